@@ -1,0 +1,90 @@
+package analysis
+
+import (
+	"github.com/hashicorp/hcl/v2"
+
+	"tfknown-ls/internal/source"
+)
+
+// Finding is one thing to tell the user. Its messages are plain text, and hold no sensitive value
+// and no value from state.
+type Finding struct {
+	Code     Code
+	Severity Severity
+	// Message says what fails and why. Advice says in a sentence what to do about this cause.
+	Message, Advice string
+	// Root is the folder that was analysed, Address the failing block as the engine names it.
+	Root, Address string
+	// Sink is the expression that the engine rejects. Range is where the user can act.
+	Sink, Range hcl.Range
+	// Trace runs from the origin to the sink.
+	Trace []Step
+	// Calls has the headers of the module calls that lead from the root to the sink, outermost first.
+	Calls []hcl.Range
+	// Fixes is empty until package fix has proven some.
+	Fixes []Fix
+}
+
+// Step is one located sentence of an explanation.
+type Step struct {
+	Range   hcl.Range
+	Message string
+}
+
+// Fix is a set of edits that removes a finding.
+type Fix struct {
+	ID, Title string
+	// Safe means that no instance address, ordering, module interface or earlier result changes.
+	Safe  bool
+	Edits []source.Edit
+}
+
+// Code names a kind of finding. Users' scripts depend on the spelling.
+type Code string
+
+// The codes.
+const (
+	UnknownCount        Code = "unknown-count"
+	UnknownForEach      Code = "unknown-for-each"
+	UnknownEnabled      Code = "unknown-enabled"
+	NullCount           Code = "null-count"
+	NullForEach         Code = "null-for-each"
+	NullEnabled         Code = "null-enabled"
+	SensitiveForEach    Code = "sensitive-for-each"
+	InvalidCount        Code = "invalid-count"
+	InvalidForEach      Code = "invalid-for-each"
+	InvalidEnabled      Code = "invalid-enabled"
+	FragileInput        Code = "fragile-input"
+	NullableInput       Code = "nullable-input"
+	LockMismatch        Code = "lock-mismatch"
+	LockMissingProvider Code = "lock-missing-provider"
+	LockNotShared       Code = "lock-not-shared"
+	UnstablePlanValue   Code = "unstable-plan-value"
+	NotAnalysed         Code = "not-analysed"
+)
+
+// Codes lists every code.
+var Codes = []Code{
+	UnknownCount, UnknownForEach, UnknownEnabled, NullCount, NullForEach, NullEnabled,
+	SensitiveForEach, InvalidCount, InvalidForEach, InvalidEnabled, FragileInput, NullableInput,
+	LockMismatch, LockMissingProvider, LockNotShared, UnstablePlanValue, NotAnalysed,
+}
+
+// Severity is a promise about the next plan; a greater one is graver.
+type Severity uint8
+
+// The severities.
+const (
+	// Hint marks a trap for a module's future callers.
+	Hint Severity = iota + 1
+	// Info is advice, something skipped, or a failure on an older engine only.
+	Info
+	// Warning fails under a condition that the message names.
+	Warning
+	// Error fails the next plan.
+	Error
+)
+
+func (s Severity) String() string {
+	return [...]string{"off", "hint", "info", "warning", "error"}[s]
+}

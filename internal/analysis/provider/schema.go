@@ -1,0 +1,71 @@
+// Package provider says what providers know about their objects at plan time.
+package provider
+
+import "github.com/zclconf/go-cty/cty"
+
+// Schema describes a resource type, a data source, or one of their nested blocks.
+type Schema struct {
+	// Names lists Attributes, sorted. Type is the object type that they make up.
+	Names      []string
+	Attributes map[string]*Attribute
+	Type       cty.Type
+	// Measured means that a real plan, not the schema alone, gave the Unset values.
+	Measured bool
+	// Legacy means that the type is built on the old plugin SDK, which confuses null with empty.
+	Legacy bool
+}
+
+// Attribute is an attribute or a nested block type.
+type Attribute struct {
+	Type cty.Type
+	// Nested describes the elements of a block type or nested attribute. Type tells the nesting:
+	// a list, set or map of objects, or one object.
+	Nested  *Schema
+	IsBlock bool
+
+	Configurable, Computed, Sensitive, WriteOnly bool
+
+	// Unset is what a plan to create the object holds when the configuration sets nothing.
+	// For a data source it describes a deferred read.
+	Unset Unset
+	// Default is the value when Unset is Defaulted.
+	Default cty.Value
+	// KnownGiven names sibling arguments from which the provider works out an otherwise Unknown
+	// attribute during the plan, provided that those that are set are known and one is set.
+	KnownGiven []string
+}
+
+// Unset is the planned value of an attribute that the configuration does not set.
+type Unset uint8
+
+// The kinds of Unset.
+const (
+	// Null is null, or no blocks.
+	Null Unset = iota
+	// Defaulted is Attribute.Default.
+	Defaulted
+	// Filled is known to the plan but not to us: it depends on the provider's settings, or the
+	// type could not be planned and may have a hidden default.
+	Filled
+	// Unknown is known only after apply.
+	Unknown
+	// AssumedUnknown is probably Unknown, but no plan has shown it.
+	AssumedUnknown
+)
+
+// Mode tells resource types from data sources of the same name.
+type Mode uint8
+
+// The kinds of Mode.
+const (
+	Managed Mode = iota
+	Data
+	Ephemeral
+)
+
+// Catalog finds schemas. It is safe for concurrent use.
+type Catalog interface {
+	// Schema returns nil for a type that it does not know. The provider's address is in lower case
+	// and without its host: hashicorp/aws, or builtin/terraform for the engine's own types.
+	Schema(provider string, mode Mode, typeName string) *Schema
+}

@@ -1,0 +1,55 @@
+package analysis
+
+import (
+	"io/fs"
+
+	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/config"
+)
+
+// Target is one folder to analyse, with all that a plan there would see.
+type Target struct {
+	Module *config.Module
+	// Reusable means that the folder is a module with no caller in sight, not a root.
+	Reusable bool
+	// HiddenInputs means that something out of sight, such as Terragrunt, may set any variable.
+	HiddenInputs bool
+	// Values sets root variables; a later entry wins.
+	Values []config.Assignment
+
+	Engine dialect.Engine
+	// OlderEngines lists the older releases that may run this root too, oldest first.
+	OlderEngines []dialect.Engine
+	// Workspace is the selected workspace, or empty when it is out of sight.
+	Workspace string
+
+	// State is nil when there is none in sight.
+	State *config.State
+	// RemoteState means that a state may exist out of sight.
+	RemoteState bool
+	// FirstApply makes errors of what fails when nothing exists yet.
+	FirstApply bool
+
+	// NullableInputs turns the nullable-input hint on.
+	NullableInputs bool
+
+	Providers provider.Catalog
+	Sources   Sources
+}
+
+// Sources is the analyser's only way to the outside: one consistent view of the files.
+type Sources interface {
+	// Callee returns the module that a call in caller names. The key joins the names of the calls
+	// from the root with dots, as modules.json does. The error's text gives the reason and the cure.
+	Callee(caller *config.Module, call *config.Block, key string) (*config.Module, error)
+	// Editable reports whether the file is the user's own, and not part of a downloaded module.
+	Editable(path string) bool
+	// ReadFile reads a regular file for a file function. Any error but fs.ErrNotExist means that
+	// the content is out of sight.
+	ReadFile(path string) ([]byte, error)
+	// Stat describes a file for a file function, following links.
+	Stat(path string) (fs.FileInfo, error)
+	// Glob lists the regular files under dir that match a fileset pattern, relative and with forward slashes.
+	Glob(dir, pattern string) ([]string, error)
+}

@@ -1,0 +1,184 @@
+// Package config turns the files of a folder into a model of the module, and reads the files
+// that lie beside a root module: variable values, state, the lock file and the module manifest.
+//
+// It tolerates broken source and does no I/O. Every expression in the model is a native-syntax
+// tree, also for JSON files, and nothing is changed after it is built.
+package config
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/source"
+)
+
+// Module is the configuration in one folder, with override files merged in.
+type Module struct {
+	Dir   string
+	Files []*source.File
+
+	Variables map[string]*Variable
+	Locals    map[string]*Local
+	Outputs   map[string]*Output
+	// Blocks lists resources, data sources, ephemeral resources, module calls and imports in source order.
+	Blocks []*Block
+	// ByAddress finds every block but an import by its Address.
+	ByAddress map[string]*Block
+	Moves     []Move
+
+	RequiredVersions  []Constraint
+	RequiredProviders map[string]*RequiredProvider
+	// ProviderConfigs has the header of the first provider block for each local name.
+	ProviderConfigs map[string]hcl.Range
+	// Backend is nil without a backend or cloud block.
+	Backend *Backend
+
+	// Problems says what could not be read. With any, a name missing from the maps above may
+	// well be declared.
+	Problems []Problem
+}
+
+// Variable is an input variable.
+type Variable struct {
+	Name   string
+	Header hcl.Range
+	Syntax *hclsyntax.Block
+	// Type is cty.DynamicPseudoType when none is declared, and keeps its optional attributes.
+	Type cty.Type
+	// TypeExpr, TypeDefaults and Default are nil when not written.
+	TypeExpr     hclsyntax.Expression
+	TypeDefaults *typeexpr.Defaults
+	Default      hclsyntax.Expression
+	Nullable     bool
+	Sensitive    bool
+	Ephemeral    bool
+	// Validations holds the condition of each validation block.
+	Validations []hclsyntax.Expression
+	// Broken means that the block has a syntax error, so that nothing but its name can be trusted.
+	Broken bool
+}
+
+// Local is one local value.
+type Local struct {
+	Name      string
+	NameRange hcl.Range
+	Expr      hclsyntax.Expression
+	Broken    bool
+}
+
+// Output is an output value.
+type Output struct {
+	Name   string
+	Header hcl.Range
+	Expr   hclsyntax.Expression
+	// Type is cty.NilType when none is declared.
+	Type         cty.Type
+	TypeDefaults *typeexpr.Defaults
+	Sensitive    bool
+	Ephemeral    bool
+	DependsOn    *DependsOn
+	// Conditions holds the condition of each precondition block.
+	Conditions []hclsyntax.Expression
+	Broken     bool
+}
+
+// BlockKind tells the blocks that can have instances apart.
+type BlockKind uint8
+
+// The kinds of Block.
+const (
+	Managed BlockKind = iota
+	Data
+	Ephemeral
+	Call
+	Import
+)
+
+// Block is a resource, data source, ephemeral resource, module call or import.
+type Block struct {
+	Kind BlockKind
+	// Type is empty for calls and imports, Name for imports.
+	Type, Name string
+	// Address is how the module refers to the block: aws_vpc.a, data.aws_vpc.a, ephemeral.x.a or
+	// module.a. For an import it is the source text of its target.
+	Address string
+	Header  hcl.Range
+	// Syntax is the block as written, before overrides.
+	Syntax *hclsyntax.Block
+	// Body has the provider's arguments and nested blocks, dynamic ones included, or a call's
+	// input values, or an import's id and to. Meta-arguments are left out.
+	Body *hclsyntax.Body
+
+	// Count, ForEach and Enabled are nil when not written. Enabled comes from lifecycle.
+	Count, ForEach, Enabled *hclsyntax.Attribute
+	DependsOn               *DependsOn
+	// Provider is the local name of the provider, written or implied by Type.
+	Provider string
+	// Conditions holds the condition of each precondition and postcondition block.
+	Conditions []hclsyntax.Expression
+	// Provisioning holds the provisioner and connection blocks.
+	Provisioning []*hclsyntax.Block
+
+	IgnoreAllChanges   bool
+	IgnoreChanges      []hcl.Traversal
+	ReplaceTriggeredBy []hclsyntax.Expression
+
+	// Source and Version belong to calls. Source is empty when it is not a constant.
+	Source, Version string
+	SourceRange     hcl.Range
+
+	Broken bool
+}
+
+// DependsOn is a depends_on argument.
+type DependsOn struct {
+	Attribute *hclsyntax.Attribute
+	// Entries has an absolute traversal for each element that is a reference.
+	Entries []hcl.Traversal
+}
+
+// Move is a moved block.
+type Move struct {
+	From, To hcl.Traversal
+	Range    hcl.Range
+}
+
+// Constraint is a version constraint as written. Range covers the string with its quotes.
+type Constraint struct {
+	Text  string
+	Range hcl.Range
+}
+
+// RequiredProvider is an entry of required_providers.
+type RequiredProvider struct {
+	Name string
+	// Source is as written, and empty when implied.
+	Source   string
+	Range    hcl.Range
+	Versions []Constraint
+}
+
+// Backend is a backend block, or a cloud block with Type "cloud".
+type Backend struct {
+	Type  string
+	Range hcl.Range
+	// Settings holds the arguments that are constant strings.
+	Settings map[string]string
+}
+
+// Problem is something that could not be read, with the reason and the cure in Message.
+type Problem struct {
+	Range   hcl.Range
+	Message string
+}
+
+// Assignment is a value for a root variable, from a variables file or the command line.
+type Assignment struct {
+	Name string
+	// Expr is nil where the value is Raw or could not be read.
+	Expr hclsyntax.Expression
+	// Raw is the text after the = of --var, which the variable's type says how to read.
+	Raw *string
+}
