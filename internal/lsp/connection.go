@@ -1,0 +1,177 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+)
+
+// connection carries JSON-RPC messages to and from the peer. Sending only queues a message, so it
+// is safe under a lock, and a peer that is slow to read cannot stop us from reading.
+//
+// It stands in for jsonrpc2.Conn, which ends on any malformed message or failed notification.
+type connection struct {
+	// incoming has the peer's requests and notifications in order, and is closed at the end of input.
+	incoming chan jsonrpc2.RequestMessage
+	wake     chan struct{}
+	closing  chan struct{}
+	flushed  chan struct{}
+
+	mu     sync.Mutex // guards the rest
+	unsent []byte
+	lastID int64
+	calls  map[jsonrpc2.ID]chan *jsonrpc2.Response
+}
+
+func newConnection(in io.Reader, out io.Writer) *connection {
+	c := &connection{
+		incoming: make(chan jsonrpc2.RequestMessage),
+		wake:     make(chan struct{}, 1),
+		closing:  make(chan struct{}),
+		flushed:  make(chan struct{}),
+		calls:    map[jsonrpc2.ID]chan *jsonrpc2.Response{},
+	}
+	go c.receive(newFrameReader(in))
+	go c.transmit(out)
+	return c
+}
+
+func (c *connection) receive(frames *frameReader) {
+	defer close(c.incoming)
+	for {
+		var message jsonrpc2.Message
+		body, err := frames.read()
+		if err == nil {
+			message, err = jsonrpc2.DecodeMessage(body)
+		}
+		if _, malformed := errors.AsType[*jsonrpc2.Error](err); malformed {
+			c.reply(jsonrpc2.ID{}, nil, err)
+			continue
+		} else if err != nil {
+			return
+		}
+		switch message := message.(type) {
+		case *jsonrpc2.Response:
+			c.deliver(message)
+		case jsonrpc2.RequestMessage:
+			select {
+			case c.incoming <- message:
+			case <-c.closing:
+				return
+			}
+		}
+	}
+}
+
+func (c *connection) deliver(response *jsonrpc2.Response) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if waiter := c.calls[response.ID()]; waiter != nil {
+		delete(c.calls, response.ID())
+		waiter <- response
+	}
+}
+
+func (c *connection) transmit(out io.Writer) {
+	defer close(c.flushed)
+	for open := true; open; {
+		select {
+		case <-c.wake:
+		case <-c.closing:
+			open = false
+		}
+		c.mu.Lock()
+		unsent := c.unsent
+		c.unsent = nil
+		c.mu.Unlock()
+		if len(unsent) > 0 {
+			_, _ = out.Write(unsent) // a peer that has gone also ends our input
+		}
+	}
+}
+
+// close returns a channel that is closed once all that was queued has been written.
+func (c *connection) close() <-chan struct{} {
+	close(c.closing)
+	return c.flushed
+}
+
+func (c *connection) send(body []byte) {
+	c.mu.Lock()
+	c.unsent = appendFrame(c.unsent, body)
+	c.mu.Unlock()
+	signal(c.wake)
+}
+
+func (c *connection) reply(id jsonrpc2.ID, result any, err error) {
+	var encoded []byte
+	if err == nil {
+		encoded, err = protocol.Marshal(result)
+	}
+	c.send(jsonrpc2.AppendResponse(nil, id, encoded, wireError(err)))
+}
+
+func (c *connection) notify(method string, params any) {
+	c.send(jsonrpc2.AppendNotification(nil, method, encode(params)))
+}
+
+// call sends a request and waits for the answer, which a nil result discards.
+func (c *connection) call(ctx context.Context, method string, params, result any) error {
+	waiter := make(chan *jsonrpc2.Response, 1)
+	c.mu.Lock()
+	c.lastID++
+	id := jsonrpc2.NewNumberID(c.lastID)
+	c.calls[id] = waiter
+	c.mu.Unlock()
+
+	c.send(jsonrpc2.AppendCall(nil, id, method, encode(params)))
+	select {
+	case response := <-waiter:
+		if response.Err() != nil || result == nil {
+			return response.Err()
+		}
+		return protocol.Unmarshal(response.Result(), result)
+	case <-ctx.Done():
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.calls, id)
+		return ctx.Err()
+	}
+}
+
+// encode is for values that we build, whose encoding fails only through a bug.
+func encode(value any) []byte {
+	if value == nil {
+		return nil
+	}
+	encoded, err := protocol.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}
+
+// wireError gives every error one of the protocol's codes.
+func wireError(err error) error {
+	_, coded := errors.AsType[*jsonrpc2.Error](err)
+	switch {
+	case err == nil || coded:
+		return err
+	case errors.Is(err, context.Canceled):
+		return protocol.ErrRequestCancelled
+	default:
+		return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), err.Error())
+	}
+}
+
+// signal wakes the reader of a channel of capacity one, unless a signal is waiting already.
+func signal(wake chan<- struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}
