@@ -1,7 +1,12 @@
 // Package provider says what providers know about their objects at plan time.
 package provider
 
-import "github.com/zclconf/go-cty/cty"
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+)
 
 // Schema describes a resource type, a data source, or one of their nested blocks.
 type Schema struct {
@@ -15,15 +20,25 @@ type Schema struct {
 	Legacy bool
 }
 
+func newSchema(attributes map[string]*Attribute) *Schema {
+	types := make(map[string]cty.Type, len(attributes))
+	for name, attribute := range attributes {
+		types[name] = attribute.Type
+	}
+	return &Schema{Names: slices.Sorted(maps.Keys(attributes)), Attributes: attributes, Type: cty.Object(types)}
+}
+
 // Attribute is an attribute or a nested block type.
 type Attribute struct {
 	Type cty.Type
 	// Nested describes the elements of a block type or nested attribute. Type tells the nesting:
-	// a list, set or map of objects, or one object.
+	// a list, set or map of objects, or one object. An argument that is a list or set of objects
+	// has it too, because it may be written as blocks (ingress in aws_security_group).
+	// Equal nested schemas are shared, and a few are vast when expanded: visit them on demand.
 	Nested  *Schema
 	IsBlock bool
 
-	Configurable, Computed, Sensitive, WriteOnly bool
+	Configurable, Required, Computed, Sensitive, WriteOnly bool
 
 	// Unset is what a plan to create the object holds when the configuration sets nothing.
 	// For a data source it describes a deferred read.
@@ -33,6 +48,14 @@ type Attribute struct {
 	// KnownGiven names sibling arguments from which the provider works out an otherwise Unknown
 	// attribute during the plan, provided that those that are set are known and one is set.
 	KnownGiven []string
+	// KnownGivenSetting names an argument or block of the provider's own configuration that also
+	// lets it work out an otherwise Unknown attribute: default_tags, for tags_all.
+	KnownGivenSetting string
+	// NotNull means that the Unknown value is refined as not null, on engines that have refinements.
+	NotNull bool
+	// Rewritten means that the plan may hold another known value than the configured one,
+	// such as normalised JSON, a hash, or lower case.
+	Rewritten bool
 }
 
 // Unset is the planned value of an attribute that the configuration does not set.
@@ -65,7 +88,8 @@ const (
 
 // Catalog finds schemas. It is safe for concurrent use.
 type Catalog interface {
-	// Schema returns nil for a type that it does not know. The provider's address is in lower case
-	// and without its host: hashicorp/aws, or builtin/terraform for the engine's own types.
+	// Schema returns nil for a type that it does not know. The result is shared: do not change it.
+	// The provider's address is in lower case and without its host: hashicorp/aws, or
+	// builtin/terraform for the engine's own types.
 	Schema(provider string, mode Mode, typeName string) *Schema
 }
