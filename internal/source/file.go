@@ -4,9 +4,88 @@
 // and whose byte offsets count into File.Text. Only the edges convert to anything else.
 package source
 
-// File is the immutable text of one file.
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// File is the immutable text of one file. It is safe for concurrent use.
 type File struct {
 	Path string
-	// Text is UTF-8 without a byte order mark.
+	// Text is UTF-8 without a byte order mark. Invalid bytes are kept, because the engines accept
+	// them in comments and in JSON; elsewhere the parser reports them.
 	Text []byte
+
+	hasBOM bool
+
+	indexOnce sync.Once
+	// lines and editorLines hold the offset of each line's start. They differ where the text has
+	// a lone carriage return, which ends a line for editors and not for HCL.
+	lines, editorLines []int
 }
+
+// ErrUTF16 is the error for a file that Windows PowerShell's redirection, for one, would write.
+var ErrUTF16 = errors.New("the file is encoded as UTF-16, which Terraform and OpenTofu refuse: save it as UTF-8")
+
+var byteOrderMark = []byte("\uFEFF")
+
+// NewFile makes a File of the bytes on disk or in an editor. It keeps raw, which must not change afterwards.
+func NewFile(path string, raw []byte) (*File, error) {
+	if IsUTF16(raw) {
+		return nil, ErrUTF16
+	}
+	text, hasBOM := bytes.CutPrefix(raw, byteOrderMark)
+	return &File{Path: path, Text: text, hasBOM: hasBOM}, nil
+}
+
+// IsUTF16 reports whether raw starts with a UTF-16 byte order mark, or with two ASCII characters in UTF-16.
+func IsUTF16(raw []byte) bool {
+	if bytes.HasPrefix(raw, []byte{0xFF, 0xFE}) || bytes.HasPrefix(raw, []byte{0xFE, 0xFF}) {
+		return true
+	}
+	if len(raw) < 4 {
+		return false
+	}
+	even, odd := raw[0] == 0, raw[1] == 0
+	return even != odd && even == (raw[2] == 0) && odd == (raw[3] == 0)
+}
+
+// HasBOM reports whether the file started with a UTF-8 byte order mark.
+func (f *File) HasBOM() bool { return f.hasBOM }
+
+// Bytes is what to write to disk: Text, after the byte order mark if the file had one.
+func (f *File) Bytes() []byte {
+	if f.hasBOM {
+		return slices.Concat(byteOrderMark, f.Text)
+	}
+	return f.Text
+}
+
+// DiskOffset converts an offset in Text to one in Bytes.
+func (f *File) DiskOffset(offset int) int {
+	if f.hasBOM {
+		return offset + len(byteOrderMark)
+	}
+	return offset
+}
+
+// Slice is the text of a span, cut to fit the file.
+func (f *File) Slice(span hcl.Range) []byte {
+	start := f.clamp(span.Start.Byte)
+	end := max(start, f.clamp(span.End.Byte))
+	return f.Text[start:end:end]
+}
+
+// LineEnding is "\r\n" if the first line ends so, and otherwise "\n".
+func (f *File) LineEnding() string {
+	if end := bytes.IndexByte(f.Text, '\n'); end > 0 && f.Text[end-1] == '\r' {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+func (f *File) clamp(offset int) int { return min(max(offset, 0), len(f.Text)) }
