@@ -33,3 +33,5 @@ require (
 	golang.org/x/tools v0.54.0 // indirect
 	pgregory.net/rapid v1.3.0 // indirect
 )
+
+ignore ./editors/vscode/node_modules
