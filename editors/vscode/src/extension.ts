@@ -1,0 +1,60 @@
+// The extension only starts tfknown-ls and relays the user's choices to it; the server does all the analysis.
+
+import * as vscode from "vscode";
+import { forgetState, installModules, loadProviderSchemas, loadState } from "./engine";
+import { Environments } from "./environments";
+import { ExplanationPanel } from "./explanation";
+import { reportFailure } from "./messages";
+import { configurationFiles, isAnalysed, Server } from "./server";
+import { showMenu, StatusItem } from "./status";
+
+let running: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const log = vscode.window.createOutputChannel("tfknown", { log: true });
+  const server = new Server(context, log);
+  const environments = new Environments(server, context.workspaceState);
+  const explanation = new ExplanationPanel(server);
+  running = server;
+  context.subscriptions.push(log, environments, explanation, new StatusItem(server));
+
+  const commands: Record<string, () => Promise<void>> = {
+    "tfknown.explain": () => explanation.show(),
+    "tfknown.pickEnvironment": () => environments.pick(),
+    "tfknown.installModules": () => installModules(server),
+    "tfknown.loadState": () => loadState(server),
+    "tfknown.forgetState": () => forgetState(server),
+    "tfknown.loadProviderSchemas": () => loadProviderSchemas(server),
+    "tfknown.restart": () => server.restart(),
+    "tfknown.showMenu": () => showMenu(server),
+  };
+  for (const [id, run] of Object.entries(commands)) {
+    context.subscriptions.push(
+      vscode.commands.registerCommand(id, () =>
+        run().catch((error: unknown) => {
+          reportFailure(error, log);
+        }),
+      ),
+    );
+  }
+
+  // The extension is active in every window, since a .tf file has no language id unless another extension gives it
+  // one. The server starts only where there is something to analyse.
+  context.subscriptions.push(
+    vscode.workspace.onDidOpenTextDocument((document) => {
+      if (isAnalysed(document)) {
+        server.startOnce();
+      }
+    }),
+  );
+  if (
+    vscode.workspace.textDocuments.some(isAnalysed) ||
+    (await vscode.workspace.findFiles(configurationFiles, "**/node_modules/**", 1)).length > 0
+  ) {
+    server.startOnce();
+  }
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.dispose();
+}

@@ -1,0 +1,65 @@
+// What tfknown-ls adds to the Language Server Protocol.
+
+import {
+  NotificationType,
+  RequestType,
+  type TextDocumentIdentifier,
+  type TextDocumentPositionParams,
+} from "vscode-languageclient";
+
+/** The settings that the server follows without a restart. */
+export interface Settings {
+  engine?: string;
+  inlayHints?: boolean;
+  firstApply?: boolean;
+}
+
+export interface InitializationOptions extends Settings {
+  /** Keeps file functions inside the workspace. */
+  untrusted: boolean;
+  /** Asks for `tfknown/statusChanged`. */
+  statusNotifications: boolean;
+}
+
+/** A folder from which a file is analysed, and what that analysis assumes. */
+export interface Root {
+  uri: string;
+  name: string;
+  /** The folder is a module that nothing in the workspace calls, so it has no state and no environment. */
+  reusable: boolean;
+  engine: string;
+  engineSource: string;
+  /** The state in use, in a few words. */
+  state: string;
+  environment: string;
+  environments: string[];
+  varFiles: string[];
+  selectedVarFiles: string[];
+  missingModules: boolean;
+}
+
+/** A named environment, or var files. With neither, the root goes back to its default. */
+export interface Environment {
+  environment?: string;
+  varFiles?: string[];
+}
+
+export const statusRequest = new RequestType<{ textDocument: TextDocumentIdentifier }, { roots: Root[] }, void>(
+  "tfknown/status",
+);
+
+export const statusChangedNotification = new NotificationType<unknown>("tfknown/statusChanged");
+
+export const explainRequest = new RequestType<TextDocumentPositionParams, { markdown: string } | null, void>(
+  "tfknown/explain",
+);
+
+export const setEnvironmentRequest = new RequestType<{ root: string } & Environment, null, void>(
+  "tfknown/setEnvironment",
+);
+
+export const setStateRequest = new RequestType<{ root: string; state: string | null }, null, void>("tfknown/setState");
+
+export const setProviderSchemasRequest = new RequestType<{ root: string; schemas: string | null }, null, void>(
+  "tfknown/setProviderSchemas",
+);

@@ -1,0 +1,41 @@
+import * as path from "node:path";
+import * as vscode from "vscode";
+import { literal, required } from "./messages";
+import type { Root } from "./protocol";
+import { isAnalysed, type Server } from "./server";
+
+/** The editor that a command applies to. It need not have the focus, which may be in a panel or the explanation. */
+export function currentEditor(): vscode.TextEditor {
+  const editor = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors].find(
+    (candidate) => candidate && isAnalysed(candidate.document),
+  );
+  if (!editor) {
+    throw new Error("Open a Terraform or OpenTofu file first.");
+  }
+  return editor;
+}
+
+/** The root that a command applies to. The user is asked only when several reach the current file. */
+export async function chooseRoot(server: Server, title: string): Promise<Root> {
+  const roots = await server.roots(currentEditor().document);
+  const [first] = roots;
+  if (!first) {
+    throw new Error("This file belongs to no analysed configuration.");
+  }
+  if (roots.length === 1) {
+    return first;
+  }
+  const items = roots.map((root) => ({ label: literal(root.name), description: literal(root.state), root }));
+  const placeHolder = "Several configurations use this file. Which one?";
+  return (await required(vscode.window.showQuickPick(items, { title, placeHolder }))).root;
+}
+
+/** A var file's path from its root. */
+export function varFileName(root: Root, file: string): string {
+  return path.posix.relative(vscode.Uri.parse(root.uri).path, vscode.Uri.parse(file).path);
+}
+
+/** The environment in use, in a few words, or "" for the default. */
+export function environmentName(root: Root): string {
+  return root.environment || root.selectedVarFiles.map((file) => varFileName(root, file)).join(", ");
+}
