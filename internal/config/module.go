@@ -27,6 +27,8 @@ type Module struct {
 	// ByAddress finds every block but an import by its Address.
 	ByAddress map[string]*Block
 	Moves     []Move
+	// CheckData lists the data sources inside check blocks, which nothing outside can refer to.
+	CheckData []*Block
 
 	RequiredVersions  []Constraint
 	RequiredProviders map[string]*RequiredProvider
@@ -64,15 +66,19 @@ type Variable struct {
 type Local struct {
 	Name      string
 	NameRange hcl.Range
-	Expr      hclsyntax.Expression
-	Broken    bool
+	// Expr is nil if the local is Broken.
+	Expr   hclsyntax.Expression
+	Broken bool
 }
 
 // Output is an output value.
 type Output struct {
 	Name   string
 	Header hcl.Range
-	Expr   hclsyntax.Expression
+	// Syntax is the block as written, before overrides.
+	Syntax *hclsyntax.Block
+	// Expr is nil only if the output is Broken.
+	Expr hclsyntax.Expression
 	// Type is cty.NilType when none is declared.
 	Type         cty.Type
 	TypeDefaults *typeexpr.Defaults
@@ -121,14 +127,18 @@ type Block struct {
 	// Provisioning holds the provisioner and connection blocks.
 	Provisioning []*hclsyntax.Block
 
-	IgnoreAllChanges   bool
+	IgnoreAllChanges bool
+	// IgnoreChanges holds relative traversals, each starting with an attribute.
 	IgnoreChanges      []hcl.Traversal
 	ReplaceTriggeredBy []hclsyntax.Expression
 
 	// Source and Version belong to calls. Source is empty when it is not a constant.
 	Source, Version string
 	SourceRange     hcl.Range
+	// SourceExpr is the source as written, which OpenTofu lets refer to variables and locals.
+	SourceExpr hclsyntax.Expression
 
+	// Broken means that the block has a syntax error, so that nothing but its address can be trusted.
 	Broken bool
 }
 
@@ -177,6 +187,8 @@ type Problem struct {
 // Assignment is a value for a root variable, from a variables file or the command line.
 type Assignment struct {
 	Name string
+	// NameRange is unset for a value from the command line.
+	NameRange hcl.Range
 	// Expr is nil where the value is Raw or could not be read.
 	Expr hclsyntax.Expression
 	// Raw is the text after the = of --var, which the variable's type says how to read.

@@ -1,0 +1,173 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/source"
+)
+
+// declarations holds what one file declares, in source order, duplicates included.
+type declarations struct {
+	variables []*Variable
+	locals    []*Local
+	outputs   []*Output
+	blocks    []*Block
+	checkData []*Block
+	moves     []Move
+
+	requiredVersions  []Constraint
+	requiredProviders []*RequiredProvider
+	providerConfigs   []providerConfig
+	backends          []*Backend
+
+	problems []Problem
+}
+
+// labelCounts lists the top-level blocks that are read. Others, which a later engine may add, are passed over.
+var labelCounts = map[string]int{
+	"resource": 2, "data": 2, "ephemeral": 2,
+	"module": 1, "variable": 1, "output": 1, "provider": 1, "check": 1,
+	"locals": 0, "terraform": 0, "moved": 0, "import": 0,
+}
+
+func (d *declarations) declare(file *source.File, block *hclsyntax.Block) {
+	count, isRead := labelCounts[block.Type]
+	if !isRead {
+		return
+	}
+	if len(block.Labels) != count {
+		d.report(block.DefRange(), fmt.Sprintf("a %s block takes %s", block.Type, [...]string{"no label", "one label", "two labels"}[count]))
+		return
+	}
+	switch block.Type {
+	case "variable":
+		d.variables = append(d.variables, d.decodeVariable(block))
+	case "output":
+		d.outputs = append(d.outputs, d.decodeOutput(block))
+	case "locals":
+		for _, attribute := range inSourceOrder(block.Body.Attributes) {
+			d.locals = append(d.locals, &Local{Name: attribute.Name, NameRange: attribute.NameRange, Expr: attribute.Expr})
+		}
+	case "moved":
+		if from, to := reference(argument(block.Body, "from")), reference(argument(block.Body, "to")); from != nil && to != nil {
+			d.moves = append(d.moves, Move{From: from, To: to, Range: block.Range()})
+		} else {
+			d.report(block.DefRange(), "a moved block needs an address in both from and to")
+		}
+	case "import":
+		d.declareImport(file, block)
+	case "terraform":
+		d.declareSettings(block.Body)
+	case "provider":
+		d.declareProvider(block)
+	case "check":
+		for _, nested := range block.Body.Blocks {
+			if nested.Type == "data" && len(nested.Labels) == labelCounts["data"] {
+				d.checkData = append(d.checkData, decodeBlock(nested))
+			}
+		}
+	default:
+		d.blocks = append(d.blocks, decodeBlock(block))
+	}
+}
+
+// declareBroken declares just the name of a block, whose body must be empty.
+func (d *declarations) declareBroken(block *hclsyntax.Block) {
+	if count := labelCounts[block.Type]; count == 0 || len(block.Labels) != count {
+		return
+	}
+	switch block.Type {
+	case "variable":
+		variable := d.decodeVariable(block)
+		variable.Broken = true
+		d.variables = append(d.variables, variable)
+	case "output":
+		d.outputs = append(d.outputs, &Output{Name: block.Labels[0], Header: block.DefRange(), Syntax: block, Broken: true})
+	case "provider":
+		d.declareProvider(block)
+	case "resource", "data", "ephemeral", "module":
+		decoded := decodeBlock(block)
+		decoded.Broken = true
+		d.blocks = append(d.blocks, decoded)
+	}
+}
+
+func (d *declarations) report(span hcl.Range, message string) {
+	d.problems = append(d.problems, Problem{Range: span, Message: message})
+}
+
+func (d *declarations) decodeVariable(block *hclsyntax.Block) *Variable {
+	body := block.Body
+	variable := &Variable{
+		Name: block.Labels[0], Header: block.DefRange(), Syntax: block,
+		Type: cty.DynamicPseudoType, TypeExpr: argument(body, "type"), Default: argument(body, "default"),
+		Nullable: flag(body, "nullable", true), Sensitive: flag(body, "sensitive", false), Ephemeral: flag(body, "ephemeral", false),
+		Validations: conditions(body, "validation"),
+	}
+	if variable.TypeExpr != nil {
+		variable.Type, variable.TypeDefaults, variable.Broken = d.decodeType(variable.TypeExpr)
+	}
+	return variable
+}
+
+func (d *declarations) decodeOutput(block *hclsyntax.Block) *Output {
+	body := block.Body
+	output := &Output{
+		Name: block.Labels[0], Header: block.DefRange(), Syntax: block, Expr: argument(body, "value"),
+		Sensitive: flag(body, "sensitive", false), Ephemeral: flag(body, "ephemeral", false),
+		DependsOn: decodeDependsOn(body.Attributes["depends_on"]), Conditions: conditions(body, "precondition"),
+	}
+	if typeExpr := argument(body, "type"); typeExpr != nil {
+		output.Type, output.TypeDefaults, output.Broken = d.decodeType(typeExpr)
+	}
+	return output
+}
+
+// shorthandTypes are the types that can be written as one word, with or without the quotes of Terraform 0.11.
+var shorthandTypes = map[string]cty.Type{
+	"string": cty.String, "list": cty.List(cty.DynamicPseudoType), "map": cty.Map(cty.DynamicPseudoType),
+}
+
+func (d *declarations) decodeType(expression hclsyntax.Expression) (_ cty.Type, _ *typeexpr.Defaults, broken bool) {
+	if _, isCall := expression.(*hclsyntax.FunctionCallExpr); !isCall {
+		if word := reference(expression); len(word) == 1 {
+			if shorthand, ok := shorthandTypes[word.RootName()]; ok {
+				return shorthand, nil, false
+			}
+		}
+	}
+	decoded, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(expression)
+	if diagnostics.HasErrors() {
+		span := expression.Range()
+		if subject := diagnostics[0].Subject; subject != nil {
+			span = *subject
+		}
+		d.report(span, "the type is not valid: "+diagnostics[0].Detail)
+		return cty.DynamicPseudoType, nil, true
+	}
+	return decoded, defaults, false
+}
+
+// conditions returns the condition of each nested block of the given types.
+func conditions(body *hclsyntax.Body, types ...string) []hclsyntax.Expression {
+	var found []hclsyntax.Expression
+	for _, block := range body.Blocks {
+		if condition := argument(block.Body, "condition"); condition != nil && slices.Contains(types, block.Type) {
+			found = append(found, condition)
+		}
+	}
+	return found
+}
+
+func inSourceOrder(attributes hclsyntax.Attributes) []*hclsyntax.Attribute {
+	return slices.SortedFunc(maps.Values(attributes), func(a, b *hclsyntax.Attribute) int {
+		return a.SrcRange.Start.Byte - b.SrcRange.Start.Byte
+	})
+}

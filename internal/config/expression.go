@@ -1,0 +1,113 @@
+package config
+
+import (
+	"errors"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+)
+
+// ParseExpression parses text that is one expression, such as the value of --var, within the
+// limits that apply to files.
+func ParseExpression(text []byte, filename string) (hclsyntax.Expression, error) {
+	return parseStandalone(text, filename, inBrackets)
+}
+
+// ParseTemplate parses the text of a template file within the limits that apply to other files.
+func ParseTemplate(text []byte, filename string) (hclsyntax.Expression, error) {
+	return parseStandalone(text, filename, inTemplate)
+}
+
+func parseStandalone(text []byte, filename string, kind frameKind) (hclsyntax.Expression, error) {
+	if len(text) > MaxFileSize {
+		return nil, errors.New(overFileSize)
+	}
+	expression, fault := new(scanner).parse(text, filename, kind)
+	if fault != nil {
+		return nil, errors.New(fault.message)
+	}
+	return expression, nil
+}
+
+// parse checks and parses a whole template (inTemplate) or expression (inBrackets).
+func (s *scanner) parse(text []byte, filename string, kind frameKind) (hclsyntax.Expression, *fault) {
+	if _, fault := s.scan(text, 0, kind); fault != nil {
+		return nil, fault
+	}
+	parse := hclsyntax.ParseExpression
+	if kind == inTemplate {
+		parse = hclsyntax.ParseTemplate
+	}
+	expression, diagnostics := parse(text, filename, hcl.InitialPos)
+	if diagnostics.HasErrors() {
+		return nil, syntaxFault(diagnostics, 0)
+	}
+	return expression, nil
+}
+
+// constant returns the value of an expression that refers to nothing, if it has the wanted type and is not null.
+func constant(expression hclsyntax.Expression, want cty.Type) (cty.Value, bool) {
+	if expression == nil {
+		return cty.NilVal, false
+	}
+	value, diagnostics := expression.Value(nil)
+	if diagnostics.HasErrors() {
+		return cty.NilVal, false
+	}
+	value, err := convert.Convert(value, want)
+	return value, err == nil && value.IsKnown() && !value.IsNull()
+}
+
+func constantString(expression hclsyntax.Expression) (string, bool) {
+	if value, ok := constant(expression, cty.String); ok {
+		return value.AsString(), true
+	}
+	return "", false
+}
+
+// flag returns the value of a constant boolean argument.
+func flag(body *hclsyntax.Body, name string, fallback bool) bool {
+	if value, ok := constant(argument(body, name), cty.Bool); ok {
+		return value.True()
+	}
+	return fallback
+}
+
+// argument returns nil when the body does not set the name.
+func argument(body *hclsyntax.Body, name string) hclsyntax.Expression {
+	if attribute := body.Attributes[name]; attribute != nil {
+		return attribute.Expr
+	}
+	return nil
+}
+
+// elements returns the elements of a list written with brackets.
+func elements(expression hclsyntax.Expression) []hclsyntax.Expression {
+	if tuple, ok := expression.(*hclsyntax.TupleConsExpr); ok {
+		return tuple.Exprs
+	}
+	return nil
+}
+
+// reference returns the traversal that an expression is, also in the quotes of Terraform 0.11, or nil.
+func reference(expression hclsyntax.Expression) hcl.Traversal {
+	if expression == nil {
+		return nil
+	}
+	if template, ok := expression.(*hclsyntax.TemplateExpr); ok && template.IsStringLiteral() {
+		text, _ := constantString(template)
+		span := template.Parts[0].Range()
+		unquoted, fault := new(scanner).parse([]byte(text), span.Filename, inBrackets)
+		if fault != nil {
+			return nil
+		}
+		r := relocator{move: func(pos hcl.Pos) hcl.Pos {
+			return hcl.Pos{Line: span.Start.Line, Column: span.Start.Column + pos.Column - 1, Byte: min(span.Start.Byte+pos.Byte, span.End.Byte)}
+		}}
+		expression = r.expression(unquoted)
+	}
+	traversal, _ := hcl.AbsTraversalForExpr(expression) // nil for any other expression
+	return traversal
+}

@@ -1,0 +1,143 @@
+package config
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// override merges an override file in. Declarations are merged as syntax and decoded again, so that
+// an overriding argument keeps its own range.
+func (a *assembler) override(file *File) {
+	// Whatever decoding finds wrong is already a problem of the file that it is in.
+	var decoder declarations
+	for _, over := range file.variables {
+		address := "var." + over.Name
+		if base := a.Variables[over.Name]; a.canOverride(base != nil, address, over.Header) {
+			merged := decoder.decodeVariable(a.merged.add(address, base.Syntax, over.Syntax))
+			merged.Syntax, merged.Broken = base.Syntax, base.Broken || over.Broken
+			a.Variables[over.Name] = merged
+		}
+	}
+	for _, over := range file.locals {
+		if a.canOverride(a.Locals[over.Name] != nil, "local."+over.Name, over.NameRange) {
+			a.Locals[over.Name] = over
+		}
+	}
+	for _, over := range file.outputs {
+		address := "output " + over.Name
+		if base := a.Outputs[over.Name]; a.canOverride(base != nil, address, over.Header) {
+			merged := decoder.decodeOutput(a.merged.add(address, base.Syntax, over.Syntax))
+			merged.Syntax, merged.Broken = base.Syntax, base.Broken || over.Broken
+			a.Outputs[over.Name] = merged
+		}
+	}
+	for _, over := range file.blocks {
+		a.overrideBlock(over)
+	}
+	for _, move := range file.moves {
+		a.report(move.Range, "an override file cannot have a moved block: put it in another file")
+	}
+	a.overrideSettings(file)
+}
+
+func (a *assembler) overrideBlock(over *Block) {
+	if over.Kind == Import {
+		a.report(over.Header, "an override file cannot have an import block: put it in another file")
+		return
+	}
+	base := a.ByAddress[over.Address]
+	if !a.canOverride(base != nil, over.Address, over.Header) {
+		return
+	}
+	if over.DependsOn != nil && len(over.DependsOn.Entries) > 0 {
+		a.report(over.DependsOn.Attribute.NameRange, "depends_on cannot be overridden: change it in the original block")
+	}
+	merged := decodeBlock(a.merged.add(over.Address, base.Syntax, over.Syntax))
+	merged.Syntax, merged.Broken = base.Syntax, base.Broken || over.Broken
+	a.ByAddress[over.Address], a.Blocks[slices.Index(a.Blocks, base)] = merged, merged
+}
+
+func (a *assembler) overrideSettings(file *File) {
+	if len(file.requiredVersions) > 0 {
+		a.RequiredVersions = file.requiredVersions
+	}
+	for _, required := range file.requiredProviders {
+		a.RequiredProviders[required.Name] = required
+	}
+	for _, backend := range file.backends {
+		a.Backend = backend
+	}
+	for _, over := range file.providerConfigs {
+		i := slices.IndexFunc(a.providers, func(base providerConfig) bool { return base.name == over.name && base.alias == over.alias })
+		if i < 0 {
+			a.providers = append(a.providers, over)
+		} else if len(over.versions) > 0 {
+			a.providers[i].versions = over.versions
+		}
+	}
+}
+
+func (a *assembler) canOverride(isDeclared bool, name string, span hcl.Range) bool {
+	if !isDeclared {
+		a.report(span, name+" overrides nothing: declare it in a file that is not an override file")
+	}
+	return isDeclared
+}
+
+type mergedSyntax map[string]*hclsyntax.Block
+
+// add merges one more override into a declaration, and returns the result.
+func (m *mergedSyntax) add(address string, original, over *hclsyntax.Block) *hclsyntax.Block {
+	if *m == nil {
+		*m = mergedSyntax{}
+	}
+	if soFar := (*m)[address]; soFar != nil {
+		original = soFar
+	}
+	(*m)[address] = mergeBlock(original, over)
+	return (*m)[address]
+}
+
+// mergeBlock replaces single arguments, and all nested blocks of a type at once. Only lifecycle is
+// merged argument by argument.
+func mergeBlock(base, over *hclsyntax.Block) *hclsyntax.Block {
+	body := without(base.Body)
+	maps.Copy(body.Attributes, without(over.Body, "depends_on").Attributes)
+	// JSON syntax writes nested blocks like arguments, so either replaces the other.
+	replaced := map[string]bool{}
+	for name := range over.Body.Attributes {
+		replaced[name] = true
+	}
+	for _, nested := range over.Body.Blocks {
+		replaced[generatedType(nested)] = true
+		delete(body.Attributes, generatedType(nested))
+	}
+	var lifecycle *hclsyntax.Block
+	for _, nested := range base.Body.Blocks {
+		if !replaced[generatedType(nested)] {
+			body.Blocks = append(body.Blocks, nested)
+		} else if nested.Type == "lifecycle" {
+			lifecycle = nested
+		}
+	}
+	for _, nested := range over.Body.Blocks {
+		if nested.Type == "lifecycle" && lifecycle != nil {
+			nested = mergeBlock(lifecycle, nested)
+		}
+		body.Blocks = append(body.Blocks, nested)
+	}
+	merged := *base
+	merged.Body = body
+	return &merged
+}
+
+// generatedType is the type of a block, or of the blocks that a dynamic block makes.
+func generatedType(block *hclsyntax.Block) string {
+	if block.Type == "dynamic" && len(block.Labels) == 1 {
+		return block.Labels[0]
+	}
+	return block.Type
+}
