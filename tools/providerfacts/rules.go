@@ -1,0 +1,27 @@
+package main
+
+import "tfknown-ls/internal/analysis/provider"
+
+// applyRules adds what planning one resource under one set of settings cannot show.
+// The cases that show them are in testdata/cases/providers.
+func applyRules(providerName, typeName string, schema *provider.Schema) {
+	switch providerName {
+	case "aws":
+		if tagsAll := schema.Attributes["tags_all"]; tagsAll != nil && schema.Attributes["tags"] != nil && tagsAll.Unset != provider.Filled {
+			tagsAll.KnownGiven, tagsAll.KnownGivenSetting = []string{"tags"}, "default_tags"
+		}
+	case "kubernetes":
+		// Planning this type takes a cluster, so the rule has no case. It can only silence a finding.
+		if typeName == "kubernetes_manifest" {
+			schema.Attributes["object"].KnownGiven = []string{"manifest"}
+		}
+	case builtinName:
+		// It is not a plugin, so its one resource type is measured by recorded cases alone.
+		if typeName == "terraform_data" {
+			schema.Measured = true
+			schema.Attributes["id"].NotNull = true
+			schema.Attributes["input"].Unset = provider.Null
+			schema.Attributes["triggers_replace"].Unset = provider.Null
+		}
+	}
+}
