@@ -26,6 +26,7 @@ func NewModule(dir string, files []*File) *Module {
 	for _, file := range files {
 		a.Files = append(a.Files, file.Source)
 		a.Problems = append(a.Problems, file.problems...)
+		a.ProvidersBroken = a.ProvidersBroken || file.providersBroken
 		if IsOverride(file.Source.Path) {
 			overrides = append(overrides, file)
 		} else {

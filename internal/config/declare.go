@@ -26,6 +26,7 @@ type declarations struct {
 	requiredProviders []*RequiredProvider
 	providerConfigs   []providerConfig
 	backends          []*Backend
+	providersBroken   bool
 
 	problems []Problem
 }

@@ -30,6 +30,7 @@ func Reparse(previous *File, file *source.File) *File {
 	switch {
 	case len(file.Text) > MaxFileSize:
 		parsed.report(fileStart(file.Path), overFileSize)
+		parsed.noteUnread(file.Text)
 	case IsJSON(file.Path):
 		parsed.declareJSON(file)
 	default:
@@ -43,6 +44,7 @@ func Reparse(previous *File, file *source.File) *File {
 func UnreadableFile(path string, reason error) *File {
 	file := &File{Source: &source.File{Path: path}}
 	file.report(fileStart(path), reason.Error())
+	file.providersBroken = true
 	return file
 }
 
@@ -64,6 +66,7 @@ func (f *File) declareNative(previous *File) {
 	for _, piece := range f.pieces {
 		if piece.fault != nil {
 			f.problems = append(f.problems, piece.fault.problem(f.Source))
+			f.noteUnread(f.Source.Text[piece.start.Byte:piece.end])
 			f.recoverBlock(f.Source, piece.start.Byte, piece.end)
 			continue
 		}

@@ -69,6 +69,7 @@ func (d *declarations) declareJSON(file *source.File) {
 	root, fault := parseJSON(file)
 	if fault != nil {
 		d.problems = append(d.problems, fault.problem(file))
+		d.noteUnread(file.Text)
 		return
 	}
 	c := jsonConverter{file: file}
@@ -102,6 +103,7 @@ func (d *declarations) declareJSONBlock(c *jsonConverter, block *hclsyntax.Block
 	c.problems = c.problems[:before+1]
 	block.Body.Attributes, block.Body.Blocks = nil, nil
 	d.declareBroken(block)
+	d.noteUnread(c.file.Slice(body.Range()))
 }
 
 // eachBlock visits the blocks in a value: one level of objects for each label, then a body or an array of bodies.

@@ -42,6 +42,9 @@ type jsonProperty struct {
 }
 
 func parseJSON(file *source.File) (hcl.Expression, *fault) {
+	if file.HasBOM() {
+		return nil, &fault{0, 0, "the file starts with a byte order mark, which the engine refuses in JSON: save it as UTF-8 without one"}
+	}
 	if fault := checkJSON(file.Text); fault != nil {
 		return nil, fault
 	}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -21,6 +22,12 @@ func (m *Module) ProviderAddress(localName string) string {
 		return "hashicorp/" + parts[0]
 	}
 	return strings.Join(parts[len(parts)-2:], "/")
+}
+
+// noteUnread records whether text that could not be read may say something of providers.
+func (d *declarations) noteUnread(text []byte) {
+	hasVersion := bytes.HasPrefix(text, []byte("provider")) && bytes.Contains(text, []byte("version"))
+	d.providersBroken = d.providersBroken || hasVersion || bytes.Contains(text, []byte("required_providers"))
 }
 
 // providerConfig is a provider block.

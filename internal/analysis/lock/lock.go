@@ -1,0 +1,136 @@
+// Package lock compares the providers that a root's call tree requires with its dependency lock file.
+package lock
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/config"
+)
+
+// Input is a root and what is known of its lock file.
+type Input struct {
+	Target *analysis.Target
+	// Lock is nil when there is no lock file or it could not be read.
+	Lock *config.Lock
+	// LockIgnored means that git ignores the root's lock file.
+	LockIgnored bool
+	// IsExampleOfModule means that the root only shows or tests a reusable module.
+	IsExampleOfModule bool
+}
+
+// Check returns the lock-mismatch, lock-missing-provider and lock-not-shared findings of a root,
+// with their fixes.
+func Check(input Input) []analysis.Finding {
+	wantsSharing := input.LockIgnored && !input.IsExampleOfModule
+	if input.Target.Reusable || input.Lock == nil && !wantsSharing {
+		return nil
+	}
+	c := checker{Input: input, tree: walk(input.Target)}
+	if input.Lock != nil {
+		for _, required := range c.tree.providers {
+			c.checkLocked(required)
+		}
+	}
+	if wantsSharing {
+		c.checkShared()
+	}
+	return c.findings
+}
+
+type checker struct {
+	Input
+	tree     *tree
+	findings []analysis.Finding
+}
+
+func (c *checker) checkLocked(required *requirement) {
+	if locked, ok := c.Lock.Providers[required.address.String()]; ok {
+		c.checkVersion(required, locked, analysis.Error, "init and plan both fail")
+		return
+	}
+	// The other engine wrote the lock file, so it is likely the one that runs here too.
+	other := otherProduct(c.Target.Engine.Product)
+	elsewhere := required.address
+	elsewhere.Hostname = registryHost(other)
+	if locked, ok := c.Lock.Providers[elsewhere.String()]; ok && required.usesDefaultHost {
+		c.checkVersion(required, locked, analysis.Warning, fmt.Sprintf("init and plan both fail with %s, which wrote that entry", other.Title()))
+		return
+	}
+	// Not an error: the plain init that comes before most plans adds the entry.
+	finding := c.newFinding(analysis.LockMissingProvider, analysis.Warning, required.place, "provider "+required.name()+" is required here")
+	finding.Message = fmt.Sprintf("the lock file has no entry for provider %s: plan fails until init adds one, and init -lockfile=readonly fails", required.name())
+	finding.Advice = "Run init, then commit .terraform.lock.hcl."
+	c.findings = append(c.findings, finding)
+}
+
+func (c *checker) checkVersion(required *requirement, locked config.LockedProvider, severity analysis.Severity, consequence string) {
+	version, ok := parseVersion(locked.Version)
+	if !ok {
+		return
+	}
+	for _, constraint := range excluding(required.constraints, version) {
+		finding := c.newFinding(analysis.LockMismatch, severity, constraint.place, fmt.Sprintf("the constraint %q excludes %s", constraint.text, version))
+		origin := analysis.Step{Range: locked.Range, Message: fmt.Sprintf("the lock file selects %s %s", required.name(), version)}
+		finding.Trace = slices.Insert(finding.Trace, 0, origin)
+		finding.Message = fmt.Sprintf("the lock file selects %s %s, which the constraint %q%s excludes: %s",
+			required.name(), version, constraint.text, constraint.inModule(), consequence)
+		finding.Advice = "Run init -upgrade and commit the lock file, or change the constraint to allow the locked version."
+		if !canAllBeMet(required.constraints) {
+			finding.Advice = "No version meets all the constraints on this provider: make them agree, then run init -upgrade and commit the lock file."
+		}
+		if c.Target.Sources.Editable(constraint.span.Filename) {
+			finding.Fixes = matchLockedVersion(constraint, required.constraints, version)
+		}
+		c.findings = append(c.findings, finding)
+	}
+}
+
+// checkShared reports once for a root, as one change cures all its providers.
+func (c *checker) checkShared() {
+	if c.tree.isBroken {
+		return
+	}
+	var names []string
+	var at place
+	atConstraint := false
+	for _, required := range c.tree.providers {
+		if isPinned(required.constraints) {
+			continue
+		}
+		if !atConstraint && len(required.constraints) > 0 {
+			at, atConstraint = required.constraints[0].place, true
+		} else if names == nil {
+			at = required.place
+		}
+		names = append(names, required.name())
+	}
+	if names == nil {
+		return
+	}
+	finding := c.newFinding(analysis.LockNotShared, analysis.Info, at, "this allows more than one version")
+	finding.Message = fmt.Sprintf("git ignores the lock file and no constraint pins %s, so a pipeline can select another version than this machine does",
+		strings.Join(names, ", "))
+	finding.Advice = "Stop ignoring .terraform.lock.hcl (ignore .terraform/ rather than .terraform*), and commit it."
+	c.findings = append(c.findings, finding)
+}
+
+// newFinding starts a finding about a place. In a downloaded module, the user acts at their own call.
+func (c *checker) newFinding(code analysis.Code, severity analysis.Severity, at place, lastStep string) analysis.Finding {
+	finding := analysis.Finding{Code: code, Severity: severity, Root: c.Target.Module.Dir, Address: at.moduleAddress()}
+	for _, call := range at.calls {
+		finding.Calls = append(finding.Calls, call.Header)
+		finding.Trace = append(finding.Trace, analysis.Step{Range: call.Header, Message: call.Address + " is called here"})
+	}
+	finding.Trace = append(finding.Trace, analysis.Step{Range: at.span, Message: lastStep})
+	for _, span := range slices.Concat(finding.Calls, []hcl.Range{at.span}) {
+		if finding.Range.Filename == "" || c.Target.Sources.Editable(span.Filename) {
+			finding.Range, finding.Sink = span, span
+		}
+	}
+	return finding
+}
