@@ -1,0 +1,153 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/config"
+)
+
+// Analysis is the outcome for one root. It is immutable and keeps no syntax tree alive.
+type Analysis struct {
+	Root  Root
+	Setup Setup
+	// Findings are sorted, with suppression comments, severities and excludes applied.
+	Findings []analysis.Finding
+	Sites    []analysis.Site
+	// Suppressed counts the findings that comments silenced.
+	Suppressed int
+	// Crash holds the cause and stack of a panic, which Findings reports as not-analysed.
+	Crash string
+
+	reads  map[string]bool
+	broken map[hcl.Range]bool
+}
+
+// crashesAreFatal makes a recovered panic fail whichever test runs into it.
+var crashesAreFatal = testing.Testing()
+
+// Analyze predicts the plan of a root. What cannot be read, and a panic, become not-analysed
+// findings, so it fails only when ctx ends.
+func (s *Snapshot) Analyze(ctx context.Context, root Root) (result *Analysis, err error) {
+	result = &Analysis{Root: root, reads: map[string]bool{}, broken: map[hcl.Range]bool{}}
+	v := view{s, &readSet{paths: result.reads}}
+	defer func() {
+		if cause := recover(); cause != nil {
+			result.Crash = fmt.Sprintf("%v\n%s", cause, debug.Stack())
+			if crashesAreFatal {
+				panic(result.Crash)
+			}
+			// The cause stays out of the message, since it may quote a secret value.
+			result.Findings = v.wholeRootSkipped(root, "This folder was not analysed because of a bug in tfknown-ls; other roots are not affected.")
+		}
+	}()
+
+	loaded, err := v.load(root)
+	if errors.Is(err, errNoConfiguration) || isMissing(err) {
+		if slices.ContainsFunc(v.fileNames(root.Dir), IsConfigFile) {
+			result.Findings = v.wholeRootSkipped(root, "This folder has only .tofu files, which Terraform does not read: choose an OpenTofu engine.")
+		}
+		return result, nil
+	} else if err != nil {
+		result.Findings = v.wholeRootSkipped(root, fmt.Sprintf("This folder cannot be read: %v.", err))
+		return result, nil
+	}
+	result.Setup = loaded.setup
+	raw, err := analysis.Analyze(ctx, &loaded.target)
+	if err != nil {
+		return nil, err
+	}
+	findings := slices.Concat(raw.Findings, loaded.checkLock())
+	for _, problem := range loaded.problems {
+		findings = append(findings, NotAnalysed(root.Dir, problem))
+	}
+	for _, module := range loaded.tree {
+		for _, problem := range module.Problems {
+			result.broken[problem.Range] = true
+		}
+	}
+	result.Sites = raw.Sites
+	loaded.filter(result, SortFindings(findings))
+	return result, nil
+}
+
+// Inspect describes what is at a byte offset of a file, as one root uses it.
+func (s *Snapshot) Inspect(ctx context.Context, root Root, path string, offset int) ([]analysis.Insight, error) {
+	target, err := s.Target(root)
+	if err != nil {
+		return nil, err
+	}
+	return analysis.Inspect(ctx, target, path, offset)
+}
+
+// Paths lists the files and folders that the analysis read or found missing.
+func (a *Analysis) Paths() []string { return slices.Sorted(maps.Keys(a.reads)) }
+
+// DependsOn reports whether creating, changing or deleting a file or folder may change the analysis.
+func (a *Analysis) DependsOn(path string) bool {
+	if _, read := a.reads[path]; read || a.reads[filepath.Dir(path)] {
+		return true
+	}
+	for read := range a.reads {
+		if within(path, read) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsSyntaxError reports whether a finding is about a configuration file that could not be parsed.
+func (a *Analysis) IsSyntaxError(finding analysis.Finding) bool {
+	return finding.Code == analysis.NotAnalysed && (a.broken[finding.Range] || a.broken[finding.Sink])
+}
+
+// NotAnalysed is the finding for something that a root's analysis could not read.
+func NotAnalysed(root string, problem config.Problem) analysis.Finding {
+	return analysis.Finding{
+		Code: analysis.NotAnalysed, Severity: analysis.Info, Message: problem.Message,
+		Root: root, Range: problem.Range, Sink: problem.Range,
+	}
+}
+
+func (v view) wholeRootSkipped(root Root, message string) []analysis.Finding {
+	path := root.Dir
+	names := v.fileNames(root.Dir)
+	if i := slices.IndexFunc(names, IsConfigFile); i >= 0 {
+		path = filepath.Join(root.Dir, names[i])
+	}
+	return []analysis.Finding{NotAnalysed(root.Dir, config.Problem{Range: startOf(path), Message: message})}
+}
+
+// filter applies the user's choices of what to hear about.
+func (r *loadedRoot) filter(result *Analysis, findings []analysis.Finding) {
+	comments := suppressor{file: r.source, files: map[string]*suppressions{}}
+	// A root that is analysed despite an exclude was asked for by name.
+	useExcludes := !r.settings.excludes(r.root)
+	for _, finding := range findings {
+		if severity, found := r.settings.Severities[finding.Code]; found {
+			finding.Severity = severity
+		}
+		if finding.Severity == Off || useExcludes && r.settings.excludes(finding.Range.Filename) {
+			continue
+		}
+		if comments.suppresses(finding) {
+			result.Suppressed++
+			continue
+		}
+		if name := r.environment.Name; name != "" && IsPlanFailure(finding.Code) {
+			finding.Message = fmt.Sprintf("%s (environment %s).", strings.TrimSuffix(finding.Message, "."), name)
+		}
+		result.Findings = append(result.Findings, finding)
+	}
+	result.Findings = SortFindings(result.Findings)
+}

@@ -1,0 +1,75 @@
+package workspace
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"tfknown-ls/internal/analysis"
+)
+
+// SortFindings puts findings in their stable order, by place, and drops those that repeat another.
+func SortFindings(findings []analysis.Finding) []analysis.Finding {
+	slices.SortStableFunc(findings, CompareFindings)
+	return slices.CompactFunc(findings, func(a, b analysis.Finding) bool { return CompareFindings(a, b) == 0 })
+}
+
+// CompareFindings is the order of SortFindings.
+func CompareFindings(a, b analysis.Finding) int {
+	if order := CompareRanges(a.Range, b.Range); order != 0 {
+		return order
+	}
+	return cmp.Or(
+		cmp.Compare(b.Severity, a.Severity),
+		CompareRanges(a.Sink, b.Sink),
+		cmp.Compare(a.Code, b.Code),
+		cmp.Compare(a.Root, b.Root),
+		cmp.Compare(a.Address, b.Address),
+		cmp.Compare(a.Message, b.Message),
+	)
+}
+
+// CompareRanges orders ranges by file, start and end.
+func CompareRanges(a, b hcl.Range) int {
+	return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(a.Start.Byte, b.Start.Byte), cmp.Compare(a.End.Byte, b.End.Byte))
+}
+
+// GroupByCause gathers the findings that are to be told once: those of one family of codes, at one
+// range, from one origin. Groups keep the order of their first members, and the gravest leads each.
+func GroupByCause(findings []analysis.Finding) [][]analysis.Finding {
+	type cause struct {
+		family, message string
+		where, origin   hcl.Range
+	}
+	var groups [][]analysis.Finding
+	positions := map[cause]int{}
+	for _, finding := range findings {
+		key := cause{family: string(finding.Code), where: finding.Range}
+		if len(finding.Trace) > 0 {
+			key.origin = finding.Trace[0].Range
+		}
+		if IsPlanFailure(finding.Code) {
+			key.family, _, _ = strings.Cut(key.family, "-")
+		} else if len(finding.Trace) == 0 {
+			key.message = finding.Message
+		}
+		position, found := positions[key]
+		if !found {
+			position, positions[key] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[position] = append(groups[position], finding)
+	}
+	for _, group := range groups {
+		slices.SortStableFunc(group, func(a, b analysis.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	}
+	return groups
+}
+
+// IsPlanFailure reports whether a code is the engine's refusal of a count, for_each or enabled.
+func IsPlanFailure(code analysis.Code) bool {
+	name := string(code)
+	return strings.HasSuffix(name, "-count") || strings.HasSuffix(name, "-for-each") || strings.HasSuffix(name, "-enabled")
+}
