@@ -26,7 +26,13 @@ func milliseconds(d time.Duration) string { return fmt.Sprintf("%.1f", d.Seconds
 
 func mebibytes(kibibytes int64) string { return fmt.Sprintf("%.1f", float64(kibibytes)/1024) }
 
-func ratio[T ~int64](a, b T) string { return fmt.Sprintf("%.3g×", float64(a)/float64(b)) }
+func ratio[T ~int64](a, b T) string {
+	quotient := float64(a) / float64(b)
+	if quotient < 1 {
+		return fmt.Sprintf("%.3f×", quotient)
+	}
+	return fmt.Sprintf("%.1f×", quotient)
+}
 
 // percentile is by nearest rank, so it is always one of the samples.
 func percentile[T cmp.Ordered](samples []T, percent float64) T {
