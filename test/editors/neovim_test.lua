@@ -1,0 +1,60 @@
+-- Run by TestNeovim in the workspace, after the documented set-up. A failed assert exits with 1.
+
+local function wait_for(what, condition)
+  assert(vim.wait(60000, condition, 20), 'timed out waiting for ' .. what .. '\n' .. vim.inspect(vim.diagnostic.get()))
+end
+
+local function errors(buffer)
+  return vim.diagnostic.get(buffer, { severity = vim.diagnostic.severity.ERROR })
+end
+
+local function open(path)
+  vim.cmd.edit(path)
+  local buffer = vim.api.nvim_get_current_buf()
+  wait_for('the server to attach to ' .. path, function() return #vim.lsp.get_clients({ bufnr = buffer }) == 1 end)
+  return buffer
+end
+
+local function assert_contains(text, part)
+  assert(text:find(part, 1, true), ('%q is not in:\n%s'):format(part, text))
+end
+
+vim.cmd('filetype on')
+
+-- The squiggle is on the argument that carries the unknown value into the module.
+local caller = open('modules/flow-logs/main.tf')
+wait_for('the squiggle', function() return #errors(caller) == 1 end)
+local finding = errors(caller)[1]
+assert(finding.code == 'unknown-count' and finding.lnum + 1 == 20, vim.inspect(finding))
+
+-- The hover on the count, in the other module, names the origin.
+local callee = open('modules/role/main.tf')
+vim.api.nvim_win_set_cursor(0, { 7, 14 })
+vim.lsp.buf.hover()
+wait_for('the hover', function() return vim.b[callee].lsp_floating_preview ~= nil end)
+local popup = vim.api.nvim_win_get_buf(vim.b[callee].lsp_floating_preview)
+local hover = table.concat(vim.api.nvim_buf_get_lines(popup, 0, -1, true), '\n')
+assert_contains(hover:gsub('\\', ''), 'aws_cloudwatch_log_group.this')
+
+vim.lsp.inlay_hint.enable(true)
+wait_for('the inlay hint', function() return #vim.lsp.inlay_hint.get({ bufnr = callee }) == 1 end)
+
+-- The fix edits both files.
+vim.cmd.buffer(caller)
+vim.api.nvim_win_set_cursor(0, { finding.lnum + 1, finding.col })
+vim.lsp.buf.code_action({
+  apply = true,
+  filter = function(action) return action.title:find(vim.env.TFKNOWN_FIX_TITLE, 1, true) ~= nil end,
+})
+wait_for('the fix', function() return vim.bo[caller].modified and vim.bo[callee].modified end)
+wait_for('the squiggles to go', function() return #errors(nil) == 0 end)
+vim.cmd('silent wall')
+
+-- Every kind of file that the server reads reaches it, also while new and empty; other JSON does not.
+vim.cmd.edit('package.json')
+local unrelated = vim.api.nvim_get_current_buf()
+for _, name in ipairs({ 'a.tf', 'a.tofu', 'a.tfvars', 'a.tf.json', '.terraform.lock.hcl', '.tfknown.hcl' }) do
+  open(name)
+end
+assert(#vim.lsp.get_clients({ bufnr = unrelated }) == 0, 'the server attached to package.json')
+assert(#vim.lsp.get_clients() == 1, 'one workspace started several servers')
