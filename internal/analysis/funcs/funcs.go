@@ -1,9 +1,15 @@
 // Package funcs has the engines' built-in functions, true to them for unknown and marked arguments too.
+//
+// Call a function to learn its result type: many declare none, and many declare parameters that are
+// more lenient than the engine's, to convert and check the arguments the way that engine does.
 package funcs
 
 import (
 	"errors"
 	"io/fs"
+	"slices"
+	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty/function"
 
@@ -29,15 +35,90 @@ var ErrTooLarge = errors.New("the result is too large")
 type Files interface {
 	ReadFile(path string) ([]byte, error)
 	Stat(path string) (fs.FileInfo, error)
+	// Glob lists what matches a pattern with ** and {a,b}, by absolute path or relative to dir.
 	Glob(dir, pattern string) ([]string, error)
 }
 
-// Table finds the functions of one engine, run in one folder.
-type Table struct{}
+// Table finds the functions of one engine, run in one folder. It is safe for concurrent use.
+type Table struct {
+	engine dialect.Engine
+	folder folder
+	// Both map a bare name to its function.Function, built on first use. Tables of one minor
+	// release have the same shared map; local has the functions that depend on the folder.
+	shared *sync.Map
+	local  sync.Map
+}
+
+// sharedByRelease maps a dialect.Engine without its patch number to the shared map of its tables.
+var sharedByRelease sync.Map
 
 // NewTable is cheap: what does not depend on the folder is built once for each engine.
-func NewTable(engine dialect.Engine, dir string, files Files) *Table { return &Table{} }
+// With nil files, every file is out of sight.
+func NewTable(engine dialect.Engine, dir string, files Files) *Table {
+	engine.Patch = 0
+	shared, _ := sharedByRelease.LoadOrStore(engine, new(sync.Map))
+	if files == nil {
+		files = noFiles{}
+	}
+	return &Table{engine: engine, folder: folder{dir, files}, shared: shared.(*sync.Map)}
+}
 
 // Lookup finds a function by name. It lacks those that evaluate expressions: try, can,
-// templatefile and templatestring.
-func (t *Table) Lookup(name string) (function.Function, bool) { return function.Function{}, false }
+// templatefile and templatestring. The second argument of convert is a type, so the call
+// must be given that expression itself.
+func (t *Table) Lookup(name string) (function.Function, bool) {
+	name, ok := Resolve(t.engine, name)
+	if !ok {
+		return function.Function{}, false
+	}
+	entry := catalogue()[name]
+	cache := t.shared
+	if entry.inFolder != nil {
+		cache = &t.local
+	}
+	if built, ok := cache.Load(name); ok {
+		return built.(function.Function), true
+	}
+	var built function.Function
+	switch {
+	case entry.inFolder != nil:
+		built = entry.inFolder(t.folder)
+	case entry.build != nil:
+		built = entry.build(t.engine)
+	default:
+		return built, false
+	}
+	built = adapt(t.engine, built, entry.limit)
+	cache.Store(name, built)
+	return built, true
+}
+
+const corePrefix = "core::"
+
+// Resolve gives the name without core::, and whether the engine has a built-in function called so.
+// Unlike Lookup, it knows the functions that evaluate expressions.
+func Resolve(engine dialect.Engine, name string) (bare string, ok bool) {
+	bare, prefixed := strings.CutPrefix(name, corePrefix)
+	if prefixed && (!namespaces.in(engine) || strings.Contains(bare, "::")) {
+		return bare, false
+	}
+	entry, ok := catalogue()[bare]
+	return bare, ok && entry.since.in(engine)
+}
+
+// Names lists every built-in function of the engine, in order and without core::.
+func Names(engine dialect.Engine) []string {
+	var names []string
+	for name, entry := range catalogue() {
+		if entry.since.in(engine) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// ReadsFile reports whether the function's result depends on the file or folder that its first argument names.
+func ReadsFile(name string) bool {
+	return catalogue()[strings.TrimPrefix(name, corePrefix)].readsFile
+}

@@ -1,0 +1,179 @@
+package funcs
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"tfknown-ls/internal/analysis/dialect"
+)
+
+// adapt gives f the calling rules of the engine's own cty, and bounds its cost. It converts
+// collection arguments itself, because HCL would do so with no bound and by the newest rules.
+func adapt(engine dialect.Engine, f function.Function, check limit) function.Function {
+	params := signatureOf(f)
+	converts := slices.ContainsFunc(params.all, func(p function.Parameter) bool {
+		return p.Type == cty.Number || p.Type.IsCollectionType()
+	})
+	if check == nil && !converts && marksOnUnknown.in(engine) {
+		return f
+	}
+	return around(f, func(p *function.Parameter) {
+		if p.Type.IsCollectionType() {
+			p.Type = cty.DynamicPseudoType
+		}
+	}, func(args []cty.Value) (cty.Value, error) {
+		args = slices.Clone(args)
+		cutShort := false
+		for i, arg := range args {
+			param := params.at(i)
+			var err error
+			if param.Type.IsCollectionType() {
+				arg, err = convertValue(engine, arg, param.Type)
+			} else if param.Type == cty.Number {
+				err = limitSize(args[i : i+1])
+			}
+			if err != nil {
+				return cty.NilVal, argumentError(i, err)
+			}
+			args[i] = arg
+			cutShort = cutShort || !arg.IsKnown() && !param.AllowUnknown ||
+				arg.Type() == cty.DynamicPseudoType && !param.AllowDynamicType
+		}
+		if check != nil {
+			if err := check(args); err != nil {
+				return cty.NilVal, err
+			}
+		}
+		result, err := f.Call(args)
+		if err == nil && cutShort && !marksOnUnknown.in(engine) {
+			result, _ = result.UnmarkDeep()
+		}
+		return result, err
+	})
+}
+
+// around makes a function with the parameters of f that hands every argument to call untouched.
+// change, if not nil, edits each parameter.
+func around(f function.Function, change func(*function.Parameter), call func([]cty.Value) (cty.Value, error)) function.Function {
+	spec := respecify(f, func(p *function.Parameter) {
+		*p = anyValue(p.Name, p.Type)
+		if change != nil {
+			change(p)
+		}
+	})
+	spec.Type = function.StaticReturnType(cty.DynamicPseudoType)
+	spec.Impl = func(args []cty.Value, _ cty.Type) (cty.Value, error) { return call(args) }
+	return function.New(spec)
+}
+
+// respecify describes a function that does the work of f, with each parameter edited by change.
+func respecify(f function.Function, change func(*function.Parameter)) *function.Spec {
+	spec := &function.Spec{
+		Params:   f.Params(),
+		VarParam: f.VarParam(),
+		Type:     f.ReturnTypeForValues,
+		Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return f.Call(args) },
+	}
+	for i := range spec.Params {
+		change(&spec.Params[i])
+	}
+	if spec.VarParam != nil {
+		change(spec.VarParam)
+	}
+	return spec
+}
+
+// neverNull is f with the promise that its unknown results are not null.
+func neverNull(f function.Function) function.Function {
+	spec := respecify(f, func(*function.Parameter) {})
+	spec.RefineResult = notNull
+	return function.New(spec)
+}
+
+func notNull(b *cty.RefinementBuilder) *cty.RefinementBuilder { return b.NotNull() }
+
+// signature is a function's parameters, the variadic one last.
+type signature struct{ all []function.Parameter }
+
+func signatureOf(f function.Function) signature {
+	all := f.Params()
+	if variadic := f.VarParam(); variadic != nil {
+		all = append(all, *variadic)
+	}
+	return signature{all}
+}
+
+func (s signature) at(i int) function.Parameter { return s.all[min(i, len(s.all)-1)] }
+
+// param takes a value that is known and not null; its marks go to the result.
+func param(name string, ty cty.Type) function.Parameter {
+	return function.Parameter{Name: name, Type: ty}
+}
+
+// anyValue takes a value as it is, even if unknown, null or marked.
+func anyValue(name string, ty cty.Type) function.Parameter {
+	return function.Parameter{Name: name, Type: ty, AllowUnknown: true, AllowDynamicType: true, AllowNull: true, AllowMarked: true}
+}
+
+// fixed makes a function whose result has one type and is never null.
+func fixed(result cty.Type, params []function.Parameter, impl func([]cty.Value) (cty.Value, error)) function.Function {
+	return function.New(&function.Spec{
+		Params:       params,
+		Type:         function.StaticReturnType(result),
+		RefineResult: notNull,
+		Impl:         func(args []cty.Value, _ cty.Type) (cty.Value, error) { return impl(args) },
+	})
+}
+
+func stringParams(names ...string) []function.Parameter {
+	params := make([]function.Parameter, len(names))
+	for i, name := range names {
+		params[i] = param(name, cty.String)
+	}
+	return params
+}
+
+// transform turns one string into another.
+type transform func(string) (string, error)
+
+func infallible(f func(string) string) transform {
+	return func(s string) (string, error) { return f(s), nil }
+}
+
+func textFunc(f transform) function.Function {
+	return fixed(cty.String, stringParams("str"), func(args []cty.Value) (cty.Value, error) {
+		return stringResult(f(args[0].AsString()))
+	})
+}
+
+func stringResult(s string, err error) (cty.Value, error) {
+	if err != nil {
+		return cty.NilVal, err
+	}
+	return cty.StringVal(s), nil
+}
+
+func listOf(element cty.Type, values []cty.Value) cty.Value {
+	if len(values) == 0 {
+		return cty.ListValEmpty(element)
+	}
+	return cty.ListVal(values)
+}
+
+// bare is v without the marks on its top level.
+func bare(v cty.Value) cty.Value {
+	v, _ = v.Unmark()
+	return v
+}
+
+// knownString reads an argument that may be marked, unknown, null or of another type.
+func knownString(v cty.Value) (string, bool) {
+	if v.Type() != cty.String || !v.IsKnown() || v.IsNull() {
+		return "", false
+	}
+	return bare(v).AsString(), true
+}
+
+func isSequence(ty cty.Type) bool { return ty.IsListType() || ty.IsSetType() || ty.IsTupleType() }

@@ -1,0 +1,67 @@
+package funcs
+
+import (
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"tfknown-ls/internal/analysis/dialect"
+)
+
+// remark makes a function that changes only the marks of its argument.
+func remark(change func(cty.Value) (cty.Value, error)) function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{anyValue("value", cty.DynamicPseudoType)},
+		Type:   typeOfFirst,
+		Impl:   func(args []cty.Value, _ cty.Type) (cty.Value, error) { return change(args[0]) },
+	})
+}
+
+func sensitive(dialect.Engine) function.Function {
+	return remark(func(v cty.Value) (cty.Value, error) { return v.Mark(Sensitive), nil })
+}
+
+func nonSensitive(engine dialect.Engine) function.Function {
+	lenient := release{7, 7}.in(engine)
+	return remark(func(v cty.Value) (cty.Value, error) {
+		if !lenient && v.IsKnown() && !v.HasMark(Sensitive) {
+			return cty.NilVal, function.NewArgErrorf(0, "the value is not sensitive")
+		}
+		return without(v, Sensitive), nil
+	})
+}
+
+func without(v cty.Value, mark Mark) cty.Value {
+	v, marks := v.Unmark()
+	delete(marks, mark)
+	return v.WithMarks(marks)
+}
+
+func isSensitive(engine dialect.Engine) function.Function {
+	waitsForUnknown := release{10, 11}.in(engine)
+	return function.New(&function.Spec{
+		Params: []function.Parameter{anyValue("value", cty.DynamicPseudoType)},
+		Type:   function.StaticReturnType(cty.Bool),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			marked := args[0].HasMark(Sensitive)
+			if !marked && !args[0].IsKnown() && waitsForUnknown {
+				return cty.UnknownVal(cty.Bool), nil
+			}
+			return cty.BoolVal(marked), nil
+		},
+	})
+}
+
+func ephemeralAsNull(dialect.Engine) function.Function {
+	return remark(func(v cty.Value) (cty.Value, error) {
+		return cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
+			if !part.HasMark(Ephemeral) {
+				return part, nil
+			}
+			replacement := cty.NullVal(part.Type())
+			if !part.IsKnown() {
+				replacement = cty.UnknownVal(part.Type())
+			}
+			return replacement.WithSameMarks(without(part, Ephemeral)), nil
+		})
+	})
+}
