@@ -4,6 +4,11 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/source"
 )
 
 // IsLocalSource reports whether a module source is a path relative to the calling module.
@@ -12,53 +17,80 @@ func IsLocalSource(source string) bool {
 	return rest != source && strings.IndexAny(strings.TrimPrefix(rest, "."), `/\`) == 0
 }
 
-// ScanCalls finds, without parsing, the local module sources in a configuration file of either
-// syntax, sorted and with forward slashes. It may find too many: any source argument counts,
-// unless its line is commented out.
+// ScanCalls finds the local sources of the module blocks in a configuration file of either syntax,
+// sorted and with forward slashes. It does not parse native syntax, and also finds the source of a
+// block that is half typed.
 func ScanCalls(text []byte) []string {
-	const keyword = "source"
+	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
+	if len(text) > MaxFileSize || !bytes.Contains(text, []byte(`".`)) || !bytes.Contains(text, []byte("module")) {
+		return nil
+	}
+	find := nativeSources
+	if first := bytes.TrimSpace(text)[0]; first == '{' || first == '[' {
+		find = jsonSources
+	}
 	var sources []string
-	for at := 0; ; {
-		next := bytes.Index(text[at:], []byte(keyword))
-		if next < 0 {
-			break
-		}
-		start := at + next
-		at = start + len(keyword)
-		if start > 0 && len(wordAt(text[:start], start-1)) > 0 {
-			continue
-		}
-		if source := assignedString(text[at:]); IsLocalSource(source) && !isCommentedOut(text, start) {
-			sources = append(sources, source)
+	for _, written := range find(text) {
+		if IsLocalSource(written) {
+			sources = append(sources, strings.ReplaceAll(written, `\`, "/"))
 		}
 	}
 	slices.Sort(sources)
 	return slices.Compact(sources)
 }
 
-var pathEscapes = strings.NewReplacer(`\\`, "/", `\/`, "/")
-
-// assignedString returns the string that follows an argument's or property's name.
-func assignedString(text []byte) string {
-	at := skipTrivia(text, len(text)-len(bytes.TrimPrefix(text, []byte(`"`))))
-	if at == len(text) || text[at] != '=' && text[at] != ':' {
-		return ""
+func jsonSources(text []byte) []string {
+	var sources []string
+	for _, block := range ParseFile(&source.File{Path: "main.tf.json", Text: text}).blocks {
+		sources = append(sources, block.Source)
 	}
-	at = skipTrivia(text, at+1)
-	for at < len(text) && text[at] == '(' {
-		at = skipTrivia(text, at+1)
-	}
-	if !bytes.HasPrefix(text[at:], []byte(`".`)) {
-		return ""
-	}
-	content, _, isClosed := bytes.Cut(text[at+1:], []byte(`"`))
-	if !isClosed || bytes.IndexByte(content, '\n') >= 0 {
-		return ""
-	}
-	return pathEscapes.Replace(string(content))
+	return sources
 }
 
-func isCommentedOut(text []byte, at int) bool {
-	before := bytes.TrimRight(text[:at], " \t")
-	return bytes.HasSuffix(before, []byte("#")) || bytes.HasSuffix(before, []byte("//"))
+func nativeSources(text []byte) []string {
+	splitter := splitter{file: &source.File{Text: text}, startsPiece: blockStart.Match}
+	splitter.parse = func(hcl.Pos, int) (*hclsyntax.Body, *fault) { return nil, nil }
+	var sources []string
+	for _, piece := range splitter.split() {
+		block := text[piece.start.Byte:piece.end]
+		if string(wordAt(block, 0)) != "module" {
+			continue
+		}
+		if piece.fault != nil {
+			for _, entry := range entriesByIndentation(block, 0) {
+				sources = append(sources, sourceArgument(block[entry[0]:]))
+			}
+			continue
+		}
+		for at := bytes.IndexByte(block, '{') + 1; at < len(block); {
+			at = skipTrivia(block, at)
+			if written := sourceArgument(block[at:]); written != "" {
+				sources = append(sources, written)
+				break
+			}
+			var end *fault
+			if at, end = splitter.scanner.item(block, at); end != nil {
+				break // at the block's closing brace
+			}
+		}
+	}
+	return sources
+}
+
+// sourceArgument returns the value of a source argument with which the text starts, if it is a plain string.
+func sourceArgument(text []byte) string {
+	const name = "source"
+	if string(wordAt(text, 0)) != name {
+		return ""
+	}
+	at := skipTrivia(text, len(name))
+	for at < len(text) && (text[at] == '=' || text[at] == '(') {
+		at = skipTrivia(text, at+1)
+	}
+	quoted, isString := bytes.CutPrefix(text[at:lineEnd(text, at)], []byte(`"`))
+	content, _, isClosed := bytes.Cut(quoted, []byte(`"`))
+	if !isString || !isClosed || bytes.Contains(content, []byte("${")) {
+		return ""
+	}
+	return strings.ReplaceAll(string(content), `\\`, `\`)
 }

@@ -7,7 +7,26 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"tfknown-ls/internal/source"
 )
+
+// ParseBody parses a whole native-syntax file that is not configuration, within the same limits.
+// It returns either the body or the first problem.
+func ParseBody(file *source.File) (*hclsyntax.Body, []Problem) {
+	if len(file.Text) > MaxFileSize {
+		return nil, []Problem{{Range: fileStart(file.Path), Message: overFileSize}}
+	}
+	var body *hclsyntax.Body
+	_, fault := new(scanner).scan(file.Text, 0, inLines)
+	if fault == nil {
+		body, fault = parseBody(file, hcl.InitialPos, len(file.Text))
+	}
+	if fault != nil {
+		return nil, []Problem{fault.problem(file)}
+	}
+	return body, nil
+}
 
 // ParseExpression parses text that is one expression, such as the value of --var, within the
 // limits that apply to files.

@@ -33,7 +33,8 @@ type fault struct {
 type frameKind uint8
 
 const (
-	inLines         frameKind = iota // a body or object, where a newline ends an expression
+	inItem          frameKind = iota // one attribute or block, which a newline ends
+	inLines                          // a body or object, where a newline ends an expression
 	inBrackets                       // any other brackets
 	inInterpolation                  // ${ } or %{ }
 	inQuotes
@@ -55,8 +56,9 @@ type frame struct {
 }
 
 // item scans the attribute or block at start, and returns the offset after its last line.
-func (s *scanner) item(text []byte, start int) (int, *fault) { return s.scan(text, start, inLines) }
+func (s *scanner) item(text []byte, start int) (int, *fault) { return s.scan(text, start, inItem) }
 
+// scan scans from start as if inside a frame of the given kind.
 func (s *scanner) scan(text []byte, start int, kind frameKind) (int, *fault) {
 	*s = scanner{text: text, at: start, frames: append(s.frames[:0], frame{kind: kind, start: start, end: start}), templateWork: s.templateWork}
 	for s.at < len(text) && s.fault == nil {
@@ -86,11 +88,10 @@ func (s *scanner) code() bool {
 		}
 		return false
 	case '\n':
-		if s.top().kind == inLines {
-			s.chain = s.top().chain
-			if len(s.frames) == 1 {
-				return true
-			}
+		if top := s.top(); top.kind == inItem {
+			return true
+		} else if top.kind == inLines {
+			s.chain = top.chain
 		}
 	case ',':
 		s.chain = s.top().chain
