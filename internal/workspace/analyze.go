@@ -6,10 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"testing"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -33,39 +31,37 @@ type Analysis struct {
 	broken map[hcl.Range]bool
 }
 
-// crashesAreFatal makes a recovered panic fail whichever test runs into it.
-var crashesAreFatal = testing.Testing()
-
 // Analyze predicts the plan of a root. What cannot be read, and a panic, become not-analysed
 // findings, so it fails only when ctx ends.
-func (s *Snapshot) Analyze(ctx context.Context, root Root) (result *Analysis, err error) {
-	result = &Analysis{Root: root, reads: map[string]bool{}, broken: map[hcl.Range]bool{}}
+func (s *Snapshot) Analyze(ctx context.Context, root Root) (*Analysis, error) {
+	result := &Analysis{Root: root, reads: map[string]bool{}, broken: map[hcl.Range]bool{}}
 	v := view{s, &readSet{paths: result.reads}}
-	defer func() {
-		if cause := recover(); cause != nil {
-			result.Crash = fmt.Sprintf("%v\n%s", cause, debug.Stack())
-			if crashesAreFatal {
-				panic(result.Crash)
-			}
-			// The cause stays out of the message, since it may quote a secret value.
-			result.Findings = v.wholeRootSkipped(root, "This folder was not analysed because of a bug in tfknown-ls; other roots are not affected.")
-		}
-	}()
+	var err error
+	if result.Crash = Recovering(func() { err = v.analyze(ctx, result) }); result.Crash != "" {
+		result.Findings = v.wholeRootSkipped(root, "This folder was not analysed because of a bug in tfknown-ls; other roots are not affected.")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
+}
 
+func (v view) analyze(ctx context.Context, result *Analysis) error {
+	root := result.Root
 	loaded, err := v.load(root)
 	if errors.Is(err, errNoConfiguration) || isMissing(err) {
 		if slices.ContainsFunc(v.fileNames(root.Dir), IsConfigFile) {
 			result.Findings = v.wholeRootSkipped(root, "This folder has only .tofu files, which Terraform does not read: choose an OpenTofu engine.")
 		}
-		return result, nil
+		return nil
 	} else if err != nil {
 		result.Findings = v.wholeRootSkipped(root, fmt.Sprintf("This folder cannot be read: %v.", err))
-		return result, nil
+		return nil
 	}
 	result.Setup = loaded.setup
 	raw, err := analysis.Analyze(ctx, &loaded.target)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	findings := slices.Concat(raw.Findings, loaded.checkLock())
 	for _, problem := range loaded.problems {
@@ -78,7 +74,7 @@ func (s *Snapshot) Analyze(ctx context.Context, root Root) (result *Analysis, er
 	}
 	result.Sites = raw.Sites
 	loaded.filter(result, SortFindings(findings))
-	return result, nil
+	return nil
 }
 
 // Inspect describes what is at a byte offset of a file, as one root uses it.
@@ -125,7 +121,7 @@ func (v view) wholeRootSkipped(root Root, message string) []analysis.Finding {
 	if i := slices.IndexFunc(names, IsConfigFile); i >= 0 {
 		path = filepath.Join(root.Dir, names[i])
 	}
-	return []analysis.Finding{NotAnalysed(root.Dir, config.Problem{Range: startOf(path), Message: message})}
+	return []analysis.Finding{NotAnalysed(root.Dir, config.Problem{Range: StartOf(path), Message: message})}
 }
 
 // filter applies the user's choices of what to hear about.

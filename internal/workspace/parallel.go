@@ -1,9 +1,7 @@
 package workspace
 
 import (
-	"fmt"
 	"runtime"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -28,7 +26,7 @@ func Parallel(n int, work func(i int)) {
 		defer func() {
 			<-helpers
 			if cause := recover(); cause != nil {
-				failure.Store(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+				failure.Store(describePanic(cause))
 			}
 		}()
 		for i, ok := take(); ok; i, ok = take() {

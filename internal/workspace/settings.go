@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -91,9 +92,26 @@ func (v view) settingsIn(dir string) *Settings {
 	})
 	if err != nil && !isMissing(err) && v.exists(path) {
 		message := fmt.Sprintf("The settings cannot be read: %v.", err)
-		return &Settings{Path: path, Problems: []config.Problem{{Range: startOf(path), Message: message}}}
+		return &Settings{Path: path, Problems: []config.Problem{{Range: StartOf(path), Message: message}}}
 	}
 	return settings
+}
+
+// SettingsProblems lists the mistakes in a settings file, and the roots that it names in vain.
+func (s *Snapshot) SettingsProblems(settings *Settings) []config.Problem {
+	problems := slices.Clone(settings.Problems)
+	for _, dir := range slices.Sorted(maps.Keys(settings.Roots)) {
+		if !slices.ContainsFunc(s.view().fileNames(dir), IsConfigFile) {
+			problems = append(problems, config.Problem{Range: settings.Roots[dir].Range, Message: "This root's folder has no configuration files."})
+		}
+	}
+	return problems
+}
+
+// Names reports whether the settings give a file to a root, as its variables or state.
+func (s *Settings) Names(root Root, path string) bool {
+	environment := s.environment(root)
+	return environment.State.Path == path || slices.ContainsFunc(environment.VarFiles, func(file NamedFile) bool { return file.Path == path })
 }
 
 // excludes reports whether a pattern matches the path or a folder above it.
@@ -135,7 +153,7 @@ func (s *Settings) mapped(written string) (string, bool) {
 	return dir, dir != ""
 }
 
-// startOf is the range of a finding about a whole file.
-func startOf(path string) hcl.Range {
+// StartOf is the range of a finding about a whole file.
+func StartOf(path string) hcl.Range {
 	return hcl.Range{Filename: path, Start: hcl.InitialPos, End: hcl.InitialPos}
 }

@@ -109,7 +109,9 @@ func (s *Snapshot) WithoutBuffer(path string) *Snapshot {
 func (s *Snapshot) WithEdits(edits []source.Edit) (*Snapshot, error) {
 	byPath := map[string][]source.Edit{}
 	for _, edit := range edits {
-		byPath[edit.Range.Filename] = append(byPath[edit.Range.Filename], edit)
+		// An edit through a link changes the file for all who share it.
+		path := s.view().content(edit.Range.Filename).owner
+		byPath[path] = append(byPath[path], edit)
 	}
 	changed := map[string]*buffer{}
 	for path, edits := range byPath {

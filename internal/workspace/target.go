@@ -230,7 +230,7 @@ func (r *loadedRoot) underTerragrunt() bool {
 func (r *loadedRoot) skip(file NamedFile, format string, arguments ...any) {
 	where := file.Range
 	if where == (hcl.Range{}) {
-		where = startOf(file.Path)
+		where = StartOf(file.Path)
 	}
 	r.problems = append(r.problems, config.Problem{Range: where, Message: fmt.Sprintf(format, arguments...)})
 }

@@ -43,7 +43,9 @@ func (v view) record(path string, listed bool) {
 
 // content is what stands at a path: a buffer if there is one, else the disk's entry.
 type content struct {
-	path   string
+	path string
+	// owner is path, or where path leads if it is a link.
+	owner  string
 	buffer *buffer
 	entry  *entry
 }
@@ -51,14 +53,14 @@ type content struct {
 func (v view) content(path string) content {
 	v.record(path, false)
 	if open := v.buffers[path]; open != nil {
-		return content{path: path, buffer: open}
+		return content{path: path, owner: path, buffer: open}
 	}
-	found := content{path: path, entry: v.disk.lookup(path)}
+	found := content{path: path, owner: path, entry: v.disk.lookup(path)}
 	if found.entry.target != "" {
 		// Roots often share a file through links, and an unsaved edit of it counts for each.
-		target := v.respell(filepath.Dir(path), found.entry.target)
-		v.record(target, false)
-		found.buffer = v.buffers[target]
+		found.owner = v.respell(filepath.Dir(path), found.entry.target)
+		v.record(found.owner, false)
+		found.buffer = v.buffers[found.owner]
 	}
 	return found
 }

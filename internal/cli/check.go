@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/report"
+	"tfknown-ls/internal/workspace"
+)
+
+const checkUsage = `Usage: tfknown-ls check [flags] [PATH...]
+
+Predicts which count and for_each arguments will fail a plan, in every root and
+module under PATH (default .). A file as PATH stands for the roots that use it.
+
+Examples:
+  tfknown-ls check
+  tfknown-ls check --root envs/prod --var-file prod.tfvars
+  tfknown-ls check --diff
+  tfknown-ls check --format sarif > tfknown.sarif
+
+Exit code: 0 nothing at or above --fail-on, 1 findings, 2 the check could not be done.
+
+Flags:
+`
+
+type checkFlags struct {
+	planFlags
+	format, failOn, color   *string
+	fix, unsafeFixes, diff  bool
+	baseline, writeBaseline string
+	paths                   []string
+}
+
+func (p *Process) parseCheckFlags(arguments []string) (*checkFlags, error) {
+	f := &checkFlags{}
+	flags := pflag.NewFlagSet("check", pflag.ContinueOnError)
+	f.format = addChoice(flags, "format", "the `FORMAT` of the report", "text", "json", "sarif", "github")
+	f.failOn = addChoice(flags, "fail-on", "exit with 1 from this `SEVERITY` up", "error", "warning", "info", "hint", "never")
+	f.register(flags)
+	flags.BoolVar(&f.fix, "fix", false, "apply safe fixes until none is left")
+	flags.BoolVar(&f.unsafeFixes, "unsafe-fixes", false, "as --fix, then also the best fix that changes addresses, ordering or an interface")
+	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a diff and change nothing")
+	flags.StringVar(&f.baseline, "baseline", "", "report only findings that are not in `FILE`")
+	flags.StringVar(&f.writeBaseline, "write-baseline", "", "accept all present findings by writing them to `FILE`")
+	f.color = addColorFlag(flags)
+	if err := p.parseFlags(flags, checkUsage, arguments); err != nil {
+		return nil, err
+	}
+	f.paths = flags.Args()
+	switch {
+	case f.diff && *f.format != "text":
+		return nil, errors.New("--diff prints a diff in place of the report, so it takes no --format; json and sarif list the edits of each fix")
+	case f.diff && f.writeBaseline != "":
+		return nil, errors.New("--diff changes nothing, so it cannot be used with --write-baseline")
+	}
+	return f, nil
+}
+
+func (f *checkFlags) fixes() bool { return f.fix || f.unsafeFixes || f.diff }
+
+func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
+	flags, err := p.parseCheckFlags(arguments)
+	if err != nil {
+		return exitFailure, err
+	}
+	defer runtime.KeepAlive(p.collectLessOften())
+
+	run := &checkRun{Process: p, flags: flags, progress: p.startProgress()}
+	changes, err := run.analyzeAndFix(ctx)
+	run.progress.stop()
+	if err != nil {
+		return exitFailure, err
+	}
+	run.noteCrashes()
+	result := run.report()
+	settingsErr := run.settingsError(result.Files.Name)
+	switch {
+	case flags.diff:
+		err = p.printDiff(changes, result.Files)
+	case flags.fixes() && settingsErr != nil:
+		return exitFailure, fmt.Errorf("nothing was fixed: %w", settingsErr)
+	case flags.fixes():
+		err = p.writeChanges(changes, result.Files)
+	}
+	if err == nil && settingsErr == nil && flags.writeBaseline != "" {
+		err = run.writeBaseline(result)
+	}
+	if err == nil && !flags.diff {
+		err = report.Formats[*flags.format](result, p.Stdout)
+	}
+	if err != nil {
+		return exitFailure, err
+	}
+	// A check that ran on other settings than were meant must not pass.
+	if settingsErr != nil {
+		return exitFailure, settingsErr
+	}
+	threshold, fails := workspace.ParseSeverity(*flags.failOn)
+	if fails && slices.ContainsFunc(result.Findings, func(finding analysis.Finding) bool { return finding.Severity >= threshold }) {
+		return exitFindings, nil
+	}
+	return exitClean, nil
+}
+
+// collectLessOften returns ballast to keep alive during a check. Parsing makes much short-lived
+// garbage while little is live, so the collector would run every few megabytes. The ballast is
+// never touched and so takes no memory; it adds its own size to the room between collections.
+func (p *Process) collectLessOften() []byte {
+	if p.getenv("GOGC") != "" {
+		return nil
+	}
+	return make([]byte, 16<<20)
+}
+
+func (r *checkRun) report() *report.Report {
+	result := &report.Report{
+		Findings: r.unreadable,
+		Files:    r.files(),
+		Version:  r.Version,
+		Color:    r.useColor(*r.flags.color),
+	}
+	// GitHub places annotations by their path from the top of the repository.
+	if top := r.getenv("GITHUB_WORKSPACE"); *r.flags.format == "github" && top != "" && contains(top, r.Dir) {
+		result.Files.Dir = top
+	}
+	result.Summary = report.Summarize(r.analyses())
+	for _, outcome := range r.outcomes {
+		result.Findings = append(result.Findings, outcome.findings...)
+		result.Summary.Baselined += len(outcome.analysis.Findings) - len(outcome.findings)
+	}
+	result.Findings = workspace.SortFindings(result.Findings)
+	return result
+}
+
+func (r *checkRun) readBaseline() error {
+	if r.flags.baseline == "" || r.flags.writeBaseline != "" {
+		return nil
+	}
+	path, err := r.regularFile(r.flags.baseline)
+	if err != nil {
+		return fmt.Errorf("--baseline: %w; create it with --write-baseline", err)
+	}
+	file, err := r.snapshot.File(path)
+	if err == nil {
+		r.baseline, err = report.ParseBaseline(filepath.Dir(path), file.Text)
+	}
+	if err != nil {
+		return fmt.Errorf("--baseline: %s: %w", r.flags.baseline, err)
+	}
+	return nil
+}
+
+// writeBaseline accepts all the findings, which thereby leave the report.
+func (r *checkRun) writeBaseline(result *report.Report) error {
+	path := r.absolute(r.flags.writeBaseline)
+	content, err := report.EncodeBaseline(filepath.Dir(path), r.analyses(), result.Files)
+	if err == nil {
+		err = replaceFiles(map[string][]byte{path: content}, nil)
+	}
+	if err != nil {
+		return fmt.Errorf("--write-baseline: %w", err)
+	}
+	result.Summary.Baselined = len(result.Findings) - len(r.unreadable)
+	result.Findings = r.unreadable
+	r.note("wrote %s to %s", report.Count(result.Summary.Baselined, "finding"), r.flags.writeBaseline)
+	return nil
+}

@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/spf13/pflag"
+
+	"tfknown-ls/docs/rules"
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/report"
+	"tfknown-ls/internal/workspace"
+)
+
+const explainUsage = `Usage: tfknown-ls explain [flags] FILE:LINE
+       tfknown-ls explain [CODE]
+
+Says what a plan knows about the count, for_each or enabled at a line, and why,
+for each root that uses it. With a code it prints that code's page, and with
+nothing it lists the codes.
+
+Examples:
+  tfknown-ls explain main.tf:12
+  tfknown-ls explain on .terraform/modules/role/main.tf line 165
+  tfknown-ls explain unknown-count
+
+Flags:
+`
+
+// locationForms match FILE:LINE[:COLUMN], and the line of an engine's error that gives the place.
+var locationForms = []*regexp.Regexp{
+	regexp.MustCompile(`^(.+?):(\d{1,9})(?:[:,][\d,-]*)?$`),
+	regexp.MustCompile(`(?m)^[\s│|]*on (.+?) line (\d{1,9})\b`),
+	regexp.MustCompile(`^(.+?) line (\d{1,9})\b`),
+}
+
+func (p *Process) explain(ctx context.Context, arguments []string) error {
+	var plan planFlags
+	flags := pflag.NewFlagSet("explain", pflag.ContinueOnError)
+	plan.register(flags)
+	color := addColorFlag(flags)
+	if err := p.parseFlags(flags, explainUsage, arguments); err != nil {
+		return err
+	}
+	subject := strings.TrimSpace(strings.Join(flags.Args(), " "))
+	for _, form := range locationForms {
+		if match := form.FindStringSubmatch(subject); match != nil {
+			line, _ := strconv.Atoi(match[2]) // the pattern admits only numbers that fit
+			return p.explainLine(ctx, &plan, match[1], line, p.useColor(*color))
+		}
+	}
+	page, found := rules.Page(subject)
+	switch {
+	case subject == "":
+		page = "The codes, for tfknown-ls explain CODE:\n\n"
+		for _, code := range analysis.Codes {
+			page += fmt.Sprintf("  %-22s %s\n", code, report.Titles[code])
+		}
+	case !found || !slices.Contains(analysis.Codes, analysis.Code(subject)):
+		return fmt.Errorf("%q is neither FILE:LINE nor a code; run tfknown-ls explain to list the codes", subject)
+	}
+	_, err := io.WriteString(p.Stdout, page)
+	return err
+}
+
+func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string, line int, color bool) error {
+	// The engine prints paths from the root, which need not be the working directory.
+	if _, _, err := p.stat(name); err != nil && plan.root != "" && !filepath.IsAbs(name) {
+		name = filepath.Join(plan.root, name)
+	}
+	path, err := p.regularFile(name)
+	if err != nil {
+		return err
+	}
+	separator := string(filepath.Separator)
+	if root, _, installed := strings.Cut(path, separator+".terraform"+separator); installed && plan.root == "" {
+		plan.root = root
+	}
+	paths := []string{path}
+	if plan.root != "" {
+		paths = nil
+	}
+	found, err := p.findScope(ctx, plan, paths)
+	if err != nil {
+		return err
+	}
+	files := &report.Files{Dir: p.Dir, Read: found.snapshot.File}
+	if err := found.settingsError(files.Name); err != nil {
+		return err
+	}
+	if len(found.roots) == 0 {
+		found.roots = found.snapshot.RootsAt(filepath.Dir(path))
+	}
+
+	first, last := linesToExplain(found.snapshot, path, line)
+	target := physicalPath(path)
+	isAskedFor := func(where hcl.Range) bool {
+		return where.Start.Line <= last && first <= where.End.Line && (where.Filename == path || physicalPath(where.Filename) == target)
+	}
+	var explanations []report.Explanation
+	reason := errors.New("it has no count, for_each or enabled that a plan would reach")
+	for _, root := range found.roots {
+		result, err := found.snapshot.Analyze(ctx, root)
+		if err != nil {
+			return err
+		}
+		p.noteCrash(root, result.Crash)
+		explanations = append(explanations, p.explainSites(ctx, found.snapshot, result, isAskedFor)...)
+		for _, finding := range result.Findings {
+			if finding.Code == analysis.NotAnalysed && finding.Range.Filename == path && (result.IsSyntaxError(finding) || isAskedFor(finding.Range)) {
+				reason = fmt.Errorf("line %d: %s", finding.Range.Start.Line, finding.Message)
+			}
+		}
+	}
+	if len(explanations) == 0 {
+		return fmt.Errorf("cannot explain %s:%d: %w", files.Name(path), line, reason)
+	}
+	return report.WriteExplanations(p.Stdout, explanations, files, color)
+}
+
+// linesToExplain widens a line to the block that it is in.
+func linesToExplain(snapshot *workspace.Snapshot, path string, line int) (first, last int) {
+	for _, product := range []dialect.Product{dialect.Terraform, dialect.OpenTofu} {
+		module, err := snapshot.Module(filepath.Dir(path), product)
+		if err != nil {
+			continue
+		}
+		for _, block := range module.Blocks {
+			if block.Syntax == nil {
+				continue
+			}
+			if where := block.Syntax.Range(); where.Filename == path && where.Start.Line <= line && line <= where.End.Line {
+				return where.Start.Line, where.End.Line
+			}
+		}
+	}
+	return line, line
+}
+
+// explainSites describes the sites that were asked for, or whose failure shows at the place asked for.
+func (p *Process) explainSites(ctx context.Context, snapshot *workspace.Snapshot, result *workspace.Analysis, isAskedFor func(hcl.Range) bool) []report.Explanation {
+	var direct, indirect []report.Explanation
+	for _, site := range result.Sites {
+		explanation := report.Explanation{Site: site, Root: result.Root, Setup: result.Setup}
+		for _, finding := range result.Findings {
+			if isFailureOf(site, finding) {
+				explanation.Findings = append(explanation.Findings, finding)
+			}
+		}
+		if isAskedFor(site.Range) {
+			direct = append(direct, explanation)
+		} else if slices.ContainsFunc(explanation.Findings, func(f analysis.Finding) bool { return isAskedFor(f.Sink) || isAskedFor(f.Range) }) {
+			indirect = append(indirect, explanation)
+		}
+	}
+	explanations := slices.Concat(direct, indirect)
+	for i := range explanations {
+		var crashes []string
+		explanations[i].Findings, crashes = withFixes(ctx, snapshot, result.Root, explanations[i].Findings)
+		for _, crash := range crashes {
+			p.noteCrash(result.Root, crash)
+		}
+	}
+	return explanations
+}
+
+var instanceKeys = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]`)
+
+func isFailureOf(site analysis.Site, finding analysis.Finding) bool {
+	return site.Verdict == analysis.Failing && workspace.IsPlanFailure(finding.Code) &&
+		instanceKeys.ReplaceAllString(finding.Address, "") == instanceKeys.ReplaceAllString(site.Address, "")
+}

@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/workspace"
+)
+
+// scope is what a command is to analyse.
+type scope struct {
+	snapshot *workspace.Snapshot
+	roots    []workspace.Root
+	// settings are the files that govern the roots.
+	settings []*workspace.Settings
+	// unreadable has a finding for each folder that could not be searched.
+	unreadable []analysis.Finding
+}
+
+// findScope turns the flags and paths into roots. A folder stands for all that is under it, and a
+// file for the roots that reach it.
+func (p *Process) findScope(ctx context.Context, flags *planFlags, names []string) (*scope, error) {
+	options, err := p.planOptions(flags)
+	if err != nil {
+		return nil, err
+	}
+	var found *scope
+	switch {
+	case flags.root != "" && len(names) > 0:
+		return nil, errors.New("--root names the one folder to analyse, so it takes no PATH")
+	case flags.root != "":
+		found, err = p.rootScope(options, flags.root)
+	case len(names) == 0:
+		found, err = p.pathScope(ctx, options, []string{"."})
+	default:
+		found, err = p.pathScope(ctx, options, names)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return found, found.applyInputs()
+}
+
+func (p *Process) rootScope(options workspace.Options, name string) (*scope, error) {
+	dir, info, err := p.stat(name)
+	if err == nil && !info.IsDir() {
+		err = fmt.Errorf("%s is not a folder", name)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("--root: %w", err)
+	}
+	if !hasConfiguration(dir) {
+		return nil, fmt.Errorf("--root: %s has no readable .tf or .tofu files", name)
+	}
+	options.Roots, options.Folders = []string{dir}, []string{dir}
+	snapshot := workspace.New(options)
+	return &scope{snapshot: snapshot, roots: snapshot.RootsAt(dir), settings: []*workspace.Settings{snapshot.Settings(dir)}}, nil
+}
+
+func hasConfiguration(dir string) bool {
+	entries, _ := os.ReadDir(dir)
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !entry.IsDir() && workspace.IsConfigFile(entry.Name()) })
+}
+
+func (p *Process) pathScope(ctx context.Context, options workspace.Options, names []string) (*scope, error) {
+	var folders, files []string
+	for _, name := range names {
+		path, info, err := p.stat(name)
+		switch {
+		case err != nil:
+			return nil, err
+		case info.IsDir():
+			folders = append(folders, path)
+		case filepath.Base(path) == workspace.SettingsFile:
+			folders = append(folders, filepath.Dir(path))
+		default:
+			files = append(files, path)
+		}
+	}
+	options.Folders = slices.Clone(folders)
+	for _, file := range files {
+		// Callers are looked for under the working directory, which for a commit hook is the repository.
+		if contains(p.Dir, file) || hasConfiguration(p.Dir) {
+			options.Folders = append(options.Folders, p.Dir)
+		}
+		if !contains(p.Dir, file) {
+			options.Folders = append(options.Folders, filepath.Dir(file))
+		}
+	}
+	slices.Sort(options.Folders)
+	options.Folders = slices.Compact(options.Folders)
+
+	found := &scope{snapshot: workspace.New(options)}
+	index, err := found.snapshot.Index(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found.settings = index.Settings
+	isInFolders := func(dir string) bool {
+		return slices.ContainsFunc(folders, func(folder string) bool { return contains(folder, dir) })
+	}
+	reaching := map[workspace.Root]bool{}
+	for _, file := range files {
+		for _, root := range found.rootsUsing(index, file) {
+			reaching[root] = true
+		}
+	}
+	for _, root := range index.Roots() {
+		if reaching[root] || isInFolders(root.Dir) {
+			found.roots = append(found.roots, root)
+		}
+	}
+	for _, dir := range slices.Sorted(maps.Keys(index.Unreadable)) {
+		message := fmt.Sprintf("This folder cannot be searched: %v.", index.Unreadable[dir])
+		if slices.Contains(folders, dir) {
+			return nil, fmt.Errorf("%s cannot be searched: %w", dir, index.Unreadable[dir])
+		} else if isInFolders(dir) {
+			found.unreadable = append(found.unreadable, workspace.NotAnalysed(dir, config.Problem{Range: workspace.StartOf(dir), Message: message}))
+		}
+	}
+	return found, nil
+}
+
+// rootsUsing lists the roots that reach a file's module, or whose settings name the file.
+func (s *scope) rootsUsing(index *workspace.Index, file string) []workspace.Root {
+	if s.snapshot.Skips(file) {
+		return nil
+	}
+	// A variables file or a template may lie in a folder below its module.
+	dir := filepath.Dir(file)
+	for !index.Has(dir) && filepath.Dir(dir) != dir {
+		dir = filepath.Dir(dir)
+	}
+	roots := index.RootsReaching(dir)
+	for _, root := range index.Roots() {
+		if !workspace.IsConfigFile(file) && s.snapshot.Settings(root.Dir).Names(root, file) {
+			roots = append(roots, root)
+		}
+	}
+	return roots
+}
+
+// applyInputs checks that the flags which describe one plan fit the roots that were found.
+func (s *scope) applyInputs() error {
+	options := s.snapshot.Options()
+	inputs := options.Inputs
+	if inputs.Environment != "" {
+		if !slices.ContainsFunc(s.roots, func(root workspace.Root) bool { return root.Environment == inputs.Environment }) {
+			return fmt.Errorf("--environment: no root here has an environment named %q in %s", inputs.Environment, workspace.SettingsFile)
+		}
+		s.roots = slices.DeleteFunc(s.roots, func(root workspace.Root) bool { return root.Environment != "" && root.Environment != inputs.Environment })
+	}
+	if len(inputs.Values) == 0 && inputs.StateFile == "" {
+		return nil
+	}
+	if len(s.roots) == 1 {
+		// Whoever gives a lone folder values or a state means to plan it.
+		options.Roots = []string{s.roots[0].Dir}
+		s.snapshot = s.snapshot.WithOptions(options)
+	}
+	planned := 0
+	for i := 0; i < len(s.roots) && inputs.StateFile != ""; i++ {
+		if target, err := s.snapshot.Target(s.roots[i]); err == nil && !target.Reusable {
+			if planned++; planned > 1 {
+				return errors.New("--state is the state of one root, and there are several here: choose one with --root, and --environment if it has any")
+			}
+		}
+	}
+	return nil
+}
+
+// settingsError describes the first mistake in a settings file, if there is one.
+func (s *scope) settingsError(name func(path string) string) error {
+	for _, settings := range s.settings {
+		for _, problem := range s.snapshot.SettingsProblems(settings) {
+			where := problem.Range
+			return fmt.Errorf("%s:%d:%d: %s", name(where.Filename), where.Start.Line, where.Start.Column, problem.Message)
+		}
+	}
+	return nil
+}

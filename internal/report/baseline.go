@@ -1,0 +1,133 @@
+package report
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/workspace"
+)
+
+const baselineFormatVersion = 1
+
+// Baseline holds the findings that a repository has accepted for now. It knows a finding by its
+// code, block and source text, so that it survives lines moving, reformatting and new wording.
+type Baseline struct {
+	// dir is the folder of the baseline file, to which its paths are relative.
+	dir      string
+	accepted map[baselineEntry][]analysis.Severity
+}
+
+type baselineFile struct {
+	FormatVersion int             `json:"format_version"`
+	Findings      []baselineEntry `json:"findings"`
+}
+
+type baselineEntry struct {
+	Root        string        `json:"root"`
+	Environment string        `json:"environment,omitempty"`
+	Code        analysis.Code `json:"code"`
+	Severity    string        `json:"severity"`
+	Address     string        `json:"address,omitempty"`
+	File        string        `json:"file"`
+	Fingerprint string        `json:"fingerprint"`
+}
+
+// key leaves out what may change while the finding stays the same: a block may move to another
+// file of its module, and a finding may become less grave.
+func (e baselineEntry) key() baselineEntry {
+	e.File, e.Severity = path.Dir(e.File), ""
+	return e
+}
+
+// EncodeBaseline returns the content of a baseline file in dir that accepts all the findings.
+func EncodeBaseline(dir string, analyses []*workspace.Analysis, files *Files) ([]byte, error) {
+	file := baselineFile{baselineFormatVersion, []baselineEntry{}}
+	for _, result := range analyses {
+		for _, finding := range result.Findings {
+			file.Findings = append(file.Findings, newBaselineEntry(dir, result.Root, finding, files))
+		}
+	}
+	slices.SortFunc(file.Findings, func(a, b baselineEntry) int {
+		return cmp.Or(cmp.Compare(a.Root, b.Root), cmp.Compare(a.Environment, b.Environment), cmp.Compare(a.File, b.File),
+			cmp.Compare(a.Address, b.Address), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Fingerprint, b.Fingerprint),
+			cmp.Compare(a.Severity, b.Severity))
+	})
+	encoded, err := json.MarshalIndent(file, "", "  ")
+	return append(encoded, '\n'), err
+}
+
+// ParseBaseline reads a baseline file that lies in dir.
+func ParseBaseline(dir string, text []byte) (*Baseline, error) {
+	var file baselineFile
+	err := json.Unmarshal(text, &file)
+	switch {
+	case file.FormatVersion > baselineFormatVersion:
+		return nil, fmt.Errorf("it has format_version %d, and this release reads only %d: upgrade tfknown-ls", file.FormatVersion, baselineFormatVersion)
+	case err != nil:
+		return nil, fmt.Errorf("it is damaged (%w): write it again with --write-baseline", err)
+	case file.FormatVersion != baselineFormatVersion || file.Findings == nil:
+		return nil, errors.New("it is not a baseline: write one with --write-baseline")
+	}
+	baseline := &Baseline{dir, map[baselineEntry][]analysis.Severity{}}
+	for _, entry := range file.Findings {
+		severity, known := workspace.ParseSeverity(entry.Severity)
+		if !known {
+			return nil, fmt.Errorf("%q is not a severity", entry.Severity)
+		}
+		baseline.accepted[entry.key()] = append(baseline.accepted[entry.key()], severity)
+	}
+	for _, severities := range baseline.accepted {
+		slices.Sort(severities)
+	}
+	return baseline, nil
+}
+
+// NewFindings returns the findings of one analysis that are not in the baseline, or have become
+// graver. Each entry accepts one finding.
+func (b *Baseline) NewFindings(result *workspace.Analysis, files *Files) []analysis.Finding {
+	unused := map[baselineEntry][]analysis.Severity{}
+	var fresh []analysis.Finding
+	for _, finding := range result.Findings {
+		key := newBaselineEntry(b.dir, result.Root, finding, files).key()
+		severities, seen := unused[key]
+		if !seen {
+			severities = slices.Clone(b.accepted[key])
+		}
+		if i, _ := slices.BinarySearch(severities, finding.Severity); i < len(severities) {
+			severities = slices.Delete(severities, i, i+1)
+		} else {
+			fresh = append(fresh, finding)
+		}
+		unused[key] = severities
+	}
+	return fresh
+}
+
+func newBaselineEntry(dir string, root workspace.Root, finding analysis.Finding, files *Files) baselineEntry {
+	return baselineEntry{
+		Root: relativeName(dir, root.Dir), Environment: root.Environment,
+		Code: finding.Code, Severity: finding.Severity.String(), Address: finding.Address,
+		File: relativeName(dir, finding.Range.Filename), Fingerprint: files.fingerprint(finding),
+	}
+}
+
+// fingerprint stands for the text at a finding's range and sink, whatever its white space.
+func (f *Files) fingerprint(finding analysis.Finding) string {
+	squeeze := func(text []byte) string { return strings.Join(strings.Fields(string(text)), "") }
+	return digest(
+		squeeze(f.text(finding.Range.Filename).Slice(finding.Range)),
+		squeeze(f.text(finding.Sink.Filename).Slice(finding.Sink)))
+}
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}

@@ -1,0 +1,65 @@
+package report
+
+import (
+	"io"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/workspace"
+)
+
+// Explanation is the verdict on one count, for_each or enabled, for one root and chain of calls.
+type Explanation struct {
+	Site  analysis.Site
+	Root  workspace.Root
+	Setup workspace.Setup
+	// Findings are those that the site gives rise to.
+	Findings []analysis.Finding
+}
+
+var verdicts = map[analysis.Verdict]styled{
+	analysis.Unreached: {faint, "never evaluated"},
+	analysis.Known:     {green, "known at plan time"},
+	analysis.Opaque:    {green, "known at plan time, from inputs"},
+	analysis.Unsure:    {severityStyles[analysis.Info], "not analysed"},
+	analysis.Failing:   {severityStyles[analysis.Error], "can fail the plan"},
+}
+
+// WriteExplanations writes the verdicts on a site, one for each of its uses.
+func WriteExplanations(w io.Writer, explanations []Explanation, files *Files, color bool) error {
+	out := newPrinter(w, files, color)
+	for i, explanation := range explanations {
+		site := explanation.Site
+		if i == 0 || site.Range != explanations[i-1].Site.Range {
+			out.line("  --> %s:%d", files.place(site.Range), site.Range.Start.Column)
+			out.excerpt(site.Expr, bold)
+		}
+		verdict := verdicts[site.Verdict]
+		if len(explanation.Findings) > 0 && explanation.Findings[0].Severity == analysis.Error {
+			verdict.text = "fails the plan"
+		}
+		out.line("")
+		out.line("%s of %s: %s", site.Argument, styled{bold, site.Address}, verdict)
+		out.line("  %s", styled{faint, explanation.context(files)})
+		if len(explanation.Findings) == 0 {
+			out.line("  %s", site.Detail)
+			out.steps("Why:", site.Trace)
+		}
+		for _, finding := range explanation.Findings {
+			out.line("  %s: %s", label(finding), finding.Message)
+			out.steps("Why:", finding.Trace)
+			out.cures(finding)
+		}
+	}
+	return out.flush()
+}
+
+func (e Explanation) context(files *Files) string {
+	text := "Root " + files.Name(e.Root.Dir)
+	if e.Setup.Reusable {
+		text = "Reusable module " + files.Name(e.Root.Dir)
+	}
+	if e.Root.Environment != "" {
+		text += ", environment " + e.Root.Environment
+	}
+	return text + "; engine: " + e.Setup.Engine.String() + " (from " + e.Setup.EngineFrom + "); state: " + e.Setup.State
+}

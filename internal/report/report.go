@@ -1,0 +1,116 @@
+// Package report writes findings for people and for programs: text, JSON, SARIF and GitHub
+// workflow commands. It also keeps the coverage summary and the baseline.
+package report
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/source"
+)
+
+// Report is the outcome of a check.
+type Report struct {
+	// Findings are written in this order.
+	Findings []analysis.Finding
+	Summary  Summary
+	Files    *Files
+	// Version is the program's.
+	Version string
+	// Color lets the text format use terminal colours.
+	Color bool
+}
+
+// Formats has the writer of each format, by the name that --format takes.
+var Formats = map[string]func(*Report, io.Writer) error{
+	"text":   (*Report).WriteText,
+	"json":   (*Report).WriteJSON,
+	"sarif":  (*Report).WriteSARIF,
+	"github": (*Report).WriteGitHub,
+}
+
+// Files names files relative to a folder and supplies their text. It is safe for concurrent use.
+type Files struct {
+	// Dir is the folder that names are relative to.
+	Dir  string
+	Read func(path string) (*source.File, error)
+
+	mutex sync.Mutex
+	// recent spares reading a file for each of its findings, without keeping a monorepo's text.
+	recent map[string]*source.File
+}
+
+const maxRecentFiles = 256
+
+// Name is a path relative to Dir, with forward slashes.
+func (f *Files) Name(path string) string { return relativeName(f.Dir, path) }
+
+func relativeName(dir, path string) string {
+	if relative, err := filepath.Rel(dir, path); err == nil {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// place is FILE:LINE.
+func (f *Files) place(where hcl.Range) string {
+	return fmt.Sprintf("%s:%d", f.Name(where.Filename), where.Start.Line)
+}
+
+// text returns an empty file for one that cannot be read, such as one that a fix will create.
+func (f *Files) text(path string) *source.File {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if file := f.recent[path]; file != nil {
+		return file
+	}
+	file, err := f.Read(path)
+	if err != nil {
+		file, _ = source.NewFile(path, nil) // empty text is always valid
+	}
+	if f.recent == nil || len(f.recent) >= maxRecentFiles {
+		f.recent = map[string]*source.File{}
+	}
+	f.recent[path] = file
+	return file
+}
+
+// Printable spells out the characters with which users' text could command a terminal or a CI
+// runner, start a line of its own, or reverse what follows it.
+func Printable(text string) string {
+	var out strings.Builder
+	for len(text) > 0 {
+		r, size := utf8.DecodeRuneInString(text)
+		switch {
+		case r == '\t':
+			out.WriteString("    ")
+		case r == utf8.RuneError && size == 1, r < utf8.RuneSelf && unicode.IsControl(r):
+			fmt.Fprintf(&out, `\x%02x`, text[0])
+		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
+			fmt.Fprintf(&out, `\u%04x`, r)
+		default:
+			out.WriteRune(r)
+		}
+		text = text[size:]
+	}
+	// CI runners obey these anywhere in a line.
+	return logCommands.Replace(out.String())
+}
+
+var logCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
+
+// Count is a number with its noun, which takes an s unless there is one.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}

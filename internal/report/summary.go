@@ -1,0 +1,158 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/workspace"
+)
+
+// Summary says how much a check covered.
+type Summary struct {
+	Roots           int `json:"roots"`
+	ReusableModules int `json:"reusable_modules"`
+	// Engines lists the engines whose rules were used.
+	Engines []string `json:"engines"`
+	Sites   Coverage `json:"sites"`
+	// ModulesNotInstalled counts the calls whose sites are missing from Sites.
+	ModulesNotInstalled int `json:"modules_not_installed"`
+	Suppressed          int `json:"suppressed"`
+	Baselined           int `json:"baselined"`
+}
+
+// Coverage counts each count, for_each and enabled in the source once, at its worst verdict.
+type Coverage struct {
+	Total          int `json:"total"`
+	Known          int `json:"known"`
+	InputDependent int `json:"input_dependent"`
+	Failing        int `json:"failing"`
+	Unreached      int `json:"unreached"`
+	NotAnalysed    int `json:"not_analysed"`
+	// Reasons divides NotAnalysed.
+	Reasons map[string]int `json:"not_analysed_reasons"`
+}
+
+// Summarize adds up the analyses of a check.
+func Summarize(analyses []*workspace.Analysis) Summary {
+	type place struct {
+		path   string
+		offset int
+	}
+	summary := Summary{Engines: []string{}, Sites: Coverage{Reasons: map[string]int{}}}
+	worst := map[place]*analysis.Site{}
+	counted := map[string]bool{}
+	for _, result := range analyses {
+		summary.Suppressed += result.Suppressed
+		if engine := result.Setup.Engine; engine.Product != "" && !slices.Contains(summary.Engines, engine.String()) {
+			summary.Engines = append(summary.Engines, engine.String())
+		}
+		if !counted[result.Root.Dir] {
+			counted[result.Root.Dir] = true
+			summary.ModulesNotInstalled += result.Setup.MissingModules
+			if result.Setup.Reusable {
+				summary.ReusableModules++
+			} else {
+				summary.Roots++
+			}
+		}
+		for i, site := range result.Sites {
+			key := place{site.Range.Filename, site.Range.Start.Byte}
+			if known := worst[key]; known == nil || site.Verdict > known.Verdict {
+				worst[key] = &result.Sites[i]
+			}
+		}
+	}
+	slices.Sort(summary.Engines)
+	for _, site := range worst {
+		summary.Sites.add(site)
+	}
+	return summary
+}
+
+func (c *Coverage) add(site *analysis.Site) {
+	c.Total++
+	switch site.Verdict {
+	case analysis.Unreached:
+		c.Unreached++
+	case analysis.Known:
+		c.Known++
+	case analysis.Opaque:
+		c.InputDependent++
+	case analysis.Failing:
+		c.Failing++
+	case analysis.Unsure:
+		c.NotAnalysed++
+		c.Reasons[cmp.Or(site.Reason, "no reason given")]++
+	}
+}
+
+// summaryLines is the closing summary in words.
+func (r *Report) summaryLines() []string {
+	s := r.Summary
+	checked := joinCounts(counted(s.Roots, "root"), counted(s.ReusableModules, "reusable module"))
+	if checked == "" {
+		return []string{"No Terraform or OpenTofu files were found."}
+	}
+	if n := len(s.Engines); n > 3 {
+		checked += " for " + Count(n, "engine version")
+	} else if n > 0 {
+		checked += " for " + strings.Join(s.Engines, ", ")
+	}
+	bySeverity := map[analysis.Severity]int{}
+	for _, finding := range r.Findings {
+		bySeverity[finding.Severity]++
+	}
+	found := joinCounts(
+		counted(bySeverity[analysis.Error], "error"), counted(bySeverity[analysis.Warning], "warning"),
+		counted(bySeverity[analysis.Info], "note"), counted(bySeverity[analysis.Hint], "hint"))
+	found = cmp.Or(found, "no findings")
+	if hidden := joinCounts(described(s.Suppressed, "suppressed"), described(s.Baselined, "in the baseline")); hidden != "" {
+		found += " (" + hidden + ")"
+	}
+	lines := []string{fmt.Sprintf("Checked %s: %s.", checked, found), s.Sites.sentence()}
+	if s.ModulesNotInstalled > 0 {
+		lines = append(lines, fmt.Sprintf("Not counted: what is inside %s that init has not installed.", Count(s.ModulesNotInstalled, "module call")))
+	}
+	return lines
+}
+
+func (c Coverage) sentence() string {
+	if c.Total == 0 {
+		return "No count or for_each was found."
+	}
+	skipped := described(c.NotAnalysed, "not analysed")
+	if skipped != "" {
+		reasons := slices.SortedFunc(maps.Keys(c.Reasons), func(a, b string) int {
+			return cmp.Or(cmp.Compare(c.Reasons[b], c.Reasons[a]), cmp.Compare(a, b))
+		})
+		for i, reason := range reasons {
+			reasons[i] = fmt.Sprintf("%s: %d", reason, c.Reasons[reason])
+		}
+		skipped += " (" + strings.Join(reasons, "; ") + ")"
+	}
+	return fmt.Sprintf("Of %s: %s.", Count(c.Total, "count/for_each argument"), joinCounts(
+		described(c.Known, "proven known"), described(c.InputDependent, "known but dependent on inputs"),
+		described(c.Failing, "failing"), described(c.Unreached, "in modules with no instances"), skipped))
+}
+
+func counted(n int, noun string) string {
+	if n == 0 {
+		return ""
+	}
+	return Count(n, noun)
+}
+
+func described(n int, words string) string {
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d %s", n, words)
+}
+
+func joinCounts(counts ...string) string {
+	return strings.Join(slices.DeleteFunc(counts, func(count string) bool { return count == "" }), ", ")
+}

@@ -1,0 +1,39 @@
+package workspace
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"testing"
+)
+
+// crashesAreFatal makes a recovered panic fail whichever test runs into it.
+var crashesAreFatal = testing.Testing()
+
+// crash describes a panic, with the stack of the goroutine in which it began.
+type crash string
+
+// Recovering runs work, and returns a description of its panic, or "" if there was none.
+// In a test binary the panic goes on.
+func Recovering(work func()) (description string) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			if description = string(describePanic(cause)); crashesAreFatal {
+				panic(description)
+			}
+		}
+	}()
+	work()
+	return ""
+}
+
+func describePanic(cause any) crash {
+	if described, ok := cause.(crash); ok {
+		return described
+	}
+	// Only the runtime's own words are sure not to quote a secret value.
+	if _, isRuntime := cause.(runtime.Error); !isRuntime && !crashesAreFatal {
+		cause = fmt.Sprintf("a value of type %T", cause)
+	}
+	return crash(fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()))
+}
