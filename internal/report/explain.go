@@ -61,5 +61,5 @@ func (e Explanation) context(files *Files) string {
 	if e.Root.Environment != "" {
 		text += ", environment " + e.Root.Environment
 	}
-	return text + "; engine: " + e.Setup.Engine.String() + " (from " + e.Setup.EngineFrom + "); state: " + e.Setup.State
+	return text + "; " + e.Setup.Engine.String() + " (from " + e.Setup.EngineFrom + "); " + e.Setup.State
 }

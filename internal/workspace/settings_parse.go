@@ -10,7 +10,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis"
@@ -28,12 +27,11 @@ func parseSettings(file *source.File) *Settings {
 		Severities: map[analysis.Code]analysis.Severity{},
 		Roots:      map[string]*RootSettings{},
 	}
-	parsed, diagnostics := hclsyntax.ParseConfig(file.Text, file.Path, hcl.InitialPos)
-	if diagnostics.HasErrors() {
-		settings.Problems = []config.Problem{{Range: *diagnostics[0].Subject, Message: diagnostics[0].Detail}}
+	body, problems := config.ParseBody(file)
+	if len(problems) > 0 {
+		settings.Problems = []config.Problem{{Range: problems[0].Range, Message: "The settings are not used: " + problems[0].Message + "."}}
 		return settings
 	}
-	body := parsed.Body
 	settingsParser{settings, filepath.Dir(file.Path)}.file(body)
 	slices.SortStableFunc(settings.Problems, func(a, b config.Problem) int {
 		return cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte)

@@ -32,13 +32,13 @@ func (r *loadedRoot) setState() {
 	}
 	switch {
 	case r.inputs.State != nil:
-		r.target.State, r.setup.State = r.inputs.State, "loaded into memory"
+		r.target.State, r.setup.State = r.inputs.State, "state loaded in memory"
 	case named.Path != "":
 		r.readState(named)
 	case mayBeRemote:
-		r.target.RemoteState, r.setup.State = true, "remote, not in sight"
+		r.target.RemoteState, r.setup.State = true, "remote state not loaded"
 	default:
-		r.setup.State = "none, so a first apply"
+		r.setup.State = "no state (first apply)"
 	}
 }
 
@@ -46,20 +46,20 @@ func (r *loadedRoot) readState(named NamedFile) {
 	raw, err := r.content(named.Path).bytes(maxStateSize)
 	if err == nil && len(bytes.TrimSpace(raw)) == 0 {
 		// The engine leaves an empty file behind when it moves the state to a backend.
-		r.target.RemoteState, r.setup.State = r.underTerragrunt(), "empty, so a first apply"
+		r.target.RemoteState, r.setup.State = r.underTerragrunt(), "empty state (first apply)"
 		return
 	}
 	var state *config.State
 	if err == nil {
-		state, err = parseState(raw)
+		state, err = config.ParseState(raw)
 	}
 	if err != nil {
 		// Objects exist, and which is as much out of sight as with a remote backend.
-		r.target.RemoteState, r.setup.State = true, "unreadable"
+		r.target.RemoteState, r.setup.State = true, "state unreadable"
 		r.skip(named, "The state in %s is not used: %v.", r.relative(named.Path), err)
 		return
 	}
-	r.target.State, r.setup.State = state, r.relative(named.Path)
+	r.target.State, r.setup.State = state, "state from "+r.relative(named.Path)
 }
 
 // backend is the configured one, completed by what init recorded, or else the local one.

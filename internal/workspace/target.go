@@ -87,7 +87,7 @@ func (v view) load(root Root) (*loadedRoot, error) {
 		Providers:      r.providers(),
 		Sources:        r.sources,
 	}
-	r.setup = Setup{Reusable: r.target.Reusable, State: "none, as for any reusable module", MissingModules: len(r.uninstalled)}
+	r.setup = Setup{Reusable: r.target.Reusable, State: "no state (reusable module)", MissingModules: len(r.uninstalled)}
 	r.setEngine(choice)
 	if !r.target.Reusable {
 		r.setValues()
