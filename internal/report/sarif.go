@@ -79,7 +79,7 @@ func (r *Report) sarifResult(finding analysis.Finding) object {
 		"ruleId":              finding.Code,
 		"ruleIndex":           slices.Index(analysis.Codes, finding.Code),
 		"level":               level,
-		"message":             sarifMessage(strings.TrimSpace(finding.Message + " " + finding.Advice)),
+		"message":             sarifMessage(joinSentences(finding.Message, finding.Advice)),
 		"locations":           []object{location},
 		"partialFingerprints": object{"tfknown/v1": digest(r.Files.Name(finding.Root), finding.Address, r.Files.fingerprint(finding))},
 		"properties":          object{"severity": finding.Severity.String(), "root": r.Files.Name(finding.Root)},

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/workspace"
@@ -56,7 +57,7 @@ func joinSentences(first, second string) string {
 	if second == "" {
 		return first
 	}
-	return first + " " + second
+	return strings.TrimSuffix(first, ".") + ". " + second
 }
 
 func (p *printer) finding(group []analysis.Finding) {

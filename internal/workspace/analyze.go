@@ -7,7 +7,6 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -141,7 +140,7 @@ func (r *loadedRoot) filter(result *Analysis, findings []analysis.Finding) {
 			continue
 		}
 		if name := r.environment.Name; name != "" && IsPlanFailure(finding.Code) {
-			finding.Message = fmt.Sprintf("%s (environment %s).", strings.TrimSuffix(finding.Message, "."), name)
+			finding.Message = fmt.Sprintf("In environment %s: %s", name, finding.Message)
 		}
 		result.Findings = append(result.Findings, finding)
 	}
