@@ -53,7 +53,7 @@ func nativeSources(text []byte) []string {
 	var sources []string
 	for _, piece := range splitter.split() {
 		block := text[piece.start.Byte:piece.end]
-		if string(wordAt(block, 0)) != "module" {
+		if string(wordAt(block, 0)) != "module" || piece.isRest {
 			continue
 		}
 		if piece.fault != nil {

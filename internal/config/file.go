@@ -67,7 +67,9 @@ func (f *File) declareNative(previous *File) {
 		if piece.fault != nil {
 			f.problems = append(f.problems, piece.fault.problem(f.Source))
 			f.noteUnread(f.Source.Text[piece.start.Byte:piece.end])
-			f.recoverBlock(f.Source, piece.start.Byte, piece.end)
+			if !piece.isRest {
+				f.recoverBlock(f.Source, piece.start.Byte, piece.end)
+			}
 			continue
 		}
 		for _, block := range piece.body.Blocks {

@@ -160,30 +160,33 @@ func (c *jsonConverter) fill(block *hclsyntax.Block, object hcl.Expression, sche
 			EqualsRange: hcl.Range{Filename: span.Filename, Start: property.nameRange.End, End: property.value.Range().Start},
 		}
 		if first := body.Attributes[property.name]; first != nil {
-			attribute = c.joinRepeated(first, attribute, mode)
+			c.joinRepeated(first, attribute, mode)
+		} else {
+			body.Attributes[property.name] = attribute
 		}
-		body.Attributes[property.name] = attribute
 	}
 }
 
 // joinRepeated turns a repeated property, which is one way to write several nested blocks, into
-// the other way: an array.
-func (c *jsonConverter) joinRepeated(first, second *hclsyntax.Attribute, mode jsonMode) *hclsyntax.Attribute {
-	joined := *first
-	tuple := &hclsyntax.TupleConsExpr{SrcRange: hcl.RangeBetween(first.Expr.Range(), second.Expr.Range()), OpenRange: first.Expr.StartRange()}
-	joined.Expr, joined.SrcRange = tuple, hcl.RangeBetween(first.SrcRange, second.SrcRange)
-	for _, part := range []hclsyntax.Expression{first.Expr, second.Expr} {
-		list, isList := part.(*hclsyntax.TupleConsExpr)
-		_, isObject := part.(*hclsyntax.ObjectConsExpr)
-		switch {
-		case mode == asArgumentOrBlock && isList:
-			tuple.Exprs = append(tuple.Exprs, list.Exprs...)
-		case mode == asArgumentOrBlock && isObject:
-			tuple.Exprs = append(tuple.Exprs, part)
-		default:
-			c.report(second.NameRange, fmt.Sprintf("%q is set twice: remove one", second.Name))
-			return first
-		}
+// the other way: an array. It changes first.
+func (c *jsonConverter) joinRepeated(first, second *hclsyntax.Attribute, mode jsonMode) {
+	earlier, later := asBlockList(first.Expr), asBlockList(second.Expr)
+	if mode != asArgumentOrBlock || earlier == nil || later == nil {
+		c.report(second.NameRange, fmt.Sprintf("%q is set twice: remove one", second.Name))
+		return
 	}
-	return &joined
+	earlier.Exprs, earlier.SrcRange.End = append(earlier.Exprs, later.Exprs...), later.SrcRange.End
+	first.Expr, first.SrcRange.End = earlier, second.SrcRange.End
+}
+
+// asBlockList returns nil for a value that cannot stand for blocks.
+func asBlockList(value hclsyntax.Expression) *hclsyntax.TupleConsExpr {
+	switch value := value.(type) {
+	case *hclsyntax.TupleConsExpr:
+		return value
+	case *hclsyntax.ObjectConsExpr:
+		return &hclsyntax.TupleConsExpr{Exprs: []hclsyntax.Expression{value}, SrcRange: value.SrcRange, OpenRange: value.OpenRange}
+	default:
+		return nil
+	}
 }

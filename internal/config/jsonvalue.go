@@ -57,9 +57,16 @@ func parseJSON(file *source.File) (hcl.Expression, *fault) {
 
 // checkJSON enforces the limits that HCL's JSON parser does not have.
 func checkJSON(text []byte) *fault {
-	depth, values := 0, 0
+	depth, tokens := 0, 0
 	for at := 0; at < len(text); at++ {
-		switch c := text[at]; {
+		c := text[at]
+		if c <= ' ' {
+			continue
+		}
+		if tokens++; tokens > maxFileTokens {
+			return &fault{0, 1, overFileTokens}
+		}
+		switch {
 		case c == '"':
 			for at++; at < len(text) && text[at] != '"' && text[at] >= ' '; at++ {
 				if text[at] == '\\' {
@@ -72,10 +79,6 @@ func checkJSON(text []byte) *fault {
 			}
 		case c == ']' || c == '}':
 			depth = max(depth-1, 0)
-		case c == ',':
-			if values++; values > maxTokens/2 {
-				return &fault{0, 1, overTokens}
-			}
 		case isDigit(c):
 			number := numberAt(text, at)
 			if isHugeNumber(number) {

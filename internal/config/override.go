@@ -57,6 +57,7 @@ func (a *assembler) overrideBlock(over *Block) {
 	}
 	merged := decodeBlock(a.merged.add(over.Address, base.Syntax, over.Syntax))
 	merged.Syntax, merged.Broken = base.Syntax, base.Broken || over.Broken
+	merged.ReplaceTriggeredBy = base.ReplaceTriggeredBy // the engines ignore it in an override file
 	a.ByAddress[over.Address], a.Blocks[slices.Index(a.Blocks, base)] = merged, merged
 }
 
@@ -105,6 +106,7 @@ func (m *mergedSyntax) add(address string, original, over *hclsyntax.Block) *hcl
 // merged argument by argument.
 func mergeBlock(base, over *hclsyntax.Block) *hclsyntax.Block {
 	body := without(base.Body)
+	// The engines refuse depends_on in an override file.
 	maps.Copy(body.Attributes, without(over.Body, "depends_on").Attributes)
 	// JSON syntax writes nested blocks like arguments, so either replaces the other.
 	replaced := map[string]bool{}

@@ -83,6 +83,8 @@ func entriesByIndentation(text []byte, afterHeader int) [][2]int {
 		end := nextLine(text, at, isBoundary)
 		if isEntry(text[at:end]) {
 			entries = append(entries, [2]int{at + len(indentation), end})
+		} else if skipTrivia(text, at+1) < end {
+			break // something other than this block follows its closing brace
 		}
 		at = end
 	}

@@ -60,7 +60,10 @@ func (d *declarations) declareSetting(block *hclsyntax.Block) {
 		}
 	case "backend", "cloud":
 		backend := &Backend{Type: block.Type, Range: block.DefRange(), Settings: map[string]string{}}
-		if len(block.Labels) > 0 {
+		if block.Type == "backend" {
+			if len(block.Labels) == 0 {
+				return
+			}
 			backend.Type = block.Labels[0]
 		}
 		for name, attribute := range block.Body.Attributes {

@@ -21,6 +21,8 @@ type piece struct {
 	// Exactly one of body and fault is set.
 	body  *hclsyntax.Body
 	fault *fault
+	// isRest means that the piece is all that remains of a file that is over a limit.
+	isRest bool
 }
 
 // splitter cuts a file into pieces.
@@ -34,6 +36,8 @@ type splitter struct {
 	scanner scanner
 	// wasted counts the bytes that were read past the end of broken pieces.
 	wasted int
+	// tokens and errors add up over the file.
+	tokens, errors int
 }
 
 // maxWasted keeps a file with very many errors from being read again for each of them.
@@ -45,6 +49,13 @@ func (s *splitter) split() []piece {
 	start := hcl.InitialPos
 	for at := skipTrivia(text, 0); at < len(text); at = skipTrivia(text, at) {
 		start = s.advance(start, at)
+		if s.tokens > maxFileTokens || s.errors == maxErrors {
+			rest := piece{start: start, end: len(text), fault: &fault{at, at, overFileTokens}, isRest: true}
+			if s.errors == maxErrors {
+				rest.fault.message = overErrors
+			}
+			return append(pieces, rest)
+		}
 		next := s.read(start)
 		if next.fault != nil && len(pieces) > 0 && s.isTail(next) {
 			// The piece before was closed too early, and must not pass for complete.
@@ -67,11 +78,13 @@ func (s *splitter) read(start hcl.Pos) piece {
 	}
 	end, fault := s.scanner.item(text, start.Byte)
 	if fault == nil {
+		s.tokens += s.scanner.tokens
 		var body *hclsyntax.Body
 		if body, fault = s.parse(start, end); fault == nil {
 			return piece{start: start, end: end, body: body}
 		}
 	}
+	s.errors++
 	resume := s.resume(start.Byte)
 	if end > resume {
 		s.wasted += end - resume
@@ -143,11 +156,11 @@ func heredocEnd(text []byte, opener int) int {
 	marker, at := heredocAt(text, opener)
 	for marker != nil && at < len(text) {
 		end := lineEnd(text, at)
-		before, found := bytes.CutSuffix(bytes.TrimSpace(text[at:end]), marker)
-		if found && len(before) == 0 {
+		closes, reopens := matchMarker(text[at:end], marker)
+		if closes {
 			return end
 		}
-		if found && bytes.HasSuffix(bytes.TrimSuffix(before, []byte("-")), []byte("<<")) {
+		if reopens {
 			break
 		}
 		at = end + 1
