@@ -10,7 +10,7 @@ import (
 // skipTrivia returns the offset of the next byte that is neither white space nor in a comment.
 func skipTrivia(text []byte, at int) int {
 	for at < len(text) {
-		if c := text[at]; c == ' ' || c == '\t' || c == '\n' || c == '\r' {
+		if c := text[at]; c == ' ' || c == '\t' || c == '\n' || bytes.HasPrefix(text[at:], []byte("\r\n")) {
 			at++
 		} else if end := skipComment(text, at); end > at {
 			at = end

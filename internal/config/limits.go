@@ -13,6 +13,8 @@ const (
 	maxTokens     = 500_000
 	maxFileTokens = 1_000_000
 	maxErrors     = 100
+	// maxRecoveredEntries bounds the search for whole entries in a broken block.
+	maxRecoveredEntries = 5000
 	// maxTemplateWork is how many bytes HCL may copy to join the long templates of one file: about
 	// those of one heredoc with 15,000 lines of 40 characters. Those under freeTemplateWork are not counted.
 	maxTemplateWork  = 6_500_000_000

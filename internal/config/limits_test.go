@@ -26,6 +26,7 @@ func TestLimits(t *testing.T) {
 		"splats":               {"a" + repeat("[*]", many), overChain},
 		"operators over lines": {"{for a in b : a => " + repeat("1+\n", many) + "1}", overChain},
 		"chains within chains": {repeat(repeat("-", 1000)+"(", 100) + "1" + repeat(")", 100), overChain},
+		"hidden by a bad byte": {"a\xe9\" + " + repeat("(", many) + `"`, invalidUTF8},
 		"exponent":             {"1e1000000", overNumber},
 		"negative exponent":    {"1.0E-99999999999999999999", overNumber},
 		"digits":               {repeat("9", many), overNumber},
@@ -41,7 +42,7 @@ func TestLimits(t *testing.T) {
 		_, err := ParseExpression([]byte(test.expression+"\n"), "")
 		equal(t, name+" alone", fmt.Sprint(err), test.problem)
 		_, err = ParseTemplate([]byte("${"+test.expression+"\n}"), "")
-		equal(t, name+" in a template", err != nil && strings.Contains(err.Error(), "limit"), true)
+		equal(t, name+" in a template", err != nil && (test.problem == invalidUTF8 || strings.Contains(err.Error(), "limit")), true)
 	}
 	for value, want := range map[string]string{
 		repeat("[", many):                    overNesting,

@@ -79,7 +79,7 @@ func entriesByIndentation(text []byte, afterHeader int) [][2]int {
 	}
 	isBoundary := func(line []byte) bool { return isEntry(line) || bytes.HasPrefix(line, []byte("}")) }
 	var entries [][2]int
-	for at := first - len(indentation); at < len(text); {
+	for at := first - len(indentation); at < len(text) && len(entries) < maxRecoveredEntries; {
 		end := nextLine(text, at, isBoundary)
 		if isEntry(text[at:end]) {
 			entries = append(entries, [2]int{at + len(indentation), end})

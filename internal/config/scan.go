@@ -3,6 +3,7 @@ package config
 import (
 	"bytes"
 	"fmt"
+	"unicode/utf8"
 )
 
 // scanner follows the modes of HCL's lexer over raw bytes, without making tokens. It finds where
@@ -139,6 +140,10 @@ func (s *scanner) code() bool {
 		}
 	default:
 		s.at = max(s.at, start+len(wordAt(s.text, start)))
+		// HCL's lexer lets an invalid byte in a name swallow the next ones, brackets and quotes included.
+		if !utf8.Valid(s.text[start:s.at]) {
+			s.fail(start, s.at, invalidUTF8)
+		}
 	}
 	s.countToken()
 	return false

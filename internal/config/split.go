@@ -177,12 +177,14 @@ func parseBody(file *source.File, start hcl.Pos, end int) (*hclsyntax.Body, *fau
 	return parsed.Body.(*hclsyntax.Body), nil
 }
 
+const invalidUTF8 = "the text is not valid UTF-8, which Terraform and OpenTofu refuse: save the file as UTF-8"
+
 // syntaxFault describes the first error. It leaves out the detail, which may quote a secret value.
 func syntaxFault(diagnostics hcl.Diagnostics, fallback int) *fault {
 	first := diagnostics[slices.IndexFunc(diagnostics, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })]
 	message := "syntax error: " + strings.ToLower(first.Summary[:1]) + first.Summary[1:]
 	if first.Summary == "Invalid character encoding" {
-		message = "the text is not valid UTF-8, which Terraform and OpenTofu refuse: save the file as UTF-8"
+		message = invalidUTF8
 	}
 	if first.Subject == nil || first.Subject.Start.Byte < fallback {
 		return &fault{fallback, fallback, message}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -131,38 +132,57 @@ func FuzzParseFile(f *testing.F) {
 	f.Add("locals {\n  a = \"$$${x}%%{\\\"${\"}\"}\" /* \n */ }\n")
 	f.Add("locals {\n  a = [<<-A\n  ${<<B\nA\nB\n}A\n  A\n  , 1e+3, a.0.1]\n}\n")
 	f.Add("/**/ variable a { type = map(\"x\") }\r\nmodule m { source = \"./a\" }")
-	f.Fuzz(func(t *testing.T, text string) {
-		file := ParseFile(textFile("main.tf", text))
-		module := NewModule("/m", []*File{file})
-		checkInvariants(t, module)
-		NewModule("/m", []*File{file, ParseFile(textFile("override.tf", text))})
-		ScanCalls(file.Source.Text)
-		ParseValues(file.Source)
-		ParseLock(file.Source)
-		if moved := textFile("main.tf", "\n"+text); !reflect.DeepEqual(Reparse(file, moved), ParseFile(moved)) {
-			t.Fatal("Reparse differs from ParseFile")
+	f.Fuzz(checkAgainstHCL)
+}
+
+// TestLexicalCorners joins the fragments on which the scanner could disagree with HCL's lexer.
+func TestLexicalCorners(t *testing.T) {
+	fragments := []string{
+		`"`, `"`, `\`, "$", "%", "${", "%{", "{", "}", "~}", "[", "]", "(", ")", "\n", "\n", "\r", " ", "#", "//", "/*", "*/",
+		"<<", "<<E\n", "<<-E\r\n", "E", "\nE\n", "a", "é", "\xe9", "1", "e", ".", "-", ",", "=", "*", "for", "if a", "endif",
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		var middle strings.Builder
+		for range 1 + random.IntN(6) {
+			middle.WriteString(fragments[random.IntN(len(fragments))])
 		}
-		// Limits and swallowed blocks are refused on purpose.
-		if problems := describe(module.Problems); len(text) > 4000 || strings.Contains(problems, "limit") ||
-			strings.Contains(problems, "this <<") && strings.Count(text, "<<") > 1 || strings.Contains(text, "\uFEFF") {
-			return
+		frames := []string{"@", "locals {\n  a = @\n}\n", "locals { a = \"@\" }", "locals {\n  a = <<E\n@\nE\n}\n", "locals {}@\nlocals {}"}
+		checkAgainstHCL(t, strings.Replace(frames[random.IntN(len(frames))], "@", middle.String(), 1))
+	}
+}
+
+func checkAgainstHCL(t *testing.T, text string) {
+	file := ParseFile(textFile("main.tf", text))
+	module := NewModule("/m", []*File{file})
+	checkInvariants(t, module)
+	NewModule("/m", []*File{file, ParseFile(textFile("override.tf", text))})
+	ScanCalls(file.Source.Text)
+	ParseValues(file.Source)
+	ParseLock(file.Source)
+	if moved := textFile("main.tf", "\n"+text); !reflect.DeepEqual(Reparse(file, moved), ParseFile(moved)) {
+		t.Fatalf("%q: Reparse differs from ParseFile", text)
+	}
+	// Limits, swallowed blocks and invalid bytes in names are refused on purpose.
+	if problems := describe(module.Problems); len(text) > 4000 || strings.Contains(problems, "limit") || strings.Contains(problems, invalidUTF8) ||
+		strings.Contains(problems, "this <<") && strings.Count(text, "<<") > 1 || strings.Contains(text, "\uFEFF") {
+		return
+	}
+	var blocks hclsyntax.Blocks
+	isWhole := true
+	for _, piece := range file.pieces {
+		if isWhole = isWhole && piece.fault == nil; isWhole {
+			blocks = append(blocks, piece.body.Blocks...)
 		}
-		var blocks hclsyntax.Blocks
-		isWhole := true
-		for _, piece := range file.pieces {
-			if isWhole = isWhole && piece.fault == nil; isWhole {
-				blocks = append(blocks, piece.body.Blocks...)
-			}
-		}
-		stock, diagnostics := hclsyntax.ParseConfig(file.Source.Text, file.Source.Path, hcl.InitialPos)
-		body := stock.Body.(*hclsyntax.Body)
-		if isValid := !diagnostics.HasErrors() && len(body.Attributes) == 0; isValid != isWhole {
-			t.Fatalf("HCL says %v, we say %q", diagnostics, describe(module.Problems))
-		}
-		if isWhole && len(blocks)+len(body.Blocks) > 0 && !reflect.DeepEqual(blocks, body.Blocks) {
-			t.Fatal("the trees differ from HCL's")
-		}
-	})
+	}
+	stock, diagnostics := hclsyntax.ParseConfig(file.Source.Text, file.Source.Path, hcl.InitialPos)
+	body := stock.Body.(*hclsyntax.Body)
+	if isValid := !diagnostics.HasErrors() && len(body.Attributes) == 0; isValid != isWhole {
+		t.Fatalf("%q: HCL says %v, we say %q", text, diagnostics, describe(module.Problems))
+	}
+	if isWhole && len(blocks)+len(body.Blocks) > 0 && !reflect.DeepEqual(blocks, body.Blocks) {
+		t.Fatalf("%q: the trees differ from HCL's", text)
+	}
 }
 
 func FuzzParseJSON(f *testing.F) {

@@ -63,7 +63,7 @@ func (c *checker) checkLocked(required *requirement) {
 	}
 	// Not an error: the plain init that comes before most plans adds the entry.
 	finding := c.newFinding(analysis.LockMissingProvider, analysis.Warning, required.place, "provider "+required.name()+" is required here")
-	finding.Message = fmt.Sprintf("the lock file has no entry for provider %s: plan fails until init adds one, and init -lockfile=readonly fails", required.name())
+	finding.Message = fmt.Sprintf("The lock file has no entry for provider %s: plan fails until init adds one, and init -lockfile=readonly fails.", required.name())
 	finding.Advice = "Run init, then commit .terraform.lock.hcl."
 	c.findings = append(c.findings, finding)
 }
@@ -77,7 +77,7 @@ func (c *checker) checkVersion(required *requirement, locked config.LockedProvid
 		finding := c.newFinding(analysis.LockMismatch, severity, constraint.place, fmt.Sprintf("the constraint %q excludes %s", constraint.text, version))
 		origin := analysis.Step{Range: locked.Range, Message: fmt.Sprintf("the lock file selects %s %s", required.name(), version)}
 		finding.Trace = slices.Insert(finding.Trace, 0, origin)
-		finding.Message = fmt.Sprintf("the lock file selects %s %s, which the constraint %q%s excludes: %s",
+		finding.Message = fmt.Sprintf("The lock file selects %s %s, which the constraint %q%s excludes: %s.",
 			required.name(), version, constraint.text, constraint.inModule(), consequence)
 		finding.Advice = "Run init -upgrade and commit the lock file, or change the constraint to allow the locked version."
 		if !canAllBeMet(required.constraints) {
@@ -113,7 +113,7 @@ func (c *checker) checkShared() {
 		return
 	}
 	finding := c.newFinding(analysis.LockNotShared, analysis.Info, at, "this allows more than one version")
-	finding.Message = fmt.Sprintf("git ignores the lock file and no constraint pins %s, so a pipeline can select another version than this machine does",
+	finding.Message = fmt.Sprintf("Git ignores the lock file and no constraint pins %s, so a pipeline can select another version than this machine does.",
 		strings.Join(names, ", "))
 	finding.Advice = "Stop ignoring .terraform.lock.hcl (ignore .terraform/ rather than .terraform*), and commit it."
 	c.findings = append(c.findings, finding)
