@@ -11,12 +11,13 @@ import (
 
 // adapt gives f the calling rules of the engine's own cty, and bounds its cost. It converts
 // collection arguments itself, because HCL would do so with no bound and by the newest rules.
-func adapt(engine dialect.Engine, f function.Function, check limit) function.Function {
+func adapt(engine dialect.Engine, f function.Function, traits entry) function.Function {
+	keepsMarks := marksOnUnknown.in(engine) && (!traits.ownMarks || ownMarksOnUnknown.in(engine))
 	params := signatureOf(f)
 	converts := slices.ContainsFunc(params.all, func(p function.Parameter) bool {
 		return p.Type == cty.Number || p.Type.IsCollectionType()
 	})
-	if check == nil && !converts && marksOnUnknown.in(engine) {
+	if traits.limit == nil && !converts && keepsMarks {
 		return f
 	}
 	return around(f, func(p *function.Parameter) {
@@ -41,13 +42,13 @@ func adapt(engine dialect.Engine, f function.Function, check limit) function.Fun
 			cutShort = cutShort || !arg.IsKnown() && !param.AllowUnknown ||
 				arg.Type() == cty.DynamicPseudoType && !param.AllowDynamicType
 		}
-		if check != nil {
-			if err := check(args); err != nil {
+		if traits.limit != nil {
+			if err := traits.limit(args); err != nil {
 				return cty.NilVal, err
 			}
 		}
 		result, err := f.Call(args)
-		if err == nil && cutShort && !marksOnUnknown.in(engine) {
+		if err == nil && cutShort && !keepsMarks {
 			result, _ = result.UnmarkDeep()
 		}
 		return result, err
@@ -83,6 +84,35 @@ func respecify(f function.Function, change func(*function.Parameter)) *function.
 		change(spec.VarParam)
 	}
 	return spec
+}
+
+// blindBeforeRefinements is for a function that looks at an unknown argument only to refine its result.
+func blindBeforeRefinements(engine dialect.Engine, f function.Function) function.Function {
+	if refinements.in(engine) {
+		return f
+	}
+	return function.New(respecify(f, func(p *function.Parameter) { p.AllowUnknown = false }))
+}
+
+// rewriting is f with one of its string arguments put through rewrite first.
+func rewriting(f function.Function, position int, rewrite transform) function.Function {
+	spec := respecify(f, func(*function.Parameter) {})
+	spec.Type = func(args []cty.Value) (cty.Type, error) {
+		if cty.TupleVal(args).IsWhollyKnown() {
+			return cty.DynamicPseudoType, nil
+		}
+		return f.ReturnTypeForValues(args)
+	}
+	spec.Impl = func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		text, err := rewrite(args[position].AsString())
+		if err != nil {
+			return cty.NilVal, err
+		}
+		args = slices.Clone(args)
+		args[position] = cty.StringVal(text)
+		return f.Call(args)
+	}
+	return function.New(spec)
 }
 
 // neverNull is f with the promise that its unknown results are not null.

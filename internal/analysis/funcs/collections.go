@@ -2,7 +2,6 @@ package funcs
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -13,12 +12,14 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 )
 
-func length(dialect.Engine) function.Function {
+func length(engine dialect.Engine) function.Function {
 	subject := anyValue("value", cty.DynamicPseudoType)
 	subject.AllowNull = false
 	return fixed(cty.Number, []function.Parameter{subject}, func(args []cty.Value) (cty.Value, error) {
 		v := args[0]
 		switch ty := v.Type(); {
+		case ty == cty.String && !v.IsKnown() && !refinements.in(engine):
+			return cty.UnknownVal(cty.Number), nil
 		case ty == cty.String:
 			return stdlib.Strlen(v)
 		case ty == cty.DynamicPseudoType:
@@ -30,64 +31,6 @@ func length(dialect.Engine) function.Function {
 		}
 		return cty.NilVal, errors.New("only a string, a collection or an object has a length")
 	})
-}
-
-func lookup(engine dialect.Engine) function.Function {
-	fallback := anyValue("default", cty.DynamicPseudoType)
-	seesUnknown := marksOnUnknown.in(engine)
-	return function.New(&function.Spec{
-		Params: []function.Parameter{
-			{Name: "inputMap", Type: cty.DynamicPseudoType, AllowMarked: true, AllowUnknown: seesUnknown},
-			{Name: "key", Type: cty.String, AllowMarked: true, AllowUnknown: seesUnknown},
-		},
-		VarParam: &fallback,
-		Type:     lookupType,
-		Impl: func(args []cty.Value, result cty.Type) (cty.Value, error) {
-			from, key := bare(args[0]), bare(args[1])
-			var found cty.Value
-			switch ty := from.Type(); {
-			case !from.IsKnown() || !key.IsKnown():
-				found = cty.UnknownVal(result)
-			case ty.IsObjectType() && ty.HasAttribute(key.AsString()):
-				found = from.GetAttr(key.AsString())
-			case ty.IsMapType() && from.HasIndex(key).True():
-				found = from.Index(key)
-			case len(args) == 2:
-				return cty.NilVal, errors.New("the map does not have the key, and there is no default")
-			default:
-				var err error
-				if found, err = convertValue(engine, args[2], result); err != nil {
-					return cty.NilVal, err
-				}
-			}
-			return found.WithSameMarks(args[0], args[1]), nil
-		},
-	})
-}
-
-func lookupType(args []cty.Value) (cty.Type, error) {
-	ty := args[0].Type()
-	key, keyKnown := knownString(args[1])
-	switch {
-	case len(args) > 3:
-		return cty.NilType, fmt.Errorf("lookup takes two or three arguments, not %d", len(args))
-	case ty.IsMapType():
-		if len(args) == 3 {
-			if _, err := convert.Convert(args[2], ty.ElementType()); err != nil {
-				return cty.NilType, function.NewArgErrorf(2, "the default does not fit the type of the map's elements")
-			}
-		}
-		return ty.ElementType(), nil
-	case !ty.IsObjectType():
-		return cty.NilType, function.NewArgErrorf(0, "a map or an object is required")
-	case !keyKnown:
-		return cty.DynamicPseudoType, nil
-	case ty.HasAttribute(key):
-		return ty.AttributeType(key), nil
-	case len(args) == 3:
-		return args[2].Type(), nil
-	}
-	return cty.NilType, function.NewArgErrorf(0, "the object does not have the attribute, and there is no default")
 }
 
 func allTrue(dialect.Engine) function.Function {
@@ -119,10 +62,8 @@ func anyTrue(dialect.Engine) function.Function {
 	})
 }
 
-func contains(engine dialect.Engine) function.Function {
-	if containsNull.in(engine) {
-		return stdlib.ContainsFunc
-	}
+// contains refuses to look for null on every engine, unlike the standard library's.
+func contains(dialect.Engine) function.Function {
 	spec := respecify(stdlib.ContainsFunc, func(p *function.Parameter) { p.AllowNull = false })
 	spec.RefineResult = notNull
 	return function.New(spec)
@@ -183,8 +124,12 @@ func distinct(dialect.Engine) function.Function {
 			seen := cty.NewValueSet(result.ElementType())
 			var kept []cty.Value
 			for _, v := range args[0].Elements() {
-				if !seen.Has(v) {
-					seen.Add(v)
+				key := v
+				if v.RawEquals(cty.Zero) {
+					key = cty.Zero // -0 has a hash of its own
+				}
+				if !seen.Has(key) {
+					seen.Add(key)
 					kept = append(kept, v)
 				}
 			}
@@ -299,34 +244,5 @@ func sortStrings(engine dialect.Engine) function.Function {
 			return cty.UnknownVal(cty.List(cty.String)), nil
 		}
 		return stdlib.SortFunc.Call(args)
-	})
-}
-
-func transpose(dialect.Engine) function.Function {
-	ty := cty.Map(cty.List(cty.String))
-	return fixed(ty, []function.Parameter{param("values", ty)}, func(args []cty.Value) (cty.Value, error) {
-		if !args[0].IsWhollyKnown() {
-			return cty.UnknownVal(ty), nil
-		}
-		owners := map[string][]cty.Value{}
-		for key, list := range args[0].Elements() {
-			if list.IsNull() {
-				return cty.NilVal, errors.New("the map must not have a null list")
-			}
-			for _, v := range list.Elements() {
-				if v.IsNull() {
-					return cty.NilVal, errors.New("the lists must not have a null element")
-				}
-				owners[v.AsString()] = append(owners[v.AsString()], key)
-			}
-		}
-		if len(owners) == 0 {
-			return cty.MapValEmpty(ty.ElementType()), nil
-		}
-		lists := make(map[string]cty.Value, len(owners))
-		for name, keys := range owners {
-			lists[name] = cty.ListVal(keys)
-		}
-		return cty.MapVal(lists), nil
 	})
 }

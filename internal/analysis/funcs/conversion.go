@@ -2,8 +2,11 @@ package funcs
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/customdecode"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -16,7 +19,7 @@ import (
 func to(want cty.Type) builder {
 	return func(engine dialect.Engine) function.Function {
 		subject := anyValue("v", cty.DynamicPseudoType)
-		subject.AllowUnknown = marksOnUnknown.in(engine)
+		subject.AllowUnknown = ownMarksOnUnknown.in(engine)
 		return function.New(&function.Spec{
 			Params: []function.Parameter{subject},
 			Type: func(args []cty.Value) (cty.Type, error) {
@@ -37,7 +40,46 @@ func to(want cty.Type) builder {
 	}
 }
 
-func convertTo(dialect.Engine) function.Function { return typeexpr.ConvertFunc }
+// convertTo is convert, whose second argument is a type constraint that may have optional attributes.
+func convertTo(engine dialect.Engine) function.Function {
+	type constraint struct {
+		ty       cty.Type
+		defaults *typeexpr.Defaults
+	}
+	var capsule cty.Type
+	decode := func(expression hcl.Expression, _ *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+		ty, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(expression)
+		if diagnostics.HasErrors() {
+			return cty.NilVal, diagnostics
+		}
+		return cty.CapsuleVal(capsule, &constraint{ty, defaults}), nil
+	}
+	capsule = cty.CapsuleWithOps("type constraint", reflect.TypeFor[constraint](), &cty.CapsuleOps{
+		ExtensionData: func(key any) any {
+			if key == customdecode.CustomExpressionDecoder {
+				return customdecode.CustomExpressionDecoderFunc(decode)
+			}
+			return nil
+		},
+	})
+	return function.New(&function.Spec{
+		Params: []function.Parameter{
+			{Name: "value", Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true},
+			param("type", capsule),
+		},
+		Type: func(args []cty.Value) (cty.Type, error) {
+			return args[1].EncapsulatedValue().(*constraint).ty.WithoutOptionalAttributesDeep(), nil
+		},
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			v, want := args[0], args[1].EncapsulatedValue().(*constraint)
+			if want.defaults != nil && !v.IsNull() {
+				v = want.defaults.Apply(v)
+			}
+			converted, err := convertValue(engine, v, want.ty)
+			return converted, argumentError(0, err)
+		},
+	})
+}
 
 // convertValue converts as the engine does, in bounded time.
 func convertValue(engine dialect.Engine, v cty.Value, want cty.Type) (cty.Value, error) {
@@ -56,28 +98,47 @@ func convertValue(engine dialect.Engine, v cty.Value, want cty.Type) (cty.Value,
 }
 
 // collect turns a long tuple or object whose elements are alike into a list or map. Left to cty,
-// finding their common type would take quadratic time.
+// finding their common type would take quadratic time. It refuses what would still take that long.
 func collect(v cty.Value, want cty.Type) (cty.Value, error) {
 	const short = 64
-	var types []cty.Type
-	switch ty := v.Type(); {
-	case ty.IsTupleType() && !want.IsMapType():
-		types = ty.TupleElementTypes()
-	case ty.IsObjectType() && want.IsMapType():
-		types = slices.Collect(maps.Values(ty.AttributeTypes()))
-	}
-	if len(types) <= short {
-		return v, nil
-	}
-	alike := !types[0].HasDynamicTypes() && !slices.ContainsFunc(types, func(ty cty.Type) bool { return !ty.Equals(types[0]) })
-	switch {
-	case !alike || !v.IsKnown() || v.IsNull():
-		if len(types) > maxUnified {
-			return cty.NilVal, tooLarge(maxUnified, "elements of mixed types")
+	if want.IsSetType() {
+		if err := limitCollisions(v); err != nil {
+			return cty.NilVal, err
 		}
+	}
+	types := memberTypes(v.Type())
+	if len(types) == 0 || v.Type().IsObjectType() != want.IsMapType() {
 		return v, nil
+	}
+	if want.ElementType().IsCollectionType() {
+		for _, ty := range types {
+			if err := limitUnification(memberTypes(ty)); err != nil {
+				return cty.NilVal, err
+			}
+		}
+	}
+	switch {
+	case len(types) <= short && alike(types):
+		return v, nil
+	case !alike(types) || types[0].HasDynamicTypes() || !v.IsKnown() || v.IsNull():
+		return v, limitUnification(types)
 	case want.IsMapType():
 		return cty.MapVal(bare(v).AsValueMap()).WithSameMarks(v), nil
 	}
 	return cty.ListVal(bare(v).AsValueSlice()).WithSameMarks(v), nil
+}
+
+// memberTypes gives the types inside a tuple or object type.
+func memberTypes(ty cty.Type) []cty.Type {
+	switch {
+	case ty.IsTupleType():
+		return ty.TupleElementTypes()
+	case ty.IsObjectType():
+		return slices.Collect(maps.Values(ty.AttributeTypes()))
+	}
+	return nil
+}
+
+func alike(types []cty.Type) bool {
+	return !slices.ContainsFunc(types, func(ty cty.Type) bool { return !ty.Equals(types[0]) })
 }

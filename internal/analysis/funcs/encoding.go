@@ -11,7 +11,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
 
@@ -98,5 +97,3 @@ func charsetFunc(recode func(string, encoding.Encoding) (string, error)) functio
 		return stringResult(text, argumentError(0, err))
 	})
 }
-
-func jsonDecode(dialect.Engine) function.Function { return stdlib.JSONDecodeFunc }

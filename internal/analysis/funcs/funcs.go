@@ -88,7 +88,7 @@ func (t *Table) Lookup(name string) (function.Function, bool) {
 	default:
 		return built, false
 	}
-	built = adapt(t.engine, built, entry.limit)
+	built = adapt(t.engine, built, entry)
 	cache.Store(name, built)
 	return built, true
 }

@@ -3,10 +3,7 @@ package funcs
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"regexp/syntax"
-	"strconv"
-	"strings"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -18,9 +15,10 @@ const (
 	maxElements    = 100_000   // values in a result, at any depth
 	maxDepth       = 100       // of nesting
 	maxExponent    = 4096      // binary; a number is written out in full when it becomes text
-	maxUnified     = 2000      // elements of different types that must find a common one
+	maxUnified     = 4000      // types, at any depth, that must find a common one
+	maxCollisions  = 1000      // elements of a set that have one hash
 	maxComparisons = 1_000_000 // of two values
-	maxMatchSteps  = 1 << 26   // instructions of a pattern times bytes of text
+	maxMatchSteps  = 1 << 25   // instructions of a pattern times bytes of text
 )
 
 // limit refuses arguments that would make a call too costly. They have the parameters' types,
@@ -118,11 +116,71 @@ func limitLengths(args []cty.Value) error {
 	return total.check()
 }
 
+func limitUnification(types []cty.Type) error {
+	pending := slices.Clone(types)
+	for i := 0; i < len(pending); i++ {
+		if pending = append(pending, memberTypes(pending[i])...); len(pending) > maxUnified {
+			return tooLarge(maxUnified, "types that need a common one")
+		}
+	}
+	return nil
+}
+
+func limitCoalesce(args []cty.Value) error {
+	types := cty.TupleVal(args).Type().TupleElementTypes()
+	if len(types) <= maxUnified && alike(types) {
+		return nil
+	}
+	return limitUnification(types)
+}
+
+// limitCollisions is for a sequence that becomes a set. All unknowns have one hash, as do numbers
+// that share their first ten digits, and the set compares each with all the others.
+func limitCollisions(v cty.Value) error {
+	if count(v) <= maxCollisions {
+		return nil
+	}
+	v, _ = v.UnmarkDeep()
+	sharing := map[int]int{}
+	distinct := map[string]bool{}
+	for _, element := range v.Elements() {
+		if text := element.GoString(); element.IsWhollyKnown() {
+			if distinct[text] {
+				continue
+			}
+			distinct[text] = true
+		}
+		hash := element.Hash()
+		if sharing[hash]++; sharing[hash] > maxCollisions {
+			return tooLarge(maxCollisions, "unknown or nearly equal elements in a set")
+		}
+	}
+	return nil
+}
+
+func limitDistinct(args []cty.Value) error {
+	if !args[0].IsWhollyKnown() {
+		return nil
+	}
+	return limitCollisions(args[0])
+}
+
+// limitTrim is needed because a cutset that is not ASCII is searched anew for each character.
+func limitTrim(args []cty.Value) error {
+	text, _ := knownString(args[0])
+	if cutset, _ := knownString(args[1]); len(text)*len(cutset) > maxMatchSteps*16 {
+		return tooLarge(maxMatchSteps*16, "bytes compared")
+	}
+	return nil
+}
+
 func limitProduct(args []cty.Value) error {
 	rows := 1
 	for _, arg := range args {
-		if arg.Type().IsTupleType() && arg.Type().Length() > maxUnified {
-			return tooLarge(maxUnified, "elements in a tuple")
+		if types := memberTypes(arg.Type()); len(types) > maxUnified || !alike(types) {
+			if err := limitUnification(types); err != nil {
+				return err
+			}
 		}
 		rows = min(rows*count(arg), maxElements+1)
 	}
@@ -138,183 +196,10 @@ func limitProduct(args []cty.Value) error {
 		total.elements += each.elements * rows / count(arg)
 		total.bytes += each.bytes * rows / count(arg)
 	}
+	// A set of tuples is sorted, at great cost, each time that it is walked.
+	const maxSetRows = 5000
+	if rows > maxSetRows && slices.ContainsFunc(args, func(v cty.Value) bool { return v.Type().IsSetType() }) {
+		return tooLarge(maxSetRows, "combinations in a set")
+	}
 	return total.check()
-}
-
-// limitNumeral refuses text that reads as a huge number.
-func limitNumeral(text string) error {
-	if text == "" || !strings.Contains("+-.0123456789", text[:1]) || len(text) < maxExponent/4 && !strings.ContainsAny(text, "eEpP") {
-		return nil
-	}
-	if len(text) > maxExponent {
-		if strings.Trim(text, "+-.0123456789eEpP") == "" {
-			return tooLarge(maxExponent, "digits")
-		}
-		return nil
-	}
-	if number, err := cty.ParseNumberVal(text); err == nil {
-		return limitSize([]cty.Value{number})
-	}
-	return nil
-}
-
-// limitNumerals is for a function that reads its arguments, or their elements, as numbers.
-func limitNumerals(args []cty.Value) error {
-	for _, arg := range args {
-		parts := []cty.Value{arg}
-		if count(arg) > 0 {
-			parts = bare(arg).AsValueSlice()
-		}
-		for _, part := range parts {
-			text, _ := knownString(part)
-			if err := limitNumeral(text); err != nil {
-				return err
-			}
-		}
-	}
-	return limitSize(args)
-}
-
-func limitDigits(args []cty.Value) error {
-	if text, _ := knownString(args[0]); len(text) > maxExponent {
-		return tooLarge(maxExponent, "digits")
-	}
-	return nil
-}
-
-func limitIndent(args []cty.Value) error {
-	text, _ := knownString(args[1])
-	if !args[0].IsKnown() || args[0].IsNull() {
-		return nil
-	}
-	spaces, _ := bare(args[0]).AsBigFloat().Int64()
-	return limitBytes(len(text) + int(min(max(spaces, 0), maxBytes+1))*max(1, strings.Count(text, "\n")))
-}
-
-func limitJoin(args []cty.Value) error {
-	separator, _ := knownString(args[0])
-	total, err := measure(args[1:]...)
-	if err != nil {
-		return err
-	}
-	return limitBytes(total.bytes + total.elements*len(separator))
-}
-
-func limitSplit(args []cty.Value) error {
-	separator, known := knownString(args[0])
-	if text, _ := knownString(args[1]); known {
-		return size{elements: strings.Count(text, separator)}.check()
-	}
-	return nil
-}
-
-func limitFormat(args []cty.Value) error { return limitFormatted(args, 1) }
-
-func limitFormatList(args []cty.Value) error {
-	rows := 1
-	for _, arg := range args[1:] {
-		rows = max(rows, count(arg))
-	}
-	return limitFormatted(args, rows)
-}
-
-// limitFormatted bounds rows uses of a format: its widths and precisions, and each argument as often as a verb can name it.
-func limitFormatted(args []cty.Value, rows int) error {
-	layout, _ := knownString(args[0])
-	perRow, uses, numeric := len(layout), 1+strings.Count(layout, "]"), false
-	for rest := layout; ; {
-		_, verb, found := strings.Cut(rest, "%")
-		if !found {
-			break
-		}
-		rest = strings.TrimLeft(verb, "#+- .[]0123456789")
-		for digits := range strings.FieldsFuncSeq(verb[:len(verb)-len(rest)], func(r rune) bool { return r < '0' || r > '9' }) {
-			width, _ := strconv.ParseInt(digits, 10, 32) // on overflow it is the largest width
-			perRow = min(perRow+int(width), maxBytes+1)
-		}
-		numeric = numeric || rest != "" && strings.Contains("bdoxXeEfgG", rest[:1])
-		rest = strings.TrimPrefix(rest, "%")
-	}
-	if numeric {
-		if err := limitNumerals(args[1:]); err != nil {
-			return err
-		}
-	}
-	total := perRow * rows
-	for _, arg := range args[1:] {
-		each, err := measure(arg)
-		if err != nil {
-			return err
-		}
-		if count(arg) == 0 {
-			each.bytes *= rows
-		}
-		total += min(each.bytes+each.elements, maxBytes+1) * uses
-	}
-	return limitBytes(total)
-}
-
-func limitRegex(args []cty.Value) error {
-	source, _ := knownString(args[0])
-	text, _ := knownString(args[1])
-	_, err := matchSteps(source, text)
-	return err
-}
-
-func limitRegexAll(args []cty.Value) error {
-	source, known := knownString(args[0])
-	if !known {
-		return nil
-	}
-	text, _ := knownString(args[1])
-	_, err := boundedMatches(source, text)
-	return err
-}
-
-// matchSteps bounds the work of one search. It is zero for an invalid pattern.
-func matchSteps(source, text string) (int, error) {
-	const maxPatternBytes = 64 << 10
-	if len(source) > maxPatternBytes {
-		return 0, tooLarge(maxPatternBytes, "bytes of pattern")
-	}
-	tree, err := syntax.Parse(source, syntax.Perl)
-	if err != nil {
-		return 0, nil //nolint:nilerr // The function itself reports an invalid pattern.
-	}
-	length := instructions(tree)
-	steps := length * (len(text) + 1) * (1 + tree.MaxCap()/16)
-	if length > maxElements || steps > maxMatchSteps {
-		return 0, tooLarge(maxMatchSteps, "steps of pattern matching")
-	}
-	return steps, nil
-}
-
-func instructions(tree *syntax.Regexp) int {
-	total := 1
-	if tree.Op == syntax.OpLiteral {
-		total = len(tree.Rune)
-	}
-	for _, sub := range tree.Sub {
-		total += instructions(sub)
-	}
-	return total * max(1, tree.Min, tree.Max)
-}
-
-// boundedMatches finds where the pattern matches, unless that is too costly. An invalid pattern matches nowhere.
-func boundedMatches(source, text string) ([][]int, error) {
-	steps, err := matchSteps(source, text)
-	if steps == 0 {
-		return nil, err
-	}
-	pattern, err := regexp.Compile(source)
-	if err != nil {
-		return nil, err
-	}
-	// Each search can run to the end of the text before it settles for a short match, as a*b|a does.
-	most := min(maxElements/(1+pattern.NumSubexp()), max(1, 4*maxMatchSteps/steps))
-	matches := pattern.FindAllStringIndex(text, most+1)
-	if len(matches) > most {
-		return nil, tooLarge(most, "matches for this pattern and text")
-	}
-	return matches, nil
 }

@@ -21,9 +21,8 @@ func sensitive(dialect.Engine) function.Function {
 }
 
 func nonSensitive(engine dialect.Engine) function.Function {
-	lenient := release{7, 7}.in(engine)
 	return remark(func(v cty.Value) (cty.Value, error) {
-		if !lenient && v.IsKnown() && !v.HasMark(Sensitive) {
+		if !lenientNonSensitive.in(engine) && v.IsKnown() && !v.HasMark(Sensitive) {
 			return cty.NilVal, function.NewArgErrorf(0, "the value is not sensitive")
 		}
 		return without(v, Sensitive), nil
@@ -37,13 +36,16 @@ func without(v cty.Value, mark Mark) cty.Value {
 }
 
 func isSensitive(engine dialect.Engine) function.Function {
-	waitsForUnknown := release{10, 11}.in(engine)
 	return function.New(&function.Spec{
 		Params: []function.Parameter{anyValue("value", cty.DynamicPseudoType)},
 		Type:   function.StaticReturnType(cty.Bool),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
 			marked := args[0].HasMark(Sensitive)
-			if !marked && !args[0].IsKnown() && waitsForUnknown {
+			switch {
+			case args[0].IsKnown() || !sensitivityUnknown.in(engine):
+			case engine.Product == dialect.OpenTofu:
+				return cty.UnknownVal(cty.Bool).RefineNotNull(), nil
+			case !marked:
 				return cty.UnknownVal(cty.Bool), nil
 			}
 			return cty.BoolVal(marked), nil
@@ -51,17 +53,16 @@ func isSensitive(engine dialect.Engine) function.Function {
 	})
 }
 
-func ephemeralAsNull(dialect.Engine) function.Function {
+func ephemeralAsNull(engine dialect.Engine) function.Function {
 	return remark(func(v cty.Value) (cty.Value, error) {
 		return cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
-			if !part.HasMark(Ephemeral) {
-				return part, nil
+			switch ephemeral := part.HasMark(Ephemeral); {
+			case !part.IsKnown() && (ephemeral || engine.Product == dialect.OpenTofu):
+				return cty.UnknownVal(part.Type()).WithSameMarks(without(part, Ephemeral)), nil
+			case ephemeral:
+				return cty.NullVal(part.Type()).WithSameMarks(without(part, Ephemeral)), nil
 			}
-			replacement := cty.NullVal(part.Type())
-			if !part.IsKnown() {
-				replacement = cty.UnknownVal(part.Type())
-			}
-			return replacement.WithSameMarks(without(part, Ephemeral)), nil
+			return part, nil
 		})
 	})
 }

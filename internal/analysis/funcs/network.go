@@ -5,7 +5,6 @@ import (
 	"math/big"
 	"net"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -64,20 +63,21 @@ func cidrSubnet(dialect.Engine) function.Function {
 		if err := errors.Join(err, gocty.FromCtyValue(args[1], &bits), gocty.FromCtyValue(args[2], &number)); err != nil {
 			return cty.NilVal, err
 		}
-		subnet, err := cidr.SubnetBig(network, int(bits), &number)
-		return stringResult(subnet.String(), err)
+		subnet, err := cidr.SubnetBig(network, int(bits), new(big.Int).Abs(&number))
+		if err != nil {
+			return cty.NilVal, err
+		}
+		if number.Sign() < 0 {
+			// The engines do not refuse a negative number: they mix it into the address and drop the sign.
+			ones, width := subnet.Mask.Size()
+			number.Lsh(&number, uint(width-ones)).Or(&number, new(big.Int).SetBytes(network.IP)).FillBytes(subnet.IP)
+		}
+		return cty.StringVal(subnet.String()), nil
 	})
 }
 
 func cidrSubnets(dialect.Engine) function.Function {
-	spec := respecify(cidrfuncs.SubnetsFunc, func(*function.Parameter) {})
-	spec.RefineResult = notNull
-	spec.Impl = func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-		args = slices.Clone(args)
-		args[0] = cty.StringVal(trimZeros(args[0].AsString()))
-		return cidrfuncs.SubnetsFunc.Call(args)
-	}
-	return function.New(spec)
+	return neverNull(rewriting(cidrfuncs.SubnetsFunc, 0, infallible(trimZeros)))
 }
 
 func cidrContains(dialect.Engine) function.Function {

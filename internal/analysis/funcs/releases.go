@@ -7,18 +7,29 @@ type release struct{ terraform, openTofu int }
 
 func (r release) in(engine dialect.Engine) bool { return engine.Since(r.terraform, r.openTofu) }
 
-// Changes in how the engines call functions, most of them through the cty that they bundle.
+// Changes in how the engines call functions, most of them through the cty that they bundle. Where
+// testdata/results.tsv lacks the release before a change, it is put at the first that could have it.
 var (
 	refinements = release{6, 6}
 	// core:: and provider:: names.
 	namespaces = release{8, 7}
 	// A call that an unknown argument cuts short keeps the marks of its arguments.
 	marksOnUnknown = release{10, 10}
+	// So does a call to one of the engine's own functions that handle marks themselves.
+	ownMarksOnUnknown = release{10, dialect.Never}
 	// element counts a negative index from the end of a list, and later of a tuple.
 	negativeListIndex  = release{10, 10}
 	negativeTupleIndex = release{12, 10}
 	// format and formatlist look at arguments of unknown type.
 	formatTakesDynamic = release{12, 10}
-	// contains looks for null.
-	containsNull = release{15, dialect.Never}
+	// formatdate and timeadd refuse what Go reads as a timestamp and RFC 3339 does not.
+	strictTimestamps = release{6, 6}
+	// jsondecode refuses a repeated key whose values differ in type.
+	strictJSONKeys = release{12, 10}
+	// yamldecode no longer reads 1_000 as a number.
+	strictYAMLIntegers = release{10, 9}
+	// nonsensitive accepts a value that is not sensitive.
+	lenientNonSensitive = release{7, 7}
+	// issensitive is unknown for an unknown value.
+	sensitivityUnknown = release{10, 10}
 )

@@ -2,6 +2,7 @@ package funcs
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -73,14 +74,32 @@ func replace(dialect.Engine) function.Function {
 	})
 }
 
-// formatter gives format or formatlist the engine's treatment of arguments whose type is unknown.
-func formatter(f function.Function) builder {
+// formatter gives format or formatlist the engine's treatment of arguments whose type is unknown,
+// such as a bare null. The oldest engines let only formatlist see an unknown argument.
+func formatter(f function.Function, alwaysSeesUnknown bool) builder {
 	return func(engine dialect.Engine) function.Function {
 		if formatTakesDynamic.in(engine) {
 			return f
 		}
-		spec := respecify(f, func(p *function.Parameter) { p.AllowDynamicType = false })
-		spec.RefineResult = notNull
+		if refinements.in(engine) {
+			spec := respecify(f, func(p *function.Parameter) { p.AllowDynamicType = false })
+			spec.RefineResult = notNull
+			return function.New(spec)
+		}
+		spec := respecify(f, func(p *function.Parameter) { p.AllowUnknown = p.AllowUnknown && alwaysSeesUnknown })
+		untyped := func(v cty.Value) bool { return !v.IsKnown() && v.Type() == cty.DynamicPseudoType }
+		spec.Type = func(args []cty.Value) (cty.Type, error) {
+			if slices.ContainsFunc(args, func(v cty.Value) bool { return v.Type() == cty.DynamicPseudoType }) {
+				return cty.DynamicPseudoType, nil
+			}
+			return f.ReturnTypeForValues(args)
+		}
+		spec.Impl = func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+			if slices.ContainsFunc(args, untyped) {
+				return cty.DynamicVal, nil
+			}
+			return f.Call(args)
+		}
 		return function.New(spec)
 	}
 }

@@ -33,3 +33,16 @@ func timeCompare(dialect.Engine) function.Function {
 		return cty.NumberIntVal(int64(times[0].Compare(times[1]))), nil
 	})
 }
+
+// takingTimestamp builds a function that has a timestamp for the argument at position.
+func takingTimestamp(f function.Function, position int) builder {
+	return func(engine dialect.Engine) function.Function {
+		if strictTimestamps.in(engine) {
+			return f
+		}
+		return rewriting(f, position, func(text string) (string, error) {
+			parsed, err := time.Parse(time.RFC3339, text)
+			return parsed.Format(time.RFC3339Nano), err
+		})
+	}
+}

@@ -35,6 +35,10 @@ func limitJSON(args []cty.Value) error {
 			if depth++; depth > maxDepth {
 				return tooLarge(maxDepth, "levels of nesting")
 			}
+			// cty reads the text again for each level.
+			if depth*len(text) > 4*maxBytes {
+				return tooLarge(4*maxBytes, "bytes times levels of nesting")
+			}
 		}
 		if number, ok := token.(json.Number); ok {
 			if err := limitNumeral(string(number)); err != nil {
@@ -81,7 +85,7 @@ func (s *size) addYAML(node *yaml.Node, depth int) error {
 	}
 	s.elements++
 	s.bytes += len(node.Value)
-	if node.Style == 0 && strings.Contains(node.Value, ".") || node.ShortTag() == "!!float" || node.ShortTag() == "!!int" {
+	if node.Style == 0 || node.ShortTag() != "!!str" {
 		if err := limitNumeral(node.Value); err != nil {
 			return err
 		}

@@ -1,0 +1,81 @@
+package funcs
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	ctyyaml "github.com/zclconf/go-cty-yaml"
+	"github.com/zclconf/go-cty/cty/function"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+	"go.yaml.in/yaml/v3"
+
+	"tfknown-ls/internal/analysis/dialect"
+)
+
+func jsonEncode(engine dialect.Engine) function.Function {
+	return blindBeforeRefinements(engine, stdlib.JSONEncodeFunc)
+}
+
+func jsonDecode(engine dialect.Engine) function.Function {
+	if strictJSONKeys.in(engine) {
+		return stdlib.JSONDecodeFunc
+	}
+	return rewriting(stdlib.JSONDecodeFunc, 0, func(text string) (string, error) {
+		// Decoding and encoding again keeps only the last of a repeated key.
+		var document any
+		decoder := json.NewDecoder(strings.NewReader(text))
+		decoder.UseNumber()
+		if !json.Valid([]byte(text)) || decoder.Decode(&document) != nil {
+			return text, nil //nolint:nilerr // The function itself reports what is wrong.
+		}
+		encoded, err := json.Marshal(document)
+		return string(encoded), err
+	})
+}
+
+// yamlDecode undoes what the library has changed since the engine bundled it.
+func yamlDecode(engine dialect.Engine) function.Function {
+	groupedDigits := regexp.MustCompile(`^[-+]?[0-9]+(_[0-9]+)+$`)
+	lenient := !strictYAMLIntegers.in(engine)
+	return rewriting(ctyyaml.YAMLDecodeFunc, 0, func(text string) (string, error) {
+		var document yaml.Node
+		affected := strings.Contains(text, "<<") || lenient && strings.Contains(text, "_")
+		if !affected || yaml.Unmarshal([]byte(text), &document) != nil {
+			return text, nil //nolint:nilerr // The function itself reports what is wrong.
+		}
+		var lines [][]rune
+		for line := range strings.Lines(text) {
+			lines = append(lines, []rune(line))
+		}
+		for pending := []*yaml.Node{&document}; len(pending) > 0; pending = append(pending[1:], pending[0].Content...) {
+			node := pending[0]
+			if mergesSequence(node) {
+				return "", errors.New("only a mapping can be merged into a mapping")
+			}
+			if lenient && node.Style == 0 && groupedDigits.MatchString(node.Value) && node.Line <= len(lines) {
+				line := lines[node.Line-1]
+				if rest := line[min(node.Column-1, len(line)):]; len(rest) >= len(node.Value) && string(rest[:len(node.Value)]) == node.Value {
+					// Padding keeps the columns of the nodes that follow.
+					copy(rest, []rune(strings.ReplaceAll(node.Value, "_", "")+strings.Repeat(" ", strings.Count(node.Value, "_"))))
+				}
+			}
+		}
+		return string(slices.Concat(lines...)), nil
+	})
+}
+
+func mergesSequence(node *yaml.Node) bool {
+	if node.Kind != yaml.MappingNode {
+		return false
+	}
+	for pair := range slices.Chunk(node.Content, 2) {
+		if value := cmp.Or(pair[1].Alias, pair[1]); pair[0].Tag == "!!merge" && value.Kind == yaml.SequenceNode {
+			return true
+		}
+	}
+	return false
+}
