@@ -1,0 +1,148 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/workspace"
+)
+
+const (
+	// maxProven bounds the findings of one mark for which fixes are sought, as each takes analyses.
+	maxProven = 3
+	// suppressFix changes no plan, so it is never the one to prefer.
+	suppressFix = "suppress"
+)
+
+// actionData lets a client tell fixes apart without reading their titles.
+type actionData struct {
+	ID   string `json:"id"`
+	Safe bool   `json:"safe"`
+}
+
+func (s *server) codeAction(params *protocol.CodeActionParams) (any, error) {
+	actions := []protocol.CodeAction{}
+	// Editors ask for other kinds on save, and make the user wait for the answer.
+	if only := params.Context.Only; len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) && !slices.Contains(only, "") {
+		return actions, nil
+	}
+	return s.inquire(params.TextDocument, func(ctx context.Context, q *inquiry) (any, error) {
+		var offered []analysis.Fix
+		for _, found := range q.marksOn(params.Range) {
+			wantsPreferred := s.can.preferredActions
+			for _, fix := range s.fixesFor(ctx, q, found) {
+				edit, possible := s.workspaceEdit(q.view, fix)
+				if !possible || slices.ContainsFunc(offered, func(other analysis.Fix) bool { return slices.Equal(other.Edits, fix.Edits) }) {
+					continue
+				}
+				offered = append(offered, fix)
+				action := protocol.CodeAction{
+					Title:       oneLine(fix.Title),
+					Kind:        new(protocol.CodeActionKindQuickFix),
+					Diagnostics: []protocol.Diagnostic{s.diagnostic(found, q.snapshot.Options().Folders)},
+					Edit:        edit,
+				}
+				if wantsPreferred && fix.Safe && fix.ID != suppressFix {
+					action.IsPreferred, wantsPreferred = new(true), false
+				}
+				if s.can.actionData {
+					action.Data = encode(actionData{fix.ID, fix.Safe})
+				}
+				actions = append(actions, action)
+			}
+		}
+		return actions, ctx.Err()
+	})
+}
+
+// fixesFor lists the fixes for a mark, with the suppressions last. There are none while a file is
+// half-typed, since nothing can be proven then.
+func (s *server) fixesFor(ctx context.Context, q *inquiry, found mark) []analysis.Fix {
+	var cures, suppressions []analysis.Fix
+	for _, finding := range found.findings[:min(len(found.findings), maxProven)] {
+		if finding.outcome.held {
+			continue
+		}
+		for _, fix := range s.fixes.prove(ctx, q, finding) {
+			if fix.ID == suppressFix {
+				suppressions = append(suppressions, fix)
+			} else {
+				cures = append(cures, fix)
+			}
+		}
+	}
+	return append(cures, suppressions...)
+}
+
+// fixCache has the fixes that were proven in one snapshot: editors ask at each move of the cursor.
+type fixCache struct {
+	mu       sync.Mutex
+	snapshot *workspace.Snapshot
+	proven   map[fixKey][]analysis.Fix
+}
+
+type fixKey struct {
+	outcome          *outcome
+	place, sink      hcl.Range
+	address, message string
+}
+
+func (c *fixCache) prove(ctx context.Context, q *inquiry, finding rootedFinding) []analysis.Fix {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.snapshot != q.snapshot {
+		c.snapshot, c.proven = q.snapshot, map[fixKey][]analysis.Fix{}
+	}
+	key := fixKey{finding.outcome, finding.Range, finding.Sink, finding.Address, finding.Message}
+	fixes, known := c.proven[key]
+	if !known {
+		if fixes = q.snapshots[finding.outcome].Fixes(ctx, finding.outcome.Root, finding.Finding); ctx.Err() == nil {
+			c.proven[key] = fixes
+		}
+	}
+	return fixes
+}
+
+// workspaceEdit reports false for a fix that creates a file, if the client cannot.
+func (s *server) workspaceEdit(v *view, fix analysis.Fix) (*protocol.WorkspaceEdit, bool) {
+	var paths []string
+	edits := map[uri.URI][]protocol.TextEdit{}
+	for _, edit := range fix.Edits {
+		address := hostPlatform.uri(edit.Range.Filename)
+		if edits[address] == nil {
+			paths = append(paths, edit.Range.Filename)
+		}
+		edits[address] = append(edits[address], protocol.TextEdit{Range: v.convert(edit.Range), NewText: edit.Text})
+	}
+
+	var changes []protocol.DocumentChange
+	for _, path := range paths {
+		address := hostPlatform.uri(path)
+		if _, err := v.snapshot.File(path); errors.Is(err, fs.ErrNotExist) {
+			if !s.can.createFiles {
+				return nil, false
+			}
+			changes = append(changes, &protocol.CreateFile{Kind: "create", URI: address})
+		}
+		change := &protocol.TextDocumentEdit{}
+		if change.TextDocument.URI = address; v.documents[path] != nil {
+			change.TextDocument.Version = &v.documents[path].version
+		}
+		for _, edit := range edits[address] {
+			change.Edits = append(change.Edits, &edit)
+		}
+		changes = append(changes, change)
+	}
+	if s.can.documentChanges {
+		return &protocol.WorkspaceEdit{DocumentChanges: changes}, true
+	}
+	return &protocol.WorkspaceEdit{Changes: edits}, true
+}

@@ -1,0 +1,163 @@
+package lsp
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"go.lsp.dev/protocol"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/workspace"
+)
+
+const (
+	diagnosticSource = "tfknown"
+	// maxNamed is how many of the other failures with one cause a message names, maxLinked how
+	// many its related information leads to.
+	maxNamed, maxLinked = 3, 20
+)
+
+var severities = map[analysis.Severity]protocol.DiagnosticSeverity{
+	analysis.Error:   protocol.DiagnosticSeverityError,
+	analysis.Warning: protocol.DiagnosticSeverityWarning,
+	analysis.Info:    protocol.DiagnosticSeverityInformation,
+	analysis.Hint:    protocol.DiagnosticSeverityHint,
+}
+
+// mark is one squiggle: the findings that have one cause and one place, the gravest first.
+type mark struct {
+	place    protocol.Range
+	findings []rootedFinding
+}
+
+type rootedFinding struct {
+	analysis.Finding
+	outcome *outcome
+}
+
+func (f rootedFinding) location(span hcl.Range) protocol.Location {
+	return protocol.Location{URI: hostPlatform.uri(span.Filename), Range: f.outcome.ranges[span]}
+}
+
+// marksIn lists the marks that outcomes put in a file, in source order.
+func marksIn(path string, outcomes []*outcome) []mark {
+	// Grouping goes by Range, so each stand-in has its place there, and is known by its key.
+	type key struct {
+		root, address, message string
+		code                   analysis.Code
+		place, sink            hcl.Range
+	}
+	keyOf := func(f analysis.Finding) key { return key{f.Root, f.Address, f.Message, f.Code, f.Range, f.Sink} }
+	var standIns []analysis.Finding
+	originals := map[key]rootedFinding{}
+	for _, from := range outcomes {
+		for _, finding := range from.shown {
+			for _, place := range from.places(finding) {
+				if place.Filename == path {
+					standIn := finding
+					standIn.Range = place
+					standIns, originals[keyOf(standIn)] = append(standIns, standIn), rootedFinding{finding, from}
+				}
+			}
+		}
+	}
+
+	var marks []mark
+	for _, group := range workspace.GroupByCause(workspace.SortFindings(standIns)) {
+		found := mark{place: originals[keyOf(group[0])].outcome.ranges[group[0].Range]}
+		for _, standIn := range group {
+			found.findings = append(found.findings, originals[keyOf(standIn)])
+		}
+		marks = append(marks, found)
+	}
+	return marks
+}
+
+func (s *server) diagnostic(found mark, folders []string) protocol.Diagnostic {
+	lead := found.findings[0]
+	lines := []string{lead.Message, found.others(folders), lead.Advice}
+	diagnostic := protocol.Diagnostic{
+		Range:    found.place,
+		Severity: severities[lead.Severity],
+		Code:     protocol.String(lead.Code),
+		Source:   protocol.NewOptional(diagnosticSource),
+	}
+	if s.can.codeDescription {
+		diagnostic.CodeDescription.Href = s.pages.uri(lead.Code)
+	}
+	if s.can.relatedInformation {
+		diagnostic.RelatedInformation = found.related()
+	} else {
+		for _, step := range lead.Trace {
+			lines = append(lines, fmt.Sprintf("%s: %s", placeName(folders, step.Range), step.Message))
+		}
+	}
+	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
+	diagnostic.Message = protocol.String(strings.Join(lines, "\n"))
+	return diagnostic
+}
+
+func placeName(folders []string, span hcl.Range) string {
+	return fmt.Sprintf("%s:%d", shortName(folders, span.Filename), span.Start.Line)
+}
+
+// others is a sentence on what else fails for the same cause, or empty.
+func (m mark) others(folders []string) string {
+	lead := m.findings[0]
+	if !workspace.IsPlanFailure(lead.Code) {
+		return ""
+	}
+	var names []string
+	named := map[string]bool{lead.Address: true}
+	for _, other := range m.findings[1:] {
+		name := other.Address
+		if other.outcome.Root != lead.outcome.Root {
+			name += " in " + rootName(folders, other.outcome.Root)
+		}
+		if !named[name] {
+			named[name], names = true, append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The same cause also affects %s.", abridge(names, maxNamed))
+}
+
+func rootName(folders []string, id workspace.Root) string {
+	if id.Environment != "" {
+		return fmt.Sprintf("%s (%s)", shortName(folders, id.Dir), id.Environment)
+	}
+	return shortName(folders, id.Dir)
+}
+
+// abridge lists the first few names, and counts the rest.
+func abridge(names []string, limit int) string {
+	if len(names) <= limit {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+}
+
+// related is the trace of the gravest finding, and then the sinks of the others.
+func (m mark) related() []protocol.DiagnosticRelatedInformation {
+	var related []protocol.DiagnosticRelatedInformation
+	lead := m.findings[0]
+	for _, step := range lead.Trace {
+		if step.Range.Filename != "" {
+			related = append(related, protocol.DiagnosticRelatedInformation{Location: lead.location(step.Range), Message: step.Message})
+		}
+	}
+	linked := map[hcl.Range]bool{lead.Sink: true}
+	for _, other := range m.findings[1:] {
+		if !linked[other.Sink] && len(linked) <= maxLinked {
+			linked[other.Sink] = true
+			related = append(related, protocol.DiagnosticRelatedInformation{
+				Location: other.location(other.Sink), Message: "the same cause also affects " + other.Address,
+			})
+		}
+	}
+	return related
+}

@@ -1,0 +1,120 @@
+package lsp
+
+import (
+	"slices"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"tfknown-ls/internal/source"
+)
+
+// document is one immutable version of an open file.
+type document struct {
+	version int32
+	// file is what is analysed. shown is what the editor holds: the same, unless the editor
+	// counts a byte order mark as text.
+	file, shown *source.File
+	// opened is the file as the editor first sent it.
+	opened *source.File
+}
+
+func newDocument(path string, version int32, text []byte) *document {
+	shown := &source.File{Path: path, Text: text}
+	file, err := source.NewFile(path, text)
+	if err != nil {
+		file = shown // the parser will object to it
+	} else if !file.HasBOM() {
+		shown = file
+	}
+	return &document{version: version, file: file, shown: shown, opened: file}
+}
+
+// offset converts a position to an offset in d.file.
+func (d *document) offset(position protocol.Position, encoding source.Encoding) int {
+	return max(0, offsetIn(d.shown, position, encoding)-d.markLength())
+}
+
+// position converts an offset in d.file.
+func (d *document) position(offset int, encoding source.Encoding) protocol.Position {
+	at := d.shown.Position(offset+d.markLength(), encoding)
+	return protocol.Position{Line: uint32(at.Line), Character: uint32(at.Character)}
+}
+
+func (d *document) markLength() int { return len(d.shown.Text) - len(d.file.Text) }
+
+func offsetIn(file *source.File, position protocol.Position, encoding source.Encoding) int {
+	return file.Offset(source.Position{Line: int(position.Line), Character: int(position.Character)}, encoding)
+}
+
+// document returns nil for one that is not open.
+func (s *server) document(address uri.URI) *document {
+	path, _ := hostPlatform.path(address)
+	return s.documents[path]
+}
+
+// didOpen takes any file, whatever its language: a file function may read it.
+func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) {
+	path, ok := hostPlatform.path(params.TextDocument.URI)
+	if !ok {
+		return
+	}
+	s.setDocument(newDocument(path, params.TextDocument.Version, []byte(params.TextDocument.Text)))
+	s.retell(path)
+	s.reconcile()
+	s.bufferOpened(path)
+}
+
+func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) {
+	before := s.document(params.TextDocument.URI)
+	if before == nil {
+		return
+	}
+	path, after := before.file.Path, before
+	for _, change := range params.ContentChanges {
+		after = newDocument(path, params.TextDocument.Version, s.applyChange(after.shown, change))
+		after.opened = before.opened
+	}
+	s.setDocument(after)
+	s.keystroke(path)
+	s.restoreOverwritten(before, after)
+	s.bufferChanged(path)
+}
+
+func (s *server) applyChange(file *source.File, change protocol.TextDocumentContentChangeEvent) []byte {
+	switch change := change.(type) {
+	case *protocol.TextDocumentContentChangeWholeDocument:
+		return []byte(change.Text)
+	case *protocol.TextDocumentContentChangePartial:
+		start, end := offsetIn(file, change.Range.Start, s.encoding), offsetIn(file, change.Range.End, s.encoding)
+		return slices.Concat(file.Text[:min(start, end)], []byte(change.Text), file.Text[max(start, end):])
+	}
+	return file.Text
+}
+
+func (s *server) setDocument(next *document) {
+	s.documents[next.file.Path] = next
+	s.snapshot = s.snapshot.WithBuffer(next.file)
+	s.focus = next.file.Path
+}
+
+func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) {
+	if saved := s.document(params.TextDocument.URI); saved != nil {
+		delete(s.typedIn, saved.file.Path)
+		s.releaseHeld()
+	}
+}
+
+func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) {
+	closed := s.document(params.TextDocument.URI)
+	if closed == nil {
+		return
+	}
+	path := closed.file.Path
+	delete(s.documents, path)
+	delete(s.typedIn, path)
+	s.snapshot = s.snapshot.WithoutBuffer(path)
+	s.retell(path)
+	s.reconcile()
+	s.diskChanged([]string{path})
+}

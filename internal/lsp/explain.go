@@ -1,0 +1,54 @@
+package lsp
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"go.lsp.dev/protocol"
+
+	"tfknown-ls/docs/rules"
+	"tfknown-ls/internal/analysis"
+)
+
+type explanation struct {
+	Markdown string `json:"markdown"`
+}
+
+// explain tells in full of the findings on a line, with their rules' pages, or else what hover would.
+func (s *server) explain(params *protocol.TextDocumentPositionParams) (any, error) {
+	return s.inquire(params.TextDocument, func(ctx context.Context, q *inquiry) (any, error) {
+		page, folders := &markup{markdown: true}, q.snapshot.Options().Folders
+		var codes []analysis.Code
+		for _, found := range q.marksOn(protocol.Range{Start: params.Position, End: params.Position}) {
+			page.separate()
+			for _, finding := range found.findings {
+				page.paragraph(finding.Severity.String()+" "+string(finding.Code)+" in "+rootName(folders, finding.outcome.Root), finding.Message)
+				q.writeTrace(page, finding.Trace)
+			}
+			lead := found.findings[0]
+			if page.paragraph("", lead.Advice); !slices.Contains(codes, lead.Code) {
+				codes = append(codes, lead.Code)
+			}
+		}
+		for _, code := range codes {
+			if text, found := rules.Page(string(code)); found {
+				page.separate()
+				page.blocks = append(page.blocks, text)
+			}
+		}
+		if len(codes) == 0 {
+			if _, err := q.describe(ctx, page, q.document.offset(params.Position, q.encoding), math.MaxInt); err != nil || len(page.blocks) == 0 {
+				return nil, err
+			}
+		}
+		return explanation{page.String()}, nil
+	})
+}
+
+// marksOn lists the document's marks that share a line with a range.
+func (q *inquiry) marksOn(lines protocol.Range) []mark {
+	return slices.DeleteFunc(marksIn(q.document.file.Path, q.outcomes), func(found mark) bool {
+		return found.place.End.Line < lines.Start.Line || lines.End.Line < found.place.Start.Line
+	})
+}

@@ -1,0 +1,143 @@
+package lsp
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"go.lsp.dev/protocol"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/workspace"
+)
+
+// outcome is what the server keeps of a root's analysis. It is immutable. To stay small in a
+// monorepo it holds the text and the Sites of open files only.
+type outcome struct {
+	*workspace.Analysis
+	// shown is Findings, unless held says that a half-typed file made them unfit to show.
+	shown []analysis.Finding
+	held  bool
+	// steadySetup is the Setup of the last outcome that was not held.
+	steadySetup workspace.Setup
+	// ranges has every span of the shown findings in the editor's terms.
+	ranges map[hcl.Range]protocol.Range
+	// ownSinks holds the files with a sink that are the user's own.
+	ownSinks map[string]bool
+	// buffers has the open files as they were analysed.
+	buffers map[string]*source.File
+}
+
+// analyze returns nil if ctx ends.
+func (j *job) analyze(ctx context.Context, id workspace.Root) *outcome {
+	full, err := j.snapshot.Analyze(ctx, id)
+	if err != nil {
+		return nil
+	}
+	kept := *full
+	kept.Sites = nil
+	for _, site := range full.Sites {
+		if j.view.documents[site.Range.Filename] != nil {
+			kept.Sites = append(kept.Sites, site)
+		}
+	}
+	result := &outcome{
+		Analysis: &kept, shown: full.Findings, steadySetup: full.Setup,
+		ranges: map[hcl.Range]protocol.Range{}, ownSinks: map[string]bool{}, buffers: map[string]*source.File{},
+	}
+	for path, open := range j.view.documents {
+		if result.read(path) {
+			result.buffers[path] = open.file
+		}
+	}
+	j.holdSteady(result, full.Sites)
+	for i := range result.shown {
+		finding := &result.shown[i]
+		for span := range spans(finding) {
+			result.ranges[*span] = j.view.convert(*span)
+		}
+		if sink := finding.Sink.Filename; sink != "" && !j.snapshot.Skips(sink) {
+			result.ownSinks[sink] = true
+		}
+	}
+	if len(result.buffers) == 0 {
+		j.snapshot.Release(id.Dir)
+	}
+	return result
+}
+
+// read reports whether the analysis looked at the file itself, and not just at its folder.
+func (o *outcome) read(path string) bool {
+	return o != nil && o.DependsOn(path) && slices.Contains(o.Paths(), path)
+}
+
+// spans yields the spans of a finding that the editor is shown.
+func spans(finding *analysis.Finding) iter.Seq[*hcl.Range] {
+	return func(yield func(*hcl.Range) bool) {
+		if !yield(&finding.Range) || !yield(&finding.Sink) {
+			return
+		}
+		for i := range finding.Trace {
+			if !yield(&finding.Trace[i].Range) {
+				return
+			}
+		}
+	}
+}
+
+// places lists where a finding is marked: where the user can act, and the sink if that is
+// somewhere else in the user's own files.
+func (o *outcome) places(finding analysis.Finding) []hcl.Range {
+	if o.ownSinks[finding.Sink.Filename] && finding.Sink != finding.Range && !finding.Sink.Overlaps(finding.Range) {
+		return []hcl.Range{finding.Range, finding.Sink}
+	}
+	return []hcl.Range{finding.Range}
+}
+
+// marked yields the file of each place of each finding. A nil outcome has none.
+func (o *outcome) marked(yield func(string) bool) {
+	if o == nil {
+		return
+	}
+	for _, finding := range o.shown {
+		for _, place := range o.places(finding) {
+			if !yield(place.Filename) {
+				return
+			}
+		}
+	}
+}
+
+// setOutcome replaces what a root contributes, and tells the client what else it must ask for again.
+func (s *server) setOutcome(analysed *root, next *outcome) {
+	previous := analysed.outcome
+	analysed.outcome = next
+	for path := range previous.marked {
+		s.untold[path] = true
+		if delete(s.tellers[path], analysed); len(s.tellers[path]) == 0 {
+			delete(s.tellers, path)
+		}
+	}
+	for path := range next.marked {
+		s.untold[path] = true
+		if s.tellers[path] == nil {
+			s.tellers[path] = map[*root]bool{}
+		}
+		s.tellers[path][analysed] = true
+	}
+
+	before, after := orZero(orZero(previous).Analysis), orZero(orZero(next).Analysis)
+	if !slices.EqualFunc(before.Sites, after.Sites, func(a, b analysis.Site) bool { return a.Label == b.Label }) && s.settings.InlayHints {
+		signal(s.chores.refreshHints)
+	}
+	if analysed.isUrgent() && !sameSetup(before.Setup, after.Setup) {
+		s.statusChanged()
+	}
+}
+
+func sameSetup(a, b workspace.Setup) bool {
+	return a.Reusable == b.Reusable && a.Engine == b.Engine && a.EngineFrom == b.EngineFrom &&
+		a.State == b.State && a.MissingModules == b.MissingModules && slices.Equal(a.VarFiles, b.VarFiles)
+}

@@ -1,0 +1,173 @@
+package lsp
+
+import (
+	"context"
+	"hash/fnv"
+	"maps"
+	"slices"
+	"strconv"
+
+	"go.lsp.dev/protocol"
+
+	"tfknown-ls/internal/workspace"
+)
+
+// board tracks, for each file, who has something to say of it and what the client was told.
+type board struct {
+	// tellers holds the roots that mark a file.
+	tellers map[string]map[*root]bool
+	// told has no entry for a file of which the client shows nothing and awaits nothing.
+	told map[string]telling
+	// untold holds the files whose diagnostics may differ from what was told.
+	untold map[string]bool
+}
+
+// telling is what the client has of a file's diagnostics.
+type telling struct {
+	// id is a digest of them, or empty if they must be sent even if they are the same.
+	id     string
+	ranges []protocol.Range
+	// pushed tells those that the client shows until we withdraw them from those that it pulled.
+	pushed bool
+}
+
+// publish sends the diagnostics that changed. A file waits for the stale roots that mark it, whose
+// positions may be out of date; meanwhile the editor moves the old marks with the text.
+func (s *server) publish() {
+	var ready []string
+	for path := range s.untold {
+		if s.isReady(path) {
+			ready = append(ready, path)
+		}
+	}
+	slices.Sort(ready)
+	for _, path := range ready {
+		delete(s.untold, path)
+		diagnostics := s.diagnostics(path)
+		told, isAwaited := s.told[path]
+		switch {
+		case digest(diagnostics) == told.id:
+		case s.isPulled(path):
+			if told.id != "" {
+				signal(s.chores.refreshDiagnostics)
+			}
+		case s.can.push && (isAwaited || len(diagnostics) > 0):
+			s.push(path, diagnostics)
+		}
+	}
+}
+
+func (s *server) isReady(path string) bool {
+	for teller := range s.tellers[path] {
+		if teller.stale || s.isProvisional(teller) {
+			return false
+		}
+	}
+	if len(s.tellers[path]) > 0 {
+		return true
+	}
+	// Before saying that an open file is clean, hear from all who read it.
+	return s.documents[path] == nil || s.isSettled(path)
+}
+
+// isPulled reports whether the client asks for a file's diagnostics. It would show pushed ones twice.
+func (s *server) isPulled(path string) bool {
+	return s.can.pull && s.documents[path] != nil && isTerraformFile(path)
+}
+
+func isTerraformFile(path string) bool {
+	return workspace.IsConfigFile(path) || workspace.IsVariablesFile(path)
+}
+
+func (s *server) push(path string, diagnostics []protocol.Diagnostic) {
+	params := &protocol.PublishDiagnosticsParams{URI: hostPlatform.uri(path), Diagnostics: diagnostics}
+	if open := s.documents[path]; open != nil && s.can.diagnosticVersions {
+		params.Version = protocol.NewOptional(open.version)
+	}
+	s.conn.notify(protocol.MethodTextDocumentPublishDiagnostics, params)
+
+	told := telling{id: digest(diagnostics), pushed: true}
+	for _, diagnostic := range diagnostics {
+		told.ranges = append(told.ranges, diagnostic.Range)
+	}
+	if s.told[path] = told; len(diagnostics) == 0 {
+		delete(s.told, path)
+	}
+}
+
+// retell follows the opening or closing of a file. An opened one is answered even if it is clean.
+func (s *server) retell(path string) {
+	told, isOpen := s.told[path], s.documents[path] != nil
+	s.untold[path] = true
+	switch {
+	case s.isPulled(path) && told.pushed:
+		s.push(path, nil)
+	case s.isPulled(path), !isOpen && !told.pushed:
+		delete(s.told, path)
+	case isOpen && isTerraformFile(path):
+		told.id = ""
+		s.told[path] = told
+	}
+}
+
+// restoreOverwritten sends a file's diagnostics again after an edit of marked text, even if they
+// come out the same: the editor has shrunk or dropped those marks.
+func (s *server) restoreOverwritten(before, after *document) {
+	path := after.file.Path
+	told := s.told[path]
+	if len(told.ranges) == 0 {
+		return
+	}
+	change := difference(before.file, after.file)
+	if slices.ContainsFunc(told.ranges, func(marked protocol.Range) bool {
+		return before.offset(marked.Start, s.encoding) < change.oldEnd && change.start < before.offset(marked.End, s.encoding)
+	}) {
+		told.id = ""
+		s.told[path], s.untold[path] = told, true
+	}
+}
+
+func (s *server) pullDiagnostics(params *protocol.DocumentDiagnosticParams) (any, error) {
+	path, _ := hostPlatform.path(params.TextDocument.URI)
+	return continuation(func(ctx context.Context) (any, error) {
+		var diagnostics []protocol.Diagnostic
+		err := s.await(ctx, func() bool {
+			if !s.isSettled(path) {
+				return false
+			}
+			// Those that are pushed to a client that pulls would be shown twice.
+			if !s.can.pull || !s.can.push || s.isPulled(path) || s.documents[path] == nil {
+				diagnostics = s.diagnostics(path)
+			}
+			if s.isPulled(path) {
+				s.told[path] = telling{id: digest(diagnostics)}
+			}
+			return true
+		})
+		id := digest(diagnostics)
+		if orZero(params.PreviousResultID) == id {
+			return &protocol.UnchangedDocumentDiagnosticReport{Kind: "unchanged", ResultID: id}, err
+		}
+		return &protocol.FullDocumentDiagnosticReport{Kind: "full", ResultID: &id, Items: diagnostics}, err
+	}), nil
+}
+
+// diagnostics lists what the roots say of a file.
+func (s *server) diagnostics(path string) []protocol.Diagnostic {
+	tellers := slices.SortedFunc(maps.Keys(s.tellers[path]), func(a, b *root) int { return compareNearness(path, a, b) })
+	outcomes := make([]*outcome, len(tellers))
+	for i, teller := range tellers {
+		outcomes[i] = teller.outcome
+	}
+	var diagnostics []protocol.Diagnostic
+	for _, found := range marksIn(path, outcomes) {
+		diagnostics = append(diagnostics, s.diagnostic(found, s.snapshot.Options().Folders))
+	}
+	return diagnostics
+}
+
+func digest(diagnostics []protocol.Diagnostic) string {
+	hash := fnv.New64a()
+	hash.Write(encode(&protocol.PublishDiagnosticsParams{Diagnostics: diagnostics}))
+	return strconv.FormatUint(hash.Sum64(), 36)
+}

@@ -1,0 +1,164 @@
+package lsp
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"tfknown-ls/internal/workspace"
+)
+
+// rootSet is what the server analyses: the roots in the index, and the folders of open files that
+// the index does not cover.
+type rootSet struct {
+	roots map[workspace.Root]*root
+	// hasLooseRoots means that some are there for an open file, and not because of the index.
+	hasLooseRoots bool
+	// index is nil until the first is built.
+	index *workspace.Index
+	// revision counts the changes that may bear on the index, from one. indexed is the last
+	// revision that it was checked against.
+	revision, indexed int
+}
+
+// root is the state of one root's analysis.
+type root struct {
+	workspace.Root
+	// outcome is the last that was finished, or nil. It is out of date while the root is stale.
+	outcome *outcome
+	// stale means that the root is in the queue or running.
+	stale bool
+	// documents holds the open files that the root reads, or is expected to.
+	documents map[string]bool
+}
+
+// reindex brings the set of roots up to date. An edit does not cancel it, so that it ends even
+// under steady typing.
+func (s *server) reindex() {
+	var snapshot *workspace.Snapshot
+	var previous *workspace.Index
+	var typedIn []string
+	var revision int
+	s.locked(func() {
+		snapshot, previous, revision = s.snapshot, s.index, s.revision
+		typedIn = slices.Collect(maps.Keys(s.typedIn))
+	})
+	index := previous
+	defer s.locked(func() { // even after a panic, or requests would wait for ever
+		s.indexed = revision
+		if index != s.index {
+			s.index = index
+			s.reconcile()
+		}
+		s.advance()
+	})
+
+	next, err := snapshot.Index(s.lifetime)
+	if err != nil || next == previous {
+		return
+	}
+	// A half-typed module call would turn the module that it calls into a root for a moment.
+	if previous == nil || !slices.ContainsFunc(typedIn, func(path string) bool { return isBroken(snapshot, path) }) {
+		index = next
+	}
+}
+
+// reconcile adds and drops roots to match the index and the open files.
+func (s *server) reconcile() {
+	wanted := map[workspace.Root]bool{}
+	s.hasLooseRoots, s.sorted = false, false
+	if s.index != nil {
+		for _, id := range s.index.Roots() {
+			wanted[id] = true
+			s.addRoot(id)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(s.documents)) {
+		dir := filepath.Dir(path)
+		if s.index != nil {
+			for _, id := range s.index.RootsReaching(dir) {
+				if reaching := s.roots[id]; reaching.outcome == nil {
+					reaching.documents[path] = true
+				}
+			}
+		}
+		loose := s.needsOwnRoot(path)
+		for _, id := range s.snapshot.RootsAt(dir) {
+			if loose {
+				wanted[id], s.hasLooseRoots = true, true
+				s.addRoot(id).documents[path] = true
+			} else if known := s.roots[id]; known != nil && !wanted[id] && workspace.IsConfigFile(path) {
+				// Dropping it now keeps two folders that call each other from both giving way.
+				s.dropRoot(known)
+			}
+		}
+	}
+	before := len(s.roots)
+	for id, known := range s.roots {
+		if !wanted[id] {
+			s.dropRoot(known)
+		}
+	}
+	if len(s.roots) < before {
+		s.reconcile() // an open file may have lost its only reader
+	}
+}
+
+func (s *server) needsOwnRoot(path string) bool {
+	dir := filepath.Dir(path)
+	if !isTerraformFile(path) || s.snapshot.Skips(path) {
+		return false
+	}
+	if s.index != nil && (s.index.Has(dir) || len(s.index.Callers(dir)) > 0) {
+		return false
+	}
+	return !slices.ContainsFunc(s.readers(path), func(reader *root) bool { return reader.Dir != dir })
+}
+
+func (s *server) addRoot(id workspace.Root) *root {
+	if s.roots[id] == nil {
+		s.roots[id] = &root{Root: id, documents: map[string]bool{}}
+		s.enqueue(s.roots[id])
+	}
+	return s.roots[id]
+}
+
+func (s *server) dropRoot(dropped *root) {
+	delete(s.roots, dropped.Root)
+	s.queue = slices.DeleteFunc(s.queue, func(queued *root) bool { return queued == dropped })
+	if job := s.running[dropped]; job != nil {
+		job.cancel()
+	}
+	s.setOutcome(dropped, nil)
+}
+
+// isProvisional reports whether a root looks like a module whose callers the index has yet to
+// find. What would be said of it alone is kept back, so as not to be taken back.
+func (s *server) isProvisional(candidate *root) bool {
+	return s.index == nil && candidate.outcome != nil && candidate.outcome.Setup.Reusable
+}
+
+// isIdle reports whether every root is known and analysed.
+func (s *server) isIdle() bool {
+	return s.indexed == s.revision && len(s.queue) == 0 && len(s.running) == 0
+}
+
+// isSettled reports whether all that can be said of a file is known.
+func (s *server) isSettled(path string) bool {
+	if s.documents[path] == nil {
+		return s.isIdle()
+	}
+	if s.indexed > 0 && s.indexed != s.revision {
+		return false
+	}
+	answered := s.indexed > 0
+	for _, candidate := range s.roots {
+		if candidate.documents[path] {
+			if candidate.stale || s.isProvisional(candidate) {
+				return false
+			}
+			answered = true
+		}
+	}
+	return answered
+}

@@ -1,0 +1,215 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"tfknown-ls/internal/workspace"
+)
+
+const (
+	// maxJobs bounds the memory that analyses take at once.
+	maxJobs = 4
+	// manyChanges is where analysing every root costs less than finding those that the changes reach.
+	manyChanges = 200
+)
+
+// schedule has the stale roots. Each is either queued or running.
+type schedule struct {
+	queue   []*root
+	sorted  bool
+	running map[*root]*job
+	// focus is the file that was opened or edited last.
+	focus string
+}
+
+// job is one analysis under way.
+type job struct {
+	cancel    context.CancelFunc
+	view      *view
+	snapshot  *workspace.Snapshot
+	previous  *outcome
+	typedIn   []string
+	urgent    bool
+	overtaken []string // the buffers that changed since it began
+}
+
+func everyRoot(*root) bool { return true }
+
+// bufferOpened also analyses the roots for which the file may be a new one in a folder that they list.
+func (s *server) bufferOpened(path string) {
+	for _, candidate := range s.roots {
+		if candidate.outcome != nil && candidate.outcome.DependsOn(path) {
+			candidate.documents[path] = true
+		}
+	}
+	s.bufferChanged(path)
+}
+
+// bufferChanged analyses the roots that read an open file again.
+func (s *server) bufferChanged(path string) {
+	for _, job := range s.running {
+		job.overtaken = append(job.overtaken, path)
+	}
+	s.invalidate(func(candidate *root) bool { return candidate.documents[path] })
+}
+
+// diskChanged analyses again the roots that read paths which the snapshot has just forgotten.
+func (s *server) diskChanged(paths []string) {
+	s.invalidate(func(candidate *root) bool {
+		// What a running job reads from now on is recorded in the old snapshot, which nobody polls.
+		return s.running[candidate] != nil || len(paths) > manyChanges ||
+			candidate.outcome != nil && slices.ContainsFunc(paths, candidate.outcome.DependsOn)
+	})
+}
+
+// invalidate follows every change of the snapshot.
+func (s *server) invalidate(affected func(*root) bool) {
+	for _, candidate := range s.roots {
+		if !affected(candidate) {
+			continue
+		}
+		if job := s.running[candidate]; job != nil {
+			job.cancel()
+		} else if !candidate.stale {
+			s.enqueue(candidate)
+		}
+	}
+	s.revision++
+	s.sorted = false
+	s.advance()
+	signal(s.chores.index)
+}
+
+func (s *server) enqueue(stale *root) {
+	stale.stale = true
+	s.queue, s.sorted = append(s.queue, stale), false
+}
+
+// advance starts the jobs that there is room for, and publishes what is ready.
+func (s *server) advance() {
+	if s.lifetime.Err() != nil {
+		return
+	}
+	if !s.sorted {
+		s.sortQueue()
+	}
+	room := min(runtime.GOMAXPROCS(0), maxJobs)
+	for len(s.queue) > 0 {
+		// A root that reads an open file does not wait for those that do not.
+		busy := 0
+		for _, job := range s.running {
+			if job.urgent || !s.queue[0].isUrgent() {
+				busy++
+			}
+		}
+		if busy >= room {
+			break
+		}
+		s.start(s.queue[0])
+		s.queue = s.queue[1:]
+	}
+	s.publish()
+}
+
+func (r *root) isUrgent() bool { return len(r.documents) > 0 }
+
+// sortQueue puts first the roots that read the file in focus, then those that read another open file.
+func (s *server) sortQueue() {
+	rank := func(queued *root) int {
+		switch {
+		case queued.documents[s.focus]:
+			return 0
+		case queued.isUrgent():
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(s.queue, func(a, b *root) int {
+		if order := cmp.Compare(rank(a), rank(b)); order != 0 || !a.isUrgent() {
+			return order
+		}
+		return compareNearness(s.focus, a, b)
+	})
+	s.sorted = true
+}
+
+func compareNearness(path string, a, b *root) int {
+	return cmp.Or(
+		cmp.Compare(distance(path, a.Dir), distance(path, b.Dir)),
+		cmp.Compare(a.Dir, b.Dir),
+		cmp.Compare(a.Environment, b.Environment),
+	)
+}
+
+// distance counts the steps up and down the tree of folders from a file to a folder.
+func distance(path, dir string) int {
+	const separator = string(filepath.Separator)
+	dir += separator
+	shared := 0
+	for shared < min(len(path), len(dir)) && path[shared] == dir[shared] {
+		shared++
+	}
+	return strings.Count(path[shared:], separator) + strings.Count(dir[shared:], separator)
+}
+
+func (s *server) start(stale *root) {
+	ctx, cancel := context.WithCancel(s.lifetime)
+	started := &job{
+		cancel: cancel, view: s.view(), snapshot: s.snapshotFor(stale.Dir), previous: stale.outcome,
+		typedIn: slices.Collect(maps.Keys(s.typedIn)), urgent: stale.isUrgent(),
+	}
+	s.running[stale] = started
+	s.spawn(func() {
+		defer cancel()
+		var result *outcome
+		s.survive(func() { result = started.analyze(ctx, stale.Root) })
+		s.locked(func() { s.finish(stale, result, ctx.Err() != nil) })
+	})
+}
+
+// snapshotFor adds the provider schemas that the client gave for one root.
+func (s *server) snapshotFor(dir string) *workspace.Snapshot {
+	if s.schemas[dir] == nil {
+		return s.snapshot
+	}
+	options := s.snapshot.Options()
+	options.Schemas = append(slices.Clip(options.Schemas), s.schemas[dir])
+	return s.snapshot.WithOptions(options)
+}
+
+// finish takes a nil result from a job that was cancelled or panicked.
+func (s *server) finish(analysed *root, result *outcome, cancelled bool) {
+	finished := s.running[analysed]
+	delete(s.running, analysed)
+	defer s.advance()
+	switch {
+	case s.roots[analysed.Root] != analysed:
+		return
+	case cancelled, result != nil && slices.ContainsFunc(finished.overtaken, result.DependsOn):
+		s.enqueue(analysed)
+		return
+	}
+
+	analysed.stale = false
+	clear(analysed.documents)
+	if result != nil {
+		for path := range s.documents {
+			if result.read(path) {
+				analysed.documents[path] = true
+			}
+		}
+		if result.Crash != "" {
+			s.logCrash(result.Crash)
+		}
+	}
+	s.setOutcome(analysed, result)
+	if s.hasLooseRoots && analysed.isUrgent() {
+		s.reconcile() // it may call the folder of another open file, or have ceased to
+	}
+}
