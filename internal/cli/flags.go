@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -46,8 +45,8 @@ func (f *planFlags) register(flags *pflag.FlagSet) {
 
 // planOptions checks the flags, and turns them and the engine's environment variables into options.
 func (p *Process) planOptions(f *planFlags) (workspace.Options, error) {
-	options := workspace.Options{FirstApply: f.firstApply, Workspace: p.getenv("TF_WORKSPACE")}
-	options.Inputs.Environment = f.environment
+	options := workspace.OptionsFromEnvironment(p.Environ)
+	options.FirstApply, options.Inputs.Environment = f.firstApply, f.environment
 	var err error
 	if f.engine != "" {
 		if options.Engine, err = dialect.Parse(f.engine); err != nil {
@@ -57,12 +56,6 @@ func (p *Process) planOptions(f *planFlags) (workspace.Options, error) {
 	if f.state != "" {
 		if options.Inputs.StateFile, err = p.regularFile(f.state); err != nil {
 			return options, fmt.Errorf("--state: %w", err)
-		}
-	}
-	for _, entry := range p.Environ {
-		if assignment, found := strings.CutPrefix(entry, "TF_VAR_"); found {
-			name, text, _ := strings.Cut(assignment, "=")
-			options.Ambient = append(options.Ambient, config.Assignment{Name: name, Raw: &text})
 		}
 	}
 	for _, variable := range f.variables {

@@ -155,7 +155,9 @@ func (s *scope) applyInputs() error {
 		if !slices.ContainsFunc(s.roots, func(root workspace.Root) bool { return root.Environment == inputs.Environment }) {
 			return fmt.Errorf("--environment: no root here has an environment named %q in %s", inputs.Environment, workspace.SettingsFile)
 		}
-		s.roots = slices.DeleteFunc(s.roots, func(root workspace.Root) bool { return root.Environment != "" && root.Environment != inputs.Environment })
+		s.roots = slices.DeleteFunc(s.roots, func(root workspace.Root) bool {
+			return root.Environment != "" && root.Environment != inputs.Environment
+		})
 	}
 	if len(inputs.Values) == 0 && inputs.StateFile == "" {
 		return nil

@@ -26,14 +26,14 @@ type Analysis struct {
 	// Crash holds the cause and stack of a panic, which Findings reports as not-analysed.
 	Crash string
 
-	reads  map[string]bool
+	reads  map[string]interest
 	broken map[hcl.Range]bool
 }
 
 // Analyze predicts the plan of a root. What cannot be read, and a panic, become not-analysed
 // findings, so it fails only when ctx ends.
 func (s *Snapshot) Analyze(ctx context.Context, root Root) (*Analysis, error) {
-	result := &Analysis{Root: root, reads: map[string]bool{}, broken: map[hcl.Range]bool{}}
+	result := &Analysis{Root: root, reads: map[string]interest{}, broken: map[hcl.Range]bool{}}
 	v := view{s, &readSet{paths: result.reads}}
 	var err error
 	if result.Crash = Recovering(func() { err = v.analyze(ctx, result) }); result.Crash != "" {
@@ -88,10 +88,19 @@ func (s *Snapshot) Inspect(ctx context.Context, root Root, path string, offset i
 // Paths lists the files and folders that the analysis read or found missing.
 func (a *Analysis) Paths() []string { return slices.Sorted(maps.Keys(a.reads)) }
 
+// Read reports whether this very path was looked at. For an edit of a file that exists, that is
+// all that matters.
+func (a *Analysis) Read(path string) bool { return a.reads[path] != 0 }
+
 // DependsOn reports whether creating, changing or deleting a file or folder may change the analysis.
 func (a *Analysis) DependsOn(path string) bool {
-	if _, read := a.reads[path]; read || a.reads[filepath.Dir(path)] {
+	if a.Read(path) || a.reads[filepath.Dir(path)] >= inEntries {
 		return true
+	}
+	for dir := range ancestors(path) {
+		if a.reads[dir] == inAllBelow {
+			return true
+		}
 	}
 	for read := range a.reads {
 		if within(path, read) {

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -45,6 +46,12 @@ type child struct {
 	name          string
 	isDir, isLink bool
 }
+
+func newChild(item fs.DirEntry) child {
+	return child{item.Name(), item.IsDir(), item.Type()&fs.ModeSymlink != 0}
+}
+
+func compareChildren(a, b child) int { return cmp.Compare(a.name, b.name) }
 
 var (
 	lastVersion atomic.Uint64
@@ -97,12 +104,21 @@ func (e *entry) list(path string) ([]child, error) {
 			e.listErr = withoutPath(err)
 			e.children = make([]child, len(found))
 			for i, item := range found {
-				e.children[i] = child{item.Name(), item.IsDir(), item.Type()&fs.ModeSymlink != 0}
+				e.children[i] = newChild(item)
 			}
 		}
 		e.listed.Store(true)
 	})
 	return e.children, e.listErr
+}
+
+// lacks reports whether a folder has been listed already, and has no entry of a name.
+func (e *entry) lacks(name string) bool {
+	if !e.listed.Load() || e.listErr != nil {
+		return false
+	}
+	_, found := slices.BinarySearchFunc(e.children, child{name: name}, compareChildren)
+	return !found
 }
 
 // read returns the content of a regular file of at most limit bytes.
@@ -135,13 +151,19 @@ func (e *entry) read(path string, limit int64) ([]byte, error) {
 
 func tooLarge(limit int64) error { return fmt.Errorf("it is over the limit of %d MiB", limit>>20) }
 
-// without forgets the paths, all that is below them, the folders above them and the links to them.
+// without forgets the paths, all that is below them and the links to them. The folders above them
+// learn of these changes alone, so that polling still finds any other.
 func (d *disk) without(paths []string) *disk {
-	changed, above := map[string]bool{}, map[string]bool{}
+	changed := map[string]bool{}
+	// towards has, for each folder above a change, the names of the entries that lead to one.
+	towards := map[string]map[string]bool{}
 	for _, path := range paths {
 		changed[path] = true
-		for dir := range ancestors(path) {
-			above[dir] = true
+		for dir := range ancestors(filepath.Dir(path)) {
+			if towards[dir] == nil {
+				towards[dir] = map[string]bool{}
+			}
+			towards[dir][filepath.Base(path)], path = true, dir
 		}
 	}
 	isChanged := func(path string) bool {
@@ -160,8 +182,32 @@ func (d *disk) without(paths []string) *disk {
 			changed[path] = true
 		}
 	}
-	maps.DeleteFunc(entries, func(path string, _ *entry) bool { return above[path] || isChanged(path) })
+	maps.DeleteFunc(entries, func(path string, _ *entry) bool { return isChanged(path) })
+	for dir, names := range towards {
+		if before := entries[dir]; before != nil {
+			entries[dir] = before.updated(dir, names)
+		}
+	}
 	return &disk{entries: entries}
+}
+
+// updated observes a folder again, but of its listing only the named entries.
+func (e *entry) updated(dir string, names map[string]bool) *entry {
+	now := observe(dir)
+	if !e.listed.Load() || e.listErr != nil || now.err != nil || now.target != e.target {
+		return now
+	}
+	now.listOnce.Do(func() {
+		now.children = slices.DeleteFunc(slices.Clone(e.children), func(item child) bool { return names[item.name] })
+		for name := range names {
+			if info, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+				now.children = append(now.children, newChild(fs.FileInfoToDirEntry(info)))
+			}
+		}
+		slices.SortFunc(now.children, compareChildren)
+		now.listed.Store(true)
+	})
+	return now
 }
 
 func (d *disk) changed(paths []string) []string {
@@ -177,12 +223,9 @@ func (d *disk) changed(paths []string) []string {
 
 	var changed []string
 	for path, before := range entries {
-		if before == nil {
-			// A folder above a change is forgotten with it. Observe it again to see the next change.
-			_, _ = d.lookup(path).list(path)
-			continue
+		if before != nil {
+			changed = append(changed, differences(path, before, observe(path))...)
 		}
-		changed = append(changed, differences(path, before, observe(path))...)
 	}
 	slices.Sort(changed)
 	return slices.Compact(changed)

@@ -74,14 +74,14 @@ func (v view) signOfOpenTofu(dir string) string {
 
 // versionFiles reads the files of version managers in one folder.
 func (v view) versionFiles(dir string) []engineChoice {
-	children, _ := v.disk.lookup(dir).list(dir)
+	folder := v.disk.lookup(dir)
 	var choices []engineChoice
 	for _, manager := range versionManagers {
 		path := filepath.Join(dir, filepath.FromSlash(manager.name))
-		// Most folders have none of these files, and the listing tells so without a system call for each.
+		// Most folders have none of these files, and a listing at hand tells so without a system call for each.
 		first, _, _ := strings.Cut(manager.name, "/")
-		if v.buffers[path] == nil && !slices.ContainsFunc(children, func(c child) bool { return c.name == first }) {
-			v.record(filepath.Join(dir, first), false)
+		if v.buffers[path] == nil && folder.lacks(first) {
+			v.record(path, inItself)
 			continue
 		}
 		tools, _ := decode(v, "versions", path, func(found content) (map[string]string, error) {

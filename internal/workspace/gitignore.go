@@ -45,15 +45,18 @@ func (v view) gitIgnores(path string) bool {
 }
 
 func (v view) ignorePatterns(path string, domain []string) []gitignore.Pattern {
-	file, err := v.file(path)
-	if err != nil {
-		return nil
-	}
-	var patterns []gitignore.Pattern
-	for line := range strings.Lines(string(file.Text)) {
-		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
-			patterns = append(patterns, gitignore.ParsePattern(line, domain))
+	patterns, _ := decode(v, "ignores in "+strings.Join(domain, "/"), path, func(found content) ([]gitignore.Pattern, error) {
+		file, err := found.file()
+		if err != nil {
+			return nil, err
 		}
-	}
-	return patterns
+		var patterns []gitignore.Pattern
+		for line := range strings.Lines(string(file.Text)) {
+			if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
+				patterns = append(patterns, gitignore.ParsePattern(line, domain))
+			}
+		}
+		return patterns, nil
+	})
+	return slices.Clip(patterns)
 }

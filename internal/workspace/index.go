@@ -245,7 +245,7 @@ func (c content) calls() []string {
 func (v view) calleeDir(caller, written string) string {
 	dir := resolve(caller, written)
 	if physical := v.physical(dir); physical != dir {
-		v.record(dir, false)
+		v.record(dir, inItself)
 		return v.respell(caller, physical)
 	}
 	return dir

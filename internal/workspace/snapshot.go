@@ -42,6 +42,20 @@ type Options struct {
 	RootInputs map[string]Inputs
 }
 
+// OptionsFromEnvironment returns the options that NAME=VALUE entries set for the engine too.
+func OptionsFromEnvironment(environ []string) Options {
+	var options Options
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		if variable, found := strings.CutPrefix(name, "TF_VAR_"); found {
+			options.Ambient = append(options.Ambient, config.Assignment{Name: variable, Raw: &value})
+		} else if name == "TF_WORKSPACE" {
+			options.Workspace = value
+		}
+	}
+	return options
+}
+
 // Inputs are what a user would add to the plan command.
 type Inputs struct {
 	// Environment picks one of the environments that the settings give a root. Empty means all.
@@ -154,7 +168,12 @@ func (s *Snapshot) Invalidate(paths ...string) *Snapshot {
 	next := s.WithOptions(s.options)
 	next.disk = newDisk()
 	if len(paths) > 0 {
-		next.disk = s.disk.without(paths)
+		// Links remember their targets by physical path, which may not be how the caller spells them.
+		spellings := slices.Clone(paths)
+		for _, path := range paths {
+			spellings = append(spellings, filepath.Join(s.view().physical(filepath.Dir(path)), filepath.Base(path)))
+		}
+		next.disk = s.disk.without(spellings)
 	}
 	return next
 }
@@ -195,4 +214,3 @@ func resolve(dir, path string) string {
 	}
 	return filepath.Join(dir, filepath.FromSlash(path))
 }
-

@@ -223,6 +223,9 @@ func (s *sources) mayRead(path string) bool {
 func (s *sources) Glob(dir, pattern string) ([]string, error) {
 	fixed, rest := doublestar.SplitPattern(path.Clean(pattern))
 	files := &globFiles{sources: s, top: filepath.Join(dir, filepath.FromSlash(fixed))}
+	if strings.Contains(rest, "/") || strings.Contains(rest, "**") {
+		s.record(files.top, inAllBelow)
+	}
 	matches, err := doublestar.Glob(files, rest, doublestar.WithFailOnIOErrors())
 	if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -26,19 +25,27 @@ type view struct {
 // readSet holds the paths that were looked at, found or not.
 type readSet struct {
 	mutex sync.Mutex
-	// paths is true for a folder that was listed.
-	paths map[string]bool
+	paths map[string]interest
 }
+
+// interest is how much of a path mattered.
+type interest uint8
+
+const (
+	inItself interest = iota + 1
+	inEntries
+	inAllBelow
+)
 
 func (s *Snapshot) view() view { return view{Snapshot: s} }
 
-func (v view) record(path string, listed bool) {
+func (v view) record(path string, extent interest) {
 	if v.reads == nil {
 		return
 	}
 	v.reads.mutex.Lock()
 	defer v.reads.mutex.Unlock()
-	v.reads.paths[path] = listed || v.reads.paths[path]
+	v.reads.paths[path] = max(extent, v.reads.paths[path])
 }
 
 // content is what stands at a path: a buffer if there is one, else the disk's entry.
@@ -51,7 +58,7 @@ type content struct {
 }
 
 func (v view) content(path string) content {
-	v.record(path, false)
+	v.record(path, inItself)
 	if open := v.buffers[path]; open != nil {
 		return content{path: path, owner: path, buffer: open}
 	}
@@ -59,7 +66,7 @@ func (v view) content(path string) content {
 	if found.entry.target != "" {
 		// Roots often share a file through links, and an unsaved edit of it counts for each.
 		found.owner = v.respell(filepath.Dir(path), found.entry.target)
-		v.record(found.owner, false)
+		v.record(found.owner, inItself)
 		found.buffer = v.buffers[found.owner]
 	}
 	return found
@@ -110,14 +117,14 @@ func (v view) exists(path string) bool {
 
 // list returns the entries of a folder by name, with the files that exist only as buffers.
 func (v view) list(dir string) ([]child, error) {
-	v.record(dir, true)
+	v.record(dir, inEntries)
 	children, err := v.disk.lookup(dir).list(dir)
 	buffered := v.bufferedChildren(dir)
 	if len(buffered) == 0 {
 		return children, err
 	}
 	children = slices.Concat(children, buffered)
-	slices.SortStableFunc(children, func(a, b child) int { return cmp.Compare(a.name, b.name) })
+	slices.SortStableFunc(children, compareChildren)
 	return slices.CompactFunc(children, func(a, b child) bool { return a.name == b.name }), nil
 }
 
