@@ -8,7 +8,7 @@ type release struct{ terraform, openTofu int }
 func (r release) in(engine dialect.Engine) bool { return engine.Since(r.terraform, r.openTofu) }
 
 // Changes in how the engines call functions, most of them through the cty that they bundle. Where
-// testdata/results.tsv lacks the release before a change, it is put at the first that could have it.
+// testdata/results.tsv lacks the release before a change, the version is an estimate within the gap.
 var (
 	refinements = release{6, 6}
 	// core:: and provider:: names.
