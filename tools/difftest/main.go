@@ -1,0 +1,122 @@
+// Command difftest compares tfknown-ls with real Terraform and OpenTofu plans.
+//
+//	difftest run    [flags]           generated probes, planned with no state
+//	difftest state  [flags]           generated probes, applied, changed and planned again
+//	difftest record [flags] PATH...   verify or rewrite the outcomes of recorded cases
+//
+// It exits with 1 when the comparison fails, and with 2 when it could not be made.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"strings"
+
+	"tfknown-ls/internal/oracle"
+	"tfknown-ls/tools/difftest/probe"
+)
+
+const usage = "usage: difftest run|state|record [flags]; add -h for a command's flags"
+
+var errDisagrees = errors.New("the comparison failed")
+
+// command is a subcommand whose flags have been read.
+type command interface {
+	run(ctx context.Context, engines *oracle.Oracle, out io.Writer) error
+}
+
+func main() {
+	err := execute(os.Args[1:])
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "difftest:", err)
+	if errors.Is(err, errDisagrees) {
+		os.Exit(1)
+	}
+	os.Exit(2)
+}
+
+func execute(args []string) (err error) {
+	chosen, err := parse(args)
+	if err != nil {
+		return err
+	}
+	if err := oracle.Isolate(); err != nil {
+		return err
+	}
+	engines, err := oracle.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, engines.Close()) }()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	return chosen.run(ctx, engines, os.Stdout)
+}
+
+func parse(args []string) (command, error) {
+	if len(args) == 0 {
+		return nil, errors.New(usage)
+	}
+	flags := flag.NewFlagSet("difftest "+args[0], flag.ExitOnError)
+	switch args[0] {
+	case "run", "state":
+		return parseCampaign(flags, args)
+	case "record":
+		return parseRecorder(flags, args[1:])
+	}
+	return nil, errors.New(usage)
+}
+
+func parseCampaign(flags *flag.FlagSet, args []string) (command, error) {
+	c := &campaign{}
+	flags.StringVar(&c.binary, "binary", "", "the tfknown-ls `executable`; without one, only plan")
+	flags.Uint64Var(&c.seed, "seed", 1, "selects the probes")
+	flags.StringVar(&c.cache, "cache", "", "keep the engines' answers in this `folder`")
+	flags.IntVar(&c.show, "show", 20, "print at most this many disagreements, shortest first")
+	flags.StringVar(&c.shrinkTo, "shrink", "", "shrink each printed disagreement, and save it as a case in this `folder`")
+	flags.Float64Var(&c.minFound, "min-found", 99.5, "fail if less than this `percentage` of real failures is found")
+	flags.IntVar(&c.jobs, "jobs", runtime.NumCPU(), "plans to run at once")
+	engines := flags.String("engines", strings.Join(oracle.Engines, ","), "the engines, which take the configurations in turn")
+	rounds := 0
+	if args[0] == "state" {
+		c.family, c.batch = probe.PriorState, probesPerRound
+		flags.IntVar(&rounds, "rounds", 50, "how many times to apply, change and plan")
+	} else {
+		c.family, c.batch = probe.FirstApply, probesPerPlan
+		flags.IntVar(&c.probes, "probes", 1000, "how many probes to generate")
+	}
+	if err := flags.Parse(args[1:]); err != nil {
+		return nil, err
+	}
+	c.probes += rounds * probesPerRound
+	c.engines = strings.Split(*engines, ",")
+	if flags.NArg() > 0 || c.probes < 1 || c.jobs < 1 || c.show < 0 {
+		return nil, fmt.Errorf("%s takes only flags, and positive numbers", args[0])
+	}
+	return c, nil
+}
+
+func parseRecorder(flags *flag.FlagSet, args []string) (command, error) {
+	r := &recorder{}
+	flags.BoolVar(&r.write, "write", false, "save the outcomes, instead of failing where they differ")
+	flags.IntVar(&r.jobs, "jobs", runtime.NumCPU(), "plans to run at once")
+	engines := flags.String("engines", "", "the engines to plan with (default: those that a case records, else all)")
+	if err := flags.Parse(args); err != nil {
+		return nil, err
+	}
+	if *engines != "" {
+		r.engines = strings.Split(*engines, ",")
+	}
+	if r.paths = flags.Args(); len(r.paths) == 0 || r.jobs < 1 {
+		return nil, errors.New("record needs case files or folders, and at least one job")
+	}
+	return r, nil
+}

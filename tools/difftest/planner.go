@@ -1,0 +1,128 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/oracle"
+	"tfknown-ls/tools/difftest/probe"
+)
+
+// planner asks real engines, or repeats what they said before.
+type planner struct {
+	engines *oracle.Oracle
+	family  probe.Family
+	cache   string // a folder of answers named by the hash of their question, kept for ever; "" for none
+}
+
+// question is all that an answer depends on.
+type question struct {
+	Format  int // raise it when answers change their form or meaning
+	Engine  string
+	Applied casefile.Files
+	Planned casefile.Files
+}
+
+func (p planner) plan(ctx context.Context, engine string, probes []*probe.Probe, files casefile.Files) (answer, error) {
+	q := question{Format: 1, Engine: engine, Planned: files}
+	if p.family == probe.PriorState {
+		q.Applied = probe.Configure(probes, probe.Applied).Files
+	}
+	if p.cache == "" {
+		return p.ask(ctx, q)
+	}
+	key, err := json.Marshal(q)
+	if err != nil {
+		return answer{}, err
+	}
+	path := filepath.Join(p.cache, fmt.Sprintf("%x.json", sha256.Sum256(key)))
+	var said answer
+	// An entry that was cut short does not parse, and so is asked again.
+	if stored, err := os.ReadFile(path); err == nil && json.Unmarshal(stored, &said) == nil {
+		return said, nil
+	}
+	if said, err = p.ask(ctx, q); err != nil {
+		return answer{}, err
+	}
+	stored, err := json.Marshal(said)
+	if err != nil {
+		return answer{}, err
+	}
+	return said, errors.Join(os.MkdirAll(p.cache, 0o755), os.WriteFile(path, stored, 0o644))
+}
+
+func (p planner) ask(ctx context.Context, q question) (answer, error) {
+	var said answer
+	var err error
+	if q.Applied != nil {
+		if said.State, err = p.apply(ctx, q.Engine, q.Applied); err != nil || said.State == "" {
+			return answer{}, err
+		}
+	}
+	said.Outcomes, err = planFiles(ctx, p.engines, q.Engine, said.with(q.Planned))
+	return said, err
+}
+
+// apply returns the state that applying the files leaves, or "" if they do not apply.
+func (p planner) apply(ctx context.Context, engine string, files casefile.Files) (state string, err error) {
+	err = withFiles(files, func(dir string) error {
+		result, err := p.engines.Apply(ctx, engine, dir)
+		if err != nil || result.ExitCode != 0 {
+			return err
+		}
+		written, err := os.ReadFile(filepath.Join(dir, stateFile))
+		if err != nil {
+			return err
+		}
+		state, err = taint(written)
+		return err
+	})
+	return state, err
+}
+
+// taint does what the taint command would to each resource that is named for it, without a run for each.
+func taint(state []byte) (string, error) {
+	var root map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(state))
+	decoder.UseNumber()
+	if err := decoder.Decode(&root); err != nil {
+		return "", err
+	}
+	for _, resource := range objects(root["resources"]) {
+		if name, _ := resource["name"].(string); strings.HasSuffix(name, probe.TaintSuffix) {
+			for _, instance := range objects(resource["instances"]) {
+				instance["status"] = "tainted"
+			}
+		}
+	}
+	tainted, err := json.Marshal(root)
+	return string(tainted) + "\n", err
+}
+
+func objects(list any) []map[string]any {
+	var found []map[string]any
+	elements, _ := list.([]any)
+	for _, element := range elements {
+		if object, ok := element.(map[string]any); ok {
+			found = append(found, object)
+		}
+	}
+	return found
+}
+
+func planFiles(ctx context.Context, engines *oracle.Oracle, engine string, files casefile.Files) (outcomes []casefile.Outcome, err error) {
+	err = withFiles(files, func(dir string) error {
+		result, err := engines.Plan(ctx, engine, dir)
+		outcomes = result.Outcomes()
+		return err
+	})
+	return outcomes, err
+}

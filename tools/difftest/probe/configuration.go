@@ -1,0 +1,37 @@
+package probe
+
+import (
+	"fmt"
+	"strings"
+
+	"tfknown-ls/internal/casefile"
+)
+
+// Configuration is a root module that holds many probes.
+type Configuration struct {
+	Files  casefile.Files
+	owners map[string]int // the index of the probe at each FILE:LINE
+}
+
+// Configure lays out the probes, with as much of the prelude as they use.
+func Configure(probes []*Probe, phase Phase) Configuration {
+	c := Configuration{Files: casefile.Files{}, owners: map[string]int{}}
+	lengths := map[string]int{}
+	for i, p := range probes {
+		for name, text := range p.Files(fmt.Sprint("p", i), phase) {
+			c.Files[name] += text
+			for range strings.Lines(text) {
+				lengths[name]++
+				c.owners[fmt.Sprintf("%s:%d", name, lengths[name])] = i
+			}
+		}
+	}
+	addPrelude(c.Files)
+	return c
+}
+
+// Owner finds the index of the probe at a FILE:LINE. The prelude belongs to no probe.
+func (c Configuration) Owner(place string) (int, bool) {
+	index, ok := c.owners[place]
+	return index, ok
+}

@@ -1,0 +1,165 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"tfknown-ls/internal/casefile"
+	"tfknown-ls/tools/difftest/probe"
+)
+
+// verdict is what the engine and the analyser said of one probe.
+type verdict struct {
+	engine    string
+	probe     *probe.Probe
+	outcomes  []casefile.Outcome
+	found     []casefile.Diagnostic
+	discarded bool   // the engine gave no answer that names the probe
+	crash     string // why the analyser gave no report
+}
+
+// class is how a verdict counts. The disagreements come first, the gravest at the top.
+type class int
+
+const (
+	crashed      class = iota
+	falseError         // the probe plans, and the analyser reports an error
+	missed             // the engine refuses a count or for_each, and the analyser does not report that
+	caught             // the engine refuses one, and the analyser reports that
+	passed             // the probe plans, and the analyser reports no error
+	otherFailure       // the engine fails in some other way, about which the analyser may say anything
+	discarded
+	classes
+)
+
+func (c class) disagrees() bool { return c <= missed }
+
+func (c class) String() string {
+	return [classes]string{"crash", "false error", "missed", "found", "passed", "other failure", "discarded"}[c]
+}
+
+func (v verdict) class() class {
+	isError := func(d casefile.Diagnostic) bool { return d.Severity == "error" }
+	isOther := func(o casefile.Outcome) bool { return o.Code == casefile.Other }
+	switch {
+	case v.crash != "":
+		return crashed
+	case v.discarded:
+		return discarded
+	case len(v.outcomes) == 0 && slices.ContainsFunc(v.found, isError):
+		return falseError
+	case len(v.outcomes) == 0:
+		return passed
+	case slices.ContainsFunc(v.outcomes, isOther):
+		return otherFailure
+	}
+	for _, outcome := range v.outcomes {
+		if !v.reports(outcome.Place) {
+			return missed
+		}
+	}
+	return caught
+}
+
+// reports tells whether the analyser has, at a place, one of the codes that the engine has there.
+func (v verdict) reports(place string) bool {
+	return slices.ContainsFunc(v.found, func(d casefile.Diagnostic) bool {
+		serious := d.Severity == "error" || d.Severity == "warning" && v.probe.Conditional()
+		return serious && d.Sink.Place() == place && slices.Contains(v.outcomes, casefile.Outcome{Code: d.Code, Place: place})
+	})
+}
+
+// wanted is the engine's verdict, without places.
+func (v verdict) wanted() string {
+	var codes []string
+	for _, outcome := range v.outcomes {
+		codes = append(codes, outcome.Code)
+	}
+	if len(codes) == 0 {
+		return "ok"
+	}
+	return strings.Join(slices.Compact(codes), ", ")
+}
+
+func (v verdict) headline() string {
+	if v.crash != "" {
+		return fmt.Sprintf("%s with %s: %s", crashed, v.engine, v.crash)
+	}
+	var got []string
+	for _, d := range v.found {
+		got = append(got, d.Code+" "+d.Severity)
+	}
+	if len(got) == 0 {
+		got = []string{"nothing"}
+	}
+	return fmt.Sprintf("%s with %s: wanted %s, got %s", v.class(), v.engine, v.wanted(), strings.Join(slices.Compact(got), ", "))
+}
+
+// describe is the headline, the analyser's messages and the probe's own lines.
+func (v verdict) describe() string {
+	text := v.headline() + "\n"
+	for _, d := range v.found {
+		text += "  says: " + d.Message + "\n"
+	}
+	applied, planned := v.probe.Files("p", probe.Applied), v.probe.Files("p", probe.Planned)
+	for _, name := range planned.Names() {
+		if before := applied[name]; before != planned[name] {
+			text += "  " + name + ", as applied\n" + indent(before)
+		}
+		text += "  " + name + "\n" + indent(planned[name])
+	}
+	return text
+}
+
+func indent(text string) string {
+	var indented strings.Builder
+	for line := range strings.Lines(text) {
+		indented.WriteString("    " + line)
+	}
+	return indented.String()
+}
+
+// tally counts verdicts by class.
+type tally [classes]int
+
+func (t tally) failures() int { return t[caught] + t[missed] }
+
+func (t tally) foundShare() float64 {
+	if t.failures() == 0 {
+		return 100
+	}
+	return 100 * float64(t[caught]) / float64(t.failures())
+}
+
+// summarise adds up the verdicts, and makes a table with a row for each engine.
+func summarise(engines []string, verdicts []verdict, checked bool) (total tally, table string) {
+	byEngine := map[string]tally{}
+	for _, v := range verdicts {
+		t, c := byEngine[v.engine], v.class()
+		t[c]++
+		total[c]++
+		byEngine[v.engine] = t
+	}
+	byEngine["all"] = total
+	rows := "engine\tprobes\tpass\tfail\tother failures\tdiscarded"
+	if checked {
+		rows += "\tcrashes\tfalse errors\tmissed\tfound"
+	}
+	for _, engine := range slices.Concat(engines, []string{"all"}) {
+		t, probes := byEngine[engine], 0
+		for _, count := range t {
+			probes += count
+		}
+		rows += fmt.Sprintf("\n%s\t%d\t%d\t%d\t%d\t%d", engine, probes, t[passed]+t[falseError], t.failures(), t[otherFailure], t[discarded])
+		if checked {
+			rows += fmt.Sprintf("\t%d\t%d\t%d\t%.2f%%", t[crashed], t[falseError], t[missed], t.foundShare())
+		}
+	}
+	var aligned strings.Builder
+	columns := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(columns, rows) // writing to memory cannot fail
+	_ = columns.Flush()
+	return total, aligned.String()
+}
