@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -38,7 +40,7 @@ func (f *planFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.root, "root", "", "analyse just `DIR`, as plan would there, whatever it looks like")
 	flags.Func("var", "set a variable of the root, as `NAME=VALUE`; repeatable", variable(false))
 	flags.Func("var-file", "read variables of the root from `FILE`; repeatable", variable(true))
-	flags.StringVar(&f.state, "state", "", "read the prior state from `FILE`, the output of \"state pull\" or \"show -json\"")
+	flags.StringVar(&f.state, "state", "", "read the prior state from `FILE` (- for stdin), the output of \"state pull\" or \"show -json\"")
 	flags.BoolVar(&f.firstApply, "first-apply", false, "make errors of what fails when nothing exists yet")
 	flags.StringVar(&f.environment, "environment", "", "use only the environment `NAME` of "+workspace.SettingsFile+" (default: all)")
 }
@@ -53,10 +55,13 @@ func (p *Process) planOptions(f *planFlags) (workspace.Options, error) {
 			return options, fmt.Errorf("--engine: %w", err)
 		}
 	}
-	if f.state != "" {
-		if options.Inputs.StateFile, err = p.regularFile(f.state); err != nil {
-			return options, fmt.Errorf("--state: %w", err)
-		}
+	if f.state == "-" {
+		options.Inputs.State, err = p.stateFromStdin()
+	} else if f.state != "" {
+		options.Inputs.StateFile, err = p.regularFile(f.state)
+	}
+	if err != nil {
+		return options, fmt.Errorf("--state: %w", err)
 	}
 	for _, variable := range f.variables {
 		var value workspace.Value
@@ -74,6 +79,18 @@ func (p *Process) planOptions(f *planFlags) (workspace.Options, error) {
 		options.Inputs.Values = append(options.Inputs.Values, value)
 	}
 	return options, nil
+}
+
+// stateFromStdin lets a pipeline use its state without writing the secrets in it to disk.
+func (p *Process) stateFromStdin() (*config.State, error) {
+	raw, err := io.ReadAll(io.LimitReader(p.Stdin, workspace.MaxStateSize+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(raw) > workspace.MaxStateSize:
+		return nil, fmt.Errorf("stdin is over the limit of %d MiB", workspace.MaxStateSize>>20)
+	}
+	return config.ParseState(raw)
 }
 
 // stat describes a path that the user named.

@@ -71,7 +71,7 @@ func (r *checkRun) analyze(ctx context.Context, changed []string) error {
 			r.outcomes[i] = r.analyzeRoot(ctx, r.roots[i], files)
 		}
 		// Nothing calls a root, so its syntax trees would only crowd out those of shared modules.
-		if r.roots[i].Environment == "" {
+		if isLastEnvironment := i+1 == len(r.roots) || r.roots[i+1].Dir != r.roots[i].Dir; isLastEnvironment {
 			r.snapshot.Release(r.roots[i].Dir)
 		}
 		r.progress.done.Add(1)

@@ -159,7 +159,8 @@ func (s *scope) applyInputs() error {
 			return root.Environment != "" && root.Environment != inputs.Environment
 		})
 	}
-	if len(inputs.Values) == 0 && inputs.StateFile == "" {
+	hasState := inputs.StateFile != "" || inputs.State != nil
+	if len(inputs.Values) == 0 && !hasState {
 		return nil
 	}
 	if len(s.roots) == 1 {
@@ -168,7 +169,7 @@ func (s *scope) applyInputs() error {
 		s.snapshot = s.snapshot.WithOptions(options)
 	}
 	planned := 0
-	for i := 0; i < len(s.roots) && inputs.StateFile != ""; i++ {
+	for i := 0; i < len(s.roots) && hasState; i++ {
 		if target, err := s.snapshot.Target(s.roots[i]); err == nil && !target.Reusable {
 			if planned++; planned > 1 {
 				return errors.New("--state is the state of one root, and there are several here: choose one with --root, and --environment if it has any")

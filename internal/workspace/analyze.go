@@ -47,7 +47,7 @@ func (s *Snapshot) Analyze(ctx context.Context, root Root) (*Analysis, error) {
 
 func (v view) analyze(ctx context.Context, result *Analysis) error {
 	root := result.Root
-	loaded, err := v.load(root)
+	loaded, err := v.loadRoot(root)
 	if errors.Is(err, errNoConfiguration) || isMissing(err) {
 		if slices.ContainsFunc(v.fileNames(root.Dir), IsConfigFile) {
 			result.Findings = v.wholeRootSkipped(root, "This folder has only .tofu files, which Terraform does not read: choose an OpenTofu engine.")

@@ -84,7 +84,7 @@ func (v view) versionFiles(dir string) []engineChoice {
 			v.record(path, inItself)
 			continue
 		}
-		tools, _ := decode(v, "versions", path, func(found content) (map[string]string, error) {
+		tools, _ := decode(v, v.decoded, "versions", path, func(found content) (map[string]string, error) {
 			file, err := found.file()
 			if err != nil {
 				return nil, err

@@ -45,7 +45,7 @@ func (v view) gitIgnores(path string) bool {
 }
 
 func (v view) ignorePatterns(path string, domain []string) []gitignore.Pattern {
-	patterns, _ := decode(v, "ignores in "+strings.Join(domain, "/"), path, func(found content) ([]gitignore.Pattern, error) {
+	patterns, _ := decode(v, v.decoded, "ignores in "+strings.Join(domain, "/"), path, func(found content) ([]gitignore.Pattern, error) {
 		file, err := found.file()
 		if err != nil {
 			return nil, err

@@ -73,6 +73,8 @@ type parseCache struct {
 type cachedFolder struct {
 	// weight belongs to the cache's mutex.
 	weight int
+	// decoded holds what was made of the state and other files of a root here, by decodedKey.
+	decoded sync.Map
 
 	// mutex is held while parsing, so that two roots that call a module parse it once.
 	mutex sync.Mutex

@@ -83,7 +83,7 @@ func (v view) settings(dir string) *Settings {
 
 func (v view) settingsIn(dir string) *Settings {
 	path := filepath.Join(dir, SettingsFile)
-	settings, err := decode(v, "settings", path, func(found content) (*Settings, error) {
+	settings, err := decode(v, v.decoded, "settings", path, func(found content) (*Settings, error) {
 		file, err := found.file()
 		if err != nil {
 			return nil, err

@@ -81,7 +81,7 @@ type Snapshot struct {
 	buffers map[string]*buffer
 	// parses is shared by all the snapshots that descend from one call of New.
 	parses *parseCache
-	// decoded holds what was made of files other than modules, by decodedKey.
+	// decoded holds what was made of the files that roots share, such as settings, by decodedKey.
 	decoded *sync.Map
 
 	indexMutex sync.Mutex

@@ -42,7 +42,7 @@ type sources struct {
 // Callee implements analysis.Sources.
 func (s *sources) Callee(caller *config.Module, call *config.Block, key string) (*config.Module, error) {
 	if config.IsLocalSource(call.Source) {
-		module, err := s.load(s.calleeDir(caller.Dir, strings.ReplaceAll(call.Source, `\`, "/")))
+		module, err := s.loadModule(s.calleeDir(caller.Dir, strings.ReplaceAll(call.Source, `\`, "/")))
 		if err != nil {
 			return nil, fmt.Errorf("the folder %s cannot be read (%w): check the module's source", call.Source, err)
 		}
@@ -62,7 +62,7 @@ func (s *sources) Callee(caller *config.Module, call *config.Block, key string) 
 		s.uninstalled[key] = true
 		return nil, err
 	}
-	if module, err = s.load(dir); err != nil {
+	if module, err = s.loadModule(dir); err != nil {
 		return nil, fmt.Errorf("the folder that stands for its source cannot be read (%w): check the path", err)
 	}
 	return module, nil
@@ -71,7 +71,7 @@ func (s *sources) Callee(caller *config.Module, call *config.Block, key string) 
 // installed finds a downloaded module. Its errors never quote a source, which may hold a token.
 func (s *sources) installed(call *config.Block, key string) (*config.Module, error) {
 	install := "run `" + command(s.product) + " init`"
-	manifest, err := decode(s.view, "manifest", filepath.Join(s.root, dataDir, "modules", "modules.json"), func(found content) (config.Manifest, error) {
+	manifest, err := decode(s.view, s.rootCache(), "manifest", filepath.Join(s.root, dataDir, "modules", "modules.json"), func(found content) (config.Manifest, error) {
 		raw, err := found.bytes(maxFileSize)
 		if err != nil {
 			return nil, fmt.Errorf("the list of installed modules cannot be read: %w", err)
@@ -91,12 +91,15 @@ func (s *sources) installed(call *config.Block, key string) (*config.Module, err
 	case !versionAllowed(call.Version, record.Version):
 		return nil, fmt.Errorf("the installed version %s does not meet %q: %s", record.Version, call.Version, install)
 	}
-	module, err := s.load(resolve(s.root, record.Dir))
+	module, err := s.loadModule(resolve(s.root, record.Dir))
 	if err != nil {
 		return nil, fmt.Errorf("its installed copy cannot be read (%w): %s", err, install)
 	}
 	return module, nil
 }
+
+// rootCache is for what is made of the root's own files. It lives as long as the root's parses.
+func (s *sources) rootCache() *sync.Map { return &s.parses.folder(s.root).decoded }
 
 func command(product dialect.Product) string {
 	if product == dialect.OpenTofu {
@@ -111,7 +114,7 @@ func versionAllowed(constraint, installed string) bool {
 	return constraintErr != nil || numberErr != nil || constraints.Check(number)
 }
 
-func (s *sources) load(dir string) (*config.Module, error) {
+func (s *sources) loadModule(dir string) (*config.Module, error) {
 	s.mutex.Lock()
 	module := s.modules[dir]
 	s.mutex.Unlock()

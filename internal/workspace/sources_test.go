@@ -89,7 +89,7 @@ func TestSpellingsOfASource(t *testing.T) {
 func TestFileFunctionsSeeBuffersAndAreRecorded(t *testing.T) {
 	files := newTree(t, "-- main.tf --\n-- data/a.yaml --\n-- data/b.txt --\n-- data/deep/c.yaml --\n-- data/folder.yaml/x --")
 	v := view{files.snapshot().WithBuffer(files.buffer("data/new.yaml", "unsaved")), &readSet{paths: map[string]interest{}}}
-	sources := must(v.load(Root{Dir: files.dir})).sources
+	sources := must(v.loadRoot(Root{Dir: files.dir})).sources
 	equal(t, "glob", must(sources.Glob(files.dir, "data/**/*.{yaml,yml}")), []string{"data/a.yaml", "data/deep/c.yaml", "data/new.yaml"})
 	equal(t, "plain name", must(sources.Glob(files.path("data"), "b.txt")), []string{"b.txt"})
 	equal(t, "missing folder", must(sources.Glob(files.path("none"), "**")), nil)

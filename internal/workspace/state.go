@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"path/filepath"
 
 	"tfknown-ls/internal/config"
 )
 
 const defaultWorkspace = "default"
+
+var errEmptyState = errors.New("the state is empty")
 
 // setState finds the selected workspace and the state that a plan would start from.
 func (r *loadedRoot) setState() {
@@ -43,23 +46,27 @@ func (r *loadedRoot) setState() {
 }
 
 func (r *loadedRoot) readState(named NamedFile) {
-	raw, err := r.content(named.Path).bytes(maxStateSize)
-	if err == nil && len(bytes.TrimSpace(raw)) == 0 {
+	state, err := decode(r.view, r.rootCache(), "state", named.Path, func(found content) (*config.State, error) {
+		raw, err := found.bytes(MaxStateSize)
+		if err != nil {
+			return nil, err
+		}
 		// The engine leaves an empty file behind when it moves the state to a backend.
+		if len(bytes.TrimSpace(raw)) == 0 {
+			return nil, errEmptyState
+		}
+		return config.ParseState(raw)
+	})
+	switch {
+	case errors.Is(err, errEmptyState):
 		r.target.RemoteState, r.setup.State = r.underTerragrunt(), "empty state (first apply)"
-		return
-	}
-	var state *config.State
-	if err == nil {
-		state, err = config.ParseState(raw)
-	}
-	if err != nil {
+	case err != nil:
 		// Objects exist, and which is as much out of sight as with a remote backend.
 		r.target.RemoteState, r.setup.State = true, "state unreadable"
 		r.skip(named, "The state in %s is not used: %v.", r.relative(named.Path), err)
-		return
+	default:
+		r.target.State, r.setup.State = state, "state from "+r.relative(named.Path)
 	}
-	r.target.State, r.setup.State = state, "state from "+r.relative(named.Path)
 }
 
 // backend is the configured one, completed by what init recorded, or else the local one.

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
 )
 
@@ -65,7 +66,7 @@ func (s *suppressor) in(path string) *suppressions {
 
 func findSuppressions(file *source.File) *suppressions {
 	found := &suppressions{}
-	if file == nil || strings.HasSuffix(file.Path, ".json") || !bytes.Contains(file.Text, []byte(IgnoreDirective)) {
+	if file == nil || config.IsJSON(file.Path) || len(file.Text) > config.MaxFileSize || !bytes.Contains(file.Text, []byte(IgnoreDirective)) {
 		return found
 	}
 	found.tokens, _ = hclsyntax.LexConfig(file.Text, file.Path, hcl.InitialPos)

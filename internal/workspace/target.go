@@ -41,7 +41,7 @@ type Setup struct {
 // Target gathers all that a plan of a root would see. Findings of analysis.Analyze on it are as
 // yet untouched by suppression comments and settings.
 func (s *Snapshot) Target(root Root) (*analysis.Target, error) {
-	loaded, err := s.view().load(root)
+	loaded, err := s.view().loadRoot(root)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ type loadedRoot struct {
 	problems []config.Problem
 }
 
-func (v view) load(root Root) (*loadedRoot, error) {
+func (v view) loadRoot(root Root) (*loadedRoot, error) {
 	settings := v.settings(root.Dir)
 	choice := v.chooseEngine(root.Dir, settings)
 	r := &loadedRoot{
@@ -74,7 +74,7 @@ func (v view) load(root Root) (*loadedRoot, error) {
 		environment: settings.environment(root),
 		problems:    slices.Clone(settings.Problems),
 	}
-	module, err := r.sources.load(root.Dir)
+	module, err := r.loadModule(root.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -157,8 +157,8 @@ func (r *loadedRoot) setEngine(choice engineChoice) {
 func (r *loadedRoot) providers() provider.Catalog {
 	catalogs := append([]provider.Catalog{provider.Builtin()}, r.options.Schemas...)
 	for _, file := range r.settings.SchemaFiles {
-		catalog, err := decode(r.view, "schemas", file.Path, func(found content) (provider.Catalog, error) {
-			raw, err := found.bytes(maxStateSize)
+		catalog, err := decode(r.view, r.decoded, "schemas", file.Path, func(found content) (provider.Catalog, error) {
+			raw, err := found.bytes(MaxStateSize)
 			if err != nil {
 				return nil, err
 			}
@@ -203,20 +203,29 @@ func (r *loadedRoot) setValues() {
 
 func (r *loadedRoot) addValues(named NamedFile) {
 	r.setup.VarFiles = append(r.setup.VarFiles, named.Path)
-	file, err := r.file(named.Path)
+	type parsedValues struct {
+		values   []config.Assignment
+		problems []config.Problem
+	}
+	parsed, err := decode(r.view, r.rootCache(), "values", named.Path, func(found content) (parsed parsedValues, err error) {
+		file, err := found.file()
+		if err == nil {
+			parsed.values, parsed.problems = config.ParseValues(file)
+		}
+		return parsed, err
+	})
 	if err != nil {
 		r.skip(named, "The variables file %s cannot be read: %v.", r.relative(named.Path), err)
 		r.hideValues()
 		return
 	}
-	values, problems := config.ParseValues(file)
-	for _, problem := range problems {
+	for _, problem := range parsed.problems {
 		r.skip(NamedFile{Range: problem.Range}, "Part of the variables file %s cannot be read: %s.", r.relative(named.Path), problem.Message)
 	}
-	if len(problems) > 0 {
+	if len(parsed.problems) > 0 {
 		r.hideValues()
 	}
-	r.target.Values = append(r.target.Values, values...)
+	r.target.Values = append(r.target.Values, parsed.values...)
 }
 
 // hideValues allows for a file that may set any variable, overriding all that came before it.

@@ -142,7 +142,7 @@ func TestStateSelection(t *testing.T) {
 		{backend(`cloud {}`) + "-- x" + state + "-- .tfknown.hcl --\nroot \".\" { state = \"x\" }", "state from x", "", false},
 	} {
 		files := newTree(t, "-- main.tf --\n"+test.archive)
-		loaded := must(files.snapshot().view().load(Root{Dir: files.dir}))
+		loaded := must(files.snapshot().view().loadRoot(Root{Dir: files.dir}))
 		target := loaded.target
 		equal(t, test.archive,
 			[]any{loaded.setup.State, target.Workspace, target.RemoteState, target.State != nil, target.HiddenInputs},

@@ -10,10 +10,11 @@ import (
 	"tfknown-ls/internal/source"
 )
 
-// The size limits. A source file has a lower one of its own in package config.
 const (
-	maxFileSize  = 32 << 20
-	maxStateSize = 256 << 20
+	// MaxStateSize is the size in bytes of the largest state or provider schema file that is read.
+	MaxStateSize = 256 << 20
+	// maxFileSize is that of any other file. Package config has a lower limit for what it parses.
+	maxFileSize = 32 << 20
 )
 
 // view reads the files of a snapshot, and records the paths when reads is set.
@@ -178,7 +179,7 @@ func (v view) respell(near, physical string) string {
 	return physical
 }
 
-// decodedKey names one way of decoding one file. The snapshot keeps the last result for each.
+// decodedKey names one way of decoding one file. A cache keeps the last result for each.
 type decodedKey struct{ path, kind string }
 
 type decodedValue[T any] struct {
@@ -187,17 +188,17 @@ type decodedValue[T any] struct {
 }
 
 // decode remembers what parse made of a file for as long as the file is unchanged.
-func decode[T any](v view, kind, path string, parse func(content) (T, error)) (T, error) {
+func decode[T any](v view, cache *sync.Map, kind, path string, parse func(content) (T, error)) (T, error) {
 	found := v.content(path)
 	if found.buffer == nil && found.entry.err != nil {
 		var none T
 		return none, found.entry.err
 	}
 	key := decodedKey{path, kind}
-	if known, ok := v.decoded.Load(key); ok && known.(*decodedValue[T]).version == found.version() {
+	if known, ok := cache.Load(key); ok && known.(*decodedValue[T]).version == found.version() {
 		return known.(*decodedValue[T]).get()
 	}
 	value := &decodedValue[T]{found.version(), sync.OnceValues(func() (T, error) { return parse(found) })}
-	v.decoded.Store(key, value)
+	cache.Store(key, value)
 	return value.get()
 }
