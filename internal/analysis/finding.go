@@ -3,6 +3,7 @@ package analysis
 import (
 	"github.com/hashicorp/hcl/v2"
 
+	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/source"
 )
 
@@ -21,6 +22,10 @@ type Finding struct {
 	Trace []Step
 	// Calls has the headers of the module calls that lead from the root to the sink, outermost first.
 	Calls []hcl.Range
+	// Site covers the count, for_each or enabled argument that fails, name and all.
+	Site hcl.Range
+	// Hops is the whole way from the origin to the sink, for those who would mend it.
+	Hops []Hop
 	// Fixes is empty until package fix has proven some.
 	Fixes []Fix
 }
@@ -29,6 +34,21 @@ type Finding struct {
 type Step struct {
 	Range   hcl.Range
 	Message string
+}
+
+// Hop is one event on a value's way; value.StepKind lists them.
+type Hop struct {
+	Kind value.StepKind
+	// Range covers the reference, argument, operation, clause, type or block header.
+	Range hcl.Range
+	// Name is the variable, output, function or address concerned.
+	Name string
+	// Module is the key, and Dir the folder, of the module that the hop is written in, or that an
+	// argument enters.
+	Module, Dir string
+	// From and To are the addresses for a moved block in Dir. They may hold a key from state, so
+	// they belong in an edit and in no message.
+	From, To string
 }
 
 // Fix is a set of edits that removes a finding.

@@ -1,0 +1,223 @@
+package analysis
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+const (
+	// probeBudget bounds the replays for one input and one site.
+	probeBudget = 24
+	// maxContractSteps stops the search for hints well before it could cost a finding.
+	maxContractSteps = 2_000_000
+	// maxProbeDepth is how far into an object or collection inputs are probed.
+	maxProbeDepth = 3
+)
+
+// computedName matches what callers tend to take from a resource that they create.
+var computedName = regexp.MustCompile(`(?i)(^|_)(id|arn|policy|policie|json|document|email|member|principal|identifier|self_link|security_group|subnet)s?$`)
+
+func variableName(root *value.Input) string { return strings.TrimPrefix(root.Name, "var.") }
+
+// reportContracts hints at the inputs of a reusable module that are a trap for its callers.
+func (a *analyzer) reportContracts() {
+	for _, name := range slices.Sorted(maps.Keys(a.Module.Variables)) {
+		variable := a.Module.Variables[name]
+		input := a.world.VariableInput(variable)
+		if variable.Broken || len(a.decides[input]) == 0 || a.world.Steps() > maxContractSteps {
+			continue
+		}
+		if f, part := a.fragile(input, name, nil); f != nil {
+			a.hint(FragileInput, variable, f, part.Name+" must be known at plan time: if a caller passes a value that is computed in the same apply, ",
+				"Let a separate boolean decide, take the value inside an object, or take a map with fixed keys, so that callers can pass a computed value.")
+		}
+		if !a.NullableInputs {
+			continue
+		}
+		if f := a.brokenByNull(input); f != nil {
+			a.hint(NullableInput, variable, f, input.Name+" accepts null, but if a caller passes it, ",
+				"Set nullable = false, so that a null selects the default or is refused with a clear message.")
+		}
+	}
+}
+
+func (a *analyzer) hint(code Code, variable *config.Variable, f *failure, lead, advice string) {
+	finding := a.finding(f)
+	finding.Code, finding.Severity, finding.Advice = code, Hint, advice
+	finding.Message = lead + a.plan.Argument(f.Block).Name + " of " + f.address() + " " + complaint(f) + " and the plan fails."
+	finding.Address, finding.Range, finding.Sink, finding.Calls = "var."+variable.Name, variable.Header, variable.Header, nil
+	finding.Trace = a.contractTrace(f)
+	a.result.Findings = append(a.result.Findings, finding)
+}
+
+func (a *analyzer) contractTrace(f *failure) []Step {
+	origin := f.step(value.Assumed)
+	text := "suppose that a caller computes " + origin.Name
+	if f.Problem == eval.Null {
+		text = "suppose that a caller passes null for " + origin.Name
+	}
+	return append([]Step{{origin.At.Range(), text}}, a.trace(f)...)
+}
+
+// fragile finds a part of an input that callers plausibly compute, and that must not be. The
+// bindings make the collections around it exist.
+func (a *analyzer) fragile(input *value.Input, name string, around []eval.Binding) (*failure, *value.Input) {
+	ty := input.Type
+	if computedName.MatchString(name) {
+		var computed *value.Value
+		switch {
+		case ty == cty.String || ty == cty.DynamicPseudoType && !strings.HasSuffix(name, "s"):
+			computed = unknown(cty.String)
+		case ty.IsCollectionType() && ty.ElementType() == cty.String:
+			computed = pairOf(ty, unknown(cty.String))
+		}
+		if computed != nil {
+			return a.probe(input, computed, eval.Unknown, around), input
+		}
+	}
+	switch {
+	case len(around) >= maxProbeDepth:
+	case ty.IsObjectType():
+		for _, attribute := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
+			part := a.world.PartOf(input, cty.StringVal(attribute))
+			if f, part := a.fragile(part, attribute, append(slices.Clip(around), eval.Binding{Input: input, Form: eval.Present})); f != nil {
+				return f, part
+			}
+		}
+	case ty.IsCollectionType() && ty.ElementType().IsObjectType():
+		key := cty.Zero
+		if ty.IsMapType() {
+			key = cty.StringVal("a")
+		}
+		one := eval.Binding{Input: input, Form: eval.Sized, Shape: value.ShapeOf(ty), Len: 1}
+		return a.fragile(a.world.PartOf(input, key), "", append(slices.Clip(around), one))
+	}
+	return nil, nil
+}
+
+func unknown(ty cty.Type) *value.Value { return value.NewUnknown(cty.UnknownVal(ty), nil) }
+
+// pairOf is a collection of two elements, written as a caller would.
+func pairOf(ty cty.Type, element *value.Value) *value.Value {
+	if ty.IsMapType() {
+		return value.NewKeyed(value.Object, []string{"a", "b"}, []*value.Value{element, element})
+	}
+	return value.NewSequence(value.Tuple, []*value.Value{element, element})
+}
+
+func (a *analyzer) brokenByNull(input *value.Input) *failure {
+	if input.NeverNull {
+		return nil
+	}
+	return a.probe(input, value.Of(cty.NullVal(cty.DynamicPseudoType)), eval.Null, nil)
+}
+
+// probe gives an input a value, and returns the first failure that this value causes.
+func (a *analyzer) probe(input *value.Input, given *value.Value, problem eval.Problem, around []eval.Binding) *failure {
+	scenario := a.plan.Scenario
+	scenario.Bindings = append(slices.Clip(around), eval.Binding{Input: input, Form: eval.Given, Value: given})
+	e := a.world.Evaluate(scenario)
+	caused := func(f *failure) bool {
+		return f.Problem == problem && len(f.steps) > 0 && f.steps[0].Kind == value.Assumed && f.steps[0].Name == input.Name
+	}
+	for _, site := range a.decides[input.Root()] {
+		result := observe(e, site)
+		if i := slices.IndexFunc(result.failures, caused); i >= 0 {
+			return result.failures[i]
+		}
+		if result.suspected {
+			if f := (&replay{world: a.world, scenario: scenario, site: site, budget: probeBudget, accept: caused}).find(result); f != nil {
+				return f
+			}
+		}
+	}
+	return nil
+}
+
+// contract says in what respect a variable must be known at plan time, and whether null breaks it.
+func (a *analyzer) contract(variable *config.Variable) (string, []Step) {
+	input := a.world.VariableInput(variable)
+	text, trace := "It may be computed: no count or for_each needs it to be known at plan time.", []Step(nil)
+	if slices.ContainsFunc(a.result.Sites, func(s Site) bool { return s.Verdict == Unsure }) {
+		text = "No count or for_each that could be analysed needs it to be known at plan time."
+	}
+	ty := input.Type
+	if ty == cty.DynamicPseudoType && input.Default.Type() != cty.NilType && input.Default.Type().IsPrimitiveType() {
+		ty = input.Default.Type()
+	}
+	if f := a.probe(input, unknown(ty), eval.Unknown, nil); f != nil {
+		text = a.respect(input, ty) + " must be known at plan time, for the " + a.plan.Argument(f.Block).Name + " of " + f.address() + "."
+		trace = a.contractTrace(f)
+	}
+	if f := a.brokenByNull(input); f != nil {
+		text += " A null breaks the " + a.plan.Argument(f.Block).Name + " of " + f.address() + "."
+	}
+	return text, trace
+}
+
+// respect finds the least that must be known of an input, by trying ever better known values.
+func (a *analyzer) respect(input *value.Input, ty cty.Type) string {
+	suffices := func(given *value.Value) bool { return a.probe(input, given, eval.Unknown, nil) == nil }
+	refined := func(refine func(*cty.RefinementBuilder) *cty.RefinementBuilder) *value.Value {
+		return value.NewUnknown(cty.UnknownVal(ty).RefineWith(refine), nil)
+	}
+	switch {
+	case ty == cty.DynamicPseudoType:
+		if suffices(pairOf(cty.Map(ty), unknown(cty.String))) {
+			return "Its keys"
+		}
+	case suffices(refined((*cty.RefinementBuilder).NotNull)):
+		return "Whether it is null"
+	case ty == cty.String:
+		if suffices(refined(func(b *cty.RefinementBuilder) *cty.RefinementBuilder {
+			return b.NotNull().StringPrefixFull("computed:")
+		})) {
+			return "Whether it is null, empty or a keyword"
+		}
+	case ty.IsCollectionType():
+		whole := "Its length"
+		if ty.IsMapType() {
+			whole = "Its keys"
+		}
+		if suffices(pairOf(ty, unknown(ty.ElementType()))) {
+			return whole
+		}
+		if parts := a.neededAttributes(ty.ElementType(), func(element *value.Value) bool { return suffices(pairOf(ty, element)) }); parts != "" {
+			return whole + " and each element's " + parts
+		}
+		return "All its elements"
+	case ty.IsObjectType():
+		if parts := a.neededAttributes(ty, suffices); parts != "" {
+			return "Its " + parts
+		}
+		return "Whether it is null"
+	}
+	return "Its value"
+}
+
+// neededAttributes names those attributes of an object that must not be unknown.
+func (a *analyzer) neededAttributes(ty cty.Type, suffices func(*value.Value) bool) string {
+	if !ty.IsObjectType() {
+		return ""
+	}
+	var needed []string
+	for _, name := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
+		attributes := map[string]*value.Value{}
+		for other, otherType := range ty.AttributeTypes() {
+			attributes[other] = value.NewOpaque(otherType, nil)
+		}
+		attributes[name] = unknown(ty.AttributeType(name))
+		if a.world.Steps() < maxContractSteps && !suffices(value.NewObject(attributes)) {
+			needed = append(needed, name)
+		}
+	}
+	return enumerate(needed)
+}

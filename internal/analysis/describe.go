@@ -1,0 +1,187 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// few is the number of items that a sentence lists before it counts the rest.
+const few = 5
+
+func (a *analyzer) describeSite(place eval.Place, assessed *assessment, failures []*failure) Site {
+	argument := a.plan.Argument(place.Block)
+	caller := place.Node.Address()
+	site := Site{
+		Argument: argument.Name, Range: argument.Range(), Expr: argument.Expr.Range(),
+		Root: a.Module.Dir, Caller: caller, Address: eval.Qualify(caller, place.Block.Address),
+	}
+	inputs := assessed.inputs.Only(value.Variable, value.Reading, value.Fixed)
+	switch {
+	case len(failures) > 0:
+		f := failures[0]
+		site.Verdict, site.Label, site.Detail, site.Trace = Failing, a.failureLabel(f), a.message(f), a.trace(f)
+	case len(assessed.outcomes) == 0:
+		site.Verdict, site.Label = Unreached, "module has no instances"
+		site.Detail = caller + " has no instances, so the plan does not evaluate this."
+	case assessed.gap != nil:
+		site.Verdict, site.Label, site.Reason, site.Detail = Unsure, "not analysed", assessed.gap.Reason, assessed.gap.Detail
+		if assessed.gap.Range.Filename != "" {
+			site.Trace = []Step{{assessed.gap.Range, assessed.gap.Reason}}
+		}
+	case slices.ContainsFunc(assessed.outcomes, opaqueOutcome):
+		site.Verdict, site.Label = Opaque, "known at plan time"
+		site.Detail, site.Trace = argument.Name+" is known at plan time"+decidedBy(inputs)+".", inputSteps(inputs)
+		if names := inputNames(inputs); len(names) > 0 {
+			site.Label = "depends on " + names[0] + strings.Repeat(", …", min(1, len(names)-1))
+		}
+	default:
+		site.Verdict = Known
+		site.Label, site.Detail = knownResults(argument.Name, assessed.outcomes)
+	}
+	return site
+}
+
+func opaqueOutcome(o *eval.Outcome) bool {
+	v := o.Value
+	return v.Kind != value.Known && v.Kind != value.Composite || v.Shape() == value.Set && v.Traits()&value.HasOpaque != 0
+}
+
+func (a *analyzer) failureLabel(f *failure) string {
+	label := string(f.Problem)
+	if f.Problem == eval.Unknown {
+		label = "known after apply"
+	}
+	switch {
+	case f.newEnvironment:
+		return label + " in a new environment"
+	case a.severity(f) != Error:
+		return "may be " + label
+	}
+	return label
+}
+
+// knownResults words the values that an argument has in the instances of its module.
+func knownResults(argument string, outcomes []*eval.Outcome) (label, detail string) {
+	var labels, details []string
+	for _, outcome := range outcomes {
+		v := outcome.Value.Expand()
+		if v.Is(value.Private) {
+			return "known", argument + " is known at plan time. Its value is not shown, as it derives from state or from something sensitive."
+		}
+		var short, long string
+		if v.Kind == value.Composite {
+			short, long = keysOf(v)
+		} else {
+			short = show(v.Unmarked())
+			long = short
+		}
+		if !slices.Contains(labels, short) {
+			labels = append(labels, short)
+		}
+		if len(details) <= few && !slices.Contains(details, long) {
+			details = append(details, long)
+		}
+	}
+	if len(details) == 1 {
+		return "= " + labels[0], argument + " is known at plan time: " + details[0] + "."
+	}
+	return "= " + strings.Join(labels[:min(len(labels), few)], " or "),
+		argument + " is known at plan time, and differs between the module's instances: " + strings.Join(details[:min(len(details), few)], "; ") + "."
+}
+
+func keysOf(collection *value.Value) (short, long string) {
+	short = quantity(collection.Len(), "key")
+	var keys []string
+	for i := range min(collection.Len(), few) {
+		if collection.Shape().Keyed() {
+			keys = append(keys, show(cty.StringVal(collection.Keys()[i])))
+		} else if element := collection.Part(i); collection.Shape() == value.Set && element.Traits() == 0 {
+			keys = append(keys, show(element.Unmarked()))
+		}
+	}
+	if len(keys) == 0 {
+		return short, short
+	}
+	if collection.Len() > len(keys) {
+		keys = append(keys, "…")
+	}
+	return short, short + " (" + strings.Join(keys, ", ") + ")"
+}
+
+func decidedBy(inputs value.Inputs) string {
+	if names := inputNames(inputs); len(names) > 0 {
+		return ", and decided by " + enumerate(names)
+	}
+	return ""
+}
+
+func inputNames(inputs value.Inputs) []string {
+	var names []string
+	for _, input := range inputs {
+		if !slices.Contains(names, input.Name) {
+			names = append(names, input.Name)
+		}
+	}
+	return names
+}
+
+func inputSteps(inputs value.Inputs) []Step {
+	var steps []Step
+	for _, input := range inputs[:min(len(inputs), few)] {
+		text := input.Name + " is known to the plan, but not before"
+		if input.Kind == value.Variable {
+			text = input.Name + " is given when the plan runs"
+		}
+		steps = append(steps, Step{input.Range, text})
+	}
+	return steps
+}
+
+// show writes a constant on one line, cut short if it is long.
+func show(constant cty.Value) string {
+	const maxRunes = 120
+	if constant.Type() == cty.Number && !constant.IsNull() {
+		return constant.AsBigFloat().Text('g', 15)
+	}
+	text := string(hclwrite.TokensForValue(constant).Bytes())
+	if lines := strings.Split(text, "\n"); len(lines) > 1 {
+		for i, line := range lines {
+			name, rest, isEntry := strings.Cut(strings.TrimSpace(line), " = ")
+			if lines[i] = strings.TrimSpace(name); isEntry {
+				lines[i] += " = " + rest
+			}
+		}
+		text = strings.NewReplacer("{, ", "{ ", ", }", " }").Replace(strings.Join(lines, ", "))
+	}
+	if runes := []rune(text); len(runes) > maxRunes {
+		return string(runes[:maxRunes]) + "…"
+	}
+	return text
+}
+
+// enumerate joins items as a sentence does.
+func enumerate(items []string) string {
+	if len(items) > few+1 {
+		items = append(slices.Clone(items[:few]), fmt.Sprintf("%d more", len(items)-few))
+	}
+	last := len(items) - 1
+	if last < 1 {
+		return cmp.Or(items...)
+	}
+	return strings.Join(items[:last], ", ") + " and " + items[last]
+}
+
+func quantity(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

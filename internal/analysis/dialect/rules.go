@@ -1,0 +1,57 @@
+package dialect
+
+// Rules holds the switches in which engines differ. Each names the recorded case that shows it.
+// Where a flip lies between two measured releases, those between get the side that reports less.
+type Rules struct {
+	// Refinements lets an unknown value promise to be non-null, to have a prefix or to lie in a
+	// range (templates, number-ranges).
+	Refinements bool
+	// PreciseTry lets try and can look at their result, not at all that it refers to (try-and-can).
+	PreciseTry bool
+	// ShortCircuit lets one side decide && and || (logical-operators).
+	ShortCircuit bool
+	// InstanceDependsOn makes depends_on = [module.x[0]] defer reads (data-deferred-by-depends-on).
+	InstanceDependsOn bool
+	// ImpliedModuleMove keeps a module's objects when it gains count (state-address-change).
+	ImpliedModuleMove bool
+	// SensitiveOutputs marks a child's sensitive output for its caller (sensitive-for-each).
+	SensitiveOutputs bool
+	// MarksSurvive carries marks through every conditional and through unknown values. Without it
+	// a conditional keeps only those of the branch that it takes (sensitive-for-each).
+	MarksSurvive bool
+	// UndecidedConditionMarks marks a conditional whose condition is unknown, as every variable is
+	// in the validation that precedes a plan (sensitive-condition).
+	UndecidedConditionMarks bool
+	// UnknownBeforeSensitive blames the unknown in a for_each that is both (sensitive-provider-attribute).
+	UnknownBeforeSensitive bool
+	// TypeBeforeUnknown blames the type of a for_each that is unknown too (for-each-list-of-unknowns).
+	TypeBeforeUnknown bool
+	// EphemeralCount accepts an ephemeral count (ephemeral-values).
+	EphemeralCount bool
+	// OutputTypes converts an output to its declared type (output-type-constraints).
+	OutputTypes bool
+	// Enabled is the lifecycle argument of that name (tofu-enabled).
+	Enabled bool
+	// UnknownImportValues lets an import's for_each have unknown values (import-for-each).
+	UnknownImportValues bool
+}
+
+// Rules returns the engine's switches. Older releases get the oldest rules, newer ones the newest.
+func (e Engine) Rules() Rules {
+	return Rules{
+		Refinements:             e.Since(6, 0),
+		PreciseTry:              e.Since(6, 0),
+		ShortCircuit:            e.Since(12, 10),
+		InstanceDependsOn:       e.Since(7, Never),
+		ImpliedModuleMove:       e.Since(Never, 10),
+		SensitiveOutputs:        !e.Since(8, Never) || e.Since(13, 0),
+		MarksSurvive:            e.Since(10, 11),
+		UndecidedConditionMarks: e.Since(6, 0),
+		UnknownBeforeSensitive:  e.Since(7, Never),
+		TypeBeforeUnknown:       e.Since(Never, 9),
+		EphemeralCount:          e.Product == OpenTofu,
+		OutputTypes:             e.Since(15, Never),
+		Enabled:                 e.Since(Never, 11),
+		UnknownImportValues:     e.Product == OpenTofu,
+	}
+}

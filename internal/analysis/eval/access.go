@@ -1,0 +1,270 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"tfknown-ls/internal/analysis/value"
+)
+
+func (s *scope) traverse(v *value.Value, traversal hcl.Traversal) *value.Value {
+	for i := range traversal {
+		at := traverser{&traversal[i]}
+		switch step := traversal[i].(type) {
+		case hcl.TraverseAttr:
+			v = s.attribute(v, step.Name, at)
+		case hcl.TraverseIndex:
+			v = s.index(v, value.Of(step.Key), at)
+		}
+	}
+	return v
+}
+
+// traverser locates a step of a traversal.
+type traverser struct{ step *hcl.Traverser }
+
+func (t traverser) Range() hcl.Range { return (*t.step).SourceRange() }
+
+func (s *scope) attribute(v *value.Value, name string, at value.Located) *value.Value {
+	if v.Kind == value.Composite && v.Shape().Keyed() {
+		if element := v.Get(name); element != nil {
+			return element
+		}
+	}
+	return v.Each(func(v *value.Value) *value.Value {
+		switch {
+		case v.IsNull():
+			return nullFailure(v, at, "null has no attribute "+name)
+		case v.Shape().Sequence() && v.Kind != value.Failed:
+			return failure(at, "a list has no attribute "+name)
+		}
+		return s.pick(v, value.Of(cty.StringVal(name)), at)
+	})
+}
+
+func (s *scope) index(collection, key *value.Value, at value.Located) *value.Value {
+	return collection.Each(func(collection *value.Value) *value.Value {
+		return key.Each(func(key *value.Value) *value.Value {
+			switch {
+			case collection.Kind == value.Failed:
+				return collection.WithView(cty.DynamicVal)
+			case key.Kind == value.Failed:
+				return key.WithView(cty.DynamicVal)
+			case collection.IsNull():
+				return nullFailure(collection, at, "null cannot be indexed")
+			case key.IsNull():
+				return nullFailure(key, at, "the index is null")
+			}
+			v := s.pick(collection, key, at)
+			if collection.Shape() == value.Object || key.Kind == value.Unknown {
+				key = key.WithoutMarks(value.Sensitive | value.Ephemeral) // as hcl.Index does
+			}
+			return v.After(key)
+		})
+	})
+}
+
+// pick takes an element out of one form of a collection. Neither it nor the key is null.
+func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Value {
+	shape := collection.Shape()
+	switch {
+	case collection.Kind == value.Failed || collection.Kind == value.Unsure:
+		return collection.WithView(cty.DynamicVal)
+	case shape == value.Set && collection.Loose:
+		return unsure(at, "unknown type", "It indexes a collection whose type is not known.")
+	case key.Shape() != value.Scalar:
+		return failure(at, "the index is not a string or a number")
+	case key.Kind == value.Unknown || collection.Kind == value.Unknown:
+		return s.pickUnknown(collection, key, at)
+	case key.Kind == value.Unsure:
+		return key.WithView(cty.DynamicVal)
+	case shape == value.Set || shape == value.Scalar && collection.Type() != cty.DynamicPseudoType:
+		return failure(at, "the value cannot be indexed")
+	case collection.Kind == value.Opaque:
+		return s.pickOpaque(collection, key, at)
+	case collection.Kind == value.Open:
+		s.risks++
+		hint(key, collection)
+		element := collection.Representative()
+		return value.Join(collection.Inputs.Union(key.Inputs), element, missing(at))
+	case key.Kind == value.Opaque:
+		return s.pickAny(collection.Expand(), key, at)
+	}
+	if element := pickKnown(collection, key.Unmarked()); element != nil {
+		return element
+	}
+	return missing(at).WithInputs(collection.Inputs)
+}
+
+func missing(at value.Located) *value.Value { return failure(at, "there is no such element") }
+
+// pickKnown returns nil when a Known or Composite collection has no such element.
+func pickKnown(collection *value.Value, key cty.Value) *value.Value {
+	if collection.Kind == value.Known {
+		element, diagnostics := hcl.Index(collection.Unmarked(), key, nil)
+		if diagnostics.HasErrors() {
+			return nil
+		}
+		return value.Of(element).Within(collection)
+	}
+	if collection.Shape().Keyed() {
+		name, err := convert.Convert(key, cty.String)
+		if err != nil {
+			return nil
+		}
+		return collection.Get(name.AsString())
+	}
+	if i, ok := wholeNumber(key); ok && i >= 0 && i < collection.Len() {
+		return collection.Element(i)
+	}
+	return nil
+}
+
+func wholeNumber(v cty.Value) (int, bool) {
+	number, err := convert.Convert(v, cty.Number)
+	if err != nil || number.IsNull() {
+		return 0, false
+	}
+	n, accuracy := number.AsBigFloat().Int64()
+	return int(n), accuracy == 0
+}
+
+func (s *scope) pickUnknown(collection, key *value.Value, at value.Located) *value.Value {
+	keyView := key.Unmarked()
+	view, diagnostics := hcl.Index(cty.UnknownVal(collection.Type()), keyView, nil)
+	if diagnostics.HasErrors() {
+		return missing(at)
+	}
+	v := collection
+	if collection.Kind != value.Unknown {
+		v = value.NewUnknown(view, key.Trail.Then(s.step(value.Index, at, ""))).WithMarks(collection.Marks)
+	}
+	if collection.Type().HasDynamicTypes() && collection.Traits()&value.HasOpaque != 0 || key.Kind == value.Opaque && view.Type() == cty.DynamicPseudoType {
+		v = v.Loosened().WithInputs(collection.Inputs)
+	}
+	if collection.Loose || key.Kind == value.Opaque {
+		s.risks++
+	}
+	return v.WithView(view)
+}
+
+func (s *scope) pickOpaque(collection, key *value.Value, at value.Located) *value.Value {
+	view, diagnostics := hcl.Index(collection.Unmarked(), key.Unmarked(), nil)
+	if diagnostics.HasErrors() {
+		return missing(at)
+	}
+	if !collection.NotNull() || collection.Shape() != value.Object {
+		s.risks++
+	}
+	if self := collection.Self(); self != nil && key.Kind == value.Known && key.Type() != cty.Bool && !key.Is(value.Private) {
+		part := s.valueOf(s.world.PartOf(self, key.Unmarked()))
+		return part.WithMarks(collection.Marks).WithTrail(part.Trail.Concat(collection.Trail))
+	}
+	return value.NewOpaque(view.Type(), key.Inputs).Within(collection)
+}
+
+// pickAny indexes a Composite by an opaque key.
+func (s *scope) pickAny(collection, key *value.Value, at value.Located) *value.Value {
+	if collection.Partial() {
+		return partialObject(at)
+	}
+	s.risks++
+	arms := []*value.Value{missing(at)}
+	for i := range collection.Len() {
+		hint(key, keyOf(collection, i))
+		arms = append(arms, collection.Element(i))
+	}
+	return value.Join(key.Inputs, arms...)
+}
+
+func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value {
+	each := func(item *value.Value) *value.Value {
+		inner := *s
+		inner.symbols = &symbol{splat: e.Item, value: item, outer: s.symbols}
+		return inner.eval(e.Each)
+	}
+	sequence := source.Shape().Sequence()
+	shape := value.Tuple
+	if sequence && source.Shape() != value.Tuple {
+		shape = value.List
+	}
+	switch {
+	case source.Kind == value.Failed || source.Kind == value.Unsure:
+		return source.WithView(cty.DynamicVal)
+	case source.IsNull() && sequence:
+		return nullFailure(source, e.Source, "a null list cannot be splatted")
+	case source.IsNull():
+		return value.Of(cty.EmptyTupleVal).After(source)
+	case !sequence && source.NotNull():
+		return collect(value.Tuple, nil, []*value.Value{each(source)}).After(source)
+	case source.Kind == value.Unknown:
+		return s.splatUnknown(source, each)
+	case source.Kind == value.Opaque || source.Kind == value.Open:
+		s.risks++
+		item := source
+		if sequence || source.Type() == cty.DynamicPseudoType {
+			_, item = representative(source)
+		} else {
+			hint(source, value.Of(cty.NullVal(cty.DynamicPseudoType)))
+		}
+		element := each(item)
+		if element.Kind == value.Failed {
+			return value.Join(source.Inputs, value.Of(cty.EmptyTupleVal), element, missing(e))
+		}
+		return value.NewOpen(shape, element, source.Inputs).After(source)
+	}
+
+	source = source.Expand()
+	if source.Len() == 0 && shape == value.List {
+		element := each(value.NewUnknown(cty.UnknownVal(source.Type().ElementType()), nil))
+		return value.Of(cty.ListValEmpty(element.Type())).After(source)
+	}
+	bare := source.WithoutMarks(value.Sensitive | value.Ephemeral)
+	elements := make([]*value.Value, source.Len())
+	for i := range elements {
+		elements[i] = each(bare.Element(i))
+	}
+	return collect(shape, nil, elements).After(source)
+}
+
+func (s *scope) splatUnknown(source *value.Value, each func(*value.Value) *value.Value) *value.Value {
+	ty := source.Type()
+	resultOf := func(ty cty.Type) *value.Value { return each(value.NewUnknown(cty.UnknownVal(ty), nil)) }
+	switch {
+	case ty.IsTupleType():
+		elements := make([]*value.Value, ty.Length())
+		for i := range elements {
+			elements[i] = resultOf(ty.TupleElementType(i))
+		}
+		tuple := collect(value.Tuple, nil, elements)
+		if tuple.Kind == value.Failed {
+			return tuple
+		}
+		return s.refined(source, cty.UnknownVal(tuple.Type()).RefineNotNull())
+	case ty.IsListType() || ty.IsSetType():
+		element := resultOf(ty.ElementType())
+		if element.Kind == value.Failed {
+			return element
+		}
+		bounds := source.Unmarked().Range()
+		return s.refined(source, cty.UnknownVal(cty.List(element.Type())).Refine().NotNull().
+			CollectionLengthLowerBound(bounds.LengthLowerBound()).CollectionLengthUpperBound(bounds.LengthUpperBound()).NewValue())
+	}
+	if element := resultOf(ty); element.Kind == value.Failed {
+		return element
+	}
+	return source.WithView(cty.DynamicVal)
+}
+
+// refined gives an unknown value a new view, which refinements may have made partly known.
+func (e *Evaluator) refined(unknown *value.Value, view cty.Value) *value.Value {
+	if !e.rules.Refinements {
+		return unknown.WithView(cty.UnknownVal(view.Type()))
+	}
+	if !view.IsKnown() {
+		return unknown.WithView(view)
+	}
+	return value.FromView(view, true, unknown.Bare().WithView).Within(unknown)
+}

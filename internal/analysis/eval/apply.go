@@ -1,0 +1,231 @@
+package eval
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"tfknown-ls/internal/analysis/funcs"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// operation is anything that cty can decide once its operands are evaluated.
+type operation struct {
+	// step is recorded on the way of whatever the operation leaves unknown.
+	step value.Step
+	// operands locates each argument, for the error that a null causes.
+	operands []hclsyntax.Expression
+	run      func([]cty.Value) (cty.Value, error)
+	// strict reports whether an unknown anywhere in the arguments makes the result unknown,
+	// whatever the values of the opaque ones are. It may be nil.
+	strict func(args []*value.Value, result cty.Type) bool
+	// loose reports whether the engine may know more of an unknown result than we do. It may be nil.
+	loose func(args []*value.Value) bool
+	// failed is the type of the result after an error, which a conditional still unifies.
+	failed cty.Type
+}
+
+// maxCombinations bounds the forms of an operation's arguments that are tried one by one.
+const maxCombinations = 24
+
+// distribute calls f for each combination of the forms of the arguments. An error in one is the result.
+func distribute(args []*value.Value, f func([]*value.Value) *value.Value) *value.Value {
+	combinations, first := 1, -1
+	for i, arg := range args {
+		switch arg.Kind {
+		case value.Failed:
+			return arg.WithView(cty.DynamicVal)
+		case value.OneOf:
+			combinations = min(combinations*len(arg.Arms()), maxCombinations+1)
+			if first < 0 {
+				first = i
+			}
+		}
+	}
+	switch {
+	case first < 0:
+		return f(args)
+	case combinations > maxCombinations:
+		return pessimistic(args, f)
+	}
+	return args[first].Each(func(arm *value.Value) *value.Value {
+		chosen := append([]*value.Value(nil), args...)
+		chosen[first] = arm
+		return distribute(chosen, f)
+	})
+}
+
+// pessimistic says that the result is opaque, or else what the worst forms of the arguments give.
+func pessimistic(args []*value.Value, f func([]*value.Value) *value.Value) *value.Value {
+	survey := value.Examine(args...)
+	worst := make([]*value.Value, len(args))
+	for i, arg := range args {
+		worst[i] = arg.Worst()
+	}
+	result := distribute(worst, f)
+	ty := result.Type()
+	if !ty.IsPrimitiveType() && !ty.IsCollectionType() {
+		ty = cty.DynamicPseudoType
+	}
+	arms := []*value.Value{result, value.NewOpaque(ty, survey.Inputs).WithMarks(survey.Marks & value.Private)}
+	if survey.Unsure != nil {
+		arms = append(arms, survey.Unsure)
+	}
+	return value.Join(survey.Inputs, arms...)
+}
+
+// apply lets cty decide an operation, and then says of each part that cty left unknown whether it
+// is truly unknown, or opaque.
+func (s *scope) apply(op *operation, args []*value.Value) *value.Value {
+	v := distribute(args, func(args []*value.Value) *value.Value { return s.decide(op, args) })
+	if v.Kind == value.Failed && op.failed != cty.NilType {
+		return v.WithView(cty.UnknownVal(op.failed))
+	}
+	return v
+}
+
+func (s *scope) decide(op *operation, args []*value.Value) *value.Value {
+	size := 0
+	for _, arg := range args {
+		size += arg.Size()
+	}
+	if gap := s.spend(1+size/2, op.step.At); gap != nil {
+		return value.NewUnsure(gap)
+	}
+	survey := value.Examine(args...)
+	views := make([]cty.Value, len(args))
+	for i, arg := range args {
+		views[i] = arg.View()
+	}
+	if survey.Blurred() {
+		s.risks++
+		hint(args...)
+	}
+	result, err := op.run(views)
+	if err != nil {
+		return s.refusal(op, args, survey, err)
+	}
+
+	strict := survey.Unknown != nil && survey.Blurred() && op.strict != nil && op.strict(args, result.Type())
+	if survey.Choice && !strict && !result.IsWhollyKnown() {
+		return pessimistic(args, func(args []*value.Value) *value.Value { return s.decide(op, args) })
+	}
+	loose := op.loose != nil && op.loose(args)
+	v := value.FromView(result, !survey.Blurred(), func(view cty.Value) *value.Value {
+		return s.label(view, op, survey, strict, loose)
+	})
+	if survey.Marked != nil && v.Kind != value.Unknown && v.Kind != value.OneOf {
+		v = v.WithTrail(survey.Marked.Trail.Then(op.step))
+	} else if v.IsNull() {
+		v = v.Via(s.step(value.Null, op.step.At, op.step.Name))
+	} else if survey.Null != nil && v.Kind == value.Known && v.Shape() != value.Scalar {
+		v = v.WithTrail(survey.Null.Trail) // the null may still be in there
+	}
+	return v.WithMarks(survey.Marks & value.Private).WithInputs(survey.Inputs)
+}
+
+// label says what a part of a result is that cty left unknown.
+func (s *scope) label(view cty.Value, op *operation, survey *value.Survey, strict, loose bool) *value.Value {
+	opaque := value.NewOpaque(view.Type(), survey.Inputs).WithView(view)
+	switch {
+	case survey.Unsure != nil && !strict:
+		return survey.Unsure.WithView(cty.UnknownVal(view.Type()))
+	case survey.Unknown == nil && survey.Opaque:
+		return opaque
+	}
+	var trail *value.Trail // stays empty where a function makes an unknown of an untyped null
+	if cause := cmp.Or(survey.Unknown, survey.Null); cause != nil {
+		trail = cause.Trail
+	}
+	unknown := value.NewUnknown(view, trail.Then(op.step))
+	if !s.rules.Refinements {
+		unknown = unknown.WithView(cty.UnknownVal(view.Type()))
+	}
+	switch {
+	case survey.Opaque && !strict:
+		return value.Join(survey.Inputs, unknown, opaque)
+	case loose && view.Type() == cty.Bool:
+		return suspect(unknown, survey.Inputs)
+	case loose || survey.Loose && view.Type() == cty.DynamicPseudoType:
+		return unknown.Loosened()
+	}
+	return unknown
+}
+
+// suspect is an unknown that the engine may know after all, as only a replay can tell.
+func suspect(unknown *value.Value, inputs value.Inputs) *value.Value {
+	return value.Join(inputs, unknown, value.NewOpaque(unknown.Type(), inputs))
+}
+
+// refusal explains an operation's error. The error's own text may quote a secret, so it is not kept.
+func (s *scope) refusal(op *operation, args []*value.Value, survey *value.Survey, err error) *value.Value {
+	at, name := op.step.At, op.step.Name
+	switch {
+	case errors.Is(err, funcs.ErrTooLarge):
+		return s.tooLarge(at)
+	case errors.Is(err, funcs.ErrOutOfSight):
+		s.risks++
+		return s.outside(value.Fixed, name+"()", at.Range(), cty.DynamicPseudoType).WithInputs(survey.Inputs)
+	case survey.Loose && survey.Null == nil:
+		return unsure(at, "unknown type", "The type of an argument of "+name+" is not known.")
+	case !strings.Contains(err.Error(), "null"):
+		return failure(at, name+" cannot take these arguments").WithInputs(survey.Inputs)
+	}
+	if op.step.Kind == value.Function {
+		name += "()"
+	}
+	var argument function.ArgError
+	if errors.As(err, &argument) && argument.Index < min(len(args), len(op.operands)) {
+		args, at = args[argument.Index:argument.Index+1], op.operands[argument.Index]
+	}
+	if null := findNull(args...); null != nil {
+		return nullFailure(null, at, name+" cannot take null")
+	}
+	return failure(at, name+" cannot take these arguments")
+}
+
+// findNull returns a null that is one of the values or is inside one, or nil.
+func findNull(values ...*value.Value) *value.Value {
+	for _, v := range values {
+		if v.IsNull() {
+			return v
+		}
+	}
+	for _, v := range values {
+		if v = v.Expand(); v.Kind == value.Composite {
+			for i := range v.Len() {
+				if null := findNull(v.Part(i)); null != nil {
+					return null.Within(v)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// invoke calls a function as HCL does, converting each argument to its parameter's type.
+func invoke(f function.Function) func([]cty.Value) (cty.Value, error) {
+	return func(args []cty.Value) (cty.Value, error) {
+		params, rest := f.Params(), f.VarParam()
+		for i, arg := range args {
+			param := rest
+			if i < len(params) {
+				param = &params[i]
+			}
+			if param == nil || param.Type == cty.DynamicPseudoType {
+				continue
+			}
+			converted, err := convert.Convert(arg, param.Type)
+			if err != nil {
+				return cty.NilVal, function.NewArgError(i, err)
+			}
+			args[i] = converted
+		}
+		return f.Call(args)
+	}
+}

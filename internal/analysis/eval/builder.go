@@ -1,0 +1,182 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+)
+
+// builder gathers the entries of an object constructor or a for expression, where a key or a
+// filter that is not known decides what can be said of the whole.
+type builder struct {
+	keyed, grouped bool
+	list           []*value.Value
+	byKey          map[string][]*value.Value
+
+	// shaping has the marks and inputs of everything that decided the keys.
+	shaping *value.Value
+	// open means that opaque keys or filters were met; list then has every possible element.
+	open bool
+	// The first of each that a key or filter was; doubts has the arms of those that are choices.
+	failed, unknown, unsure *value.Value
+	doubts                  []*value.Value
+}
+
+var unmarked = value.Of(cty.True)
+
+func newBuilder(keyed, grouped bool) *builder {
+	b := &builder{keyed: keyed, grouped: grouped, shaping: unmarked}
+	if keyed {
+		b.byKey = map[string][]*value.Value{}
+	}
+	return b
+}
+
+// decide takes note of a key or filter, and reports whether it is known.
+func (b *builder) decide(v *value.Value, step value.Step) bool {
+	if v.Marks != 0 || v.Inputs != nil {
+		b.shaping = b.shaping.After(v.Via(step))
+	}
+	switch v.Kind {
+	case value.Known:
+		return true
+	case value.Failed:
+		b.fail(v)
+	case value.Unknown:
+		if b.unknown == nil || v.Trail.Outweighs(b.unknown.Trail) {
+			b.unknown = value.NewUnknown(cty.DynamicVal, v.Trail.Then(step))
+		}
+	case value.Unsure:
+		b.unsure = v
+	default:
+		b.open = true
+		for _, arm := range v.Arms() {
+			switch arm.Kind {
+			case value.Unknown:
+				b.doubts = append(b.doubts, value.NewUnknown(cty.DynamicVal, arm.Trail.Then(step)))
+			case value.Failed, value.Unsure:
+				b.doubts = append(b.doubts, arm)
+			case value.Known, value.Opaque:
+				if arm.Is(value.Sensitive) {
+					b.doubts = append(b.doubts, value.NewOpaque(cty.DynamicPseudoType, nil).After(arm))
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (b *builder) fail(v *value.Value) {
+	if b.failed == nil {
+		b.failed = v.WithView(cty.DynamicVal)
+	}
+}
+
+// add takes an entry; the key is nil in a sequence. With unique, a repeated key is an error.
+func (b *builder) add(key, element *value.Value, step value.Step, unique bool) {
+	if key == nil || !b.decide(key, step) {
+		b.list = append(b.list, element)
+		return
+	}
+	name := key.Unmarked().AsString()
+	switch {
+	case b.grouped:
+		b.byKey[name] = append(b.byKey[name], element)
+	case unique && b.byKey[name] != nil:
+		b.fail(failure(step.At, "two items have the same key"))
+	default:
+		b.byKey[name] = []*value.Value{element}
+	}
+}
+
+// perhaps adds what another builder got from an entry that exists only for some inputs.
+func (b *builder) perhaps(other *builder, inputs value.Inputs) {
+	b.open = true
+	b.shaping = b.shaping.WithInputs(inputs).WithInputs(other.shaping.Inputs).WithMarks(other.shaping.Marks & value.Private)
+	b.doubts = append(b.doubts, other.doubts...)
+	if other.shaping.Is(value.Sensitive) {
+		b.doubts = append(b.doubts, value.NewOpaque(cty.DynamicPseudoType, nil).After(other.shaping))
+	}
+	for _, doubt := range []*value.Value{other.failed, other.unknown, other.unsure} {
+		if doubt != nil {
+			b.doubts = append(b.doubts, doubt)
+		}
+	}
+	for _, element := range other.elements() {
+		if element.Kind == value.Failed {
+			b.doubts = append(b.doubts, element)
+			element = value.NewOpaque(cty.DynamicPseudoType, element.Inputs)
+		}
+		b.list = append(b.list, element)
+	}
+}
+
+func (b *builder) elements() []*value.Value {
+	all := slices.Clone(b.list)
+	for _, key := range slices.Sorted(maps.Keys(b.byKey)) {
+		all = append(all, b.byKey[key]...)
+	}
+	return all
+}
+
+func (b *builder) result() *value.Value {
+	if b.failed == nil && (b.unknown != nil || b.unsure != nil || b.open) {
+		for _, element := range b.elements() {
+			if element.Kind == value.Failed {
+				b.fail(element)
+			}
+		}
+	}
+	switch {
+	case b.failed != nil:
+		return b.failed
+	case b.unknown != nil:
+		return b.unknown.After(b.shaping)
+	case b.unsure != nil:
+		return b.unsure.WithView(cty.DynamicVal)
+	case b.open:
+		return b.openResult()
+	case !b.keyed:
+		return collect(value.Tuple, nil, b.list).After(b.shaping)
+	}
+	keys := slices.Sorted(maps.Keys(b.byKey))
+	elements := make([]*value.Value, len(keys))
+	for i, key := range keys {
+		elements[i] = b.byKey[key][0]
+		if b.grouped {
+			elements[i] = collect(value.Tuple, nil, b.byKey[key])
+		}
+	}
+	return collect(value.Object, keys, elements).After(b.shaping)
+}
+
+func (b *builder) openResult() *value.Value {
+	inputs := b.shaping.Inputs
+	element := anyOf(inputs, b.elements())
+	if b.grouped {
+		element = value.NewOpen(value.Tuple, element, inputs)
+	}
+	shape := value.Tuple
+	if b.keyed {
+		shape = value.Object
+	}
+	v := value.NewOpen(shape, element, inputs)
+	if len(b.doubts) > 0 {
+		v = value.Join(inputs, append(b.doubts, v)...)
+	}
+	return v.After(b.shaping)
+}
+
+// anyOf is the value that stands for each of some elements.
+func anyOf(inputs value.Inputs, elements []*value.Value) *value.Value {
+	switch len(elements) {
+	case 0:
+		return value.NewOpaque(cty.DynamicPseudoType, inputs)
+	case 1:
+		return elements[0]
+	}
+	return value.Join(inputs, elements...)
+}

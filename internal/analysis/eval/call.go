@@ -1,0 +1,181 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"tfknown-ls/internal/analysis/funcs"
+	"tfknown-ls/internal/analysis/value"
+)
+
+func (s *scope) call(e *hclsyntax.FunctionCallExpr) *value.Value {
+	name, builtin := funcs.Resolve(s.Engine, e.Name)
+	switch {
+	case !builtin && !strings.HasPrefix(e.Name, "provider::"):
+		return unsure(e, "unknown function", s.Engine.Product.Title()+" "+s.Engine.Version()+" has no function "+e.Name+".")
+	case !builtin:
+		name = e.Name
+	case (name == "try" || name == "can") && e.ExpandFinal:
+		return unsure(e, "unknown function", name+" is called with an expanded argument.")
+	case name == "try":
+		return s.try(e, e.Args)
+	case name == "can":
+		return s.can(e)
+	case name == "convert" && len(e.Args) == 2:
+		ty, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(e.Args[1])
+		if diagnostics.HasErrors() {
+			return failure(e, "convert needs a type")
+		}
+		return s.convert(s.eval(e.Args[0]), conversion{ty, defaults, s.step(value.Function, e, name)})
+	}
+
+	return distribute(s.evalAll(e.Args), func(args []*value.Value) *value.Value {
+		if e.ExpandFinal && len(args) > 0 {
+			return s.callExpanded(e, name, args)
+		}
+		return s.callWith(e, name, args)
+	})
+}
+
+// callExpanded handles f(a, list...).
+func (s *scope) callExpanded(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
+	last := args[len(args)-1].Expand()
+	args = slices.Clone(args[:len(args)-1])
+	switch {
+	case last.IsNull():
+		return nullFailure(last, e.Args[len(args)], "null cannot be expanded into arguments")
+	case !last.Shape().Sequence() && last.Type() != cty.DynamicPseudoType:
+		return failure(e, "only a list can be expanded into arguments")
+	case last.Kind == value.Unknown:
+		return value.NewUnknown(cty.DynamicVal, last.Trail.Then(s.step(value.Function, e, name)))
+	case last.Kind == value.Unsure:
+		return last.WithView(cty.DynamicVal)
+	case last.Kind == value.Composite:
+		for i := range last.Len() {
+			args = append(args, last.Element(i))
+		}
+		return distribute(args, func(args []*value.Value) *value.Value { return s.callWith(e, name, args) }).WithInputs(last.Inputs)
+	}
+	// The arguments cannot be counted, so there may be none, or many like this one.
+	s.risks++
+	_, element := representative(last)
+	one := distribute(append(args, element), func(args []*value.Value) *value.Value { return s.callWith(e, name, args) })
+	return value.Join(last.Inputs, value.NewOpaque(cty.DynamicPseudoType, last.Inputs), one)
+}
+
+func (s *scope) callWith(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
+	if name == "templatefile" || name == "templatestring" {
+		return s.render(e, name, args)
+	}
+	f, ok := s.functions.Lookup(name)
+	if !ok {
+		return s.unmodelled(e, name, args)
+	}
+	c := &call{scope: s, expr: e, name: name, args: args, function: f}
+	if v := c.keepingStructure(); v != nil {
+		return v
+	}
+	return c.throughCty()
+}
+
+// call is a call of a built-in function with one form of each argument.
+type call struct {
+	*scope
+	expr     *hclsyntax.FunctionCallExpr
+	name     string
+	args     []*value.Value
+	function function.Function
+}
+
+func (c *call) here() value.Step { return c.step(value.Function, c.expr, c.name) }
+
+func (c *call) throughCty() *value.Value {
+	op := &operation{step: c.here(), operands: c.expr.Args, run: invoke(c.function), strict: c.strict}
+	switch c.name {
+	case "timestamp", "uuid", "bcrypt":
+		origin := value.NewUnknown(cty.DynamicVal, value.Begin(c.step(value.Impure, c.expr, c.name)))
+		return c.refined(origin, cty.UnknownVal(cty.String).RefineNotNull())
+	case "format":
+		op.loose = func(args []*value.Value) bool { return len(args) > 0 && args[0].Kind != value.Known }
+	case "length", "startswith", "contains", "coalesce":
+		op.loose = anyLoose
+	}
+	if c.name == "coalesce" {
+		for _, arg := range c.args {
+			hint(arg, value.Of(cty.NullVal(cty.DynamicPseudoType)))
+		}
+	}
+	v := c.decide(op, c.args)
+	switch {
+	case v.Kind != value.Known && v.Kind != value.Opaque:
+	case funcs.ReadsFile(c.name):
+		read := *v
+		read.Inputs = nil
+		return read.After(c.contentOf(c.expr, c.args[0]))
+	case c.name == "abspath" && !strings.HasPrefix(textOf(c.args[0]), "/"),
+		c.name == "pathexpand" && strings.HasPrefix(textOf(c.args[0]), "~"):
+		if c.args[0].Kind == value.Known {
+			return v.WithInputs(c.place(c.name+"()", c.expr))
+		}
+	}
+	return v
+}
+
+// textOf returns a known string, and otherwise "".
+func textOf(v *value.Value) string {
+	if !isKnown(v, cty.String) {
+		return ""
+	}
+	return v.Unmarked().AsString()
+}
+
+// strict reports whether the unknown in the arguments spoils the result whatever the opaque ones are.
+func (c *call) strict(args []*value.Value, result cty.Type) bool {
+	switch c.name {
+	case "coalesce":
+		first := slices.IndexFunc(args, func(v *value.Value) bool { return !v.IsNull() && !isEmptyString(v) })
+		return first >= 0 && args[first].Kind == value.Unknown
+	case "lookup", "element", "keys", "values", "zipmap", "slice", "one", "reverse", "sort", "toset", "tolist", "tomap":
+		return args[0].Kind == value.Unknown
+	case "merge", "concat":
+		return slices.ContainsFunc(args, func(v *value.Value) bool { return v.Kind == value.Unknown })
+	case "compact", "distinct", "split", "range", "regex", "regexall", "cidrsubnets", "matchkeys", "transpose",
+		"jsondecode", "yamldecode", "csvdecode", "fileset", "fileexists", "strcontains", "endswith":
+		return true
+	case "index":
+		return false
+	}
+	return result == cty.String || result == cty.Number
+}
+
+// unmodelled calls a function that we cannot run, such as a provider's. The plan can, and gets a
+// known result unless it passes something unknown.
+func (s *scope) unmodelled(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
+	s.risks++
+	survey := value.Examine(args...)
+	opaque := s.outside(value.Fixed, name+"()", e.Range(), cty.DynamicPseudoType).WithInputs(survey.Inputs)
+	v := orUnknown(survey, opaque, s.step(value.Function, e, name))
+	if v.Kind == value.Unknown {
+		v = v.Loosened()
+	}
+	return v.WithMarks(survey.Marks & value.Private)
+}
+
+// orUnknown returns known if all that was surveyed is wholly known to the plan, and otherwise an
+// unknown of unknown type, or the choice between the two.
+func orUnknown(survey *value.Survey, known *value.Value, step value.Step) *value.Value {
+	switch {
+	case survey.Unknown != nil:
+		return value.NewUnknown(cty.DynamicVal, survey.Unknown.Trail.Then(step))
+	case survey.Unsure != nil:
+		return survey.Unsure.WithView(cty.DynamicVal)
+	case survey.Suspect != nil:
+		return value.Join(survey.Inputs, value.NewUnknown(cty.DynamicVal, survey.Suspect.Trail.Then(step)), known)
+	}
+	return known
+}

@@ -1,0 +1,137 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"tfknown-ls/internal/analysis/value"
+)
+
+func (s *scope) conditional(e *hclsyntax.ConditionalExpr) *value.Value {
+	condition := s.scalar(s.eval(e.Condition), cty.Bool, e.Condition, "the condition")
+	var branches [2]*value.Value
+	for i, expr := range [2]hclsyntax.Expression{e.TrueResult, e.FalseResult} {
+		risks := s.risks
+		branches[i] = s.eval(expr)
+		if condition.Kind == value.Known && condition.Unmarked().True() != (i == 0) {
+			s.risks = risks // the errors of a branch that is not taken are dropped
+		}
+	}
+	if condition.Kind == value.Known {
+		return s.choose(e, condition, branches, condition.Unmarked().True())
+	}
+	return condition.Each(func(condition *value.Value) *value.Value {
+		switch condition.Kind {
+		case value.Known:
+			return s.choose(e, condition, branches, condition.Unmarked().True())
+		case value.Opaque:
+			return value.Join(condition.Inputs, s.choose(e, condition, branches, true), s.choose(e, condition, branches, false))
+		case value.Unknown:
+			return s.undecided(e, condition, branches)
+		default:
+			ty, _ := unify(branches[0], branches[1])
+			return condition.WithView(cty.UnknownVal(ty))
+		}
+	})
+}
+
+// unify returns the type that both branches are converted to, which is dynamic where none is.
+func unify(a, b *value.Value) (cty.Type, bool) {
+	at, bt := a.Type(), b.Type()
+	switch {
+	case at == cty.DynamicPseudoType && a.IsNull():
+		return bt, true
+	case bt == cty.DynamicPseudoType && b.IsNull() || at.Equals(bt):
+		return at, true
+	case at == cty.DynamicPseudoType || bt == cty.DynamicPseudoType:
+		return cty.DynamicPseudoType, true
+	}
+	if ty, _ := convert.UnifyUnsafe([]cty.Type{at, bt}); ty != cty.NilType {
+		return ty, true
+	}
+	return cty.DynamicPseudoType, false
+}
+
+// vague reports whether the engine may know a more exact type for the value than we do.
+func vague(v *value.Value) bool {
+	return v.Loose || v.Traits()&(value.HasOpaque|value.HasUnsure|value.Unexplored) != 0 && v.Type().HasDynamicTypes()
+}
+
+// choose takes a branch. The other one still has a say in the type, and in the marks.
+func (s *scope) choose(e *hclsyntax.ConditionalExpr, condition *value.Value, branches [2]*value.Value, first bool) *value.Value {
+	taken, other := branches[0], branches[1]
+	if !first {
+		taken, other = other, taken
+	}
+	v := taken.Each(func(v *value.Value) *value.Value {
+		if v.Kind == value.Failed || v.Kind == value.Unsure || other.IsNull() && other.Type() == cty.DynamicPseudoType {
+			return v
+		}
+		ty, ok := unify(v, other)
+		switch {
+		case (vague(v) || vague(other)) && (!ok || !v.Type().IsPrimitiveType() && v.Kind != value.Opaque):
+			return v.Loosened()
+		case !ok:
+			return failure(e, "the branches have different types")
+		}
+		return s.convert(v, conversion{to: ty, step: s.step(value.Type, e, "")})
+	})
+	if v.IsNull() {
+		v = v.Via(s.step(value.Condition, e.Condition, ""))
+	}
+	if !s.rules.MarksSurvive {
+		return v.After(condition.WithoutMarks(value.Sensitive | value.Ephemeral))
+	}
+	if other.Is(value.Sensitive | value.Ephemeral) {
+		v = v.After(other)
+	}
+	if condition.Is(value.Sensitive | value.Ephemeral) {
+		condition = condition.Via(s.step(value.Condition, e.Condition, ""))
+	}
+	return v.After(condition)
+}
+
+// undecided evaluates a conditional whose condition is unknown. It raises no error of a branch.
+func (s *scope) undecided(e *hclsyntax.ConditionalExpr, condition *value.Value, branches [2]*value.Value) *value.Value {
+	blurred, inputs := false, condition.Inputs
+	var literals [2]hclsyntax.Expression
+	for i, branch := range branches {
+		view, _ := branch.Unmarked().UnmarkDeep()
+		literals[i] = &hclsyntax.LiteralValueExpr{Val: view}
+		blurred = blurred || vague(branch) || branch.Kind != value.Composite && branch.Traits()&(value.HasOpaque|value.HasUnsure) != 0
+		inputs = inputs.Union(branch.Inputs)
+	}
+	stock := hclsyntax.ConditionalExpr{
+		Condition: &hclsyntax.LiteralValueExpr{Val: cty.UnknownVal(cty.Bool)}, TrueResult: literals[0], FalseResult: literals[1],
+	}
+	view, diagnostics := stock.Value(nil)
+	if diagnostics.HasErrors() && !blurred {
+		return failure(e, "the branches have different types")
+	}
+
+	v := value.NewUnknown(cty.DynamicVal, condition.Trail.Then(s.step(value.Condition, e.Condition, ""))).WithInputs(inputs)
+	if s.rules.UndecidedConditionMarks {
+		v = v.WithMarks(condition.Marks | branches[0].Marks | branches[1].Marks)
+	}
+	if blurred {
+		v = v.Loosened()
+	}
+	v = s.refined(v.WithMarks((condition.Marks|branches[0].Marks|branches[1].Marks)&value.Private), view)
+	if blurred && s.rules.Refinements && v.Kind == value.Unknown && mayCollapse(branches) {
+		return suspect(v, inputs)
+	}
+	return v
+}
+
+// mayCollapse reports whether the branches could turn out so alike that the condition does not
+// matter: equal numbers, equally long lists, empty collections, or both null.
+func mayCollapse(branches [2]*value.Value) bool {
+	for _, branch := range branches {
+		ty := branch.Type()
+		if branch.NotNull() && ty != cty.Number && !ty.IsCollectionType() {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,258 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"tfknown-ls/internal/analysis/value"
+)
+
+// conversion is a type to convert to, with the step to blame where shape is lost.
+type conversion struct {
+	to       cty.Type
+	defaults *typeexpr.Defaults
+	step     value.Step
+}
+
+// part returns the conversion of an attribute or tuple element, or with "" of any element.
+func (c conversion) part(ty cty.Type, key string) conversion {
+	part := conversion{to: ty, step: c.step}
+	if c.defaults != nil {
+		part.defaults = c.defaults.Children[key]
+	}
+	return part
+}
+
+func (c conversion) mismatch() *value.Value {
+	return failure(c.step.At, "a value does not have the required type")
+}
+
+// convert converts element by element, so that each keeps its kind and its trail.
+func (in *Instance) convert(v *value.Value, c conversion) *value.Value {
+	if c.to == cty.DynamicPseudoType {
+		return v
+	}
+	switch v.Kind {
+	case value.Failed:
+		return v
+	case value.OneOf:
+		return v.Each(func(arm *value.Value) *value.Value { return in.convert(arm, c) })
+	case value.Open:
+		return in.convertOpen(v, c)
+	case value.Composite:
+		return in.convertParts(v, c)
+	case value.Known:
+		if c.defaults == nil && v.Type().Equals(c.to) {
+			return v
+		}
+		if c.to.IsObjectType() && !v.IsNull() && v.Shape().Keyed() {
+			return in.convertParts(v.Expand(), c)
+		}
+	}
+	return in.convertWhole(v, c)
+}
+
+func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
+	view := v.Unmarked()
+	if c.defaults != nil {
+		view = c.defaults.Apply(view)
+	}
+	converted, err := convert.Convert(view, c.to)
+	switch {
+	case err != nil && (v.Loose || v.Kind == value.Unsure):
+		converted = cty.UnknownVal(c.to.WithoutOptionalAttributesDeep())
+		if v.Kind == value.Known {
+			return unsure(c.step.At, "unknown type", "The type of a value is not known.").WithView(converted)
+		}
+	case err != nil:
+		return c.mismatch()
+	}
+	switch {
+	case v.Kind == value.Unknown:
+		if v.Type() == cty.DynamicPseudoType && !c.to.HasDynamicTypes() && v.Inputs == nil {
+			v = value.NewUnknown(converted, v.Trail).WithMarks(v.Marks) // no longer loose
+		}
+		return in.refined(v, converted)
+	case v.Kind != value.Known && converted.IsKnown():
+		return v.WithView(cty.UnknownVal(converted.Type()))
+	}
+	return v.WithView(converted)
+}
+
+func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
+	shape := value.ShapeOf(c.to)
+	switch {
+	case shape.Keyed() != v.Shape().Keyed() || shape == value.Scalar:
+		return c.mismatch()
+	case !c.to.IsCollectionType():
+		opaque := value.NewOpaque(c.to.WithoutOptionalAttributesDeep(), nil).Within(v)
+		if survey := value.Examine(v); survey.Suspect != nil || survey.Unsure != nil {
+			return unsure(c.step.At, "unknown type", "A collection with keys out of sight is converted to an object.").WithView(opaque.Unmarked())
+		}
+		return opaque
+	}
+	element := in.convert(v.Bare().Representative(), c.part(c.to.ElementType(), ""))
+	if element.Kind == value.Failed {
+		element = element.AsUnsure()
+	}
+	open := value.NewOpen(shape, element, nil).Within(v)
+	if shape == value.Set || v.Shape() == value.Set {
+		if open.Traits()&value.HasChoice != 0 {
+			return pessimistic([]*value.Value{v}, func(worst []*value.Value) *value.Value { return in.convert(worst[0], c) })
+		}
+		return open.WithInputs(value.Examine(element).Inputs)
+	}
+	return open
+}
+
+func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
+	shape := value.ShapeOf(c.to)
+	switch {
+	case shape == value.Scalar || shape.Keyed() != v.Shape().Keyed():
+		return c.mismatch()
+	case shape == value.Object:
+		return in.convertObject(v, c)
+	case v.Partial():
+		return partialObject(c.step.At)
+	case v.Len() == 0 && shape != value.Tuple:
+		return in.convertWhole(value.Of(v.Unmarked()).Within(v), c)
+	case shape == value.Tuple && (v.Shape() == value.Set || v.Len() != c.to.Length()):
+		return c.mismatch()
+	case shape == value.List && v.Shape() == value.Set && v.Len() > 1 && v.Traits()&value.HasUnknown != 0:
+		// Two unknown elements may be equal, so neither the length nor the order is known.
+		cause := value.Examine(v).Unknown
+		list := cty.UnknownVal(cty.List(v.Type().ElementType()))
+		return in.convertWhole(cause.WithView(list).Via(c.step), c)
+	}
+	if gap := in.spend(v.Len(), c.step.At); gap != nil {
+		return value.NewUnsure(gap)
+	}
+	if shape != value.Tuple && c.defaults == nil && c.to.ElementType().HasDynamicTypes() {
+		converted, err := convert.Convert(v.Unmarked(), c.to)
+		switch {
+		case err == nil:
+			c.to = converted.Type()
+		case !vague(v):
+			return c.mismatch()
+		}
+	}
+
+	elements := make([]*value.Value, v.Len())
+	for i := range elements {
+		if shape == value.Tuple {
+			elements[i] = in.convert(v.Part(i), c.part(c.to.TupleElementType(i), strconv.Itoa(i)))
+		} else {
+			elements[i] = in.convert(v.Part(i), c.part(c.to.ElementType(), ""))
+		}
+		if elements[i].Kind == value.Failed {
+			return elements[i]
+		}
+	}
+	if shape == value.Set {
+		return in.set(elements, c.step).Within(v)
+	}
+	return value.NewKeyed(shape, v.Keys(), elements).Within(v)
+}
+
+// convertObject is lazy: a module's object types have many attributes, and a count needs few.
+func (in *Instance) convertObject(v *value.Value, c conversion) *value.Value {
+	types, bare := c.to.AttributeTypes(), v.Bare()
+	if !v.Partial() {
+		for name := range types {
+			if _, found := slices.BinarySearch(v.Keys(), name); !found && !c.to.AttributeOptional(name) {
+				return c.mismatch()
+			}
+		}
+	}
+	names := slices.Sorted(maps.Keys(types))
+	return value.NewLazy(value.Lazy{
+		Shape: value.Object, Keys: names, Traits: bare.Traits(), Size: v.Size(),
+		Fetch: func(i int) *value.Value {
+			name := names[i]
+			given := bare.Get(name)
+			if given == nil {
+				step := c.step
+				step.Kind, step.Name = value.Omitted, name
+				given = value.Of(cty.NullVal(cty.DynamicPseudoType)).Via(step)
+			}
+			if c.defaults != nil {
+				if constant, ok := c.defaults.DefaultValues[name]; ok {
+					given = in.orDefault(given, constant)
+				}
+			}
+			return in.convert(given, c.part(types[name], name)).AsUnsure()
+		},
+	}).Within(v)
+}
+
+// orDefault applies the default of an optional attribute, which also promises that it is not null.
+func (in *Instance) orDefault(given *value.Value, constant cty.Value) *value.Value {
+	return given.Each(func(v *value.Value) *value.Value {
+		switch {
+		case constant.IsNull():
+		case v.IsNull():
+			return value.Of(constant).WithInputs(v.Inputs)
+		case v.Type() == cty.DynamicPseudoType:
+		case v.Kind == value.Opaque || v.Kind == value.Unknown && in.rules.Refinements:
+			return v.WithView(v.Unmarked().RefineNotNull())
+		}
+		return v
+	})
+}
+
+// set builds a set from elements of one type. Their marks go to the set as a whole.
+func (in *Instance) set(elements []*value.Value, step value.Step) *value.Value {
+	survey := value.Examine(elements...)
+	views := make([]cty.Value, len(elements))
+	for i, element := range elements {
+		views[i], _ = element.Unmarked().UnmarkDeep()
+	}
+	view := value.Assemble(value.Set, nil, views)
+	var v *value.Value
+	switch {
+	case survey.Unknown != nil:
+		v = value.NewSequence(value.Set, distinct(elements, views, view)).Via(step)
+	case survey.Choice:
+		return pessimistic(elements, func(worst []*value.Value) *value.Value { return in.set(worst, step) })
+	case survey.Unsure != nil:
+		v = survey.Unsure.WithView(cty.UnknownVal(view.Type()))
+	case survey.Opaque && survey.Null == nil:
+		v = value.NewOpen(value.Set, anyOf(survey.Inputs, elements).Bare().WithInputs(survey.Inputs), nil)
+	case survey.Opaque || survey.Null != nil:
+		v = value.NewSequence(value.Set, distinct(elements, views, view))
+	default:
+		v = value.Of(view)
+	}
+	if survey.Marked != nil && survey.Unknown == nil {
+		v = v.WithTrail(survey.Marked.Trail.Then(step))
+	}
+	return v.WithMarks(survey.Marks).WithInputs(survey.Inputs)
+}
+
+// distinct returns the elements that a set keeps, in its order.
+func distinct(elements []*value.Value, views []cty.Value, set cty.Value) []*value.Value {
+	const maxSorted = 200 // matching takes quadratic time, and the order of such a set rarely matters
+	if len(elements) > maxSorted || !set.Type().IsSetType() {
+		return elements
+	}
+	used := make([]bool, len(elements))
+	var kept []*value.Value
+	for _, member := range set.AsValueSlice() {
+		for i, view := range views {
+			if !used[i] && view.RawEquals(member) {
+				used[i] = true
+				kept = append(kept, elements[i].WithoutMarks(value.Sensitive|value.Ephemeral))
+				break
+			}
+		}
+	}
+	if len(kept) != set.LengthInt() {
+		return elements
+	}
+	return kept
+}

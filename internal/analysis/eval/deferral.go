@@ -1,0 +1,244 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// In this file a cause is a value: nil where nothing is pending, Unknown with the trail of what
+// is, OneOf where inputs decide, and Unsure where that cannot be told.
+
+// unread is a slot of a data source that the configuration leaves to the provider.
+func (o *object) unread(at slot) *value.Value {
+	reading := func() *value.Value {
+		if o.each != nil && o.each.key.Is(value.Private) {
+			return o.filled(at)
+		}
+		return o.outside(value.Reading, o.address()+"."+at.path, o.block.Header, at.ty())
+	}
+	cause := o.deferral()
+	if cause == nil {
+		return reading()
+	}
+	return cause.Each(func(cause *value.Value) *value.Value {
+		switch {
+		case cause.Kind == value.Unsure:
+			return cause.WithView(cty.UnknownVal(at.ty()))
+		case cause.Kind != value.Unknown:
+			return reading()
+		case at.attribute == nil:
+			return o.unknown(at, cause, "no schema of "+o.providerAddress()+" is in sight, so "+at.path+" is assumed to be computed")
+		case at.attribute.Unset == provider.Null && o.block.Kind == config.Data:
+			return o.null(at)
+		}
+		return o.unknown(at, cause, "")
+	})
+}
+
+// deferral returns the cause for which a data source is read only during apply.
+func (o *object) deferral() *value.Value {
+	if o.fate != nil {
+		return o.fate.cause
+	}
+	o.fate = &fate{cause: value.NewUnsure(cycleGap(o.block.Header))}
+	var arguments []*value.Value
+	for _, name := range namesIn(o.block.Body) {
+		arguments = append(arguments, o.set(name))
+	}
+	header := value.Span(o.block.Header)
+	step := o.noted(value.Deferred, header, o.block.Address, o.block.Address+" has an unknown argument, so it is read only during apply")
+	survey := value.Examine(arguments...)
+	var cause *value.Value
+	if survey.Unknown != nil || survey.Suspect != nil || survey.Unsure != nil {
+		cause = orUnknown(survey, value.NewOpaque(cty.DynamicPseudoType, nil), step)
+	}
+	if !certain(cause) && o.block.Kind == config.Data {
+		cause = graver(cause, o.made.waits())
+	}
+	o.fate = &fate{cause: cause}
+	return cause
+}
+
+// Deferrals returns, for each instance of a data source, why it is read only during apply: nil if
+// it is not, else an Unknown, OneOf or Unsure value.
+func (in *Instance) Deferrals(block *config.Block) []*value.Value {
+	in.budget = maxSiteSteps
+	x := in.expand(block)
+	causes := make([]*value.Value, len(x.each))
+	for i := range causes {
+		causes[i] = x.object(i).deferral()
+	}
+	return causes
+}
+
+func certain(cause *value.Value) bool {
+	return cause != nil && cause.Kind == value.Unknown && !cause.Trail.Doubtful()
+}
+
+// graver returns the cause that says more.
+func graver(a, b *value.Value) *value.Value {
+	rank := func(cause *value.Value) int {
+		switch {
+		case cause == nil:
+			return 0
+		case certain(cause):
+			return 4
+		case cause.Kind == value.Unknown:
+			return 3
+		case cause.Kind == value.Unsure:
+			return 2
+		}
+		return 1
+	}
+	switch {
+	case rank(b) > rank(a):
+		return b
+	case rank(a) == 1 && rank(b) == 1:
+		return a.WithInputs(b.Inputs)
+	}
+	return a
+}
+
+func via(cause *value.Value, step value.Step) *value.Value {
+	if cause == nil {
+		return nil
+	}
+	return cause.Via(step)
+}
+
+// waits returns the cause for which a data source waits for its dependencies, known arguments or not.
+func (x *expansion) waits() *value.Value {
+	if x.deferralKnown {
+		return x.deferral
+	}
+	in, block := x.in, x.block
+	header := value.Span(block.Header)
+	deferred := func(cause *value.Value, because string) {
+		x.deferral = graver(x.deferral, via(cause, in.noted(value.Deferred, header, block.Address, block.Address+because)))
+	}
+	in.delicate = true
+
+	// A direct reference outranks a depends_on: removing that would cure nothing.
+	for _, reference := range References(append(repetitionSyntax(block), block.Body)...) {
+		if named, _ := BlockOf(in.Node.Module, reference); named != nil && named.Kind == config.Managed && !certain(x.deferral) {
+			step := in.noted(value.Reference, value.Span(reference.SourceRange()), named.Address,
+				"naming "+named.Address+" here makes the read wait for it, even though the value is known")
+			deferred(via(in.changeOf(vertex{in.Node, named}), step), " is therefore read only during apply")
+		}
+	}
+	for _, entry := range entriesOf(block.DependsOn) {
+		if !certain(x.deferral) {
+			deferred(in.dependedOn(in.Node, entry, false), " is therefore read only during apply")
+		}
+	}
+	for node := in.Node; node.Parent != nil; node = node.Parent {
+		for _, entry := range entriesOf(node.Call.DependsOn) {
+			if !certain(x.deferral) {
+				deferred(in.dependedOn(node.Parent, entry, true), " is inside "+node.Call.Address+", so it is read only during apply")
+			}
+		}
+	}
+	if len(block.Conditions) > 0 && !certain(x.deferral) {
+		deferred(in.changeUpstream(vertex{in.Node, block}), " depends on that and has a precondition or postcondition, so it is read only during apply")
+	}
+	x.deferralKnown = true
+	return x.deferral
+}
+
+// pendingKey is a question about a vertex: whether it changes, or it or anything upstream does.
+type pendingKey struct {
+	vertex   vertex
+	upstream bool
+}
+
+// dependedOn returns the change that an entry of a depends_on in node waits for. A data source's
+// own depends_on stops at a resource; a module's looks at everything upstream of it too.
+func (in *Instance) dependedOn(node *Node, entry hcl.Traversal, ofModule bool) *value.Value {
+	target, ok := node.target(entry)
+	if !ok {
+		return nil
+	}
+	var cause *value.Value
+	_, isBlock := target.declaration.(*config.Block)
+	switch {
+	case target.declaration == closing && len(entry) == 3 && nameAt(entry, 2) == "" && !in.rules.InstanceDependsOn:
+	case isBlock && !ofModule:
+		cause = in.changeOf(target)
+	case !ofModule:
+		cause = in.changeUpstream(target)
+	default:
+		key := pendingKey{target, true}
+		if cause, ok = in.pending[key]; !ok {
+			cause = in.changeUpstream(target)
+			in.pending[key] = cause
+		}
+	}
+	return via(cause, value.Step{Kind: value.DependsOn, At: value.Span(entry.SourceRange()), Module: node.Key})
+}
+
+func (in *Instance) changeUpstream(start vertex) *value.Value {
+	var cause *value.Value
+	in.world.upstream(start, func(v vertex) bool {
+		if gap := in.spend(1, value.Span(in.world.Root.anchor())); gap != nil {
+			cause = value.NewUnsure(gap)
+			return false
+		}
+		cause = graver(cause, in.changeOf(v))
+		return !certain(cause)
+	})
+	return cause
+}
+
+// anchor is a place to report what concerns the module as a whole.
+func (n *Node) anchor() hcl.Range { return n.Module.Blocks[0].Header }
+
+// changeOf returns the change that is pending at a vertex, as a data source in this instance sees
+// it: in its own module only its own instance counts, elsewhere all do.
+func (in *Instance) changeOf(v vertex) *value.Value {
+	block, _ := v.declaration.(*config.Block)
+	switch {
+	case v.declaration == closing && v.node.Module == nil:
+		return value.NewUnsure(v.node.Gap)
+	case v.declaration == closing:
+		return in.priorState().removedUnder(v.node)
+	case block == nil || block.Kind != config.Managed:
+		return nil
+	case v.node == in.Node:
+		return graver(in.expand(block).change(in), in.priorState().destroyed(v, in))
+	}
+	key := pendingKey{vertex: v}
+	cause, ok := in.pending[key]
+	if !ok {
+		for _, other := range in.Instances(v.node) {
+			if cause = graver(cause, other.expand(block).change(in)); certain(cause) {
+				break
+			}
+		}
+		cause = graver(cause, in.priorState().destroyed(v, nil))
+		in.pending[key] = cause
+	}
+	return cause
+}
+
+// change returns what is pending for the instances of a resource, as seen from an instance that exists.
+func (x *expansion) change(from *Instance) *value.Value {
+	var cause *value.Value
+	for i := 0; i < len(x.each) && !certain(cause); i++ {
+		cause = graver(cause, x.object(i).decideFate().cause)
+	}
+	existence := x.existence
+	if x.in != from {
+		existence = bothExist(x.in.Existence(), existence)
+	}
+	switch {
+	case cause == nil || existence == nil:
+		return cause
+	case existence.Kind == value.Unsure:
+		return existence
+	}
+	return value.Join(existence.Inputs, cause, existence)
+}

@@ -1,0 +1,179 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"tfknown-ls/internal/analysis/value"
+)
+
+// scope is where an expression is evaluated: in a module instance, perhaps in one instance of a
+// block, perhaps under the symbols of for expressions, splats and dynamic blocks.
+type scope struct {
+	*Instance
+	each    *repetition
+	symbols *symbol
+	// template is the call that renders this template, in which only symbols can be referred to.
+	template hclsyntax.Expression
+}
+
+type symbol struct {
+	name  string
+	splat *hclsyntax.AnonSymbolExpr
+	value *value.Value
+	outer *symbol
+}
+
+func (s *scope) with(name string, v *value.Value) *scope {
+	inner := *s
+	inner.symbols = &symbol{name: name, value: v, outer: s.symbols}
+	return &inner
+}
+
+func (s *scope) eval(expr hclsyntax.Expression) *value.Value {
+	if gap := s.spend(1, expr); gap != nil {
+		return value.NewUnsure(gap)
+	}
+	s.depth++
+	v := s.dispatch(expr)
+	s.depth--
+	return v
+}
+
+func (s *scope) dispatch(expr hclsyntax.Expression) *value.Value {
+	switch e := expr.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return s.literal(e)
+	case *hclsyntax.ScopeTraversalExpr:
+		return s.reference(e)
+	case *hclsyntax.RelativeTraversalExpr:
+		return s.traverse(s.eval(e.Source), e.Traversal)
+	case *hclsyntax.IndexExpr:
+		return s.index(s.eval(e.Collection), s.eval(e.Key), value.Span(e.BracketRange))
+	case *hclsyntax.SplatExpr:
+		return s.eval(e.Source).Each(func(source *value.Value) *value.Value { return s.splat(e, source) })
+	case *hclsyntax.AnonSymbolExpr:
+		for sym := s.symbols; sym != nil; sym = sym.outer {
+			if sym.splat == e {
+				return sym.value
+			}
+		}
+	case *hclsyntax.ParenthesesExpr:
+		return s.eval(e.Expression)
+	case *hclsyntax.TemplateWrapExpr:
+		return s.eval(e.Wrapped)
+	case *hclsyntax.TemplateExpr:
+		return s.interpolate(e)
+	case *hclsyntax.TemplateJoinExpr:
+		return s.joinTemplate(e)
+	case *hclsyntax.ConditionalExpr:
+		return s.conditional(e)
+	case *hclsyntax.BinaryOpExpr:
+		return s.binary(e)
+	case *hclsyntax.UnaryOpExpr:
+		return s.unary(e)
+	case *hclsyntax.FunctionCallExpr:
+		return s.bounded(s.call(e), e)
+	case *hclsyntax.ForExpr:
+		return s.bounded(s.eval(e.CollExpr).Each(func(source *value.Value) *value.Value { return s.loop(e, source) }), e)
+	case *hclsyntax.TupleConsExpr:
+		return s.bounded(collect(value.Tuple, nil, s.evalAll(e.Exprs)), e)
+	case *hclsyntax.ObjectConsExpr:
+		return s.bounded(s.object(e), e)
+	case *hclsyntax.ObjectConsKeyExpr:
+		if name := hcl.ExprAsKeyword(e.Wrapped); name != "" && !e.ForceNonLiteral {
+			return value.Of(cty.StringVal(name))
+		}
+		return s.eval(e.Wrapped)
+	}
+	return value.NewUnsure(brokenGap("an expression", expr.Range()))
+}
+
+func (s *scope) evalAll(exprs []hclsyntax.Expression) []*value.Value {
+	values := make([]*value.Value, len(exprs))
+	for i, expr := range exprs {
+		values[i] = s.eval(expr)
+	}
+	return values
+}
+
+func (s *scope) literal(e *hclsyntax.LiteralValueExpr) *value.Value {
+	switch {
+	case !e.Val.IsKnown():
+		return value.NewUnsure(brokenGap("an expression", e.Range()))
+	case e.Val.IsNull():
+		return value.Of(e.Val).Via(s.step(value.Null, e, ""))
+	}
+	return value.Of(e.Val)
+}
+
+// collect builds a collection, which fails if an element does. An element that fails only for
+// some inputs makes the failure an arm of the whole.
+func collect(shape value.Shape, keys []string, elements []*value.Value) *value.Value {
+	var possible *value.Value
+	for i, element := range elements {
+		switch element.Kind {
+		case value.Failed:
+			return element.WithView(cty.UnknownVal(value.NewKeyed(shape, keys, elements).Type()))
+		case value.OneOf:
+			elements[i] = element.Each(func(arm *value.Value) *value.Value {
+				if arm.Kind != value.Failed {
+					return arm
+				}
+				possible = arm
+				return value.NewOpaque(element.Type(), arm.Inputs)
+			})
+		}
+	}
+	whole := value.NewKeyed(shape, keys, elements)
+	if possible != nil {
+		return value.Join(possible.Inputs, whole, possible)
+	}
+	return whole
+}
+
+func (s *scope) object(e *hclsyntax.ObjectConsExpr) *value.Value {
+	b := newBuilder(true, false)
+	for _, item := range e.Items {
+		key := s.key(s.eval(item.KeyExpr), item.KeyExpr)
+		b.add(key, s.eval(item.ValueExpr), s.step(value.ObjectKey, item.KeyExpr, ""), false)
+	}
+	v := b.result()
+	if v.Kind == value.Unknown {
+		return v.WithoutMarks(value.Sensitive | value.Ephemeral) // HCL drops them with the keys
+	}
+	return v
+}
+
+// key converts a value for use as an object's key.
+func (s *scope) key(v *value.Value, at hclsyntax.Expression) *value.Value {
+	return s.scalar(v, cty.String, at, "a key")
+}
+
+// scalar converts a value that must not be null; role names it in an error.
+func (s *scope) scalar(v *value.Value, ty cty.Type, at value.Located, role string) *value.Value {
+	if v.Kind == value.Known && !v.IsNull() && v.Type() == ty {
+		return v
+	}
+	return v.Each(func(v *value.Value) *value.Value {
+		switch {
+		case v.Kind == value.Failed || v.Kind == value.Unsure:
+			return v
+		case v.IsNull():
+			return nullFailure(v, at, role+" is null")
+		case v.Kind == value.Opaque:
+			s.risks++
+			if ty == cty.Bool && v.Self() != nil {
+				v.Self().Hint(cty.True)
+			}
+		}
+		if v.Shape() == value.Scalar {
+			if converted, err := convert.Convert(v.Unmarked(), ty); err == nil {
+				return v.WithView(converted)
+			}
+		}
+		return failure(at, role+" is not a "+ty.FriendlyName())
+	})
+}

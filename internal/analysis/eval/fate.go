@@ -1,0 +1,237 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// action is what the plan does with a resource instance; a later one leaves less known.
+type action uint8
+
+const (
+	keep action = iota
+	imported
+	undecided
+	update
+	// alter is an update or a replacement: schemas do not say which arguments force one.
+	alter
+	replace
+	create
+)
+
+type fate struct {
+	action action
+	// cause is nil if nothing is pending. It is Unsure if undecided, and otherwise Unknown.
+	cause *value.Value
+	prior *priorObject
+}
+
+func (o *object) decideFate() *fate {
+	if o.fate == nil {
+		o.fate = &fate{action: undecided, cause: value.NewUnsure(cycleGap(o.block.Header))}
+		o.apart(func() { o.fate = o.findFate() })
+	}
+	return o.fate
+}
+
+func (o *object) findFate() *fate {
+	state := o.priorState()
+	prior := state.find(o.path())
+	switch {
+	case prior == nil && o.isImported():
+		return &fate{action: imported}
+	case prior == nil:
+		step := o.step(value.Created, value.Span(o.block.Header), o.address())
+		if note := state.formerAddress(o); note != nil {
+			step.Kind, step.Note, step.Module = value.Readdressed, &note.Note, note.module
+		}
+		return &fate{action: create, cause: value.NewUnknown(cty.DynamicVal, value.Begin(step))}
+	case prior.Tainted:
+		return o.changed(replace, prior, nil, "it is tainted", "")
+	}
+
+	result := &fate{prior: prior}
+	consider := func(f *fate) {
+		if f != nil && (f.action > result.action || f.action == result.action && certain(f.cause) && !certain(result.cause)) {
+			result = f
+		}
+	}
+	names := namesIn(o.block.Body)
+	if o.schema != nil {
+		names = o.schema.Names
+	}
+	for _, name := range names {
+		if !o.ignores(name) {
+			consider(o.compare(name, prior))
+		}
+	}
+	for _, trigger := range o.block.ReplaceTriggeredBy {
+		consider(o.triggered(trigger, prior))
+	}
+	return result
+}
+
+func (o *object) ignores(name string) bool {
+	return o.block.IgnoreAllChanges || slices.ContainsFunc(o.block.IgnoreChanges, func(t hcl.Traversal) bool { return nameAt(t, 0) == name })
+}
+
+func (o *object) changed(act action, prior *priorObject, trail *value.Trail, because, doubt string) *fate {
+	verb := map[action]string{update: " is updated", alter: " is updated or replaced", replace: " is replaced"}[act]
+	step := o.noted(value.Changed, value.Span(o.block.Header), o.address(), o.address()+verb+" by this plan, because "+because)
+	step.Note.Doubt = doubt
+	return &fate{action: act, prior: prior, cause: value.NewUnknown(cty.DynamicVal, trail.Then(step))}
+}
+
+// effectOf says what a change of an argument does. Only the utility providers are listed.
+func (o *object) effectOf(name string) action {
+	switch kind := o.block.Type; {
+	case o.schema == nil:
+	case kind == "terraform_data" && name == "triggers_replace",
+		strings.HasPrefix(kind, "time_") && name == "triggers",
+		strings.HasPrefix(kind, "random_") && name != "number" && name != "numeric",
+		slices.Contains([]string{"null_resource", "time_static", "local_file", "local_sensitive_file", "tls_private_key"}, kind):
+		return replace
+	case kind == "terraform_data" || kind == "time_offset" || kind == "time_sleep":
+		return update
+	}
+	return alter
+}
+
+// compare returns the fate that one argument calls for, or nil if it is as in the state. What is
+// opaque is taken to be unchanged: most plans change nothing.
+func (o *object) compare(name string, prior *priorObject) *fate {
+	var attribute *provider.Attribute
+	if o.schema != nil {
+		if attribute = o.schema.Attributes[name]; !attribute.Configurable && !attribute.IsBlock || attribute.WriteOnly {
+			return nil
+		}
+	}
+	effect, given := o.effectOf(name), o.set(name)
+	if given == nil || given.IsNull() {
+		switch {
+		case attribute == nil || effect == alter:
+			return nil
+		case attribute.Unset == provider.Defaulted:
+			given = value.Of(attribute.Default)
+		case attribute.Computed:
+			return nil
+		default:
+			given = value.Of(cty.NullVal(cty.DynamicPseudoType))
+		}
+	}
+	survey := value.Examine(given)
+	switch {
+	case survey.Unknown != nil:
+		return o.changed(effect, prior, survey.Unknown.Trail, "its "+name+" is unknown", "")
+	case survey.Unsure != nil:
+		return &fate{action: undecided, prior: prior, cause: survey.Unsure}
+	case survey.Opaque || attribute != nil && attribute.Rewritten || prior.holds(name, given, effect != alter):
+		return nil
+	case effect == alter:
+		return o.changed(effect, prior, nil, "its "+name+" differs from the state", "the provider may see no difference in "+name)
+	}
+	return o.changed(effect, prior, nil, "its "+name+" differs from the state", "")
+}
+
+// triggered returns the fate that an entry of replace_triggered_by calls for, or nil.
+func (o *object) triggered(trigger hclsyntax.Expression, prior *priorObject) *fate {
+	path, ok := o.staticPath(trigger)
+	if !ok || len(path) < 2 || o.Node.Module.ByAddress[path[0].name+"."+path[1].name] == nil {
+		return nil
+	}
+	x := o.expand(o.Node.Module.ByAddress[path[0].name+"."+path[1].name])
+	if x.block.Kind != config.Managed || x.existence != nil {
+		return nil
+	}
+	for i, each := range x.each {
+		if path[1].index != "" && path[1].index != each.index() {
+			continue
+		}
+		other := x.object(i)
+		f := other.decideFate()
+		if f.action < update || f.action == create {
+			continue
+		}
+		trail := f.cause.Trail
+		if len(path) > 2 {
+			v := other.attribute(path[2].name)
+			if v.Kind == value.Unknown {
+				trail = v.Trail
+			} else if len(path) > 3 || path[2].index != "" || v.Traits()&(value.Unsettled|value.HasOpaque) != 0 || f.prior.holds(path[2].name, v, false) {
+				continue
+			}
+		}
+		return o.changed(replace, prior, trail.Then(o.step(value.Reference, trigger, "")), "its replace_triggered_by names something that changes", "")
+	}
+	return nil
+}
+
+// kept returns an attribute that the plan takes from the state, or nil.
+func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
+	if o.block.Kind != config.Managed || o.State == nil {
+		return nil
+	}
+	f := o.decideFate()
+	if f.prior == nil || f.action == replace {
+		return nil
+	}
+	at, given := slot{name, name, attribute}, o.set(name)
+	configured := given != nil && !given.IsNull() && !o.ignores(name)
+	computed := attribute == nil || attribute.Computed || attribute.IsBlock
+	switch {
+	case configured && (f.action != keep || attribute == nil || attribute.Nested == nil):
+		return nil
+	case f.action == keep || o.ignores(name) && !computed || f.action == update && name == "id":
+	case f.action == undecided || !computed || o.block.Type == "terraform_data":
+		return nil
+	default:
+		doubt := "whether " + o.address() + " is updated in place or replaced, and keeps its " + name + ", only the provider can tell"
+		return o.unknown(at, f.cause, doubt)
+	}
+	stored, ok := f.prior.attribute(name, at.ty())
+	if !ok {
+		return o.filled(at)
+	}
+	v := value.Of(stored).WithMarks(value.Private).Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+name))
+	if !stored.IsNull() {
+		v = v.WithTrail(nil)
+	}
+	return v
+}
+
+// isImported reports whether an import block may name the instance.
+func (o *object) isImported() bool {
+	root := o.root
+	for _, block := range root.Node.Module.Blocks {
+		if block.Kind != config.Import || block.Body.Attributes["to"] == nil {
+			continue
+		}
+		to := block.Body.Attributes["to"].Expr
+		if path, ok := root.scope().staticPath(to); !ok || joinAddress(path).config() != o.path().config() {
+			continue
+		}
+		for _, each := range root.expand(block).each {
+			path, _ := (&scope{Instance: root, each: each}).staticPath(to)
+			if slices.EqualFunc(joinAddress(path), o.path(), func(a, b addressStep) bool {
+				return a.index == b.index || a.index == anyIndex || b.index == anyIndex
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Pending reports whether the plan may create or change an instance of a resource.
+func (in *Instance) Pending(block *config.Block) bool {
+	in.budget = maxSiteSteps
+	return in.expand(block).change(in) != nil
+}

@@ -1,0 +1,208 @@
+package eval
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/config"
+)
+
+// vertex is a declaration in the engine's dependency graph, which ignores instances and values.
+type vertex struct {
+	node *Node
+	// declaration is a *config.Block other than a call, a Variable, Local or Output, or a boundary.
+	declaration any
+}
+
+type boundary uint8
+
+const (
+	// opening precedes everything in a module: the call's count, for_each and depends_on.
+	opening boundary = iota
+	// closing follows everything in it, and is what a reference to the whole call means.
+	closing
+)
+
+// References lists what some syntax refers to, in source order.
+func References(nodes ...hclsyntax.Node) []hcl.Traversal {
+	var traversals []hcl.Traversal
+	for _, node := range nodes {
+		_ = hclsyntax.VisitAll(node, func(node hclsyntax.Node) hcl.Diagnostics {
+			if reference, ok := node.(*hclsyntax.ScopeTraversalExpr); ok {
+				traversals = append(traversals, reference.Traversal)
+			}
+			return nil
+		})
+	}
+	slices.SortStableFunc(traversals, func(a, b hcl.Traversal) int {
+		return a[0].SourceRange().Start.Byte - b[0].SourceRange().Start.Byte
+	})
+	return traversals
+}
+
+// repetitionSyntax returns the block's count, for_each and enabled.
+func repetitionSyntax(block *config.Block) []hclsyntax.Node {
+	var nodes []hclsyntax.Node
+	for _, attribute := range []*hclsyntax.Attribute{block.Count, block.ForEach, block.Enabled} {
+		if attribute != nil {
+			nodes = append(nodes, attribute.Expr)
+		}
+	}
+	return nodes
+}
+
+func entriesOf(dependsOn *config.DependsOn) []hcl.Traversal {
+	if dependsOn == nil {
+		return nil
+	}
+	return dependsOn.Entries
+}
+
+// target returns the vertex that a reference in the module leads to.
+func (n *Node) target(traversal hcl.Traversal) (vertex, bool) {
+	switch name := nameAt(traversal, 1); traversal.RootName() {
+	case "var":
+		variable, ok := n.Module.Variables[name]
+		return vertex{n, variable}, ok
+	case "local":
+		local, ok := n.Module.Locals[name]
+		return vertex{n, local}, ok
+	}
+	block, used := BlockOf(n.Module, traversal)
+	if block == nil || block.Kind != config.Call {
+		return vertex{n, block}, block != nil
+	}
+	child := n.Child(block)
+	name := nameAt(traversal, used)
+	if name == "" {
+		name = nameAt(traversal, used+1)
+	}
+	if child.Module != nil && child.Module.Outputs[name] != nil {
+		return vertex{child, child.Module.Outputs[name]}, true
+	}
+	return vertex{child, closing}, true
+}
+
+func (n *Node) targets(traversals []hcl.Traversal) []vertex {
+	var vertices []vertex
+	for _, traversal := range traversals {
+		if v, ok := n.target(traversal); ok {
+			vertices = append(vertices, v)
+		}
+	}
+	return vertices
+}
+
+// dependencies returns what a vertex waits for directly.
+func (w *World) dependencies(v vertex) []vertex {
+	edges, ok := w.edges[v]
+	if !ok {
+		edges = v.findDependencies()
+		if v.declaration != opening {
+			edges = append(edges, vertex{v.node, opening})
+		}
+		w.edges[v] = edges
+	}
+	return edges
+}
+
+func (v vertex) findDependencies() []vertex {
+	n := v.node
+	switch d := v.declaration.(type) {
+	case *config.Local:
+		if d.Expr != nil {
+			return n.targets(References(d.Expr))
+		}
+	case *config.Output:
+		if d.Expr != nil {
+			return n.targets(append(References(d.Expr), entriesOf(d.DependsOn)...))
+		}
+	case *config.Variable:
+		if n.Parent != nil && n.Call.Body.Attributes[d.Name] != nil {
+			return n.Parent.targets(References(n.Call.Body.Attributes[d.Name].Expr))
+		}
+	case *config.Block:
+		syntax := append(repetitionSyntax(d), d.Body)
+		for _, expr := range slices.Concat(d.Conditions, d.ReplaceTriggeredBy) {
+			syntax = append(syntax, expr)
+		}
+		for _, block := range d.Provisioning {
+			syntax = append(syntax, block)
+		}
+		return n.targets(append(References(syntax...), entriesOf(d.DependsOn)...))
+	case boundary:
+		if d == closing {
+			return n.contents()
+		}
+		if n.Parent != nil {
+			edges := n.Parent.targets(append(References(repetitionSyntax(n.Call)...), entriesOf(n.Call.DependsOn)...))
+			return append(edges, vertex{n.Parent, opening})
+		}
+	}
+	return nil
+}
+
+// contents leaves out locals and outputs, which lead to nothing that is not here already.
+func (n *Node) contents() []vertex {
+	if n.Module == nil {
+		return n.Parent.targets(References(n.Call.Body))
+	}
+	var vertices []vertex
+	for _, block := range n.Module.Blocks {
+		if block.Kind == config.Call {
+			vertices = append(vertices, vertex{n.Child(block), closing})
+		} else {
+			vertices = append(vertices, vertex{n, block})
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(n.Module.Variables)) {
+		vertices = append(vertices, vertex{n, n.Module.Variables[name]})
+	}
+	return vertices
+}
+
+// upstream visits start and all that it waits for, nearest first, until visit returns false.
+func (w *World) upstream(start vertex, visit func(vertex) bool) {
+	seen, queue := map[vertex]bool{start: true}, []vertex{start}
+	for i := 0; i < len(queue) && visit(queue[i]); i++ {
+		for _, next := range w.dependencies(queue[i]) {
+			if !seen[next] {
+				seen[next] = true
+				queue = append(queue, next)
+			}
+		}
+	}
+}
+
+// Place is a block at one place in the call tree.
+type Place struct {
+	Node  *Node
+	Block *config.Block
+}
+
+func (p Place) vertex() vertex {
+	if p.Block.Kind == config.Call {
+		return vertex{p.Node.Child(p.Block), opening}
+	}
+	return vertex{p.Node, p.Block}
+}
+
+// WaitsFor returns the first of the others that the engine evaluates before a block.
+func (w *World) WaitsFor(block Place, others []Place) (found Place, ok bool) {
+	byVertex := make(map[vertex]Place, len(others))
+	for _, other := range others {
+		if other != block {
+			byVertex[other.vertex()] = other
+		}
+	}
+	if len(byVertex) > 0 {
+		w.upstream(block.vertex(), func(v vertex) bool {
+			found, ok = byVertex[v]
+			return !ok
+		})
+	}
+	return found, ok
+}

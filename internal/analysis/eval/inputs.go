@@ -1,0 +1,200 @@
+package eval
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// Binding is an assumption about an input.
+type Binding struct {
+	Input *value.Input
+	Form  Form
+	// Constant belongs to Equals, Shape and Len to Sized, and Value to Given.
+	Constant cty.Value
+	Shape    value.Shape
+	Len      int
+	Value    *value.Value
+}
+
+// Form is the kind of a Binding.
+type Form uint8
+
+// The forms.
+const (
+	// Equals gives the input a constant.
+	Equals Form = iota
+	// Present says only that it is not null.
+	Present
+	// Absent says that the key is not in its map or object.
+	Absent
+	// Sized makes it a collection, whose elements are inputs in their turn.
+	Sized
+	// Given gives it any value, such as one that a caller computes.
+	Given
+)
+
+// VariableInput returns the input that a root variable is when it has no value in sight.
+func (w *World) VariableInput(variable *config.Variable) *value.Input {
+	return w.input("var."+variable.Name, func(input *value.Input) {
+		input.Kind, input.Range = value.Variable, variable.Header
+		input.Type, input.Defaults = variable.Type.WithoutOptionalAttributesDeep(), variable.TypeDefaults
+		input.NeverNull, input.Sensitive = !variable.Nullable, variable.Sensitive || variable.Ephemeral
+		if variable.Default != nil {
+			if constant, diagnostics := variable.Default.Value(nil); !diagnostics.HasErrors() {
+				input.Default = constant
+			}
+		}
+	})
+}
+
+// input returns the one input of a name, which describe fills in the first time.
+func (w *World) input(name string, describe func(*value.Input)) *value.Input {
+	input, ok := w.inputs[name]
+	if !ok {
+		input = &value.Input{Name: name, Type: cty.DynamicPseudoType}
+		describe(input)
+		w.inputs[name] = input
+	}
+	return input
+}
+
+// outside is the value of something that is not a variable and that only the plan will know.
+func (e *Evaluator) outside(kind value.InputKind, name string, at hcl.Range, ty cty.Type) *value.Value {
+	return e.valueOf(e.world.input(name, func(input *value.Input) {
+		input.Kind, input.Range, input.Type = kind, at, ty
+	}))
+}
+
+// PartOf returns the input that is an attribute or element of another.
+func (w *World) PartOf(parent *value.Input, key cty.Value) *value.Input {
+	var name, defaultsKey string
+	switch {
+	case key.Type() != cty.String:
+		name = fmt.Sprintf("%s[%s]", parent.Name, key.AsBigFloat().Text('f', -1))
+	case parent.Type.IsMapType():
+		name = fmt.Sprintf("%s[%q]", parent.Name, key.AsString())
+	default:
+		name, defaultsKey = parent.Name+"."+key.AsString(), key.AsString()
+	}
+	return w.input(name, func(input *value.Input) {
+		input.Kind, input.Range, input.Parent, input.Sensitive = parent.Kind, parent.Range, parent, parent.Sensitive
+		input.Type, input.MayBeAbsent = partType(parent.Type, key), !parent.Type.IsObjectType()
+		if parent.Defaults != nil {
+			input.Defaults = parent.Defaults.Children[defaultsKey]
+			if constant, ok := parent.Defaults.DefaultValues[defaultsKey]; ok {
+				input.Default, input.NeverNull = constant, !constant.IsNull()
+			}
+		}
+	})
+}
+
+func partType(whole cty.Type, key cty.Value) cty.Type {
+	switch {
+	case whole.IsCollectionType():
+		return whole.ElementType()
+	case whole.IsObjectType() && key.Type() == cty.String && whole.HasAttribute(key.AsString()):
+		return whole.AttributeType(key.AsString())
+	}
+	return cty.DynamicPseudoType
+}
+
+func (e *Evaluator) binding(input *value.Input) *Binding {
+	for i := range e.Bindings {
+		if e.Bindings[i].Input == input {
+			return &e.Bindings[i]
+		}
+	}
+	return nil
+}
+
+// valueOf returns an input's value in this scenario.
+func (e *Evaluator) valueOf(input *value.Input) *value.Value {
+	b := e.binding(input)
+	if b == nil || b.Form == Present {
+		v := value.OfInput(input)
+		if (b != nil || input.NeverNull) && input.Type != cty.DynamicPseudoType {
+			return v.WithView(v.Unmarked().RefineNotNull())
+		}
+		return v
+	}
+	assumed := value.Step{Kind: value.Assumed, At: value.Span(input.Range), Name: input.Name}
+	var v *value.Value
+	switch b.Form {
+	case Absent:
+		return failure(assumed.At, input.Name+" does not exist")
+	case Sized:
+		v = e.sized(b)
+	case Given:
+		v = b.Value
+	default:
+		v = value.Of(b.Constant)
+	}
+	return e.root.convert(v.Via(assumed), conversion{input.Type, input.Defaults, value.Step{Kind: value.Type, At: assumed.At, Name: input.Name}})
+}
+
+func (e *Evaluator) sized(b *Binding) *value.Value {
+	var keys []string
+	elements := make([]*value.Value, b.Len)
+	for i := range elements {
+		key := cty.NumberIntVal(int64(i))
+		if b.Shape.Keyed() {
+			keys = append(keys, string(rune('a'+i)))
+			key = cty.StringVal(keys[i])
+		}
+		part := e.world.PartOf(b.Input, key)
+		part.MayBeAbsent = false
+		elements[i] = e.valueOf(part)
+		if b.Shape == value.Set && part.Type == cty.String {
+			elements[i] = value.Of(cty.StringVal("key" + strconv.Itoa(i))) // a set's elements must differ
+		}
+	}
+	if b.Shape.Keyed() {
+		return value.NewKeyed(value.Object, keys, elements)
+	}
+	return value.NewSequence(value.Tuple, elements)
+}
+
+// hint tells the inputs of opaque operands about the constants that they meet.
+func hint(operands ...*value.Value) {
+	for _, opaque := range operands {
+		if opaque.Kind != value.Opaque && opaque.Kind != value.OneOf {
+			continue
+		}
+		for _, other := range operands {
+			for _, constant := range constantsIn(other) {
+				for _, input := range opaque.Inputs {
+					input.Hint(constant)
+				}
+			}
+		}
+	}
+}
+
+// constantsIn returns a known scalar or null, or the first few in a known list.
+func constantsIn(v *value.Value) []cty.Value {
+	const few = 4
+	switch {
+	case v.Traits()&(value.HasPrivate|value.HasMarks) != 0:
+		return nil
+	case v.IsNull():
+		return []cty.Value{cty.NullVal(cty.DynamicPseudoType)}
+	case v.Kind == value.Known && v.Type().IsPrimitiveType():
+		return []cty.Value{v.Unmarked()}
+	case v.Traits() != 0 || !v.Shape().Sequence():
+		return nil
+	}
+	var constants []cty.Value
+	list := v.Expand()
+	for i := range min(list.Len(), few) {
+		if element := list.Part(i); element.Shape() == value.Scalar {
+			constants = append(constants, constantsIn(element)...)
+		}
+	}
+	return constants
+}

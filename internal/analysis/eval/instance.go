@@ -1,0 +1,168 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// Instance is one instance of a module.
+type Instance struct {
+	*Evaluator
+	Node   *Node
+	Parent *Instance
+
+	// made is the expansion of the call that made the instance, and each its place in that.
+	made *expansion
+	each *repetition
+
+	// memo is keyed by the declaration: a *config.Variable, Local or Output.
+	memo       map[any]*memo
+	expansions map[*config.Block]*expansion
+}
+
+type memo struct {
+	// value is nil while it is being worked out.
+	value    *value.Value
+	delicate bool
+}
+
+// Address names the instance as the engine does, and is empty for the root.
+func (in *Instance) Address() string {
+	if in.Parent == nil {
+		return in.Node.Address()
+	}
+	return Qualify(in.Parent.Address(), in.Node.Call.Address+in.each.label())
+}
+
+// Existence is nil if the instance certainly exists. Otherwise it is Opaque, and has the inputs
+// that decide whether it does, or it is Unsure.
+func (in *Instance) Existence() *value.Value {
+	if in.Parent == nil {
+		return nil
+	}
+	return bothExist(in.Parent.Existence(), in.made.existence)
+}
+
+func bothExist(outer, inner *value.Value) *value.Value {
+	switch {
+	case outer == nil:
+		return inner
+	case inner == nil || outer.Kind == value.Unsure:
+		return outer
+	case inner.Kind == value.Unsure:
+		return inner
+	}
+	return outer.WithInputs(inner.Inputs)
+}
+
+// Evaluate works out an expression that is written in the module, outside any repeated block.
+func (in *Instance) Evaluate(expr hclsyntax.Expression) *value.Value {
+	in.budget = maxSiteSteps
+	return in.scope().eval(expr)
+}
+
+func (in *Instance) scope() *scope { return &scope{Instance: in} }
+
+func (in *Instance) step(kind value.StepKind, at value.Located, name string) value.Step {
+	return value.Step{Kind: kind, At: at, Name: name, Module: in.Node.Key}
+}
+
+func (in *Instance) noted(kind value.StepKind, at value.Located, name, text string) value.Step {
+	step := in.step(kind, at, name)
+	step.Note = &value.Note{Text: text}
+	return step
+}
+
+// remember evaluates a declaration once.
+func (in *Instance) remember(declaration any, at hcl.Range, compute func() *value.Value) *value.Value {
+	if m, ok := in.memo[declaration]; ok {
+		if m.value == nil {
+			return value.NewUnsure(cycleGap(at))
+		}
+		in.delicate = in.delicate || m.delicate
+		return m.value
+	}
+	if in.memo == nil {
+		in.memo = map[any]*memo{}
+	}
+	m := &memo{}
+	in.memo[declaration] = m
+	m.delicate = in.apart(func() { m.value = fatal(compute()) })
+	return m.value
+}
+
+// apart runs the evaluation of another declaration, whose risks are not those of the expression
+// that refers to it, and reports whether it was delicate.
+func (e *Evaluator) apart(evaluate func()) bool {
+	risks, before := e.risks, e.delicate
+	e.delicate = false
+	evaluate()
+	delicate := e.delicate
+	e.risks, e.delicate = risks, before || delicate
+	return delicate
+}
+
+func cycleGap(at hcl.Range) *value.Gap {
+	return &value.Gap{Reason: "reference cycle", Detail: "It depends on a value that refers to itself.", Range: at}
+}
+
+// fatal marks the errors of a declaration, which fail the plan whoever refers to it.
+func fatal(v *value.Value) *value.Value {
+	switch {
+	case v.Kind == value.OneOf:
+		return v.Each(fatal)
+	case v.Kind != value.Failed:
+		return v
+	case !v.Fault().Null:
+		return v.AsUnsure()
+	}
+	fault := *v.Fault()
+	fault.Fatal = true
+	return value.NewFailed(&fault, v.Trail).WithInputs(v.Inputs)
+}
+
+// Local evaluates a local value.
+func (in *Instance) Local(local *config.Local) *value.Value {
+	if local.Broken {
+		return value.NewUnsure(brokenGap("local."+local.Name, local.NameRange))
+	}
+	return in.remember(local, local.NameRange, func() *value.Value { return in.scope().eval(local.Expr) })
+}
+
+// Output evaluates an output as the module's caller sees it.
+func (in *Instance) Output(output *config.Output) *value.Value {
+	if output.Broken || output.Expr == nil {
+		return value.NewUnsure(brokenGap("output "+output.Name, output.Header))
+	}
+	return in.remember(output, output.Header, func() *value.Value {
+		v := in.scope().eval(output.Expr)
+		header := value.Span(output.Header)
+		if in.rules.OutputTypes && output.Type != cty.NilType {
+			v = in.convert(v, conversion{output.Type, output.TypeDefaults, in.step(value.Type, header, "output "+output.Name)})
+		}
+		if output.Sensitive {
+			in.delicate = true
+			v = v.WithMarks(value.Private)
+			if in.rules.SensitiveOutputs {
+				v = in.mark(v, value.Sensitive, header, "output "+output.Name+" is declared sensitive")
+			}
+		}
+		if output.Ephemeral {
+			v = in.mark(v, value.Ephemeral, header, "output "+output.Name+" is declared ephemeral")
+		}
+		return v.Via(in.step(value.Output, output.Expr, output.Name))
+	})
+}
+
+// mark makes a value sensitive or ephemeral. Unless the value has a story of its own to tell,
+// its trail begins here.
+func (in *Instance) mark(v *value.Value, marks value.Marks, at value.Located, text string) *value.Value {
+	if v.Traits()&(value.Unsettled|value.HasNull) == 0 {
+		v = v.WithTrail(nil)
+	}
+	return v.WithMarks(marks).Via(in.noted(value.Marked, at, "", text))
+}

@@ -1,0 +1,126 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+)
+
+// loop evaluates a for expression over one form of its source.
+func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
+	switch {
+	case source.Kind == value.Failed || source.Kind == value.Unsure:
+		return source.WithView(cty.DynamicVal)
+	case source.IsNull():
+		return nullFailure(source, e.CollExpr, "a for expression cannot go over null")
+	case source.Type().IsPrimitiveType():
+		return failure(e.CollExpr, "a for expression needs a collection")
+	case source.Partial():
+		return partialObject(e.CollExpr)
+	case source.Kind == value.Unknown:
+		v := source.WithView(cty.DynamicVal).Via(s.step(value.ForSource, e.CollExpr, ""))
+		if !s.rules.MarksSurvive || source.Type() == cty.DynamicPseudoType {
+			return v.WithoutMarks(value.Sensitive | value.Ephemeral)
+		}
+		return v
+	}
+
+	b := newBuilder(e.KeyExpr != nil, e.Group)
+	b.shaping = b.shaping.After(source)
+	// The source's marks go to the result as a whole, not to the symbols.
+	source = source.WithoutMarks(value.Sensitive | value.Ephemeral).Expand()
+	if source.Kind != value.Composite {
+		s.risks++
+		key, element := representative(source)
+		entry := newBuilder(b.keyed, b.grouped)
+		s.iterate(e, entry, key, element)
+		b.perhaps(entry, source.Inputs)
+		return b.result()
+	}
+	for i := 0; i < source.Len() && b.failed == nil; i++ {
+		if gap := s.spend(1, e); gap != nil {
+			return value.NewUnsure(gap)
+		}
+		s.iterate(e, b, keyOf(source, i), source.Element(i))
+	}
+	return b.result()
+}
+
+func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Value) {
+	inner := s.with(e.ValVar, element)
+	if e.KeyVar != "" {
+		inner = inner.with(e.KeyVar, key)
+	}
+	entry := b
+	if e.CondExpr != nil {
+		filter := s.scalar(inner.eval(e.CondExpr), cty.Bool, e.CondExpr, "the if clause")
+		switch known := b.decide(filter, s.step(value.ForFilter, e.CondExpr, "")); {
+		case known && filter.Unmarked().True():
+		case filter.Kind == value.Opaque || filter.Kind == value.OneOf:
+			entry = newBuilder(b.keyed, b.grouped)
+			defer b.perhaps(entry, filter.Inputs)
+		default:
+			return
+		}
+	}
+	if e.KeyExpr == nil {
+		entry.add(nil, inner.eval(e.ValExpr), value.Step{}, true)
+		return
+	}
+	name, step := s.key(inner.eval(e.KeyExpr), e.KeyExpr), s.step(value.ForKey, e.KeyExpr, "")
+	if name.Kind == value.Unknown {
+		entry.decide(name, step) // the engine does not look at the value, nor raise its errors
+		return
+	}
+	entry.add(name, inner.eval(e.ValExpr), step, true)
+}
+
+// keyOf returns the key of an element of a Composite. That of a set's element is the element.
+func keyOf(collection *value.Value, i int) *value.Value {
+	var key cty.Value
+	switch shape := collection.Shape(); {
+	case shape == value.Set:
+		return collection.Element(i)
+	case shape.Keyed():
+		key = cty.StringVal(collection.Keys()[i])
+	default:
+		key = cty.NumberIntVal(int64(i))
+	}
+	return value.Of(key).WithMarks(collection.Marks & value.Private).WithInputs(collection.Inputs)
+}
+
+// representative returns a key and an element that stand for all of an Opaque or Open collection.
+func representative(collection *value.Value) (key, element *value.Value) {
+	if collection.Kind == value.Open {
+		element = collection.Representative()
+	} else {
+		ty := cty.DynamicPseudoType
+		if collection.Type().IsCollectionType() {
+			ty = collection.Type().ElementType()
+		}
+		element = value.NewOpaque(ty, nil).Within(collection)
+		if self := collection.Self(); self != nil {
+			self.Hint(cty.EmptyTupleVal)
+		}
+	}
+	switch shape := collection.Shape(); {
+	case shape == value.Set:
+		return element, element
+	case shape.Keyed():
+		return present(cty.String, collection), element
+	case shape.Sequence():
+		return present(cty.Number, collection), element
+	}
+	return value.NewOpaque(cty.DynamicPseudoType, collection.Inputs), element
+}
+
+// present is an opaque value that is not null and that the same inputs decide as from.
+func present(ty cty.Type, from *value.Value) *value.Value {
+	v := value.NewOpaque(ty, from.Inputs).WithMarks(from.Marks & value.Private)
+	return v.WithView(v.Unmarked().RefineNotNull())
+}
+
+func partialObject(at value.Located) *value.Value {
+	return unsure(at, "no provider schema", "It needs all the attributes of a resource whose provider's schema is not known.")
+}

@@ -1,0 +1,334 @@
+package eval
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
+)
+
+// object is one instance of a resource, data source or ephemeral resource.
+type object struct {
+	*scope
+	made  *expansion
+	block *config.Block
+	// schema is nil when the provider is not known.
+	schema *provider.Schema
+
+	// arguments remembers what the block sets, by name; nil stands for one that it does not.
+	arguments map[string]*value.Value
+	fate      *fate
+	whole     *value.Value
+}
+
+var modes = map[config.BlockKind]provider.Mode{config.Managed: provider.Managed, config.Data: provider.Data, config.Ephemeral: provider.Ephemeral}
+
+func (x *expansion) object(i int) *object {
+	if x.objects == nil {
+		x.objects = make([]*object, len(x.each))
+	}
+	if x.objects[i] == nil {
+		o := &object{scope: &scope{Instance: x.in, each: x.each[i]}, made: x, block: x.block}
+		o.schema = o.world.providers.Schema(o.providerAddress(), modes[x.block.Kind], x.block.Type)
+		x.objects[i] = o
+	}
+	return x.objects[i]
+}
+
+func (o *object) providerAddress() string { return o.Node.Module.ProviderAddress(o.block.Provider) }
+
+func (o *object) address() string { return Qualify(o.Address(), o.block.Address+o.each.label()) }
+
+// set returns the value of an argument or nested block as written, or nil.
+func (o *object) set(name string) *value.Value {
+	v, ok := o.arguments[name]
+	if !ok {
+		if o.arguments == nil {
+			o.arguments = map[string]*value.Value{}
+		}
+		o.arguments[name] = value.NewUnsure(cycleGap(o.block.Header))
+		o.apart(func() { v = o.writtenPart(o.block.Body, name) })
+		o.arguments[name] = v
+	}
+	return v
+}
+
+func (o *object) value() *value.Value {
+	if o.whole != nil {
+		return o.whole
+	}
+	lazy := value.Lazy{Shape: value.Object, Traits: value.Unexplored}
+	if o.schema == nil {
+		lazy.Keys = slices.Compact(slices.Sorted(slices.Values(append(namesIn(o.block.Body), "id"))))
+		lazy.Other = o.attribute
+	} else {
+		lazy.Keys = o.schema.Names
+		if o.block.Type != "terraform_data" && o.block.Type != "terraform_remote_state" {
+			lazy.Type = o.schema.Type
+		}
+	}
+	lazy.Fetch = func(i int) *value.Value { return o.attribute(lazy.Keys[i]) }
+	o.whole = value.NewLazy(lazy)
+	if o.block.Kind == config.Ephemeral {
+		o.whole = o.mark(o.whole, value.Ephemeral, value.Span(o.block.Header), o.block.Address+" is ephemeral")
+	}
+	return o.whole
+}
+
+// attribute is the planned value of an attribute.
+func (o *object) attribute(name string) *value.Value {
+	var attribute *provider.Attribute
+	if o.schema != nil {
+		attribute = o.schema.Attributes[name]
+	}
+	var v *value.Value
+	o.apart(func() {
+		if v = o.kept(name, attribute); v != nil {
+			return
+		}
+		if v = o.predicted(name); v == nil {
+			v = o.planned(slot{name, name, attribute}, o.set(name))
+		}
+	})
+	return o.guarded(v, name, attribute)
+}
+
+// guarded marks what the provider calls sensitive.
+func (o *object) guarded(v *value.Value, path string, attribute *provider.Attribute) *value.Value {
+	if attribute == nil || !attribute.Sensitive || v.Is(value.Sensitive) {
+		return v
+	}
+	return o.mark(v, value.Sensitive, value.Span(o.block.Header), "the provider marks "+o.block.Address+"."+path+" as sensitive")
+}
+
+// slot is an attribute at some depth of an object. Without a schema, attribute is nil.
+type slot struct {
+	name, path string
+	attribute  *provider.Attribute
+}
+
+func (at slot) ty() cty.Type {
+	if at.attribute == nil {
+		return cty.DynamicPseudoType
+	}
+	return at.attribute.Type
+}
+
+// planned is what the plan holds for a slot, given what the configuration sets there, or nil.
+func (o *object) planned(at slot, given *value.Value) *value.Value {
+	if given == nil {
+		return o.unset(at)
+	}
+	return given.Each(func(v *value.Value) *value.Value {
+		switch a := at.attribute; {
+		case v.IsNull():
+			if unset := o.unset(at); !unset.IsNull() {
+				return unset
+			}
+		case a == nil && v.Shape() == value.Tuple && o.block.Body.Attributes[at.name] == nil:
+			return unsure(value.Span(o.block.Header), "no provider schema", "It reads nested blocks of a resource whose provider's schema is not known.")
+		case a == nil:
+			return v.Loosened()
+		case a.WriteOnly:
+			return o.null(at)
+		case a.Nested != nil && (v.Kind == value.Known || v.Kind == value.Composite || v.Kind == value.Open):
+			return o.nested(at, v)
+		case a.Rewritten && v.Traits()&value.Unsettled == 0:
+			return o.filled(at).After(v)
+		}
+		return o.viaProvider(o.convert(v, conversion{to: at.ty(), step: o.typeStep(at)}).AsUnsure())
+	})
+}
+
+func (o *object) typeStep(at slot) value.Step {
+	return o.step(value.Type, value.Span(o.block.Header), o.block.Address+"."+at.path)
+}
+
+// viaProvider drops refinements, which do not survive the trip to a provider and back.
+func (o *object) viaProvider(v *value.Value) *value.Value {
+	if o.block.Kind != config.Managed || o.block.Type == "terraform_data" || v.Traits()&value.HasUnknown == 0 {
+		return v
+	}
+	if v.Kind == value.Unknown {
+		return v.WithView(cty.UnknownVal(v.Type()))
+	}
+	elements := make([]*value.Value, v.Len())
+	for i := range elements {
+		elements[i] = o.viaProvider(v.Part(i))
+	}
+	return value.NewKeyed(v.Shape(), v.Keys(), elements).Within(v)
+}
+
+// nested completes the blocks or objects that are set for a slot with what they leave unset.
+func (o *object) nested(at slot, given *value.Value) *value.Value {
+	schema, shape := at.attribute.Nested, value.ShapeOf(at.ty())
+	complete := func(given *value.Value) *value.Value {
+		return given.Each(func(given *value.Value) *value.Value {
+			if given = given.Expand(); given.Kind != value.Composite || !given.Shape().Keyed() {
+				return given
+			}
+			bare := given.Bare()
+			return value.NewLazy(value.Lazy{
+				Shape: value.Object, Keys: schema.Names, Traits: value.Unexplored, Type: schema.Type,
+				Fetch: func(i int) *value.Value {
+					name := schema.Names[i]
+					inner := slot{name, at.path + "." + name, schema.Attributes[name]}
+					return o.guarded(o.planned(inner, bare.Get(name)), inner.path, inner.attribute)
+				},
+			}).Within(given)
+		})
+	}
+
+	given = given.Expand()
+	switch {
+	case given.Shape() == value.Scalar || shape == value.Scalar:
+		return o.filled(at)
+	case given.Kind == value.Open && shape == value.Object:
+		return value.Join(given.Inputs, complete(given.Representative()), o.filled(at))
+	case given.Kind == value.Open:
+		return value.NewOpen(shape, complete(given.Representative()), given.Inputs)
+	case shape == value.Object && given.Shape().Keyed():
+		return complete(given)
+	case given.Shape().Keyed() && shape != value.Map: // JSON syntax writes one block as an object
+		given = value.NewSequence(value.Tuple, []*value.Value{given})
+	case given.Len() == 0 && at.attribute.IsBlock:
+		return o.unset(at)
+	case given.Len() == 0 || given.Shape().Keyed() != (shape == value.Map) && shape != value.Object:
+		return o.filled(at)
+	case shape == value.Object:
+		return complete(given.Element(0))
+	}
+	elements := make([]*value.Value, given.Len())
+	for i := range elements {
+		elements[i] = complete(given.Part(i))
+	}
+	if shape == value.Set {
+		return o.Instance.set(elements, o.typeStep(at)).Within(given)
+	}
+	return value.NewKeyed(shape, given.Keys(), elements).Within(given)
+}
+
+// unset is what the plan holds for a slot that the configuration leaves alone.
+func (o *object) unset(at slot) *value.Value {
+	a := at.attribute
+	if o.block.Kind != config.Managed {
+		return o.unread(at)
+	}
+	f := o.decideFate()
+	switch {
+	case f.action == imported || f.action == keep:
+		return o.filled(at)
+	case f.action == undecided:
+		return f.cause.WithView(cty.UnknownVal(at.ty()))
+	case a == nil:
+		return o.unknown(at, f.cause, "no schema of "+o.providerAddress()+" is in sight, so "+at.path+" is assumed to be computed")
+	case a.Unset == provider.Null:
+		return o.null(at)
+	case a.Unset == provider.Defaulted:
+		return value.Of(a.Default)
+	case a.Unset == provider.Filled || o.settingGiven(a.KnownGivenSetting):
+		return o.filled(at)
+	case a.Unset == provider.AssumedUnknown:
+		return o.unknown(at, f.cause, "the provider may fill in "+at.path+" during the plan; it is assumed to be computed at apply")
+	case at.name == at.path && len(a.KnownGiven) > 0:
+		return o.derived(at, f.cause)
+	}
+	return o.unknown(at, f.cause, "")
+}
+
+// derived is an attribute that the provider works out during the plan if some arguments are known.
+func (o *object) derived(at slot, cause *value.Value) *value.Value {
+	var given []*value.Value
+	for _, name := range at.attribute.KnownGiven {
+		if v := o.set(name); v != nil && !v.IsNull() {
+			given = append(given, v)
+		}
+	}
+	if len(given) == 0 {
+		return o.unknown(at, cause, "")
+	}
+	step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
+		"the provider works out "+o.block.Address+"."+at.path+" from that, so it is unknown too")
+	return typed(orUnknown(value.Examine(given...), o.filled(at), step), at.ty())
+}
+
+// typed gives a type to the forms of a value that are unknown.
+func typed(v *value.Value, ty cty.Type) *value.Value {
+	return v.Each(func(v *value.Value) *value.Value {
+		if v.Kind == value.Unknown || v.Kind == value.Unsure {
+			return v.WithView(cty.UnknownVal(ty))
+		}
+		return v
+	})
+}
+
+// settingGiven reports whether a provider block may hold the setting. Those of a reusable
+// module's caller are out of sight.
+func (o *object) settingGiven(setting string) bool {
+	if setting == "" {
+		return false
+	}
+	for node := o.Node; node != nil; node = node.Parent {
+		if slices.ContainsFunc(node.Module.Files, func(f *source.File) bool { return bytes.Contains(f.Text, []byte(setting)) }) {
+			return true
+		}
+	}
+	return o.OpenVariables
+}
+
+// unknown is a slot whose value comes only with apply, for the given cause and under a doubt, if any.
+func (o *object) unknown(at slot, cause *value.Value, doubt string) *value.Value {
+	view := cty.UnknownVal(at.ty())
+	if at.attribute != nil && at.attribute.NotNull && o.rules.Refinements && at.ty() != cty.DynamicPseudoType {
+		view = view.RefineNotNull()
+	}
+	trail := cause.Trail
+	if doubt != "" {
+		step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address, doubt)
+		step.Note.Doubt = doubt
+		trail = trail.Then(step)
+	}
+	return value.NewUnknown(view, trail)
+}
+
+func (o *object) null(at slot) *value.Value {
+	view := cty.NullVal(at.ty())
+	if at.attribute.IsBlock && at.ty().IsCollectionType() {
+		switch element := at.ty().ElementType(); value.ShapeOf(at.ty()) {
+		case value.List:
+			view = cty.ListValEmpty(element)
+		case value.Set:
+			view = cty.SetValEmpty(element)
+		default:
+			view = cty.MapValEmpty(element)
+		}
+	}
+	return value.Of(view).Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+at.path))
+}
+
+// filled is a slot that the provider fills in during the plan.
+func (o *object) filled(at slot) *value.Value {
+	return o.outside(value.Fixed, Qualify(o.Node.Address(), o.block.Address)+"."+at.path, o.block.Header, at.ty())
+}
+
+// Arguments evaluates an argument or nested block of a resource, once for each of its instances.
+func (in *Instance) Arguments(block *config.Block, name string) []*value.Value {
+	in.budget = maxSiteSteps
+	x := in.expand(block)
+	var values []*value.Value
+	for i := range x.each {
+		if v := x.object(i).set(name); v != nil {
+			values = append(values, v)
+		}
+	}
+	return values
+}
+
+// ArgumentNames lists the arguments and nested blocks that a body sets.
+func ArgumentNames(body *hclsyntax.Body) []string { return namesIn(body) }

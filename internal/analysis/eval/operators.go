@@ -1,0 +1,229 @@
+package eval
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/funcs"
+	"tfknown-ls/internal/analysis/value"
+)
+
+func (s *scope) unary(e *hclsyntax.UnaryOpExpr) *value.Value {
+	operand := s.eval(e.Val)
+	if e.Op == hclsyntax.OpLogicalNot && isKnown(operand, cty.Bool) {
+		return value.Of(operand.Unmarked().Not()).After(operand)
+	}
+	return s.apply(&operation{
+		step: s.step(value.Operator, e, "the operator"), operands: []hclsyntax.Expression{e.Val},
+		run: invoke(e.Op.Impl), failed: e.Op.Type,
+	}, []*value.Value{operand})
+}
+
+func isKnown(v *value.Value, ty cty.Type) bool {
+	return v.Kind == value.Known && v.Type() == ty && !v.IsNull()
+}
+
+func (s *scope) binary(e *hclsyntax.BinaryOpExpr) *value.Value {
+	left, right := s.eval(e.LHS), s.eval(e.RHS)
+	switch e.Op {
+	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
+		return left.Each(func(left *value.Value) *value.Value {
+			return right.Each(func(right *value.Value) *value.Value { return s.logical(e, left, right) })
+		})
+	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
+		v := distribute([]*value.Value{left, right}, func(args []*value.Value) *value.Value { return s.equality(e, args[0], args[1]) })
+		if v.Kind == value.Failed {
+			return v.WithView(cty.UnknownVal(cty.Bool))
+		}
+		return v
+	}
+	op := s.operator(e, value.Operator)
+	op.strict = always
+	if e.Op.Type == cty.Bool {
+		if e.Op == hclsyntax.OpGreaterThan && isKnown(left, cty.Number) && isKnown(right, cty.Number) {
+			return value.Of(left.Unmarked().GreaterThan(right.Unmarked())).After(left).After(right)
+		}
+		op.step.Kind, op.strict, op.loose = value.Comparison, unrefined, anyLoose
+	} else {
+		op.run = boundedArithmetic(op.run)
+	}
+	return s.apply(op, []*value.Value{left, right})
+}
+
+func (s *scope) operator(e *hclsyntax.BinaryOpExpr, kind value.StepKind) *operation {
+	return &operation{
+		step: s.step(kind, e, "the operator"), operands: []hclsyntax.Expression{e.LHS, e.RHS},
+		run: invoke(e.Op.Impl), failed: e.Op.Type,
+	}
+}
+
+// boundedArithmetic stops numbers from growing to where printing one takes seconds.
+func boundedArithmetic(run func([]cty.Value) (cty.Value, error)) func([]cty.Value) (cty.Value, error) {
+	const maxExponent = 1 << 14
+	return func(args []cty.Value) (cty.Value, error) {
+		result, err := run(args)
+		if err != nil {
+			return result, err
+		}
+		if number, _ := result.Unmark(); number.IsKnown() {
+			if exponent := number.AsBigFloat().MantExp(nil); max(exponent, -exponent) > maxExponent {
+				return cty.NilVal, funcs.ErrTooLarge
+			}
+		}
+		return result, nil
+	}
+}
+
+func always([]*value.Value, cty.Type) bool { return true }
+
+func anyLoose(args []*value.Value) bool {
+	return slices.ContainsFunc(args, func(v *value.Value) bool { return v.Loose })
+}
+
+// unrefined reports whether an operand is an unknown that no value of the other can be told from.
+func unrefined(args []*value.Value, _ cty.Type) bool {
+	for i, arg := range args {
+		other, ty := args[1-i].Type(), arg.Type()
+		if arg.Kind == value.Unknown && arg.Unmarked().RawEquals(cty.UnknownVal(ty)) &&
+			(ty == cty.DynamicPseudoType || ty.Equals(other) && !arg.Loose) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *value.Value {
+	answer := func(equal bool) *value.Value {
+		v := value.Of(cty.BoolVal(equal == (e.Op == hclsyntax.OpEqual)))
+		for _, operand := range []*value.Value{left, right} {
+			if v = v.After(operand); operand.Traits()&value.HasMarks != 0 && operand.Kind == value.Composite {
+				v = v.After(cmp.Or(value.Examine(operand).Marked, unmarked))
+			}
+		}
+		return v
+	}
+	nullTest := left.IsNull() || right.IsNull()
+	switch {
+	case nullTest && (left.NotNull() || right.NotNull()):
+		return answer(false)
+	case !nullTest && (left.Loose && left.Kind != value.Unknown || right.Loose && right.Kind != value.Unknown):
+		// A conditional may have changed the type, and unequal types are never equal.
+		survey := value.Examine(left, right)
+		if survey.Unknown != nil || survey.Suspect != nil || survey.Unsure != nil {
+			return unsure(e, "unknown type", "It compares values whose types are not known.")
+		}
+		return present(cty.Bool, unmarked.WithInputs(survey.Inputs).WithMarks(survey.Marks))
+	case left.Kind == value.Known && right.Kind == value.Known:
+		return answer(left.Unmarked().Equals(right.Unmarked()).True())
+	}
+
+	op := s.operator(e, value.Comparison)
+	op.strict = unrefined
+	switch {
+	case nullTest:
+		op.step.Kind = value.NullTest
+	case isEmptyString(left) || isEmptyString(right):
+		op.step.Kind = value.EmptyTest
+	}
+	op.loose = func(args []*value.Value) bool {
+		return slices.ContainsFunc(args, func(v *value.Value) bool {
+			return v.Loose && v.Type() != cty.DynamicPseudoType && (!nullTest || v.Inputs != nil)
+		})
+	}
+	return s.decide(op, []*value.Value{left, right})
+}
+
+func isEmptyString(v *value.Value) bool {
+	return isKnown(v, cty.String) && v.Unmarked().AsString() == ""
+}
+
+// logical evaluates && or || for one form of each operand.
+func (s *scope) logical(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *value.Value {
+	decisive := e.Op == hclsyntax.OpLogicalOr
+	if isKnown(left, cty.Bool) && isKnown(right, cty.Bool) {
+		result := left.Unmarked().True() == decisive || right.Unmarked().True() == decisive
+		return value.Of(cty.BoolVal(result == decisive)).After(left).After(right)
+	}
+	op, args := s.operator(e, value.Logic), []*value.Value{left, right}
+	for _, arg := range args {
+		if self := arg.Self(); self != nil {
+			self.Hint(cty.True)
+		}
+		s.delicate = s.delicate || arg.Kind == value.Failed || arg.IsNull()
+	}
+	if !s.rules.ShortCircuit {
+		if settled := settledBy(left, right, decisive); settled != nil {
+			return settled
+		}
+		op.strict = always
+		return s.apply(op, args)
+	}
+
+	for i, arg := range args {
+		if arg.Kind == value.Failed {
+			return s.pastFailure(e, args, i)
+		}
+	}
+	plain := op.run
+	op.run = func(views []cty.Value) (cty.Value, error) {
+		result, err := plain(views) // converts the views in place
+		a, aMarks := views[0].Unmark()
+		b, bMarks := views[1].Unmark()
+		if a.Type() != cty.Bool || b.Type() != cty.Bool {
+			return cty.NilVal, errors.New("not a bool")
+		}
+		if forced, _ := e.Op.ShortCircuit(a, b, nil, nil); forced.Type() != cty.NilType {
+			return forced.WithMarks(aMarks, bMarks), nil
+		}
+		return result, err
+	}
+	return s.decide(op, args)
+}
+
+// settledBy returns the result where a known operand decides it and the other is merely opaque,
+// which holds on engines that do not short-circuit too.
+func settledBy(left, right *value.Value, decisive bool) *value.Value {
+	for _, pair := range [][2]*value.Value{{left, right}, {right, left}} {
+		if isKnown(pair[0], cty.Bool) && pair[0].Unmarked().True() == decisive && pair[1].Kind == value.Opaque {
+			return pair[0].After(pair[1])
+		}
+	}
+	return nil
+}
+
+// pastFailure short-circuits where one operand fails: the other one may still hide the error.
+func (s *scope) pastFailure(e *hclsyntax.BinaryOpExpr, args []*value.Value, failing int) *value.Value {
+	failed, other := args[failing].WithView(cty.UnknownVal(cty.Bool)), args[1-failing]
+	switch {
+	case failed.Fault().Fatal || other.Kind == value.Failed || other.Shape() != value.Scalar:
+		return failed
+	case other.Kind == value.Unsure:
+		return other
+	case other.Kind == value.Opaque:
+		s.risks++
+		return value.Join(other.Inputs, present(cty.Bool, other), failed)
+	}
+	views := []cty.Value{cty.UnknownVal(cty.Bool), cty.UnknownVal(cty.Bool)}
+	if other.Kind == value.Known {
+		if views[1-failing] = other.Unmarked(); other.IsNull() {
+			views[1-failing] = cty.False
+		} else if other.Type() != cty.Bool {
+			return failed
+		}
+	}
+	diagnostics := make([]hcl.Diagnostics, 2)
+	diagnostics[failing] = hcl.Diagnostics{{Severity: hcl.DiagError}}
+	forced, raised := e.Op.ShortCircuit(views[0], views[1], diagnostics[0], diagnostics[1])
+	switch {
+	case forced.Type() == cty.NilType || raised.HasErrors():
+		return failed
+	case forced.IsKnown():
+		return value.Of(forced).After(other)
+	}
+	return other.WithView(forced).Via(s.step(value.Logic, e, ""))
+}

@@ -1,0 +1,169 @@
+package eval
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// priorState has the managed objects of a state at the addresses that moves give them.
+type priorState struct {
+	*Evaluator
+	objects []*priorObject
+	byPath  map[string]*priorObject
+}
+
+// priorState returns nil, which holds no objects, when there is no state.
+func (e *Evaluator) priorState() *priorState {
+	if e.prior != nil || e.State == nil {
+		return e.prior
+	}
+	p := &priorState{Evaluator: e, byPath: map[string]*priorObject{}}
+	for _, instance := range e.State.Instances {
+		if instance.Kind != config.Managed {
+			continue
+		}
+		o := &priorObject{StateInstance: instance}
+		for _, step := range instance.Module {
+			o.path = append(o.path, addressStep{"module." + step.Name, indexOf(step.Key)})
+		}
+		o.path = append(o.path, addressStep{instance.Type + "." + instance.Name, indexOf(instance.Key)})
+		p.objects = append(p.objects, o)
+		p.byPath[o.path.String()] = o
+	}
+	p.applyMoves()
+	e.prior = p
+	return p
+}
+
+func (p *priorState) find(path address) *priorObject {
+	if p == nil {
+		return nil
+	}
+	return p.byPath[path.String()]
+}
+
+// orphaned reports whether the configuration certainly has no instance for an object.
+func (p *priorState) orphaned(o *priorObject) bool {
+	in := p.root
+	for _, step := range o.path {
+		if in.Node.Module == nil {
+			return false
+		}
+		block := in.Node.Module.ByAddress[step.name]
+		if block == nil {
+			return len(in.Node.Module.Problems) == 0
+		}
+		x := in.expand(block)
+		if x.existence != nil {
+			return false
+		}
+		i := slices.IndexFunc(x.each, func(r *repetition) bool { return r.index() == step.index })
+		if i < 0 {
+			return true
+		}
+		if block.Kind == config.Call {
+			in = x.child(i)
+		}
+	}
+	return false
+}
+
+func destruction(name string, at value.Located) *value.Value {
+	note := &value.Note{Text: "this plan destroys an instance of " + name + " that is in the state"}
+	return value.NewUnknown(cty.DynamicVal, value.Begin(value.Step{Kind: value.Changed, At: at, Name: name, Note: note}))
+}
+
+// destroyed returns the cause if the plan destroys an instance of a resource: in one module
+// instance, or with nil in any.
+func (p *priorState) destroyed(v vertex, in *Instance) *value.Value {
+	if p == nil {
+		return nil
+	}
+	block := v.declaration.(*config.Block)
+	name := Qualify(v.node.Address(), block.Address)
+	for _, o := range p.objects {
+		last := len(o.path) - 1
+		if o.path[last].name == block.Address && o.path.config() == name &&
+			(in == nil || slices.Equal(o.path[:last], in.path())) && p.orphaned(o) {
+			return destruction(name, value.Span(block.Header))
+		}
+	}
+	return nil
+}
+
+// removedUnder returns the cause if the plan destroys anything in a module or below it.
+func (p *priorState) removedUnder(node *Node) *value.Value {
+	if p == nil {
+		return nil
+	}
+	for _, o := range p.objects {
+		if name := o.path.config(); strings.HasPrefix(name, node.Address()+".") && p.orphaned(o) {
+			return destruction("a resource in "+node.Address(), value.Span(node.Call.Header))
+		}
+	}
+	return nil
+}
+
+// readdressing is the note for an object whose address changed, and the key of the module that
+// its moved block belongs in.
+type readdressing struct {
+	value.Note
+	module string
+}
+
+// formerAddress finds the one object that the plan destroys and that is evidently this new one
+// under its old address, or returns nil.
+func (p *priorState) formerAddress(o *object) *readdressing {
+	if p == nil {
+		return nil
+	}
+	path := o.path()
+	var matches []*priorObject
+	for _, old := range p.objects {
+		if old.Type == o.block.Type && !old.Tainted && related(old.path, path) && p.orphaned(old) && o.resembles(old) {
+			matches = append(matches, old)
+		}
+	}
+	if len(matches) != 1 || strings.Contains(o.address(), anyIndex) {
+		return nil
+	}
+	from, to, node := matches[0].path, path, p.world.Root
+	for len(from) > 1 && len(to) > 1 && from[0] == to[0] {
+		node = node.Child(node.Module.ByAddress[to[0].name])
+		from, to = from[1:], to[1:]
+	}
+	for len(from) > 1 && len(to) > 1 && from[len(from)-1] == to[len(to)-1] {
+		from, to = from[:len(from)-1], to[:len(to)-1]
+	}
+	// A string key in the state may be a secret; the addresses in the configuration are not.
+	old := matches[0].path.String()
+	if strings.Contains(old, `["`) {
+		old = matches[0].path.config() + " with another key"
+	}
+	text := fmt.Sprintf("the state has this object as %s; its address changed, so the plan creates %s anew", old, o.address())
+	return &readdressing{value.Note{Text: text, From: from.String(), To: to.String()}, node.Key}
+}
+
+// related reports whether two addresses differ in the way of a refactoring: not only in keys of
+// the same kind, which are simply other instances.
+func related(old, now address) bool {
+	return len(old) != len(now) || !slices.EqualFunc(old, now, func(a, b addressStep) bool {
+		return a.name == b.name && (a.index == "") == (b.index == "") && strings.HasPrefix(a.index, `["`) == strings.HasPrefix(b.index, `["`)
+	})
+}
+
+// resembles reports whether no known argument differs from an object in the state.
+func (o *object) resembles(old *priorObject) bool {
+	for _, name := range namesIn(o.block.Body) {
+		if given := o.set(name); given.Traits()&(value.Unsettled|value.HasOpaque) == 0 && !old.holds(name, given, false) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,134 @@
+package eval
+
+import (
+	"path/filepath"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+func (s *scope) reference(e *hclsyntax.ScopeTraversalExpr) *value.Value {
+	root := e.Traversal.RootName()
+	for sym := s.symbols; sym != nil; sym = sym.outer {
+		if sym.name == root {
+			return s.passed(s.traverse(sym.value, e.Traversal[1:]), e)
+		}
+	}
+	if s.template != nil {
+		return failure(s.template, "the template refers to "+root+", which it is not given")
+	}
+	v, used := s.resolve(e)
+	return s.passed(s.traverse(v, e.Traversal[used:]), e)
+}
+
+// passed records that a value came through a reference.
+func (s *scope) passed(v *value.Value, e *hclsyntax.ScopeTraversalExpr) *value.Value {
+	if v.Kind == value.Failed {
+		return v
+	}
+	if v.Traits()&(value.HasUnknown|value.HasMarks|value.HasChoice|value.Unexplored) != 0 {
+		s.delicate = true
+	}
+	return v.Via(s.step(value.Reference, e, ""))
+}
+
+// nameAt returns the name at a position of a traversal, or "".
+func nameAt(traversal hcl.Traversal, i int) string {
+	if i >= len(traversal) {
+		return ""
+	}
+	switch step := traversal[i].(type) {
+	case hcl.TraverseRoot:
+		return step.Name
+	case hcl.TraverseAttr:
+		return step.Name
+	}
+	return ""
+}
+
+// BlockOf returns the resource, data source or call that a traversal starts with, or nil, and the
+// number of steps that name it.
+func BlockOf(module *config.Module, traversal hcl.Traversal) (*config.Block, int) {
+	first, second := nameAt(traversal, 0), nameAt(traversal, 1)
+	switch first {
+	case "data", "ephemeral":
+		return module.ByAddress[first+"."+second+"."+nameAt(traversal, 2)], 3
+	case "resource":
+		return module.ByAddress[second+"."+nameAt(traversal, 2)], 3
+	}
+	return module.ByAddress[first+"."+second], 2
+}
+
+// resolve returns what the start of a traversal names, and the number of steps that name it.
+func (s *scope) resolve(e *hclsyntax.ScopeTraversalExpr) (*value.Value, int) {
+	module, name := s.Node.Module, nameAt(e.Traversal, 1)
+	var v *value.Value
+	switch root := e.Traversal.RootName(); root {
+	case "var":
+		if variable := module.Variables[name]; variable != nil {
+			v = s.Variable(variable)
+		}
+	case "local":
+		if local := module.Locals[name]; local != nil {
+			v = s.Local(local)
+		}
+	case "count", "each":
+		v = s.each.symbol(root + "." + name)
+	case "path":
+		v = s.path(name, e)
+	case "terraform", "tofu":
+		v = s.terraform(name, e)
+	default:
+		if block, used := BlockOf(module, e.Traversal); block != nil {
+			return s.blockValue(block), used
+		}
+	}
+	if v != nil {
+		return v, 2
+	}
+	subject := Qualify(e.Traversal.RootName(), name)
+	if len(module.Problems) > 0 {
+		return unsure(e, ReasonBroken, "It refers to "+subject+", which may be declared in a file that could not be read."), len(e.Traversal)
+	}
+	return unsure(e, "undeclared name", "It refers to "+subject+", which is not declared."), len(e.Traversal)
+}
+
+func (s *scope) path(name string, at value.Located) *value.Value {
+	root := s.world.Root.Module.Dir
+	switch name {
+	case "root":
+		return value.Of(cty.StringVal("."))
+	case "cwd":
+		return value.Of(cty.StringVal(filepath.ToSlash(root))).WithInputs(s.place("path.cwd", at))
+	case "module":
+		dir, err := filepath.Rel(root, s.Node.Module.Dir)
+		if err != nil {
+			dir = s.Node.Module.Dir
+		}
+		return value.Of(cty.StringVal(filepath.ToSlash(dir)))
+	}
+	return nil
+}
+
+// place returns the input that marks a value as depending on where the engine runs.
+func (s *scope) place(name string, at value.Located) value.Inputs {
+	return value.Inputs{s.world.input(name+"@"+at.Range().String(), func(input *value.Input) {
+		input.Kind, input.Range, input.Name = value.Place, at.Range(), name
+	})}
+}
+
+func (s *scope) terraform(name string, at value.Located) *value.Value {
+	switch {
+	case name == "applying":
+		return s.mark(value.Of(cty.False), value.Ephemeral, at, "terraform.applying is ephemeral")
+	case name != "workspace":
+		return nil
+	case s.world.workspace != "":
+		return value.Of(cty.StringVal(s.world.workspace))
+	}
+	return s.outside(value.Reading, "terraform.workspace", at.Range(), cty.String)
+}

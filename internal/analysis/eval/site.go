@@ -1,0 +1,205 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// Problem is the engine's reason to refuse a count, for_each or enabled.
+type Problem string
+
+// The problems.
+const (
+	Unknown   Problem = "unknown"
+	Null      Problem = "null"
+	Sensitive Problem = "sensitive"
+	Invalid   Problem = "invalid"
+)
+
+// Outcome is what the plan makes of a block's count, for_each or enabled in one module instance.
+type Outcome struct {
+	// Value is that of the argument.
+	Value *value.Value
+	// Inputs are those that decide the outcome.
+	Inputs value.Inputs
+
+	// Problem is empty if the plan accepts the argument.
+	Problem Problem
+	// Suspected means that there is a Problem at most for some inputs, as a replay must confirm.
+	Suspected bool
+	// Trail leads to the Problem, Sink is where the engine reports it, and Text elaborates on it.
+	Trail *value.Trail
+	Sink  hcl.Range
+	Text  string
+
+	// Gap is set if the argument was not analysed, or not for all inputs.
+	Gap *value.Gap
+	// Delicate means that another engine may come to another outcome.
+	Delicate bool
+}
+
+// Fails reports whether the plan certainly refuses the argument.
+func (o *Outcome) Fails() bool { return o.Problem != "" && !o.Suspected }
+
+// Argument returns the block's count, for_each or enabled, or nil.
+func (e *Evaluator) Argument(block *config.Block) *hclsyntax.Attribute {
+	switch {
+	case block.Count != nil:
+		return block.Count
+	case block.ForEach != nil:
+		return block.ForEach
+	case e.rules.Enabled:
+		return block.Enabled
+	}
+	return nil
+}
+
+// Outcome judges a block that has an Argument.
+func (in *Instance) Outcome(block *config.Block) *Outcome {
+	in.budget = maxSiteSteps
+	return in.expand(block).outcome
+}
+
+// judge decides on an argument from the outcomes of the forms that it can take.
+func (in *Instance) judge(block *config.Block, v *value.Value) *Outcome {
+	outcome := &Outcome{Value: v, Inputs: v.Inputs}
+	for i, form := range v.Arms() {
+		one := in.judgeForm(block, form)
+		outcome.Inputs = outcome.Inputs.Union(one.Inputs)
+		outcome.Suspected = outcome.Suspected || one.Suspected || i > 0 && one.Problem != outcome.Problem
+		if outcome.Gap == nil {
+			outcome.Gap = one.Gap
+		}
+		if outcome.Problem == "" || one.Problem == Unknown && outcome.Problem != Unknown {
+			outcome.Problem, outcome.Trail, outcome.Sink, outcome.Text = one.Problem, one.Trail, one.Sink, one.Text
+		}
+	}
+	if outcome.Suspected && outcome.Problem == Invalid {
+		outcome.Problem, outcome.Suspected = "", false // a wrong input is the user's to avoid
+	}
+	return outcome
+}
+
+func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
+	argument := in.Argument(block)
+	var outcome *Outcome
+	switch {
+	case v.Kind == value.Failed && v.Fault().Null:
+		return &Outcome{Problem: Null, Trail: v.Trail, Sink: v.Fault().Range, Text: v.Fault().Text}
+	case v.Kind == value.Failed || v.Kind == value.Unsure:
+		return &Outcome{Gap: v.AsUnsure().Gap()}
+	case argument == block.ForEach:
+		outcome = in.judgeForEach(v, block.Kind == config.Import)
+	case argument == block.Count:
+		outcome = in.judgeCount(v)
+	default:
+		outcome = judgeScalar(v, cty.Bool, "it is not true or false")
+		if outcome.Problem == "" && v.Is(value.Sensitive|value.Ephemeral) {
+			outcome = refuse(Invalid, v, "it is sensitive or ephemeral")
+		}
+	}
+	outcome.Sink = argument.Expr.Range()
+	return outcome
+}
+
+func refuse(problem Problem, cause *value.Value, text string) *Outcome {
+	return &Outcome{Problem: problem, Trail: cause.Trail, Text: text}
+}
+
+func judgeScalar(v *value.Value, ty cty.Type, wrongType string) *Outcome {
+	_, err := convert.Convert(v.Unmarked(), ty)
+	switch {
+	case err != nil || v.Shape() != value.Scalar:
+		return refuse(Invalid, v, wrongType)
+	case v.IsNull():
+		return refuse(Null, v, "")
+	case v.Kind == value.Unknown:
+		return refuse(Unknown, v, "")
+	}
+	return &Outcome{}
+}
+
+func (in *Instance) judgeCount(v *value.Value) *Outcome {
+	if v.Is(value.Ephemeral) && !in.rules.EphemeralCount {
+		return refuse(Invalid, v, "it is ephemeral, so it may differ between plan and apply")
+	}
+	outcome := judgeScalar(v, cty.Number, "it is not a number")
+	if outcome.Problem != "" || v.Kind != value.Known {
+		return outcome
+	}
+	switch n, whole := wholeNumber(v.Unmarked()); {
+	case !whole:
+		return refuse(Invalid, v, "it is not a whole number")
+	case n < 0:
+		return refuse(Invalid, v, "it is negative")
+	}
+	return outcome
+}
+
+func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
+	wrongType := in.wrongForEachType(v, importing)
+	unknown := &Outcome{}
+	switch {
+	case v.Kind == value.Unknown:
+		unknown = refuse(Unknown, v, "")
+	case v.Shape() == value.Set || importing && !in.rules.UnknownImportValues:
+		unknown = judgeWhole(v)
+	}
+	switch {
+	case unknown.Fails() && in.rules.UnknownBeforeSensitive && !in.validating:
+		return unknown
+	case v.Is(value.Sensitive):
+		return refuse(Sensitive, v, "")
+	case v.Is(value.Ephemeral):
+		return refuse(Invalid, v, "it is ephemeral, so it may differ between plan and apply")
+	case v.IsNull():
+		return refuse(Null, v, "")
+	case wrongType != "" && (!unknown.Fails() || in.rules.TypeBeforeUnknown):
+		return refuse(Invalid, v, wrongType)
+	case unknown.Problem == "" && v.Shape() == value.Set && !importing:
+		if null := findNull(v); null != nil {
+			return refuse(Null, null, "the set holds a null")
+		}
+	}
+	return unknown
+}
+
+// judgeWhole judges a collection that must be wholly known.
+func judgeWhole(v *value.Value) *Outcome {
+	survey := value.Examine(v)
+	outcome := &Outcome{}
+	switch {
+	case survey.Unknown != nil:
+		outcome = refuse(Unknown, survey.Unknown, "")
+	case survey.Suspect != nil:
+		outcome = refuse(Unknown, survey.Suspect, "")
+		outcome.Suspected = true
+	case survey.Unsure != nil:
+		outcome.Gap = survey.Unsure.Gap()
+	}
+	outcome.Inputs = survey.Inputs
+	return outcome
+}
+
+// wrongForEachType says what is wrong with the type of a for_each, or returns "".
+func (in *Instance) wrongForEachType(v *value.Value, importing bool) string {
+	switch shape := v.Shape(); {
+	case v.Loose || shape.Keyed() || importing && shape.Sequence():
+	case shape == value.Set:
+		element := v.Type().ElementType()
+		empty := v.Kind == value.Known && !v.IsNull() && v.Unmarked().LengthInt() == 0
+		if element != cty.String && element != cty.DynamicPseudoType && !empty && !isOpen(v) && v.Kind != value.Unknown {
+			return "it is a set of " + element.FriendlyName() + " values, and only strings can be keys"
+		}
+	case shape.Sequence():
+		return "it is a list, not a map or a set of strings"
+	case v.Type() != cty.DynamicPseudoType:
+		return "it is a " + v.Type().FriendlyName() + ", not a map or a set of strings"
+	}
+	return ""
+}

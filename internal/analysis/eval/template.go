@@ -1,0 +1,158 @@
+package eval
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+func (s *scope) interpolate(e *hclsyntax.TemplateExpr) *value.Value {
+	if e.IsStringLiteral() {
+		return s.eval(e.Parts[0])
+	}
+	parts := s.evalAll(e.Parts)
+	for i, part := range parts {
+		parts[i] = s.scalar(part, cty.String, e.Parts[i], "a value in a string template")
+	}
+	return s.concatenate(e, parts)
+}
+
+func (s *scope) concatenate(e hclsyntax.Expression, parts []*value.Value) *value.Value {
+	if text, ok := knownText(parts); ok {
+		return s.bounded(text, e)
+	}
+	return s.apply(&operation{
+		step: s.step(value.Template, e, "a string template"), strict: always, loose: s.prefixHidden, failed: cty.String,
+		run: func(views []cty.Value) (cty.Value, error) {
+			literals := make([]hclsyntax.Expression, len(views))
+			for i, view := range views {
+				literals[i] = &hclsyntax.LiteralValueExpr{Val: view}
+			}
+			result, diagnostics := (&hclsyntax.TemplateExpr{Parts: literals}).Value(nil)
+			if diagnostics.HasErrors() {
+				return result, diagnostics
+			}
+			return result, nil
+		},
+	}, parts)
+}
+
+func knownText(parts []*value.Value) (*value.Value, bool) {
+	var text strings.Builder
+	from := unmarked
+	for _, part := range parts {
+		if !isKnown(part, cty.String) {
+			return nil, false
+		}
+		text.WriteString(part.Unmarked().AsString())
+		from = from.After(part)
+	}
+	return from.WithView(cty.StringVal(text.String())), true
+}
+
+// prefixHidden reports whether something opaque comes before the first unknown part of a string,
+// so that the engine knows a longer prefix than we do.
+func (s *scope) prefixHidden(parts []*value.Value) bool {
+	for _, part := range parts {
+		if part.Kind == value.Unknown {
+			break
+		}
+		if part.Traits()&(value.HasOpaque|value.HasUnsure) != 0 {
+			return s.rules.Refinements
+		}
+	}
+	return false
+}
+
+// joinTemplate evaluates a %{ for } directive.
+func (s *scope) joinTemplate(e *hclsyntax.TemplateJoinExpr) *value.Value {
+	return s.eval(e.Tuple).Each(func(tuple *value.Value) *value.Value {
+		return s.apply(&operation{
+			step: s.step(value.Template, e, "a string template"), strict: always, failed: cty.String,
+			run: func(views []cty.Value) (cty.Value, error) {
+				result, diagnostics := (&hclsyntax.TemplateJoinExpr{Tuple: &hclsyntax.LiteralValueExpr{Val: views[0]}}).Value(nil)
+				if diagnostics.HasErrors() {
+					return result, diagnostics
+				}
+				return result, nil
+			},
+		}, []*value.Value{tuple})
+	})
+}
+
+// render evaluates templatefile and templatestring, whose templates may hold any expression.
+func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
+	if len(args) != 2 {
+		return failure(e, name+" takes two arguments")
+	}
+	subject, variables := s.scalar(args[0], cty.String, e.Args[0], "the template"), args[1].Expand()
+	if subject.Kind == value.Failed {
+		return subject
+	}
+	if subject.Kind != value.Known || variables.Kind != value.Composite {
+		return s.unmodelled(e, name, args)
+	}
+	text, at := subject.Unmarked().AsString(), name
+	if name == "templatefile" {
+		at = s.absolute(text)
+		raw, err := s.world.sources.ReadFile(at)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+			return failure(e, "the template file does not exist")
+		case err != nil:
+			return unsure(e, "file out of reach", "The template file cannot be read.")
+		}
+		text, subject = string(raw), s.contentOf(e, subject)
+	}
+	template, err := config.ParseTemplate([]byte(text), at)
+	if err != nil || !variables.Shape().Keyed() || variables.Partial() {
+		return unsure(e, ReasonBroken, "The template cannot be parsed, or its variables are not a map.")
+	}
+	if gap := s.spend(len(text)/templateBytesPerStep+templateDepthCost, e); gap != nil {
+		return value.NewUnsure(gap)
+	}
+
+	inner := &scope{Instance: s.Instance, template: e}
+	for i, key := range variables.Keys() {
+		inner = inner.with(key, variables.Element(i))
+	}
+	return inner.eval(template).Each(func(v *value.Value) *value.Value {
+		if v.Kind == value.Failed {
+			return failure(e, "the template fails")
+		}
+		return v.After(subject).After(variables.WithTrail(nil)).Via(s.step(value.Function, e, name))
+	})
+}
+
+// A template is parsed at each use, and may render itself.
+const (
+	templateBytesPerStep = 4
+	templateDepthCost    = 200
+)
+
+func (s *scope) absolute(path string) string {
+	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(s.world.Root.Module.Dir, path)
+}
+
+// contentOf returns what the result of a file function takes from its path: where the engine runs
+// only finds the file, but what the file holds may change.
+func (s *scope) contentOf(e *hclsyntax.FunctionCallExpr, path *value.Value) *value.Value {
+	from := unmarked.WithMarks(path.Marks).WithInputs(path.Inputs.Only(value.Variable, value.Reading, value.Fixed))
+	if !isKnown(path, cty.String) {
+		return from
+	}
+	file := s.absolute(path.Unmarked().AsString())
+	return from.WithInputs(value.Inputs{s.world.input(file+"@"+e.Range().String(), func(input *value.Input) {
+		input.Kind, input.Name, input.Range, input.Path = value.FileContent, e.Name, e.Range(), file
+	})})
+}

@@ -1,0 +1,102 @@
+package eval
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+)
+
+// attempt evaluates an argument of try or can. It gives each form of the result to succeed or fail,
+// or makes it unknown if it is not wholly known. Where an input decides whether the argument fails,
+// both happen.
+func (s *scope) attempt(e *hclsyntax.FunctionCallExpr, arg hclsyntax.Expression,
+	succeed func(*value.Value) *value.Value, fail func(*value.Value) *value.Value,
+) *value.Value {
+	step := s.step(value.Try, e, e.Name)
+	var referred *value.Survey
+	if !s.rules.PreciseTry {
+		if referred = s.referredBy(arg); referred.Unknown != nil {
+			return orUnknown(referred, nil, step)
+		}
+	}
+
+	risks := s.risks
+	result := s.eval(arg)
+	risky := s.risks != risks
+	s.risks = risks
+
+	v := result.Each(func(v *value.Value) *value.Value {
+		switch {
+		case v.Kind == value.Failed && v.Fault().Fatal:
+			return v
+		case v.Kind == value.Failed:
+			return fail(v).WithInputs(v.Inputs)
+		case v.Traits()&value.Unsettled == 0:
+			return succeed(v)
+		}
+		survey := value.Examine(v)
+		if survey.Suspect != nil {
+			return orUnknown(survey, succeed(value.NewOpaque(cty.DynamicPseudoType, survey.Inputs)), step)
+		}
+		return orUnknown(survey, succeed(v), step)
+	})
+	if risky && v.Kind != value.Unsure && result.Kind != value.Failed {
+		v = value.Join(result.Inputs, v, fail(missing(arg)))
+	}
+	if referred != nil {
+		return orUnknown(referred, v, step)
+	}
+	return v
+}
+
+// referredBy surveys all that an expression refers to, at which older engines look first.
+func (s *scope) referredBy(expr hclsyntax.Expression) *value.Survey {
+	risks := s.risks
+	var values []*value.Value
+	for _, traversal := range expr.Variables() {
+		v := s.eval(&hclsyntax.ScopeTraversalExpr{Traversal: traversal, SrcRange: traversal.SourceRange()})
+		if v.Kind != value.Failed && v.Traits()&value.Unsettled != 0 {
+			values = append(values, v)
+		}
+	}
+	s.risks = risks
+	return value.Examine(values...)
+}
+
+func (s *scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) *value.Value {
+	if len(args) == 0 {
+		return failure(e, "try needs an argument")
+	}
+	var rest *value.Value
+	return s.attempt(e, args[0], func(v *value.Value) *value.Value { return v }, func(failed *value.Value) *value.Value {
+		if len(args) == 1 {
+			s.risks++
+			if failed.Fault().Null {
+				return nullFailure(failed, e, failed.Fault().Text)
+			}
+			return failure(e, "no argument of try succeeds")
+		}
+		if rest == nil {
+			rest = s.try(e, args[1:])
+		}
+		return rest
+	})
+}
+
+func (s *scope) can(e *hclsyntax.FunctionCallExpr) *value.Value {
+	if len(e.Args) != 1 {
+		return failure(e, "can takes one argument")
+	}
+	answer := func(known cty.Value) func(*value.Value) *value.Value {
+		return func(v *value.Value) *value.Value {
+			return value.Of(known).WithInputs(v.Inputs).WithMarks(v.Marks & value.Private)
+		}
+	}
+	return s.attempt(e, e.Args[0], answer(cty.True), answer(cty.False)).Each(func(v *value.Value) *value.Value {
+		if v.Kind == value.Unknown || v.Kind == value.Unsure {
+			return v.WithView(cty.UnknownVal(cty.Bool))
+		}
+		return v
+	})
+}

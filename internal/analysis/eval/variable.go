@@ -1,0 +1,121 @@
+package eval
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// Variable evaluates an input variable.
+func (in *Instance) Variable(variable *config.Variable) *value.Value {
+	if variable.Broken {
+		return value.NewUnsure(brokenGap("var."+variable.Name, variable.Header))
+	}
+	return in.remember(variable, variable.Header, func() *value.Value {
+		v := in.received(variable)
+		if variable.Sensitive {
+			v = in.mark(v, value.Sensitive, value.Span(variable.Header), "var."+variable.Name+" is declared sensitive")
+		}
+		if variable.Ephemeral {
+			v = in.mark(v, value.Ephemeral, value.Span(variable.Header), "var."+variable.Name+" is declared ephemeral")
+		}
+		return v
+	})
+}
+
+func (in *Instance) received(variable *config.Variable) *value.Value {
+	switch {
+	case in.validating:
+		return value.NewUnknown(cty.UnknownVal(variable.Type.WithoutOptionalAttributesDeep()), nil)
+	case in.Parent == nil:
+		return in.rootVariable(variable)
+	}
+	argument, passed := in.Node.Call.Body.Attributes[variable.Name]
+	if !passed {
+		return in.defaultOf(variable)
+	}
+	given := (&scope{Instance: in.Parent, each: in.each}).eval(argument.Expr)
+	if given.Kind != value.Failed {
+		given = given.Via(in.step(value.Argument, argument, variable.Name))
+	}
+	return in.accept(variable, given)
+}
+
+func (in *Instance) rootVariable(variable *config.Variable) *value.Value {
+	assignment, assigned := in.world.values[variable.Name]
+	switch {
+	case assigned && assignment.Raw != nil:
+		return in.accept(variable, in.fromCommandLine(variable, *assignment.Raw))
+	case assigned && assignment.Expr != nil:
+		given := in.scope().eval(assignment.Expr)
+		return in.accept(variable, given.Via(in.step(value.Assigned, assignment.Expr, variable.Name)))
+	case assigned:
+		return value.NewUnsure(brokenGap("the value given for var."+variable.Name, variable.Header))
+	}
+	input := in.world.VariableInput(variable)
+	if variable.Default != nil && !in.OpenVariables && in.binding(input) == nil {
+		return in.defaultOf(variable)
+	}
+	return in.valueOf(input)
+}
+
+// fromCommandLine reads --var as the engine does: as text, unless the type asks for a structure.
+func (in *Instance) fromCommandLine(variable *config.Variable, raw string) *value.Value {
+	if variable.TypeExpr == nil || variable.Type.IsPrimitiveType() {
+		return value.Of(cty.StringVal(raw))
+	}
+	if expr, err := config.ParseExpression([]byte(raw), "--var"); err == nil {
+		if parsed, diagnostics := expr.Value(nil); !diagnostics.HasErrors() {
+			return value.Of(parsed)
+		}
+	}
+	return value.NewUnsure(brokenGap("the --var for var."+variable.Name, variable.Header))
+}
+
+// accept applies the variable's nullability and type to a given value.
+func (in *Instance) accept(variable *config.Variable, given *value.Value) *value.Value {
+	return given.Each(func(v *value.Value) *value.Value {
+		switch {
+		case variable.Nullable:
+		case v.IsNull() && variable.Default == nil:
+			return failure(value.Span(variable.Header), "var."+variable.Name+" must not be null")
+		case v.IsNull():
+			return in.defaultOf(variable).WithInputs(v.Inputs)
+		}
+		return in.convert(v, in.conversionOf(variable))
+	})
+}
+
+func (in *Instance) defaultOf(variable *config.Variable) *value.Value {
+	if variable.Default == nil {
+		return unsure(value.Span(variable.Header), "another error", "The call does not set the required var."+variable.Name+".")
+	}
+	v := in.scope().eval(variable.Default).WithTrail(value.Begin(in.step(value.Default, variable.Default, variable.Name)))
+	return in.convert(v, in.conversionOf(variable))
+}
+
+func (in *Instance) conversionOf(variable *config.Variable) conversion {
+	if variable.TypeExpr == nil {
+		return conversion{to: cty.DynamicPseudoType}
+	}
+	return conversion{variable.Type, variable.TypeDefaults, in.step(value.Type, variable.TypeExpr, "var."+variable.Name)}
+}
+
+// Rejected reports whether a validation block certainly refuses a variable that has been used
+// in this instance or above it. The plan then stops there, and never reaches a count.
+func (in *Instance) Rejected() bool {
+	in.budget = maxSiteSteps
+	for _, variable := range in.Node.Module.Variables {
+		if _, used := in.memo[variable]; !used {
+			continue
+		}
+		for _, condition := range variable.Validations {
+			v := in.scope().eval(condition)
+			if v.Kind == value.Failed && !v.Fault().Fatal || v.Kind == value.Known && v.Unmarked().RawEquals(cty.False) {
+				return true
+			}
+		}
+	}
+	return in.Parent != nil && in.Parent.Rejected()
+}

@@ -1,0 +1,112 @@
+package analysis
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// reportFailures turns failures into findings, telling each cause once.
+func (a *analyzer) reportFailures() {
+	type sink struct {
+		at   hcl.Range
+		node *eval.Node
+	}
+	var distinct []*failure
+	var fatal []eval.Place
+	told := map[sink]bool{}
+	for _, f := range a.failures {
+		// A null that breaks a local breaks every count that uses it, and is reported at the local.
+		if key := (sink{f.Sink, f.Node}); !told[key] {
+			told[key] = true
+			distinct = append(distinct, f)
+		}
+		if a.severity(f) == Error {
+			fatal = append(fatal, f.Place)
+		}
+	}
+	for _, f := range distinct {
+		if f.Problem == eval.Unknown && len(fatal) > 0 {
+			if first, ok := a.world.WaitsFor(f.Place, fatal); ok {
+				f.hiddenBy = eval.Qualify(first.Node.Address(), first.Block.Address)
+			}
+		}
+		a.result.Findings = append(a.result.Findings, a.finding(f))
+	}
+}
+
+func (a *analyzer) severity(f *failure) Severity {
+	switch {
+	case f.engines != nil:
+		return Info
+	case len(f.conditions) > 0 || f.defaults || f.hiddenBy != "" || f.Trail.Doubtful():
+		return Warning
+	case (f.newEnvironment || a.mayExistRemotely(f) != nil) && !a.FirstApply:
+		return Warning
+	}
+	return Error
+}
+
+// mayExistRemotely returns the step at which a failure takes a resource to be new, if a state out
+// of sight may have it.
+func (a *analyzer) mayExistRemotely(f *failure) *value.Step {
+	if !a.RemoteState || a.State != nil {
+		return nil
+	}
+	return f.step(value.Created, value.Unset)
+}
+
+func (a *analyzer) finding(f *failure) Finding {
+	argument := a.plan.Argument(f.Block)
+	return Finding{
+		Code:     Code(string(f.Problem) + "-" + strings.ReplaceAll(argument.Name, "_", "-")),
+		Severity: a.severity(f),
+		Message:  a.message(f), Advice: a.advice(f),
+		Root: a.Module.Dir, Address: f.address(),
+		Sink: f.Sink, Range: a.blame(f), Site: argument.Range(),
+		Trace: a.trace(f), Hops: a.hops(f.steps), Calls: callsTo(f.Node),
+	}
+}
+
+func (f *failure) address() string { return eval.Qualify(f.module, f.Block.Address) }
+
+// blame returns where the user can act: the depends_on that defers a read, else the argument
+// nearest the origin that carries the value down to the sink's module, else the sink.
+func (a *analyzer) blame(f *failure) hcl.Range {
+	if step := f.step(value.DependsOn); step != nil && a.Sources.Editable(step.At.Range().Filename) {
+		return step.At.Range()
+	}
+	for _, step := range f.steps {
+		leadsToSink := step.Module == f.Node.Key || strings.HasPrefix(f.Node.Key, step.Module+".")
+		if step.Kind == value.Argument && leadsToSink && a.Sources.Editable(step.At.Range().Filename) {
+			return underline(step.At.(*hclsyntax.Attribute))
+		}
+	}
+	return a.editable(f.Sink, f.Node)
+}
+
+// underline returns a whole argument, or just its name if it takes several lines.
+func underline(argument *hclsyntax.Attribute) hcl.Range {
+	if whole := argument.Range(); whole.Start.Line == whole.End.Line {
+		return whole
+	}
+	return argument.NameRange
+}
+
+func (a *analyzer) hops(steps []value.Step) []Hop {
+	hops := make([]Hop, len(steps))
+	for i, step := range steps {
+		hops[i] = Hop{Kind: step.Kind, Range: step.At.Range(), Name: step.Name, Module: step.Module}
+		if node := a.world.Find(step.Module); node != nil && node.Module != nil {
+			hops[i].Dir = node.Module.Dir
+		}
+		if step.Note != nil {
+			hops[i].From, hops[i].To = step.Note.From, step.Note.To
+		}
+	}
+	return hops
+}

@@ -1,0 +1,208 @@
+package analysis
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// message says when the plan fails, what fails, and why.
+func (a *analyzer) message(f *failure) string {
+	text := fmt.Sprintf("%s: %s of %s %s.", a.circumstances(f), a.plan.Argument(f.Block).Name, f.address(), complaint(f))
+	if because := a.because(f); because != "" {
+		text += " " + sentence(because)
+	}
+	for _, step := range f.steps {
+		if step.Note != nil && step.Note.Doubt != "" {
+			return text + " This is not certain: " + step.Note.Doubt + "."
+		}
+	}
+	return text
+}
+
+// sentence ends a clause with a full stop. It leaves the first letter, which may be a name's.
+func sentence(clause string) string { return strings.TrimSuffix(clause, ".") + "." }
+
+func (a *analyzer) circumstances(f *failure) string {
+	text := "The plan fails"
+	switch remote := a.mayExistRemotely(f); {
+	case f.engines != nil:
+		oldest, newest := f.engines[0], f.engines[len(f.engines)-1]
+		text += fmt.Sprintf(" on %s %d.%d", oldest.Product.Title(), oldest.Major, oldest.Minor)
+		if newest != oldest {
+			text += fmt.Sprintf(" to %d.%d", newest.Major, newest.Minor)
+		}
+		text += " (which required_version allows)"
+	case f.newEnvironment:
+		text = "The plan works today, but fails in a new environment"
+	case f.Trail.Doubtful():
+		text = "The plan may fail"
+	case remote != nil && (a.FirstApply || remote.Kind != value.Created):
+		text += " on a first apply"
+	case remote != nil:
+		text += " while " + remote.Name + " is not yet in the remote state"
+	case f.hiddenBy != "":
+		text += " here too, once " + f.hiddenBy + " is mended"
+	}
+	if f.defaults {
+		text += " with the variables' defaults"
+	}
+	if len(f.conditions) > 0 {
+		clauses := make([]string, len(f.conditions))
+		for i, c := range f.conditions {
+			clauses[i] = c.String()
+		}
+		text += " when " + enumerate(clauses)
+	}
+	return text
+}
+
+func (c condition) String() string {
+	name := c.Input.Name
+	switch {
+	case c.Form == eval.Present:
+		return name + " is not null"
+	case c.Form == eval.Absent:
+		return name + " is left out"
+	case c.Form == eval.Sized && c.Len == 0:
+		return name + " is empty"
+	case c.Form == eval.Sized && c.Len == 1 && c.orMore:
+		return name + " is not empty"
+	case c.Form == eval.Sized && c.orMore:
+		return fmt.Sprintf("%s has %d or more elements", name, c.Len)
+	case c.Form == eval.Sized:
+		return name + " has " + quantity(c.Len, "element")
+	case c.Constant.RawEquals(cty.StringVal(sampleText)):
+		return name + " is any other text"
+	case c.Input.Sensitive && !c.Constant.IsNull() && !c.Constant.RawEquals(cty.StringVal("")):
+		return name + " has a certain value"
+	}
+	return name + " is " + show(c.Constant)
+}
+
+func complaint(f *failure) string {
+	switch {
+	case f.Problem == eval.Unknown:
+		return "is not known until apply"
+	case f.Problem == eval.Sensitive:
+		return "is sensitive, and its keys would show in instance addresses"
+	case f.Problem == eval.Invalid:
+		return "is not valid, because " + f.Text
+	case f.Text != "":
+		return "meets a null, and " + f.Text
+	}
+	return "is null"
+}
+
+// because names the origin of a failure.
+func (a *analyzer) because(f *failure) string {
+	switch f.Problem {
+	case eval.Unknown:
+		return a.whyUnknown(f.steps)
+	case eval.Null:
+		if step := f.step(value.Default, value.Omitted, value.Unset); step != nil && step == &f.steps[0] {
+			return "The null arises because " + a.tell(f.Problem, *step)
+		}
+	case eval.Sensitive:
+		if step := f.step(value.Marked); step != nil {
+			return "That is because " + step.Note.Text
+		}
+	}
+	return ""
+}
+
+// whyUnknown is a clause about "It".
+func (a *analyzer) whyUnknown(steps []value.Step) string {
+	f := failure{steps: steps}
+	origin := f.step(value.Created, value.Changed, value.Readdressed, value.Impure, value.Assumed)
+	if origin == nil {
+		return ""
+	}
+	event := "this plan creates"
+	if origin.Kind == value.Changed {
+		event = "this plan changes"
+	}
+	if origin.Kind == value.Impure {
+		return "It depends on " + origin.Name + "(), which has no value until apply"
+	}
+	if origin.Kind == value.Assumed {
+		return "It depends on " + origin.Name
+	}
+	var text string
+	switch deferred, dependsOn := f.step(value.Deferred), f.step(value.DependsOn); {
+	case dependsOn != nil && deferred != nil:
+		text = fmt.Sprintf("It depends on %s, and a depends_on makes that read wait for %s, which %s", deferred.Name, origin.Name, event)
+	case deferred != nil:
+		text = fmt.Sprintf("It depends on %s, whose read waits for %s, which %s", deferred.Name, origin.Name, event)
+	default:
+		text = fmt.Sprintf("It depends on %s%s, which %s", a.attributeAfter(steps, origin), origin.Name, event)
+	}
+	if origin.Kind == value.Readdressed {
+		text += " anew only because its address changed"
+	}
+	return text
+}
+
+// attributeAfter returns "the arn of " if the first reference to an origin ends in an attribute.
+func (a *analyzer) attributeAfter(steps []value.Step, origin *value.Step) string {
+	for _, step := range steps {
+		if step.Kind == value.Attribute && step.Note.Doubt == "" {
+			break
+		}
+		if step.Kind == value.Reference {
+			text := a.quote(step)
+			name := text[strings.LastIndexByte(text, '.')+1:]
+			if strings.Count(text, ".") == 2 && strings.Contains(origin.Name, text[:strings.IndexByte(text, '.')+1]) && !strings.Contains(name, "[") {
+				return "the " + name + " of "
+			}
+			break
+		}
+	}
+	return ""
+}
+
+// advice says in a sentence what cures this cause.
+func (a *analyzer) advice(f *failure) string {
+	switch f.Problem {
+	case eval.Null:
+		return "Give the value a default that is not null, or test it for null before it is used."
+	case eval.Sensitive:
+		return "Build the keys from values that are not secret, or wrap just the keys in nonsensitive()."
+	case eval.Invalid:
+		if f.Block.ForEach != nil {
+			return "Give for_each a map, or a set of strings: toset() makes one from a list."
+		}
+		return "Give it a whole number that is zero or more, or for enabled, true or false."
+	}
+	keys := f.step(value.ForKey, value.ObjectKey) != nil || f.Block.ForEach != nil && slices.ContainsFunc(f.steps, makesSet)
+	switch {
+	case f.engines != nil:
+		return "Raise required_version, or rewrite it so that it needs no unknown value."
+	case f.step(value.Readdressed) != nil:
+		return "Add a moved block, so that the existing object is kept and its attributes stay known."
+	case f.step(value.DependsOn) != nil:
+		return "Remove that entry from depends_on, or move it to the resources that need the order."
+	case f.step(value.Impure) != nil:
+		return "Decide this from an input variable; for the time of the plan there is plantimestamp()."
+	case keys:
+		return "Use a map whose keys are written in the configuration, and put the computed values in its values."
+	case f.step(value.NullTest, value.EmptyTest) != nil:
+		return "Decide with a separate boolean, or wrap the value in an object, so that the test needs no computed value."
+	case f.step(value.Deferred) != nil:
+		return "Pass the values in directly instead of reading them back, or create what the data source reads in an earlier apply."
+	case f.step(value.Try) != nil:
+		return "Avoid try() and can() around values with unknown parts: lookup() or a test of length() keeps their shape."
+	case f.step(value.ForFilter) != nil:
+		return "Filter on something that is written in the configuration, such as a key or a flag."
+	}
+	return "Derive it from values that are written in the configuration, such as the list that the resource was made from, or create that resource in an earlier apply."
+}
+
+func makesSet(step value.Step) bool {
+	return step.Kind == value.Type || step.Kind == value.Function && (step.Name == "toset" || strings.HasPrefix(step.Name, "set"))
+}

@@ -1,0 +1,174 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// replayBudget bounds the evaluations spent on looking for one site's failure.
+const replayBudget = 64
+
+// replay looks for input values with which a suspected site really fails. It gives one input a
+// value at a time and evaluates again, so whatever it reports has been seen to happen.
+type replay struct {
+	world    *eval.World
+	scenario eval.Scenario
+	site     eval.Place
+	accept   func(*failure) bool
+	budget   int
+	// inconclusive means that the search gave up before it had tried all that it knows.
+	inconclusive bool
+}
+
+// condition is a binding that a failure needs. With orMore, a longer collection fails too.
+type condition struct {
+	eval.Binding
+	orMore bool
+}
+
+func (r *replay) find(suspicion *assessment) *failure {
+	f, bindings := r.search(nil, suspicion)
+	if f == nil {
+		return nil
+	}
+	return r.generalise(f, bindings)
+}
+
+func (r *replay) run(bindings []eval.Binding) (*assessment, *failure) {
+	scenario := r.scenario
+	scenario.Bindings = slices.Concat(r.scenario.Bindings, bindings)
+	result := observe(r.world.Evaluate(scenario), r.site)
+	if i := slices.IndexFunc(result.failures, r.accept); i >= 0 {
+		return result, result.failures[i]
+	}
+	return result, nil
+}
+
+func (r *replay) search(bindings []eval.Binding, suspicion *assessment) (*failure, []eval.Binding) {
+	free := slices.IndexFunc(suspicion.suspects, func(input *value.Input) bool {
+		bound := func(b eval.Binding) bool { return b.Input == input }
+		return input.Kind <= value.Reading && !slices.ContainsFunc(bindings, bound) && !slices.ContainsFunc(r.scenario.Bindings, bound)
+	})
+	if free < 0 {
+		r.inconclusive = true
+		return nil, nil
+	}
+	for _, candidate := range candidates(suspicion.suspects[free]) {
+		if r.budget--; r.budget < 0 {
+			r.inconclusive = true
+			break
+		}
+		tried := append(slices.Clip(bindings), candidate)
+		result, f := r.run(tried)
+		if f == nil && result.suspected {
+			f, tried = r.search(tried, result)
+		}
+		if f != nil {
+			return f, tried
+		}
+	}
+	return nil, nil
+}
+
+// generalise drops or weakens each binding that the failure does not need.
+func (r *replay) generalise(f *failure, bindings []eval.Binding) *failure {
+	holds := func(trial []eval.Binding) bool {
+		_, again := r.run(trial)
+		if again != nil {
+			f, bindings = again, trial
+		}
+		return again != nil
+	}
+	with := func(i int, b eval.Binding) []eval.Binding { return slices.Replace(slices.Clone(bindings), i, i+1, b) }
+	for i := len(bindings) - 1; i >= 0; i-- {
+		b := bindings[i]
+		if !holds(slices.Delete(slices.Clone(bindings), i, i+1)) && b.Form == eval.Equals && !b.Constant.IsNull() && b.Constant.Type() != cty.Bool {
+			holds(with(i, eval.Binding{Input: b.Input, Form: eval.Present}))
+		}
+	}
+	for i, b := range bindings {
+		c := condition{Binding: b}
+		if b.Form == eval.Sized && b.Len > 0 {
+			b.Len++
+			_, longer := r.run(with(i, b))
+			c.orMore = longer != nil
+		}
+		f.conditions = append(f.conditions, c)
+	}
+	return f
+}
+
+// sampleText stands for any string that no test singles out.
+const sampleText = "example"
+
+// candidates lists the values worth trying for an input, the likeliest first.
+func candidates(input *value.Input) []eval.Binding {
+	var bindings []eval.Binding
+	equals := func(constants ...cty.Value) {
+		for _, constant := range constants {
+			constant, err := convert.Convert(constant, input.Type)
+			// What a data source returns is only assumed to be something real.
+			if err == nil && (input.Kind == value.Variable || !constant.IsNull() && !constant.RawEquals(cty.StringVal(""))) &&
+				!(constant.IsNull() && input.NeverNull) &&
+				!slices.ContainsFunc(bindings, func(b eval.Binding) bool { return b.Form == eval.Equals && b.Constant.RawEquals(constant) }) {
+				bindings = append(bindings, eval.Binding{Input: input, Constant: constant})
+			}
+		}
+	}
+	sized := func(shape value.Shape, lengths ...int) {
+		for _, n := range lengths {
+			bindings = append(bindings, eval.Binding{Input: input, Form: eval.Sized, Shape: shape, Len: n})
+		}
+	}
+
+	ty, dynamic := input.Type, input.Type == cty.DynamicPseudoType
+	if d := input.Default; d.Type() != cty.NilType && d.Type().IsPrimitiveType() && !input.Sensitive {
+		equals(d)
+	}
+	switch {
+	case ty.IsCollectionType():
+		sized(value.ShapeOf(ty), 1, 2, 0)
+	case ty.IsObjectType() || ty.IsTupleType():
+		bindings = append(bindings, eval.Binding{Input: input, Form: eval.Present})
+	}
+	for _, hint := range input.Hints {
+		switch {
+		case hint.IsNull():
+			equals(hint)
+		case hint.Type() == cty.Number && ty.IsCollectionType():
+			if n, _ := hint.AsBigFloat().Int64(); n >= 2 && n < maxSampleLength {
+				sized(value.ShapeOf(ty), int(n)+1)
+			}
+		case !hint.Type().IsPrimitiveType() || !dynamic && hint.Type() != ty:
+		case hint.Type() == cty.Number:
+			equals(hint.Add(cty.NumberIntVal(1)), hint)
+		case hint.Type() == cty.Bool:
+			equals(cty.True, cty.False)
+		default:
+			equals(hint)
+		}
+	}
+	switch {
+	case ty == cty.Bool:
+		equals(cty.True, cty.False)
+	case ty == cty.Number:
+		equals(cty.NumberIntVal(1), cty.NumberIntVal(2), cty.Zero)
+	case ty == cty.String:
+		equals(cty.StringVal(sampleText), cty.StringVal(""))
+	case dynamic:
+		sized(value.Object, 1)
+		sized(value.Tuple, 1, 2, 0)
+		equals(cty.StringVal(sampleText))
+	}
+	if input.MayBeAbsent && input.Kind == value.Variable {
+		bindings = append(bindings, eval.Binding{Input: input, Form: eval.Absent})
+	}
+	return bindings
+}
+
+const maxSampleLength = 10

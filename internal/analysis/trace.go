@@ -1,0 +1,194 @@
+package analysis
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
+)
+
+// trace tells a failure from its conditions and its origin to its sink.
+func (a *analyzer) trace(f *failure) []Step {
+	var steps []Step
+	for _, c := range f.conditions {
+		steps = append(steps, Step{c.Input.Range, "suppose that " + c.String()})
+	}
+	steps = append(steps, a.narrate(f.Problem, f.steps)...)
+	end := a.plan.Argument(f.Block).Name + " " + complaint(f)
+	if f.Problem == eval.Unknown {
+		end = a.plan.Argument(f.Block).Name + " must be known at plan time"
+		if f.Block.ForEach != nil {
+			end = "the keys of for_each must be known at plan time"
+		}
+	}
+	return append(steps, Step{f.Sink, end})
+}
+
+// narrate gives a sentence to each step that has something to say. A reference on the line of
+// another step has not, unless it is the first.
+func (a *analyzer) narrate(problem eval.Problem, steps []value.Step) []Step {
+	var told []Step
+	var filler []bool
+	referred := false
+	for _, step := range steps {
+		text := a.tell(problem, step)
+		if text == "" {
+			continue
+		}
+		plain := step.Kind == value.Reference && step.Note == nil
+		if plain && !referred && problem == eval.Unknown && len(told) > 0 {
+			text, plain = a.quote(step)+" is not known until then", false
+			if step.Name == "" && strings.Count(a.quote(step), ".") < 2 {
+				text = "some attributes of " + a.quote(step) + " are not known until then"
+			}
+		}
+		referred = referred || step.Kind == value.Reference || step.Kind == value.Impure || step.Kind == value.Assumed || step.Kind == value.DependsOn
+		next, last := Step{step.At.Range(), text}, len(told)-1
+		if last >= 0 && sameLine(told[last].Range, next.Range) {
+			if plain || told[last].Message == text {
+				continue
+			}
+			if filler[last] {
+				told, filler = told[:last], filler[:last]
+			}
+		}
+		told, filler = append(told, next), append(filler, plain)
+	}
+	return told
+}
+
+func sameLine(a, b hcl.Range) bool { return a.Filename == b.Filename && a.Start.Line == b.Start.Line }
+
+// tell returns a step's sentence, or "" for one that is not worth telling.
+func (a *analyzer) tell(problem eval.Problem, step value.Step) string {
+	switch {
+	case step.Kind == value.Marked && problem != eval.Sensitive && problem != eval.Invalid:
+		return ""
+	case step.Note != nil:
+		return step.Note.Text
+	}
+	switch step.Kind {
+	case value.Created:
+		return step.Name + " is created only during apply"
+	case value.Impure:
+		return step.Name + "() has no value until apply"
+	case value.Reference:
+		return "it comes through " + a.quote(step)
+	case value.Argument:
+		return "it is passed to module." + step.Module[strings.LastIndexByte(step.Module, '.')+1:] + " as " + step.Name
+	case value.Output:
+		return "it leaves the module as output " + step.Name
+	case value.DependsOn:
+		return "depends_on names " + a.quote(step) + ", so reads wait for that change"
+	}
+	switch problem {
+	case eval.Unknown:
+		return tellUnknown(step)
+	case eval.Sensitive:
+		return tellSensitive(step)
+	}
+	return tellKnown(problem, step)
+}
+
+func tellUnknown(step value.Step) string {
+	switch step.Kind {
+	case value.NullTest:
+		return "an unknown value may turn out to be null, so this test is unknown too"
+	case value.EmptyTest:
+		return "an unknown string may turn out to be empty, so this test is unknown too"
+	case value.Comparison:
+		return "a comparison with an unknown value is unknown too"
+	case value.Logic:
+		return "one unknown side makes this whole test unknown"
+	case value.Template:
+		return "one unknown part makes the whole string unknown"
+	case value.Try:
+		return step.Name + "() gives up on a value with any unknown part, so nothing is known of its result"
+	case value.Condition:
+		return "the condition is unknown, so neither result can be chosen"
+	case value.ForSource:
+		return "a for expression over an unknown collection is unknown"
+	case value.ForKey, value.ObjectKey:
+		return "one unknown key makes the whole map unknown"
+	case value.ForFilter:
+		return "the if clause is unknown, so nobody can tell which elements stay"
+	case value.Index:
+		return "the index is unknown, so the element is too"
+	case value.Type:
+		if step.Name == "" {
+			return "the other branch is a set, so this becomes one, and unknown elements of a set may turn out to be equal"
+		}
+		return "the type of " + step.Name + " involves a set, whose unknown elements may turn out to be equal"
+	case value.Function:
+		if makesSet(step) {
+			return step.Name + "() makes a set, whose elements are its keys and may turn out to be equal"
+		}
+		return "the result of " + step.Name + "() is unknown too"
+	}
+	return ""
+}
+
+func tellSensitive(step value.Step) string {
+	switch step.Kind {
+	case value.Condition:
+		return "a sensitive condition makes the result sensitive"
+	case value.ForKey, value.ObjectKey:
+		return "a sensitive key makes the whole map sensitive"
+	case value.ForFilter:
+		return "a sensitive if clause makes the whole result sensitive"
+	case value.Type:
+		return "a sensitive element makes the whole set sensitive"
+	case value.Function:
+		return "the result of " + step.Name + "() is sensitive too"
+	}
+	return ""
+}
+
+func tellKnown(problem eval.Problem, step value.Step) string {
+	switch step.Kind {
+	case value.Null:
+		if step.Name != "" {
+			return step.Name + "() returns null"
+		}
+		return "null is written here"
+	case value.Default:
+		return "var." + step.Name + " is left at its default"
+	case value.Assigned:
+		return "var." + step.Name + " is set here"
+	case value.Omitted:
+		return "the optional attribute " + step.Name + " is left out and has no default"
+	case value.Unset:
+		return step.Name + " is not set"
+	case value.Condition:
+		if problem == eval.Null {
+			return "this condition picks the null"
+		}
+	}
+	return ""
+}
+
+// quote returns the source text of a reference.
+func (a *analyzer) quote(step value.Step) string {
+	at := step.At.Range()
+	if node := a.world.Find(step.Module); node != nil {
+		if file := fileOf(node.Module, at.Filename); file != nil {
+			return strings.Join(strings.Fields(string(file.Slice(at))), "")
+		}
+	}
+	return "a variable of the template"
+}
+
+func fileOf(module *config.Module, path string) *source.File {
+	if module != nil {
+		for _, file := range module.Files {
+			if file.Path == path {
+				return file
+			}
+		}
+	}
+	return nil
+}

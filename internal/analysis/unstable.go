@@ -1,0 +1,208 @@
+package analysis
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// Evaluating every argument of every resource would cost more than all the counts do. So the text
+// is searched first: for these, then for the names of what holds them, and so on.
+var (
+	placeWords = []string{"path.cwd", "abspath(", `"~/`, `"~"`}
+	fileWords  = []string{"file(", "filemd5(", "filesha", "filebase64", "fileexists(", "fileset("}
+)
+
+// unstableSearch finds the known values in resource arguments that may differ at apply.
+type unstableSearch struct {
+	*analyzer
+	words []string
+	// writers maps each file that the apply writes to its resource.
+	writers map[string]writer
+	told    map[*value.Input]bool
+	// left counts the occurrences of words that have not been reported.
+	left int
+}
+
+type writer struct {
+	address string
+	header  hcl.Range
+}
+
+func (a *analyzer) reportUnstableValues() {
+	s := &unstableSearch{analyzer: a, words: placeWords, writers: a.fileWriters(), told: map[*value.Input]bool{}}
+	if len(s.writers) > 0 {
+		s.words = slices.Concat(placeWords, fileWords)
+	}
+	for module := range a.seen {
+		for _, file := range module.Files {
+			for _, word := range s.words {
+				s.left += bytes.Count(file.Text, []byte(word))
+			}
+		}
+	}
+	s.search(a.world.Root, nil)
+}
+
+// fileWriters finds the files whose content this apply changes.
+func (a *analyzer) fileWriters() map[string]writer {
+	writers := map[string]writer{}
+	a.world.Root.Walk(func(node *eval.Node) {
+		if node.Module == nil {
+			return
+		}
+		for _, block := range node.Module.Blocks {
+			argument := map[string]string{"local_file": "filename", "local_sensitive_file": "filename", "archive_file": "output_path"}[block.Type]
+			if block.Kind != config.Managed || argument == "" {
+				continue
+			}
+			for _, in := range a.plan.Instances(node) {
+				contents := in.Arguments(block, "content")
+				for i, name := range in.Arguments(block, argument) {
+					path, ok := knownString(name)
+					if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
+						path = filepath.Join(a.Module.Dir, path)
+					}
+					if ok && in.Pending(block) && (i >= len(contents) || !a.holdsAlready(path, contents[i])) {
+						writers[filepath.Clean(path)] = writer{eval.Qualify(in.Address(), block.Address), block.Header}
+					}
+				}
+			}
+		}
+	})
+	return writers
+}
+
+func knownString(v *value.Value) (string, bool) {
+	if v.Kind != value.Known || v.IsNull() || v.Type() != cty.String {
+		return "", false
+	}
+	return v.Unmarked().AsString(), true
+}
+
+func (a *analyzer) holdsAlready(path string, content *value.Value) bool {
+	text, known := knownString(content)
+	present, err := a.Sources.ReadFile(path)
+	return known && err == nil && string(present) == text
+}
+
+// search looks through a module, given the variables that may hold an unstable value, and reports
+// whether one of its outputs may.
+func (s *unstableSearch) search(node *eval.Node, variables []string) bool {
+	module := node.Module
+	if module == nil || s.left <= 0 {
+		return false
+	}
+	words := slices.Concat(s.words, variables)
+	mentions := func(span hcl.Range) bool {
+		file := fileOf(module, span.Filename)
+		return file != nil && slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(file.Slice(span), []byte(word)) })
+	}
+	passed := map[*config.Block]int{}
+	for known := -1; known != len(words) && s.left > 0; {
+		known = len(words)
+		for name, local := range module.Locals {
+			if local.Expr != nil && !slices.Contains(words, "local."+name) && mentions(local.Expr.Range()) {
+				words = append(words, "local."+name)
+			}
+		}
+		if len(words) > known {
+			continue
+		}
+		for _, block := range module.Blocks {
+			if block.Kind == config.Managed && !block.Broken && mentions(block.Syntax.Range()) {
+				s.inspect(node, block, mentions)
+			}
+		}
+		for _, block := range module.Blocks {
+			if block.Kind != config.Call {
+				continue
+			}
+			var inner []string
+			for _, name := range affected(block, mentions) {
+				inner = append(inner, "var."+name)
+			}
+			if passed[block] <= len(inner) {
+				passed[block] = len(inner) + 1
+				if s.search(node.Child(block), inner) && !slices.Contains(words, block.Address) {
+					words = append(words, block.Address)
+				}
+			}
+		}
+	}
+	for _, output := range module.Outputs {
+		if output.Expr != nil && mentions(output.Expr.Range()) {
+			return true
+		}
+	}
+	return false
+}
+
+// affected lists the arguments and nested blocks of a block that may hold an unstable value.
+func affected(block *config.Block, mentions func(hcl.Range) bool) []string {
+	names := eval.ArgumentNames(block.Body)
+	if block.ForEach != nil && mentions(block.ForEach.Range()) {
+		return names
+	}
+	return slices.DeleteFunc(names, func(name string) bool {
+		argument := block.Body.Attributes[name]
+		return argument != nil && !mentions(argument.Range())
+	})
+}
+
+func (s *unstableSearch) inspect(node *eval.Node, block *config.Block, mentions func(hcl.Range) bool) {
+	for _, name := range affected(block, mentions) {
+		for _, in := range s.plan.Instances(node) {
+			if s.left <= 0 || s.world.Steps() > maxContractSteps {
+				return
+			}
+			for _, v := range in.Arguments(block, name) {
+				if v.Kind == value.Unknown && block.Type != "terraform_data" {
+					continue // only terraform_data remembers the known prefix of an unknown string
+				}
+				for _, input := range value.Examine(v).Inputs.Only(value.Place, value.FileContent) {
+					s.report(input, in, block, name)
+				}
+			}
+		}
+	}
+}
+
+func (s *unstableSearch) report(input *value.Input, in *eval.Instance, block *config.Block, argument string) {
+	by, rewritten := s.writers[input.Path]
+	if s.told[input] || input.Kind == value.FileContent && !rewritten {
+		return
+	}
+	s.told[input] = true
+	s.left--
+
+	address, at := eval.Qualify(in.Address(), block.Address), s.editable(input.Range, in.Node)
+	finding := Finding{Code: UnstablePlanValue, Root: s.Module.Dir, Address: address, Range: at, Sink: at, Calls: callsTo(in.Node)}
+	if rewritten {
+		finding.Severity = Warning
+		finding.Message = fmt.Sprintf("The apply can fail with an inconsistent plan: %s() reads a file during the plan that %s rewrites, so %s of %s changes while it is applied.",
+			input.Name, by.address, argument, address)
+		finding.Advice = "Use an attribute of the resource that writes the file, such as its content or its hash, or read the file with a data source."
+		finding.Trace = []Step{{by.header, by.address + " rewrites the file during apply"}, {input.Range, input.Name + "() is evaluated during the plan, and again after that"}}
+	} else {
+		finding.Severity = Info
+		finding.Message = fmt.Sprintf(`%s flows into %s of %s. If a saved plan is applied in another folder or by another user, the value changes and the apply fails with "Provider produced inconsistent final plan".`,
+			input.Name, argument, address)
+		finding.Advice = "Use path.module or path.root, which are relative, or an input variable."
+		finding.Trace = []Step{{input.Range, input.Name + " depends on where the engine runs"}}
+	}
+	used := block.Header
+	if attribute := block.Body.Attributes[argument]; attribute != nil {
+		used = attribute.Range()
+	}
+	finding.Trace = append(finding.Trace, Step{used, "the plan records the value as " + argument + ", which must not change"})
+	s.result.Findings = append(s.result.Findings, finding)
+}

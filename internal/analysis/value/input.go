@@ -1,0 +1,94 @@
+package value
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// InputKind says where an input comes from.
+type InputKind uint8
+
+// The kinds of input.
+const (
+	// Variable is a root variable with no value in sight, or a part of one.
+	Variable InputKind = iota
+	// Reading is a result of a data source that is read during the plan, or the workspace's name.
+	Reading
+	// Fixed is decided by the provider or the machine, so that no replay may choose it.
+	Fixed
+	// Place is known, but differs with where the engine runs.
+	Place
+	// FileContent is known, and is that of the file at Path.
+	FileContent
+)
+
+// Input is something outside the configuration that decides a value. One analysis has one Input
+// for each Name, so inputs compare by pointer.
+type Input struct {
+	Name  string
+	Kind  InputKind
+	Range hcl.Range
+	Type  cty.Type
+	// Parent is the input that this one is an attribute or element of.
+	Parent *Input
+	// Default is cty.NilVal without one. Defaults covers optional attributes further down.
+	Default  cty.Value
+	Defaults *typeexpr.Defaults
+	// NeverNull and MayBeAbsent bound the values that a replay may try.
+	NeverNull, MayBeAbsent bool
+	Sensitive              bool
+	Path                   string
+
+	// Hints collects the constants that the input met in tests; replays try those first.
+	Hints []cty.Value
+}
+
+const maxHints = 6
+
+// Hint records a constant that may make a difference.
+func (in *Input) Hint(constant cty.Value) {
+	if len(in.Hints) < maxHints && !slices.ContainsFunc(in.Hints, constant.RawEquals) {
+		in.Hints = append(in.Hints, constant)
+	}
+}
+
+// Root is the variable or data source that the input is a part of.
+func (in *Input) Root() *Input {
+	for in.Parent != nil {
+		in = in.Parent
+	}
+	return in
+}
+
+// Inputs is a small immutable set, in the order in which its members were met.
+type Inputs []*Input
+
+const maxInputs = 64
+
+// Union returns the members of both sets.
+func (s Inputs) Union(other Inputs) Inputs {
+	if len(s) == 0 {
+		return other
+	}
+	all := slices.Clip(s)
+	for _, input := range other {
+		if len(all) < maxInputs && !slices.Contains(all, input) {
+			all = append(all, input)
+		}
+	}
+	return all
+}
+
+// Only returns the members of the given kinds.
+func (s Inputs) Only(kinds ...InputKind) Inputs {
+	var kept Inputs
+	for _, input := range s {
+		if slices.Contains(kinds, input.Kind) {
+			kept = append(kept, input)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,182 @@
+package value
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// maxArms bounds a OneOf. Past it findings may be lost, but none is invented.
+const maxArms = 6
+
+var tooManyArms = NewUnsure(&Gap{Reason: "too many alternatives", Detail: "It has more possible forms than the analyser follows."})
+
+// Join returns the value that is one of the arms, as the inputs decide. The arms in which nothing
+// can go wrong merge into one opaque value, and that is all that remains if there are no others.
+func Join(inputs Inputs, arms ...*Value) *Value {
+	j := joiner{inputs: inputs}
+	for _, arm := range arms {
+		for _, form := range arm.Arms() {
+			j.add(form)
+		}
+	}
+	return j.result().WithMarks(j.private)
+}
+
+// Arms lists the forms that a value can take: those of a OneOf, or else just itself.
+func (v *Value) Arms() []*Value {
+	if v.Kind != OneOf {
+		return []*Value{v}
+	}
+	arms := make([]*Value, len(v.detail.arms))
+	for i, arm := range v.detail.arms {
+		arms[i] = arm.Within(v)
+	}
+	return arms
+}
+
+// Each applies f to every form that the value can take.
+func (v *Value) Each(f func(*Value) *Value) *Value {
+	if v.Kind != OneOf {
+		return f(v)
+	}
+	arms := v.Arms()
+	for i, arm := range arms {
+		arms[i] = f(arm)
+	}
+	return Join(v.Inputs, arms...)
+}
+
+type joiner struct {
+	inputs            Inputs
+	private           Marks
+	harmless, harmful []*Value
+	// errors are of no interest as arms: they fail the plan in some other way than ours.
+	errors []*Value
+}
+
+func (j *joiner) add(arm *Value) {
+	j.inputs = j.inputs.Union(arm.Inputs)
+	j.private |= arm.Marks & Private
+	switch {
+	case arm.Kind == Failed && !arm.Fault().Null:
+		j.errors = append(j.errors, arm)
+	case arm.Traits()&^(HasOpaque|HasPrivate) == 0:
+		j.harmless = append(j.harmless, arm)
+		if arm.Kind == Composite || arm.Kind == Open {
+			j.inputs = j.inputs.Union(arm.explored())
+		}
+		if arm.Traits()&HasPrivate != 0 {
+			j.private = Private
+		}
+	case slices.ContainsFunc(j.harmful, arm.alike):
+	case len(j.harmful) < maxArms:
+		j.harmful = append(j.harmful, arm)
+	default:
+		j.harmful[maxArms-1] = tooManyArms
+	}
+}
+
+func (j *joiner) result() *Value {
+	if len(j.harmless)+len(j.harmful) == 0 {
+		return j.errors[0]
+	}
+	arms := j.harmful
+	switch {
+	case len(j.harmless) > 0:
+		arms = append(arms, merged(j.harmless, j.inputs))
+	case len(j.errors) > 0:
+		arms = append(arms, NewOpaque(commonType(arms), j.inputs))
+	}
+	if len(arms) == 1 && (len(j.harmful) == 0 || arms[0].Kind == Unsure || arms[0].IsNull()) {
+		return arms[0].WithInputs(j.inputs)
+	}
+	return &Value{Kind: OneOf, Inputs: j.inputs, view: cty.UnknownVal(commonType(arms)), detail: &detail{arms: arms}}
+}
+
+// merged is the one value that stands for several in which nothing can go wrong.
+func merged(arms []*Value, inputs Inputs) *Value {
+	first, same, notNull := arms[0], true, true
+	for _, arm := range arms {
+		same = same && arm.Kind == Known && first.view.RawEquals(arm.view)
+		notNull = notNull && arm.NotNull()
+	}
+	if same {
+		return first
+	}
+	opaque := NewOpaque(commonType(arms), inputs)
+	if notNull && opaque.Type() != cty.DynamicPseudoType {
+		opaque.view = opaque.view.RefineNotNull()
+	}
+	return opaque
+}
+
+func commonType(arms []*Value) cty.Type {
+	common := cty.NilType
+	for _, arm := range arms {
+		switch {
+		case arm.Kind == Failed:
+		case arm.Traits()&Unexplored != 0:
+			return cty.DynamicPseudoType
+		case common == cty.NilType:
+			common = arm.Type()
+		case !common.Equals(arm.Type()):
+			return cty.DynamicPseudoType
+		}
+	}
+	if common == cty.NilType {
+		return cty.DynamicPseudoType
+	}
+	return common
+}
+
+// alike reports whether two arms would behave the same from here on.
+func (v *Value) alike(other *Value) bool {
+	if v.Kind != other.Kind || v.Marks != other.Marks {
+		return false
+	}
+	switch v.Kind {
+	case Unsure, Failed:
+		return true
+	case Composite:
+		return v.parts == other.parts
+	case Open:
+		return v.detail == other.detail
+	default:
+		return v.Loose == other.Loose && v.view.RawEquals(other.view)
+	}
+}
+
+// Worst replaces every choice inside a value by its most harmful arm, and every Open collection
+// by one of two elements. What fails with it is worth a replay.
+func (v *Value) Worst() *Value {
+	if v.Traits()&(HasChoice|Unexplored) == 0 {
+		return v
+	}
+	switch v.Kind {
+	case OneOf:
+		return slices.MaxFunc(v.Arms(), func(a, b *Value) int { return a.harm() - b.harm() }).Worst()
+	case Open:
+		element := v.detail.element.Worst()
+		var keys []string
+		if v.Shape().Keyed() {
+			keys = []string{"a", "b"}
+		}
+		return NewKeyed(v.Shape(), keys, []*Value{element, element}).Within(v)
+	default:
+		elements := make([]*Value, v.Len())
+		for i := range elements {
+			elements[i] = v.Part(i).Worst()
+		}
+		return NewKeyed(v.Shape(), v.Keys(), elements).Within(v)
+	}
+}
+
+func (v *Value) harm() int {
+	for i, traits := range []Traits{HasUnknown | Unexplored, HasChoice, HasUnsure, HasMarks, HasNull} {
+		if v.Kind != Failed && v.Traits()&traits != 0 {
+			return 5 - i
+		}
+	}
+	return 0
+}

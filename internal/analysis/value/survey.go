@@ -1,0 +1,170 @@
+package value
+
+import "github.com/zclconf/go-cty/cty"
+
+// Traits says cheaply what may be found anywhere inside a value.
+type Traits uint16
+
+// The traits.
+const (
+	HasUnknown Traits = 1 << iota
+	HasOpaque
+	HasUnsure
+	// HasChoice is a OneOf, or an Open collection in whose elements something can go wrong.
+	HasChoice
+	// HasNull leaves out the nulls inside Known collections.
+	HasNull
+	HasMarks
+	HasPrivate
+	HasFailure
+	// Unexplored is an object whose attributes have not been looked at, such as a resource.
+	Unexplored
+
+	// Unsettled is what may keep a value from being wholly known to the plan.
+	Unsettled = HasUnknown | HasUnsure | HasChoice | HasFailure | Unexplored
+)
+
+// Traits costs nothing and evaluates nothing, but may name more than there is.
+func (v *Value) Traits() Traits {
+	var traits Traits
+	switch v.Kind {
+	case Known:
+		if v.view.IsNull() {
+			traits = HasNull
+		}
+	case Unknown:
+		traits = HasUnknown
+	case Opaque:
+		traits = HasOpaque
+	case Unsure:
+		traits = HasUnsure
+	case Failed:
+		traits = HasFailure
+	case Composite:
+		traits = v.parts.traits
+	case Open:
+		traits = HasOpaque | v.detail.element.Traits()&HasPrivate
+		if v.detail.element.Traits()&^(HasOpaque|HasPrivate) != 0 {
+			traits |= HasChoice
+		}
+	case OneOf:
+		traits = HasOpaque | HasChoice
+	}
+	if v.Is(engineMarks) {
+		traits |= HasMarks
+	}
+	if v.Is(Private) {
+		traits |= HasPrivate
+	}
+	return traits
+}
+
+// Survey is the exact account of what some values hold. Each of its values is the one most worth
+// blaming, taken out of its collections, or nil.
+type Survey struct {
+	// Unknown is certainly there; Suspect is an unknown that some inputs would put there.
+	Unknown, Suspect     *Value
+	Unsure, Null, Marked *Value
+	Opaque, Choice       bool
+	Loose                bool
+	Marks                Marks
+	Inputs               Inputs
+}
+
+// Examine walks values to their leaves, evaluating whatever is lazy.
+func Examine(values ...*Value) *Survey {
+	s := &Survey{}
+	for _, v := range values {
+		s.visit(v, nil, true)
+	}
+	return s
+}
+
+// Blurred reports whether the view hides something that the engine knows.
+func (s *Survey) Blurred() bool { return s.Opaque || s.Unsure != nil }
+
+// enclosure is the chain of collections around a value, innermost first.
+type enclosure struct {
+	whole *Value
+	outer *enclosure
+}
+
+func (e *enclosure) takeOut(v *Value) *Value {
+	for ; e != nil; e = e.outer {
+		v = v.Within(e.whole)
+	}
+	return v
+}
+
+func (s *Survey) visit(v *Value, around *enclosure, certain bool) {
+	s.Inputs = s.Inputs.Union(v.Inputs)
+	s.Loose = s.Loose || v.Loose
+	s.Marks |= v.Marks & Private
+	if certain && v.Is(engineMarks) {
+		s.Marks |= v.Marks
+		if s.Marked == nil {
+			s.Marked = around.takeOut(v)
+		}
+	}
+	switch v.Kind {
+	case Known:
+		if certain && s.Null == nil && v.view.IsNull() {
+			s.Null = around.takeOut(v)
+		}
+	case Unknown:
+		slot := &s.Suspect
+		if certain {
+			slot = &s.Unknown
+		}
+		if *slot == nil || v.Trail.Outweighs((*slot).Trail) {
+			*slot = around.takeOut(v)
+		}
+	case Opaque:
+		s.Opaque = true
+	case Unsure, Failed:
+		if s.Unsure == nil && (certain || v.Kind == Unsure) {
+			s.Unsure = v.AsUnsure()
+		}
+	case Composite:
+		inside := &enclosure{v, around}
+		for i := range v.Len() {
+			s.visit(v.Part(i), inside, certain)
+		}
+	case Open, OneOf:
+		s.Opaque = true
+		s.Choice = s.Choice || v.Traits()&HasChoice != 0
+		inside := &enclosure{v, around}
+		if v.Kind == Open {
+			s.visit(v.detail.element, inside, false)
+		}
+		for _, arm := range v.detail.arms {
+			s.visit(arm, inside, false)
+		}
+	}
+}
+
+// explored gathers the inputs of the elements that have been evaluated.
+func (v *Value) explored() Inputs {
+	inputs := v.Inputs
+	switch {
+	case v.Kind == Open:
+		inputs = inputs.Union(v.detail.element.explored())
+	case v.Kind == Composite && v.parts.traits&HasOpaque != 0:
+		for _, element := range v.parts.elements {
+			if element != nil {
+				inputs = inputs.Union(element.explored())
+			}
+		}
+	}
+	return inputs
+}
+
+// AsUnsure turns an error that is not ours to report into a gap.
+func (v *Value) AsUnsure() *Value {
+	if v.Kind != Failed {
+		return v
+	}
+	fault := v.Fault()
+	return NewUnsure(&Gap{Reason: "another error", Detail: "It depends on an expression that fails: " + fault.Text + ".", Range: fault.Range}).
+		WithView(cty.UnknownVal(v.Type()))
+}

@@ -1,0 +1,121 @@
+package value
+
+import (
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"tfknown-ls/internal/analysis/funcs"
+)
+
+// View is the value as cty sees it, marks included. All that is not known is unknown in it.
+func (v *Value) View() cty.Value {
+	view := v.Unmarked()
+	if v.Is(Sensitive) {
+		view = view.Mark(funcs.Sensitive)
+	}
+	if v.Is(Ephemeral) {
+		view = view.Mark(funcs.Ephemeral)
+	}
+	return view
+}
+
+// Unmarked is the view without the marks at its top.
+func (v *Value) Unmarked() cty.Value {
+	if v.Kind != Composite {
+		return v.view
+	}
+	p := v.parts
+	if p.view.Type() == cty.NilType {
+		views := make([]cty.Value, v.Len())
+		for i := range views {
+			views[i] = v.Part(i).View()
+		}
+		p.view, _ = Assemble(p.shape, p.keys, views).Unmark()
+	}
+	return p.view
+}
+
+// Type is the type of the view.
+func (v *Value) Type() cty.Type {
+	if v.Kind == Composite && v.parts.ty != cty.NilType {
+		return v.parts.ty
+	}
+	return v.Unmarked().Type()
+}
+
+// Assemble builds a cty collection. Elements whose types do not unify make a tuple or an object.
+func Assemble(shape Shape, keys []string, elements []cty.Value) cty.Value {
+	if !shape.Keyed() {
+		switch {
+		case shape == Tuple:
+			return cty.TupleVal(elements)
+		case len(elements) == 0 || !cty.CanListVal(elements):
+			if shape == Set {
+				return unified(cty.TupleVal(elements), cty.Set(cty.DynamicPseudoType))
+			}
+			return unified(cty.TupleVal(elements), cty.List(cty.DynamicPseudoType))
+		case shape == Set:
+			return cty.SetVal(elements)
+		}
+		return cty.ListVal(elements)
+	}
+	byKey := make(map[string]cty.Value, len(keys))
+	for i, key := range keys {
+		byKey[key] = elements[i]
+	}
+	switch {
+	case shape == Object:
+		return cty.ObjectVal(byKey)
+	case len(keys) == 0 || !cty.CanMapVal(byKey):
+		return unified(cty.ObjectVal(byKey), cty.Map(cty.DynamicPseudoType))
+	}
+	return cty.MapVal(byKey)
+}
+
+func unified(structure cty.Value, collection cty.Type) cty.Value {
+	if converted, err := convert.Convert(structure, collection); err == nil {
+		return converted
+	}
+	return structure
+}
+
+// Unmark splits a cty value from its marks.
+func Unmark(view cty.Value) (cty.Value, Marks) {
+	if !view.IsMarked() {
+		return view, 0
+	}
+	var marks Marks
+	if view.HasMark(funcs.Sensitive) {
+		marks |= Sensitive
+	}
+	if view.HasMark(funcs.Ephemeral) {
+		marks |= Ephemeral
+	}
+	view, _ = view.Unmark()
+	return view, marks
+}
+
+// FromView turns cty's result back into a Value. It asks leaf for each part that is not known,
+// and for each set that holds such a part unless exact says that all of them are truly unknown:
+// otherwise equal elements would be counted twice.
+func FromView(view cty.Value, exact bool, leaf func(cty.Value) *Value) *Value {
+	view, marks := Unmark(view)
+	shape := ShapeOf(view.Type())
+	switch {
+	case !view.IsKnown():
+		return leaf(view).WithMarks(marks)
+	case shape == Scalar || view.IsWhollyKnown() && !view.ContainsMarked():
+		return Of(view).WithMarks(marks)
+	case shape == Set && !exact:
+		return leaf(cty.UnknownVal(view.Type()).RefineNotNull()).WithMarks(marks)
+	}
+	var keys []string
+	elements := make([]*Value, 0, view.LengthInt())
+	for key, element := range view.Elements() {
+		if shape.Keyed() {
+			keys = append(keys, key.AsString())
+		}
+		elements = append(elements, FromView(element, exact, leaf))
+	}
+	return NewKeyed(shape, keys, elements).WithMarks(marks)
+}
