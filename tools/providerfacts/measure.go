@@ -18,7 +18,7 @@ const (
 	// maxAttributes is the expanded size above which each plan is too slow to measure nested blocks.
 	maxAttributes = 4000
 	// maxCrashes limits how often one type may cost a restart of its provider.
-	maxCrashes = 2
+	maxCrashes = 12
 )
 
 // planner plans one block with the given arguments, and returns the planned object.
@@ -28,9 +28,6 @@ type planner func(arguments) (planned cty.Value, ok bool)
 func measureType(ctx context.Context, server *plugin, typeName string, schema *provider.Schema) error {
 	var fatal, first error
 	crashes := 0
-	if !server.configured() {
-		crashes = maxCrashes - 1 // it crashes for want of settings, whatever the arguments
-	}
 	measure(schema, func(set arguments) (cty.Value, bool) {
 		if fatal != nil || crashes >= maxCrashes {
 			return cty.NilVal, false
@@ -42,6 +39,9 @@ func measureType(ctx context.Context, server *plugin, typeName string, schema *p
 		case errors.Is(err, errCrashed):
 			slog.Debug("provider crashed", "type", typeName, "error", err)
 			crashes++
+			if !server.configured() && !schema.Measured {
+				crashes = maxCrashes // it crashes for want of settings, whatever the arguments
+			}
 		case !errors.Is(err, errRefused):
 			fatal = err
 		}
@@ -114,12 +114,8 @@ func (b *block) findBase() bool {
 		return true
 	}
 	unknown := known.with(b.schema, unknownText, required...)
-	// Some types need one of several optional arguments.
-	withOptional := func(name string) bool {
-		return b.try(known.with(b.schema, sampleTexts[0], name)) || b.try(unknown.with(b.schema, unknownText, name))
-	}
 	withText := func(text cty.Value) bool { return b.try(known.with(b.schema, text, required...)) }
-	if !b.try(unknown) && !slices.ContainsFunc(sampleTexts[1:], withText) && !slices.ContainsFunc(namesWhere(b.schema, isOptional), withOptional) {
+	if !b.try(unknown) && !slices.ContainsFunc(sampleTexts[1:], withText) && !b.addOptional(known, unknown) {
 		return false
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.base)) {
@@ -128,6 +124,26 @@ func (b *block) findBase() bool {
 				break
 			}
 		}
+	}
+	return true
+}
+
+// addOptional finds a base for a type that needs some of its optional arguments.
+func (b *block) addOptional(known, unknown arguments) bool {
+	optional := namesWhere(b.schema, isOptional)
+	for _, name := range optional {
+		if b.try(known.with(b.schema, sampleTexts[0], name)) || b.try(unknown.with(b.schema, unknownText, name)) {
+			return true
+		}
+	}
+	simple := slices.DeleteFunc(optional, func(name string) bool { return b.schema.Attributes[name].Nested != nil })
+	if !b.try(unknown.with(b.schema, unknownText, simple...)) {
+		return false
+	}
+	for _, name := range simple {
+		fewer := maps.Clone(b.base)
+		delete(fewer, name)
+		b.try(fewer)
 	}
 	return true
 }
@@ -163,18 +179,21 @@ func (b *block) measureResource() {
 		}
 	}
 
-	var plain []string
+	var plain, computed []string
 	for _, name := range unset {
 		switch attribute := b.schema.Attributes[name]; {
 		case !isOptional(attribute) || name == "id" || name == "timeouts":
 		case !attribute.Computed && b.planned.GetAttr(name).IsKnown():
 			plain = append(plain, name)
-		case attribute.Unset != provider.Filled:
-			// Singly, since setting a computed argument hides what another does to it.
-			b.vary([]string{name})
+		case attribute.Unset != provider.Filled: // those are settings, such as region
+			computed = append(computed, name)
 		}
 	}
 	b.vary(plain)
+	// Singly, since setting a computed argument hides what another does to it.
+	for _, name := range computed {
+		b.vary([]string{name})
+	}
 }
 
 // vary sets optional arguments, and halves the group until it has found each one that changes another attribute.
@@ -288,7 +307,6 @@ func (b *block) findRewritten(names []string, text cty.Value) {
 	switch {
 	case ok:
 		for _, name := range names {
-			// The legacy SDK plans a new id whatever is configured.
 			if value := planned.GetAttr(name); value.IsKnown() && !value.RawEquals(set[name]) {
 				b.schema.Attributes[name].Rewritten = true
 			}

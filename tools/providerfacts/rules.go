@@ -10,6 +10,13 @@ func applyRules(providerName, typeName string, schema *provider.Schema) {
 		if tagsAll := schema.Attributes["tags_all"]; tagsAll != nil && schema.Attributes["tags"] != nil && tagsAll.Unset != provider.Filled {
 			tagsAll.KnownGiven, tagsAll.KnownGivenSetting = []string{"tags"}, "default_tags"
 		}
+	case "google":
+		// These are unknown only on the few types that get no label of the provider's own.
+		for _, name := range []string{"effective_labels", "terraform_labels"} {
+			if labels := schema.Attributes[name]; labels != nil && labels.Unset == provider.Unknown {
+				labels.KnownGivenSetting = "default_labels"
+			}
+		}
 	case "kubernetes":
 		// Planning this type takes a cluster, so the rule has no case. It can only silence a finding.
 		if typeName == "kubernetes_manifest" {
