@@ -31,3 +31,9 @@ fi
 [[ ${1:-} == install ]] && exit
 
 go test -tags engines -timeout 30m ./...
+
+tools=$(mktemp -d)
+trap 'rm -rf "$tools"' EXIT
+go build -o "$tools" ./cmd/tfknown-ls ./tools/difftest
+"$tools/difftest" run -binary "$tools/tfknown-ls" -seed 1 -probes 1500 -min-found 99
+"$tools/difftest" state -binary "$tools/tfknown-ls" -seed 1 -rounds 20 -min-found 95

@@ -83,7 +83,7 @@ var blockRules = map[kind]rule{
 			fetch(``), fetch(`inputs = { a = <plain> }`), fetch(`inputs = <map>`), fetch(`depends_on = [<dependency>]`),
 			fetch(`depends_on = [<dependency>]`), fetch(`depends_on = [<dependency>, <dependency>]`),
 			fetch(`inputs = { a = true ? "a" : <plain> }`),
-			fetch(`lifecycle {;precondition {;condition = length([<plain>]) > 0;error_message = "Never.";};}`),
+			fetch(`lifecycle {;precondition {;condition = length([path.module, <plain>]) > 0;error_message = "Never.";};}`),
 			fetch(`inputs = { a = <plain> };lifecycle {;postcondition {;condition = self.random != "";error_message = "Never.";};}`),
 			{text: `data.null_data_source.@[0].random`, declare: `data "null_data_source" "@" { count = length([<plain>]) }`},
 			{text: `data.null_data_source.@.inputs.a`, declare: `data "null_data_source" "@" { inputs = { a = "a", b = <plain> } }`},
