@@ -133,7 +133,7 @@ func (t tally) foundShare() float64 {
 	return 100 * float64(t[caught]) / float64(t.failures())
 }
 
-// summarise adds up the verdicts, and makes a table with a row for each engine.
+// summarise adds up the verdicts, and makes a table with a row for each engine that had any.
 func summarise(engines []string, verdicts []verdict, checked bool) (total tally, table string) {
 	byEngine := map[string]tally{}
 	for _, v := range verdicts {
@@ -151,6 +151,9 @@ func summarise(engines []string, verdicts []verdict, checked bool) (total tally,
 		t, probes := byEngine[engine], 0
 		for _, count := range t {
 			probes += count
+		}
+		if probes == 0 {
+			continue
 		}
 		rows += fmt.Sprintf("\n%s\t%d\t%d\t%d\t%d\t%d", engine, probes, t[passed]+t[falseError], t.failures(), t[otherFailure], t[discarded])
 		if checked {
