@@ -130,7 +130,8 @@ func (p *Process) parseFlags(flags *pflag.FlagSet, help string, arguments []stri
 	flags.Usage = func() {}
 	err := flags.Parse(arguments)
 	if errors.Is(err, pflag.ErrHelp) {
-		_, _ = io.WriteString(p.Stdout, help+flags.FlagUsagesWrapped(100))
+		const noise = "[=true|false]"
+		_, _ = io.WriteString(p.Stdout, help+strings.ReplaceAll(flags.FlagUsagesWrapped(100), noise, strings.Repeat(" ", len(noise))))
 	} else if err != nil {
 		return fmt.Errorf("%w; run tfknown-ls %s", err, strings.TrimSpace(flags.Name()+" --help"))
 	}

@@ -176,6 +176,6 @@ func (p *Process) explainSites(ctx context.Context, snapshot *workspace.Snapshot
 var instanceKeys = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]`)
 
 func isFailureOf(site analysis.Site, finding analysis.Finding) bool {
-	return site.Verdict == analysis.Failing && workspace.IsPlanFailure(finding.Code) &&
+	return finding.Site == site.Range && workspace.IsPlanFailure(finding.Code) &&
 		instanceKeys.ReplaceAllString(finding.Address, "") == instanceKeys.ReplaceAllString(site.Address, "")
 }

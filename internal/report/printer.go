@@ -128,6 +128,10 @@ func (p *printer) steps(heading string, trace []analysis.Step) {
 		p.line("  %s", styled{bold, heading})
 	}
 	for i, step := range trace {
-		p.line("  %3d. %s  %s", i+1, styled{faint, p.files.place(step.Range)}, step.Message)
+		// Long paths would bury the sentences, so each file is named once, above its steps.
+		if i == 0 || step.Range.Filename != trace[i-1].Range.Filename {
+			p.line("    %s", styled{faint, p.files.place(step.Range)})
+		}
+		p.line("    %3d. %s %s", i+1, step.Message, styled{faint, fmt.Sprintf("(line %d)", step.Range.Start.Line)})
 	}
 }

@@ -71,7 +71,7 @@ func (p *printer) finding(group []analysis.Finding) {
 	p.line("  --> %s:%d%s", p.files.place(finding.Range), finding.Range.Start.Column, root)
 	p.excerpt(finding.Range, color)
 	if finding.Sink.Filename != finding.Range.Filename || !finding.Sink.Overlaps(finding.Range) && finding.Sink != finding.Range {
-		p.line("  %s %s, in %s", styled{bold, "The plan stops at"}, p.files.place(finding.Sink), finding.Address)
+		p.line("  %s %s", styled{bold, "It fails at"}, p.files.place(finding.Sink))
 		p.excerpt(finding.Sink, color)
 	}
 	p.steps("Why:", finding.Trace)

@@ -37,8 +37,10 @@ type ignore struct {
 }
 
 func (s *suppressor) suppresses(finding analysis.Finding) bool {
-	covered := func(where hcl.Range) bool { return s.in(where.Filename).covers(finding.Code, where) }
-	if covered(finding.Range) || covered(finding.Sink) || slices.ContainsFunc(finding.Calls, covered) {
+	covered := func(where hcl.Range) bool {
+		return where.Filename != "" && s.in(where.Filename).covers(finding.Code, where)
+	}
+	if covered(finding.Range) || covered(finding.Sink) || covered(finding.Site) || slices.ContainsFunc(finding.Calls, covered) {
 		return true
 	}
 	for _, call := range finding.Calls {

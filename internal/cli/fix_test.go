@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/workspace"
+)
+
+func TestDiffOnlyPrints(t *testing.T) {
+	p := newProject(t, lockMismatch)
+	before := p.read("main.tf")
+	got := p.expect(exitFindings, "check --diff --fix --unsafe-fixes")
+	mentions(t, got.stdout, "--- a/main.tf\n+++ b/main.tf\n", "\n-    aws = ", "\n+    aws = ", "4.31.0")
+	mentions(t, got.stderr, "would fix lock-mismatch")
+	equal(t, "file", p.read("main.tf"), before)
+}
+
+func TestFixKeepsTheFileAsItWasSaved(t *testing.T) {
+	p := newProject(t, lockMismatch)
+	before := "\ufeff" + strings.ReplaceAll(p.read("main.tf"), "\n", "\r\n")
+	p.write("main.tf", before)
+	p.check(os.Chmod(p.path("main.tf"), 0o640))
+	mentions(t, p.expect(exitClean, "check --fix --unsafe-fixes").stdout, "no findings")
+	equal(t, "file", p.read("main.tf"), strings.Replace(before, "4.29.0", "4.31.0", 1))
+	if info, err := os.Stat(p.path("main.tf")); err != nil || runtime.GOOS != "windows" && info.Mode() != 0o640 {
+		t.Errorf("mode %v, %v", info.Mode(), err)
+	}
+	entries, err := os.ReadDir(p.dir)
+	p.check(err)
+	equal(t, "no temporary file is left", len(entries), 2)
+	mentions(t, p.expect(exitClean, "check --unsafe-fixes").stderr, "no fix to apply")
+}
+
+func TestFixChangesASharedFileOnceAndKeepsLinks(t *testing.T) {
+	p := newProject(t, strings.ReplaceAll(lockMismatch, "\n-- ", "\n-- a/"))
+	p.write("b/.terraform.lock.hcl", p.read("a/.terraform.lock.hcl"))
+	p.check(os.Symlink("../a/main.tf", p.path("b/main.tf")))
+	p.expect(exitClean, "check --unsafe-fixes")
+	p.expect(exitClean, "check")
+	_, err := os.Readlink(p.path("b/main.tf"))
+	p.check(err)
+}
+
+func TestFixLeavesTheBaselineAlone(t *testing.T) {
+	p := newProject(t, lockMismatch)
+	p.expect(exitClean, "check --write-baseline base.json")
+	p.expect(exitClean, "check --unsafe-fixes --baseline base.json")
+	mentions(t, p.read("main.tf"), "4.29.0")
+}
+
+func TestFixRefusesAFileThatChangedAndWritesNone(t *testing.T) {
+	for _, meddled := range []string{"b.tf", "new.tf"} {
+		p := newProject(t, "-- a.tf --\n# a\n-- b.tf --\n# b")
+		made := &changes{original: workspace.New(workspace.Options{})}
+		var fix appliedFix
+		for _, name := range []string{"a.tf", "b.tf", "new.tf"} {
+			fix.Edits = append(fix.Edits, source.Edit{Range: workspace.StartOf(p.path(name)), Text: "# fixed\n"})
+		}
+		_, _, err := made.apply(made.original, []appliedFix{fix})
+		p.check(err)
+		p.write(meddled, "# c\n")
+		run := checkRun{Process: &Process{Dir: p.dir}, scope: &scope{snapshot: made.original}}
+		if err := run.writeChanges(made, run.files()); err == nil || !strings.Contains(err.Error(), meddled+" changed after it was read") {
+			t.Errorf("got %v", err)
+		}
+		equal(t, "files", p.read("a.tf")+p.read(meddled), "# a\n# c\n")
+	}
+}
+
+func TestChoiceOfFixes(t *testing.T) {
+	fix := func(id string, safe bool, path string, offset int) analysis.Fix {
+		where := workspace.StartOf(path)
+		where.Start.Byte, where.End.Byte = offset, offset+5
+		return analysis.Fix{ID: id, Safe: safe, Edits: []source.Edit{{Range: where}}}
+	}
+	finding := func(root, file string, fixes ...analysis.Fix) analysis.Finding {
+		where := workspace.StartOf(root + "/" + file)
+		return analysis.Finding{Root: root, Range: where, Sink: where, Fixes: fixes}
+	}
+	chosen := func(unsafe bool, findings ...analysis.Finding) (ids []string) {
+		for _, fix := range chooseFixes([]outcome{{findings: findings}}, unsafe) {
+			ids = append(ids, fix.ID)
+		}
+		return ids
+	}
+	equal(t, "safe", chosen(false,
+		finding("/a", "1.tf", fix("unsafe", false, "/a/1.tf", 0), fix("safe", true, "/a/1.tf", 0)),
+		finding("/a", "2.tf", fix("overlapping", true, "/a/1.tf", 3)),
+		finding("/a", "3.tf", fix("apart", true, "/a/1.tf", 20)),
+		finding("/a", "4.tf", fix("suppress", true, "/a/4.tf", 0)),
+	), []string{"safe", "apart"})
+	equal(t, "unsafe", chosen(true,
+		finding("/a", "1.tf", fix("first", false, "/m/1.tf", 0), fix("second", false, "/a/1.tf", 0)),
+		finding("/b", "1.tf", fix("same-module", false, "/m/2.tf", 0)),
+		finding("/c", "1.tf", fix("elsewhere", false, "/c/1.tf", 0)),
+		finding("/d", "1.tf", fix("suppress", false, "/d/1.tf", 0)),
+	), []string{"first", "elsewhere"})
+}
