@@ -122,21 +122,21 @@ func (p *Process) collectLessOften() []byte {
 
 func (r *checkRun) report() *report.Report {
 	result := &report.Report{
-		Findings: r.unreadable,
-		Files:    r.files(),
-		Version:  r.Version,
-		Color:    r.useColor(*r.flags.color),
+		Files:   r.files(),
+		Version: r.Version,
+		Color:   r.useColor(*r.flags.color),
 	}
 	// GitHub places annotations by their path from the top of the repository.
 	if top := r.getenv("GITHUB_WORKSPACE"); *r.flags.format == "github" && top != "" && contains(top, r.Dir) {
 		result.Files.Dir = top
 	}
 	result.Summary = report.Summarize(r.analyses())
+	parts := [][]analysis.Finding{r.unreadable}
 	for _, outcome := range r.outcomes {
-		result.Findings = append(result.Findings, outcome.findings...)
+		parts = append(parts, outcome.findings)
 		result.Summary.Baselined += len(outcome.analysis.Findings) - len(outcome.findings)
 	}
-	result.Findings = workspace.SortFindings(result.Findings)
+	result.Findings = workspace.SortFindings(slices.Concat(parts...))
 	return result
 }
 

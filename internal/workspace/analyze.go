@@ -85,7 +85,8 @@ func (s *Snapshot) Inspect(ctx context.Context, root Root, path string, offset i
 	return analysis.Inspect(ctx, target, path, offset)
 }
 
-// Paths lists the files and folders that the analysis read or found missing.
+// Paths lists the files and folders that the analysis read or found missing. DependsOn is the
+// whole test of a change: it also allows for new entries of these folders.
 func (a *Analysis) Paths() []string { return slices.Sorted(maps.Keys(a.reads)) }
 
 // Read reports whether this very path was looked at. For an edit of a file that exists, that is
@@ -94,11 +95,11 @@ func (a *Analysis) Read(path string) bool { return a.reads[path] != 0 }
 
 // DependsOn reports whether creating, changing or deleting a file or folder may change the analysis.
 func (a *Analysis) DependsOn(path string) bool {
-	if a.Read(path) || a.reads[filepath.Dir(path)] >= inEntries {
+	if a.Read(path) || a.reads[filepath.Dir(path)]&inEntries != 0 {
 		return true
 	}
 	for dir := range ancestors(path) {
-		if a.reads[dir] == inAllBelow {
+		if a.reads[dir]&inAllBelow != 0 || a.reads[dir]&inVersionFiles != 0 && mayHoldVersions(dir, path) {
 			return true
 		}
 	}
@@ -153,5 +154,6 @@ func (r *loadedRoot) filter(result *Analysis, findings []analysis.Finding) {
 		}
 		result.Findings = append(result.Findings, finding)
 	}
-	result.Findings = SortFindings(result.Findings)
+	// The copy sheds spare capacity, which adds up over the roots of a monorepo.
+	result.Findings = slices.Clone(SortFindings(result.Findings))
 }

@@ -74,6 +74,7 @@ func (v view) signOfOpenTofu(dir string) string {
 
 // versionFiles reads the files of version managers in one folder.
 func (v view) versionFiles(dir string) []engineChoice {
+	v.record(dir, inVersionFiles)
 	folder := v.disk.lookup(dir)
 	var choices []engineChoice
 	for _, manager := range versionManagers {
@@ -81,7 +82,6 @@ func (v view) versionFiles(dir string) []engineChoice {
 		// Most folders have none of these files, and a listing at hand tells so without a system call for each.
 		first, _, _ := strings.Cut(manager.name, "/")
 		if v.buffers[path] == nil && folder.lacks(first) {
-			v.record(path, inItself)
 			continue
 		}
 		tools, _ := decode(v, v.decoded, "versions", path, func(found content) (map[string]string, error) {
@@ -103,6 +103,16 @@ func (v view) versionFiles(dir string) []engineChoice {
 		}
 	}
 	return choices
+}
+
+// mayHoldVersions reports whether a path is, or leads to, a version manager's file of a folder.
+func mayHoldVersions(dir, path string) bool {
+	for _, manager := range versionManagers {
+		if within(path, filepath.Join(dir, filepath.FromSlash(manager.name))) {
+			return true
+		}
+	}
+	return false
 }
 
 var versionManagers = []struct {

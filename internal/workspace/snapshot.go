@@ -179,7 +179,7 @@ func (s *Snapshot) Invalidate(paths ...string) *Snapshot {
 }
 
 // ChangedOnDisk returns the paths to Invalidate because the disk no longer agrees with the snapshot.
-// It looks at the given paths, such as Analysis.Paths, or with none at all that was ever read.
+// It looks at the given paths, or with none at all that was ever read.
 // For a folder it returns the entries that came or went.
 func (s *Snapshot) ChangedOnDisk(paths ...string) []string { return s.disk.changed(paths) }
 

@@ -79,6 +79,7 @@ func TestAnalysisKnowsWhatItRead(t *testing.T) {
 	for name, want := range map[string]bool{
 		"app/main.tf": true, "app/new.auto.tfvars": true, "app/.terraform/environment": true, "app/terraform.tfstate": true,
 		"modules/subnet/new.tf": true, "modules": true, SettingsFile: true, ".terraform-version": true, ".gitignore": true,
+		".config/mise/config.toml": true, ".config/other.toml": false,
 		"other/main.tf": false, "other": false, "README.md": false, ".git/index": false,
 	} {
 		equal(t, name, result.DependsOn(files.path(name)), want)

@@ -29,13 +29,16 @@ type readSet struct {
 	paths map[string]interest
 }
 
-// interest is how much of a path mattered.
+// interest is a set of the ways in which a path mattered.
 type interest uint8
 
 const (
-	inItself interest = iota + 1
+	inItself interest = 1 << iota
 	inEntries
 	inAllBelow
+	// inVersionFiles stands for all the files of versionManagers in a folder. To record each of
+	// them, in each folder above each root, would take more memory than all else together.
+	inVersionFiles
 )
 
 func (s *Snapshot) view() view { return view{Snapshot: s} }
@@ -46,7 +49,7 @@ func (v view) record(path string, extent interest) {
 	}
 	v.reads.mutex.Lock()
 	defer v.reads.mutex.Unlock()
-	v.reads.paths[path] = max(extent, v.reads.paths[path])
+	v.reads.paths[path] |= extent
 }
 
 // content is what stands at a path: a buffer if there is one, else the disk's entry.
