@@ -1,0 +1,71 @@
+// Package fix proposes edits that remove a finding, and offers those that a second analysis proves.
+// It does no I/O.
+//
+// The analyser judges only count, for_each and enabled. That an edit breaks no other expression is
+// therefore up to the recipe that writes it, and a recipe that cannot tell proposes nothing.
+package fix
+
+import (
+	"context"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
+)
+
+// Project is one root in one consistent view of the files.
+type Project interface {
+	// Target is the root as the analyser sees it.
+	Target() (*analysis.Target, error)
+	// Analyze returns the root's sites, and its findings as the user is told them.
+	Analyze(ctx context.Context) (*analysis.Result, error)
+	// WithEdits returns the same root with edits made in memory.
+	WithEdits(edits []source.Edit) (Project, error)
+	// Callers lists the modules of the repository that call the one in a folder. It fails if the
+	// list may be incomplete, or if the folder is also planned by itself.
+	Callers(ctx context.Context, dir string) ([]*config.Module, error)
+	// HarmsOthers reports whether Harms holds for another root that reaches an edited file.
+	HarmsOthers(ctx context.Context, edits []source.Edit) bool
+}
+
+// Suppress is the id of the fix that silences a finding and cures nothing.
+const Suppress = "suppress"
+
+// recipe is one kind of fix.
+type recipe struct {
+	id string
+	// propose lists the ways to make the fix, best first. The first that is proven is offered.
+	propose func(*problem) []candidate
+	// rounds is how often the recipe may be applied in a row, for a failure with several like causes.
+	rounds int
+}
+
+// candidate is a fix that is not yet proven. Its texts end lines with \n and need no alignment.
+type candidate struct {
+	title string
+	safe  bool
+	edits []source.Edit
+}
+
+// For returns the proven fixes for a finding of a project, best first.
+func For(ctx context.Context, project Project, finding analysis.Finding) []analysis.Fix {
+	p := newProblem(ctx, project, finding)
+	if p == nil {
+		return nil
+	}
+	before, err := project.Analyze(ctx)
+	if err != nil {
+		return nil
+	}
+	var fixes []analysis.Fix
+	proof := &proof{original: p, before: before}
+	for _, r := range recipesFor(finding.Code) {
+		if fix, proven := proof.first(r); proven {
+			fixes = append(fixes, fix)
+		}
+	}
+	if fix, proven := proof.suppression(); proven {
+		fixes = append(fixes, fix)
+	}
+	return fixes
+}

@@ -1,0 +1,98 @@
+package fix
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// assertNotNull passes a computed value through coalesce, whose result the engine knows not to be
+// null, so that a later test against null can be decided.
+func (p *problem) assertNotNull() []candidate {
+	tested := p.hop(value.NullTest)
+	if tested < 0 || !p.target.Engine.Rules().Refinements {
+		return nil
+	}
+	comparison := p.exprAt(p.Hops[tested].Range)
+	// Only text is given a type: tostring would change a number, and refuse a list during apply.
+	isText := false
+	if comparison != nil {
+		if t := p.simpleTest(comparison); t != nil {
+			isText = p.declaredType(t.subject) == cty.String
+		}
+	}
+	var candidates []candidate
+	for _, expr := range p.placesToAssert(tested) {
+		parent, _ := p.outer(expr)
+		call, ok := parent.(*hclsyntax.FunctionCallExpr)
+		already := ok && call.Name == "coalesce" && len(call.Args) == 1
+		typeable := isText || isIdentifying(lastName(expr))
+		// try leaves a value without a type, and coalesce promises nothing about such a one.
+		if !already && (!typeable || !p.triedBefore(expr)) {
+			candidates = append(candidates, p.assertion(expr, "coalesce(", ")")...)
+		}
+		switch {
+		case !typeable:
+		case already:
+			candidates = append(candidates, propose(true, surround(expr, "tostring(", ")"),
+				"Give %s a type with tostring(…), so that coalesce promises that it is not null", p.brief(expr))...)
+		default:
+			candidates = append(candidates, p.assertion(expr, "coalesce(tostring(", "))")...)
+		}
+	}
+	return candidates
+}
+
+// placesToAssert lists the computed values on the way to a test, the nearest first. Variables and
+// locals are left alone, because for other inputs they are meant to be null.
+func (p *problem) placesToAssert(tested int) []hclsyntax.Expression {
+	var places []hclsyntax.Expression
+	for _, hop := range slices.Backward(p.Hops[:tested]) {
+		if hop.Kind == value.Deferred || hop.Kind == value.Attribute {
+			break
+		}
+		if hop.Kind != value.Reference || !p.editable(hop.Range) || p.exprAt(hop.Range) == nil {
+			continue
+		}
+		expr := p.whole(p.exprAt(hop.Range))
+		if block, _ := p.blockOf(expr); block != nil && !isSplat(expr) && lastName(expr) != "" && !p.hasFallback(expr) {
+			places = append(places, expr)
+		}
+	}
+	if len(places) == 0 {
+		return nil
+	}
+	// The module that makes a value serves other callers too, so the edit stays with the nearest.
+	nearest := p.moduleOf(places[0])
+	return slices.DeleteFunc(places, func(expr hclsyntax.Expression) bool { return p.moduleOf(expr) != nearest })
+}
+
+// triedBefore reports whether the value came through try on its way to an expression.
+func (p *problem) triedBefore(expr hclsyntax.Expression) bool {
+	tried := p.hop(value.Try)
+	return tried >= 0 && slices.ContainsFunc(p.Hops[tried+1:], func(hop analysis.Hop) bool { return covers(expr.Range(), hop.Range) })
+}
+
+// hasFallback reports whether an expression is tried, so that its author expects it to be missing.
+func (p *problem) hasFallback(expr hclsyntax.Expression) bool {
+	parent, _ := p.outer(expr)
+	call, ok := parent.(*hclsyntax.FunctionCallExpr)
+	return ok && (call.Name == "try" || call.Name == "can")
+}
+
+func (p *problem) assertion(expr hclsyntax.Expression, before, after string) []candidate {
+	title := "Assert that " + p.brief(expr) + " is not null, with " + before + "…" + after
+	if !p.everyEngine(func(engine dialect.Engine) bool { return engine.Rules().Refinements }) {
+		title += " (from Terraform 1.6)"
+	}
+	safe := p.isSolid(expr, 0)
+	if !safe {
+		title += ": the run fails if it is ever null or empty"
+	}
+	return propose(safe, surround(expr, before, after), "%s", title)
+}

@@ -1,0 +1,180 @@
+package fix
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"tfknown-ls/internal/analysis"
+)
+
+// maxCandidates bounds the ways in which one recipe is tried for one finding.
+const maxCandidates = 4
+
+// proof tries candidates for one finding.
+type proof struct {
+	original *problem
+	before   *analysis.Result
+}
+
+// first returns the first of a recipe's candidates that removes the finding and harms nothing.
+func (pr *proof) first(r recipe) (analysis.Fix, bool) {
+	candidates := r.propose(pr.original)
+	for _, c := range candidates[:min(len(candidates), maxCandidates)] {
+		if fix, proven := pr.attempt(r, c); proven {
+			return fix, true
+		}
+	}
+	return analysis.Fix{}, false
+}
+
+// attempt applies a candidate, and then the same recipe to each further cause that comes to light.
+func (pr *proof) attempt(r recipe, c candidate) (analysis.Fix, bool) {
+	fix := analysis.Fix{ID: r.id, Title: c.title, Safe: true}
+	changes := drafts{}
+	titles := []string{c.title}
+	for p, round := pr.original, 1; ; round++ {
+		fix.Safe = fix.Safe && c.safe
+		project, after := pr.apply(p, changes, c)
+		if after == nil {
+			return fix, false
+		}
+		remaining := pr.remaining(after)
+		if remaining == nil {
+			fix.Title, fix.Edits = joinTitles(titles), changes.edits()
+			return fix, pr.settled(after) && !Harms(pr.before, after) && !pr.original.project.HarmsOthers(p.ctx, fix.Edits)
+		}
+		if round == r.rounds || remaining.Code != p.Code {
+			return fix, false
+		}
+		if p = newProblem(p.ctx, project, *remaining); p == nil {
+			return fix, false
+		}
+		next := r.propose(p)
+		if len(next) == 0 || next[0].title == c.title && next[0].edits[0].Range.Filename == c.edits[0].Range.Filename {
+			return fix, false
+		}
+		if c = next[0]; !slices.Contains(titles, c.title) {
+			titles = append(titles, c.title)
+		}
+	}
+}
+
+// joinTitles tells the steps of one fix. What they all say after their colon is said once.
+func joinTitles(titles []string) string {
+	var actions, effects []string
+	for i, title := range titles {
+		action, effect, found := strings.Cut(title, ": ")
+		if i > 0 {
+			action = strings.ToLower(action[:1]) + action[1:]
+		}
+		actions = append(actions, action)
+		if found && !slices.Contains(effects, effect) {
+			effects = append(effects, effect)
+		}
+	}
+	if len(effects) == 0 {
+		return strings.Join(actions, "; ")
+	}
+	return strings.Join(actions, "; ") + ": " + strings.Join(effects, "; ")
+}
+
+// apply adds a candidate to the changes so far and analyses the outcome, which is nil on any failure.
+func (pr *proof) apply(p *problem, changes drafts, c candidate) (Project, *analysis.Result) {
+	if !changes.add(p, c.edits) {
+		return nil, nil
+	}
+	project, err := pr.original.project.WithEdits(changes.edits())
+	if err != nil {
+		return nil, nil
+	}
+	after, err := project.Analyze(p.ctx)
+	if err != nil {
+		return nil, nil
+	}
+	return project, after
+}
+
+// remaining returns what is still said about the finding's block or variable. That an older engine
+// would refuse the mended block does not count, unless that was the finding.
+func (pr *proof) remaining(after *analysis.Result) *analysis.Finding {
+	finding := &pr.original.Finding
+	for i, other := range after.Findings {
+		if subjectOf(other) == subjectOf(*finding) && (!onOlderEngine(after, other) || onOlderEngine(pr.before, *finding)) {
+			return &after.Findings[i]
+		}
+	}
+	return nil
+}
+
+// settled reports whether the plan can now work out the site, as against its having dropped from sight.
+func (pr *proof) settled(after *analysis.Result) bool {
+	if pr.original.isHint() {
+		return true
+	}
+	verdict := verdicts(after)[withoutKeys(pr.original.Address)]
+	return verdict == analysis.Known || verdict == analysis.Opaque
+}
+
+// Harms reports whether an edit has made anything worse in a root. A failure that another one used
+// to hide is not new.
+func Harms(before, after *analysis.Result) bool {
+	was := verdicts(before)
+	hidden := func(address string) bool {
+		for ; was[address] < analysis.Unsure; address = address[:strings.LastIndexByte(address, '.')] {
+			if was[address] != analysis.Unreached || !strings.Contains(address, ".") {
+				return false
+			}
+		}
+		return true
+	}
+	for address, verdict := range verdicts(after) {
+		if verdict >= analysis.Unsure && !hidden(address) {
+			return true
+		}
+	}
+	told := map[subject]int{}
+	for _, finding := range before.Findings {
+		told[subjectOf(finding)]++
+	}
+	for _, finding := range after.Findings {
+		// The verdicts have spoken for the findings about sites.
+		if key := subjectOf(finding); key.code != "" {
+			if told[key]--; told[key] < 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// subject identifies a finding across edits. The code is empty for every failure of a site.
+type subject struct {
+	code    analysis.Code
+	address string
+}
+
+func subjectOf(finding analysis.Finding) subject {
+	if finding.Site.Filename != "" && finding.Code != analysis.FragileInput && finding.Code != analysis.NullableInput {
+		return subject{address: withoutKeys(finding.Address)}
+	}
+	return subject{finding.Code, withoutKeys(finding.Address)}
+}
+
+func onOlderEngine(result *analysis.Result, finding analysis.Finding) bool {
+	key := subjectOf(finding)
+	return key.code == "" && verdicts(result)[key.address] != analysis.Failing
+}
+
+func verdicts(result *analysis.Result) map[string]analysis.Verdict {
+	byAddress := make(map[string]analysis.Verdict, len(result.Sites))
+	for _, site := range result.Sites {
+		address := withoutKeys(site.Address)
+		byAddress[address] = max(byAddress[address], site.Verdict)
+	}
+	return byAddress
+}
+
+var instanceKey = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]`)
+
+func withoutKeys(address string) string { return instanceKey.ReplaceAllString(address, "") }
