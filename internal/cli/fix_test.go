@@ -20,6 +20,13 @@ func TestDiffOnlyPrints(t *testing.T) {
 	equal(t, "file", p.read("main.tf"), before)
 }
 
+func TestFixAloneAppliesNothingUnsafe(t *testing.T) {
+	p := newProject(t, lockMismatch)
+	mentions(t, p.expect(exitFindings, "check --fix").stdout, "Fix to review (--unsafe-fixes):")
+	equal(t, "diff", p.expect(exitFindings, "check --diff").stdout, "")
+	mentions(t, p.read("main.tf"), "4.29.0")
+}
+
 func TestFixKeepsTheFileAsItWasSaved(t *testing.T) {
 	p := newProject(t, lockMismatch)
 	before := "\ufeff" + strings.ReplaceAll(p.read("main.tf"), "\n", "\r\n")
