@@ -107,11 +107,9 @@ func (a *analyzer) examine(site eval.Place) {
 			a.decides[root] = append(a.decides[root], site)
 		}
 	}
-	failures := assessed.failures
-	if !slices.ContainsFunc(failures, (*failure).unconditional) {
-		if early := a.inValidation(site, assessed); early != nil {
-			failures = early
-		}
+	failures := a.inValidation(site, assessed)
+	if len(failures) == 0 {
+		failures = assessed.failures
 	}
 	if len(failures) == 0 {
 		failures = a.inNewEnvironment(site)

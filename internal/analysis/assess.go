@@ -32,10 +32,6 @@ func newFailure(site eval.Place, in *eval.Instance, outcome *eval.Outcome) *fail
 	return &failure{Place: site, Outcome: outcome, module: in.Address(), steps: outcome.Trail.Steps()}
 }
 
-func (f *failure) unconditional() bool {
-	return len(f.conditions) == 0 && !f.newEnvironment && !f.defaults && f.engines == nil && !f.Trail.Doubtful()
-}
-
 // step returns the first step of one of the kinds, or nil.
 func (f *failure) step(kinds ...value.StepKind) *value.Step {
 	if i := slices.IndexFunc(f.steps, func(s value.Step) bool { return slices.Contains(kinds, s.Kind) }); i >= 0 {
@@ -84,6 +80,12 @@ func observe(e *eval.Evaluator, site eval.Place) *assessment {
 	return result
 }
 
+// mayBeUnknown tells the suspicions that put "known at plan time" in doubt from those of a null,
+// which any opaque input could be anyway.
+func (s *assessment) mayBeUnknown() bool {
+	return slices.ContainsFunc(s.outcomes, func(o *eval.Outcome) bool { return o.Problem == eval.Unknown })
+}
+
 // add keeps one failure for each place that the engine reports: the most certain.
 func (s *assessment) add(f *failure) {
 	switch i := slices.IndexFunc(s.failures, func(other *failure) bool { return other.Sink == f.Sink }); {
@@ -98,10 +100,10 @@ func (s *assessment) add(f *failure) {
 func (a *analyzer) assess(e *eval.Evaluator, site eval.Place) *assessment {
 	result := observe(e, site)
 	if result.suspected && len(result.failures) == 0 {
-		r := &replay{world: a.world, scenario: e.Scenario, site: site, budget: replayBudget, accept: flowsByItself(result)}
+		r := &replay{from: e, site: site, budget: replayBudget, accept: flowsByItself(result)}
 		if f := r.find(result); f != nil {
 			result.failures = []*failure{f}
-		} else if r.inconclusive && result.gap == nil {
+		} else if r.inconclusive && result.gap == nil && result.mayBeUnknown() {
 			result.gap = &value.Gap{
 				Reason: "depends on what is out of sight",
 				Detail: "It may be unknown for some inputs, but no failure could be reproduced.",
@@ -125,16 +127,21 @@ func flowsByItself(before *assessment) func(*failure) bool {
 	}
 }
 
-// inValidation finds what the engine refuses before it plans. That matters for a module that may
-// have no instances, and where unknown variables keep marks that known ones lose.
+// inValidation finds what the engine refuses before it plans, with every variable unknown. That
+// pass comes first, covers modules with no instances, and keeps marks that known values lose.
 func (a *analyzer) inValidation(site eval.Place, assessed *assessment) []*failure {
-	rules := a.Engine.Rules()
-	marksDiffer := rules.UndecidedConditionMarks && !rules.MarksSurvive && assessed.delicate && site.Block.ForEach != nil
-	if len(assessed.outcomes) > 0 && len(assessed.failures) == 0 && !marksDiffer {
+	passes := len(assessed.outcomes) > 0 && len(assessed.failures) == 0 && !assessed.suspected
+	if passes && (!assessed.delicate || site.Block.ForEach == nil) {
 		return nil
 	}
 	in := a.plan.Validation(site.Node)
 	if outcome := in.Outcome(site.Block); outcome.Fails() && outcome.Problem != eval.Unknown {
+		// The plan's account of the same failure is the fuller one.
+		if i := slices.IndexFunc(assessed.failures, func(f *failure) bool {
+			return f.Problem == outcome.Problem && f.Sink == outcome.Sink && len(f.conditions) == 0
+		}); i >= 0 {
+			return assessed.failures[i : i+1]
+		}
 		return []*failure{newFailure(site, in, outcome)}
 	}
 	return nil

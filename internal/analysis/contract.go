@@ -134,7 +134,7 @@ func (a *analyzer) probe(input *value.Input, given *value.Value, problem eval.Pr
 			return result.failures[i]
 		}
 		if result.suspected {
-			if f := (&replay{world: a.world, scenario: scenario, site: site, budget: probeBudget, accept: caused}).find(result); f != nil {
+			if f := (&replay{from: e, site: site, budget: probeBudget, accept: caused}).find(result); f != nil {
 				return f
 			}
 		}

@@ -16,11 +16,10 @@ const replayBudget = 64
 // replay looks for input values with which a suspected site really fails. It gives one input a
 // value at a time and evaluates again, so whatever it reports has been seen to happen.
 type replay struct {
-	world    *eval.World
-	scenario eval.Scenario
-	site     eval.Place
-	accept   func(*failure) bool
-	budget   int
+	from   *eval.Evaluator
+	site   eval.Place
+	accept func(*failure) bool
+	budget int
 	// inconclusive means that the search gave up before it had tried all that it knows.
 	inconclusive bool
 }
@@ -40,9 +39,7 @@ func (r *replay) find(suspicion *assessment) *failure {
 }
 
 func (r *replay) run(bindings []eval.Binding) (*assessment, *failure) {
-	scenario := r.scenario
-	scenario.Bindings = slices.Concat(r.scenario.Bindings, bindings)
-	result := observe(r.world.Evaluate(scenario), r.site)
+	result := observe(r.from.Narrow(bindings), r.site)
 	if i := slices.IndexFunc(result.failures, r.accept); i >= 0 {
 		return result, result.failures[i]
 	}
@@ -52,7 +49,7 @@ func (r *replay) run(bindings []eval.Binding) (*assessment, *failure) {
 func (r *replay) search(bindings []eval.Binding, suspicion *assessment) (*failure, []eval.Binding) {
 	free := slices.IndexFunc(suspicion.suspects, func(input *value.Input) bool {
 		bound := func(b eval.Binding) bool { return b.Input == input }
-		return input.Kind <= value.Reading && !slices.ContainsFunc(bindings, bound) && !slices.ContainsFunc(r.scenario.Bindings, bound)
+		return input.Kind <= value.Reading && !slices.ContainsFunc(bindings, bound) && !slices.ContainsFunc(r.from.Bindings, bound)
 	})
 	if free < 0 {
 		r.inconclusive = true

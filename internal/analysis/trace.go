@@ -33,7 +33,7 @@ func (a *analyzer) trace(f *failure) []Step {
 func (a *analyzer) narrate(problem eval.Problem, steps []value.Step) []Step {
 	var told []Step
 	var filler []bool
-	referred := false
+	referred, spread := false, false
 	for _, step := range steps {
 		text := a.tell(problem, step)
 		if text == "" {
@@ -49,16 +49,26 @@ func (a *analyzer) narrate(problem eval.Problem, steps []value.Step) []Step {
 		referred = referred || step.Kind == value.Reference || step.Kind == value.Impure || step.Kind == value.Assumed || step.Kind == value.DependsOn
 		next, last := Step{step.At.Range(), text}, len(told)-1
 		if last >= 0 && sameLine(told[last].Range, next.Range) {
-			if plain || told[last].Message == text {
+			if plain || told[last].Message == text || spreads(step) && spread {
 				continue
 			}
 			if filler[last] {
 				told, filler = told[:last], filler[:last]
 			}
 		}
-		told, filler = append(told, next), append(filler, plain)
+		told, filler, spread = append(told, next), append(filler, plain), spreads(step) || step.Kind == value.NullTest || step.Kind == value.EmptyTest
 	}
 	return told
+}
+
+// spreads reports whether a step only passes the unknown on. One such sentence a line is enough.
+func spreads(step value.Step) bool {
+	switch step.Kind {
+	case value.Comparison, value.Logic, value.Template, value.Condition:
+		return true
+	default:
+		return step.Kind == value.Function && !makesSet(step)
+	}
 }
 
 func sameLine(a, b hcl.Range) bool { return a.Filename == b.Filename && a.Start.Line == b.Start.Line }

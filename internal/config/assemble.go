@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
 // NewModule assembles the files of a folder, in any order, into a module. It parses nothing and
@@ -21,6 +22,7 @@ func NewModule(dir string, files []*File) *Module {
 		ByAddress:         map[string]*Block{},
 		RequiredProviders: map[string]*RequiredProvider{},
 		ProviderConfigs:   map[string]hcl.Range{},
+		ProviderBodies:    map[string][]*hclsyntax.Body{},
 	}}
 	var overrides []*File
 	for _, file := range files {
@@ -114,6 +116,8 @@ func (a *assembler) addProviderConfigs() {
 		if _, seen := a.ProviderConfigs[provider.name]; !seen {
 			a.ProviderConfigs[provider.name] = provider.header
 		}
+		address := strings.TrimSuffix(provider.name+"."+provider.alias, ".")
+		a.ProviderBodies[address] = append(a.ProviderBodies[address], provider.body)
 		if len(provider.versions) == 0 {
 			continue
 		}

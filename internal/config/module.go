@@ -34,6 +34,8 @@ type Module struct {
 	RequiredProviders map[string]*RequiredProvider
 	// ProviderConfigs has the header of the first provider block for each local name.
 	ProviderConfigs map[string]hcl.Range
+	// ProviderBodies has the bodies of the provider blocks, by name or name.alias.
+	ProviderBodies map[string][]*hclsyntax.Body
 	// ProvidersBroken means that text which may give a provider's source or version could not be read.
 	ProvidersBroken bool
 	// Backend is nil without a backend or cloud block.

@@ -35,12 +35,13 @@ type providerConfig struct {
 	name, alias string
 	header      hcl.Range
 	versions    []Constraint
+	body        *hclsyntax.Body
 }
 
 func (d *declarations) declareProvider(block *hclsyntax.Block) {
 	alias, _ := constantString(argument(block.Body, "alias"))
 	d.providerConfigs = append(d.providerConfigs, providerConfig{
-		name: block.Labels[0], alias: alias, header: block.DefRange(), versions: constraints(argument(block.Body, "version")),
+		name: block.Labels[0], alias: alias, body: block.Body, header: block.DefRange(), versions: constraints(argument(block.Body, "version")),
 	})
 }
 

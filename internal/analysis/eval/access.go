@@ -9,8 +9,10 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-func (s *scope) traverse(v *value.Value, traversal hcl.Traversal) *value.Value {
-	for i := range traversal {
+// traverse takes the steps of a traversal from start on; v is what those before it yield.
+func (s *scope) traverse(v *value.Value, traversal hcl.Traversal, start int) *value.Value {
+	for i := start; i < len(traversal); i++ {
+		v = s.narrowed(v, traversal[:i])
 		at := traverser{&traversal[i]}
 		switch step := traversal[i].(type) {
 		case hcl.TraverseAttr:
@@ -19,7 +21,7 @@ func (s *scope) traverse(v *value.Value, traversal hcl.Traversal) *value.Value {
 			v = s.index(v, value.Of(step.Key), at)
 		}
 	}
-	return v
+	return s.narrowed(v, traversal)
 }
 
 // traverser locates a step of a traversal.

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
+	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/value"
 )
@@ -31,7 +32,12 @@ func (s *scope) call(e *hclsyntax.FunctionCallExpr) *value.Value {
 		if diagnostics.HasErrors() {
 			return failure(e, "convert needs a type")
 		}
-		return s.convert(s.eval(e.Args[0]), conversion{ty, defaults, s.step(value.Function, e, name)})
+		return s.eval(e.Args[0]).Each(func(v *value.Value) *value.Value {
+			if v.Kind == value.Unknown {
+				return v.WithView(cty.UnknownVal(ty.WithoutOptionalAttributesDeep()))
+			}
+			return s.convert(v, conversion{ty, defaults, s.step(value.Function, e, name)}).WithMarks(value.Examine(v).Marks)
+		})
 	}
 
 	return distribute(s.evalAll(e.Args), func(args []*value.Value) *value.Value {
@@ -100,6 +106,8 @@ func (c *call) throughCty() *value.Value {
 	case "timestamp", "uuid", "bcrypt":
 		origin := value.NewUnknown(cty.DynamicVal, value.Begin(c.step(value.Impure, c.expr, c.name)))
 		return c.refined(origin, cty.UnknownVal(cty.String).RefineNotNull())
+	case "yamldecode", "jsondecode", "file", "fileset":
+		op.run = c.cached(op.run)
 	case "format":
 		op.loose = func(args []*value.Value) bool { return len(args) > 0 && args[0].Kind != value.Known }
 	case "length", "startswith", "contains", "coalesce":
@@ -124,6 +132,33 @@ func (c *call) throughCty() *value.Value {
 		}
 	}
 	return v
+}
+
+// document is a call that reads or decodes text, which replays would otherwise repeat.
+type document struct {
+	engine   dialect.Engine
+	function string
+	args     [2]string
+}
+
+func (c *call) cached(run func([]cty.Value) (cty.Value, error)) func([]cty.Value) (cty.Value, error) {
+	return func(views []cty.Value) (cty.Value, error) {
+		key := document{engine: c.Engine, function: c.name}
+		for i, view := range views {
+			if i >= len(key.args) || view.IsMarked() || !view.IsKnown() || view.IsNull() || view.Type() != cty.String {
+				return run(views)
+			}
+			key.args[i] = view.AsString()
+		}
+		if result, ok := c.world.documents[key]; ok {
+			return result, nil
+		}
+		result, err := run(views)
+		if err == nil {
+			c.world.documents[key] = result
+		}
+		return result, err
+	}
 }
 
 // textOf returns a known string, and otherwise "".

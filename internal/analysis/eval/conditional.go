@@ -12,8 +12,11 @@ func (s *scope) conditional(e *hclsyntax.ConditionalExpr) *value.Value {
 	condition := s.scalar(s.eval(e.Condition), cty.Bool, e.Condition, "the condition")
 	var branches [2]*value.Value
 	for i, expr := range [2]hclsyntax.Expression{e.TrueResult, e.FalseResult} {
-		risks := s.risks
-		branches[i] = s.eval(expr)
+		risks, inner := s.risks, s
+		if condition.Kind == value.Opaque {
+			inner = s.assuming(e.Condition, i == 0)
+		}
+		branches[i] = inner.eval(expr)
 		if condition.Kind == value.Known && condition.Unmarked().True() != (i == 0) {
 			s.risks = risks // the errors of a branch that is not taken are dropped
 		}
@@ -55,7 +58,16 @@ func unify(a, b *value.Value) (cty.Type, bool) {
 
 // vague reports whether the engine may know a more exact type for the value than we do.
 func vague(v *value.Value) bool {
-	return v.Loose || v.Traits()&(value.HasOpaque|value.HasUnsure|value.Unexplored) != 0 && v.Type().HasDynamicTypes()
+	switch traits := v.Traits(); {
+	case v.Loose:
+		return true
+	case traits&(value.HasOpaque|value.HasUnsure|value.Unexplored) == 0 || !v.Type().HasDynamicTypes():
+		return false
+	case traits&(value.HasOpaque|value.HasUnsure) == 0:
+		survey := value.Examine(v)
+		return survey.Blurred() || survey.Loose
+	}
+	return true
 }
 
 // choose takes a branch. The other one still has a say in the type, and in the marks.

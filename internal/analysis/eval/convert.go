@@ -221,7 +221,7 @@ func (in *Instance) set(elements []*value.Value, step value.Step) *value.Value {
 		return pessimistic(elements, func(worst []*value.Value) *value.Value { return in.set(worst, step) })
 	case survey.Unsure != nil:
 		v = survey.Unsure.WithView(cty.UnknownVal(view.Type()))
-	case survey.Opaque && survey.Null == nil:
+	case survey.Opaque && survey.Null == nil && elements[0].Type() != cty.Number && elements[0].Type() != cty.Bool:
 		v = value.NewOpen(value.Set, anyOf(survey.Inputs, elements).Bare().WithInputs(survey.Inputs), nil)
 	case survey.Opaque || survey.Null != nil:
 		v = value.NewSequence(value.Set, distinct(elements, views, view))

@@ -177,8 +177,23 @@ func (x *expansion) child(i int) *Instance {
 	}
 	if x.children[i] == nil {
 		x.children[i] = &Instance{Evaluator: x.in.Evaluator, Node: x.in.Node.Child(x.block), Parent: x.in, made: x, each: x.each[i]}
+		x.children[i].wider = x.widerChild(i)
 	}
 	return x.children[i]
+}
+
+// widerChild finds the module instance that is, or stands for, the same in a wider evaluation.
+func (x *expansion) widerChild(i int) *Instance {
+	for in := x.in.wider; in != nil; in = in.wider {
+		switch wider := in.expansions[x.block]; {
+		case wider == nil || wider.children == nil:
+		case wider.existence != nil:
+			return wider.children[0]
+		case x.existence == nil && len(wider.each) == len(x.each):
+			return wider.children[i]
+		}
+	}
+	return nil
 }
 
 // Block evaluates a reference to a whole resource, data source or module call.

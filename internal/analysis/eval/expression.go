@@ -15,6 +15,8 @@ type scope struct {
 	*Instance
 	each    *repetition
 	symbols *symbol
+	// notNull lists the references that an enclosing test has shown not to be null.
+	notNull []hcl.Traversal
 	// template is the call that renders this template, in which only symbols can be referred to.
 	template hclsyntax.Expression
 }
@@ -49,7 +51,7 @@ func (s *scope) dispatch(expr hclsyntax.Expression) *value.Value {
 	case *hclsyntax.ScopeTraversalExpr:
 		return s.reference(e)
 	case *hclsyntax.RelativeTraversalExpr:
-		return s.traverse(s.eval(e.Source), e.Traversal)
+		return s.traverse(s.eval(e.Source), e.Traversal, 0)
 	case *hclsyntax.IndexExpr:
 		return s.index(s.eval(e.Collection), s.eval(e.Key), value.Span(e.BracketRange))
 	case *hclsyntax.SplatExpr:

@@ -2,6 +2,8 @@ package eval
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
@@ -116,6 +118,13 @@ func (e *Evaluator) binding(input *value.Input) *Binding {
 // valueOf returns an input's value in this scenario.
 func (e *Evaluator) valueOf(input *value.Input) *value.Value {
 	b := e.binding(input)
+	if b != nil && b.Form == Present && input.Type.IsObjectType() {
+		names := slices.Sorted(maps.Keys(input.Type.AttributeTypes()))
+		return value.NewLazy(value.Lazy{
+			Shape: value.Object, Keys: names, Traits: value.HasOpaque | e.givenTraits(),
+			Fetch: func(i int) *value.Value { return e.valueOf(e.world.PartOf(input, cty.StringVal(names[i]))) },
+		})
+	}
 	if b == nil || b.Form == Present {
 		v := value.OfInput(input)
 		if (b != nil || input.NeverNull) && input.Type != cty.DynamicPseudoType {
@@ -136,6 +145,14 @@ func (e *Evaluator) valueOf(input *value.Input) *value.Value {
 		v = value.Of(b.Constant)
 	}
 	return e.root.convert(v.Via(assumed), conversion{input.Type, input.Defaults, value.Step{Kind: value.Type, At: assumed.At, Name: input.Name}})
+}
+
+// givenTraits is Unexplored if a part of an input may be something other than known or opaque.
+func (e *Evaluator) givenTraits() value.Traits {
+	if slices.ContainsFunc(e.Bindings, func(b Binding) bool { return b.Form == Given }) {
+		return value.Unexplored
+	}
+	return 0
 }
 
 func (e *Evaluator) sized(b *Binding) *value.Value {

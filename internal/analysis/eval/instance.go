@@ -19,6 +19,9 @@ type Instance struct {
 	made *expansion
 	each *repetition
 
+	// wider is the same instance in the evaluation that this one narrows, or nil.
+	wider *Instance
+
 	// memo is keyed by the declaration: a *config.Variable, Local or Output.
 	memo       map[any]*memo
 	expansions map[*config.Block]*expansion
@@ -79,7 +82,7 @@ func (in *Instance) noted(kind value.StepKind, at value.Located, name, text stri
 
 // remember evaluates a declaration once.
 func (in *Instance) remember(declaration any, at hcl.Range, compute func() *value.Value) *value.Value {
-	if m, ok := in.memo[declaration]; ok {
+	if m := in.recall(declaration); m != nil {
 		if m.value == nil {
 			return value.NewUnsure(cycleGap(at))
 		}
@@ -93,6 +96,19 @@ func (in *Instance) remember(declaration any, at hcl.Range, compute func() *valu
 	in.memo[declaration] = m
 	m.delicate = in.apart(func() { m.value = fatal(compute()) })
 	return m.value
+}
+
+// recall returns what is remembered of a declaration, here or exactly in a wider evaluation.
+func (in *Instance) recall(declaration any) *memo {
+	if m := in.memo[declaration]; m != nil {
+		return m
+	}
+	for wider := in.wider; wider != nil; wider = wider.wider {
+		if m := wider.memo[declaration]; m != nil && m.value != nil && !m.value.Loose && m.value.Traits()&(value.Unsettled|value.HasOpaque) == 0 {
+			return m
+		}
+	}
+	return nil
 }
 
 // apart runs the evaluation of another declaration, whose risks are not those of the expression

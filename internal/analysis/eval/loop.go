@@ -58,7 +58,7 @@ func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Va
 		switch known := b.decide(filter, s.step(value.ForFilter, e.CondExpr, "")); {
 		case known && filter.Unmarked().True():
 		case filter.Kind == value.Opaque || filter.Kind == value.OneOf:
-			entry = newBuilder(b.keyed, b.grouped)
+			entry, inner = newBuilder(b.keyed, b.grouped), inner.assuming(e.CondExpr, true)
 			defer b.perhaps(entry, filter.Inputs)
 		default:
 			return

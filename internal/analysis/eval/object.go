@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -10,7 +9,6 @@ import (
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
-	"tfknown-ls/internal/source"
 )
 
 // object is one instance of a resource, data source or ephemeral resource.
@@ -266,20 +264,6 @@ func typed(v *value.Value, ty cty.Type) *value.Value {
 		}
 		return v
 	})
-}
-
-// settingGiven reports whether a provider block may hold the setting. Those of a reusable
-// module's caller are out of sight.
-func (o *object) settingGiven(setting string) bool {
-	if setting == "" {
-		return false
-	}
-	for node := o.Node; node != nil; node = node.Parent {
-		if slices.ContainsFunc(node.Module.Files, func(f *source.File) bool { return bytes.Contains(f.Text, []byte(setting)) }) {
-			return true
-		}
-	}
-	return o.OpenVariables
 }
 
 // unknown is a slot whose value comes only with apply, for the given cause and under a doubt, if any.

@@ -29,7 +29,11 @@ func isKnown(v *value.Value, ty cty.Type) bool {
 }
 
 func (s *scope) binary(e *hclsyntax.BinaryOpExpr) *value.Value {
-	left, right := s.eval(e.LHS), s.eval(e.RHS)
+	left, inner := s.eval(e.LHS), s
+	if s.rules.ShortCircuit && left.Kind == value.Opaque && (e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr) {
+		inner = s.assuming(e.LHS, e.Op == hclsyntax.OpLogicalAnd)
+	}
+	right := inner.eval(e.RHS)
 	switch e.Op {
 	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
 		return left.Each(func(left *value.Value) *value.Value {

@@ -15,14 +15,14 @@ func (s *scope) reference(e *hclsyntax.ScopeTraversalExpr) *value.Value {
 	root := e.Traversal.RootName()
 	for sym := s.symbols; sym != nil; sym = sym.outer {
 		if sym.name == root {
-			return s.passed(s.traverse(sym.value, e.Traversal[1:]), e)
+			return s.passed(s.traverse(sym.value, e.Traversal, 1), e)
 		}
 	}
 	if s.template != nil {
 		return failure(s.template, "the template refers to "+root+", which it is not given")
 	}
 	v, used := s.resolve(e)
-	return s.passed(s.traverse(v, e.Traversal[used:]), e)
+	return s.passed(s.traverse(v, e.Traversal, used), e)
 }
 
 // passed records that a value came through a reference.

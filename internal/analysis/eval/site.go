@@ -159,7 +159,7 @@ func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
 		return refuse(Invalid, v, "it is ephemeral, so it may differ between plan and apply")
 	case v.IsNull():
 		return refuse(Null, v, "")
-	case wrongType != "" && (!unknown.Fails() || in.rules.TypeBeforeUnknown):
+	case wrongType != "" && (!unknown.Fails() || in.rules.TypeBeforeUnknown || in.validating && in.rules.UnknownBeforeSensitive && v.Shape() != value.Set):
 		return refuse(Invalid, v, wrongType)
 	case unknown.Problem == "" && v.Shape() == value.Set && !importing:
 		if null := findNull(v); null != nil {
@@ -193,7 +193,8 @@ func (in *Instance) wrongForEachType(v *value.Value, importing bool) string {
 	case shape == value.Set:
 		element := v.Type().ElementType()
 		empty := v.Kind == value.Known && !v.IsNull() && v.Unmarked().LengthInt() == 0
-		if element != cty.String && element != cty.DynamicPseudoType && !empty && !isOpen(v) && v.Kind != value.Unknown {
+		typed := element != cty.DynamicPseudoType || v.Traits()&(value.Unsettled|value.HasOpaque) == 0
+		if element != cty.String && typed && !empty && !isOpen(v) && v.Kind != value.Unknown {
 			return "it is a set of " + element.FriendlyName() + " values, and only strings can be keys"
 		}
 	case shape.Sequence():

@@ -5,7 +5,10 @@ package eval
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
@@ -30,12 +33,13 @@ type World struct {
 	values    map[string]config.Assignment
 	workspace string
 
-	inputs  map[string]*value.Input
-	edges   map[vertex][]vertex
-	limits  []*value.Gap
-	nodes   int
-	steps   int
-	stopped bool
+	inputs    map[string]*value.Input
+	edges     map[vertex][]vertex
+	documents map[document]cty.Value
+	limits    []*value.Gap
+	nodes     int
+	steps     int
+	stopped   bool
 }
 
 // NewWorld prepares the evaluation of a root. A later entry of values wins, and an empty
@@ -46,6 +50,7 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, provide
 	w := &World{
 		ctx: ctx, sources: sources, providers: providers, workspace: workspace,
 		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{}, edges: map[vertex][]vertex{},
+		documents: map[document]cty.Value{},
 	}
 	for _, assignment := range values {
 		w.values[assignment.Name] = assignment
@@ -169,9 +174,10 @@ type Evaluator struct {
 	functions *funcs.Table
 	root      *Instance
 
-	instances map[*Node][]*Instance
-	pending   map[pendingKey]*value.Value
-	prior     *priorState
+	instances   map[*Node][]*Instance
+	pending     map[pendingKey]*value.Value
+	validations map[*Node]*Instance
+	prior       *priorState
 
 	// validating makes everything from outside a module unknown, as in the pass before a plan.
 	validating bool
@@ -192,6 +198,16 @@ func (w *World) Evaluate(scenario Scenario) *Evaluator {
 	}
 	e.root = &Instance{Evaluator: e, Node: w.Root}
 	return e
+}
+
+// Narrow starts an evaluation in which opaque inputs of this one have values. Whatever was wholly
+// known here stays so, and is not evaluated again.
+func (e *Evaluator) Narrow(bindings []Binding) *Evaluator {
+	scenario := e.Scenario
+	scenario.Bindings = slices.Concat(e.Bindings, bindings)
+	narrower := e.world.Evaluate(scenario)
+	narrower.root.wider = e.root
+	return narrower
 }
 
 // Instances lists the instances of a module, among them those that stand for many or may not exist.
@@ -220,8 +236,14 @@ func (e *Evaluator) Instances(node *Node) []*Instance {
 // Validation returns the module as the engine sees it before the plan, when its variables and
 // resources have no values yet. That pass covers modules with no instances too.
 func (e *Evaluator) Validation(node *Node) *Instance {
-	v := &Evaluator{Scenario: Scenario{Engine: e.Engine}, world: e.world, rules: e.rules, functions: e.functions, validating: true}
-	return &Instance{Evaluator: v, Node: node}
+	if e.validations[node] == nil {
+		v := &Evaluator{Scenario: Scenario{Engine: e.Engine}, world: e.world, rules: e.rules, functions: e.functions, validating: true}
+		if e.validations == nil {
+			e.validations = map[*Node]*Instance{}
+		}
+		e.validations[node] = &Instance{Evaluator: v, Node: node}
+	}
+	return e.validations[node]
 }
 
 // Find returns the node with a key, if it has been loaded, or nil.

@@ -60,6 +60,9 @@ func limitYAML(args []cty.Value) error {
 	if err := (size{separators / 2, len(text)}).check(); err != nil {
 		return err
 	}
+	if !strings.Contains(text, "&") && shallow(text) {
+		return nil // without an anchor nothing expands, so the cost of a second parse is spared
+	}
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
 		// cty would build all that comes before the fault, so only a text that cannot expand is left to it.
@@ -73,6 +76,16 @@ func limitYAML(args []cty.Value) error {
 		return nil
 	}
 	return new(size).addYAML(&document, 0)
+}
+
+// shallow proves cheaply that most documents are within maxDepth: each level takes a bracket, or a
+// column of indentation or of the dashes that open a line.
+func shallow(text string) bool {
+	columns := 0
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
+		columns = max(columns, len(line)-len(strings.TrimLeft(line, " -?:\t")))
+	}
+	return columns+2*(strings.Count(text, "[")+strings.Count(text, "{")) < maxDepth-2
 }
 
 // addYAML counts a node with its aliases expanded.

@@ -40,10 +40,11 @@ func jsonDecode(engine dialect.Engine) function.Function {
 // yamlDecode undoes what the library has changed since the engine bundled it.
 func yamlDecode(engine dialect.Engine) function.Function {
 	groupedDigits := regexp.MustCompile(`^[-+]?[0-9]+(_[0-9]+)+$`)
+	mayGroupDigits := regexp.MustCompile(`[0-9]_[0-9]`)
 	lenient := !strictYAMLIntegers.in(engine)
 	return rewriting(ctyyaml.YAMLDecodeFunc, 0, func(text string) (string, error) {
 		var document yaml.Node
-		affected := strings.Contains(text, "<<") || lenient && strings.Contains(text, "_")
+		affected := strings.Contains(text, "<<") || lenient && mayGroupDigits.MatchString(text)
 		if !affected || yaml.Unmarshal([]byte(text), &document) != nil {
 			return text, nil //nolint:nilerr // The function itself reports what is wrong.
 		}
