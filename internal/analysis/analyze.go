@@ -47,6 +47,8 @@ type analyzer struct {
 	variants map[variant]*eval.Evaluator
 
 	failures []*failure
+	// replayed counts the steps spent on searches for failing inputs.
+	replayed int
 	// decides lists the sites that each root variable has a say in.
 	decides map[*value.Input][]eval.Place
 	seen    map[*config.Module]bool

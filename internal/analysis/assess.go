@@ -100,10 +100,9 @@ func (s *assessment) add(f *failure) {
 func (a *analyzer) assess(e *eval.Evaluator, site eval.Place) *assessment {
 	result := observe(e, site)
 	if result.suspected && len(result.failures) == 0 {
-		r := &replay{from: e, site: site, budget: replayBudget, accept: flowsByItself(result)}
-		if f := r.find(result); f != nil {
+		if f, complete := a.reproduce(e, site, result, flowsByItself(result)); f != nil {
 			result.failures = []*failure{f}
-		} else if r.inconclusive && result.gap == nil && result.mayBeUnknown() {
+		} else if !complete && result.gap == nil && result.mayBeUnknown() {
 			result.gap = &value.Gap{
 				Reason: "depends on what is out of sight",
 				Detail: "It may be unknown for some inputs, but no failure could be reproduced.",

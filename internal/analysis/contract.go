@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// probeBudget bounds the replays for one input and one site.
-	probeBudget = 24
 	// maxContractSteps stops the search for hints well before it could cost a finding.
 	maxContractSteps = 2_000_000
 	// maxProbeDepth is how far into an object or collection inputs are probed.
@@ -133,8 +131,8 @@ func (a *analyzer) probe(input *value.Input, given *value.Value, problem eval.Pr
 		if i := slices.IndexFunc(result.failures, caused); i >= 0 {
 			return result.failures[i]
 		}
-		if result.suspected {
-			if f := (&replay{from: e, site: site, budget: probeBudget, accept: caused}).find(result); f != nil {
+		if result.suspected && slices.ContainsFunc(result.outcomes, func(o *eval.Outcome) bool { return o.Problem == problem }) {
+			if f, _ := a.reproduce(e, site, result, caused); f != nil {
 				return f
 			}
 		}

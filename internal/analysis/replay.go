@@ -10,16 +10,24 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// replayBudget bounds the evaluations spent on looking for one site's failure.
-const replayBudget = 64
+// A search for failing inputs is bounded in evaluations, and in steps. Every site may spend
+// siteReplaySteps; one that may be unknown can go on while the root has spent less than
+// rootReplaySteps, as most suspicions of a null come to nothing.
+const (
+	maxReplays      = 64
+	siteReplaySteps = 2_000
+	rootReplaySteps = 60_000
+)
 
 // replay looks for input values with which a suspected site really fails. It gives one input a
 // value at a time and evaluates again, so whatever it reports has been seen to happen.
 type replay struct {
+	*analyzer
 	from   *eval.Evaluator
 	site   eval.Place
 	accept func(*failure) bool
-	budget int
+	// left counts evaluations; the search stops when the world has made limit steps.
+	left, limit int
 	// inconclusive means that the search gave up before it had tried all that it knows.
 	inconclusive bool
 }
@@ -30,16 +38,27 @@ type condition struct {
 	orMore bool
 }
 
-func (r *replay) find(suspicion *assessment) *failure {
-	f, bindings := r.search(nil, suspicion)
-	if f == nil {
-		return nil
+// reproduce returns an accepted failure of a suspected site, or nil and whether the search was complete.
+func (a *analyzer) reproduce(e *eval.Evaluator, site eval.Place, suspicion *assessment, accept func(*failure) bool) (*failure, bool) {
+	start := a.world.Steps()
+	r := &replay{analyzer: a, from: e, site: site, accept: accept, left: maxReplays, limit: start + siteReplaySteps}
+	if suspicion.mayBeUnknown() {
+		r.limit += max(0, rootReplaySteps-a.replayed) / 2
 	}
-	return r.generalise(f, bindings)
+	f, bindings := r.search(nil, suspicion)
+	a.replayed += a.world.Steps() - start
+	if f == nil {
+		return nil, !r.inconclusive
+	}
+	return r.generalise(f, bindings), true
 }
 
 func (r *replay) run(bindings []eval.Binding) (*assessment, *failure) {
-	result := observe(r.from.Narrow(bindings), r.site)
+	e := r.from
+	for _, binding := range bindings {
+		e = e.Narrow(binding)
+	}
+	result := observe(e, r.site)
 	if i := slices.IndexFunc(result.failures, r.accept); i >= 0 {
 		return result, result.failures[i]
 	}
@@ -56,7 +75,7 @@ func (r *replay) search(bindings []eval.Binding, suspicion *assessment) (*failur
 		return nil, nil
 	}
 	for _, candidate := range candidates(suspicion.suspects[free]) {
-		if r.budget--; r.budget < 0 {
+		if r.left--; r.left < 0 || r.world.Steps() > r.limit {
 			r.inconclusive = true
 			break
 		}

@@ -24,6 +24,11 @@ type Binding struct {
 	Value    *value.Value
 }
 
+func (b Binding) equal(other Binding) bool {
+	return b.Input == other.Input && b.Form == other.Form && b.Shape == other.Shape && b.Len == other.Len &&
+		b.Value == other.Value && (b.Form != Equals || b.Constant.RawEquals(other.Constant))
+}
+
 // Form is the kind of a Binding.
 type Form uint8
 

@@ -176,6 +176,7 @@ type Evaluator struct {
 
 	instances   map[*Node][]*Instance
 	pending     map[pendingKey]*value.Value
+	narrower    []*Evaluator
 	validations map[*Node]*Instance
 	prior       *priorState
 
@@ -200,13 +201,19 @@ func (w *World) Evaluate(scenario Scenario) *Evaluator {
 	return e
 }
 
-// Narrow starts an evaluation in which opaque inputs of this one have values. Whatever was wholly
-// known here stays so, and is not evaluated again.
-func (e *Evaluator) Narrow(bindings []Binding) *Evaluator {
+// Narrow returns the evaluation in which an opaque input of this one has a value. Whatever was
+// wholly known here stays so, and is not evaluated again.
+func (e *Evaluator) Narrow(binding Binding) *Evaluator {
+	for _, narrower := range e.narrower {
+		if narrower.Bindings[len(e.Bindings)].equal(binding) {
+			return narrower
+		}
+	}
 	scenario := e.Scenario
-	scenario.Bindings = slices.Concat(e.Bindings, bindings)
+	scenario.Bindings = append(slices.Clip(e.Bindings), binding)
 	narrower := e.world.Evaluate(scenario)
 	narrower.root.wider = e.root
+	e.narrower = append(e.narrower, narrower)
 	return narrower
 }
 
