@@ -47,8 +47,9 @@ type analyzer struct {
 	variants map[variant]*eval.Evaluator
 
 	failures []*failure
-	// replayed counts the steps spent on searches for failing inputs.
-	replayed int
+	// replayed counts the steps spent on searches for failing inputs, costlyReplays those that ran out.
+	replayed, costlyReplays int
+	extraUntil              int
 	// decides lists the sites that each root variable has a say in.
 	decides map[*value.Input][]eval.Place
 	seen    map[*config.Module]bool

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// maxContractSteps stops the search for hints well before it could cost a finding.
-	maxContractSteps = 2_000_000
+	// maxExtraSteps bounds a search for hints or for unstable values, which no failure depends on.
+	maxExtraSteps = 150_000
 	// maxProbeDepth is how far into an object or collection inputs are probed.
 	maxProbeDepth = 3
 )
@@ -23,14 +23,22 @@ const (
 // computedName matches what callers tend to take from a resource that they create.
 var computedName = regexp.MustCompile(`(?i)(^|_)(id|arn|policy|policie|json|document|email|member|principal|identifier|self_link|security_group|subnet)s?$`)
 
+// allowExtra begins a search that may take maxExtraSteps, with a fresh allowance for its replays.
+func (a *analyzer) allowExtra() {
+	a.extraUntil, a.replayed, a.costlyReplays = a.world.Steps()+maxExtraSteps, 0, 0
+}
+
+func (a *analyzer) exhausted() bool { return a.world.Steps() > a.extraUntil }
+
 func variableName(root *value.Input) string { return strings.TrimPrefix(root.Name, "var.") }
 
 // reportContracts hints at the inputs of a reusable module that are a trap for its callers.
 func (a *analyzer) reportContracts() {
+	a.allowExtra()
 	for _, name := range slices.Sorted(maps.Keys(a.Module.Variables)) {
 		variable := a.Module.Variables[name]
 		input := a.world.VariableInput(variable)
-		if variable.Broken || len(a.decides[input]) == 0 || a.world.Steps() > maxContractSteps {
+		if variable.Broken || len(a.decides[input]) == 0 || a.exhausted() {
 			continue
 		}
 		if f, part := a.fragile(input, name, nil); f != nil {
@@ -78,11 +86,14 @@ func (a *analyzer) fragile(input *value.Input, name string, around []eval.Bindin
 			computed = pairOf(ty, unknown(cty.String))
 		}
 		if computed != nil {
-			return a.probe(input, computed, eval.Unknown, around), input
+			if f := a.probe(input, computed, eval.Unknown, around); f != nil && !hasWayOut(f) {
+				return f, input
+			}
+			return nil, nil
 		}
 	}
 	switch {
-	case len(around) >= maxProbeDepth:
+	case len(around) >= maxProbeDepth || a.exhausted():
 	case ty.IsObjectType():
 		for _, attribute := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
 			part := a.world.PartOf(input, cty.StringVal(attribute))
@@ -99,6 +110,14 @@ func (a *analyzer) fragile(input *value.Input, name string, around []eval.Bindin
 		return a.fragile(a.world.PartOf(input, key), "", append(slices.Clip(around), one))
 	}
 	return nil, nil
+}
+
+// hasWayOut reports whether a failure needs an optional flag or number to be left null. The author
+// has then provided for callers who compute the input.
+func hasWayOut(f *failure) bool {
+	return slices.ContainsFunc(f.conditions, func(c condition) bool {
+		return c.Form == eval.Equals && c.Constant.IsNull() && (c.Input.Type == cty.Bool || c.Input.Type == cty.Number)
+	})
 }
 
 func unknown(ty cty.Type) *value.Value { return value.NewUnknown(cty.UnknownVal(ty), nil) }
@@ -120,9 +139,7 @@ func (a *analyzer) brokenByNull(input *value.Input) *failure {
 
 // probe gives an input a value, and returns the first failure that this value causes.
 func (a *analyzer) probe(input *value.Input, given *value.Value, problem eval.Problem, around []eval.Binding) *failure {
-	scenario := a.plan.Scenario
-	scenario.Bindings = append(slices.Clip(around), eval.Binding{Input: input, Form: eval.Given, Value: given})
-	e := a.world.Evaluate(scenario)
+	e := a.plan.Suppose(append(slices.Clip(around), eval.Binding{Input: input, Form: eval.Given, Value: given}))
 	caused := func(f *failure) bool {
 		return f.Problem == problem && len(f.steps) > 0 && f.steps[0].Kind == value.Assumed && f.steps[0].Name == input.Name
 	}
@@ -142,6 +159,7 @@ func (a *analyzer) probe(input *value.Input, given *value.Value, problem eval.Pr
 
 // contract says in what respect a variable must be known at plan time, and whether null breaks it.
 func (a *analyzer) contract(variable *config.Variable) (string, []Step) {
+	a.allowExtra()
 	input := a.world.VariableInput(variable)
 	text, trace := "It may be computed: no count or for_each needs it to be known at plan time.", []Step(nil)
 	if slices.ContainsFunc(a.result.Sites, func(s Site) bool { return s.Verdict == Unsure }) {
@@ -213,7 +231,7 @@ func (a *analyzer) neededAttributes(ty cty.Type, suffices func(*value.Value) boo
 			attributes[other] = value.NewOpaque(otherType, nil)
 		}
 		attributes[name] = unknown(ty.AttributeType(name))
-		if a.world.Steps() < maxContractSteps && !suffices(value.NewObject(attributes)) {
+		if !a.exhausted() && !suffices(value.NewObject(attributes)) {
 			needed = append(needed, name)
 		}
 	}

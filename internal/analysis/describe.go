@@ -63,7 +63,7 @@ func (a *analyzer) failureLabel(f *failure) string {
 	case f.newEnvironment:
 		return label + " in a new environment"
 	case a.severity(f) != Error:
-		return "may be " + label
+		return "may be " + string(f.Problem)
 	}
 	return label
 }
@@ -103,7 +103,7 @@ func keysOf(collection *value.Value) (short, long string) {
 	for i := range min(collection.Len(), few) {
 		if collection.Shape().Keyed() {
 			keys = append(keys, show(cty.StringVal(collection.Keys()[i])))
-		} else if element := collection.Part(i); collection.Shape() == value.Set && element.Traits() == 0 {
+		} else if element := collection.Part(i); collection.Shape() == value.Set && element.Traits()&^value.HasInputs == 0 {
 			keys = append(keys, show(element.Unmarked()))
 		}
 	}

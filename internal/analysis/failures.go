@@ -74,6 +74,17 @@ func (a *analyzer) finding(f *failure) Finding {
 
 func (f *failure) address() string { return eval.Qualify(f.module, f.Block.Address) }
 
+// name is the failing block in prose.
+func (f *failure) name() string { return brief(f.address()) }
+
+// brief cuts the outer module calls from a long address, which a finding has in full.
+func brief(address string) string {
+	if last := strings.LastIndex(address, ".module."); last >= 0 && strings.HasPrefix(address, "module.") && !strings.Contains(address, `"`) {
+		return "…" + address[last+1:]
+	}
+	return address
+}
+
 // blame returns where the user can act: the depends_on that defers a read, else the argument
 // nearest the origin that carries the value down to the sink's module, else the sink.
 func (a *analyzer) blame(f *failure) hcl.Range {

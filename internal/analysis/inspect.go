@@ -199,7 +199,7 @@ func (a *analyzer) describeUnknown(text string, unknown *value.Value) (string, [
 	if unknown.Trail.Doubtful() {
 		text += ", as far as can be told"
 	}
-	if why := a.whyUnknown(steps); why != "" {
+	if why := a.whyUnknown(steps, false); why != "" {
 		text += ". " + why
 	}
 	return sentence(text), a.narrate(eval.Unknown, steps)

@@ -13,7 +13,7 @@ import (
 
 // message says when the plan fails, what fails, and why.
 func (a *analyzer) message(f *failure) string {
-	text := fmt.Sprintf("%s: %s of %s %s.", a.circumstances(f), a.plan.Argument(f.Block).Name, f.address(), complaint(f))
+	text := fmt.Sprintf("%s: %s of %s %s.", a.circumstances(f), a.plan.Argument(f.Block).Name, f.name(), complaint(f))
 	if because := a.because(f); because != "" {
 		text += " " + sentence(because)
 	}
@@ -45,7 +45,7 @@ func (a *analyzer) circumstances(f *failure) string {
 	case remote != nil && (a.FirstApply || remote.Kind != value.Created):
 		text += " on a first apply"
 	case remote != nil:
-		text += " while " + remote.Name + " is not yet in the remote state"
+		text += " if " + brief(remote.Name) + " is not yet in the remote state"
 	case f.hiddenBy != "":
 		text += " here too, once " + f.hiddenBy + " is mended"
 	}
@@ -103,7 +103,7 @@ func complaint(f *failure) string {
 func (a *analyzer) because(f *failure) string {
 	switch f.Problem {
 	case eval.Unknown:
-		return a.whyUnknown(f.steps)
+		return a.whyUnknown(f.steps, f.newEnvironment)
 	case eval.Null:
 		if step := f.step(value.Default, value.Omitted, value.Unset); step != nil && step == &f.steps[0] {
 			return "The null arises because " + a.tell(f.Problem, *step)
@@ -116,17 +116,21 @@ func (a *analyzer) because(f *failure) string {
 	return ""
 }
 
-// whyUnknown is a clause about "It".
-func (a *analyzer) whyUnknown(steps []value.Step) string {
+// whyUnknown is a clause about "It". A hypothetical plan is not the next one.
+func (a *analyzer) whyUnknown(steps []value.Step, hypothetical bool) string {
 	f := failure{steps: steps}
 	origin := f.step(value.Created, value.Changed, value.Readdressed, value.Impure, value.Assumed)
 	if origin == nil {
 		return ""
 	}
 	event := "this plan creates"
-	if origin.Kind == value.Changed {
+	switch {
+	case origin.Kind == value.Changed:
 		event = "this plan changes"
+	case a.RemoteState && a.State == nil || hypothetical:
+		event = "must then be created"
 	}
+	name := brief(origin.Name)
 	if origin.Kind == value.Impure {
 		return "It depends on " + origin.Name + "(), which has no value until apply"
 	}
@@ -136,11 +140,11 @@ func (a *analyzer) whyUnknown(steps []value.Step) string {
 	var text string
 	switch deferred, dependsOn := f.step(value.Deferred), f.step(value.DependsOn); {
 	case dependsOn != nil && deferred != nil:
-		text = fmt.Sprintf("It depends on %s, and a depends_on makes that read wait for %s, which %s", deferred.Name, origin.Name, event)
+		text = fmt.Sprintf("It depends on %s, and a depends_on makes that read wait for %s, which %s", deferred.Name, name, event)
 	case deferred != nil:
-		text = fmt.Sprintf("It depends on %s, whose read waits for %s, which %s", deferred.Name, origin.Name, event)
+		text = fmt.Sprintf("It depends on %s, whose read waits for %s, which %s", deferred.Name, name, event)
 	default:
-		text = fmt.Sprintf("It depends on %s%s, which %s", a.attributeAfter(steps, origin), origin.Name, event)
+		text = fmt.Sprintf("It depends on %s%s, which %s", a.attributeAfter(steps, origin), name, event)
 	}
 	if origin.Kind == value.Readdressed {
 		text += " anew only because its address changed"

@@ -10,13 +10,16 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// A search for failing inputs is bounded in evaluations, and in steps. Every site may spend
-// siteReplaySteps; one that may be unknown can go on while the root has spent less than
-// rootReplaySteps, as most suspicions of a null come to nothing.
+// A search for failing inputs is bounded in evaluations and in steps. It may take a share of what
+// the root has left. Most suspicions of a null come to nothing, so they get a smaller share. Cheap
+// searches go on when nothing is left, until a few of them have proven not to be cheap.
 const (
-	maxReplays      = 64
-	siteReplaySteps = 2_000
-	rootReplaySteps = 60_000
+	maxReplays       = 64
+	rootReplaySteps  = 60_000
+	cheapReplaySteps = 1_500
+	maxCostlyReplays = 8
+	unknownShare     = 2
+	nullShare        = 16
 )
 
 // replay looks for input values with which a suspected site really fails. It gives one input a
@@ -41,12 +44,20 @@ type condition struct {
 // reproduce returns an accepted failure of a suspected site, or nil and whether the search was complete.
 func (a *analyzer) reproduce(e *eval.Evaluator, site eval.Place, suspicion *assessment, accept func(*failure) bool) (*failure, bool) {
 	start := a.world.Steps()
-	r := &replay{analyzer: a, from: e, site: site, accept: accept, left: maxReplays, limit: start + siteReplaySteps}
+	share := nullShare
 	if suspicion.mayBeUnknown() {
-		r.limit += max(0, rootReplaySteps-a.replayed) / 2
+		share = unknownShare
 	}
+	allowed := (rootReplaySteps - a.replayed) / share
+	if a.costlyReplays < maxCostlyReplays {
+		allowed = max(allowed, cheapReplaySteps)
+	}
+	r := &replay{analyzer: a, from: e, site: site, accept: accept, left: maxReplays, limit: start + allowed}
 	f, bindings := r.search(nil, suspicion)
 	a.replayed += a.world.Steps() - start
+	if r.world.Steps() > r.limit && f == nil {
+		a.costlyReplays++
+	}
 	if f == nil {
 		return nil, !r.inconclusive
 	}
@@ -75,7 +86,7 @@ func (r *replay) search(bindings []eval.Binding, suspicion *assessment) (*failur
 		return nil, nil
 	}
 	for _, candidate := range candidates(suspicion.suspects[free]) {
-		if r.left--; r.left < 0 || r.world.Steps() > r.limit {
+		if r.left--; r.left < 0 || r.world.Steps() >= r.limit {
 			r.inconclusive = true
 			break
 		}
@@ -156,6 +167,8 @@ func candidates(input *value.Input) []eval.Binding {
 		switch {
 		case hint.IsNull():
 			equals(hint)
+		case hint.Type() == cty.Number && ty == cty.String: // a test of its length
+			equals(cty.StringVal(""))
 		case hint.Type() == cty.Number && ty.IsCollectionType():
 			if n, _ := hint.AsBigFloat().Int64(); n >= 2 && n < maxSampleLength {
 				sized(value.ShapeOf(ty), int(n)+1)
@@ -175,7 +188,7 @@ func candidates(input *value.Input) []eval.Binding {
 	case ty == cty.Number:
 		equals(cty.NumberIntVal(1), cty.NumberIntVal(2), cty.Zero)
 	case ty == cty.String:
-		equals(cty.StringVal(sampleText), cty.StringVal(""))
+		equals(cty.StringVal(sampleText))
 	case dynamic:
 		sized(value.Object, 1)
 		sized(value.Tuple, 1, 2, 0)

@@ -83,7 +83,7 @@ func (a *analyzer) tell(problem eval.Problem, step value.Step) string {
 	}
 	switch step.Kind {
 	case value.Created:
-		return step.Name + " is created only during apply"
+		return step.At.(eval.Declaration).Address + " is created only during apply"
 	case value.Impure:
 		return step.Name + "() has no value until apply"
 	case value.Reference:

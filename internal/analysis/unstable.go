@@ -2,10 +2,14 @@ package analysis
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
@@ -49,6 +53,7 @@ func (a *analyzer) reportUnstableValues() {
 			}
 		}
 	}
+	a.allowExtra()
 	s.search(a.world.Root, nil)
 }
 
@@ -161,14 +166,11 @@ func affected(block *config.Block, mentions func(hcl.Range) bool) []string {
 func (s *unstableSearch) inspect(node *eval.Node, block *config.Block, mentions func(hcl.Range) bool) {
 	for _, name := range affected(block, mentions) {
 		for _, in := range s.plan.Instances(node) {
-			if s.left <= 0 || s.world.Steps() > maxContractSteps {
+			if s.left <= 0 || s.exhausted() {
 				return
 			}
 			for _, v := range in.Arguments(block, name) {
-				if v.Kind == value.Unknown && block.Type != "terraform_data" {
-					continue // only terraform_data remembers the known prefix of an unknown string
-				}
-				for _, input := range value.Examine(v).Inputs.Only(value.Place, value.FileContent) {
+				for _, input := range recorded(v, block.Type == "terraform_data").Only(value.Place, value.FileContent) {
 					s.report(input, in, block, name)
 				}
 			}
@@ -176,8 +178,42 @@ func (s *unstableSearch) inspect(node *eval.Node, block *config.Block, mentions 
 	}
 }
 
+// recorded returns the inputs of the parts of a value that a plan records. Only terraform_data
+// records the known prefix of an unknown string.
+func recorded(v *value.Value, prefixes bool) value.Inputs {
+	switch {
+	case v.Kind == value.Unknown && !prefixes:
+		return nil
+	case v.Kind != value.Composite:
+		return value.Examine(v).Inputs
+	}
+	inputs := v.Inputs
+	for i := range v.Len() {
+		inputs = inputs.Union(recorded(v.Part(i), prefixes))
+	}
+	return inputs
+}
+
+// writerOf finds the resource that changes what a file function returns.
+func (s *unstableSearch) writerOf(input *value.Input) (writer, bool) {
+	for _, path := range slices.Sorted(maps.Keys(s.writers)) {
+		if input.Name != "fileset" && input.Name != "fileexists" {
+			if path == input.Path {
+				return s.writers[path], true
+			}
+			continue
+		}
+		// These two see only whether a file exists.
+		matches, _ := doublestar.PathMatch(input.Path, path)
+		if _, err := s.Sources.Stat(path); errors.Is(err, fs.ErrNotExist) && (matches || path == input.Path) {
+			return s.writers[path], true
+		}
+	}
+	return writer{}, false
+}
+
 func (s *unstableSearch) report(input *value.Input, in *eval.Instance, block *config.Block, argument string) {
-	by, rewritten := s.writers[input.Path]
+	by, rewritten := s.writerOf(input)
 	if s.told[input] || input.Kind == value.FileContent && !rewritten {
 		return
 	}

@@ -124,7 +124,11 @@ func (c *call) throughCty() *value.Value {
 	case funcs.ReadsFile(c.name):
 		read := *v
 		read.Inputs = nil
-		return read.After(c.contentOf(c.expr, c.args[0]))
+		path := c.args[0]
+		if c.name == "fileset" && textOf(path) != "" {
+			path = path.WithView(cty.StringVal(textOf(path) + "/" + textOf(c.args[1]))).After(c.args[1])
+		}
+		return read.After(c.contentOf(c.expr, path))
 	case c.name == "abspath" && !strings.HasPrefix(textOf(c.args[0]), "/"),
 		c.name == "pathexpand" && strings.HasPrefix(textOf(c.args[0]), "~"):
 		if c.args[0].Kind == value.Known {
@@ -141,6 +145,11 @@ type document struct {
 	args     [2]string
 }
 
+type outcomeOfCall struct {
+	result cty.Value
+	err    error
+}
+
 func (c *call) cached(run func([]cty.Value) (cty.Value, error)) func([]cty.Value) (cty.Value, error) {
 	return func(views []cty.Value) (cty.Value, error) {
 		key := document{engine: c.Engine, function: c.name}
@@ -150,13 +159,14 @@ func (c *call) cached(run func([]cty.Value) (cty.Value, error)) func([]cty.Value
 			}
 			key.args[i] = view.AsString()
 		}
-		if result, ok := c.world.documents[key]; ok {
-			return result, nil
+		if known, ok := c.world.documents[key]; ok {
+			return known.result, known.err
+		}
+		if len(c.Bindings) > 0 && funcs.ReadsFile(c.name) {
+			return cty.NilVal, funcs.ErrOutOfSight // a path that a replay made up leads nowhere worth reading
 		}
 		result, err := run(views)
-		if err == nil {
-			c.world.documents[key] = result
-		}
+		c.world.documents[key] = outcomeOfCall{result, err}
 		return result, err
 	}
 }

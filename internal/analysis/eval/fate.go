@@ -49,7 +49,7 @@ func (o *object) findFate() *fate {
 	case prior == nil && o.isImported():
 		return &fate{action: imported}
 	case prior == nil:
-		step := o.step(value.Created, value.Span(o.block.Header), o.address())
+		step := o.step(value.Created, Declaration{o.block}, o.address())
 		if note := state.formerAddress(o); note != nil {
 			step.Kind, step.Note, step.Module = value.Readdressed, &note.Note, note.module
 		}

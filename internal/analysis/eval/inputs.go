@@ -208,7 +208,7 @@ func constantsIn(v *value.Value) []cty.Value {
 		return []cty.Value{cty.NullVal(cty.DynamicPseudoType)}
 	case v.Kind == value.Known && v.Type().IsPrimitiveType():
 		return []cty.Value{v.Unmarked()}
-	case v.Traits() != 0 || !v.Shape().Sequence():
+	case v.Traits()&^value.HasInputs != 0 || !v.Shape().Sequence():
 		return nil
 	}
 	var constants []cty.Value

@@ -98,13 +98,13 @@ func (in *Instance) remember(declaration any, at hcl.Range, compute func() *valu
 	return m.value
 }
 
-// recall returns what is remembered of a declaration, here or exactly in a wider evaluation.
+// recall returns what is remembered of a declaration, here or as a constant in a wider evaluation.
 func (in *Instance) recall(declaration any) *memo {
 	if m := in.memo[declaration]; m != nil {
 		return m
 	}
 	for wider := in.wider; wider != nil; wider = wider.wider {
-		if m := wider.memo[declaration]; m != nil && m.value != nil && !m.value.Loose && m.value.Traits()&(value.Unsettled|value.HasOpaque) == 0 {
+		if m := wider.memo[declaration]; m != nil && m.value != nil && m.value.Constant() {
 			return m
 		}
 	}

@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -24,6 +25,12 @@ type object struct {
 	fate      *fate
 	whole     *value.Value
 }
+
+// Declaration locates a step at a block's header.
+type Declaration struct{ *config.Block }
+
+// Range returns the header.
+func (d Declaration) Range() hcl.Range { return d.Header }
 
 var modes = map[config.BlockKind]provider.Mode{config.Managed: provider.Managed, config.Data: provider.Data, config.Ephemeral: provider.Ephemeral}
 

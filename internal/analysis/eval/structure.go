@@ -339,7 +339,7 @@ func (c *call) reverse(v *value.Value) *value.Value {
 
 func (c *call) slice() *value.Value {
 	list := c.args[0].Expand()
-	if !ordered(list) || (c.args[1].Traits()|c.args[2].Traits())&^(value.HasOpaque|value.HasPrivate) != 0 {
+	if !ordered(list) || (c.args[1].Traits()|c.args[2].Traits())&^value.Harmless != 0 {
 		return nil
 	}
 	if slices.ContainsFunc(c.args, isOpen) {
@@ -356,7 +356,7 @@ func (c *call) slice() *value.Value {
 func (c *call) zipmap() *value.Value {
 	keys, values := c.args[0], c.args[1]
 	switch {
-	case !ordered(keys) || !ordered(values) || keys.Traits()&^(value.HasOpaque|value.HasPrivate) != 0:
+	case !ordered(keys) || !ordered(values) || keys.Traits()&^value.Harmless != 0:
 		return nil
 	case keys.Traits()&value.HasOpaque != 0 || isOpen(values):
 		return c.pooled(value.Object, values).WithInputs(value.Examine(keys).Inputs)

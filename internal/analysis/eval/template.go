@@ -153,6 +153,6 @@ func (s *scope) contentOf(e *hclsyntax.FunctionCallExpr, path *value.Value) *val
 	}
 	file := s.absolute(path.Unmarked().AsString())
 	return from.WithInputs(value.Inputs{s.world.input(file+"@"+e.Range().String(), func(input *value.Input) {
-		input.Kind, input.Name, input.Range, input.Path = value.FileContent, e.Name, e.Range(), file
+		input.Kind, input.Name, input.Range, input.Path = value.FileContent, strings.TrimPrefix(e.Name, "core::"), e.Range(), file
 	})})
 }

@@ -91,8 +91,15 @@ func (in *Instance) defaultOf(variable *config.Variable) *value.Value {
 	if variable.Default == nil {
 		return unsure(value.Span(variable.Header), "another error", "The call does not set the required var."+variable.Name+".")
 	}
-	v := in.scope().eval(variable.Default).WithTrail(value.Begin(in.step(value.Default, variable.Default, variable.Name)))
-	return in.convert(v, in.conversionOf(variable))
+	node := in.Node
+	if node.defaults[variable] == nil {
+		if node.defaults == nil {
+			node.defaults = map[*config.Variable]*value.Value{}
+		}
+		v := in.scope().eval(variable.Default).WithTrail(value.Begin(in.step(value.Default, variable.Default, variable.Name)))
+		node.defaults[variable] = in.convert(v, in.conversionOf(variable))
+	}
+	return node.defaults[variable]
 }
 
 func (in *Instance) conversionOf(variable *config.Variable) conversion {

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zclconf/go-cty/cty"
-
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/provider"
@@ -35,7 +33,7 @@ type World struct {
 
 	inputs    map[string]*value.Input
 	edges     map[vertex][]vertex
-	documents map[document]cty.Value
+	documents map[document]outcomeOfCall
 	limits    []*value.Gap
 	nodes     int
 	steps     int
@@ -50,7 +48,7 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, provide
 	w := &World{
 		ctx: ctx, sources: sources, providers: providers, workspace: workspace,
 		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{}, edges: map[vertex][]vertex{},
-		documents: map[document]cty.Value{},
+		documents: map[document]outcomeOfCall{},
 	}
 	for _, assignment := range values {
 		w.values[assignment.Name] = assignment
@@ -74,6 +72,8 @@ type Node struct {
 	depth       int
 	children    map[*config.Block]*Node
 	outputNames []string
+	// defaults holds the variables' converted defaults, which all instances and scenarios share.
+	defaults map[*config.Variable]*value.Value
 }
 
 // Child returns the node that a call leads to.
@@ -201,20 +201,26 @@ func (w *World) Evaluate(scenario Scenario) *Evaluator {
 	return e
 }
 
-// Narrow returns the evaluation in which an opaque input of this one has a value. Whatever was
-// wholly known here stays so, and is not evaluated again.
+// Narrow returns the evaluation in which one more input has a value. Replays share these.
 func (e *Evaluator) Narrow(binding Binding) *Evaluator {
 	for _, narrower := range e.narrower {
 		if narrower.Bindings[len(e.Bindings)].equal(binding) {
 			return narrower
 		}
 	}
-	scenario := e.Scenario
-	scenario.Bindings = append(slices.Clip(e.Bindings), binding)
-	narrower := e.world.Evaluate(scenario)
-	narrower.root.wider = e.root
+	narrower := e.Suppose(append(slices.Clip(e.Bindings), binding))
 	e.narrower = append(e.narrower, narrower)
 	return narrower
+}
+
+// Suppose starts an evaluation in which inputs have any values, unknown ones too. It takes from
+// this one only what no input had a say in.
+func (e *Evaluator) Suppose(bindings []Binding) *Evaluator {
+	scenario := e.Scenario
+	scenario.Bindings = bindings
+	other := e.world.Evaluate(scenario)
+	other.root.wider = e.root
+	return other
 }
 
 // Instances lists the instances of a module, among them those that stand for many or may not exist.

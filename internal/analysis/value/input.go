@@ -21,7 +21,7 @@ const (
 	Fixed
 	// Place is known, but differs with where the engine runs.
 	Place
-	// FileContent is known, and is that of the file at Path.
+	// FileContent is known, and is that of the file at Path, or the names of those that match it.
 	FileContent
 )
 
@@ -66,12 +66,15 @@ func (in *Input) Root() *Input {
 // Inputs is a small immutable set, in the order in which its members were met.
 type Inputs []*Input
 
-const maxInputs = 64
+const maxInputs = 32
 
 // Union returns the members of both sets.
 func (s Inputs) Union(other Inputs) Inputs {
 	if len(s) == 0 {
 		return other
+	}
+	if len(other) == 0 || len(s) >= maxInputs || len(other) <= len(s) && &s[0] == &other[0] {
+		return s
 	}
 	all := slices.Clip(s)
 	for _, input := range other {

@@ -61,7 +61,7 @@ func (j *joiner) add(arm *Value) {
 	switch {
 	case arm.Kind == Failed && !arm.Fault().Null:
 		j.errors = append(j.errors, arm)
-	case arm.Traits()&^(HasOpaque|HasPrivate) == 0:
+	case arm.Traits()&^Harmless == 0:
 		j.harmless = append(j.harmless, arm)
 		if arm.Kind == Composite || arm.Kind == Open {
 			j.inputs = j.inputs.Union(arm.explored())

@@ -17,9 +17,13 @@ const (
 	HasMarks
 	HasPrivate
 	HasFailure
+	// HasInputs is a value that an opaque input had a say in, even if it came out known.
+	HasInputs
 	// Unexplored is an object whose attributes have not been looked at, such as a resource.
 	Unexplored
 
+	// Harmless is what cannot make a count or for_each fail.
+	Harmless = HasOpaque | HasPrivate | HasInputs
 	// Unsettled is what may keep a value from being wholly known to the plan.
 	Unsettled = HasUnknown | HasUnsure | HasChoice | HasFailure | Unexplored
 )
@@ -44,7 +48,7 @@ func (v *Value) Traits() Traits {
 		traits = v.parts.traits
 	case Open:
 		traits = HasOpaque | v.detail.element.Traits()&HasPrivate
-		if v.detail.element.Traits()&^(HasOpaque|HasPrivate) != 0 {
+		if v.detail.element.Traits()&^Harmless != 0 {
 			traits |= HasChoice
 		}
 	case OneOf:
@@ -52,6 +56,12 @@ func (v *Value) Traits() Traits {
 	}
 	if v.Is(engineMarks) {
 		traits |= HasMarks
+	}
+	for _, input := range v.Inputs {
+		if input.Kind <= Fixed {
+			traits |= HasInputs
+			break
+		}
 	}
 	if v.Is(Private) {
 		traits |= HasPrivate
@@ -167,4 +177,9 @@ func (v *Value) AsUnsure() *Value {
 	fault := v.Fault()
 	return NewUnsure(&Gap{Reason: "another error", Detail: "It depends on an expression that fails: " + fault.Text + ".", Range: fault.Range}).
 		WithView(cty.UnknownVal(v.Type()))
+}
+
+// Constant reports whether the value is wholly known, whatever any input is.
+func (v *Value) Constant() bool {
+	return !v.Loose && v.Traits()&(Unsettled|HasOpaque|HasInputs) == 0
 }
