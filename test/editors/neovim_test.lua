@@ -1,7 +1,10 @@
 -- Run by TestNeovim in the workspace, after the documented set-up. A failed assert exits with 1.
 
 local function wait_for(what, condition)
-  assert(vim.wait(60000, condition, 20), 'timed out waiting for ' .. what .. '\n' .. vim.inspect(vim.diagnostic.get()))
+  if not vim.wait(60000, condition, 20) then
+    local messages = vim.tbl_map(function(diagnostic) return diagnostic.message end, vim.diagnostic.get())
+    error('timed out waiting for ' .. what .. '; the diagnostics are ' .. vim.inspect(messages))
+  end
 end
 
 local function errors(buffer)

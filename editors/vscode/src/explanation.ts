@@ -69,7 +69,7 @@ function page(markdown: string): string {
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
-  body { max-width: 52em; font-size: 14px; line-height: 1.5; }
+  body { max-width: 52em; font-size: 14px; line-height: 1.5; overflow-wrap: anywhere; }
   li { margin-block: 0.3em; }
   pre { padding: 0.8em; overflow-x: auto; background: var(--vscode-textCodeBlock-background); }
   pre code { padding: 0; background: none; color: var(--vscode-editor-foreground); }

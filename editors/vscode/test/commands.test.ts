@@ -30,12 +30,6 @@ test("each command changes what the analysis knows", () =>
     await workbench.runCommand("tfknown: Install Modules");
     await workbench.squiggles("error").first().waitFor();
 
-    await workbench.open("schemas.tf");
-    await workbench.shows(/acme_site\.this\.zones\s*\S/);
-    assert.equal(await workbench.squiggles("warning").count(), 0);
-    await workbench.runCommand("tfknown: Load Provider Schemas");
-    await workbench.squiggles("warning").first().waitFor();
-
     await workbench.open("state.tf");
     await workbench.hover(workbench.squiggles("warning"), "random_id.suffix");
     await workbench.screenshot("before-state");
@@ -49,10 +43,17 @@ test("each command changes what the analysis knows", () =>
     const search = spawnSync("grep", ["-rl", "secret-from-state", given("HOME"), given("WORKSPACE")]);
     assert.equal(search.status, 1, `the state reached the disk: ${String(search.stdout)}`);
 
+    // The state lacks this resource, but only a schema can say that its attribute is computed.
+    await workbench.open("schemas.tf");
+    await workbench.shows(/acme_site\.this\.zones *\w/);
+    assert.equal(await workbench.squiggles("error").count(), 0);
+    await workbench.runCommand("tfknown: Load Provider Schemas");
+    await workbench.squiggles("error").first().waitFor();
+
     // A restart forgets the state and keeps the environment.
     await workbench.runCommand("tfknown: Restart Server");
     await unchangedStatus.waitFor();
-    assert.deepEqual(await terraformCalls(), ["get", "providers schema -json", "state pull"]);
+    assert.deepEqual(await terraformCalls(), ["get", "state pull", "providers schema -json"]);
 
     await fs.writeFile(path.join(given("HOME"), "terraform-fails"), "");
     await workbench.runCommand("tfknown: Load Remote State");

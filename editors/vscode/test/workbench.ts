@@ -122,7 +122,7 @@ export class Workbench {
   /** Waits until the editor's text, with its inlay hints, matches. */
   async shows(text: RegExp): Promise<void> {
     await eventually(async () => {
-      assert.match((await this.editor.locator(".view-lines").innerText()).replaceAll("\u00a0", " "), text);
+      assert.match((await this.editor.locator(".view-lines").innerText()).replace(/[^\S\n]/g, " "), text);
     });
   }
 
