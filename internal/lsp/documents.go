@@ -1,8 +1,10 @@
 package lsp
 
 import (
+	"bytes"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
@@ -15,8 +17,8 @@ type document struct {
 	// file is what is analysed. shown is what the editor holds: the same, unless the editor
 	// counts a byte order mark as text.
 	file, shown *source.File
-	// opened is the file as the editor first sent it.
-	opened *source.File
+	// covered is the file that was on disk when the document was opened, or else its first text.
+	covered *source.File
 }
 
 func newDocument(path string, version int32, text []byte) *document {
@@ -27,7 +29,7 @@ func newDocument(path string, version int32, text []byte) *document {
 	} else if !file.HasBOM() {
 		shown = file
 	}
-	return &document{version: version, file: file, shown: shown, opened: file}
+	return &document{version: version, file: file, shown: shown, covered: file}
 }
 
 // offset converts a position to an offset in d.file.
@@ -39,6 +41,10 @@ func (d *document) offset(position protocol.Position, encoding source.Encoding) 
 func (d *document) position(offset int, encoding source.Encoding) protocol.Position {
 	at := d.shown.Position(offset+d.markLength(), encoding)
 	return protocol.Position{Line: uint32(at.Line), Character: uint32(at.Character)}
+}
+
+func (d *document) convert(span hcl.Range, encoding source.Encoding) protocol.Range {
+	return protocol.Range{Start: d.position(span.Start.Byte, encoding), End: d.position(max(span.Start.Byte, span.End.Byte), encoding)}
 }
 
 func (d *document) markLength() int { return len(d.shown.Text) - len(d.file.Text) }
@@ -59,7 +65,11 @@ func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) {
 	if !ok {
 		return
 	}
-	s.setDocument(newDocument(path, params.TextDocument.Version, []byte(params.TextDocument.Text)))
+	opened := newDocument(path, params.TextDocument.Version, []byte(params.TextDocument.Text))
+	if covered, err := s.snapshot.File(path); err == nil && !bytes.Equal(covered.Text, opened.file.Text) {
+		opened.covered = covered
+	}
+	s.setDocument(opened)
 	s.retell(path)
 	s.reconcile()
 	s.bufferOpened(path)
@@ -73,7 +83,7 @@ func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) {
 	path, after := before.file.Path, before
 	for _, change := range params.ContentChanges {
 		after = newDocument(path, params.TextDocument.Version, s.applyChange(after.shown, change))
-		after.opened = before.opened
+		after.covered = before.covered
 	}
 	s.setDocument(after)
 	s.keystroke(path)

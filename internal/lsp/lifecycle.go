@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -44,7 +45,9 @@ func (s *server) initialize(params *protocol.InitializeParams) (any, error) {
 	if s.can = readAbilities(&params.Capabilities); s.can.utf8 {
 		s.encoding = source.UTF8
 	}
-	s.snapshot = workspace.New(workspace.Options{Folders: initialFolders(params), Restricted: startup.Untrusted})
+	options := workspace.OptionsFromEnvironment(os.Environ())
+	options.Folders, options.Restricted = initialFolders(params), startup.Untrusted
+	s.snapshot = workspace.New(options)
 	s.applySettings(startup.settings)
 	s.onSignal(s.chores.index, s.reindex)
 	return &protocol.InitializeResult{

@@ -22,6 +22,8 @@ type outcome struct {
 	held  bool
 	// steadySetup is the Setup of the last outcome that was not held.
 	steadySetup workspace.Setup
+	// vacated has the spots that the root's previous outcome marked and this one does not.
+	vacated map[spot]bool
 	// ranges has every span of the shown findings in the editor's terms.
 	ranges map[hcl.Range]protocol.Range
 	// ownSinks holds the files with a sink that are the user's own.
@@ -36,41 +38,66 @@ func (j *job) analyze(ctx context.Context, id workspace.Root) *outcome {
 	if err != nil {
 		return nil
 	}
-	kept := *full
-	kept.Sites = nil
-	for _, site := range full.Sites {
-		if j.view.documents[site.Range.Filename] != nil {
-			kept.Sites = append(kept.Sites, site)
+	broken := slices.DeleteFunc(slices.Clone(j.typedIn), func(path string) bool { return !full.Read(path) || !isBroken(j.snapshot, path) })
+	if len(broken) > 0 && full.Setup.Reusable && j.previous != nil && !j.previous.steadySetup.Reusable {
+		// What showed the folder to be a root is in the half-typed text.
+		options := j.snapshot.Options()
+		options.Roots = []string{id.Dir}
+		if full, err = j.snapshot.WithOptions(options).Analyze(ctx, id); err != nil {
+			return nil
 		}
 	}
-	result := &outcome{
-		Analysis: &kept, shown: full.Findings, steadySetup: full.Setup,
-		ranges: map[hcl.Range]protocol.Range{}, ownSinks: map[string]bool{}, buffers: map[string]*source.File{},
+
+	result := newOutcome(full, j.view)
+	var earlier []analysis.Finding
+	if j.previous != nil {
+		earlier = j.previous.shifted(j.view.documents, j.view.encoding).shown
 	}
-	for path, open := range j.view.documents {
-		if result.read(path) {
-			result.buffers[path] = open.file
-		}
+	if len(broken) > 0 {
+		j.holdSteady(result, earlier, full.Sites, broken)
 	}
-	j.holdSteady(result, full.Sites)
-	for i := range result.shown {
-		finding := &result.shown[i]
-		for span := range spans(finding) {
-			result.ranges[*span] = j.view.convert(*span)
-		}
-		if sink := finding.Sink.Filename; sink != "" && !j.snapshot.Skips(sink) {
-			result.ownSinks[sink] = true
-		}
-	}
+	result.vacated = vacated(earlier, result.shown)
+	result.locate(j.view)
 	if len(result.buffers) == 0 {
 		j.snapshot.Release(id.Dir)
 	}
 	return result
 }
 
-// read reports whether the analysis looked at the file itself, and not just at its folder.
+func newOutcome(full *workspace.Analysis, v *view) *outcome {
+	kept := *full
+	kept.Sites = nil
+	for _, site := range full.Sites {
+		if v.documents[site.Range.Filename] != nil {
+			kept.Sites = append(kept.Sites, site)
+		}
+	}
+	result := &outcome{Analysis: &kept, shown: full.Findings, steadySetup: full.Setup, buffers: map[string]*source.File{}}
+	for path, open := range v.documents {
+		if full.Read(path) {
+			result.buffers[path] = open.file
+		}
+	}
+	return result
+}
+
+// locate works out where the editor is to show the findings, while their files are at hand.
+func (o *outcome) locate(v *view) {
+	o.ranges, o.ownSinks = map[hcl.Range]protocol.Range{}, map[string]bool{}
+	for i := range o.shown {
+		finding := &o.shown[i]
+		for span := range spans(finding) {
+			o.ranges[*span] = v.convert(*span)
+		}
+		if sink := finding.Sink.Filename; sink != "" && !v.snapshot.Skips(sink) {
+			o.ownSinks[sink] = true
+		}
+	}
+}
+
+// read is Read, and false for a nil outcome.
 func (o *outcome) read(path string) bool {
-	return o != nil && o.DependsOn(path) && slices.Contains(o.Paths(), path)
+	return o != nil && o.Read(path)
 }
 
 // spans yields the spans of a finding that the editor is shown.

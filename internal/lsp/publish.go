@@ -9,6 +9,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -32,7 +33,7 @@ type telling struct {
 }
 
 // publish sends the diagnostics that changed. A file waits for the stale roots that mark it, whose
-// positions may be out of date; meanwhile the editor moves the old marks with the text.
+// positions may be out of date, except that the file in focus is sent as each root is done.
 func (s *server) publish() {
 	var ready []string
 	for path := range s.untold {
@@ -58,8 +59,9 @@ func (s *server) publish() {
 }
 
 func (s *server) isReady(path string) bool {
+	hasNews := path == s.focus && len(s.upToDate(path)) > 0
 	for teller := range s.tellers[path] {
-		if teller.stale || s.isProvisional(teller) {
+		if teller.stale && !hasNews || s.isProvisional(teller) {
 			return false
 		}
 	}
@@ -68,6 +70,16 @@ func (s *server) isReady(path string) bool {
 	}
 	// Before saying that an open file is clean, hear from all who read it.
 	return s.documents[path] == nil || s.isSettled(path)
+}
+
+// upToDate lists the outcomes of the roots that have read an open file as it is now.
+func (s *server) upToDate(path string) (outcomes []*outcome) {
+	for _, candidate := range s.roots {
+		if !candidate.stale && candidate.documents[path] && s.documents[path] != nil {
+			outcomes = append(outcomes, candidate.outcome)
+		}
+	}
+	return outcomes
 }
 
 // isPulled reports whether the client asks for a file's diagnostics. It would show pushed ones twice.
@@ -132,7 +144,7 @@ func (s *server) pullDiagnostics(params *protocol.DocumentDiagnosticParams) (any
 	return continuation(func(ctx context.Context) (any, error) {
 		var diagnostics []protocol.Diagnostic
 		err := s.await(ctx, func() bool {
-			if !s.isSettled(path) {
+			if !s.isSettled(path) && !s.hasEarlyChange(path) {
 				return false
 			}
 			// Those that are pushed to a client that pulls would be shown twice.
@@ -152,12 +164,27 @@ func (s *server) pullDiagnostics(params *protocol.DocumentDiagnosticParams) (any
 	}), nil
 }
 
-// diagnostics lists what the roots say of a file.
+// hasEarlyChange reports whether the first roots that are done have changed what the client pulled
+// last. It is worth answering with that if the client can be asked to pull the rest.
+func (s *server) hasEarlyChange(path string) bool {
+	told := s.told[path].id
+	return s.isPulled(path) && s.can.refreshDiagnostics && told != "" &&
+		len(s.upToDate(path)) > 0 && s.isReady(path) && digest(s.diagnostics(path)) != told
+}
+
+// diagnostics lists what the roots say of a file. A stale root's marks move with the text, and
+// give way where an edit has cured the same mark of another root.
 func (s *server) diagnostics(path string) []protocol.Diagnostic {
 	tellers := slices.SortedFunc(maps.Keys(s.tellers[path]), func(a, b *root) int { return compareNearness(path, a, b) })
 	outcomes := make([]*outcome, len(tellers))
+	upToDate := s.upToDate(path)
 	for i, teller := range tellers {
-		outcomes[i] = teller.outcome
+		if outcomes[i] = teller.outcome; teller.stale {
+			outcomes[i] = teller.outcome.shifted(s.documents, s.encoding)
+			outcomes[i].shown = slices.DeleteFunc(outcomes[i].shown, func(finding analysis.Finding) bool {
+				return slices.ContainsFunc(upToDate, func(fresh *outcome) bool { return fresh.vacated[spotOf(finding)] })
+			})
+		}
 	}
 	var diagnostics []protocol.Diagnostic
 	for _, found := range marksIn(path, outcomes) {

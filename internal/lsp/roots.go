@@ -1,10 +1,13 @@
 package lsp
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -12,6 +15,8 @@ import (
 // the index does not cover.
 type rootSet struct {
 	roots map[workspace.Root]*root
+	// surveyor stands in for a root, to tell of mistakes in settings and of unreadable folders.
+	surveyor root
 	// hasLooseRoots means that some are there for an open file, and not because of the index.
 	hasLooseRoots bool
 	// index is nil until the first is built.
@@ -28,6 +33,8 @@ type root struct {
 	outcome *outcome
 	// stale means that the root is in the queue or running.
 	stale bool
+	// took is how long the last analysis did.
+	took time.Duration
 	// documents holds the open files that the root reads, or is expected to.
 	documents map[string]bool
 }
@@ -35,32 +42,50 @@ type root struct {
 // reindex brings the set of roots up to date. An edit does not cancel it, so that it ends even
 // under steady typing.
 func (s *server) reindex() {
-	var snapshot *workspace.Snapshot
-	var previous *workspace.Index
+	var current *view
+	var previous, index *workspace.Index
+	var notes *outcome
 	var typedIn []string
 	var revision int
 	s.locked(func() {
-		snapshot, previous, revision = s.snapshot, s.index, s.revision
+		current, previous, revision = s.view(), s.index, s.revision
 		typedIn = slices.Collect(maps.Keys(s.typedIn))
 	})
-	index := previous
 	defer s.locked(func() { // even after a panic, or requests would wait for ever
 		s.indexed = revision
-		if index != s.index {
+		if notes != nil {
 			s.index = index
+			s.setOutcome(&s.surveyor, notes)
 			s.reconcile()
 		}
 		s.advance()
 	})
 
-	next, err := snapshot.Index(s.lifetime)
-	if err != nil || next == previous {
+	index, err := current.snapshot.Index(s.lifetime)
+	if err != nil || index == previous {
 		return
 	}
 	// A half-typed module call would turn the module that it calls into a root for a moment.
-	if previous == nil || !slices.ContainsFunc(typedIn, func(path string) bool { return isBroken(snapshot, path) }) {
-		index = next
+	if previous == nil || !slices.ContainsFunc(typedIn, func(path string) bool { return isBroken(current.snapshot, path) }) {
+		notes = survey(current, index)
 	}
+}
+
+// survey reports what keeps roots out of the index, which no root can.
+func survey(v *view, index *workspace.Index) *outcome {
+	var problems []config.Problem
+	for dir, err := range index.Unreadable {
+		problems = append(problems, config.Problem{Range: workspace.StartOf(dir), Message: fmt.Sprintf("This folder cannot be searched: %v.", err)})
+	}
+	for _, settings := range index.Settings {
+		problems = append(problems, v.snapshot.SettingsProblems(settings)...)
+	}
+	notes := &outcome{Analysis: &workspace.Analysis{}}
+	for _, problem := range problems {
+		notes.shown = append(notes.shown, workspace.NotAnalysed("", problem))
+	}
+	notes.locate(v)
+	return notes
 }
 
 // reconcile adds and drops roots to match the index and the open files.

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"tfknown-ls/internal/workspace"
 )
@@ -30,6 +31,7 @@ type schedule struct {
 
 // job is one analysis under way.
 type job struct {
+	began     time.Time
 	cancel    context.CancelFunc
 	view      *view
 	snapshot  *workspace.Snapshot
@@ -134,7 +136,8 @@ func (s *server) sortQueue() {
 		if order := cmp.Compare(rank(a), rank(b)); order != 0 || !a.isUrgent() {
 			return order
 		}
-		return compareNearness(s.focus, a, b)
+		// Of those that are equally near, the quickest gives the first answer soonest.
+		return cmp.Or(cmp.Compare(distance(s.focus, a.Dir), distance(s.focus, b.Dir)), cmp.Compare(a.took, b.took))
 	})
 	s.sorted = true
 }
@@ -161,7 +164,7 @@ func distance(path, dir string) int {
 func (s *server) start(stale *root) {
 	ctx, cancel := context.WithCancel(s.lifetime)
 	started := &job{
-		cancel: cancel, view: s.view(), snapshot: s.snapshotFor(stale.Dir), previous: stale.outcome,
+		began: time.Now(), cancel: cancel, view: s.view(), snapshot: s.snapshotFor(stale.Dir), previous: stale.outcome,
 		typedIn: slices.Collect(maps.Keys(s.typedIn)), urgent: stale.isUrgent(),
 	}
 	s.running[stale] = started
@@ -196,7 +199,7 @@ func (s *server) finish(analysed *root, result *outcome, cancelled bool) {
 		return
 	}
 
-	analysed.stale = false
+	analysed.stale, analysed.took = false, time.Since(finished.began)
 	clear(analysed.documents)
 	if result != nil {
 		for path := range s.documents {

@@ -73,8 +73,8 @@ type server struct {
 type delays struct {
 	// pause is how long after the last keystroke a syntax error stops being half-typed text.
 	pause time.Duration
-	// poll and watchedPoll separate looks at the disk, without and with a client that watches files.
-	poll, watchedPoll time.Duration
+	// poll is the least time between looks at the disk.
+	poll time.Duration
 }
 
 // chores wake the goroutines that each do one thing, once for any number of signals.
@@ -89,7 +89,7 @@ func newServer(stdin io.Reader, stdout, stderr io.Writer, version string) *serve
 		log:       log.New(stderr, "tfknown-ls: ", 0),
 		version:   version,
 		handlers:  handlers(),
-		delays:    delays{pause: 5 * time.Second, poll: time.Second, watchedPoll: 15 * time.Second},
+		delays:    delays{pause: 5 * time.Second, poll: time.Second},
 		chores:    chores{chore(), chore(), chore(), chore(), chore()},
 		changed:   make(chan struct{}),
 		requests:  map[jsonrpc2.ID]context.CancelFunc{},

@@ -6,12 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
-	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -48,7 +45,7 @@ func (s *server) releaseHeld() {
 	})
 }
 
-// isBroken reports whether a configuration or variables file cannot be read in full.
+// isBroken reports whether a file is configuration or variables that cannot be read in full.
 func isBroken(snapshot *workspace.Snapshot, path string) bool {
 	if workspace.IsVariablesFile(path) {
 		file, err := snapshot.File(path)
@@ -58,6 +55,9 @@ func isBroken(snapshot *workspace.Snapshot, path string) bool {
 		_, problems := config.ParseValues(file)
 		return len(problems) > 0
 	}
+	if !workspace.IsConfigFile(path) {
+		return false
+	}
 	product := dialect.Terraform
 	if strings.HasSuffix(strings.TrimSuffix(path, ".json"), ".tofu") {
 		product = dialect.OpenTofu
@@ -66,20 +66,13 @@ func isBroken(snapshot *workspace.Snapshot, path string) bool {
 	return err == nil && slices.ContainsFunc(module.Problems, func(problem config.Problem) bool { return problem.Range.Filename == path })
 }
 
-// holdSteady changes what a result shows if it comes from a half-typed file.
-func (j *job) holdSteady(result *outcome, sites []analysis.Site) {
-	broken := slices.DeleteFunc(slices.Clone(j.typedIn), func(path string) bool {
-		return result.buffers[path] == nil || !isBroken(j.snapshot, path)
-	})
-	if len(broken) == 0 {
-		return
-	}
+// holdSteady changes what is shown of a result that comes from half-typed files.
+func (j *job) holdSteady(result *outcome, earlier []analysis.Finding, sites []analysis.Site, broken []string) {
 	result.held, result.shown = true, nil
-	var earlier []analysis.Finding
+	earlier = slices.Clone(earlier)
 	// Losing a backend block or a variable's value changes the verdicts on blocks that are whole.
 	frozen := false
 	if j.previous != nil {
-		earlier = j.shiftEarlier()
 		result.steadySetup = j.previous.steadySetup
 		frozen = changesVerdicts(result.steadySetup, result.Setup) || slices.ContainsFunc(broken, workspace.IsVariablesFile)
 	}
@@ -125,69 +118,4 @@ func isCured(finding analysis.Finding, sites []analysis.Site) bool {
 		}
 	}
 	return cured && workspace.IsPlanFailure(finding.Code)
-}
-
-// shiftEarlier returns the findings that were shown before, moved to where their text now is.
-func (j *job) shiftEarlier() []analysis.Finding {
-	changes := map[string]textChange{}
-	for path, open := range j.view.documents {
-		before := j.previous.buffers[path]
-		if before == nil {
-			before = open.opened
-		}
-		if before != open.file {
-			changes[path] = difference(before, open.file)
-		}
-	}
-	var shifted []analysis.Finding
-	for _, finding := range j.previous.shown {
-		if changes[finding.Range.Filename].erases(finding.Range) || changes[finding.Sink.Filename].erases(finding.Sink) {
-			continue
-		}
-		finding.Trace, finding.Fixes = slices.Clone(finding.Trace), nil
-		for span := range spans(&finding) {
-			if change, changed := changes[span.Filename]; changed {
-				*span = change.shift(*span)
-			}
-		}
-		shifted = append(shifted, finding)
-	}
-	return shifted
-}
-
-// textChange says that the bytes from start to oldEnd became those from start to newEnd of a file.
-type textChange struct {
-	file                  *source.File
-	start, oldEnd, newEnd int
-}
-
-// difference finds the one change that spans all that differs.
-func difference(before, after *source.File) textChange {
-	old, text := before.Text, after.Text
-	change := textChange{file: after, oldEnd: len(old), newEnd: len(text)}
-	limit := min(len(old), len(text))
-	for change.start < limit && old[change.start] == text[change.start] {
-		change.start++
-	}
-	for min(change.oldEnd, change.newEnd) > change.start && old[change.oldEnd-1] == text[change.newEnd-1] {
-		change.oldEnd--
-		change.newEnd--
-	}
-	return change
-}
-
-// erases reports whether the change replaced all of a span.
-func (c textChange) erases(span hcl.Range) bool {
-	return c.start < c.oldEnd && c.start <= span.Start.Byte && span.End.Byte <= c.oldEnd
-}
-
-func (c textChange) shift(span hcl.Range) hcl.Range {
-	start, end := span.Start.Byte, span.End.Byte
-	if start >= c.start {
-		start = max(start, c.oldEnd) + c.newEnd - c.oldEnd
-	}
-	if end > c.start {
-		end = max(end, c.oldEnd) + c.newEnd - c.oldEnd
-	}
-	return c.file.Range(start, max(start, end))
 }

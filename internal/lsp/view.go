@@ -42,11 +42,7 @@ func (v *view) text(path string) *document {
 
 // convert turns a span into the editor's terms.
 func (v *view) convert(span hcl.Range) protocol.Range {
-	text := v.text(span.Filename)
-	return protocol.Range{
-		Start: text.position(span.Start.Byte, v.encoding),
-		End:   text.position(max(span.Start.Byte, span.End.Byte), v.encoding),
-	}
+	return v.text(span.Filename).convert(span, v.encoding)
 }
 
 // shortName names a path from the workspace folder that holds it, or else by its last two parts.

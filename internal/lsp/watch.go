@@ -10,8 +10,12 @@ import (
 	"tfknown-ls/internal/workspace"
 )
 
-// pollRest keeps polling to about one part in this many of a core, however large the workspace.
-const pollRest = 50
+const (
+	// pollRest keeps each poll to about one part in this many of a core, however large the workspace.
+	pollRest = 50
+	// watchedSlowdown is how much rarer polls are when the client watches files.
+	watchedSlowdown = 15
+)
 
 // watchDisk asks the client to report changes on disk, and polls for those that it does not: all,
 // if it cannot watch, and else those outside its folders or in folders that it ignores.
@@ -22,22 +26,50 @@ func (s *server) watchDisk() {
 		options := &protocol.DidChangeWatchedFilesRegistrationOptions{Watchers: []protocol.FileSystemWatcher{{GlobPattern: protocol.Pattern("**/*")}}}
 		s.spawn(func() { watched.Store(s.register(protocol.MethodWorkspaceDidChangeWatchedFiles, options)) })
 	}
-	timer := time.AfterFunc(s.delays.poll, func() { signal(s.chores.poll) })
-	s.onSignal(s.chores.poll, func() {
-		began, delay := time.Now(), s.delays.poll
-		defer func() {
-			rest := time.Since(began) * pollRest
-			if watched.Load() {
-				delay, rest = s.delays.watchedPoll, rest*(s.delays.watchedPoll/s.delays.poll)
-			}
-			timer.Reset(max(delay, rest))
-		}()
+	slowdown := func() time.Duration {
+		if watched.Load() {
+			return watchedSlowdown
+		}
+		return 1
+	}
+	s.poll(s.chores.poll, slowdown, func(snapshot *workspace.Snapshot) []string { return snapshot.ChangedOnDisk() })
+	// Looking at all of a monorepo has to be rare, and what the user sees must not wait for that.
+	s.poll(make(chan struct{}, 1), slowdown, func(snapshot *workspace.Snapshot) []string {
+		if paths := s.pathsBehindOpenFiles(); len(paths) > 0 {
+			return snapshot.ChangedOnDisk(paths...)
+		}
+		return nil
+	})
+}
+
+// poll starts a chore that looks for changed paths again and again.
+func (s *server) poll(wake chan struct{}, slowdown func() time.Duration, look func(*workspace.Snapshot) []string) {
+	timer := time.AfterFunc(s.delays.poll, func() { signal(wake) })
+	s.onSignal(wake, func() {
+		began := time.Now()
+		defer func() { timer.Reset(max(s.delays.poll, time.Since(began)*pollRest) * slowdown()) }()
 		var snapshot *workspace.Snapshot
 		s.locked(func() { snapshot = s.snapshot })
-		if changed := snapshot.ChangedOnDisk(); len(changed) > 0 {
+		if changed := look(snapshot); len(changed) > 0 {
 			s.locked(func() { s.reread(changed) })
 		}
 	})
+}
+
+// pathsBehindOpenFiles lists what the roots that read an open file have read. It takes the lock.
+func (s *server) pathsBehindOpenFiles() (paths []string) {
+	var outcomes []*outcome
+	s.locked(func() {
+		for _, candidate := range s.roots {
+			if candidate.isUrgent() && candidate.outcome != nil {
+				outcomes = append(outcomes, candidate.outcome)
+			}
+		}
+	})
+	for _, known := range outcomes {
+		paths = append(paths, known.Paths()...)
+	}
+	return paths
 }
 
 func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesParams) {

@@ -1,0 +1,101 @@
+package lsp
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"go.lsp.dev/protocol"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/source"
+)
+
+// shifted returns an earlier outcome with its findings moved to where their text now is in the
+// open documents. Those whose text is gone are left out.
+func (o *outcome) shifted(documents map[string]*document, encoding source.Encoding) *outcome {
+	moved := *o
+	moved.shown, moved.ranges = nil, map[hcl.Range]protocol.Range{}
+	if len(o.shown) == 0 {
+		return &moved
+	}
+	changes := map[string]textChange{}
+	for path, open := range documents {
+		if before := cmp.Or(o.buffers[path], open.covered); before != open.file && o.Read(path) {
+			changes[path] = difference(before, open.file)
+		}
+	}
+	for _, finding := range o.shown {
+		if changes[finding.Range.Filename].erases(finding.Range) || changes[finding.Sink.Filename].erases(finding.Sink) {
+			continue
+		}
+		finding.Trace = slices.Clone(finding.Trace)
+		for span := range spans(&finding) {
+			located := o.ranges[*span]
+			if change, changed := changes[span.Filename]; changed {
+				*span = change.shift(*span)
+				located = documents[span.Filename].convert(*span, encoding)
+			}
+			moved.ranges[*span] = located
+		}
+		moved.shown = append(moved.shown, finding)
+	}
+	return &moved
+}
+
+// spot is what the findings of different roots share when they make one mark.
+type spot struct {
+	code        analysis.Code
+	place, sink hcl.Range
+}
+
+func spotOf(finding analysis.Finding) spot { return spot{finding.Code, finding.Range, finding.Sink} }
+
+// vacated returns the spots of earlier findings that have none now.
+func vacated(earlier, now []analysis.Finding) map[spot]bool {
+	spots := map[spot]bool{}
+	for _, finding := range earlier {
+		spots[spotOf(finding)] = true
+	}
+	for _, finding := range now {
+		delete(spots, spotOf(finding))
+	}
+	return spots
+}
+
+// textChange says that the bytes from start to oldEnd became those from start to newEnd of a file.
+type textChange struct {
+	file                  *source.File
+	start, oldEnd, newEnd int
+}
+
+// difference finds the one change that spans all that differs.
+func difference(before, after *source.File) textChange {
+	old, text := before.Text, after.Text
+	change := textChange{file: after, oldEnd: len(old), newEnd: len(text)}
+	limit := min(len(old), len(text))
+	for change.start < limit && old[change.start] == text[change.start] {
+		change.start++
+	}
+	for min(change.oldEnd, change.newEnd) > change.start && old[change.oldEnd-1] == text[change.newEnd-1] {
+		change.oldEnd--
+		change.newEnd--
+	}
+	return change
+}
+
+// erases reports whether the change replaced all of a span.
+func (c textChange) erases(span hcl.Range) bool {
+	return c.start < c.oldEnd && c.start <= span.Start.Byte && span.End.Byte <= c.oldEnd
+}
+
+func (c textChange) shift(span hcl.Range) hcl.Range {
+	start, end := span.Start.Byte, span.End.Byte
+	if start >= c.start {
+		start = max(start, c.oldEnd) + c.newEnd - c.oldEnd
+	}
+	if end > c.start {
+		end = max(end, c.oldEnd) + c.newEnd - c.oldEnd
+	}
+	return c.file.Range(start, max(start, end))
+}
