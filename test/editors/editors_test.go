@@ -18,23 +18,20 @@ import (
 // In this case the fix add-flag-variable edits a module and its caller.
 const failingCase = "testdata/cases/core/empty-string-test-on-unknown.txtar"
 
-// fixTitle is the part of that fix's title by which a user would pick it.
-const fixTitle = "input"
-
 func TestNeovim(t *testing.T) {
 	server := buildServer(t)
 	workspace := extract(t, failingCase)
 	home := t.TempDir()
 	run(t, workspace, []string{
 		"PATH=" + filepath.Dir(server) + string(os.PathListSeparator) + os.Getenv("PATH"),
-		"XDG_STATE_HOME=" + home, "XDG_CACHE_HOME=" + home, "TFKNOWN_FIX_TITLE=" + fixTitle,
+		"XDG_STATE_HOME=" + home, "XDG_CACHE_HOME=" + home, "TFKNOWN_FIX_TITLE=" + fixTitle(t, server),
 	}, "nvim", "--clean", "--headless", "-n",
 		"-S", inProject(t, "editors/neovim/tfknown.lua"), "-l", inProject(t, "test/editors/neovim_test.lua"))
 	assertFixed(t, server, workspace)
 }
 
 func TestVSCode(t *testing.T) {
-	packages := t.TempDir()
+	server, packages := buildServer(t), t.TempDir()
 	run(t, inProject(t, "."), nil, "go", "run", "./tools/release", "-host", "-out", packages)
 	vsix, err := filepath.Glob(filepath.Join(packages, "*.vsix"))
 	if err != nil || len(vsix) != 1 {
@@ -52,13 +49,32 @@ func TestVSCode(t *testing.T) {
 		t.Log(run(t, extension, []string{
 			"PATH=" + inProject(t, "test/editors/testdata/bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
 			"TFKNOWN_WORKSPACE=" + workspace, "TFKNOWN_EXTENSIONS=" + extensions, "TFKNOWN_HOME=" + t.TempDir(),
-			"TFKNOWN_FIX_TITLE=" + fixTitle,
+			"TFKNOWN_FIX_TITLE=" + fixTitle(t, server),
 		}, isolated("node", "--test-reporter=spec", "dist/test/"+scenario+".test.js")...))
 		return workspace
 	}
-	t.Run("findings", func(t *testing.T) { assertFixed(t, buildServer(t), drive(t, "findings", failingCase)) })
+	t.Run("findings", func(t *testing.T) { assertFixed(t, server, drive(t, "findings", failingCase)) })
 	t.Run("commands", func(t *testing.T) { drive(t, "commands", "test/editors/testdata/remote.txtar") })
 	t.Run("untrusted", func(t *testing.T) { drive(t, "untrusted", "test/editors/testdata/remote.txtar") })
+}
+
+// fixTitle is the title by which a user picks add-flag-variable.
+func fixTitle(t *testing.T, server string) string {
+	t.Helper()
+	report := run(t, extract(t, failingCase), nil, server, "check", "--format", "json", "--fail-on", "never")
+	found, err := casefile.ParseReport([]byte(report))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, diagnostic := range found {
+		for _, fix := range diagnostic.Fixes {
+			if fix.ID == "add-flag-variable" {
+				return fix.Title
+			}
+		}
+	}
+	t.Fatalf("add-flag-variable is not offered:\n%s", report)
+	return ""
 }
 
 // assertFixed checks what the editor saved: the module and its caller changed, and no error is left.

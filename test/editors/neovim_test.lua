@@ -47,7 +47,7 @@ vim.cmd.buffer(caller)
 vim.api.nvim_win_set_cursor(0, { finding.lnum + 1, finding.col })
 vim.lsp.buf.code_action({
   apply = true,
-  filter = function(action) return action.title:find(vim.env.TFKNOWN_FIX_TITLE, 1, true) ~= nil end,
+  filter = function(action) return vim.startswith(action.title, vim.env.TFKNOWN_FIX_TITLE) end,
 })
 wait_for('the fix', function() return vim.bo[caller].modified and vim.bo[callee].modified end)
 wait_for('the squiggles to go', function() return #errors(nil) == 0 end)

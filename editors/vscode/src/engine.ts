@@ -4,7 +4,7 @@ import { execFile } from "node:child_process";
 import * as path from "node:path";
 import { promisify, stripVTControlCharacters } from "node:util";
 import * as vscode from "vscode";
-import { Trace } from "vscode-languageclient";
+import { DidChangeWatchedFilesNotification, FileChangeType, Trace } from "vscode-languageclient";
 import { inform, literal } from "./messages";
 import { findProgram } from "./programs";
 import { setProviderSchemasRequest, setStateRequest, type Root } from "./protocol";
@@ -15,8 +15,13 @@ import type { Server } from "./server";
 const maxOutputBytes = 128 * 1024 * 1024;
 
 export async function installModules(server: Server): Promise<void> {
-  // Unlike init, get touches neither the backend nor the lock file. The server notices the modules on the disk.
+  // Unlike init, get touches neither the backend nor the lock file.
   const { root } = await runEngine(server, "Install Modules", ["get"]);
+  // Many people exclude .terraform from file watching.
+  const manifest = vscode.Uri.joinPath(vscode.Uri.parse(root.uri), ".terraform", "modules", "modules.json");
+  await server.client.sendNotification(DidChangeWatchedFilesNotification.type, {
+    changes: [{ uri: manifest.toString(), type: FileChangeType.Changed }],
+  });
   inform(`Installed the modules of ${root.name}.`);
 }
 
@@ -29,7 +34,7 @@ export async function loadState(server: Server): Promise<void> {
   // State holds secrets, and a verbose trace would copy the request to the log on disk.
   await server.client.setTrace(Trace.Off);
   await server.client.sendRequest(setStateRequest, { root: root.uri, state: output });
-  inform(`Loaded the state of ${root.name}. It stays in memory until the server stops.`);
+  inform(`Loaded the state of ${root.name}, in memory only.`);
 }
 
 export async function forgetState(server: Server): Promise<void> {

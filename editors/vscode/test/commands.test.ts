@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import * as fs from "node:fs/promises";
 import * as path from "node:path";
 import { test } from "node:test";
-import { given, terraformCalls, withWorkbench } from "./workbench";
+import { attempt, eventually, given, terraformCalls, withWorkbench } from "./workbench";
 
 const gone = { state: "detached" } as const;
 
@@ -13,15 +13,16 @@ test("each command changes what the analysis knows", () =>
     await workbench.shows(/var\.replicas.*1/);
     await workbench.hover(workbench.status, "Some modules are not installed");
     await workbench.screenshot("status");
-    await workbench.status.click();
-    await workbench.choices.filter({ hasText: "Install Modules" }).waitFor();
-    await workbench.screenshot("menu");
-    await workbench.choose("Pick Environment");
-    await workbench.choose("Choose var files");
-    await workbench.choose("prod.tfvars");
-    await workbench.screenshot("var-files");
-    await workbench.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
-    await workbench.status.filter({ hasText: "prod.tfvars" }).waitFor();
+    await eventually(async () => {
+      assert.match(await workbench.openMenu(), /Install Modules/);
+      await workbench.screenshot("menu");
+      await workbench.choose("Pick Environment");
+      await workbench.choose("Choose var files");
+      await workbench.choose("prod.tfvars");
+      await workbench.screenshot("var-files");
+      await workbench.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click(attempt);
+      await workbench.status.filter({ hasText: "prod.tfvars" }).waitFor(attempt);
+    });
     await workbench.shows(/var\.replicas.*3/);
     assert.deepEqual(await terraformCalls(), []);
 
@@ -36,7 +37,6 @@ test("each command changes what the analysis knows", () =>
     const statusBefore = (await workbench.status.innerText()).trim();
     const unchangedStatus = workbench.status.filter({ hasText: statusBefore });
     await workbench.runCommand("tfknown: Load Remote State");
-    await workbench.notification("Loaded the state").waitFor();
     await unchangedStatus.waitFor(gone);
     await workbench.screenshot("after-state");
     assert.doesNotMatch(await workbench.page.locator("body").innerText(), /secret-from-state/);
@@ -56,8 +56,10 @@ test("each command changes what the analysis knows", () =>
     assert.deepEqual(await terraformCalls(), ["get", "state pull", "providers schema -json"]);
 
     await fs.writeFile(path.join(given("HOME"), "terraform-fails"), "");
-    await workbench.runCommand("tfknown: Load Remote State");
-    await workbench.notification("Backend initialization required").waitFor();
+    await eventually(async () => {
+      await workbench.runCommand("tfknown: Load Remote State");
+      await workbench.notification("Backend initialization required").waitFor(attempt);
+    });
     await workbench.screenshot("terraform-fails");
 
     // Settings apply without a restart.

@@ -29,9 +29,7 @@ test("an untrusted workspace is analysed, but runs nothing and reads nothing out
     await workbench.shows(/inside\.txt"\)\).*= 4/);
     assert.doesNotMatch(await workbench.editor.locator(".view-lines").innerText(), /7/);
 
-    await workbench.status.click();
-    await workbench.choices.filter({ hasText: "Restart Server" }).waitFor();
-    assert.doesNotMatch((await workbench.choices.allInnerTexts()).join("\n"), /Install|Load /);
+    assert.doesNotMatch(await workbench.openMenu(), /Install|Load /);
     await workbench.screenshot("untrusted");
 
     await workbench.runCommand("Workspaces: Manage Workspace Trust");

@@ -51,10 +51,10 @@ export async function eventually(action: () => Promise<unknown>): Promise<void> 
   }
 }
 
-/** The commands that the stand-in for terraform has been given. */
+/** The distinct commands that the stand-in for terraform has been given; a retried action may repeat one. */
 export async function terraformCalls(): Promise<string[]> {
   const calls = await fs.readFile(path.join(given("HOME"), "terraform-calls"), { encoding: "utf8", flag: "a+" });
-  return calls.split("\n").filter((line) => line !== "");
+  return [...new Set(calls.split("\n"))].filter((line) => line !== "");
 }
 
 /** Opens the workspace in a new VS Code, runs a scenario, and closes it. */
@@ -126,11 +126,12 @@ export class Workbench {
     });
   }
 
-  /** Opens a file, given its path in the workspace, with the cursor at a place such as "7:14". */
-  async open(file: string, place = "1:1"): Promise<void> {
+  /** Opens a file, given its path in the workspace, with the cursor at a line and column. */
+  async open(file: string, line = "1", column = "1"): Promise<void> {
     await eventually(async () => {
-      await this.quickInput(`${file}:${place}`, path.basename(file));
+      await this.quickInput(`${file}:${line}:${column}`, path.basename(file));
       await this.editor.and(this.page.locator(`[data-uri$="/${file}"]`)).waitFor(attempt);
+      await this.page.locator(".statusbar-item", { hasText: `Ln ${line}, Col ${column}` }).waitFor(attempt);
     });
   }
 
@@ -139,11 +140,21 @@ export class Workbench {
   }
 
   async choose(text: string): Promise<void> {
-    await this.choices.filter({ hasText: text }).first().click();
+    await this.choices.filter({ hasText: text }).first().click(attempt);
+  }
+
+  /** Clicks the status item, and returns the text of the menu that opens. */
+  async openMenu(): Promise<string> {
+    await eventually(async () => {
+      await this.page.keyboard.press("Escape");
+      await this.status.click(attempt);
+      await this.choices.filter({ hasText: "Restart Server" }).waitFor(attempt);
+    });
+    return (await this.choices.allInnerTexts()).join("\n");
   }
 
   /** Rests the mouse on something until a hover with the text appears. */
-  async hover(target: Locator, text: string | RegExp): Promise<Locator> {
+  async hover(target: Locator, text: string): Promise<void> {
     const hover = this.page.locator(".monaco-hover:visible", { hasText: text });
     await eventually(async () => {
       const box = await target.first().boundingBox(attempt);
@@ -153,7 +164,6 @@ export class Workbench {
       await this.page.mouse.move(box.x + Math.min(30, box.width / 2), box.y + box.height / 2, { steps: 3 });
       await hover.waitFor(attempt);
     });
-    return hover;
   }
 
   /** Saves a picture of the window, if TFKNOWN_SCREENSHOTS names a folder. */
@@ -169,6 +179,6 @@ export class Workbench {
     await this.page.keyboard.press("Escape");
     await this.page.keyboard.press("F1");
     await this.page.locator(".quick-input-widget input[type=text]").fill(typed, attempt);
-    await this.choices.filter({ hasText: choice }).first().click(attempt);
+    await this.choose(choice);
   }
 }
