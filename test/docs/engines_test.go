@@ -1,0 +1,80 @@
+//go:build engines
+
+package docs
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/oracle"
+	"tfknown-ls/test/example"
+)
+
+var engines *oracle.Oracle
+
+func TestMain(m *testing.M) { os.Exit(oracle.Main(m, &engines)) }
+
+// unseenInputs has a harmless value for each variable that an example leaves without one.
+const unseenInputs = `
+env      = "dev"
+replicas = 1
+names    = ["a"]
+sizes    = { small = 1 }
+`
+
+// needsMoreThanAPlan matches the examples about backends, registries, lock files and limits.
+var needsMoreThanAPlan = regexp.MustCompile(`backend "|"acme/|provider "registry|count = 1000000`)
+
+func TestRealPlansFailWhereExamplesGetAnError(t *testing.T) {
+	forEachExample(t, func(t *testing.T, e *example.Example) {
+		root := "."
+		for name, text := range e.Files {
+			if needsMoreThanAPlan.MatchString(text) {
+				return
+			}
+			if path.Dir(name) == "root" {
+				root = "root"
+			}
+		}
+		engine := casefile.FixEngine
+		if i := slices.Index(e.Flags, "--engine"); i >= 0 {
+			engine = e.Flags[i+1]
+		}
+		dir := filepath.Join(example.Write(t, e.Files), root)
+		found := example.Check(t, dir, e.Flags...)
+
+		extra := casefile.Files{casefile.Withheld: unseenInputs}
+		if state, ok := e.Files[stateFile]; ok {
+			extra["terraform.tfstate"] = state
+		}
+		if err := extra.Extract(dir); err != nil {
+			t.Fatal(err)
+		}
+		result, err := engines.Plan(t.Context(), engine, dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+
+		refused := result.Outcomes()
+		for _, d := range found {
+			if d.Severity != "error" {
+				continue
+			}
+			before := len(refused)
+			refused = slices.DeleteFunc(refused, func(o casefile.Outcome) bool {
+				return o.Place == d.Sink.Place() && (o.Code == d.Code || o.Code == casefile.Other)
+			})
+			if len(refused) == before {
+				t.Errorf("%s has no %s at %s", engine, d.Code, d.Sink.Place())
+			}
+		}
+		if len(refused) > 0 {
+			t.Errorf("%s also says: %s", engine, casefile.Describe(refused))
+		}
+	})
+}
