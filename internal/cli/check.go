@@ -117,7 +117,7 @@ func (p *Process) collectLessOften() []byte {
 	if p.getenv("GOGC") != "" {
 		return nil
 	}
-	return make([]byte, 16<<20)
+	return make([]byte, 10<<20)
 }
 
 func (r *checkRun) report() *report.Report {

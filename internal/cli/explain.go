@@ -109,7 +109,7 @@ func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string,
 	var explanations []report.Explanation
 	reason := errors.New("it has no count, for_each or enabled that a plan would reach")
 	for _, root := range found.roots {
-		result, err := found.snapshot.Analyze(ctx, root)
+		result, err := found.snapshot.AnalyzeOnce(ctx, root)
 		if err != nil {
 			return err
 		}

@@ -20,6 +20,15 @@ func TestDiffOnlyPrints(t *testing.T) {
 	equal(t, "file", p.read("main.tf"), before)
 }
 
+func TestFixAppliesSafeFixesUntilNoneIsLeft(t *testing.T) {
+	p := newProject(t, nullTest+"-- app/second.tf --\nmodule \"second\" {\n  source = \"../modules/alias\"\n  target = random_pet.name.id\n}")
+	equal(t, "findings before", len(p.report("").Diagnostics), 2)
+	got := p.expect(exitClean, "check --fix")
+	equal(t, "fixes", strings.Count(got.stderr, "fixed unknown-count"), 2)
+	lacks(t, p.read("app/main.tf"), workspace.IgnoreDirective)
+	p.finds("")
+}
+
 func TestFixAloneAppliesNothingUnsafe(t *testing.T) {
 	p := newProject(t, lockMismatch)
 	mentions(t, p.expect(exitFindings, "check --fix").stdout, "Fix to review (--unsafe-fixes):")

@@ -80,7 +80,7 @@ func (r *checkRun) analyze(ctx context.Context, changed []string) error {
 }
 
 func (r *checkRun) analyzeRoot(ctx context.Context, root workspace.Root, files *report.Files) outcome {
-	result, err := r.snapshot.Analyze(ctx, root)
+	result, err := r.snapshot.AnalyzeOnce(ctx, root)
 	if err != nil {
 		return outcome{} // ctx has ended, which the caller reports
 	}

@@ -76,6 +76,12 @@ func (v view) analyze(ctx context.Context, result *Analysis) error {
 	return nil
 }
 
+// AnalyzeOnce is Analyze for a caller that will ask for Fixes: the snapshot keeps the analysis,
+// and proves fixes against it instead of making another.
+func (s *Snapshot) AnalyzeOnce(ctx context.Context, root Root) (*Analysis, error) {
+	return s.baseline(ctx, root)
+}
+
 // Inspect describes what is at a byte offset of a file, as one root uses it.
 func (s *Snapshot) Inspect(ctx context.Context, root Root, path string, offset int) ([]analysis.Insight, error) {
 	target, err := s.Target(root)
