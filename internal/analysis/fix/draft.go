@@ -31,12 +31,13 @@ type splice struct {
 }
 
 // add makes edits to the files of a problem, which must be those that the drafts now hold. It
-// reports false if the edits overlap, or touch a file that may not be edited.
+// reports false if the edits overlap, lose a comment, or touch a file that may not be edited.
 func (all drafts) add(p *problem, edits []source.Edit) bool {
 	byPath := map[string][]splice{}
-	for _, edit := range edits {
+	for _, edit := range slices.SortedStableFunc(slices.Values(edits), inOrder) {
 		path := edit.Range.Filename
-		if !p.editable(edit.Range) {
+		isLost := func(comment string) bool { return !strings.Contains(edit.Text, comment) }
+		if !p.editable(edit.Range) || slices.ContainsFunc(commentsIn(p.slice(edit.Range)), isLost) {
 			return false
 		}
 		text := strings.ReplaceAll(strings.ReplaceAll(edit.Text, "\r\n", "\n"), "\n", p.files[path].LineEnding())
@@ -46,7 +47,6 @@ func (all drafts) add(p *problem, edits []source.Edit) bool {
 		if all[path] == nil {
 			all[path] = newDraft(p.files[path])
 		}
-		slices.SortStableFunc(splices, func(a, b splice) int { return 2*(a.start-b.start) + min(1, a.end-a.start) - min(1, b.end-b.start) })
 		tidy := formattedBlocks(p, path, splices)
 		if !all[path].apply(splices) {
 			return false

@@ -46,6 +46,11 @@ func constant(expr hclsyntax.Expression) (cty.Value, bool) {
 	return result, !diagnostics.HasErrors()
 }
 
+func isNull(expr hclsyntax.Expression) bool {
+	v, ok := constant(expr)
+	return ok && v.IsNull()
+}
+
 // callOf returns an expression as a call of one of some functions, with plain arguments, or nil.
 func callOf(expr hclsyntax.Expression, names ...string) *hclsyntax.FunctionCallExpr {
 	if call, ok := bare(expr).(*hclsyntax.FunctionCallExpr); ok && slices.Contains(names, call.Name) && len(call.Args) > 0 && !call.ExpandFinal {

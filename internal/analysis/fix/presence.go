@@ -91,7 +91,10 @@ func (p *problem) optionalInstance(expr hclsyntax.Expression) (*config.Block, ct
 		ok = ok && p.firstInstanceOf(read) != nil
 	}
 	block, _ := p.blockOf(read)
-	if !ok || block == nil || block.Count == nil || !isIdentifying(lastName(read)) && lastName(read) != "" {
+	if !ok || block == nil || block.Count == nil {
+		return nil, cty.NilVal
+	}
+	if name := lastName(read); name != "" && !(p.readsOwnAttribute(read) && (isOwnIdentifier(block, name) || isIdentifying(name) && p.carries(read))) {
 		return nil, cty.NilVal
 	}
 	return block, fallback
@@ -185,6 +188,9 @@ func (p *problem) readsOwnAttribute(expr hclsyntax.Expression) bool {
 // isOwnIdentifier reports whether every object of a type has this attribute. One such as kms_key_id,
 // which names another object, may well be empty.
 func isOwnIdentifier(block *config.Block, attribute string) bool {
+	if block.Kind == config.Call {
+		return false
+	}
 	switch attribute {
 	case "id", "arn", "self_link":
 		return true

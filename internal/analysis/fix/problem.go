@@ -168,6 +168,13 @@ func (p *problem) carries(expr hclsyntax.Expression) bool {
 	return slices.ContainsFunc(p.Hops, func(hop analysis.Hop) bool { return hop.Kind == value.Reference && covers(expr.Range(), hop.Range) })
 }
 
+// assumingNothing returns the problem without its hops, so that no value counts as the one that fails.
+func (p *problem) assumingNothing() *problem {
+	cautious := *p
+	cautious.Hops = nil
+	return &cautious
+}
+
 // argumentFor returns the argument by which the failing value enters a variable, or nil.
 func (p *problem) argumentFor(module *placed, name string) *hclsyntax.Attribute {
 	for _, hop := range slices.Backward(p.Hops) {

@@ -96,6 +96,16 @@ func (p *problem) exprAt(at hcl.Range) hclsyntax.Expression {
 	return expr
 }
 
+// exprAround returns the innermost expression that holds a range, or nil.
+func (p *problem) exprAround(at hcl.Range) hclsyntax.Expression {
+	for _, node := range slices.Backward(p.tree(at.Filename).nodes) {
+		if expr, ok := node.(hclsyntax.Expression); ok && covers(expr.Range(), at) {
+			return expr
+		}
+	}
+	return nil
+}
+
 // blockAt returns the block with this header, or nil.
 func (p *problem) blockAt(header hcl.Range) *hclsyntax.Block {
 	block, _ := p.statementAround(header).(*hclsyntax.Block)
@@ -150,11 +160,13 @@ func (p *problem) slice(at hcl.Range) string { return string(p.files[at.Filename
 
 func (p *problem) text(node hclsyntax.Node) string { return p.slice(node.Range()) }
 
-// brief is the text of a node on one line and cut short, for a title.
-func (p *problem) brief(node hclsyntax.Node) string {
+func (p *problem) brief(node hclsyntax.Node) string { return brief(p.text(node)) }
+
+// brief puts code on one line and cuts it short, for a title.
+func brief(code string) string {
 	const limit = 60
 	// A title's first colon starts what it says about effects.
-	text := []rune(strings.ReplaceAll(strings.Join(strings.Fields(p.text(node)), " "), ": ", ":"))
+	text := []rune(strings.ReplaceAll(strings.Join(strings.Fields(code), " "), ": ", ":"))
 	if len(text) > limit {
 		return string(text[:limit]) + "…"
 	}

@@ -2,6 +2,7 @@ package fix
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/source"
 )
@@ -30,30 +33,33 @@ func surround(node hclsyntax.Node, before, after string) []source.Edit {
 	return []source.Edit{insertBefore(node.Range(), before), insertAfter(node.Range(), after)}
 }
 
-// unwrap replaces a call with its only argument.
+// unwrap replaces a call with its only argument. Comments keep the parentheses around them.
 func (p *problem) unwrap(call *hclsyntax.FunctionCallExpr) []source.Edit {
-	inside := strings.TrimSpace(p.slice(hcl.Range{Filename: call.NameRange.Filename, Start: call.OpenParenRange.End, End: call.CloseParenRange.Start}))
-	if inside != p.text(call.Args[0]) || isOperation(call.Args[0]) {
-		// Comments, a trailing comma or an operator need the parentheses.
-		edits := []source.Edit{replace(call.NameRange, "")}
-		if rest := p.files[call.NameRange.Filename].Range(call.Args[0].Range().End.Byte, call.CloseParenRange.Start.Byte); strings.HasPrefix(p.slice(rest), ",") {
-			rest.End.Byte = rest.Start.Byte + 1
-			edits = append(edits, replace(rest, ""))
-		}
-		return edits
+	file, inner := p.files[call.NameRange.Filename], call.Args[0].Range()
+	before, after := file.Range(call.Range().Start.Byte, inner.Start.Byte), file.Range(inner.End.Byte, call.Range().End.Byte)
+	if len(commentsIn(p.slice(before)+p.slice(after))) == 0 && !isOperation(call.Args[0]) {
+		return []source.Edit{replace(before, ""), replace(after, "")}
 	}
-	return []source.Edit{replace(call.Range(), inside)}
+	return []source.Edit{replace(call.NameRange, ""), replace(after, strings.TrimPrefix(p.slice(after), ","))}
 }
 
 // substitute replaces an expression with a conditional or an operation, in parentheses where needed.
 func (p *problem) substitute(expr hclsyntax.Expression, text string) source.Edit {
-	parent := p.parent(expr)
-	_, isKey := parent.(*hclsyntax.ObjectConsKeyExpr)
-	_, isLoop := parent.(*hclsyntax.ForExpr)
-	if isKey || isLoop || isOperation(parent) || accessed(parent) == expr {
+	if p.needsParentheses(expr) {
 		text = "(" + text + ")"
 	}
 	return replace(expr.Range(), text)
+}
+
+// needsParentheses reports whether a conditional in the place of an expression would be misread, by
+// the parser or by a person.
+func (p *problem) needsParentheses(expr hclsyntax.Expression) bool {
+	switch parent := p.parent(expr).(type) {
+	case *hclsyntax.ObjectConsKeyExpr, *hclsyntax.ForExpr:
+		return true
+	default:
+		return isOperation(parent) || accessed(parent) == expr
+	}
 }
 
 func isOperation(node hclsyntax.Node) bool {
@@ -85,7 +91,7 @@ func (p *problem) endOfLine(at hcl.Range) hcl.Range {
 
 // addBlock puts a new top-level block after another.
 func (p *problem) addBlock(after *hclsyntax.Block, text string) source.Edit {
-	return replace(p.endOfLine(after.Range()), "\n\n"+text)
+	return replace(p.endOfLine(after.Range()), "\n\n"+string(hclwrite.Format([]byte(text))))
 }
 
 // addArgument puts a line into a block: after a given argument, or if that is nil after the last.
@@ -110,16 +116,44 @@ func (p *problem) addArgument(block *hclsyntax.Block, after *hclsyntax.Attribute
 	return []source.Edit{replace(p.endOfLine(after.Range()), "\n"+p.indentOf(after.Range())+line)}
 }
 
-// rewritten is the text of a node with edits, which are in order and lie within it.
+// rewritten is the text of a node with edits, which lie within it and do not overlap.
 func (p *problem) rewritten(node hclsyntax.Node, edits []source.Edit) string {
 	var text strings.Builder
 	all, done := p.files[node.Range().Filename].Text, node.Range().Start.Byte
-	for _, edit := range edits {
+	for _, edit := range slices.SortedStableFunc(slices.Values(edits), inOrder) {
 		text.Write(all[done:edit.Range.Start.Byte])
 		text.WriteString(edit.Text)
 		done = edit.Range.End.Byte
 	}
 	return text.String() + string(all[done:node.Range().End.Byte])
+}
+
+// inOrder sorts edits by place, an insertion before a replacement that starts there too.
+func inOrder(a, b source.Edit) int {
+	return cmp.Or(cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte), cmp.Compare(a.Range.End.Byte, b.Range.End.Byte))
+}
+
+// commentsIn lists the comments in a piece of code.
+func commentsIn(code string) []string {
+	var comments []string
+	tokens, _ := hclsyntax.LexExpression([]byte(code), "", hcl.InitialPos)
+	for _, token := range tokens {
+		if token.Type == hclsyntax.TokenComment {
+			comments = append(comments, strings.TrimSpace(string(token.Bytes)))
+		}
+	}
+	return comments
+}
+
+// quoted writes a constant as source text.
+func quoted(v cty.Value) string { return string(hclwrite.TokensForValue(v).Bytes()) }
+
+// unless returns the end of a title that tells an effect, or nothing for a fix that is safe.
+func unless(safe bool, effect string) string {
+	if safe {
+		return ""
+	}
+	return ": " + effect
 }
 
 // freshName returns a name, with a number after it if it is taken.

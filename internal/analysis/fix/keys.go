@@ -1,0 +1,266 @@
+package fix
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/source"
+)
+
+// keying is one way to give a for_each keys that the plan knows.
+type keying struct {
+	*route
+	// block has the failing for_each.
+	block *hclsyntax.Block
+	// oldKey is the former key in terms of each.value, or empty if it cannot be had.
+	oldKey string
+	// done lists the calls of toset that have become maps.
+	done  []hclsyntax.Expression
+	named bool
+}
+
+// staticKeys keys instances by names or positions, and moves the computed keys into the values.
+func (p *problem) staticKeys() []candidate {
+	argument, ok := p.nodeAt(p.Site).(*hclsyntax.Attribute)
+	if !ok || argument.Name != "for_each" || p.topBlock(argument).Type == "import" || p.isReadByKey(p.topBlock(argument)) {
+		return nil
+	}
+	var candidates []candidate
+	for _, way := range []func(*keying, hclsyntax.Expression) bool{(*keying).ofMap, (*keying).ofPassedSet, (*keying).ofSet} {
+		k := &keying{route: p.newRoute(), block: p.topBlock(argument), oldKey: "each.value"}
+		if way(k, argument.Expr) {
+			candidates = append(candidates, k.finish()...)
+		}
+	}
+	return candidates
+}
+
+func (k *keying) finish() []candidate {
+	k.keepLists(k.done)
+	edits, ok := k.confined()
+	if !ok {
+		return nil
+	}
+	if uses := k.usesIn(k.block.Range(), "each", "key"); len(uses) > 0 && k.oldKey != "each.key" {
+		if k.oldKey == "" || !k.servesAllCallers() {
+			return nil
+		}
+		for _, use := range uses {
+			edits = append(edits, replace(prefix(use, 2), k.oldKey))
+		}
+	}
+	by, effects := "position", []string{"instance addresses change, and change again if the order does"}
+	if k.named {
+		by, effects = "name", []string{"instance addresses change"}
+	}
+	for _, effect := range k.effects {
+		if !slices.Contains(effects, effect) {
+			effects = append(effects, effect)
+		}
+	}
+	return propose(false, edits, "Key the instances by %s: %s", by, strings.Join(effects, "; "))
+}
+
+// servesAllCallers reports whether each.key may be rewritten: the keys change in the failing module
+// itself, or that has just the one call.
+func (k *keying) servesAllCallers() bool {
+	module := k.moduleOf(k.block)
+	enters := slices.IndexFunc(k.Hops, func(hop analysis.Hop) bool { return hop.Kind == value.Argument && hop.Dir == module.Dir })
+	if !k.rekeyed || !slices.ContainsFunc(k.Hops[:max(0, enters)], func(hop analysis.Hop) bool { return slices.Contains(k.changes, hop.Range) }) {
+		return true
+	}
+	calls, ok := k.callsOf(module)
+	return ok && len(calls) == 1
+}
+
+// isReadByKey reports whether something else in the module picks instances of a block by their keys.
+func (p *problem) isReadByKey(block *hclsyntax.Block) bool {
+	address := block.Labels
+	if block.Type != "resource" {
+		address = slices.Concat([]string{block.Type}, address)
+	}
+	uses, complete := p.uses(p.moduleOf(block), address...)
+	return !complete || slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool {
+		if len(use.Traversal) > len(address) {
+			return true
+		}
+		switch parent, _ := p.outer(use); parent := parent.(type) {
+		case *hclsyntax.FunctionCallExpr:
+			return parent.Name != "values" && parent.Name != "length"
+		case *hclsyntax.ForExpr:
+			return parent.KeyVar != "" && len(p.usesIn(parent.Range(), parent.KeyVar)) > 0 && p.topBlock(use).Type != "output"
+		case *hclsyntax.Attribute:
+			reader := p.topBlock(use)
+			return reader.Type != "output" && (parent.Name != "for_each" || len(p.usesIn(reader.Range(), "each", "key")) > 0)
+		}
+		return !p.isInArgument(use, "depends_on")
+	})
+}
+
+// ofMap changes the key of the for expression or object that makes the map.
+func (k *keying) ofMap(hclsyntax.Expression) bool {
+	keys := k.expressionsAt(value.ForKey, value.ObjectKey)
+	if len(keys) == 0 || !k.flowsWhole(keys[len(keys)-1]) {
+		return false
+	}
+	key := keys[len(keys)-1]
+	k.rekeyed, k.changes = true, append(k.changes, key.Range())
+	loop, ok := k.parent(key).(*hclsyntax.ForExpr)
+	if !ok {
+		return k.nameItems(key)
+	}
+	if loop.Group {
+		return false
+	}
+	k.oldKey = k.keyFromValue(loop)
+	k.edits = append(k.edits, replace(key.Range(), k.positionIn(loop)))
+	return true
+}
+
+// flowsWhole reports whether the map that an expression is a key of, or is, reaches the site as it is.
+func (k *keying) flowsWhole(from hclsyntax.Expression) bool {
+	i := slices.IndexFunc(k.Hops, func(hop analysis.Hop) bool {
+		return hop.Range == from.Range() && hop.Kind != value.Reference && hop.Kind != value.Template
+	})
+	return !slices.ContainsFunc(k.Hops[i+1:], func(hop analysis.Hop) bool {
+		return hop.Range != from.Range() && !slices.Contains([]value.StepKind{value.Reference, value.Argument, value.Output}, hop.Kind)
+	})
+}
+
+// positionIn returns a for expression's key variable, which it declares if there is none.
+func (k *keying) positionIn(loop *hclsyntax.ForExpr) string {
+	block, _ := k.blockOf(loop.CollExpr)
+	k.named = block != nil && block.ForEach != nil && !isSplat(loop.CollExpr) || k.declaredType(loop.CollExpr).IsMapType()
+	if loop.KeyVar != "" {
+		return loop.KeyVar
+	}
+	name := "index"
+	if k.named {
+		name = "key"
+	}
+	name = freshName(name, func(name string) bool { return name == loop.ValVar || len(k.usesIn(loop.Range(), name)) > 0 })
+	tokens, _ := hclsyntax.LexExpression([]byte(k.text(loop)), "", loop.Range().Start)
+	first := slices.IndexFunc(tokens, func(token hclsyntax.Token) bool { return string(token.Bytes) == "for" }) + 1
+	at := tokens[first].Range
+	at.Filename = loop.Range().Filename
+	k.edits = append(k.edits, insertBefore(at, name+", "))
+	return name
+}
+
+// keyFromValue writes a for expression's key in terms of each.value, or "" if it cannot.
+func (k *keying) keyFromValue(loop *hclsyntax.ForExpr) string {
+	key, result := loop.KeyExpr, k.text(loop.ValExpr)
+	// The keys of a set are its elements.
+	overSet := k.text(key) == loop.KeyVar && (k.declaredType(loop.CollExpr).IsSetType() || callOf(k.resolve(loop.CollExpr), "toset") != nil)
+	switch {
+	case k.text(key) == result || overSet && result == loop.ValVar:
+		return "each.value"
+	case result != loop.ValVar:
+		return ""
+	}
+	var edits []source.Edit
+	for _, use := range k.usesIn(key.Range()) {
+		switch root := use.Traversal.RootName(); {
+		case root == loop.ValVar:
+			edits = append(edits, replace(prefix(use, 1), "each.value"))
+		case root != "var" && root != "local" || k.moduleOf(use) != k.moduleOf(k.block):
+			return ""
+		}
+	}
+	if isOperation(key) {
+		return "(" + k.rewritten(key, edits) + ")"
+	}
+	return k.rewritten(key, edits)
+}
+
+// nameItems names the items of an object whose keys are computed. Those keys are then lost.
+func (k *keying) nameItems(key hclsyntax.Node) bool {
+	for ; key != nil; key = k.parent(key) {
+		object, ok := key.(*hclsyntax.ObjectConsExpr)
+		if !ok {
+			continue
+		}
+		var keys []hclsyntax.Expression
+		for _, item := range object.Items {
+			if _, isConstant := constant(item.KeyExpr); !isConstant {
+				keys = append(keys, item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr).Wrapped)
+			}
+		}
+		names := k.namesFor(keys)
+		for i, name := range names {
+			k.edits = append(k.edits, replace(keys[i].Range(), name))
+		}
+		k.oldKey, k.named = "", true
+		return names != nil && len(keys) == len(object.Items)
+	}
+	return false
+}
+
+// ofPassedSet makes a map of a set where a caller passes it to variables that take either.
+func (k *keying) ofPassedSet(site hclsyntax.Expression) bool {
+	calls := k.expressionsAt(value.Function)
+	if len(calls) == 0 || !k.takesAnything(site) {
+		return false
+	}
+	call := callOf(calls[len(calls)-1], "toset")
+	if call == nil || !k.flowsWhole(call) {
+		return false
+	}
+	k.rekeyed = true
+	k.mapOf(call)
+	return true
+}
+
+func (p *problem) takesAnything(expr hclsyntax.Expression) bool {
+	variable, _ := p.variableOf(p.resolve(expr))
+	return variable != nil && p.declaredType(expr) == cty.DynamicPseudoType
+}
+
+// ofSet makes a map of the set or list that the failing module gives to for_each.
+func (k *keying) ofSet(site hclsyntax.Expression) bool {
+	if k.Code == analysis.InvalidForEach {
+		// Whoever reads attributes of each.value has a list of objects, whose keys are positions.
+		if slices.ContainsFunc(k.usesIn(k.block.Range(), "each", "value"), func(use *hclsyntax.ScopeTraversalExpr) bool { return len(use.Traversal) > 2 }) {
+			k.oldKey = "each.key"
+		}
+	}
+	if length := k.lengthOf(site); length != "" {
+		index := k.loopName("index", site)
+		k.edits = surround(site, "{ for "+index+" in range("+length+") : "+index+" => tolist(", ")["+index+"] }")
+		k.done = k.expressionsAt(value.Function)
+		k.note("", onTrust)
+		return true
+	}
+	return k.hop(value.ForKey, value.ObjectKey) < 0 && k.keyed(site, 0)
+}
+
+// keyed turns a set or list into a map, in every branch, and reports whether it could.
+func (k *keying) keyed(expr hclsyntax.Expression, depth int) bool {
+	if call := callOf(expr, "toset"); call != nil {
+		k.mapOf(call)
+		return true
+	}
+	if c, ok := bare(expr).(*hclsyntax.ConditionalExpr); ok {
+		return k.keyed(c.TrueResult, depth) && k.keyed(c.FalseResult, depth)
+	}
+	if tuple, ok := bare(expr).(*hclsyntax.TupleConsExpr); ok && len(tuple.Exprs) == 0 {
+		k.edits = append(k.edits, replace(expr.Range(), "{}"))
+		return true
+	}
+	if definition := k.definition(expr); definition != nil && depth < maxDepth && k.carries(expr) && k.Code != analysis.InvalidForEach {
+		k.rekeyed = true
+		return k.keyed(definition, depth+1)
+	}
+	if block, _ := k.blockOf(expr); block == nil && !k.declaredType(expr).IsSetType() && !k.isList(expr, 0) {
+		return false
+	} else if block != nil && !k.isList(expr, 0) && k.hop(value.Function) < 0 {
+		return false
+	}
+	k.edits = append(k.edits, k.byPosition(expr)...)
+	return true
+}

@@ -1,0 +1,180 @@
+package fix
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
+)
+
+// route collects the edits that change a collection on its way to the site, and keeps the change
+// from everything else that reads the collection.
+type route struct {
+	*problem
+	edits []source.Edit
+	// changes has the hops after which the collection is of another kind or order, or has other keys.
+	changes []hcl.Range
+	// retyped has the variables whose other readers have been given back their set.
+	retyped []*config.Variable
+	// rekeyed means that the keys of a map change.
+	rekeyed bool
+	// actions and effects are phrases for a title.
+	actions, effects []string
+}
+
+func (p *problem) newRoute() *route { return &route{problem: p} }
+
+func (r *route) note(action, effect string) {
+	if !slices.Contains(r.actions, action) {
+		r.actions = append(r.actions, action)
+	}
+	if effect != "" && !slices.Contains(r.effects, effect) {
+		r.effects = append(r.effects, effect)
+	}
+}
+
+const duplicatesStay = "duplicates are no longer merged"
+
+// keepLists undoes each step at which a list of unknown elements loses its length, but for the calls
+// that the recipe deals with itself.
+func (r *route) keepLists(except []hclsyntax.Expression) {
+	for i, hop := range r.Hops {
+		if hop.Kind == value.Argument {
+			r.retype(r.modules[hop.Dir], hop.Name, hop.Range)
+		}
+		if hop.Kind == value.Assumed && r.isHint() {
+			r.retype(r.modules[r.target.Module.Dir], strings.TrimPrefix(hop.Name, "var."), hop.Range)
+		}
+		if hop.Kind != value.Function || !r.editable(hop.Range) || slices.Contains(r.changes, hop.Range) {
+			continue
+		}
+		call, ok := r.exprAt(hop.Range).(*hclsyntax.FunctionCallExpr)
+		if !ok || slices.Contains(except, hclsyntax.Expression(call)) || len(call.Args) != 1 || call.ExpandFinal {
+			continue
+		}
+		switch call.Name {
+		case "compact":
+			r.narrow(call)
+		case "toset", "distinct":
+			r.strip(call, duplicatesStay)
+		case "sort":
+			if r.isOnlyCounted(r.Hops[i+1:]) {
+				r.strip(call, "")
+			}
+		}
+	}
+}
+
+func (r *route) strip(call *hclsyntax.FunctionCallExpr, effect string) {
+	r.edits, r.changes = append(r.edits, r.unwrap(call)...), append(r.changes, call.Range())
+	r.note("leaving out "+call.Name, effect)
+}
+
+// isOnlyCounted reports whether the hops lead to length within the module.
+func (r *route) isOnlyCounted(hops []analysis.Hop) bool {
+	next := slices.IndexFunc(hops, func(hop analysis.Hop) bool { return hop.Kind != value.Reference })
+	return next >= 0 && hops[next].Kind == value.Function && hops[next].Name == "length"
+}
+
+// retype makes a list of a variable that is a set. Its other readers still get a set.
+func (r *route) retype(module *placed, name string, at hcl.Range) {
+	if module == nil {
+		return
+	}
+	variable := module.Variables[name]
+	if variable == nil || !variable.Type.IsSetType() || !r.editable(variable.Header) || slices.Contains(r.retyped, variable) {
+		return
+	}
+	uses, complete := r.uses(module, "var", name)
+	ty := callOf(variable.TypeExpr, "set")
+	if !complete || ty == nil {
+		return
+	}
+	r.edits, r.changes, r.retyped = append(r.edits, replace(ty.NameRange, "list")), append(r.changes, at), append(r.retyped, variable)
+	for _, use := range uses {
+		parent, _ := r.outer(use)
+		call, _ := parent.(*hclsyntax.FunctionCallExpr)
+		if !r.carries(use) && r.testOn(use) == nil && (call == nil || call.Name != "toset") {
+			r.edits = append(r.edits, surround(use, "toset(", ")")...)
+		}
+	}
+	r.note("making "+name+" a list", duplicatesStay)
+	r.note("making "+name+" a list", "the module's interface changes")
+}
+
+// confined returns the edits, with a shared local left as it is and copied to where it is used on
+// the route. It reports false if something else would still see a change.
+func (r *route) confined() ([]source.Edit, bool) {
+	var passed []hcl.Range
+	for _, hop := range r.Hops {
+		within := func(outer hcl.Range) bool { return covers(outer, hop.Range) }
+		switch {
+		case slices.Contains(r.changes, hop.Range):
+			passed = append(passed, hop.Range)
+		case len(passed) == 0:
+		case hop.Kind == value.Function && hop.Name == "length":
+			return r.edits, true
+		case hop.Kind == value.Output:
+			if calls, ok := r.callsOf(r.modules[hop.Dir]); !ok || len(calls) != 1 {
+				return nil, false
+			}
+		case hop.Kind == value.Reference && !slices.ContainsFunc(passed, within):
+			reference, ok := r.exprAt(hop.Range).(*hclsyntax.ScopeTraversalExpr)
+			if !ok || !r.isShared(reference) {
+				continue
+			}
+			if !r.copyLocal(reference, passed) {
+				return nil, false
+			}
+			passed = []hcl.Range{hop.Range}
+		}
+	}
+	return r.edits, true
+}
+
+// isShared reports whether the change to what a reference names would be seen elsewhere.
+func (r *route) isShared(reference *hclsyntax.ScopeTraversalExpr) bool {
+	names, module := namesOf(reference), r.moduleOf(reference)
+	if len(names) < 2 || names[0] != "var" && names[0] != "local" && names[0] != "module" {
+		return false
+	}
+	// A variable with a type converts a list as it did a set.
+	if variable := module.Variables[names[1]]; names[0] == "var" && variable != nil && variable.Type != cty.DynamicPseudoType && !r.rekeyed {
+		return false
+	}
+	uses, complete := r.uses(module, names[:2]...)
+	return !complete || slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool {
+		other := namesOf(use)
+		apart := len(other) > 2 && len(names) > 2 && other[2] != names[2]
+		return !apart && !r.carries(use) && r.testOn(use) == nil && !r.isInArgument(use, "depends_on")
+	})
+}
+
+// copyLocal moves the edits of a local, which must hold all the changes so far, to a reference to it.
+func (r *route) copyLocal(reference hclsyntax.Expression, passed []hcl.Range) bool {
+	definition := r.definition(reference)
+	if definition == nil || slices.ContainsFunc(passed, func(at hcl.Range) bool { return !covers(definition.Range(), at) }) {
+		return false
+	}
+	var inside, outside []source.Edit
+	for _, edit := range r.edits {
+		if covers(definition.Range(), edit.Range) {
+			inside = append(inside, edit)
+		} else {
+			outside = append(outside, edit)
+		}
+	}
+	edit := replace(reference.Range(), r.rewritten(definition, inside))
+	if isOperation(definition) {
+		edit = r.substitute(reference, edit.Text)
+	}
+	r.edits = append(outside, edit)
+	return true
+}
