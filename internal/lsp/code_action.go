@@ -40,7 +40,9 @@ func (s *server) codeAction(params *protocol.CodeActionParams) (any, error) {
 			wantsPreferred := s.can.preferredActions
 			for _, fix := range s.fixesFor(ctx, q, found) {
 				edit, possible := s.workspaceEdit(q.view, fix)
-				if !possible || slices.ContainsFunc(offered, func(other analysis.Fix) bool { return slices.Equal(other.Edits, fix.Edits) }) {
+				if !possible || slices.ContainsFunc(offered, func(other analysis.Fix) bool {
+					return other.Title == fix.Title || slices.Equal(other.Edits, fix.Edits)
+				}) {
 					continue
 				}
 				offered = append(offered, fix)

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,6 +29,7 @@ var severities = map[analysis.Severity]protocol.DiagnosticSeverity{
 
 // mark is one squiggle: the findings that have one cause and one place, the gravest first.
 type mark struct {
+	path     string
 	place    protocol.Range
 	findings []rootedFinding
 }
@@ -35,10 +37,6 @@ type mark struct {
 type rootedFinding struct {
 	analysis.Finding
 	outcome *outcome
-}
-
-func (f rootedFinding) location(span hcl.Range) protocol.Location {
-	return protocol.Location{URI: hostPlatform.uri(span.Filename), Range: f.outcome.ranges[span]}
 }
 
 // marksIn lists the marks that outcomes put in a file, in source order.
@@ -66,7 +64,7 @@ func marksIn(path string, outcomes []*outcome) []mark {
 
 	var marks []mark
 	for _, group := range workspace.GroupByCause(workspace.SortFindings(standIns)) {
-		found := mark{place: originals[keyOf(group[0])].outcome.ranges[group[0].Range]}
+		found := mark{path: path, place: originals[keyOf(group[0])].outcome.ranges[group[0].Range]}
 		for _, standIn := range group {
 			found.findings = append(found.findings, originals[keyOf(standIn)])
 		}
@@ -88,7 +86,7 @@ func (s *server) diagnostic(found mark, folders []string) protocol.Diagnostic {
 		diagnostic.CodeDescription.Href = s.pages.uri(lead.Code)
 	}
 	if s.can.relatedInformation {
-		diagnostic.RelatedInformation = found.related()
+		diagnostic.RelatedInformation = found.related(folders)
 	} else {
 		for _, step := range lead.Trace {
 			lines = append(lines, fmt.Sprintf("%s: %s", placeName(folders, step.Range), step.Message))
@@ -142,21 +140,29 @@ func abridge(names []string, limit int) string {
 }
 
 // related is the trace of the gravest finding, and then the sinks of the others.
-func (m mark) related() []protocol.DiagnosticRelatedInformation {
+func (m mark) related(folders []string) []protocol.DiagnosticRelatedInformation {
 	var related []protocol.DiagnosticRelatedInformation
+	add := func(from rootedFinding, span hcl.Range, message string) {
+		// Editors show only the file's name, which is main.tf in every module.
+		if dir := filepath.Dir(span.Filename); dir != filepath.Dir(m.path) {
+			message += " (in " + shortName(folders, dir) + ")"
+		}
+		related = append(related, protocol.DiagnosticRelatedInformation{
+			Location: protocol.Location{URI: hostPlatform.uri(span.Filename), Range: from.outcome.ranges[span]},
+			Message:  message,
+		})
+	}
 	lead := m.findings[0]
 	for _, step := range lead.Trace {
 		if step.Range.Filename != "" {
-			related = append(related, protocol.DiagnosticRelatedInformation{Location: lead.location(step.Range), Message: step.Message})
+			add(lead, step.Range, step.Message)
 		}
 	}
 	linked := map[hcl.Range]bool{lead.Sink: true}
 	for _, other := range m.findings[1:] {
-		if !linked[other.Sink] && len(linked) <= maxLinked {
+		if workspace.IsPlanFailure(other.Code) && !linked[other.Sink] && len(linked) <= maxLinked {
 			linked[other.Sink] = true
-			related = append(related, protocol.DiagnosticRelatedInformation{
-				Location: other.location(other.Sink), Message: "the same cause also affects " + other.Address,
-			})
+			add(other, other.Sink, "the same cause also affects "+other.Address)
 		}
 	}
 	return related

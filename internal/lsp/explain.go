@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -23,7 +24,8 @@ func (s *server) explain(params *protocol.TextDocumentPositionParams) (any, erro
 		for _, found := range q.marksOn(protocol.Range{Start: params.Position, End: params.Position}) {
 			page.separate()
 			for _, finding := range found.findings {
-				page.paragraph(finding.Severity.String()+" "+string(finding.Code)+" in "+rootName(folders, finding.outcome.Root), finding.Message)
+				page.heading(fmt.Sprintf("%s in %s (%s)", finding.Code, rootName(folders, finding.outcome.Root), finding.Severity))
+				page.paragraph("", finding.Message)
 				q.writeTrace(page, finding.Trace)
 			}
 			lead := found.findings[0]

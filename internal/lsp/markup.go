@@ -16,6 +16,14 @@ type markup struct {
 	blocks   []string
 }
 
+func (m *markup) heading(text string) {
+	if m.markdown {
+		m.blocks = append(m.blocks, "### "+escapeMarkdown(text))
+	} else {
+		m.paragraph("", text)
+	}
+}
+
 // paragraph adds a text, led by a title if there is one.
 func (m *markup) paragraph(title, text string) {
 	switch {

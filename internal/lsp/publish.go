@@ -75,7 +75,7 @@ func (s *server) isReady(path string) bool {
 // upToDate lists the outcomes of the roots that have read an open file as it is now.
 func (s *server) upToDate(path string) (outcomes []*outcome) {
 	for _, candidate := range s.roots {
-		if !candidate.stale && candidate.documents[path] && s.documents[path] != nil {
+		if !candidate.stale && candidate.documents[path] && candidate.outcome != nil && s.documents[path] != nil {
 			outcomes = append(outcomes, candidate.outcome)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 )
 
 // patience bounds every wait. It is reached only by a test that fails.
-const patience = 60 * time.Second
+const patience = 30 * time.Second
 
 // Object is a JSON object.
 type Object = map[string]any

@@ -1,0 +1,94 @@
+package lsp
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/lsp/lsptest"
+	"tfknown-ls/internal/source"
+)
+
+func TestEveryOfferedFixRemovesTheDiagnostic(t *testing.T) {
+	for _, name := range []string{"main.tf", "child/main.tf"} {
+		for _, id := range []string{"assert-not-null", "add-flag-variable", "suppress"} {
+			t.Run(id+" from "+name, func(t *testing.T) {
+				s := start(t, callerAndChild(), nil)
+				s.Open(name)
+				actions := s.CodeActions(name, s.expect(name, "unknown-count")[0].Range)
+				i := slices.IndexFunc(actions, func(action lsptest.CodeAction) bool { return action.Data.ID == id })
+				if i < 0 {
+					t.Fatalf("actions: %+v", actions)
+				}
+				action := actions[i]
+				if action.Kind != "quickfix" || len(action.Diagnostics) != 1 || action.IsPreferred != (id == "assert-not-null") {
+					t.Errorf("action: %+v", action)
+				}
+				s.Apply(action.Edit)
+				s.expect("main.tf")
+				s.expect("child/main.tf")
+			})
+		}
+	}
+}
+
+func TestNoFixesAwayFromAMarkOrInAHalfTypedFile(t *testing.T) {
+	s := start(t, callerAndChild(), nil)
+	s.Open("main.tf")
+	if got := s.CodeActions("main.tf", s.Find("main.tf", "source")); len(got) > 0 {
+		t.Errorf("away from the mark: %+v", got)
+	}
+	s.Replace("main.tf", "  source", "  other = (\n  source")
+	if got := s.CodeActions("main.tf", s.Find("main.tf", callerArgument)); len(got) > 0 {
+		t.Errorf("in a half-typed file: %+v", got)
+	}
+}
+
+func TestWorkspaceEditFitsTheClient(t *testing.T) {
+	for name, test := range map[string]struct {
+		capability        object
+		creates, possible bool
+	}{
+		"document changes":        {object{"documentChanges": true}, false, true},
+		"plain changes":           {object{}, false, true},
+		"a new file":              {object{"documentChanges": true, "resourceOperations": []string{"create"}}, true, true},
+		"a new file, unsupported": {object{"documentChanges": true}, true, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, files{"open.tf": "# é one\n", "closed.tf": "\ufeff# 😀 one two\r\n"}, object{"capabilities.workspace.workspaceEdit": test.capability})
+			s.Open("open.tf")
+			s.Replace("open.tf", "é", "éé")
+			s.settle()
+			replace := func(name string, start, end int, text string) source.Edit {
+				return source.Edit{Range: hcl.Range{Filename: s.Path(name), Start: hcl.Pos{Byte: start}, End: hcl.Pos{Byte: end}}, Text: text}
+			}
+			fix := analysis.Fix{Edits: []source.Edit{replace("closed.tf", 7, 10, "1"), replace("open.tf", 7, 10, "1"), replace("closed.tf", 11, 14, "2")}}
+			want := files{"open.tf": "# éé 1\n", "closed.tf": "# 😀 1 2\r\n"}
+			if test.creates {
+				fix.Edits, want["moved.tf"] = append(fix.Edits, replace("moved.tf", 0, 0, "# new\n")), "# new\n"
+			}
+
+			var current *view
+			s.server.locked(func() { current = s.server.view() })
+			built, possible := s.server.workspaceEdit(current, fix)
+			if possible != test.possible {
+				t.Fatalf("possible = %v", possible)
+			} else if !possible {
+				return
+			}
+			var edit lsptest.WorkspaceEdit
+			s.Decode(encode(built), &edit)
+			if (edit.DocumentChanges != nil) != (test.capability["documentChanges"] == true) {
+				t.Errorf("edit: %+v", edit)
+			}
+			s.Apply(edit)
+			for name, text := range want {
+				if s.Text(name) != text {
+					t.Errorf("%s is %q, want %q", name, s.Text(name), text)
+				}
+			}
+		})
+	}
+}

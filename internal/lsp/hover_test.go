@@ -1,0 +1,99 @@
+package lsp
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+const twoCallers = callerText + `
+module "named" {
+  source = "./child"
+  name   = "fixed"
+}
+`
+
+func TestHoverGivesTheVerdictForEachCaller(t *testing.T) {
+	s := start(t, files{"main.tf": twoCallers, "child/main.tf": childText}, nil)
+	s.Open("child/main.tf")
+	hover := s.Hover("child/main.tf", "count")
+	failing, known, _ := strings.Cut(hover.Value, "**count for module.named**")
+	mustContain(t, failing, "**count for module.child**", "apply", "[main.tf:5]("+string(hostPlatform.uri(s.Path("main.tf")))+"#L5)")
+	mustContain(t, known, "1")
+	if hover.Kind != "markdown" {
+		t.Errorf("kind %q", hover.Kind)
+	}
+	if got := s.Hover("child/main.tf", "\n\nresource"); got.Value != "" {
+		t.Errorf("hover on nothing: %q", got.Value)
+	}
+	if got := s.Hover("main.tf", "name"); got.Value != "" {
+		t.Errorf("hover in a file that is not open: %q", got.Value)
+	}
+}
+
+func TestHoverNamesTheRootsThatAgree(t *testing.T) {
+	call := "module \"m\" {\n  source = \"../child\"\n}\n"
+	s := start(t, files{"a/main.tf": call, "b/main.tf": call, "child/main.tf": childText}, nil)
+	s.Open("child/main.tf")
+	mustContain(t, s.Hover("child/main.tf", "count").Value, "**count for module.m in a, module.m in b**")
+}
+
+func TestHoverOnNames(t *testing.T) {
+	s := start(t, callerAndChild(), nil)
+	s.Open("child/main.tf")
+	mustContain(t, s.Hover("child/main.tf", `name" {`).Value, "var.name", "module.child")
+	mustContain(t, s.Hover("child/main.tf", "name != null").Value, "**count", "**var.name")
+}
+
+func TestHoverKeepsUsersTextAsText(t *testing.T) {
+	s := start(t, files{"main.tf": "resource \"terraform_data\" \"x\" {\n  for_each = toset([\"[a](b)<i>\"])\n}\n"}, nil)
+	s.Open("main.tf")
+	mustContain(t, s.Hover("main.tf", "for_each").Value, `\[a\](b)\<i\>`)
+}
+
+func (s *session) labels(name string) (labels []string) {
+	for _, hint := range s.InlayHints(name) {
+		labels = append(labels, hint.Label)
+	}
+	return labels
+}
+
+func TestInlayHints(t *testing.T) {
+	s := start(t, files{"main.tf": twoCallers, "child/main.tf": childText + passingText}, object{"capabilities.workspace.inlayHint.refreshSupport": true})
+	s.Open("child/main.tf")
+	if got, want := s.labels("child/main.tf"), []string{"known after apply | = 1", "= 2"}; !slices.Equal(got, want) {
+		t.Errorf("labels %q, want %q", got, want)
+	}
+	params := s.Document("child/main.tf")
+	params["range"] = s.Find("child/main.tf", childText)
+	var hints []struct{ Position struct{ Line, Character int } }
+	if s.Call("textDocument/inlayHint", params, &hints); len(hints) != 1 || hints[0].Position.Character != s.Find("child/main.tf", childCount).End.Character {
+		t.Errorf("hints in the first block: %+v", hints)
+	}
+
+	awaitRefresh := func(change func()) {
+		s.settle()
+		s.Forget()
+		change()
+		s.Until("a refresh", func() bool { return s.Count("workspace/inlayHint/refresh") > 0 })
+	}
+	awaitRefresh(func() { s.WriteFile("main.tf", callerText) })
+	awaitRefresh(func() { s.configure(object{"inlayHints": false}) })
+	if got := s.labels("child/main.tf"); got != nil {
+		t.Errorf("labels when switched off: %q", got)
+	}
+}
+
+func TestExplain(t *testing.T) {
+	s := start(t, files{"main.tf": callerText + passingText, "child/main.tf": childText}, object{"capabilities": object{}})
+	s.Open("main.tf")
+	explain := func(text string) (result *explanation) {
+		s.Call("tfknown/explain", s.At("main.tf", text), &result)
+		return result
+	}
+	mustContain(t, explain(callerArgument).Markdown, "### unknown-count in ", "[child/main.tf:7](file://", "\n# ", "```")
+	mustContain(t, explain("count").Markdown, "**count**", "2")
+	if got := explain("\n\nmodule"); got != nil {
+		t.Errorf("explained nothing as %q", got.Markdown)
+	}
+}

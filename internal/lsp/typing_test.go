@@ -1,0 +1,158 @@
+package lsp
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/lsp/lsptest"
+	"tfknown-ls/internal/source"
+)
+
+// typeIn inserts text a character at a time, and calls check when each has been analysed.
+func (s *session) typeIn(name string, offset int, text string, check func()) {
+	for i, character := range text {
+		s.Splice(name, offset+i, offset+i, string(character))
+		s.settle()
+		check()
+	}
+}
+
+// marked describes all that is shown by code, severity and the text under it.
+func (s *session) marked() (marks []string) {
+	shown := s.Shown()
+	for _, name := range slices.Sorted(maps.Keys(shown)) {
+		for _, diagnostic := range shown[name] {
+			marks = append(marks, name+" "+diagnostic.Code+" "+string(rune('0'+diagnostic.Severity))+" "+s.Covered(name, diagnostic.Range))
+		}
+	}
+	return marks
+}
+
+func TestTypingCausesNoFlicker(t *testing.T) {
+	remote := "terraform {\n  backend \"s3\" {\n    bucket = \"b\"\n  }\n}\n\n" + callerText
+	for name, test := range map[string]struct {
+		tree               files
+		file, before, text string
+	}{
+		"a new block above":     {callerAndChild(), "main.tf", "module", "resource \"terraform_data\" \"x\" {\n  input = { a = [\"${upper(\"b\")}\"] }\n}\n\n"},
+		"in the failing block":  {callerAndChild(), "child/main.tf", "  count", "  input = <<EOT\n${var.name}\nEOT\n"},
+		"in the variable":       {callerAndChild(), "child/main.tf", "  type", "  description = \"é\"\n"},
+		"in the origin":         {callerAndChild(), "main.tf", "}\n\nmodule", " prefix = \"p\" "},
+		"above a call's source": {callerAndChild(), "main.tf", "  source", "  providers = {}\n"},
+		"in the backend":        {files{"main.tf": remote, "child/main.tf": childText}, "main.tf", "    bucket", "    key = \"k\"\n"},
+		"in a variables file": {
+			files{"main.tf": switchedText, "flag.txt": "on", "terraform.tfvars": "on = true\n"}, "terraform.tfvars", "on", "other = [\"a\"]\n",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, test.tree, nil)
+			s.Open(test.file)
+			s.settle()
+			want := s.marked()
+			if len(want) == 0 {
+				t.Fatal("nothing is marked")
+			}
+			at, text := s.Index(test.file, test.before), test.text
+			if strings.HasSuffix(text, "\n") { // open a line first, as people do
+				s.Splice(test.file, at, at, "\n")
+				text = strings.TrimSuffix(text, "\n")
+			}
+			s.typeIn(test.file, at, text, func() {
+				if got := s.marked(); !slices.Equal(got, want) {
+					t.Fatalf("marked %q, want %q, in:\n%s", got, want, s.Text(test.file))
+				}
+			})
+		})
+	}
+}
+
+func TestOtherBlocksStayLiveWhileOneIsBroken(t *testing.T) {
+	s := start(t, files{"main.tf": failingText}, nil)
+	s.Open("main.tf")
+	s.expect("main.tf", "unknown-count")
+	s.Splice("main.tf", 0, 0, "output \"x\" {\n  value = foo(\n}\n\n")
+	s.expect("main.tf", "unknown-count")
+	s.Replace("main.tf", failingCount, "2")
+	s.expect("main.tf")
+	s.Replace("main.tf", "count = 2", "count = "+failingCount)
+	s.expect("main.tf", "unknown-count")
+}
+
+func TestSyntaxErrorIsReportedOnceTypingEnds(t *testing.T) {
+	for name, test := range map[string]struct {
+		pause time.Duration
+		end   func(*session)
+	}{
+		"saved":  {time.Hour, func(s *session) { s.expect("main.tf", "unknown-count"); s.Save("main.tf") }},
+		"paused": {20 * time.Millisecond, func(*session) {}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, files{"main.tf": failingText}, nil, withoutPolling, func(s *server) { s.delays.pause = test.pause })
+			s.Open("main.tf")
+			s.expect("main.tf", "unknown-count")
+			s.Replace("main.tf", "  count", "  input = [\n  count")
+			test.end(s)
+			s.Until("only the syntax error", func() bool {
+				return slices.Equal(slices.Compact(lsptest.Codes(s.Shown()["main.tf"])), []string{"not-analysed"})
+			})
+		})
+	}
+}
+
+// Every prefix of a file is either broken or lacks whole blocks, and neither may fail a plan that
+// the whole file does not.
+func TestTypingWholeFilesInventsNoFailure(t *testing.T) {
+	for caseName, name := range (files{
+		"null-test-on-new-arn-coalesced": "main.tf",
+		"null-test-on-new-arn":           "modules/role/main.tf",
+		"depends-on-removed":             "main.tf",
+	}) {
+		t.Run(caseName, func(t *testing.T) {
+			recorded, err := casefile.Read("../../testdata/cases/core/" + caseName + ".txtar")
+			if err != nil {
+				t.Fatal(err)
+			}
+			s := start(t, recorded.Files, nil, withoutPolling)
+			s.settle()
+			want := s.marked()
+			s.OpenText(name, "")
+			s.typeIn(name, 0, recorded.Files[name], func() {
+				for _, mark := range s.marked() {
+					if strings.Contains(mark, "-count ") && !slices.Contains(want, mark) {
+						t.Fatalf("invented %q in:\n%s", mark, s.Text(name))
+					}
+				}
+			})
+			if got := s.marked(); !slices.Equal(got, want) {
+				t.Errorf("at the end %q, want %q", got, want)
+			}
+		})
+	}
+}
+
+func TestShiftingASpan(t *testing.T) {
+	const before = "aa [bbb] cc"
+	for after, want := range (files{
+		"xaa [bbb] cc":  "[bbb]",
+		"aa x[bbb] cc":  "[bbb]",
+		"aa [bbb]x cc":  "[bbb]",
+		"aa [bxbb] cc":  "[bxbb]",
+		"aa [b] cc":     "[b]",
+		"abb] cc":       "bb]",
+		"aa [bbc":       "[bb",
+		"aa (other) cc": "",
+	}) {
+		old, file := &source.File{Text: []byte(before)}, &source.File{Text: []byte(after)}
+		change, span, got := difference(old, file), old.Range(3, 8), ""
+		if !change.erases(span) {
+			got = string(file.Slice(change.shift(span)))
+		}
+		if got != want {
+			t.Errorf("in %q the span covers %q, want %q", after, got, want)
+		}
+	}
+}

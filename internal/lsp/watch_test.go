@@ -1,0 +1,129 @@
+package lsp
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	created = iota + 1
+	changed
+	deleted
+)
+
+func watchingClient() object {
+	return object{"capabilities.workspace.didChangeWatchedFiles.dynamicRegistration": true}
+}
+
+func (s *session) report(change int, name string) {
+	s.Notify("workspace/didChangeWatchedFiles", object{"changes": []object{{"uri": s.URI(name), "type": change}}})
+}
+
+const (
+	switchedText = `variable "on" {
+  default = true
+}
+
+resource "random_integer" "size" {
+  min = 1
+  max = 3
+}
+
+resource "terraform_data" "sized" {
+  count = var.on && file("flag.txt") == "on" ? random_integer.size.result : 0
+}
+
+provider "random" {}
+`
+
+	sizeState = `{"version":4,"terraform_version":"1.15.5","serial":1,"lineage":"x","resources":[
+{"mode":"managed","type":"random_integer","name":"size","provider":"provider[\"registry.terraform.io/hashicorp/random\"]",
+"instances":[{"attributes":{"id":"2","min":1,"max":3,"result":2,"keepers":null,"seed":null}}]}]}`
+)
+
+func TestChangesOnDisk(t *testing.T) {
+	for mode, watches := range map[string]bool{"watched": true, "polled": false} {
+		t.Run(mode, func(t *testing.T) {
+			tree := files{"a/main.tf": switchedText, "a/flag.txt": "on"}
+			var s *session
+			if watches {
+				s = start(t, tree, watchingClient(), withoutPolling)
+				s.Until("a watcher", func() bool { return s.Count("client/registerCapability") > 0 })
+			} else {
+				s = start(t, tree, nil)
+			}
+			then := func(change int, name, marked string, codes ...string) {
+				t.Helper()
+				if watches {
+					s.report(change, name)
+					s.expect(marked, codes...)
+				} else {
+					s.AwaitCodes(marked, codes...)
+				}
+			}
+			s.expect("a/main.tf", "unknown-count")
+			for name, text := range (files{
+				"a/terraform.tfvars":  "on = false\n",
+				"a/terraform.tfstate": sizeState,
+				"a/z_override.tf":     "variable \"on\" {\n  default = false\n}\n",
+				".tfknown.hcl":        "exclude = [\"a\"]\n",
+			}) {
+				s.WriteFile(name, text)
+				if name == "a/terraform.tfstate" {
+					s.report(created, name)
+					s.Until("a warning", func() bool { shown := s.Shown()["a/main.tf"]; return len(shown) == 1 && shown[0].Severity == 2 })
+				} else {
+					then(created, name, "a/main.tf")
+				}
+				s.Remove(name)
+				then(deleted, name, "a/main.tf", "unknown-count")
+				s.Until("an error", func() bool { shown := s.Shown()["a/main.tf"]; return len(shown) == 1 && shown[0].Severity == 1 })
+			}
+
+			s.WriteFile("a/flag.txt", "off")
+			then(changed, "a/flag.txt", "a/main.tf")
+			s.WriteFile("a/flag.txt", "on")
+			then(changed, "a/flag.txt", "a/main.tf", "unknown-count")
+
+			if err := os.Rename(s.Path("a"), s.Path("b")); err != nil {
+				t.Fatal(err)
+			}
+			then(deleted, "a", "a/main.tf")
+			then(created, "b", "b/main.tf", "unknown-count")
+		})
+	}
+}
+
+func TestPathsBehindOpenFiles(t *testing.T) {
+	s := start(t, files{"a/main.tf": switchedText, "a/flag.txt": "on", "b/main.tf": passingText}, nil)
+	s.Open("a/main.tf")
+	s.settle()
+	if paths := s.server.pathsBehindOpenFiles(); !slices.Contains(paths, s.Path("a/flag.txt")) || slices.Contains(paths, s.Path("b/main.tf")) {
+		t.Errorf("paths: %q", paths)
+	}
+}
+
+func TestUnrelatedChangesCauseNoWork(t *testing.T) {
+	s := start(t, files{"main.tf": failingText, "build.log": "", ".git/index": ""}, watchingClient(), withoutPolling)
+	before := s.outcomes()["."]
+	s.report(changed, "build.log")
+	s.report(created, ".git/index.lock")
+	s.report(created, "node_modules/a/b.js")
+	if s.outcomes()["."] != before {
+		t.Error("the root was analysed again")
+	}
+}
+
+func TestLongListOfChanges(t *testing.T) {
+	s := start(t, files{"main.tf": failingText}, watchingClient(), withoutPolling)
+	s.expect("main.tf", "unknown-count")
+	s.WriteFile("main.tf", passingText)
+	changes := []object{{"uri": s.URI("main.tf"), "type": changed}}
+	for i := range manyChanges {
+		changes = append(changes, object{"uri": s.URI("node_modules/" + strings.Repeat("x", i+1)), "type": created})
+	}
+	s.Notify("workspace/didChangeWatchedFiles", object{"changes": changes})
+	s.AwaitCodes("main.tf")
+}
