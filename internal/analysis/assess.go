@@ -100,9 +100,16 @@ func (s *assessment) add(f *failure) {
 func (a *analyzer) assess(e *eval.Evaluator, site eval.Place) *assessment {
 	result := observe(e, site)
 	if result.suspected && len(result.failures) == 0 {
-		if f, complete := a.reproduce(e, site, result, flowsByItself(result)); f != nil {
+		accept := flowsByItself(result)
+		f, complete := a.reproduce(e, site, result, accept)
+		switch {
+		case f != nil:
 			result.failures = []*failure{f}
-		} else if !complete && result.gap == nil && result.mayBeUnknown() {
+			// Other inputs may make it fail in another way.
+			if other, _ := a.reproduce(e, site, result, func(other *failure) bool { return other.Problem != f.Problem && accept(other) }); other != nil {
+				result.failures = append(result.failures, other)
+			}
+		case !complete && result.gap == nil && result.mayBeUnknown():
 			result.gap = &value.Gap{
 				Reason: "depends on what is out of sight",
 				Detail: "It may be unknown for some inputs, but no failure could be reproduced.",

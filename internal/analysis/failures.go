@@ -13,15 +13,16 @@ import (
 // reportFailures turns failures into findings, telling each cause once.
 func (a *analyzer) reportFailures() {
 	type sink struct {
-		at   hcl.Range
-		node *eval.Node
+		at      hcl.Range
+		node    *eval.Node
+		problem eval.Problem
 	}
 	var distinct []*failure
 	var fatal []eval.Place
 	told := map[sink]bool{}
 	for _, f := range a.failures {
 		// A null that breaks a local breaks every count that uses it, and is reported at the local.
-		if key := (sink{f.Sink, f.Node}); !told[key] {
+		if key := (sink{f.Sink, f.Node, f.Problem}); !told[key] {
 			told[key] = true
 			distinct = append(distinct, f)
 		}

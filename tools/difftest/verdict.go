@@ -67,7 +67,10 @@ func (v verdict) class() class {
 func (v verdict) reports(place string) bool {
 	return slices.ContainsFunc(v.found, func(d casefile.Diagnostic) bool {
 		serious := d.Severity == "error" || d.Severity == "warning" && v.probe.Conditional()
-		return serious && d.Sink.Place() == place && slices.Contains(v.outcomes, casefile.Outcome{Code: d.Code, Place: place})
+		return serious && d.Sink.Place() == place && slices.ContainsFunc(v.outcomes, func(o casefile.Outcome) bool {
+			// The product has no sensitive-enabled: that refusal is one of those of invalid-enabled.
+			return o.Place == place && strings.Replace(o.Code, "sensitive-enabled", "invalid-enabled", 1) == d.Code
+		})
 	})
 }
 

@@ -46,9 +46,9 @@ func Parse(name string) (Engine, error) {
 
 // Releases lists the last release of each minor version that has rules of its own, oldest first.
 func Releases(product Product) []Engine {
-	first, patches := 3, []int{10, 7, 7, 6, 5, 5, 8, 5, 4, 2, 5, 9, 5}
+	first, patches := oldestTerraform, []int{10, 7, 7, 6, 5, 5, 8, 5, 4, 2, 5, 9, 5}
 	if product == OpenTofu {
-		first, patches = 6, []int{3, 10, 11, 4, 9, 5}
+		first, patches = oldestOpenTofu, []int{3, 10, 11, 4, 9, 5}
 	}
 	releases := make([]Engine, len(patches))
 	for i, patch := range patches {
@@ -80,11 +80,18 @@ func (p Product) Title() string {
 // Never stands for a minor version that has not come.
 const Never = 1 << 30
 
+// The oldest minor versions with rules of their own.
+const (
+	oldestTerraform = 3
+	oldestOpenTofu  = 6
+)
+
 // Since reports whether the engine is at least Terraform 1.terraform or OpenTofu 1.openTofu.
+// A release before the oldest known one counts as that.
 func (e Engine) Since(terraform, openTofu int) bool {
-	minor := terraform
+	minor, oldest := terraform, oldestTerraform
 	if e.Product == OpenTofu {
-		minor = openTofu
+		minor, oldest = openTofu, oldestOpenTofu
 	}
-	return minor != Never && (e.Major > 1 || e.Major == 1 && e.Minor >= minor)
+	return minor != Never && (minor <= oldest || e.Major > 1 || e.Major == 1 && e.Minor >= minor)
 }

@@ -119,12 +119,13 @@ func (s *scope) decide(op *operation, args []*value.Value) *value.Value {
 	v := value.FromView(result, !survey.Blurred(), func(view cty.Value) *value.Value {
 		return s.label(view, op, survey, strict, loose)
 	})
-	if survey.Marked != nil && v.Kind != value.Unknown && v.Kind != value.OneOf {
+	switch {
+	case survey.Marked != nil && v.Kind != value.Unknown && v.Kind != value.OneOf:
 		v = v.WithTrail(survey.Marked.Trail.Then(op.step))
-	} else if v.IsNull() {
-		v = v.Via(s.step(value.Null, op.step.At, op.step.Name))
-	} else if survey.Null != nil && v.Kind == value.Known && v.Shape() != value.Scalar {
+	case survey.Null != nil && v.Kind == value.Known && (v.IsNull() || v.Shape() != value.Scalar):
 		v = v.WithTrail(survey.Null.Trail) // the null may still be in there
+	case v.IsNull():
+		v = v.Via(s.step(value.Null, op.step.At, op.step.Name))
 	}
 	return v.WithMarks(survey.Marks & value.Private).WithInputs(survey.Inputs)
 }

@@ -90,11 +90,16 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 	case shape.Keyed() != v.Shape().Keyed() || shape == value.Scalar:
 		return c.mismatch()
 	case !c.to.IsCollectionType():
-		opaque := value.NewOpaque(c.to.WithoutOptionalAttributesDeep(), nil).Within(v)
-		if survey := value.Examine(v); survey.Suspect != nil || survey.Unsure != nil {
-			return unsure(c.step.At, "unknown type", "A collection with keys out of sight is converted to an object.").WithView(opaque.Unmarked())
+		if v.Traits()&value.HidesUnknown == 0 {
+			return value.NewOpaque(c.to.WithoutOptionalAttributesDeep(), nil).Within(v)
 		}
-		return opaque
+		// Any part of the object or tuple may be any of the elements.
+		part := value.Join(v.Inputs, v.Bare().Representative(), value.NewOpaque(cty.DynamicPseudoType, v.Inputs))
+		if shape == value.Tuple {
+			return in.convert(value.NewSequence(shape, slices.Repeat([]*value.Value{part}, c.to.Length())).Within(v), c)
+		}
+		names := slices.Sorted(maps.Keys(c.to.AttributeTypes()))
+		return in.convert(value.NewKeyed(shape, names, slices.Repeat([]*value.Value{part}, len(names))).Within(v), c)
 	}
 	element := in.convert(v.Bare().Representative(), c.part(c.to.ElementType(), ""))
 	if element.Kind == value.Failed {

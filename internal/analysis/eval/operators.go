@@ -126,6 +126,14 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 		return answer(left.Unmarked().Equals(right.Unmarked()).True())
 	}
 
+	if !nullTest && left.Shape() != value.Scalar && left.Type().Equals(right.Type()) && !left.Type().HasDynamicTypes() {
+		a, _ := left.View().UnmarkDeep()
+		b, _ := right.View().UnmarkDeep()
+		if mayBeToldApart(a, b) {
+			return answer(false).WithInputs(value.Examine(left, right).Inputs)
+		}
+	}
+
 	op := s.operator(e, value.Comparison)
 	op.strict = unrefined
 	switch {
@@ -140,6 +148,25 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 		})
 	}
 	return s.decide(op, []*value.Value{left, right})
+}
+
+// mayBeToldApart reports whether cty can meet a difference before it meets an unknown. It compares
+// attributes in random order, so that the same plan then sometimes passes: that is no certain failure.
+func mayBeToldApart(a, b cty.Value) bool {
+	shape := value.ShapeOf(a.Type())
+	if !a.IsKnown() || !b.IsKnown() || a.IsNull() || b.IsNull() || shape == value.Scalar || shape == value.Set || a.LengthInt() != b.LengthInt() {
+		return a.Equals(b).RawEquals(cty.False)
+	}
+	for key, element := range a.Elements() {
+		other, diagnostics := hcl.Index(b, key, nil)
+		switch {
+		case diagnostics.HasErrors() || mayBeToldApart(element, other):
+			return true
+		case !shape.Keyed() && !(element.IsWhollyKnown() && other.IsWhollyKnown()):
+			return false
+		}
+	}
+	return false
 }
 
 func isEmptyString(v *value.Value) bool {

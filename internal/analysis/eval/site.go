@@ -193,7 +193,7 @@ func (in *Instance) wrongForEachType(v *value.Value, importing bool) string {
 	case shape == value.Set:
 		element := v.Type().ElementType()
 		empty := v.Kind == value.Known && !v.IsNull() && v.Unmarked().LengthInt() == 0
-		typed := element != cty.DynamicPseudoType || v.Traits()&(value.Unsettled|value.HasOpaque) == 0
+		typed := element != cty.DynamicPseudoType || v.Traits()&(value.Unsettled|value.HasOpaque) == 0 && !in.rules.TypeBeforeUnknown
 		if element != cty.String && typed && !empty && !isOpen(v) && v.Kind != value.Unknown {
 			return "it is a set of " + element.FriendlyName() + " values, and only strings can be keys"
 		}

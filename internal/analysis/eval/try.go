@@ -32,7 +32,7 @@ func (s *scope) attempt(e *hclsyntax.FunctionCallExpr, arg hclsyntax.Expression,
 			return v
 		case v.Kind == value.Failed:
 			return fail(v).WithInputs(v.Inputs)
-		case v.Traits()&value.Unsettled == 0:
+		case v.Traits()&(value.Unsettled&^value.HasChoice|value.HidesUnknown) == 0:
 			return succeed(v)
 		}
 		survey := value.Examine(v)

@@ -61,7 +61,7 @@ func (j *joiner) add(arm *Value) {
 	switch {
 	case arm.Kind == Failed && !arm.Fault().Null:
 		j.errors = append(j.errors, arm)
-	case arm.Traits()&^Harmless == 0:
+	case arm.Traits()&^Harmless == 0 || onlyNullInside(arm) && slices.ContainsFunc(j.harmful, onlyNullInside):
 		j.harmless = append(j.harmless, arm)
 		if arm.Kind == Composite || arm.Kind == Open {
 			j.inputs = j.inputs.Union(arm.explored())
@@ -73,8 +73,38 @@ func (j *joiner) add(arm *Value) {
 	case len(j.harmful) < maxArms:
 		j.harmful = append(j.harmful, arm)
 	default:
-		j.harmful[maxArms-1] = tooManyArms
+		j.widen(arm)
 	}
+}
+
+// onlyNullInside reports whether the worst in a collection is a null. One such arm is enough to
+// suggest a replay.
+func onlyNullInside(v *Value) bool {
+	return (v.Kind == Composite || v.Kind == Open) && v.Traits()&^(Harmless|HasNull|HasChoice) == 0
+}
+
+// widen makes room for an arm by pooling its elements with those of a collection like it.
+func (j *joiner) widen(arm *Value) {
+	poolable := func(v *Value) bool {
+		return (v.Kind == Open || v.Kind == Composite && !v.Partial() && v.Len() > 0) &&
+			v.Shape() != Set && v.Shape().Keyed() == arm.Shape().Keyed()
+	}
+	i := slices.IndexFunc(j.harmful, poolable)
+	if i < 0 || !poolable(arm) {
+		j.harmful[maxArms-1] = tooManyArms
+		return
+	}
+	var elements []*Value
+	for _, v := range []*Value{j.harmful[i], arm} {
+		if v.Kind == Open {
+			elements = append(elements, v.Representative())
+			continue
+		}
+		for k := range v.Len() {
+			elements = append(elements, v.Element(k))
+		}
+	}
+	j.harmful[i] = NewOpen(arm.Shape(), Join(j.inputs, elements...), j.inputs).Loosened()
 }
 
 func (j *joiner) result() *Value {
@@ -91,7 +121,7 @@ func (j *joiner) result() *Value {
 	if len(arms) == 1 && (len(j.harmful) == 0 || arms[0].Kind == Unsure || arms[0].IsNull()) {
 		return arms[0].WithInputs(j.inputs)
 	}
-	return &Value{Kind: OneOf, Inputs: j.inputs, view: cty.UnknownVal(commonType(arms)), detail: &detail{arms: arms}}
+	return &Value{Kind: OneOf, Inputs: j.inputs, view: cty.UnknownVal(commonType(arms)), detail: &detail{arms: arms, hides: hiding(arms...)}}
 }
 
 // merged is the one value that stands for several in which nothing can go wrong.
@@ -173,7 +203,7 @@ func (v *Value) Worst() *Value {
 }
 
 func (v *Value) harm() int {
-	for i, traits := range []Traits{HasUnknown | Unexplored, HasChoice, HasUnsure, HasMarks, HasNull} {
+	for i, traits := range []Traits{HasUnknown | Unexplored, HidesUnknown, HasUnsure, HasMarks, HasNull | HasChoice} {
 		if v.Kind != Failed && v.Traits()&traits != 0 {
 			return 5 - i
 		}

@@ -12,6 +12,8 @@ const (
 	HasUnsure
 	// HasChoice is a OneOf, or an Open collection in whose elements something can go wrong.
 	HasChoice
+	// HidesUnknown is a choice with more in it than nulls and marks.
+	HidesUnknown
 	// HasNull leaves out the nulls inside Known collections.
 	HasNull
 	HasMarks
@@ -49,10 +51,10 @@ func (v *Value) Traits() Traits {
 	case Open:
 		traits = HasOpaque | v.detail.element.Traits()&HasPrivate
 		if v.detail.element.Traits()&^Harmless != 0 {
-			traits |= HasChoice
+			traits |= HasChoice | hiding(v.detail.element)
 		}
 	case OneOf:
-		traits = HasOpaque | HasChoice
+		traits = HasOpaque | HasChoice | v.detail.hides
 	}
 	if v.Is(engineMarks) {
 		traits |= HasMarks
@@ -67,6 +69,15 @@ func (v *Value) Traits() Traits {
 		traits |= HasPrivate
 	}
 	return traits
+}
+
+func hiding(values ...*Value) Traits {
+	for _, v := range values {
+		if v.Traits()&(HasUnknown|HasUnsure|HidesUnknown|Unexplored) != 0 {
+			return HidesUnknown
+		}
+	}
+	return 0
 }
 
 // Survey is the exact account of what some values hold. Each of its values is the one most worth

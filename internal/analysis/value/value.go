@@ -71,6 +71,8 @@ type detail struct {
 	arms    []*Value
 	shape   Shape
 	element *Value
+	// hides is HidesUnknown if an arm or the element warrants it.
+	hides Traits
 }
 
 // Gap says why a value was not analysed.
