@@ -9,6 +9,8 @@ import (
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
 )
 
 // assertNotNull passes a computed value through coalesce, whose result the engine knows not to be
@@ -28,6 +30,10 @@ func (p *problem) assertNotNull() []candidate {
 	}
 	var candidates []candidate
 	for _, expr := range p.placesToAssert(tested) {
+		if call := p.fallbackAround(expr); call != nil {
+			candidates = append(candidates, p.assertionInstead(call, expr)...)
+			continue
+		}
 		parent, _ := p.outer(expr)
 		call, ok := parent.(*hclsyntax.FunctionCallExpr)
 		already := ok && call.Name == "coalesce" && len(call.Args) == 1
@@ -60,7 +66,7 @@ func (p *problem) placesToAssert(tested int) []hclsyntax.Expression {
 			continue
 		}
 		expr := p.whole(p.exprAt(hop.Range))
-		if block, _ := p.blockOf(expr); block != nil && !isSplat(expr) && lastName(expr) != "" && !p.hasFallback(expr) {
+		if block, _ := p.blockOf(expr); block != nil && lastName(expr) != "" && (!isSplat(expr) || p.fallbackAround(expr) != nil) {
 			places = append(places, expr)
 		}
 	}
@@ -78,21 +84,40 @@ func (p *problem) triedBefore(expr hclsyntax.Expression) bool {
 	return tried >= 0 && slices.ContainsFunc(p.Hops[tried+1:], func(hop analysis.Hop) bool { return covers(expr.Range(), hop.Range) })
 }
 
-// hasFallback reports whether an expression is tried, so that its author expects it to be missing.
-func (p *problem) hasFallback(expr hclsyntax.Expression) bool {
-	parent, _ := p.outer(expr)
-	call, ok := parent.(*hclsyntax.FunctionCallExpr)
-	return ok && (call.Name == "try" || call.Name == "can")
+// fallbackAround returns the call by which an author allows for a value's being missing, or nil.
+func (p *problem) fallbackAround(expr hclsyntax.Expression) *hclsyntax.FunctionCallExpr {
+	if parent, _ := p.outer(expr); parent != nil {
+		if call, ok := parent.(*hclsyntax.FunctionCallExpr); ok {
+			return callOf(call, "try", "can", "one")
+		}
+	}
+	return nil
+}
+
+// assertionInstead spells out try(x[0].id, null) or one(x[*].id), so as to assert only where there
+// is an instance.
+func (p *problem) assertionInstead(call *hclsyntax.FunctionCallExpr, read hclsyntax.Expression) []candidate {
+	block, fallback := p.optionalInstance(call)
+	if block == nil || block.Kind == config.Call && !isIdentifying(lastName(read)) {
+		return nil
+	}
+	instance := block.Address + "[0]." + lastName(read)
+	asserted := "coalesce(" + instance + ")"
+	if block.Kind == config.Call {
+		asserted = "coalesce(tostring(" + instance + "))"
+	}
+	edit := p.substitute(call, "length("+block.Address+") > 0 ? "+asserted+" : "+quoted(fallback))
+	return p.asserting(one(edit), instance, isOwnIdentifier(block, lastName(read)))
 }
 
 func (p *problem) assertion(expr hclsyntax.Expression, before, after string) []candidate {
-	title := "Assert that " + p.brief(expr) + " is not null, with " + before + "…" + after
+	return p.asserting(surround(expr, before, after), p.brief(expr), p.isSolid(expr, 0))
+}
+
+func (p *problem) asserting(edits []source.Edit, subject string, safe bool) []candidate {
+	since := ""
 	if !p.everyEngine(func(engine dialect.Engine) bool { return engine.Rules().Refinements }) {
-		title += " (from Terraform 1.6)"
+		since = " (works from version 1.6)"
 	}
-	safe := p.isSolid(expr, 0)
-	if !safe {
-		title += ": the run fails if it is ever null or empty"
-	}
-	return propose(safe, surround(expr, before, after), "%s", title)
+	return propose(safe, edits, "Assert with coalesce that %s is not null%s%s", subject, since, unless(safe, "the run fails if it is ever null or empty"))
 }

@@ -134,6 +134,9 @@ func (p *problem) isGiven(expr hclsyntax.Expression, t *test) bool {
 		if call := callOf(e, "coalesce", "tostring", "lower", "upper", "toset", "tolist", "distinct", "sensitive", "nonsensitive"); call != nil {
 			return p.isGiven(call.Args[0], t)
 		}
+		if call := callOf(e, "try"); call != nil && p.cannotFail(call.Args[0]) {
+			return p.isGiven(call.Args[0], t)
+		}
 		return e.Name == "jsonencode" && t.keyword() == ""
 	}
 	block, _ := p.blockOf(expr)

@@ -28,12 +28,12 @@ func (p *problem) tryToLookup() []candidate {
 const otherErrors = "other errors there, such as a null on the way, are no longer caught"
 
 func (p *problem) withoutTry(call *hclsyntax.FunctionCallExpr) []candidate {
-	if first := p.pathOf(call.Args[0]); first != nil && len(first.keys) == 0 {
-		return propose(true, one(replace(call.Range(), first.base)), "Remove the try around %s, which cannot fail", first.base)
+	if first := call.Args[0]; p.cannotFail(first) {
+		return propose(true, one(replace(call.Range(), p.text(first))), "Remove the try around %s, which cannot fail", p.brief(first))
 	}
 	// Unlike try, lookup evaluates its fallback in any case.
 	last := call.Args[len(call.Args)-1]
-	if _, ok := constant(last); !ok && (p.pathOf(last) == nil || len(p.pathOf(last).keys) > 0) {
+	if _, ok := constant(last); !ok && !p.cannotFail(last) {
 		return nil
 	}
 	text, isConditional := p.text(last), false
@@ -46,6 +46,17 @@ func (p *problem) withoutTry(call *hclsyntax.FunctionCallExpr) []candidate {
 		return propose(false, one(p.substitute(call, text)), "Replace the try around %s with a conditional: %s", p.brief(call.Args[0]), otherErrors)
 	}
 	return propose(false, one(replace(call.Range(), text)), "Replace the try around %s with lookup: %s", p.brief(call.Args[0]), otherErrors)
+}
+
+// cannotFail reports whether an expression is a whole variable or local, or an attribute that a
+// block without count or for_each is known to have.
+func (p *problem) cannotFail(expr hclsyntax.Expression) bool {
+	if block, _ := p.blockOf(expr); block != nil {
+		return block.Count == nil && block.ForEach == nil && block.Enabled == nil && p.readsOwnAttribute(expr) && !isSplat(expr) &&
+			(p.carries(expr) || lastName(expr) == "id")
+	}
+	access := p.pathOf(expr)
+	return access != nil && len(access.keys) == 0
 }
 
 // fallingBack writes an access with a fallback for when it finds nothing, or "" if it cannot.
@@ -76,7 +87,11 @@ func (p *problem) fallingBack(tried hclsyntax.Expression, fallback string) (text
 func (p *problem) withoutCan(call *hclsyntax.FunctionCallExpr) []candidate {
 	tried := call.Args[0]
 	if block := p.firstInstanceOf(tried); block != nil && (lastName(tried) == "" || p.readsOwnAttribute(tried)) {
-		return propose(lastName(tried) == "", one(p.substitute(call, "length("+block.Address+") > 0")),
+		edit := p.substitute(call, "length("+block.Address+") > 0")
+		if _, ok := p.parent(call).(*hclsyntax.ConditionalExpr); ok {
+			edit.Text = "length(" + block.Address + ") > 0"
+		}
+		return propose(lastName(tried) == "", one(edit),
 			"Replace can with a test of the length of %s%s", block.Address, unless(lastName(tried) == "", otherErrors))
 	}
 	access := p.pathOf(tried)
