@@ -53,7 +53,9 @@ type analyzer struct {
 	// decides lists the sites that each root variable has a say in.
 	decides map[*value.Input][]eval.Place
 	seen    map[*config.Module]bool
-	result  Result
+	// validates has the blocks that pass validation, which does not depend on the caller.
+	validates map[*config.Block]bool
+	result    Result
 }
 
 type variant struct {
@@ -66,6 +68,7 @@ func newAnalyzer(ctx context.Context, target *Target) *analyzer {
 		Target:   target,
 		world:    eval.NewWorld(ctx, target.Module, target.Sources, target.Providers, target.Values, target.Workspace),
 		variants: map[variant]*eval.Evaluator{}, decides: map[*value.Input][]eval.Place{}, seen: map[*config.Module]bool{},
+		validates: map[*config.Block]bool{},
 	}
 	a.plan = a.evaluator(variant{engine: target.Engine})
 	return a

@@ -137,7 +137,7 @@ func flowsByItself(before *assessment) func(*failure) bool {
 // pass comes first, covers modules with no instances, and keeps marks that known values lose.
 func (a *analyzer) inValidation(site eval.Place, assessed *assessment) []*failure {
 	passes := len(assessed.outcomes) > 0 && len(assessed.failures) == 0 && !assessed.suspected
-	if passes && (!assessed.delicate || site.Block.ForEach == nil) {
+	if a.validates[site.Block] || passes && (!assessed.delicate || site.Block.ForEach == nil) {
 		return nil
 	}
 	in := a.plan.Validation(site.Node)
@@ -150,6 +150,7 @@ func (a *analyzer) inValidation(site eval.Place, assessed *assessment) []*failur
 		}
 		return []*failure{newFailure(site, in, outcome)}
 	}
+	a.validates[site.Block] = true
 	return nil
 }
 

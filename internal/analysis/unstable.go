@@ -16,6 +16,7 @@ import (
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
 )
 
 // Evaluating every argument of every resource would cost more than all the counts do. So the text
@@ -24,6 +25,9 @@ var (
 	placeWords = []string{"path.cwd", "abspath(", `"~/`, `"~"`}
 	fileWords  = []string{"file(", "filemd5(", "filesha", "filebase64", "fileexists(", "fileset("}
 )
+
+// writtenPaths has, for each resource type that writes a file, the argument that names it.
+var writtenPaths = map[string]string{"local_file": "filename", "local_sensitive_file": "filename", "archive_file": "output_path"}
 
 // unstableSearch finds the known values in resource arguments that may differ at apply.
 type unstableSearch struct {
@@ -43,18 +47,40 @@ type writer struct {
 
 func (a *analyzer) reportUnstableValues() {
 	s := &unstableSearch{analyzer: a, words: placeWords, writers: a.fileWriters(), told: map[*value.Input]bool{}}
-	if len(s.writers) > 0 {
+	if len(s.writers) > 0 && s.writtenFileMayBeRead() {
 		s.words = slices.Concat(placeWords, fileWords)
 	}
 	for module := range a.seen {
-		for _, file := range module.Files {
-			for _, word := range s.words {
-				s.left += bytes.Count(file.Text, []byte(word))
-			}
-		}
+		s.left += s.occurrences(module)
 	}
 	a.allowExtra()
 	s.search(a.world.Root, nil)
+}
+
+// writtenFileMayBeRead rules out the files that do not exist yet: reading one fails the plan, and
+// only fileexists and fileset can ask about it.
+func (s *unstableSearch) writtenFileMayBeRead() bool {
+	for path := range s.writers {
+		if _, err := s.Sources.Stat(path); err == nil {
+			return true
+		}
+	}
+	for module := range s.seen {
+		if slices.ContainsFunc(module.Files, func(f *source.File) bool { return f.Count("fileexists(")+f.Count("fileset(") > 0 }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *unstableSearch) occurrences(module *config.Module) int {
+	n := 0
+	for _, file := range module.Files {
+		for _, word := range s.words {
+			n += file.Count(word)
+		}
+	}
+	return n
 }
 
 // fileWriters finds the files whose content this apply changes.
@@ -65,18 +91,17 @@ func (a *analyzer) fileWriters() map[string]writer {
 			return
 		}
 		for _, block := range node.Module.Blocks {
-			argument := map[string]string{"local_file": "filename", "local_sensitive_file": "filename", "archive_file": "output_path"}[block.Type]
+			argument := writtenPaths[block.Type]
 			if block.Kind != config.Managed || argument == "" {
 				continue
 			}
 			for _, in := range a.plan.Instances(node) {
-				contents := in.Arguments(block, "content")
 				for i, name := range in.Arguments(block, argument) {
 					path, ok := knownString(name)
 					if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
 						path = filepath.Join(a.Module.Dir, path)
 					}
-					if ok && in.Pending(block) && (i >= len(contents) || !a.holdsAlready(path, contents[i])) {
+					if ok && in.Pending(block) && !a.holdsAlready(path, in, block, i) {
 						writers[filepath.Clean(path)] = writer{eval.Qualify(in.Address(), block.Address), block.Header}
 					}
 				}
@@ -93,10 +118,18 @@ func knownString(v *value.Value) (string, bool) {
 	return v.Unmarked().AsString(), true
 }
 
-func (a *analyzer) holdsAlready(path string, content *value.Value) bool {
-	text, known := knownString(content)
+// holdsAlready reports whether a file has the content that an instance of its writer will give it.
+func (a *analyzer) holdsAlready(path string, in *eval.Instance, block *config.Block, i int) bool {
 	present, err := a.Sources.ReadFile(path)
-	return known && err == nil && string(present) == text
+	if err != nil {
+		return false
+	}
+	contents := in.Arguments(block, "content")
+	if i >= len(contents) {
+		return false
+	}
+	text, known := knownString(contents[i])
+	return known && string(present) == text
 }
 
 // search looks through a module, given the variables that may hold an unstable value, and reports
@@ -106,8 +139,14 @@ func (s *unstableSearch) search(node *eval.Node, variables []string) bool {
 	if module == nil || s.left <= 0 {
 		return false
 	}
-	words := slices.Concat(s.words, variables)
+	words := slices.Clip(variables)
+	if s.occurrences(module) > 0 {
+		words = slices.Concat(s.words, variables)
+	}
 	mentions := func(span hcl.Range) bool {
+		if len(words) == 0 {
+			return false
+		}
 		file := fileOf(module, span.Filename)
 		return file != nil && slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(file.Slice(span), []byte(word)) })
 	}

@@ -115,6 +115,7 @@ func (d *declarations) decodeVariable(block *hclsyntax.Block) *Variable {
 	if variable.TypeExpr != nil {
 		variable.Type, variable.TypeDefaults, variable.Broken = d.decodeType(variable.TypeExpr)
 	}
+	variable.ValueType = variable.Type.WithoutOptionalAttributesDeep()
 	return variable
 }
 

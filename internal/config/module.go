@@ -53,6 +53,8 @@ type Variable struct {
 	Syntax *hclsyntax.Block
 	// Type is cty.DynamicPseudoType when none is declared, and keeps its optional attributes.
 	Type cty.Type
+	// ValueType is the type that values have after conversion: Type without optional attributes.
+	ValueType cty.Type
 	// TypeExpr, TypeDefaults and Default are nil when not written.
 	TypeExpr     hclsyntax.Expression
 	TypeDefaults *typeexpr.Defaults

@@ -209,7 +209,7 @@ func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 		if sequence || source.Type() == cty.DynamicPseudoType {
 			_, item = representative(source)
 		} else {
-			hint(source, value.Of(cty.NullVal(cty.DynamicPseudoType)))
+			hint(source, untypedNull)
 		}
 		element := each(item)
 		if element.Kind == value.Failed {

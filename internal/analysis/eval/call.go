@@ -36,7 +36,7 @@ func (s *scope) call(e *hclsyntax.FunctionCallExpr) *value.Value {
 			if v.Kind == value.Unknown {
 				return v.WithView(cty.UnknownVal(ty.WithoutOptionalAttributesDeep()))
 			}
-			return s.convert(v, conversion{ty, defaults, s.step(value.Function, e, name)}).WithMarks(value.Examine(v).Marks)
+			return s.convert(v, conversion{to: ty, defaults: defaults, step: s.step(value.Function, e, name)}).WithMarks(value.Examine(v).Marks)
 		})
 	}
 
@@ -115,7 +115,7 @@ func (c *call) throughCty() *value.Value {
 	}
 	if c.name == "coalesce" {
 		for _, arg := range c.args {
-			hint(arg, value.Of(cty.NullVal(cty.DynamicPseudoType)))
+			hint(arg, untypedNull)
 		}
 	}
 	v := c.decide(op, c.args)

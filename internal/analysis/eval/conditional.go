@@ -10,26 +10,23 @@ import (
 
 func (s *scope) conditional(e *hclsyntax.ConditionalExpr) *value.Value {
 	condition := s.scalar(s.eval(e.Condition), cty.Bool, e.Condition, "the condition")
+	if condition.Kind == value.Known {
+		return s.decided(e, condition)
+	}
 	var branches [2]*value.Value
 	for i, expr := range [2]hclsyntax.Expression{e.TrueResult, e.FalseResult} {
-		risks, inner := s.risks, s
+		inner := s
 		if condition.Kind == value.Opaque {
 			inner = s.assuming(e.Condition, i == 0)
 		}
 		branches[i] = inner.eval(expr)
-		if condition.Kind == value.Known && condition.Unmarked().True() != (i == 0) {
-			s.risks = risks // the errors of a branch that is not taken are dropped
-		}
-	}
-	if condition.Kind == value.Known {
-		return s.choose(e, condition, branches, condition.Unmarked().True())
 	}
 	return condition.Each(func(condition *value.Value) *value.Value {
 		switch condition.Kind {
 		case value.Known:
-			return s.choose(e, condition, branches, condition.Unmarked().True())
+			return s.choose(e, condition, branches[branchOf(condition)], branches[1-branchOf(condition)])
 		case value.Opaque:
-			return value.Join(condition.Inputs, s.choose(e, condition, branches, true), s.choose(e, condition, branches, false))
+			return value.Join(condition.Inputs, s.choose(e, condition, branches[0], branches[1]), s.choose(e, condition, branches[1], branches[0]))
 		case value.Unknown:
 			return s.undecided(e, condition, branches)
 		default:
@@ -37,6 +34,34 @@ func (s *scope) conditional(e *hclsyntax.ConditionalExpr) *value.Value {
 			return condition.WithView(cty.UnknownVal(ty))
 		}
 	})
+}
+
+func branchOf(condition *value.Value) int {
+	if condition.Unmarked().True() {
+		return 0
+	}
+	return 1
+}
+
+// decided evaluates the branch that a known condition takes, and the other only if that can
+// change the type or add a mark.
+func (s *scope) decided(e *hclsyntax.ConditionalExpr, condition *value.Value) *value.Value {
+	exprs, i := [2]hclsyntax.Expression{e.TrueResult, e.FalseResult}, branchOf(condition)
+	taken, other := s.eval(exprs[i]), untypedNull
+	if taken.Kind == value.Composite || taken.Type() != cty.String || s.rules.MarksSurvive && !rendersTemplate(exprs[1-i]) {
+		risks := s.risks
+		other = s.eval(exprs[1-i])
+		s.risks = risks // its errors are dropped
+	}
+	return s.choose(e, condition, taken, other)
+}
+
+var untypedNull = value.Of(cty.NullVal(cty.DynamicPseudoType))
+
+// rendersTemplate picks out the one kind of branch that costs too much to evaluate for its marks alone.
+func rendersTemplate(expr hclsyntax.Expression) bool {
+	call, ok := expr.(*hclsyntax.FunctionCallExpr)
+	return ok && (call.Name == "templatefile" || len(call.Args) == 1 && rendersTemplate(call.Args[0]))
 }
 
 // unify returns the type that both branches are converted to, which is dynamic where none is.
@@ -71,11 +96,7 @@ func vague(v *value.Value) bool {
 }
 
 // choose takes a branch. The other one still has a say in the type, and in the marks.
-func (s *scope) choose(e *hclsyntax.ConditionalExpr, condition *value.Value, branches [2]*value.Value, first bool) *value.Value {
-	taken, other := branches[0], branches[1]
-	if !first {
-		taken, other = other, taken
-	}
+func (s *scope) choose(e *hclsyntax.ConditionalExpr, condition, taken, other *value.Value) *value.Value {
 	v := taken.Each(func(v *value.Value) *value.Value {
 		if v.Kind == value.Failed || v.Kind == value.Unsure || other.IsNull() && other.Type() == cty.DynamicPseudoType {
 			return v
@@ -87,7 +108,7 @@ func (s *scope) choose(e *hclsyntax.ConditionalExpr, condition *value.Value, bra
 		case !ok:
 			return failure(e, "the branches have different types")
 		}
-		return s.convert(v, conversion{to: ty, step: s.step(value.Type, e, "")})
+		return s.convert(v, conversion{to: ty, result: ty, step: s.step(value.Type, e, "")})
 	})
 	if v.IsNull() {
 		v = v.Via(s.step(value.Condition, e.Condition, ""))

@@ -17,13 +17,34 @@ type conversion struct {
 	to       cty.Type
 	defaults *typeexpr.Defaults
 	step     value.Step
+	// result is the type without optional attributes. It is slow to derive, and may be cty.NilType.
+	result cty.Type
 }
 
-// part returns the conversion of an attribute or tuple element, or with "" of any element.
-func (c conversion) part(ty cty.Type, key string) conversion {
-	part := conversion{to: ty, step: c.step}
+func (c conversion) resultType() cty.Type {
+	if c.result == cty.NilType {
+		return c.to.WithoutOptionalAttributesDeep()
+	}
+	return c.result
+}
+
+// exactType is the type of any result, or cty.NilType if that depends on the value or is not at hand.
+func (c conversion) exactType() cty.Type {
+	if c.result == cty.NilType || c.result.HasDynamicTypes() {
+		return cty.NilType
+	}
+	return c.result
+}
+
+// part returns the conversion of the part of the type that pick selects. The key names it among
+// the defaults: an attribute, a tuple's index, or "" for any element.
+func (c conversion) part(key string, pick func(cty.Type) cty.Type) conversion {
+	part := conversion{to: pick(c.to), step: c.step}
 	if c.defaults != nil {
 		part.defaults = c.defaults.Children[key]
+	}
+	if c.result != cty.NilType {
+		part.result = pick(c.result)
 	}
 	return part
 }
@@ -47,7 +68,7 @@ func (in *Instance) convert(v *value.Value, c conversion) *value.Value {
 	case value.Composite:
 		return in.convertParts(v, c)
 	case value.Known:
-		if c.defaults == nil && v.Type().Equals(c.to) {
+		if (c.defaults == nil || v.IsNull() || v.Shape() != value.Scalar && v.Unmarked().LengthInt() == 0 && !c.to.IsObjectType()) && v.Type().Equals(c.resultType()) {
 			return v
 		}
 		if c.to.IsObjectType() && !v.IsNull() && v.Shape().Keyed() {
@@ -59,13 +80,16 @@ func (in *Instance) convert(v *value.Value, c conversion) *value.Value {
 
 func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
 	view := v.Unmarked()
+	if empty, ok := convertEmpty(view, c.resultType()); ok {
+		return v.WithView(empty)
+	}
 	if c.defaults != nil {
 		view = c.defaults.Apply(view)
 	}
 	converted, err := convert.Convert(view, c.to)
 	switch {
 	case err != nil && (v.Loose || v.Kind == value.Unsure):
-		converted = cty.UnknownVal(c.to.WithoutOptionalAttributesDeep())
+		converted = cty.UnknownVal(c.resultType())
 		if v.Kind == value.Known {
 			return unsure(c.step.At, "unknown type", "The type of a value is not known.").WithView(converted)
 		}
@@ -84,6 +108,23 @@ func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
 	return v.WithView(converted)
 }
 
+// convertEmpty converts null, [] and {}, which most inputs are, without walking the type.
+func convertEmpty(view cty.Value, to cty.Type) (cty.Value, bool) {
+	switch from := view.Type(); {
+	case !view.IsKnown():
+	case from == cty.DynamicPseudoType:
+		return cty.NullVal(to), true
+	case view.IsNull():
+	case from.Equals(cty.EmptyTuple) && to.IsListType():
+		return cty.ListValEmpty(to.ElementType()), true
+	case from.Equals(cty.EmptyTuple) && to.IsSetType():
+		return cty.SetValEmpty(to.ElementType()), true
+	case from.Equals(cty.EmptyObject) && to.IsMapType():
+		return cty.MapValEmpty(to.ElementType()), true
+	}
+	return cty.NilVal, false
+}
+
 func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 	shape := value.ShapeOf(c.to)
 	switch {
@@ -91,7 +132,7 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 		return c.mismatch()
 	case !c.to.IsCollectionType():
 		if v.Traits()&value.HidesUnknown == 0 {
-			return value.NewOpaque(c.to.WithoutOptionalAttributesDeep(), nil).Within(v)
+			return value.NewOpaque(c.resultType(), nil).Within(v)
 		}
 		// Any part of the object or tuple may be any of the elements.
 		part := value.Join(v.Inputs, v.Bare().Representative(), value.NewOpaque(cty.DynamicPseudoType, v.Inputs))
@@ -101,7 +142,7 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 		names := slices.Sorted(maps.Keys(c.to.AttributeTypes()))
 		return in.convert(value.NewKeyed(shape, names, slices.Repeat([]*value.Value{part}, len(names))).Within(v), c)
 	}
-	element := in.convert(v.Bare().Representative(), c.part(c.to.ElementType(), ""))
+	element := in.convert(v.Bare().Representative(), c.part("", cty.Type.ElementType))
 	if element.Kind == value.Failed {
 		element = element.AsUnsure()
 	}
@@ -141,7 +182,7 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 		converted, err := convert.Convert(v.Unmarked(), c.to)
 		switch {
 		case err == nil:
-			c.to = converted.Type()
+			c.to, c.result = converted.Type(), converted.Type()
 		case !vague(v):
 			return c.mismatch()
 		}
@@ -150,9 +191,9 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 	elements := make([]*value.Value, v.Len())
 	for i := range elements {
 		if shape == value.Tuple {
-			elements[i] = in.convert(v.Part(i), c.part(c.to.TupleElementType(i), strconv.Itoa(i)))
+			elements[i] = in.convert(v.Part(i), c.part(strconv.Itoa(i), func(ty cty.Type) cty.Type { return ty.TupleElementType(i) }))
 		} else {
-			elements[i] = in.convert(v.Part(i), c.part(c.to.ElementType(), ""))
+			elements[i] = in.convert(v.Part(i), c.part("", cty.Type.ElementType))
 		}
 		if elements[i].Kind == value.Failed {
 			return elements[i]
@@ -161,7 +202,7 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 	if shape == value.Set {
 		return in.set(elements, c.step).Within(v)
 	}
-	return value.NewKeyed(shape, v.Keys(), elements).Within(v)
+	return value.NewKeyed(shape, v.Keys(), elements).Typed(c.exactType()).Within(v)
 }
 
 // convertObject is lazy: a module's object types have many attributes, and a count needs few.
@@ -176,21 +217,21 @@ func (in *Instance) convertObject(v *value.Value, c conversion) *value.Value {
 	}
 	names := slices.Sorted(maps.Keys(types))
 	return value.NewLazy(value.Lazy{
-		Shape: value.Object, Keys: names, Traits: bare.Traits(), Size: v.Size(),
+		Shape: value.Object, Keys: names, Traits: bare.Traits(), Size: v.Size(), Type: c.exactType(),
 		Fetch: func(i int) *value.Value {
 			name := names[i]
 			given := bare.Get(name)
 			if given == nil {
 				step := c.step
 				step.Kind, step.Name = value.Omitted, name
-				given = value.Of(cty.NullVal(cty.DynamicPseudoType)).Via(step)
+				given = untypedNull.Via(step)
 			}
 			if c.defaults != nil {
 				if constant, ok := c.defaults.DefaultValues[name]; ok {
 					given = in.orDefault(given, constant)
 				}
 			}
-			return in.convert(given, c.part(types[name], name)).AsUnsure()
+			return in.convert(given, c.part(name, func(ty cty.Type) cty.Type { return ty.AttributeTypes()[name] })).AsUnsure()
 		},
 	}).Within(v)
 }

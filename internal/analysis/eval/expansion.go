@@ -234,7 +234,7 @@ func (x *expansion) assemble() *value.Value {
 		if x.existence == nil && len(x.each) == 1 {
 			return instance(0)
 		}
-		disabled := value.Of(cty.NullVal(cty.DynamicPseudoType)).
+		disabled := untypedNull.
 			Via(x.in.noted(value.Null, x.block.Enabled, x.block.Address, x.block.Address+" is not enabled, so it is null"))
 		if x.existence == nil {
 			return disabled

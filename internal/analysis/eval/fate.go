@@ -71,6 +71,8 @@ func (o *object) findFate() *fate {
 	for _, name := range names {
 		if !o.ignores(name) {
 			consider(o.compare(name, prior))
+		} else if unknown := o.unknownBesideIgnored(name); unknown != nil {
+			consider(o.changed(o.effectOf(name), prior, unknown.Trail, "its "+name+" is unknown", ""))
 		}
 	}
 	for _, trigger := range o.block.ReplaceTriggeredBy {
@@ -81,6 +83,24 @@ func (o *object) findFate() *fate {
 
 func (o *object) ignores(name string) bool {
 	return o.block.IgnoreAllChanges || slices.ContainsFunc(o.block.IgnoreChanges, func(t hcl.Traversal) bool { return nameAt(t, 0) == name })
+}
+
+// unknownBesideIgnored finds an unknown in a map of which ignore_changes names only other keys.
+func (o *object) unknownBesideIgnored(name string) *value.Value {
+	given := o.set(name)
+	if o.block.IgnoreAllChanges || given == nil || given.Kind != value.Composite || !given.Shape().Keyed() {
+		return nil
+	}
+	var rest []*value.Value
+	for i, key := range given.Keys() {
+		if !slices.ContainsFunc(o.block.IgnoreChanges, func(t hcl.Traversal) bool {
+			words := wordsOf(nil, t)
+			return words[0].name == name && (len(t) == 1 || words[0].index == indexOf(cty.StringVal(key)) || nameAt(t, 1) == key)
+		}) {
+			rest = append(rest, given.Element(i))
+		}
+	}
+	return value.Examine(rest...).Unknown
 }
 
 func (o *object) changed(act action, prior *priorObject, trail *value.Trail, because, doubt string) *fate {
@@ -124,7 +144,7 @@ func (o *object) compare(name string, prior *priorObject) *fate {
 		case attribute.Computed:
 			return nil
 		default:
-			given = value.Of(cty.NullVal(cty.DynamicPseudoType))
+			given = untypedNull
 		}
 	}
 	survey := value.Examine(given)

@@ -50,7 +50,7 @@ const (
 func (w *World) VariableInput(variable *config.Variable) *value.Input {
 	return w.input("var."+variable.Name, func(input *value.Input) {
 		input.Kind, input.Range = value.Variable, variable.Header
-		input.Type, input.Defaults = variable.Type.WithoutOptionalAttributesDeep(), variable.TypeDefaults
+		input.Type, input.Defaults = variable.ValueType, variable.TypeDefaults
 		input.NeverNull, input.Sensitive = !variable.Nullable, variable.Sensitive || variable.Ephemeral
 		if variable.Default != nil {
 			if constant, diagnostics := variable.Default.Value(nil); !diagnostics.HasErrors() {
@@ -149,7 +149,7 @@ func (e *Evaluator) valueOf(input *value.Input) *value.Value {
 	default:
 		v = value.Of(b.Constant)
 	}
-	return e.root.convert(v.Via(assumed), conversion{input.Type, input.Defaults, value.Step{Kind: value.Type, At: assumed.At, Name: input.Name}})
+	return e.root.convert(v.Via(assumed), conversion{input.Type, input.Defaults, value.Step{Kind: value.Type, At: assumed.At, Name: input.Name}, input.Type})
 }
 
 // givenTraits is Unexplored if a part of an input may be something other than known or opaque.

@@ -158,7 +158,7 @@ func (in *Instance) Output(output *config.Output) *value.Value {
 		v := in.scope().eval(output.Expr)
 		header := value.Span(output.Header)
 		if in.rules.OutputTypes && output.Type != cty.NilType {
-			v = in.convert(v, conversion{output.Type, output.TypeDefaults, in.step(value.Type, header, "output "+output.Name)})
+			v = in.convert(v, conversion{to: output.Type, defaults: output.TypeDefaults, step: in.step(value.Type, header, "output "+output.Name)})
 		}
 		if output.Sensitive {
 			in.delicate = true

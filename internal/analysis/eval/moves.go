@@ -30,6 +30,10 @@ func (p *priorState) applyMoves() {
 		}
 	})
 
+	stored := make(map[*priorObject]string, len(p.objects))
+	for _, o := range p.objects {
+		stored[o] = o.path.config()
+	}
 	// Moves chain in any order, and each takes an object once.
 	done := map[*priorObject][]int{}
 	for moved := true; moved; {
@@ -43,7 +47,10 @@ func (p *priorState) applyMoves() {
 		}
 	}
 	for _, o := range p.objects {
-		p.rename(o, p.implied(o.path, moves))
+		// The engine implies a move only for an address that the state and the configuration share.
+		if o.path.config() == stored[o] {
+			p.rename(o, p.implied(o.path, moves))
+		}
 	}
 }
 

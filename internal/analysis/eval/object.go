@@ -147,7 +147,7 @@ func (o *object) planned(at slot, given *value.Value) *value.Value {
 		case a.Rewritten && v.Traits()&value.Unsettled == 0:
 			return o.filled(at).After(v)
 		}
-		return o.viaProvider(o.convert(v, conversion{to: at.ty(), step: o.typeStep(at)}).AsUnsure())
+		return o.viaProvider(o.convert(v, conversion{to: at.ty(), result: at.ty(), step: o.typeStep(at)}).AsUnsure())
 	})
 }
 

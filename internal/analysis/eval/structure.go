@@ -318,7 +318,7 @@ func (c *call) one(v *value.Value) *value.Value {
 		return nil
 	case v.Kind == value.Open:
 		c.risks++
-		return value.Join(v.Inputs, v.Representative(), value.Of(cty.NullVal(cty.DynamicPseudoType)).Via(c.step(value.Null, c.expr, c.name)))
+		return value.Join(v.Inputs, v.Representative(), untypedNull.Via(c.step(value.Null, c.expr, c.name)))
 	case v.Len() == 1:
 		return v.Element(0)
 	}

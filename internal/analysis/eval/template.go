@@ -111,11 +111,11 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 		}
 		text, subject = string(raw), s.contentOf(e, subject)
 	}
-	template, err := config.ParseTemplate([]byte(text), at)
-	if err != nil || !variables.Shape().Keyed() || variables.Partial() {
+	template := s.world.template(text, at)
+	if template == nil || !variables.Shape().Keyed() || variables.Partial() {
 		return unsure(e, ReasonBroken, "The template cannot be parsed, or its variables are not a map.")
 	}
-	if gap := s.spend(len(text)/templateBytesPerStep+templateDepthCost, e); gap != nil {
+	if gap := s.spend(templateCost, e); gap != nil {
 		return value.NewUnsure(gap)
 	}
 
@@ -131,11 +131,23 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 	})
 }
 
-// A template is parsed at each use, and may render itself.
 const (
-	templateBytesPerStep = 4
-	templateDepthCost    = 200
+	// templateCost makes a template that renders itself run out of steps soon.
+	templateCost         = 200
+	templateBytesPerStep = 8
 )
+
+// template parses a template once, and returns nil if it cannot.
+func (w *World) template(text, name string) hclsyntax.Expression {
+	key := [2]string{name, text}
+	expr, ok := w.templates[key]
+	if !ok {
+		expr, _ = config.ParseTemplate([]byte(text), name)
+		w.templates[key] = expr
+		w.steps += len(text) / templateBytesPerStep
+	}
+	return expr
+}
 
 func (s *scope) absolute(path string) string {
 	if path = filepath.FromSlash(path); filepath.IsAbs(path) {

@@ -27,7 +27,7 @@ func (in *Instance) Variable(variable *config.Variable) *value.Value {
 func (in *Instance) received(variable *config.Variable) *value.Value {
 	switch {
 	case in.validating:
-		return value.NewUnknown(cty.UnknownVal(variable.Type.WithoutOptionalAttributesDeep()), nil)
+		return value.NewUnknown(cty.UnknownVal(variable.ValueType), nil)
 	case in.Parent == nil:
 		return in.rootVariable(variable)
 	}
@@ -106,7 +106,7 @@ func (in *Instance) conversionOf(variable *config.Variable) conversion {
 	if variable.TypeExpr == nil {
 		return conversion{to: cty.DynamicPseudoType}
 	}
-	return conversion{variable.Type, variable.TypeDefaults, in.step(value.Type, variable.TypeExpr, "var."+variable.Name)}
+	return conversion{variable.Type, variable.TypeDefaults, in.step(value.Type, variable.TypeExpr, "var."+variable.Name), variable.ValueType}
 }
 
 // Rejected reports whether a validation block certainly refuses a variable that has been used

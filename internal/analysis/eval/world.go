@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/provider"
@@ -34,6 +36,7 @@ type World struct {
 	inputs    map[string]*value.Input
 	edges     map[vertex][]vertex
 	documents map[document]outcomeOfCall
+	templates map[[2]string]hclsyntax.Expression
 	limits    []*value.Gap
 	nodes     int
 	steps     int
@@ -48,7 +51,7 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, provide
 	w := &World{
 		ctx: ctx, sources: sources, providers: providers, workspace: workspace,
 		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{}, edges: map[vertex][]vertex{},
-		documents: map[document]outcomeOfCall{},
+		documents: map[document]outcomeOfCall{}, templates: map[[2]string]hclsyntax.Expression{},
 	}
 	for _, assignment := range values {
 		w.values[assignment.Name] = assignment

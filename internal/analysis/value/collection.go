@@ -73,6 +73,12 @@ func NewKeyed(shape Shape, keys []string, elements []*Value) *Value {
 	return &Value{Kind: Composite, parts: p}
 }
 
+// Typed tells a Composite that has just been made its type, which saves working it out.
+func (v *Value) Typed(ty cty.Type) *Value {
+	v.parts.ty = ty
+	return v
+}
+
 // NewObject makes an object.
 func NewObject(attributes map[string]*Value) *Value {
 	keys := slices.Sorted(maps.Keys(attributes))
