@@ -2,6 +2,8 @@ package lsp
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -126,5 +128,16 @@ func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) {
 	s.snapshot = s.snapshot.WithoutBuffer(path)
 	s.retell(path)
 	s.reconcile()
-	s.diskChanged([]string{path})
+	s.diskChanged([]string{path, outermostUnsaved(path)})
+}
+
+// outermostUnsaved returns the highest folder that exists only because a buffer is in it, or else
+// the buffer's own path.
+func outermostUnsaved(path string) string {
+	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+		if _, err := os.Stat(dir); err == nil {
+			break
+		}
+	}
+	return path
 }

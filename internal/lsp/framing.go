@@ -15,7 +15,7 @@ import (
 
 const (
 	// maxMessageSize leaves room for the schemas of the largest providers.
-	maxMessageSize = 128 << 20
+	maxMessageSize = 64 << 20
 	maxHeaderLine  = 4096
 )
 

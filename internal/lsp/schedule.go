@@ -45,10 +45,14 @@ func everyRoot(*root) bool { return true }
 
 // bufferOpened also analyses the roots for which the file may be a new one in a folder that they list.
 func (s *server) bufferOpened(path string) {
+	appeared := outermostUnsaved(path)
 	for _, candidate := range s.roots {
-		if candidate.outcome != nil && candidate.outcome.DependsOn(path) {
+		if candidate.outcome != nil && (candidate.outcome.DependsOn(path) || candidate.outcome.DependsOn(appeared)) {
 			candidate.documents[path] = true
 		}
+	}
+	for _, job := range s.running {
+		job.overtaken = append(job.overtaken, appeared)
 	}
 	s.bufferChanged(path)
 }

@@ -1,7 +1,9 @@
 package lsp
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -78,10 +80,20 @@ func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesPar
 		return
 	}
 	var changed []string
+	above := map[string]bool{}
 	for _, event := range params.Changes {
-		if path, ok := hostPlatform.path(event.URI); ok && s.matters(path, event.Type) {
-			changed = append(changed, path)
+		path, ok := hostPlatform.path(event.URI)
+		if !ok || !s.matters(path, event.Type) {
+			continue
 		}
+		changed = append(changed, path)
+		for dir := filepath.Dir(path); event.Type != protocol.FileChangeTypeChanged && !above[dir]; dir = filepath.Dir(dir) {
+			above[dir] = true
+		}
+	}
+	// Not every client reports the folders that came or went with a file.
+	if len(above) > 0 {
+		changed = append(changed, s.snapshot.ChangedOnDisk(slices.Collect(maps.Keys(above))...)...)
 	}
 	if len(changed) > 0 {
 		s.reread(changed)

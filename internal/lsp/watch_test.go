@@ -96,6 +96,23 @@ func TestChangesOnDisk(t *testing.T) {
 	}
 }
 
+func TestFoldersThatComeWithAFile(t *testing.T) {
+	const deep = "child/deeper/main.tf"
+	s := start(t, files{"main.tf": callerText}, watchingClient(), withoutPolling)
+	expectReason := func(reason string) {
+		t.Helper()
+		mustContain(t, s.expect("main.tf", "not-analysed")[0].Message, reason)
+	}
+	expectReason("does not exist")
+	s.OpenText(deep, "")
+	expectReason("no configuration files")
+	s.Close(deep)
+	expectReason("does not exist")
+	s.WriteFile(deep, "")
+	s.report(created, deep)
+	expectReason("no configuration files")
+}
+
 func TestPathsBehindOpenFiles(t *testing.T) {
 	s := start(t, files{"a/main.tf": switchedText, "a/flag.txt": "on", "b/main.tf": passingText}, nil)
 	s.Open("a/main.tf")
