@@ -108,7 +108,11 @@ func (a *analyzer) visit(node *eval.Node) {
 // examine judges one site: in the next plan, and if that passes, in the plans that differ from it.
 func (a *analyzer) examine(site eval.Place) {
 	assessed := a.assess(a.plan, site)
-	for _, input := range assessed.inputs.Only(value.Variable) {
+	inputs := assessed.inputs
+	for _, input := range assessed.inputs {
+		inputs = inputs.Union(input.Root().Arguments)
+	}
+	for _, input := range inputs.Only(value.Variable) {
 		if root := input.Root(); !slices.Contains(a.decides[root], site) {
 			a.decides[root] = append(a.decides[root], site)
 		}

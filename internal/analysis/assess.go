@@ -71,7 +71,8 @@ func observe(e *eval.Evaluator, site eval.Place) *assessment {
 			result.suspected, result.suspects = true, result.suspects.Union(existence.Inputs).Union(outcome.Inputs)
 		case outcome.Suspected:
 			result.suspected, result.suspects = true, result.suspects.Union(outcome.Inputs)
-		case in.Rejected():
+		case result.covers(outcome):
+		case in.Rejected(site.Block):
 			result.gap = &value.Gap{Reason: "another error", Detail: "A validation block refuses an input first, so the plan does not get this far."}
 		default:
 			result.add(newFailure(site, in, outcome))
@@ -86,14 +87,14 @@ func (s *assessment) mayBeUnknown() bool {
 	return slices.ContainsFunc(s.outcomes, func(o *eval.Outcome) bool { return o.Problem == eval.Unknown })
 }
 
-// add keeps one failure for each place that the engine reports: the most certain.
+// covers reports whether a failure at the same place is known already, and is no less certain.
+func (s *assessment) covers(outcome *eval.Outcome) bool {
+	return slices.ContainsFunc(s.failures, func(f *failure) bool { return f.Sink == outcome.Sink && !outcome.Trail.Outweighs(f.Trail) })
+}
+
+// add keeps one failure for each place that the engine reports.
 func (s *assessment) add(f *failure) {
-	switch i := slices.IndexFunc(s.failures, func(other *failure) bool { return other.Sink == f.Sink }); {
-	case i < 0:
-		s.failures = append(s.failures, f)
-	case f.Trail.Outweighs(s.failures[i].Trail):
-		s.failures[i] = f
-	}
+	s.failures = append(slices.DeleteFunc(s.failures, func(other *failure) bool { return other.Sink == f.Sink }), f)
 }
 
 // assess observes a site, and settles a suspicion by replay.

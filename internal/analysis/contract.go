@@ -76,14 +76,14 @@ func (a *analyzer) contractTrace(f *failure) []Step {
 // fragile finds a part of an input that callers plausibly compute, and that must not be. The
 // bindings make the collections around it exist.
 func (a *analyzer) fragile(input *value.Input, name string, around []eval.Binding) (*failure, *value.Input) {
-	ty := input.Type
+	ty := likelyType(input)
 	if computedName.MatchString(name) {
 		var computed *value.Value
 		switch {
 		case ty == cty.String || ty == cty.DynamicPseudoType && !strings.HasSuffix(name, "s"):
-			computed = unknown(cty.String)
+			computed = unknown(input, cty.String)
 		case ty.IsCollectionType() && ty.ElementType() == cty.String:
-			computed = pairOf(ty, unknown(cty.String))
+			computed = pairOf(ty, unknown(input, cty.String))
 		}
 		if computed != nil {
 			if f := a.probe(input, computed, eval.Unknown, around); f != nil && !hasWayOut(f) {
@@ -120,7 +120,18 @@ func hasWayOut(f *failure) bool {
 	})
 }
 
-func unknown(ty cty.Type) *value.Value { return value.NewUnknown(cty.UnknownVal(ty), nil) }
+// unknown is a value that a caller computes for an input, or for a part of it.
+func unknown(input *value.Input, ty cty.Type) *value.Value {
+	return value.NewUnknown(cty.UnknownVal(ty), value.Begin(value.Step{Kind: value.Assumed, At: value.Span(input.Range), Name: input.Name}))
+}
+
+// likelyType is an input's type, or without one that of a simple default.
+func likelyType(input *value.Input) cty.Type {
+	if fallback := input.Default.Type(); input.Type == cty.DynamicPseudoType && fallback != cty.NilType && fallback.IsPrimitiveType() {
+		return fallback
+	}
+	return input.Type
+}
 
 // pairOf is a collection of two elements, written as a caller would.
 func pairOf(ty cty.Type, element *value.Value) *value.Value {
@@ -162,14 +173,12 @@ func (a *analyzer) contract(variable *config.Variable) (string, []Step) {
 	a.allowExtra()
 	input := a.world.VariableInput(variable)
 	text, trace := "It may be computed: no count or for_each needs it to be known at plan time.", []Step(nil)
-	if slices.ContainsFunc(a.result.Sites, func(s Site) bool { return s.Verdict == Unsure }) {
+	if slices.ContainsFunc(a.result.Sites, func(s Site) bool { return s.Verdict == Unsure }) ||
+		slices.ContainsFunc(a.result.Findings, func(f Finding) bool { return f.Code == NotAnalysed }) {
 		text = "No count or for_each that could be analysed needs it to be known at plan time."
 	}
-	ty := input.Type
-	if ty == cty.DynamicPseudoType && input.Default.Type() != cty.NilType && input.Default.Type().IsPrimitiveType() {
-		ty = input.Default.Type()
-	}
-	if f := a.probe(input, unknown(ty), eval.Unknown, nil); f != nil {
+	ty := likelyType(input)
+	if f := a.probe(input, unknown(input, ty), eval.Unknown, nil); f != nil {
 		text = a.respect(input, ty) + " must be known at plan time, for the " + a.plan.Argument(f.Block).Name + " of " + f.address() + "."
 		trace = a.contractTrace(f)
 	}
@@ -183,11 +192,11 @@ func (a *analyzer) contract(variable *config.Variable) (string, []Step) {
 func (a *analyzer) respect(input *value.Input, ty cty.Type) string {
 	suffices := func(given *value.Value) bool { return a.probe(input, given, eval.Unknown, nil) == nil }
 	refined := func(refine func(*cty.RefinementBuilder) *cty.RefinementBuilder) *value.Value {
-		return value.NewUnknown(cty.UnknownVal(ty).RefineWith(refine), nil)
+		return unknown(input, ty).WithView(cty.UnknownVal(ty).RefineWith(refine))
 	}
 	switch {
 	case ty == cty.DynamicPseudoType:
-		if suffices(pairOf(cty.Map(ty), unknown(cty.String))) {
+		if suffices(pairOf(cty.Map(ty), unknown(input, cty.String))) {
 			return "Its keys"
 		}
 	case suffices(refined((*cty.RefinementBuilder).NotNull)):
@@ -203,15 +212,15 @@ func (a *analyzer) respect(input *value.Input, ty cty.Type) string {
 		if ty.IsMapType() {
 			whole = "Its keys"
 		}
-		if suffices(pairOf(ty, unknown(ty.ElementType()))) {
+		if suffices(pairOf(ty, unknown(input, ty.ElementType()))) {
 			return whole
 		}
-		if parts := a.neededAttributes(ty.ElementType(), func(element *value.Value) bool { return suffices(pairOf(ty, element)) }); parts != "" {
+		if parts := a.neededAttributes(input, ty.ElementType(), func(element *value.Value) bool { return suffices(pairOf(ty, element)) }); parts != "" {
 			return whole + " and each element's " + parts
 		}
 		return "All its elements"
 	case ty.IsObjectType():
-		if parts := a.neededAttributes(ty, suffices); parts != "" {
+		if parts := a.neededAttributes(input, ty, suffices); parts != "" {
 			return "Its " + parts
 		}
 		return "Whether it is null"
@@ -220,7 +229,7 @@ func (a *analyzer) respect(input *value.Input, ty cty.Type) string {
 }
 
 // neededAttributes names those attributes of an object that must not be unknown.
-func (a *analyzer) neededAttributes(ty cty.Type, suffices func(*value.Value) bool) string {
+func (a *analyzer) neededAttributes(input *value.Input, ty cty.Type, suffices func(*value.Value) bool) string {
 	if !ty.IsObjectType() {
 		return ""
 	}
@@ -230,7 +239,7 @@ func (a *analyzer) neededAttributes(ty cty.Type, suffices func(*value.Value) boo
 		for other, otherType := range ty.AttributeTypes() {
 			attributes[other] = value.NewOpaque(otherType, nil)
 		}
-		attributes[name] = unknown(ty.AttributeType(name))
+		attributes[name] = unknown(input, ty.AttributeType(name))
 		if !a.exhausted() && !suffices(value.NewObject(attributes)) {
 			needed = append(needed, name)
 		}

@@ -36,7 +36,7 @@ func (a *analyzer) describeSite(place eval.Place, assessed *assessment, failures
 		if assessed.gap.Range.Filename != "" {
 			site.Trace = []Step{{assessed.gap.Range, assessed.gap.Reason}}
 		}
-	case slices.ContainsFunc(assessed.outcomes, opaqueOutcome):
+	case slices.ContainsFunc(assessed.outcomes, func(o *eval.Outcome) bool { return !o.Exact() }):
 		site.Verdict, site.Label = Opaque, "known at plan time"
 		site.Detail, site.Trace = argument.Name+" is known at plan time"+decidedBy(inputs)+".", inputSteps(inputs)
 		if names := inputNames(inputs); len(names) > 0 {
@@ -47,11 +47,6 @@ func (a *analyzer) describeSite(place eval.Place, assessed *assessment, failures
 		site.Label, site.Detail = knownResults(argument.Name, assessed.outcomes)
 	}
 	return site
-}
-
-func opaqueOutcome(o *eval.Outcome) bool {
-	v := o.Value
-	return v.Kind != value.Known && v.Kind != value.Composite || v.Shape() == value.Set && v.Traits()&value.HasOpaque != 0
 }
 
 func (a *analyzer) failureLabel(f *failure) string {

@@ -17,10 +17,14 @@ func (a *analyzer) message(f *failure) string {
 	if because := a.because(f); because != "" {
 		text += " " + sentence(because)
 	}
+	var doubts []string
 	for _, step := range f.steps {
-		if step.Note != nil && step.Note.Doubt != "" {
-			return text + " This is not certain: " + step.Note.Doubt + "."
+		if step.Note != nil && step.Note.Doubt != "" && !slices.Contains(doubts, step.Note.Doubt) {
+			doubts = append(doubts, step.Note.Doubt)
 		}
+	}
+	if len(doubts) > 0 {
+		text += " This is not certain: " + strings.Join(doubts, "; ") + "."
 	}
 	return text
 }

@@ -166,6 +166,9 @@ func suspect(unknown *value.Value, inputs value.Inputs) *value.Value {
 // refusal explains an operation's error. The error's own text may quote a secret, so it is not kept.
 func (s *scope) refusal(op *operation, args []*value.Value, survey *value.Survey, err error) *value.Value {
 	at, name := op.step.At, op.step.Name
+	if limit, ok := errors.AsType[funcs.LimitError](err); ok {
+		return value.NewUnsure(s.world.limit(at.Range(), "%s() needs more than %d %s", name, limit.Most, limit.What))
+	}
 	switch {
 	case errors.Is(err, funcs.ErrTooLarge):
 		return s.tooLarge(at)

@@ -18,7 +18,11 @@ func (o *object) unread(at slot) *value.Value {
 		if o.each != nil && o.each.key.Is(value.Private) {
 			return o.filled(at)
 		}
-		return o.outside(value.Reading, o.address()+"."+at.path, o.block.Header, at.ty())
+		v := o.outside(value.Reading, o.address()+"."+at.path, o.block.Header, at.ty())
+		if input := v.Self(); input != nil {
+			input.Arguments = input.Arguments.Union(o.fate.readWith)
+		}
+		return v
 	}
 	cause := o.deferral()
 	if cause == nil {
@@ -59,7 +63,10 @@ func (o *object) deferral() *value.Value {
 	if !certain(cause) && o.block.Kind == config.Data {
 		cause = graver(cause, o.made.waits())
 	}
-	o.fate = &fate{cause: cause}
+	o.fate = &fate{cause: cause, readWith: survey.Inputs.Only(value.Variable)}
+	for _, input := range survey.Inputs {
+		o.fate.readWith = o.fate.readWith.Union(input.Root().Arguments)
+	}
 	return cause
 }
 

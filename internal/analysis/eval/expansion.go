@@ -108,7 +108,7 @@ func (in *Instance) expand(block *config.Block) *expansion {
 		x.standIn(unsure(argument, ReasonBlocked, detail), nil)
 	case x.outcome.Gap != nil:
 		x.standIn(value.NewUnsure(x.outcome.Gap), nil)
-	case x.outcome.Suspected || v.Kind != value.Known && v.Kind != value.Composite || v.Shape() == value.Set && v.Traits()&value.HasOpaque != 0:
+	case x.outcome.Suspected || !x.outcome.Exact():
 		x.standIn(value.NewOpaque(cty.DynamicPseudoType, x.outcome.Inputs), v)
 	default:
 		x.enumerate(v)
@@ -160,15 +160,23 @@ func (x *expansion) enumerate(v *value.Value) {
 		x.standIn(value.NewUnsure(x.in.world.limit(x.block.Header, "the block has more than %d instances", maxInstances)), nil)
 		return
 	}
-	x.in.spend(n, value.Span(x.block.Header))
+	if x.block.Count != nil {
+		x.each = x.in.world.countTo(n)
+		return
+	}
+	x.in.spend(n*stepsPerInstance, value.Span(x.block.Header))
 	x.each = make([]*repetition, n)
 	for i := range n {
-		if x.block.Count != nil {
-			x.each[i] = &repetition{key: value.Of(cty.NumberIntVal(int64(i)))}
-		} else {
-			x.each[i] = &repetition{key: keyOf(v, i), element: v.Element(i)}
-		}
+		x.each[i] = &repetition{key: keyOf(v, i), element: v.Element(i)}
 	}
+}
+
+// countTo returns the repetitions of a count, which all blocks share.
+func (w *World) countTo(n int) []*repetition {
+	for i := len(w.indexes); i < n; i++ {
+		w.indexes = append(w.indexes, &repetition{key: value.Of(cty.NumberIntVal(int64(i)))})
+	}
+	return w.indexes[:n:n]
 }
 
 func (x *expansion) child(i int) *Instance {
@@ -176,6 +184,7 @@ func (x *expansion) child(i int) *Instance {
 		x.children = make([]*Instance, len(x.each))
 	}
 	if x.children[i] == nil {
+		x.in.world.steps += stepsPerInstance
 		x.children[i] = &Instance{Evaluator: x.in.Evaluator, Node: x.in.Node.Child(x.block), Parent: x.in, made: x, each: x.each[i]}
 		x.children[i].wider = x.widerChild(i)
 	}
@@ -242,6 +251,7 @@ func (x *expansion) assemble() *value.Value {
 		return value.Join(x.existence.Inputs, instance(0), disabled)
 	}
 
+	x.in.spend(len(x.each), value.Span(x.block.Header))
 	lazy := value.Lazy{Shape: shape, Len: len(x.each), Fetch: instance}
 	if len(x.each) > 0 {
 		lazy.Traits = value.Unexplored

@@ -32,6 +32,8 @@ type fate struct {
 	// cause is nil if nothing is pending. It is Unsure if undecided, and otherwise Unknown.
 	cause *value.Value
 	prior *priorObject
+	// readWith has the variables in a data source's arguments.
+	readWith value.Inputs
 }
 
 func (o *object) decideFate() *fate {

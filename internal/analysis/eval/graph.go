@@ -190,6 +190,15 @@ func (p Place) vertex() vertex {
 	return vertex{p.Node, p.Block}
 }
 
+func (w *World) upstreamOf(block Place) map[vertex]bool {
+	all := map[vertex]bool{}
+	w.upstream(block.vertex(), func(v vertex) bool {
+		all[v] = true
+		return true
+	})
+	return all
+}
+
 // WaitsFor returns the first of the others that the engine evaluates before a block.
 func (w *World) WaitsFor(block Place, others []Place) (found Place, ok bool) {
 	byVertex := make(map[vertex]Place, len(others))

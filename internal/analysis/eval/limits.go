@@ -12,13 +12,15 @@ import (
 // Work is counted in steps, not seconds, so that a result does not depend on the machine.
 const (
 	maxSiteSteps = 600_000
-	maxRootSteps = 6_000_000
+	maxRootSteps = 3_000_000
 	maxDepth     = 20_000
 	maxCallDepth = 256
 	maxNodes     = 20_000
 	maxInstances = 20_000
 	maxValueSize = 250_000
 
+	// stepsPerInstance weighs the memory of an instance against that of an expression's value.
+	stepsPerInstance = 3
 	// cancelInterval is the number of steps between looks at the context.
 	cancelInterval = 1 << 10
 )

@@ -138,8 +138,10 @@ func (o *object) planned(at slot, given *value.Value) *value.Value {
 			}
 		case a == nil && v.Shape() == value.Tuple && o.block.Body.Attributes[at.name] == nil:
 			return unsure(value.Span(o.block.Header), "no provider schema", "It reads nested blocks of a resource whose provider's schema is not known.")
+		case a == nil && v.Shape() == value.Scalar:
+			return v
 		case a == nil:
-			return v.Loosened()
+			return v.Loosened() // the provider may take a list as a set
 		case a.WriteOnly:
 			return o.null(at)
 		case a.Nested != nil && (v.Kind == value.Known || v.Kind == value.Composite || v.Kind == value.Open):

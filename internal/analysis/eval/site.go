@@ -46,6 +46,17 @@ type Outcome struct {
 // Fails reports whether the plan certainly refuses the argument.
 func (o *Outcome) Fails() bool { return o.Problem != "" && !o.Suspected }
 
+// Exact reports whether the instances of an accepted argument can be listed.
+func (o *Outcome) Exact() bool {
+	switch v := o.Value; {
+	case v.Kind != value.Known && v.Kind != value.Composite:
+		return false
+	case v.Shape().Sequence():
+		return !v.Loose && (v.Shape() != value.Set || v.Traits()&value.HasOpaque == 0)
+	}
+	return true
+}
+
 // Argument returns the block's count, for_each or enabled, or nil.
 func (e *Evaluator) Argument(block *config.Block) *hclsyntax.Attribute {
 	switch {
@@ -161,6 +172,10 @@ func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
 		return refuse(Null, v, "")
 	case wrongType != "" && (!unknown.Fails() || in.rules.TypeBeforeUnknown || in.validating && in.rules.UnknownBeforeSensitive && v.Shape() != value.Set):
 		return refuse(Invalid, v, wrongType)
+	case v.Loose && v.Shape().Sequence() && v.Shape() != value.Set && !importing && unknown.Problem == "":
+		if v.Traits()&(value.Unsettled&^value.HasChoice|value.HidesUnknown) != 0 {
+			return &Outcome{Gap: &value.Gap{Reason: "unknown type", Detail: "It may be a list or a set, and may hold unknown elements."}}
+		}
 	case unknown.Problem == "" && v.Shape() == value.Set && !importing:
 		if null := findNull(v); null != nil {
 			return refuse(Null, null, "the set holds a null")
@@ -189,7 +204,7 @@ func judgeWhole(v *value.Value) *Outcome {
 // wrongForEachType says what is wrong with the type of a for_each, or returns "".
 func (in *Instance) wrongForEachType(v *value.Value, importing bool) string {
 	switch shape := v.Shape(); {
-	case v.Loose || shape.Keyed() || importing && shape.Sequence():
+	case v.Loose && shape != value.Scalar || shape.Keyed() || importing && shape.Sequence():
 	case shape == value.Set:
 		element := v.Type().ElementType()
 		empty := v.Kind == value.Known && !v.IsNull() && v.Unmarked().LengthInt() == 0

@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/value"
@@ -109,20 +112,30 @@ func (in *Instance) conversionOf(variable *config.Variable) conversion {
 	return conversion{variable.Type, variable.TypeDefaults, in.step(value.Type, variable.TypeExpr, "var."+variable.Name), variable.ValueType}
 }
 
-// Rejected reports whether a validation block certainly refuses a variable that has been used
-// in this instance or above it. The plan then stops there, and never reaches a count.
-func (in *Instance) Rejected() bool {
+// Rejected reports whether a validation block certainly refuses a variable that a block waits for,
+// or any input that the scenario assumes. The plan then stops there, and never reaches the block.
+func (in *Instance) Rejected(block *config.Block) bool {
 	in.budget = maxSiteSteps
-	for _, variable := range in.Node.Module.Variables {
-		if _, used := in.memo[variable]; !used {
-			continue
-		}
-		for _, condition := range variable.Validations {
-			v := in.scope().eval(condition)
-			if v.Kind == value.Failed && !v.Fault().Fatal || v.Kind == value.Known && v.Unmarked().RawEquals(cty.False) {
+	var upstream map[vertex]bool
+	for at := in; at != nil; at = at.Parent {
+		for _, variable := range at.Node.Module.Variables {
+			if len(variable.Validations) == 0 {
+				continue
+			}
+			if upstream == nil {
+				upstream = in.world.upstreamOf(Place{in.Node, block})
+			}
+			if (upstream[vertex{at.Node, variable}] || at.Parent == nil && len(in.Bindings) > 0) && at.refuses(variable) {
 				return true
 			}
 		}
 	}
-	return in.Parent != nil && in.Parent.Rejected()
+	return false
+}
+
+func (in *Instance) refuses(variable *config.Variable) bool {
+	return slices.ContainsFunc(variable.Validations, func(condition hclsyntax.Expression) bool {
+		v := in.scope().eval(condition)
+		return v.Kind == value.Failed && !v.Fault().Fatal || v.Kind == value.Known && v.Unmarked().RawEquals(cty.False)
+	})
 }

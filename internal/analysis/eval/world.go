@@ -37,6 +37,7 @@ type World struct {
 	edges     map[vertex][]vertex
 	documents map[document]outcomeOfCall
 	templates map[[2]string]hclsyntax.Expression
+	indexes   []*repetition
 	limits    []*value.Gap
 	nodes     int
 	steps     int

@@ -26,8 +26,20 @@ const (
 type limit func(args []cty.Value) error
 
 func tooLarge(most int, what string) error {
-	return fmt.Errorf("%w: the limit is %d %s", ErrTooLarge, most, what)
+	return LimitError{most, what}
 }
+
+// LimitError is an ErrTooLarge that names its limit: at most Most of What.
+type LimitError struct {
+	Most int
+	What string
+}
+
+func (e LimitError) Error() string {
+	return fmt.Sprintf("%v: the limit is %d %s", ErrTooLarge, e.Most, e.What)
+}
+
+func (e LimitError) Unwrap() error { return ErrTooLarge }
 
 // argumentError blames an argument, except for ErrTooLarge, which function.ArgError would hide from errors.Is.
 func argumentError(position int, err error) error {

@@ -42,6 +42,9 @@ type Input struct {
 	Sensitive              bool
 	Path                   string
 
+	// Arguments are the variables that a data source is read with.
+	Arguments Inputs
+
 	// Hints collects the constants that the input met in tests; replays try those first.
 	Hints []cty.Value
 }
