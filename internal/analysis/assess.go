@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 
 	"tfknown-ls/internal/analysis/dialect"
@@ -62,9 +63,7 @@ func observe(e *eval.Evaluator, site eval.Place) *assessment {
 		result.delicate = result.delicate || outcome.Delicate
 		switch {
 		case outcome.Problem == "":
-			if result.gap == nil {
-				result.gap = outcome.Gap
-			}
+			result.gap = cmp.Or(result.gap, outcome.Gap)
 		case existence != nil && existence.Kind == value.Unsure:
 			result.gap = existence.Gap()
 		case existence != nil:
@@ -78,6 +77,7 @@ func observe(e *eval.Evaluator, site eval.Place) *assessment {
 			result.add(newFailure(site, in, outcome))
 		}
 	}
+	result.gap = cmp.Or(result.gap, site.Node.Overflow())
 	return result
 }
 

@@ -120,12 +120,12 @@ func (c *call) throughCty() *value.Value {
 	}
 	v := c.decide(op, c.args)
 	switch {
-	case v.Kind != value.Known && v.Kind != value.Opaque:
+	case v.Kind != value.Known && v.Kind != value.Opaque || len(c.args) == 0:
 	case funcs.ReadsFile(c.name):
 		read := *v
 		read.Inputs = nil
 		path := c.args[0]
-		if c.name == "fileset" && textOf(path) != "" {
+		if len(c.args) == 2 && textOf(path) != "" {
 			path = path.WithView(cty.StringVal(textOf(path) + "/" + textOf(c.args[1]))).After(c.args[1])
 		}
 		return read.After(c.contentOf(c.expr, path))

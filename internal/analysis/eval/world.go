@@ -76,6 +76,8 @@ type Node struct {
 	depth       int
 	children    map[*config.Block]*Node
 	outputNames []string
+	// overflow is set once the module has more instances than are looked at.
+	overflow *value.Gap
 	// defaults holds the variables' converted defaults, which all instances and scenarios share.
 	defaults map[*config.Variable]*value.Value
 }
@@ -136,6 +138,14 @@ func (n *Node) Address() string {
 		return ""
 	}
 	return "module." + strings.ReplaceAll(n.Key, ".", ".module.")
+}
+
+// Overflow returns a gap if Instances leaves out some of the module's instances.
+func (n *Node) Overflow() *value.Gap {
+	if n.overflow != nil || n.Parent == nil {
+		return n.overflow
+	}
+	return n.Parent.Overflow()
 }
 
 // Walk visits the node and all below it, also those that cannot be loaded.
@@ -239,7 +249,7 @@ func (e *Evaluator) Instances(node *Node) []*Instance {
 	for _, parent := range e.Instances(node.Parent) {
 		x := parent.expand(node.Call)
 		if len(all)+len(x.each) > maxInstances {
-			e.world.limit(node.Call.Header, "the module has more than %d instances", maxInstances)
+			node.overflow = e.world.limit(node.Call.Header, "the module has more than %d instances", maxInstances)
 			break
 		}
 		for i := range x.each {
