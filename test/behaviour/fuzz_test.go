@@ -58,6 +58,7 @@ func FuzzExpression(f *testing.F) {
 	for _, form := range forms {
 		f.Add(hole.ReplaceAllString(form, "random_pet.p.id"))
 	}
+	f.Add("file(var.secret...)") // an expansion can leave a function with no arguments
 	analyse := newAnalyser(f)
 	f.Fuzz(analyse)
 }
