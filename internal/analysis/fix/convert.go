@@ -20,13 +20,14 @@ func (p *problem) convertType() []candidate {
 		return p.toNumber(site)
 	}
 	const asText = "Convert the elements to strings"
-	if call := callOf(site, "toset"); call != nil {
+	if call := callOf(site, "toset"); call != nil && p.holdsNumbers(call.Args[0]) {
 		return propose(true, surround(call.Args[0], "[for item in ", " : tostring(item)]"), asText)
 	}
-	if p.isList(site, 0) || p.declaredType(site).IsSetType() {
-		return slices.Concat(
-			propose(true, surround(site, "toset(", ")"), "Convert the list to a set"),
-			propose(true, surround(site, "toset([for item in ", " : tostring(item)])"), asText))
+	if p.holdsNumbers(site) {
+		return propose(true, surround(site, "toset([for item in ", " : tostring(item)])"), asText)
+	}
+	if p.isList(site, 0) && !p.readsAttributesOfEach(p.topBlock(site)) {
+		return propose(true, surround(site, "toset(", ")"), "Convert the list to a set")
 	}
 	// Other callers may pass a map to a variable without a type, so this caller converts its own list.
 	if variable, path := p.variableOf(p.resolve(site)); p.takesAnything(site) {
@@ -37,6 +38,23 @@ func (p *problem) convertType() []candidate {
 		}
 	}
 	return nil
+}
+
+// holdsNumbers reports whether an expression is a list or set of numbers whatever the inputs.
+func (p *problem) holdsNumbers(expr hclsyntax.Expression) bool {
+	if tuple, ok := p.resolve(expr).(*hclsyntax.TupleConsExpr); ok && len(tuple.Exprs) > 0 {
+		return !slices.ContainsFunc(tuple.Exprs, func(element hclsyntax.Expression) bool {
+			v, ok := constant(element)
+			return (!ok || v.Type() != cty.Number) && p.declaredType(element) != cty.Number
+		})
+	}
+	ty := p.declaredType(expr)
+	return callOf(p.resolve(expr), "range") != nil || (ty.IsListType() || ty.IsSetType()) && ty.ElementType() == cty.Number
+}
+
+// readsAttributesOfEach reports whether a block takes its each.value to be an object.
+func (p *problem) readsAttributesOfEach(block *hclsyntax.Block) bool {
+	return slices.ContainsFunc(p.usesIn(block.Range(), "each", "value"), func(use *hclsyntax.ScopeTraversalExpr) bool { return len(use.Traversal) > 2 })
 }
 
 func (p *problem) toNumber(site hclsyntax.Expression) []candidate {

@@ -21,9 +21,9 @@ func (p *problem) removeDependsOn() []candidate {
 		if !isList || looksUp(block, target) {
 			continue
 		}
-		effect := "nothing else gives that ordering, so it is lost"
+		effect := "no argument refers to " + p.brief(entry) + ", so that ordering is lost"
 		if target != nil && p.refersTo(block, target, 0) {
-			effect = "references already give that ordering for what uses it, and the rest no longer waits"
+			effect = "references already order what uses " + p.brief(entry) + ", and the rest no longer waits"
 		}
 		return propose(false, p.removeElement(list, entry), "Remove %s from depends_on: %s", p.brief(entry), effect)
 	}

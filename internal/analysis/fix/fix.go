@@ -50,21 +50,17 @@ type candidate struct {
 // For returns the proven fixes for a finding of a project, best first.
 func For(ctx context.Context, project Project, finding analysis.Finding) []analysis.Fix {
 	p := newProblem(ctx, project, finding)
-	if p == nil {
-		return nil
-	}
-	before, err := project.Analyze(ctx)
-	if err != nil {
+	if p == nil || ctx.Err() != nil {
 		return nil
 	}
 	var fixes []analysis.Fix
-	proof := &proof{original: p, before: before}
+	proof := &proof{original: p}
 	for _, r := range recipesFor(finding.Code) {
 		if fix, proven := proof.first(r); proven {
 			fixes = append(fixes, fix)
 		}
 	}
-	if fix, proven := proof.suppression(); proven {
+	if fix, possible := p.suppression(); possible {
 		fixes = append(fixes, fix)
 	}
 	return fixes

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -43,6 +44,41 @@ func (p *problem) testedInput() *testedInput {
 	return nil
 }
 
+// inPlaceOfNull returns the default that the module sees when a caller passes null, if there is one.
+func (in *testedInput) inPlaceOfNull() (cty.Value, bool) {
+	if len(in.path) == 0 {
+		if in.variable.Nullable || in.variable.Default == nil {
+			return cty.NilVal, false
+		}
+		return constant(in.variable.Default)
+	}
+	defaults, last := in.variable.TypeDefaults, len(in.path)-1
+	for _, name := range in.path[:last] {
+		if defaults != nil {
+			defaults = defaults.Children[name]
+		}
+	}
+	if defaults == nil {
+		return cty.NilVal, false
+	}
+	fallback, found := defaults.DefaultValues[in.path[last]]
+	return fallback, found
+}
+
+// forCaller returns a test of the input as it applies to what a caller writes.
+func (in *testedInput) forCaller(t *test) *test {
+	fallback, replaced := in.inPlaceOfNull()
+	if !replaced {
+		return t
+	}
+	outside := *t
+	outside.checks = slices.DeleteFunc(slices.Clone(t.checks), func(c check) bool { return c.absent.IsNull() })
+	if given, _ := t.holds(fallback); !given {
+		outside.checks = slices.Insert(outside.checks, 0, check{cty.NullVal(cty.String), "null"})
+	}
+	return &outside
+}
+
 // addFlagVariable lets a new boolean input answer a test. Left null, it falls back on the test, so
 // other callers see no change.
 func (p *problem) addFlagVariable() []candidate {
@@ -62,8 +98,8 @@ func (p *problem) addFlagVariable() []candidate {
 		if passed == nil {
 			return nil
 		}
-		answer = func(t *test) string { return t.keyword() + "\n" + p.presence(passed, t, 0) }
-		condition := p.presence(passed, input.test, 0)
+		answer = func(t *test) string { return t.keyword() + "\n" + p.presence(passed, input.forCaller(t), 0) }
+		condition := p.presence(passed, input.forCaller(input.test), 0)
 		edits = append(edits, p.addArgument(p.topBlock(input.argument), input.argument, name+" = "+condition)...)
 		if passes = ", and pass it here"; condition == always {
 			passes = ", and pass true here"

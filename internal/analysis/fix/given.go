@@ -120,6 +120,9 @@ func (p *problem) testOn(subject hclsyntax.Expression) *test {
 
 // given is the text of the positive form of the test, on another subject.
 func (t *test) given(subject string) string {
+	if len(t.checks) == 0 {
+		return always
+	}
 	parts := make([]string, len(t.checks))
 	for i, c := range t.checks {
 		if parts[i] = subject + " != " + c.text; c.text == "" {

@@ -223,11 +223,9 @@ func (p *problem) takesAnything(expr hclsyntax.Expression) bool {
 
 // ofSet makes a map of the set or list that the failing module gives to for_each.
 func (k *keying) ofSet(site hclsyntax.Expression) bool {
-	if k.Code == analysis.InvalidForEach {
-		// Whoever reads attributes of each.value has a list of objects, whose keys are positions.
-		if slices.ContainsFunc(k.usesIn(k.block.Range(), "each", "value"), func(use *hclsyntax.ScopeTraversalExpr) bool { return len(use.Traversal) > 2 }) {
-			k.oldKey = "each.key"
-		}
+	// An object is no key, so whoever gave a list of them meant each.key to be the position.
+	if k.Code == analysis.InvalidForEach && k.readsAttributesOfEach(k.block) {
+		k.oldKey = "each.key"
 	}
 	if length := k.lengthOf(site); length != "" {
 		index := k.loopName("index", site)
@@ -256,9 +254,9 @@ func (k *keying) keyed(expr hclsyntax.Expression, depth int) bool {
 		k.rekeyed = true
 		return k.keyed(definition, depth+1)
 	}
-	if block, _ := k.blockOf(expr); block == nil && !k.declaredType(expr).IsSetType() && !k.isList(expr, 0) {
-		return false
-	} else if block != nil && !k.isList(expr, 0) && k.hop(value.Function) < 0 {
+	// An output has no declared type, but it is no map if a function made a set on the way.
+	block, _ := k.blockOf(expr)
+	if !k.declaredType(expr).IsSetType() && !k.isList(expr, 0) && (block == nil || k.hop(value.Function) < 0) {
 		return false
 	}
 	k.edits = append(k.edits, k.byPosition(expr)...)

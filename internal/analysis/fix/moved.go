@@ -3,6 +3,7 @@ package fix
 import (
 	"strings"
 
+	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -25,4 +26,11 @@ func (p *problem) addMovedBlock() []candidate {
 	}
 	edit := p.addBlock(p.blockAt(target.Header), "moved {\n  from = "+hop.From+"\n  to   = "+hop.To+"\n}")
 	return propose(false, one(edit), "Add a moved block for %s: the existing object takes the new address and is not replaced", target.Address)
+}
+
+// onlyInNewEnvironment reports whether what is left of a finding after a move is the warning about
+// an empty state. That one was true before as well, and no moved block can cure it.
+func onlyInNewEnvironment(finding analysis.Finding) bool {
+	return finding.Severity == analysis.Warning && len(finding.Hops) > 0 && finding.Hops[0].Kind == value.Created &&
+		strings.Contains(finding.Message, "new environment")
 }

@@ -14,7 +14,8 @@ const maxCandidates = 4
 // proof tries candidates for one finding.
 type proof struct {
 	original *problem
-	before   *analysis.Result
+	// before is the analysis without edits, made when a candidate first needs it.
+	before *analysis.Result
 }
 
 // first returns the first of a recipe's candidates that removes the finding and harms nothing.
@@ -40,9 +41,9 @@ func (pr *proof) attempt(r recipe, c candidate) (analysis.Fix, bool) {
 			return fix, false
 		}
 		remaining := pr.remaining(after)
-		if remaining == nil {
+		if remaining == nil || r.id == addMovedBlock.id && onlyInNewEnvironment(*remaining) {
 			fix.Title, fix.Edits = joinTitles(titles), changes.edits()
-			return fix, pr.settled(after) && !Harms(pr.before, after) && !pr.original.project.HarmsOthers(p.ctx, fix.Edits)
+			return fix, (remaining != nil || pr.settled(after)) && !Harms(pr.before, after) && !pr.original.project.HarmsOthers(p.ctx, fix.Edits)
 		}
 		if round == r.rounds || remaining.Code != p.Code {
 			return fix, false
@@ -83,6 +84,13 @@ func joinTitles(titles []string) string {
 func (pr *proof) apply(p *problem, changes drafts, c candidate) (Project, *analysis.Result) {
 	if !changes.add(p, c.edits) {
 		return nil, nil
+	}
+	if pr.before == nil {
+		before, err := pr.original.project.Analyze(p.ctx)
+		if err != nil {
+			return nil, nil
+		}
+		pr.before = before
 	}
 	project, err := pr.original.project.WithEdits(changes.edits())
 	if err != nil {

@@ -1,16 +1,11 @@
 package fix
 
-import (
-	"slices"
+import "tfknown-ls/internal/analysis"
 
-	"tfknown-ls/internal/analysis"
-	"tfknown-ls/internal/source"
-)
-
-// suppression returns a comment that silences the finding. It is never safe, because nobody but the
-// user may decide to ignore something. A comment changes no verdict, so other roots are not asked.
-func (pr *proof) suppression() (analysis.Fix, bool) {
-	p := pr.original
+// suppression returns a comment above the statement that a finding is in. It is never safe, because
+// nobody but the user may decide to ignore something. A comment changes no verdict, so this one fix
+// needs no second analysis, which every finding would have to pay for.
+func (p *problem) suppression() (analysis.Fix, bool) {
 	statement := p.statementAround(p.Range)
 	for statement != nil && !p.startsLine(statement.Range()) {
 		statement = p.parent(statement)
@@ -19,14 +14,8 @@ func (pr *proof) suppression() (analysis.Fix, bool) {
 		return analysis.Fix{}, false
 	}
 	at := statement.Range()
-	comment := "# tfknown:ignore " + string(p.Code) + " TODO: say why\n" + p.indentOf(at)
 	changes := drafts{}
-	_, after := pr.apply(p, changes, candidate{edits: []source.Edit{insertBefore(at, comment)}})
-	same := func(other analysis.Finding) bool { return subjectOf(other) == subjectOf(p.Finding) }
-	count := func(result *analysis.Result) int {
-		return len(result.Findings) - len(slices.DeleteFunc(slices.Clone(result.Findings), same))
-	}
-	if after == nil || count(after) >= count(pr.before) {
+	if !changes.add(p, one(insertBefore(at, "# tfknown:ignore "+string(p.Code)+" TODO: say why\n"+p.indentOf(at)))) {
 		return analysis.Fix{}, false
 	}
 	title := "Ignore " + string(p.Code) + " here with a comment: the cause stays"

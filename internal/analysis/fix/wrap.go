@@ -26,9 +26,19 @@ func (p *problem) wrapInObject() []candidate {
 	}
 	variable := input.variable
 	direct, _ := p.variableOf(input.subject)
-	if direct == nil || len(input.path) > 0 || input.keyword() != "" || !variable.Nullable ||
+	if direct == nil || len(input.path) > 0 || input.keyword() != "" ||
 		input.byLength() && variable.Type != cty.String || isOverridden(input.module.Module, variable.Name) {
 		return nil
+	}
+	if !variable.Nullable {
+		// The object must be nullable, and its null cannot stand for a default that is a value.
+		fallback, replaced := input.inPlaceOfNull()
+		if !replaced {
+			return nil
+		}
+		if given, _ := input.holds(fallback); given {
+			return nil
+		}
 	}
 	uses, allUses := p.uses(input.module, "var", variable.Name)
 	calls, allCalls := p.callsOf(input.module)
@@ -62,6 +72,9 @@ func (w wrapper) declare() []source.Edit {
 	if fallback := w.declaration.Body.Attributes["default"]; fallback != nil {
 		edits = append(edits, w.pass(fallback.Expr)...)
 	}
+	if nullable := w.declaration.Body.Attributes["nullable"]; nullable != nil && !w.variable.Nullable {
+		edits = append(edits, w.remove(nullable.Range()))
+	}
 	return edits
 }
 
@@ -71,7 +84,7 @@ func (w wrapper) pass(expr hclsyntax.Expression) []source.Edit {
 		return append(w.pass(conditional.TrueResult), w.pass(conditional.FalseResult)...)
 	}
 	open := "{ " + w.attribute + " = "
-	switch condition := w.presence(expr, w.test, 0); {
+	switch condition := w.presence(expr, w.forCaller(w.test), 0); {
 	case condition == always:
 		return surround(expr, open, " }")
 	case condition == never:
@@ -128,8 +141,8 @@ func (w wrapper) sameTest(subject hclsyntax.Expression) *test {
 		return nil
 	}
 	for _, sample := range []cty.Value{cty.NullVal(cty.String), cty.StringVal("")} {
-		mine, _ := w.holds(sample)
-		if theirs, _ := t.holds(sample); mine != theirs {
+		mine, _ := w.forCaller(w.test).holds(sample)
+		if theirs, _ := w.forCaller(t).holds(sample); mine != theirs {
 			return nil
 		}
 	}

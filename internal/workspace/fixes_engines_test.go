@@ -1,0 +1,48 @@
+//go:build engines
+
+package workspace
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"tfknown-ls/internal/analysis/fix"
+	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/oracle"
+)
+
+var engines *oracle.Oracle
+
+func TestMain(m *testing.M) { os.Exit(oracle.Main(m, &engines)) }
+
+// TestFixesMakeEveryEnginePlan takes the best fix until no finding is left, as --unsafe-fixes does.
+func TestFixesMakeEveryEnginePlan(t *testing.T) {
+	for _, c := range must(casefile.Collect(fixCases)) {
+		for _, engine := range c.Engines() {
+			if outcomes, _ := c.Outcomes(engine); len(outcomes) == 0 || len(c.Header("fix")) == 0 {
+				continue
+			}
+			t.Run(c.Name()+"/"+engine, func(t *testing.T) {
+				t.Parallel()
+				o := caseOffers(t, c, engine)
+				var applied []string
+				for len(o.findings()) > 0 {
+					best := o.ids()[0]
+					if applied = append(applied, best); best == fix.Suppress {
+						t.Fatalf("nothing mends %s", o.findings()[0].Address)
+					}
+					o = o.apply(best)
+				}
+				for _, name := range c.Files.Names() {
+					if strings.HasSuffix(name, ".tf") {
+						o.write(name, o.text(name))
+					}
+				}
+				if outcomes := must(engines.Plan(t.Context(), engine, o.dir)).Outcomes(); len(outcomes) > 0 {
+					t.Errorf("after %v: %s", applied, casefile.Describe(outcomes))
+				}
+			})
+		}
+	}
+}
