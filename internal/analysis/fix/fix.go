@@ -38,6 +38,8 @@ type recipe struct {
 	propose func(*problem) []candidate
 	// rounds is how often the recipe may be applied in a row, for a failure with several like causes.
 	rounds int
+	// thenKeys lets staticKeys finish the fix, for a for_each whose keys turn out to be computed too.
+	thenKeys bool
 }
 
 // candidate is a fix that is not yet proven. Its texts end lines with \n and need no alignment.

@@ -94,7 +94,9 @@ func (p *problem) optionalInstance(expr hclsyntax.Expression) (*config.Block, ct
 	if !ok || block == nil || block.Count == nil {
 		return nil, cty.NilVal
 	}
-	if name := lastName(read); name != "" && !(p.readsOwnAttribute(read) && (isOwnIdentifier(block, name) || isIdentifying(name) && p.carries(read))) {
+	name := lastName(read)
+	isSet := p.readsOwnAttribute(read) && (isOwnIdentifier(block, name) || isIdentifying(name) && p.carries(read))
+	if name != "" && !isSet {
 		return nil, cty.NilVal
 	}
 	return block, fallback

@@ -45,13 +45,16 @@ func (pr *proof) attempt(r recipe, c candidate) (analysis.Fix, bool) {
 			fix.Title, fix.Edits = joinTitles(titles), changes.edits()
 			return fix, (remaining != nil || pr.settled(after)) && !Harms(pr.before, after) && !pr.original.project.HarmsOthers(p.ctx, fix.Edits)
 		}
-		if round == r.rounds || remaining.Code != p.Code {
+		if round >= r.rounds || remaining.Code != p.Code {
 			return fix, false
 		}
 		if p = newProblem(p.ctx, project, *remaining); p == nil {
 			return fix, false
 		}
 		next := r.propose(p)
+		if len(next) == 0 && r.thenKeys {
+			r, next = staticKeys, p.staticKeys()
+		}
 		if len(next) == 0 || next[0].title == c.title && next[0].edits[0].Range.Filename == c.edits[0].Range.Filename {
 			return fix, false
 		}

@@ -7,21 +7,21 @@ import (
 )
 
 var (
-	addMovedBlock    = recipe{"add-moved-block", (*problem).addMovedBlock, 6}
-	shortCircuit     = recipe{"short-circuit", (*problem).shortCircuit, 2}
-	useKnownValue    = recipe{"use-known-value", (*problem).useKnownValue, 6}
-	removeDependsOn  = recipe{"remove-depends-on", (*problem).removeDependsOn, 12}
-	readThroughLocal = recipe{"read-through-local", (*problem).readThroughLocal, 3}
-	usePlanTimestamp = recipe{"use-plan-timestamp", (*problem).usePlanTimestamp, 4}
-	assertNotNull    = recipe{"assert-not-null", (*problem).assertNotNull, 8}
-	tryToLookup      = recipe{"try-to-lookup", (*problem).tryToLookup, 4}
-	addFlagVariable  = recipe{"add-flag-variable", (*problem).addFlagVariable, 4}
-	wrapInObject     = recipe{"wrap-in-object", (*problem).wrapInObject, 4}
-	staticKeys       = recipe{"static-keys", (*problem).staticKeys, 1}
-	setNullableFalse = recipe{"set-nullable-false", (*problem).setNullableFalse, 2}
-	guardNull        = recipe{"guard-null", (*problem).guardNull, 4}
-	nonsensitiveKeys = recipe{"nonsensitive-keys", (*problem).nonsensitiveKeys, 3}
-	convertType      = recipe{"convert-type", (*problem).convertType, 1}
+	addMovedBlock    = recipe{id: "add-moved-block", propose: (*problem).addMovedBlock, rounds: 6}
+	shortCircuit     = recipe{id: "short-circuit", propose: (*problem).shortCircuit, rounds: 2}
+	useKnownValue    = recipe{id: "use-known-value", propose: (*problem).useKnownValue, rounds: 6}
+	removeDependsOn  = recipe{id: "remove-depends-on", propose: (*problem).removeDependsOn, rounds: 12}
+	readThroughLocal = recipe{id: "read-through-local", propose: (*problem).readThroughLocal, rounds: 3}
+	usePlanTimestamp = recipe{id: "use-plan-timestamp", propose: (*problem).usePlanTimestamp, rounds: 4}
+	assertNotNull    = recipe{id: "assert-not-null", propose: (*problem).assertNotNull, rounds: 8, thenKeys: true}
+	tryToLookup      = recipe{id: "try-to-lookup", propose: (*problem).tryToLookup, rounds: 4, thenKeys: true}
+	addFlagVariable  = recipe{id: "add-flag-variable", propose: (*problem).addFlagVariable, rounds: 4, thenKeys: true}
+	wrapInObject     = recipe{id: "wrap-in-object", propose: (*problem).wrapInObject, rounds: 4, thenKeys: true}
+	staticKeys       = recipe{id: "static-keys", propose: (*problem).staticKeys, rounds: 1}
+	setNullableFalse = recipe{id: "set-nullable-false", propose: (*problem).setNullableFalse, rounds: 2}
+	guardNull        = recipe{id: "guard-null", propose: (*problem).guardNull, rounds: 4}
+	nonsensitiveKeys = recipe{id: "nonsensitive-keys", propose: (*problem).nonsensitiveKeys, rounds: 3}
+	convertType      = recipe{id: "convert-type", propose: (*problem).convertType, rounds: 1}
 )
 
 // recipesFor lists the recipes for a code, best first: those that remove the cause, then those that
