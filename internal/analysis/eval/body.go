@@ -86,7 +86,7 @@ func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *
 
 // written evaluates what a body says, with no schema: nested blocks become tuples of objects.
 func (s *scope) written(body *hclsyntax.Body) *value.Value {
-	names := namesIn(body)
+	names := ArgumentNames(body)
 	elements := make([]*value.Value, len(names))
 	for i, name := range names {
 		elements[i] = s.writtenPart(body, name)
@@ -115,7 +115,8 @@ func (s *scope) argument(attribute *hclsyntax.Attribute) *value.Value {
 	})
 }
 
-func namesIn(body *hclsyntax.Body) []string {
+// ArgumentNames lists the arguments and nested blocks that a body sets, sorted.
+func ArgumentNames(body *hclsyntax.Body) []string {
 	names := slices.Collect(maps.Keys(body.Attributes))
 	for _, block := range body.Blocks {
 		names = append(names, blockName(block))

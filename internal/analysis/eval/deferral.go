@@ -50,7 +50,7 @@ func (o *object) deferral() *value.Value {
 	}
 	o.fate = &fate{cause: value.NewUnsure(cycleGap(o.block.Header))}
 	var arguments []*value.Value
-	for _, name := range namesIn(o.block.Body) {
+	for _, name := range ArgumentNames(o.block.Body) {
 		arguments = append(arguments, o.set(name))
 	}
 	header := value.Span(o.block.Header)

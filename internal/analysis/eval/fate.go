@@ -66,7 +66,7 @@ func (o *object) findFate() *fate {
 			result = f
 		}
 	}
-	names := namesIn(o.block.Body)
+	names := ArgumentNames(o.block.Body)
 	if o.schema != nil {
 		names = o.schema.Names
 	}

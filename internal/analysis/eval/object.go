@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/provider"
@@ -70,7 +69,7 @@ func (o *object) value() *value.Value {
 	}
 	lazy := value.Lazy{Shape: value.Object, Traits: value.Unexplored}
 	if o.schema == nil {
-		lazy.Keys = slices.Compact(slices.Sorted(slices.Values(append(namesIn(o.block.Body), "id"))))
+		lazy.Keys = slices.Compact(slices.Sorted(slices.Values(append(ArgumentNames(o.block.Body), "id"))))
 		lazy.Other = o.attribute
 	} else {
 		lazy.Keys = o.schema.Names
@@ -144,6 +143,12 @@ func (o *object) planned(at slot, given *value.Value) *value.Value {
 			return v.Loosened() // the provider may take a list as a set
 		case a.WriteOnly:
 			return o.null(at)
+		case o.legacy() && vanishes(v, a):
+			return o.unset(at)
+		case o.legacy() && a.Nested == nil && v.Kind == value.Composite && v.Traits()&(value.HasUnknown|value.HidesUnknown) != 0:
+			step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
+				"the provider plans all of "+o.block.Address+"."+at.path+" as unknown when one element is")
+			return typed(orUnknown(value.Examine(v), o.filled(at), step), at.ty())
 		case a.Nested != nil && (v.Kind == value.Known || v.Kind == value.Composite || v.Kind == value.Open):
 			return o.nested(at, v)
 		case a.Rewritten && v.Traits()&value.Unsettled == 0:
@@ -151,6 +156,18 @@ func (o *object) planned(at slot, given *value.Value) *value.Value {
 		}
 		return o.viaProvider(o.convert(v, conversion{to: at.ty(), result: at.ty(), step: o.typeStep(at)}).AsUnsure())
 	})
+}
+
+// legacy reports whether a resource is built on the old plugin SDK, which holds no unknown inside
+// a collection of scalars (resource-legacy-collections).
+func (o *object) legacy() bool { return o.block.Kind == config.Managed && o.schema.Legacy }
+
+// vanishes reports whether the old plugin SDK takes a configured value for none.
+func vanishes(v *value.Value, attribute *provider.Attribute) bool {
+	if v = v.Expand(); v.Kind == value.Composite {
+		return v.Len() == 0 && attribute.Nested == nil && (attribute.Type.IsMapType() || attribute.Type.IsSetType())
+	}
+	return attribute.Computed && attribute.Type == cty.String && isEmptyString(v)
 }
 
 func (o *object) typeStep(at slot) value.Step {
@@ -221,95 +238,6 @@ func (o *object) nested(at slot, given *value.Value) *value.Value {
 	return value.NewKeyed(shape, given.Keys(), elements).Within(given)
 }
 
-// unset is what the plan holds for a slot that the configuration leaves alone.
-func (o *object) unset(at slot) *value.Value {
-	a := at.attribute
-	if o.block.Kind != config.Managed {
-		return o.unread(at)
-	}
-	f := o.decideFate()
-	switch {
-	case f.action == imported || f.action == keep:
-		return o.filled(at)
-	case f.action == undecided:
-		return f.cause.WithView(cty.UnknownVal(at.ty()))
-	case a == nil:
-		return o.unknown(at, f.cause, "no schema of "+o.providerAddress()+" is in sight, so "+at.path+" is assumed to be computed")
-	case a.Unset == provider.Null:
-		return o.null(at)
-	case a.Unset == provider.Defaulted:
-		return value.Of(a.Default)
-	case a.Unset == provider.Filled || o.settingGiven(a.KnownGivenSetting):
-		return o.filled(at)
-	case a.Unset == provider.AssumedUnknown:
-		return o.unknown(at, f.cause, "the provider may fill in "+at.path+" during the plan; it is assumed to be computed at apply")
-	case at.name == at.path && len(a.KnownGiven) > 0:
-		return o.derived(at, f.cause)
-	}
-	return o.unknown(at, f.cause, "")
-}
-
-// derived is an attribute that the provider works out during the plan if some arguments are known.
-func (o *object) derived(at slot, cause *value.Value) *value.Value {
-	var given []*value.Value
-	for _, name := range at.attribute.KnownGiven {
-		if v := o.set(name); v != nil && !v.IsNull() {
-			given = append(given, v)
-		}
-	}
-	if len(given) == 0 {
-		return o.unknown(at, cause, "")
-	}
-	step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
-		"the provider works out "+o.block.Address+"."+at.path+" from that, so it is unknown too")
-	return typed(orUnknown(value.Examine(given...), o.filled(at), step), at.ty())
-}
-
-// typed gives a type to the forms of a value that are unknown.
-func typed(v *value.Value, ty cty.Type) *value.Value {
-	return v.Each(func(v *value.Value) *value.Value {
-		if v.Kind == value.Unknown || v.Kind == value.Unsure {
-			return v.WithView(cty.UnknownVal(ty))
-		}
-		return v
-	})
-}
-
-// unknown is a slot whose value comes only with apply, for the given cause and under a doubt, if any.
-func (o *object) unknown(at slot, cause *value.Value, doubt string) *value.Value {
-	view := cty.UnknownVal(at.ty())
-	if at.attribute != nil && at.attribute.NotNull && o.rules.Refinements && at.ty() != cty.DynamicPseudoType {
-		view = view.RefineNotNull()
-	}
-	trail := cause.Trail
-	if doubt != "" {
-		step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address, doubt)
-		step.Note.Doubt = doubt
-		trail = trail.Then(step)
-	}
-	return value.NewUnknown(view, trail)
-}
-
-func (o *object) null(at slot) *value.Value {
-	view := cty.NullVal(at.ty())
-	if at.attribute.IsBlock && at.ty().IsCollectionType() {
-		switch element := at.ty().ElementType(); value.ShapeOf(at.ty()) {
-		case value.List:
-			view = cty.ListValEmpty(element)
-		case value.Set:
-			view = cty.SetValEmpty(element)
-		default:
-			view = cty.MapValEmpty(element)
-		}
-	}
-	return value.Of(view).Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+at.path))
-}
-
-// filled is a slot that the provider fills in during the plan.
-func (o *object) filled(at slot) *value.Value {
-	return o.outside(value.Fixed, Qualify(o.Node.Address(), o.block.Address)+"."+at.path, o.block.Header, at.ty())
-}
-
 // Arguments evaluates an argument or nested block of a resource, once for each of its instances.
 func (in *Instance) Arguments(block *config.Block, name string) []*value.Value {
 	in.budget = maxSiteSteps
@@ -322,6 +250,3 @@ func (in *Instance) Arguments(block *config.Block, name string) []*value.Value {
 	}
 	return values
 }
-
-// ArgumentNames lists the arguments and nested blocks that a body sets.
-func ArgumentNames(body *hclsyntax.Body) []string { return namesIn(body) }

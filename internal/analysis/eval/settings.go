@@ -20,7 +20,7 @@ func (o *object) settingGiven(setting string) bool {
 	}
 	for node := o.Node; name != ""; node = node.Parent {
 		if bodies := node.Module.ProviderBodies[name]; bodies != nil {
-			return slices.ContainsFunc(bodies, func(body *hclsyntax.Body) bool { return slices.Contains(namesIn(body), setting) })
+			return slices.ContainsFunc(bodies, func(body *hclsyntax.Body) bool { return slices.Contains(ArgumentNames(body), setting) })
 		}
 		if node.Parent == nil {
 			return o.OpenVariables // a reusable module's caller is out of sight

@@ -1,0 +1,285 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+)
+
+// The functions here each return nil where cty must decide; see keepingStructure.
+
+func (c *call) length(v *value.Value) *value.Value {
+	switch {
+	case v.Kind == value.Open:
+		return present(cty.Number, v).After(v)
+	case v.Shape() == value.Set && v.Len() > 1:
+		return nil
+	}
+	return value.Of(cty.NumberIntVal(int64(v.Len()))).After(v)
+}
+
+func (c *call) keysOrValues(v *value.Value) *value.Value {
+	switch {
+	case !v.Shape().Keyed():
+		return nil
+	case v.Kind == value.Open && c.name == "keys":
+		return value.NewOpen(value.List, present(cty.String, v), nil).After(v)
+	case v.Kind == value.Open:
+		return c.pooled(value.Tuple, v)
+	}
+	like := value.Of(cty.EmptyTupleVal)
+	if c.name == "values" {
+		if v.Shape() == value.Map {
+			like = v
+		}
+		return after(sequence(like, elementsOf(v)), v)
+	}
+	if v.Shape() == value.Map {
+		like = value.Of(cty.ListValEmpty(cty.String))
+	}
+	keys := make([]*value.Value, v.Len())
+	for i := range keys {
+		keys[i] = keyOf(v, i)
+	}
+	return after(sequence(like, keys), v)
+}
+
+func (c *call) merge() *value.Value {
+	sources := slices.DeleteFunc(slices.Clone(c.args), func(v *value.Value) bool {
+		return v.IsNull() && (v.Shape().Keyed() || v.Type() == cty.DynamicPseudoType)
+	})
+	switch {
+	case len(sources) == 0 || slices.ContainsFunc(sources, func(v *value.Value) bool { return !keyed(v) }):
+		return nil
+	case slices.ContainsFunc(sources, (*value.Value).Partial):
+		return partialObject(c.expr)
+	case slices.ContainsFunc(sources, isOpen):
+		return c.pooled(value.Object, sources...)
+	case !slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.Shape() != value.Map }) && sameType(c.args):
+		if merged := mergeKnownKeys(value.Map, sources); merged.Len() > 0 {
+			return after(merged, c.args...)
+		}
+		return nil
+	}
+	return after(mergeKnownKeys(value.Object, sources), c.args...)
+}
+
+func sameType(values []*value.Value) bool {
+	return !slices.ContainsFunc(values[1:], func(v *value.Value) bool { return !v.Type().Equals(values[0].Type()) })
+}
+
+func mergeKnownKeys(shape value.Shape, sources []*value.Value) *value.Value {
+	var keys []string
+	var traits value.Traits
+	size := 0
+	for i, source := range sources {
+		sources[i] = source.Expand()
+		keys = append(keys, sources[i].Keys()...)
+		traits |= source.Traits()
+		size += source.Size()
+	}
+	slices.Sort(keys)
+	keys = slices.Compact(keys)
+	return value.NewLazy(value.Lazy{Shape: shape, Keys: keys, Traits: traits, Size: size, Fetch: func(i int) *value.Value {
+		for _, source := range slices.Backward(sources[1:]) {
+			if element := source.Get(keys[i]); element != nil {
+				return element
+			}
+		}
+		return sources[0].Get(keys[i])
+	}})
+}
+
+func (c *call) concat() *value.Value {
+	if slices.ContainsFunc(c.args, func(v *value.Value) bool { return !ordered(v) }) {
+		return nil
+	}
+	allLists := !slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.Shape() != value.List })
+	like := value.Of(cty.EmptyTupleVal)
+	switch {
+	case slices.ContainsFunc(c.args, isOpen):
+		return c.pooled(value.Tuple, c.args...).Loosened()
+	case allLists && !sameType(c.args):
+		return nil
+	case allLists:
+		like = c.args[0]
+	}
+	var elements []*value.Value
+	for _, arg := range c.args {
+		elements = append(elements, elementsOf(arg)...)
+	}
+	return after(sequence(like, elements), c.args...)
+}
+
+func (c *call) firstNonEmpty(args []*value.Value) *value.Value {
+	if len(args) == 0 || !ordered(args[0]) || slices.ContainsFunc(args, func(v *value.Value) bool {
+		return v.Kind != value.Unknown && v.Kind != value.Unsure && !ordered(v)
+	}) {
+		return nil
+	}
+	first := args[0]
+	if !isOpen(first) && first.Expand().Len() > 0 {
+		return first
+	}
+	rest := c.firstNonEmpty(args[1:])
+	if !isOpen(first) || rest == nil {
+		return rest
+	}
+	c.risks++
+	return value.Join(first.Inputs, first, rest)
+}
+
+func (c *call) lookup() *value.Value {
+	collection, key := c.args[0], c.key(c.args[1], c.expr.Args[min(1, len(c.expr.Args)-1)])
+	if !keyed(collection) || key.Kind != value.Known && key.Kind != value.Opaque {
+		return nil
+	}
+	fallback := missing(c.expr)
+	if len(c.args) == 3 {
+		fallback = c.args[2]
+		if collection.Shape() == value.Map {
+			if fallback = c.convert(fallback, conversion{to: collection.Type().ElementType(), step: c.here()}); fallback.Kind == value.Failed {
+				return nil
+			}
+		}
+	}
+	found := c.pick(collection, key, c.expr)
+	switch {
+	case found.Kind == value.Failed:
+		found = fallback.After(collection)
+	case key.Kind == value.Opaque || collection.Kind == value.Open,
+		found.Kind == value.Opaque && collection.Kind == value.Opaque && collection.Shape() != value.Object:
+		found = value.Join(found.Inputs, found, fallback)
+	}
+	return found.After(key)
+}
+
+func (c *call) element() *value.Value {
+	list, index := c.args[0].Expand(), c.args[1]
+	switch {
+	case !ordered(list) || index.Kind != value.Known && index.Kind != value.Opaque:
+		return nil
+	case isOpen(list) || index.Kind == value.Opaque:
+		c.risks++
+		return value.Join(list.Inputs.Union(index.Inputs), append(elementsOf(list), missing(c.expr))...)
+	}
+	i, ok := wholeNumber(index.Unmarked())
+	if !ok || i < 0 || list.Len() == 0 {
+		return nil
+	}
+	return list.Element(i % list.Len()).After(index)
+}
+
+func (c *call) one(v *value.Value) *value.Value {
+	switch {
+	case !v.Shape().Sequence():
+		return nil
+	case v.Kind == value.Open:
+		c.risks++
+		return value.Join(v.Inputs, v.Representative(), untypedNull.Via(c.step(value.Null, c.expr, c.name)))
+	case v.Len() == 1:
+		return v.Element(0)
+	}
+	return nil
+}
+
+func (c *call) reverse(v *value.Value) *value.Value {
+	switch {
+	case !ordered(v):
+		return nil
+	case v.Kind == value.Open:
+		return v
+	}
+	elements := elementsOf(v)
+	slices.Reverse(elements)
+	return after(sequence(v, elements), v)
+}
+
+func (c *call) slice() *value.Value {
+	list := c.args[0].Expand()
+	if !ordered(list) || (c.args[1].Traits()|c.args[2].Traits())&^value.Harmless != 0 {
+		return nil
+	}
+	if slices.ContainsFunc(c.args, isOpen) {
+		return c.pooled(value.Tuple, list).Loosened()
+	}
+	from, okFrom := wholeNumber(c.args[1].Unmarked())
+	to, okTo := wholeNumber(c.args[2].Unmarked())
+	if !okFrom || !okTo || from < 0 || from > to || to > list.Len() {
+		return nil
+	}
+	return after(sequence(list, elementsOf(list)[from:to]), c.args...)
+}
+
+func (c *call) zipmap() *value.Value {
+	keys, values := c.args[0], c.args[1]
+	switch {
+	case !ordered(keys) || !ordered(values) || keys.Traits()&^value.Harmless != 0:
+		return nil
+	case keys.Traits()&value.HasOpaque != 0 || isOpen(values):
+		return c.pooled(value.Object, values).WithInputs(value.Examine(keys).Inputs)
+	}
+	names, elements := elementsOf(keys), elementsOf(values)
+	if len(names) != len(elements) || len(names) == 0 {
+		return nil
+	}
+	b := newBuilder(true, false)
+	for i, name := range names {
+		if name = c.key(name, c.expr); name.Kind != value.Known {
+			return nil
+		}
+		b.add(name, elements[i], c.here(), false)
+	}
+	zipped := b.result()
+	if values.Shape() == value.List {
+		zipped = c.convert(zipped, conversion{to: cty.Map(values.Type().ElementType()), step: c.here()})
+	}
+	return after(zipped, c.args...)
+}
+
+func (c *call) flatten(v *value.Value) *value.Value {
+	if !v.Shape().Sequence() {
+		return nil
+	}
+	b := newBuilder(false, false)
+	c.flattenInto(b, v)
+	return b.result()
+}
+
+func (c *call) flattenInto(b *builder, v *value.Value) {
+	mayNest := func(v *value.Value) bool {
+		return !v.IsNull() && (v.Shape().Sequence() || v.Shape() == value.Scalar && v.Type() == cty.DynamicPseudoType)
+	}
+	if !slices.ContainsFunc(v.Arms(), mayNest) {
+		b.add(nil, v, c.here(), false)
+		return
+	}
+	switch v = v.Expand(); v.Kind {
+	case value.Composite:
+		if v.Shape() == value.Set && v.Len() > 1 && v.Traits()&value.HasUnknown != 0 {
+			b.decide(value.Examine(v).Unknown, c.here())
+		}
+		b.shaping = b.shaping.After(v)
+		for i := range v.Len() {
+			c.flattenInto(b, v.Element(i))
+		}
+	case value.Opaque:
+		entry := newBuilder(false, false)
+		entry.add(nil, value.NewOpaque(cty.DynamicPseudoType, nil).Within(v), c.here(), false)
+		b.perhaps(entry, v.Inputs)
+	case value.Open, value.OneOf:
+		forms := v.Arms()
+		if v.Kind == value.Open {
+			forms = []*value.Value{v.Representative()}
+		}
+		for _, form := range forms {
+			entry := newBuilder(false, false)
+			c.flattenInto(entry, form)
+			b.perhaps(entry, v.Inputs)
+		}
+	default:
+		b.decide(v, c.here())
+	}
+}

@@ -1,0 +1,98 @@
+package eval
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// unset is what the plan holds for a slot that the configuration leaves alone.
+func (o *object) unset(at slot) *value.Value {
+	a := at.attribute
+	if o.block.Kind != config.Managed {
+		return o.unread(at)
+	}
+	f := o.decideFate()
+	switch {
+	case f.action == imported || f.action == keep:
+		return o.filled(at)
+	case f.action == undecided:
+		return f.cause.WithView(cty.UnknownVal(at.ty()))
+	case a == nil:
+		return o.unknown(at, f.cause, "no schema of "+o.providerAddress()+" is in sight, so "+at.path+" is assumed to be computed")
+	case a.Unset == provider.Null:
+		return o.null(at)
+	case a.Unset == provider.Defaulted:
+		return value.Of(a.Default)
+	case a.Unset == provider.Filled || o.settingGiven(a.KnownGivenSetting):
+		return o.filled(at)
+	case a.Unset == provider.AssumedUnknown:
+		return o.unknown(at, f.cause, "the provider may fill in "+at.path+" during the plan; it is assumed to be computed at apply")
+	case at.name == at.path && len(a.KnownGiven) > 0:
+		return o.derived(at, f.cause)
+	}
+	return o.unknown(at, f.cause, "")
+}
+
+// derived is an attribute that the provider works out during the plan if some arguments are known.
+func (o *object) derived(at slot, cause *value.Value) *value.Value {
+	var given []*value.Value
+	for _, name := range at.attribute.KnownGiven {
+		if v := o.set(name); v != nil && !v.IsNull() {
+			given = append(given, v)
+		}
+	}
+	if len(given) == 0 {
+		return o.unknown(at, cause, "")
+	}
+	step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
+		"the provider works out "+o.block.Address+"."+at.path+" from that, so it is unknown too")
+	return typed(orUnknown(value.Examine(given...), o.filled(at), step), at.ty())
+}
+
+// typed gives a type to the forms of a value that are unknown.
+func typed(v *value.Value, ty cty.Type) *value.Value {
+	return v.Each(func(v *value.Value) *value.Value {
+		if v.Kind == value.Unknown || v.Kind == value.Unsure {
+			return v.WithView(cty.UnknownVal(ty))
+		}
+		return v
+	})
+}
+
+// unknown is a slot whose value comes only with apply, for the given cause and under a doubt, if any.
+func (o *object) unknown(at slot, cause *value.Value, doubt string) *value.Value {
+	view := cty.UnknownVal(at.ty())
+	if at.attribute != nil && at.attribute.NotNull && o.rules.Refinements && at.ty() != cty.DynamicPseudoType {
+		view = view.RefineNotNull()
+	}
+	trail := cause.Trail
+	if doubt != "" {
+		step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address, doubt)
+		step.Note.Doubt = doubt
+		trail = trail.Then(step)
+	}
+	return value.NewUnknown(view, trail)
+}
+
+func (o *object) null(at slot) *value.Value {
+	view := cty.NullVal(at.ty())
+	if at.attribute.IsBlock && at.ty().IsCollectionType() {
+		switch element := at.ty().ElementType(); value.ShapeOf(at.ty()) {
+		case value.List:
+			view = cty.ListValEmpty(element)
+		case value.Set:
+			view = cty.SetValEmpty(element)
+		default:
+			view = cty.MapValEmpty(element)
+		}
+	}
+	return value.Of(view).Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+at.path))
+}
+
+// filled is a slot that the provider fills in during the plan.
+func (o *object) filled(at slot) *value.Value {
+	return o.outside(value.Fixed, Qualify(o.Node.Address(), o.block.Address)+"."+at.path, o.block.Header, at.ty())
+}
