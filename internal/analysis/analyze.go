@@ -17,6 +17,8 @@ import (
 type Result struct {
 	Findings []Finding
 	Sites    []Site
+	// Steps is the work that it took.
+	Steps int
 }
 
 // Analyze predicts the plan of a target. It fails only when ctx ends.
@@ -34,7 +36,9 @@ func Analyze(ctx context.Context, target *Target) (*Result, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return &a.result, nil
+	a.result.Steps = a.world.Steps()
+	result := a.result // a copy, which does not point into the analyzer
+	return &result, nil
 }
 
 // analyzer holds one analysis of one target.
@@ -47,9 +51,9 @@ type analyzer struct {
 	variants map[variant]*eval.Evaluator
 
 	failures []*failure
-	// replayed counts the steps spent on searches for failing inputs, costlyReplays those that ran out.
-	replayed, costlyReplays int
-	extraUntil              int
+	// replayed counts the steps spent on searches for failing inputs, overrun those past their limit.
+	replayed, overrun int
+	extraUntil        int
 	// decides lists the sites that each root variable has a say in.
 	decides map[*value.Input][]eval.Place
 	seen    map[*config.Module]bool

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/value"
@@ -169,8 +171,11 @@ func (a *analyzer) inNewEnvironment(site eval.Place) []*failure {
 
 // withDefaults finds the null defaults that break a site when nobody overrides them.
 func (a *analyzer) withDefaults(site eval.Place, assessed *assessment) []*failure {
-	hasDefault := func(input *value.Input) bool { return a.Module.Variables[variableName(input.Root())].Default != nil }
-	if !a.plan.OpenVariables || !slices.ContainsFunc(assessed.inputs.Only(value.Variable), hasDefault) {
+	mayBeNull := func(input *value.Input) bool {
+		written := a.Module.Variables[variableName(input.Root())].Default != nil
+		return written && !input.NeverNull && (input.Default.Type() == cty.NilType || input.Default.IsNull() || !input.Type.IsPrimitiveType())
+	}
+	if !a.plan.OpenVariables || !slices.ContainsFunc(assessed.inputs.Only(value.Variable), mayBeNull) {
 		return nil
 	}
 	failures := a.assess(a.evaluator(variant{engine: a.Engine, defaults: true}), site).failures

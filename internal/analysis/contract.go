@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -15,7 +16,9 @@ import (
 
 const (
 	// maxExtraSteps bounds a search for hints or for unstable values, which no failure depends on.
-	maxExtraSteps = 150_000
+	maxExtraSteps = 40_000
+	// maxHoverSteps is added for the contract of one variable, which the user has asked for.
+	maxHoverSteps = 300_000
 	// maxProbeDepth is how far into an object or collection inputs are probed.
 	maxProbeDepth = 3
 )
@@ -25,7 +28,7 @@ var computedName = regexp.MustCompile(`(?i)(^|_)(id|arn|policy|policie|json|docu
 
 // allowExtra begins a search that may take maxExtraSteps, with a fresh allowance for its replays.
 func (a *analyzer) allowExtra() {
-	a.extraUntil, a.replayed, a.costlyReplays = a.world.Steps()+maxExtraSteps, 0, 0
+	a.extraUntil, a.replayed, a.overrun = a.world.Steps()+maxExtraSteps, 0, 0
 }
 
 func (a *analyzer) exhausted() bool { return a.world.Steps() > a.extraUntil }
@@ -35,24 +38,40 @@ func variableName(root *value.Input) string { return strings.TrimPrefix(root.Nam
 // reportContracts hints at the inputs of a reusable module that are a trap for its callers.
 func (a *analyzer) reportContracts() {
 	a.allowExtra()
-	for _, name := range slices.Sorted(maps.Keys(a.Module.Variables)) {
-		variable := a.Module.Variables[name]
+	variables := slices.DeleteFunc(slices.Collect(maps.Values(a.Module.Variables)), func(v *config.Variable) bool {
+		return v.Broken || len(a.decides[a.world.VariableInput(v)]) == 0
+	})
+	// Simple inputs come first, so that large objects cannot use up the steps.
+	slices.SortFunc(variables, func(v, w *config.Variable) int {
+		return cmp.Or(cmp.Compare(nesting(v.Type), nesting(w.Type)), strings.Compare(v.Name, w.Name))
+	})
+	for _, variable := range variables {
 		input := a.world.VariableInput(variable)
-		if variable.Broken || len(a.decides[input]) == 0 || a.exhausted() {
-			continue
-		}
-		if f, part := a.fragile(input, name, nil); f != nil {
+		if f, part := a.fragile(input, variable.Name, nil); f != nil {
 			a.hint(FragileInput, variable, f, part.Name+" must be known at plan time: if a caller passes a value that is computed in the same apply, ",
 				"Let a separate boolean decide, take the value inside an object, or take a map with fixed keys, so that callers can pass a computed value.")
 		}
-		if !a.NullableInputs {
-			continue
-		}
-		if f := a.brokenByNull(input); f != nil {
-			a.hint(NullableInput, variable, f, input.Name+" accepts null, but if a caller passes it, ",
+	}
+	if !a.NullableInputs {
+		return
+	}
+	for _, variable := range variables {
+		a.allowExtra()
+		if f := a.brokenByNull(a.world.VariableInput(variable)); f != nil {
+			a.hint(NullableInput, variable, f, "var."+variable.Name+" accepts null, but if a caller passes it, ",
 				"Set nullable = false, so that a null selects the default or is refused with a clear message.")
 		}
 	}
+}
+
+func nesting(ty cty.Type) int {
+	switch {
+	case ty.IsCollectionType():
+		return 1 + nesting(ty.ElementType())
+	case ty.IsObjectType():
+		return 2
+	}
+	return 0
 }
 
 func (a *analyzer) hint(code Code, variable *config.Variable, f *failure, lead, advice string) {
@@ -155,6 +174,9 @@ func (a *analyzer) probe(input *value.Input, given *value.Value, problem eval.Pr
 		return f.Problem == problem && len(f.steps) > 0 && f.steps[0].Kind == value.Assumed && f.steps[0].Name == input.Name
 	}
 	for _, site := range a.decides[input.Root()] {
+		if a.exhausted() {
+			break
+		}
 		result := observe(e, site)
 		if i := slices.IndexFunc(result.failures, caused); i >= 0 {
 			return result.failures[i]
@@ -171,6 +193,7 @@ func (a *analyzer) probe(input *value.Input, given *value.Value, problem eval.Pr
 // contract says in what respect a variable must be known at plan time, and whether null breaks it.
 func (a *analyzer) contract(variable *config.Variable) (string, []Step) {
 	a.allowExtra()
+	a.extraUntil += maxHoverSteps
 	input := a.world.VariableInput(variable)
 	text, trace := "It may be computed: no count or for_each needs it to be known at plan time.", []Step(nil)
 	if slices.ContainsFunc(a.result.Sites, func(s Site) bool { return s.Verdict == Unsure }) ||
@@ -182,6 +205,10 @@ func (a *analyzer) contract(variable *config.Variable) (string, []Step) {
 		text = a.respect(input, ty) + " must be known at plan time, for the " + a.plan.Argument(f.Block).Name + " of " + f.address() + "."
 		trace = a.contractTrace(f)
 	}
+	if a.exhausted() {
+		text = "The module is too large to work out what must be known of this input."
+	}
+	a.allowExtra()
 	if f := a.brokenByNull(input); f != nil {
 		text += " A null breaks the " + a.plan.Argument(f.Block).Name + " of " + f.address() + "."
 	}

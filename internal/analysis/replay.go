@@ -12,12 +12,12 @@ import (
 
 // A search for failing inputs is bounded in evaluations and in steps. It may take a share of what
 // the root has left. Most suspicions of a null come to nothing, so they get a smaller share. Cheap
-// searches go on when nothing is left, until a few of them have proven not to be cheap.
+// searches go on when nothing is left, until the evaluations that they start have overrun by much.
 const (
 	maxReplays       = 64
-	rootReplaySteps  = 60_000
+	rootReplaySteps  = 40_000
 	cheapReplaySteps = 1_500
-	maxCostlyReplays = 8
+	maxOverrun       = 8_000
 	unknownShare     = 2
 	nullShare        = 16
 )
@@ -48,16 +48,17 @@ func (a *analyzer) reproduce(e *eval.Evaluator, site eval.Place, suspicion *asse
 	if suspicion.mayBeUnknown() {
 		share = unknownShare
 	}
-	allowed := (rootReplaySteps - a.replayed) / share
-	if a.costlyReplays < maxCostlyReplays {
+	allowed := max(0, rootReplaySteps-a.replayed) / share
+	switch {
+	case a.overrun < maxOverrun:
 		allowed = max(allowed, cheapReplaySteps)
+	case share == nullShare:
+		allowed = 0
 	}
 	r := &replay{analyzer: a, from: e, site: site, accept: accept, left: maxReplays, limit: start + allowed}
 	f, bindings := r.search(nil, suspicion)
 	a.replayed += a.world.Steps() - start
-	if r.world.Steps() > r.limit && f == nil {
-		a.costlyReplays++
-	}
+	a.overrun += max(0, a.world.Steps()-r.limit)
 	if f == nil {
 		return nil, !r.inconclusive
 	}

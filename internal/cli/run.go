@@ -89,16 +89,31 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root workspace.Root, files *
 		done.findings = r.baseline.NewFindings(result, files)
 	}
 	if r.flags.fixes() || *r.flags.format != "github" && r.flags.writeBaseline == "" {
-		done.findings, done.crashes = withFixes(ctx, r.snapshot, root, done.findings)
+		done.findings, done.crashes = withFixes(ctx, r.snapshot, root, done.findings, r.provesFrom(result))
 	}
 	return done
 }
 
-// withFixes returns a copy of the findings with their proven fixes, and any panics on the way.
-func withFixes(ctx context.Context, snapshot *workspace.Snapshot, root workspace.Root, findings []analysis.Finding) (fixed []analysis.Finding, crashes []string) {
+// maxStepsForMinorFixes is the size of root past which a report's notes and hints come without
+// fixes: each proof is another analysis of the whole root.
+const maxStepsForMinorFixes = 10_000
+
+// provesFrom returns the least severity whose fixes are worked out.
+func (r *checkRun) provesFrom(result *workspace.Analysis) analysis.Severity {
+	if result.Steps > maxStepsForMinorFixes && !r.flags.fixes() {
+		return analysis.Warning
+	}
+	return analysis.Hint
+}
+
+// withFixes returns a copy of the findings with the proven fixes of those from a severity up, and
+// any panics on the way.
+func withFixes(ctx context.Context, snapshot *workspace.Snapshot, root workspace.Root, findings []analysis.Finding, least analysis.Severity) (fixed []analysis.Finding, crashes []string) {
 	fixed, crashes = slices.Clone(findings), make([]string, len(findings))
 	workspace.Parallel(len(fixed), func(i int) {
-		crashes[i] = workspace.Recovering(func() { fixed[i].Fixes = snapshot.Fixes(ctx, root, fixed[i]) })
+		if fixed[i].Severity >= least {
+			crashes[i] = workspace.Recovering(func() { fixed[i].Fixes = snapshot.Fixes(ctx, root, fixed[i]) })
+		}
 	})
 	return fixed, slices.Clone(slices.DeleteFunc(crashes, func(crash string) bool { return crash == "" }))
 }

@@ -21,6 +21,8 @@ type Analysis struct {
 	// Findings are sorted, with suppression comments, severities and excludes applied.
 	Findings []analysis.Finding
 	Sites    []analysis.Site
+	// Steps is the work that evaluation took.
+	Steps int
 	// Suppressed counts the findings that comments silenced.
 	Suppressed int
 	// Crash holds the cause and stack of a panic, which Findings reports as not-analysed.
@@ -71,7 +73,7 @@ func (v view) analyze(ctx context.Context, result *Analysis) error {
 			result.broken[problem.Range] = true
 		}
 	}
-	result.Sites = raw.Sites
+	result.Sites, result.Steps = raw.Sites, raw.Steps
 	loaded.filter(result, SortFindings(findings))
 	return nil
 }
