@@ -5,12 +5,11 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 )
 
 // keptByCompact is the test that compact applies to each element.
 func keptByCompact(element hclsyntax.Expression) *test {
-	return &test{subject: element, positive: true, checks: []check{{cty.NullVal(cty.String), "null"}, {cty.StringVal(""), `""`}}}
+	return &test{subject: element, positive: true, checks: []check{notNull, notEmpty}}
 }
 
 // narrow applies compact only to those parts of its argument that may be empty. One unknown element
@@ -59,6 +58,10 @@ func (p *problem) compacted(list hclsyntax.Expression) []string {
 		case always:
 		case t.given(p.operand(bare(element))):
 			open, closing = "compact([", "])"
+			if variable, _ := p.variableOf(element); variable != nil && p.carries(element) {
+				// Spelled out, it is a test that a flag can answer.
+				open, closing = condition+" ? [", "] : []"
+			}
 		default:
 			if c, ok := bare(element).(*hclsyntax.ConditionalExpr); ok && condition == p.text(c.Condition) {
 				element = c.TrueResult

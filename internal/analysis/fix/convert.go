@@ -95,3 +95,11 @@ func (p *problem) isList(expr hclsyntax.Expression, depth int) bool {
 	ty := p.declaredType(expr)
 	return ty.IsListType() || ty.IsTupleType()
 }
+
+// isSet reports whether an expression is a set. One branch of a conditional makes the other one too.
+func (p *problem) isSet(expr hclsyntax.Expression, depth int) bool {
+	if c, ok := p.resolve(expr).(*hclsyntax.ConditionalExpr); ok {
+		return depth < maxDepth && (p.isSet(c.TrueResult, depth+1) || p.isSet(c.FalseResult, depth+1))
+	}
+	return callOf(p.resolve(expr), "toset", "setunion", "setsubtract", "setintersection") != nil || p.declaredType(expr).IsSetType()
+}

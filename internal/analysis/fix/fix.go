@@ -7,6 +7,7 @@ package fix
 
 import (
 	"context"
+	"slices"
 
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/config"
@@ -38,8 +39,6 @@ type recipe struct {
 	propose func(*problem) []candidate
 	// rounds is how often the recipe may be applied in a row, for a failure with several like causes.
 	rounds int
-	// thenKeys lets staticKeys finish the fix, for a for_each whose keys turn out to be computed too.
-	thenKeys bool
 }
 
 // candidate is a fix that is not yet proven. Its texts end lines with \n and need no alignment.
@@ -58,7 +57,10 @@ func For(ctx context.Context, project Project, finding analysis.Finding) []analy
 	var fixes []analysis.Fix
 	proof := &proof{original: p}
 	for _, r := range recipesFor(finding.Code) {
-		if fix, proven := proof.first(r); proven {
+		fix, proven := proof.first(r)
+		// With sequels, two recipes may come to the same end.
+		repeats := func(other analysis.Fix) bool { return other.ID == fix.ID || slices.Equal(other.Edits, fix.Edits) }
+		if proven && !slices.ContainsFunc(fixes, repeats) {
 			fixes = append(fixes, fix)
 		}
 	}

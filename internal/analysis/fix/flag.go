@@ -31,7 +31,7 @@ func (p *problem) testedInput() *testedInput {
 		if t == nil {
 			continue
 		}
-		variable, path := p.variableOf(p.resolve(t.subject))
+		variable, path := p.variableOf(p.resolve(trimmed(t.subject)))
 		if variable == nil || !p.editable(variable.Header) {
 			continue
 		}
@@ -42,6 +42,14 @@ func (p *problem) testedInput() *testedInput {
 		}
 	}
 	return nil
+}
+
+// trimmed looks through the functions that are applied to text to make a test of it lenient.
+func trimmed(subject hclsyntax.Expression) hclsyntax.Expression {
+	if call := callOf(subject, "trimspace", "chomp"); call != nil {
+		return bare(call.Args[0])
+	}
+	return subject
 }
 
 // inPlaceOfNull returns the default that the module sees when a caller passes null, if there is one.
@@ -74,7 +82,7 @@ func (in *testedInput) forCaller(t *test) *test {
 	outside := *t
 	outside.checks = slices.DeleteFunc(slices.Clone(t.checks), func(c check) bool { return c.absent.IsNull() })
 	if given, _ := t.holds(fallback); !given {
-		outside.checks = slices.Insert(outside.checks, 0, check{cty.NullVal(cty.String), "null"})
+		outside.checks = slices.Insert(outside.checks, 0, notNull)
 	}
 	return &outside
 }
@@ -117,10 +125,14 @@ func (p *problem) addFlagVariable() []candidate {
 // which may not refer to another on older engines.
 func (p *problem) testsLike(input *testedInput) []*test {
 	tests := []*test{input.test}
-	uses, _ := p.uses(input.module, namesOf(rootOf(input.subject))...)
+	uses, _ := p.uses(input.module, namesOf(rootOf(trimmed(input.subject)))...)
 	for _, use := range uses {
-		t := p.testOn(use)
-		if t != nil && p.text(use) == p.text(input.subject) && p.topBlock(use).Type != "variable" &&
+		var subject hclsyntax.Expression = use
+		if call, ok := p.parent(use).(*hclsyntax.FunctionCallExpr); ok && trimmed(call) == subject {
+			subject = call
+		}
+		t := p.testOn(subject)
+		if t != nil && p.text(subject) == p.text(input.subject) && p.topBlock(use).Type != "variable" &&
 			!slices.ContainsFunc(tests, func(other *test) bool { return other.span == t.span }) {
 			tests = append(tests, t)
 		}

@@ -24,7 +24,14 @@ type check struct {
 	absent cty.Value
 	// text is the constant as written, and empty for a check of the length.
 	text string
+	// tried means try(length(x), 0), which takes null too.
+	tried bool
 }
+
+var (
+	notNull  = check{absent: cty.NullVal(cty.String), text: "null"}
+	notEmpty = check{absent: cty.StringVal(""), text: `""`}
+)
 
 // testAt returns the test that a comparison is part of, or nil.
 func (p *problem) testAt(expr hclsyntax.Expression) *test {
@@ -89,25 +96,33 @@ func (p *problem) simpleTest(expr hclsyntax.Expression) *test {
 	if !ok {
 		return nil
 	}
-	if length := callOf(subject, "length"); length != nil {
+	length, try := callOf(subject, "length"), callOf(subject, "try")
+	if try != nil && len(try.Args) == 2 && isZero(try.Args[1]) {
+		length = callOf(try.Args[0], "length")
+	}
+	if length != nil {
 		zero, unit := limit.RawEquals(cty.Zero), limit.RawEquals(cty.NumberIntVal(1))
 		given := zero && (op == hclsyntax.OpGreaterThan || op == hclsyntax.OpNotEqual) || unit && op == hclsyntax.OpGreaterThanOrEqual
 		missing := zero && op == hclsyntax.OpEqual || unit && op == hclsyntax.OpLessThan
 		if !given && !missing {
 			return nil
 		}
-		return &test{binary.Range(), bare(length.Args[0]), []check{{absent: cty.StringVal("")}}, given}
+		return &test{binary.Range(), bare(length.Args[0]), []check{{absent: cty.StringVal(""), tried: try != nil}}, given}
 	}
 	if !equality || !limit.IsNull() && limit.Type() != cty.String {
 		return nil
 	}
-	return &test{binary.Range(), subject, []check{{limit, p.text(other)}}, op == hclsyntax.OpNotEqual}
+	return &test{binary.Range(), subject, []check{{absent: limit, text: p.text(other)}}, op == hclsyntax.OpNotEqual}
 }
 
 // testOn returns the test that an expression is the subject of, or nil.
 func (p *problem) testOn(subject hclsyntax.Expression) *test {
 	parent, _ := p.outer(subject)
-	if call, ok := parent.(*hclsyntax.FunctionCallExpr); ok {
+	for {
+		call, ok := parent.(*hclsyntax.FunctionCallExpr)
+		if !ok {
+			break
+		}
 		parent, _ = p.outer(call)
 	}
 	if comparison, ok := parent.(*hclsyntax.BinaryOpExpr); ok {
@@ -125,8 +140,13 @@ func (t *test) given(subject string) string {
 	}
 	parts := make([]string, len(t.checks))
 	for i, c := range t.checks {
-		if parts[i] = subject + " != " + c.text; c.text == "" {
+		switch {
+		case c.tried:
+			parts[i] = "try(length(" + subject + "), 0) > 0"
+		case c.text == "":
 			parts[i] = "length(" + subject + ") > 0"
+		default:
+			parts[i] = subject + " != " + c.text
 		}
 	}
 	return strings.Join(parts, " && ")
@@ -137,7 +157,7 @@ func (t *test) holds(v cty.Value) (given, ok bool) {
 	for _, c := range t.checks {
 		switch {
 		case c.text == "" && v.IsNull():
-			return false, false
+			return false, c.tried
 		case c.text == "" && v.CanIterateElements() && v.LengthInt() == 0, v.IsNull() && c.absent.IsNull(), v.RawEquals(c.absent):
 			return false, true
 		}

@@ -104,31 +104,60 @@ func (p *problem) isReadByKey(block *hclsyntax.Block) bool {
 
 // ofMap changes the key of the for expression or object that makes the map.
 func (k *keying) ofMap(hclsyntax.Expression) bool {
-	keys := k.expressionsAt(value.ForKey, value.ObjectKey)
-	if len(keys) == 0 || !k.flowsWhole(keys[len(keys)-1]) {
+	keys := k.expressionsAt(value.ForKey, value.ObjectKey, value.ForSource)
+	if len(keys) == 0 {
 		return false
 	}
-	key := keys[len(keys)-1]
-	k.rekeyed, k.changes = true, append(k.changes, key.Range())
-	loop, ok := k.parent(key).(*hclsyntax.ForExpr)
+	at := keys[len(keys)-1]
+	k.rekeyed, k.changes = true, append(k.changes, at.Range())
+	loop, ok := k.parent(at).(*hclsyntax.ForExpr)
 	if !ok {
-		return k.nameItems(key)
+		return k.flowsWhole(at) && k.nameItems(at)
 	}
-	if loop.Group {
+	if loop.Group || loop.KeyExpr == nil {
 		return false
+	}
+	computed := loop.KeyExpr
+	if !k.flowsWhole(at) {
+		// Bare positions would collide in a merge, and instances be lost.
+		if computed = k.computedPart(loop); computed == nil || !k.flowsWhole(at, "merge") {
+			return false
+		}
 	}
 	k.oldKey = k.keyFromValue(loop)
-	k.edits = append(k.edits, replace(key.Range(), k.positionIn(loop)))
+	k.edits = append(k.edits, replace(computed.Range(), k.positionIn(loop)))
 	return true
 }
 
-// flowsWhole reports whether the map that an expression is a key of, or is, reaches the site as it is.
-func (k *keying) flowsWhole(from hclsyntax.Expression) bool {
-	i := slices.IndexFunc(k.Hops, func(hop analysis.Hop) bool {
-		return hop.Range == from.Range() && hop.Kind != value.Reference && hop.Kind != value.Template
-	})
+// computedPart returns the only part of a key such as "${role}-${member}" that is made of the loop's
+// element, if another part tells this loop's keys from those of others.
+func (k *keying) computedPart(loop *hclsyntax.ForExpr) hclsyntax.Expression {
+	template, ok := loop.KeyExpr.(*hclsyntax.TemplateExpr)
+	if !ok {
+		return nil
+	}
+	var own, others []hclsyntax.Expression
+	for _, part := range template.Parts {
+		if len(k.usesIn(part.Range(), loop.ValVar)) > 0 {
+			own = append(own, part)
+		} else if rootOf(part) != nil {
+			others = append(others, part)
+		}
+	}
+	if len(own) != 1 || len(others) == 0 {
+		return nil
+	}
+	return own[0]
+}
+
+// flowsWhole reports whether the map that an expression is a part of, or is, reaches the site as it
+// is, or through the given functions.
+func (k *keying) flowsWhole(from hclsyntax.Expression, functions ...string) bool {
+	i := slices.IndexFunc(k.Hops, func(hop analysis.Hop) bool { return hop.Range == from.Range() })
 	return !slices.ContainsFunc(k.Hops[i+1:], func(hop analysis.Hop) bool {
-		return hop.Range != from.Range() && !slices.Contains([]value.StepKind{value.Reference, value.Argument, value.Output}, hop.Kind)
+		passes := hop.Kind == value.Reference || hop.Kind == value.Argument || hop.Kind == value.Output ||
+			hop.Kind == value.Function && slices.Contains(functions, hop.Name)
+		return !passes && !covers(from.Range(), hop.Range)
 	})
 }
 
@@ -156,7 +185,7 @@ func (k *keying) positionIn(loop *hclsyntax.ForExpr) string {
 func (k *keying) keyFromValue(loop *hclsyntax.ForExpr) string {
 	key, result := loop.KeyExpr, k.text(loop.ValExpr)
 	// The keys of a set are its elements.
-	overSet := k.text(key) == loop.KeyVar && (k.declaredType(loop.CollExpr).IsSetType() || callOf(k.resolve(loop.CollExpr), "toset") != nil)
+	overSet := k.text(key) == loop.KeyVar && k.isSet(loop.CollExpr, 0)
 	switch {
 	case k.text(key) == result || overSet && result == loop.ValVar:
 		return "each.value"
@@ -241,6 +270,11 @@ func (k *keying) ofSet(site hclsyntax.Expression) bool {
 func (k *keying) keyed(expr hclsyntax.Expression, depth int) bool {
 	if call := callOf(expr, "toset"); call != nil {
 		k.mapOf(call)
+		return true
+	}
+	if call := callOf(expr, "setunion"); call != nil && !slices.ContainsFunc(call.Args, func(part hclsyntax.Expression) bool { return !k.isList(part, 0) }) {
+		k.edits, k.changes = slices.Concat(k.edits, k.byPosition(call), one(replace(call.NameRange, "concat"))), append(k.changes, call.Range())
+		k.note("", duplicatesStay)
 		return true
 	}
 	if c, ok := bare(expr).(*hclsyntax.ConditionalExpr); ok {

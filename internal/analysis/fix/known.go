@@ -143,7 +143,12 @@ func (p *problem) lengthOfSource() []candidate {
 	r.keepLists(nil)
 	edits, ok := r.confined()
 	isCounted := slices.ContainsFunc(p.Hops, func(hop analysis.Hop) bool { return hop.Kind == value.Function && hop.Name == "length" })
-	// A set that is not just counted gives keys, and to change those is for staticKeys.
+	for _, source := range p.expressionsAt(value.ForSource) {
+		if loop, ok := p.parent(source).(*hclsyntax.ForExpr); ok && loop.KeyVar == "" && loop.KeyExpr != nil {
+			isCounted = true
+		}
+	}
+	// A set that is not just counted or looped over gives keys, and to change those is for staticKeys.
 	if !ok || len(edits) == 0 || len(r.changes) > 0 && !isCounted {
 		return nil
 	}

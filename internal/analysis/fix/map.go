@@ -14,7 +14,7 @@ import (
 // mapOf turns toset(list) into a map with the same values.
 func (k *keying) mapOf(call *hclsyntax.FunctionCallExpr) {
 	k.done, k.changes = append(k.done, call), append(k.changes, call.Range())
-	k.edits = append(k.edits, k.unwrap(call)...)
+	k.edits = append(k.edits, k.unwrap(call, true)...)
 	k.note("", duplicatesStay)
 	switch list := call.Args[0].(type) {
 	case *hclsyntax.TupleConsExpr:

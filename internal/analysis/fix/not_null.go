@@ -16,7 +16,7 @@ import (
 // assertNotNull passes a computed value through coalesce, whose result the engine knows not to be
 // null, so that a later test against null can be decided.
 func (p *problem) assertNotNull() []candidate {
-	tested := p.hop(value.NullTest)
+	tested := slices.IndexFunc(p.Hops, p.testsForNull)
 	if tested < 0 || !p.target.Engine.Rules().Refinements {
 		return nil
 	}
@@ -37,6 +37,9 @@ func (p *problem) assertNotNull() []candidate {
 		parent, _ := p.outer(expr)
 		call, ok := parent.(*hclsyntax.FunctionCallExpr)
 		already := ok && call.Name == "coalesce" && len(call.Args) == 1
+		if p.isAsserted(expr) || already && !p.triedBefore(expr) {
+			continue
+		}
 		typeable := isText || isIdentifying(lastName(expr))
 		// try leaves a value without a type, and coalesce promises nothing about such a one.
 		if !already && (!typeable || !p.triedBefore(expr)) {
@@ -54,8 +57,17 @@ func (p *problem) assertNotNull() []candidate {
 	return candidates
 }
 
+// testsForNull reports whether a hop is a test against null, or the splat of a string, which is one too.
+func (p *problem) testsForNull(hop analysis.Hop) bool {
+	if hop.Kind != value.Reference {
+		return hop.Kind == value.NullTest
+	}
+	expr := p.exprAt(hop.Range)
+	return expr != nil && p.declaredType(expr) == cty.String && isSplat(p.whole(expr))
+}
+
 // placesToAssert lists the computed values on the way to a test, the nearest first. Variables and
-// locals are left alone, because for other inputs they are meant to be null.
+// most locals are left alone, because for other inputs they are meant to be null.
 func (p *problem) placesToAssert(tested int) []hclsyntax.Expression {
 	var places []hclsyntax.Expression
 	for _, hop := range slices.Backward(p.Hops[:tested]) {
@@ -66,7 +78,8 @@ func (p *problem) placesToAssert(tested int) []hclsyntax.Expression {
 			continue
 		}
 		expr := p.whole(p.exprAt(hop.Range))
-		if block, _ := p.blockOf(expr); block != nil && lastName(expr) != "" && (!isSplat(expr) || p.fallbackAround(expr) != nil) {
+		if block, _ := p.blockOf(expr); block == nil && p.isSolid(expr, 0) ||
+			block != nil && lastName(expr) != "" && (!isSplat(expr) || p.fallbackAround(expr) != nil) {
 			places = append(places, expr)
 		}
 	}
@@ -76,6 +89,16 @@ func (p *problem) placesToAssert(tested int) []hclsyntax.Expression {
 	// The module that makes a value serves other callers too, so the edit stays with the nearest.
 	nearest := p.moduleOf(places[0])
 	return slices.DeleteFunc(places, func(expr hclsyntax.Expression) bool { return p.moduleOf(expr) != nearest })
+}
+
+// isAsserted reports whether an expression is already in coalesce(tostring(…)).
+func (p *problem) isAsserted(expr hclsyntax.Expression) bool {
+	inner, ok := p.parent(expr).(*hclsyntax.FunctionCallExpr)
+	if !ok || inner.Name != "tostring" {
+		return false
+	}
+	outer, ok := p.parent(inner).(*hclsyntax.FunctionCallExpr)
+	return ok && outer.Name == "coalesce"
 }
 
 // triedBefore reports whether the value came through try on its way to an expression.

@@ -109,7 +109,7 @@ func (p *problem) guardAround(use hclsyntax.Expression, subject string) []candid
 			if parent.Name == "length" {
 				return p.guard(parent, subject, "0")
 			}
-			if len(parent.Args) > 1 && !slices.Contains([]string{"startswith", "endswith", "strcontains", "contains"}, parent.Name) {
+			if len(parent.Args) > 1 && !slices.Contains([]string{"startswith", "endswith", "strcontains", "contains", "split"}, parent.Name) {
 				return nil
 			}
 			expr = parent
@@ -215,7 +215,7 @@ func (p *problem) dropNullElements(sink hclsyntax.Expression) []candidate {
 	}
 	call := callOf(sink, "toset")
 	if call == nil {
-		if !p.declaredType(sink).IsSetType() && callOf(p.resolve(sink), "toset") == nil {
+		if !p.isSet(sink, 0) {
 			return nil
 		}
 		return propose(true, surround(sink, "toset([for item in ", " : item if item != null])"), title)

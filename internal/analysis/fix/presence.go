@@ -74,7 +74,7 @@ func parenthesised(text string) string {
 // optionalInstance recognises the ways to read a block that has one instance or none, such as
 // one(x[*].id) and try(x[0].id, null). It returns the block, and the value when there is none.
 func (p *problem) optionalInstance(expr hclsyntax.Expression) (*config.Block, cty.Value) {
-	call := callOf(expr, "one", "try", "join")
+	call := callOf(expr, "one", "try", "join", "element")
 	if call == nil {
 		return nil, cty.NilVal
 	}
@@ -83,6 +83,14 @@ func (p *problem) optionalInstance(expr hclsyntax.Expression) (*config.Block, ct
 	case call.Name == "one":
 		ok = isSplat(read)
 	case len(call.Args) != 2:
+	case call.Name == "element":
+		// element(concat(x[*].id, [""]), 0) is how this was said before try.
+		if padded := callOf(read, "concat"); padded != nil && len(padded.Args) == 2 && isZero(call.Args[1]) && isSplat(padded.Args[0]) {
+			if padding, isList := padded.Args[1].(*hclsyntax.TupleConsExpr); isList && len(padding.Exprs) > 0 {
+				read = padded.Args[0]
+				fallback, ok = constant(padding.Exprs[0])
+			}
+		}
 	case call.Name == "join":
 		read, fallback = call.Args[1], cty.StringVal("")
 		ok = isSplat(read)
@@ -133,6 +141,9 @@ func (p *problem) isGiven(expr hclsyntax.Expression, t *test) bool {
 			return ok && !text.RawEquals(cty.StringVal("")) || p.isGiven(part, t)
 		})
 	case *hclsyntax.FunctionCallExpr:
+		if e.Name == "coalesce" && t.keyword() == "" && slices.ContainsFunc(e.Args, func(choice hclsyntax.Expression) bool { return p.isSolid(choice, 0) }) {
+			return true
+		}
 		if call := callOf(e, "coalesce", "tostring", "lower", "upper", "toset", "tolist", "distinct", "sensitive", "nonsensitive"); call != nil {
 			return p.isGiven(call.Args[0], t)
 		}
@@ -141,69 +152,16 @@ func (p *problem) isGiven(expr hclsyntax.Expression, t *test) bool {
 		}
 		return e.Name == "jsonencode" && t.keyword() == ""
 	}
+	if p.isSolid(expr, 0) {
+		return true
+	}
 	block, _ := p.blockOf(expr)
 	if block == nil || isSplat(expr) {
 		return false
-	}
-	if p.isSolid(expr, 0) {
-		return true
 	}
 	// With a computed index, other instances than the failing one may have nothing.
 	if _, fixed := bare(expr).(*hclsyntax.ScopeTraversalExpr); !fixed && block.Kind == config.Call || !p.carries(expr) {
 		return false
 	}
 	return isIdentifying(lastName(expr)) || t.keyword() == "" && (!t.byLength() || p.declaredType(t.subject) == cty.String)
-}
-
-// isSolid reports whether an expression is text that is never null or empty, whatever the inputs.
-func (p *problem) isSolid(expr hclsyntax.Expression, depth int) bool {
-	expr = p.resolve(expr)
-	if conditional, ok := expr.(*hclsyntax.ConditionalExpr); ok {
-		return depth < maxDepth && p.isSolid(conditional.TrueResult, depth+1) && p.isSolid(conditional.FalseResult, depth+1)
-	}
-	block, _ := p.blockOf(expr)
-	if block == nil || isSplat(expr) || depth >= maxDepth {
-		return false
-	}
-	if block.Kind != config.Call {
-		return p.readsOwnAttribute(expr) && isOwnIdentifier(block, lastName(expr))
-	}
-	callee := p.callee(p.moduleOf(expr), func(call *config.Block) bool { return call == block })
-	if callee == nil || !p.readsOwnAttribute(expr) {
-		return false
-	}
-	output := callee.Outputs[lastName(expr)]
-	if output == nil || output.Expr == nil {
-		return false
-	}
-	result := p.exprAt(output.Expr.Range())
-	return result != nil && p.isSolid(result, depth+1)
-}
-
-// readsOwnAttribute reports whether a chain of accesses ends at an attribute of a block's instances,
-// and not at the block or somewhere deeper.
-func (p *problem) readsOwnAttribute(expr hclsyntax.Expression) bool {
-	block, names := p.blockOf(expr)
-	if block == nil || lastName(expr) == "" {
-		return false
-	}
-	return strings.Count(withoutKeys(p.text(bare(expr))), ".")-strings.Count(p.text(bare(expr)), ".*") == names
-}
-
-// isOwnIdentifier reports whether every object of a type has this attribute. One such as kms_key_id,
-// which names another object, may well be empty.
-func isOwnIdentifier(block *config.Block, attribute string) bool {
-	if block.Kind == config.Call {
-		return false
-	}
-	switch attribute {
-	case "id", "arn", "self_link":
-		return true
-	case "hex":
-		return block.Type == "random_id"
-	case "json":
-		return block.Type == "aws_iam_policy_document"
-	}
-	noun, found := strings.CutSuffix(attribute, "_id")
-	return found && strings.HasSuffix(block.Type, "_"+noun)
 }

@@ -29,13 +29,19 @@ func (pr *proof) first(r recipe) (analysis.Fix, bool) {
 	return analysis.Fix{}, false
 }
 
-// attempt applies a candidate, and then the same recipe to each further cause that comes to light.
-func (pr *proof) attempt(r recipe, c candidate) (analysis.Fix, bool) {
-	fix := analysis.Fix{ID: r.id, Title: c.title, Safe: true}
-	changes := drafts{}
-	titles := []string{c.title}
-	for p, round := pr.original, 1; ; round++ {
-		fix.Safe = fix.Safe && c.safe
+// attempt applies a candidate, and goes on with each further cause that comes to light.
+func (pr *proof) attempt(first recipe, c candidate) (analysis.Fix, bool) {
+	fix := analysis.Fix{ID: first.id, Safe: true}
+	changes, rounds := drafts{}, map[string]int{}
+	var titles []string
+	for p, r := pr.original, first; ; {
+		rounds[r.id]++
+		if fix.Safe = fix.Safe && c.safe; !slices.Contains(titles, c.title) {
+			titles = append(titles, c.title)
+		}
+		if r.id == addFlagVariable.id {
+			fix.ID = r.id
+		}
 		project, after := pr.apply(p, changes, c)
 		if after == nil {
 			return fix, false
@@ -45,36 +51,48 @@ func (pr *proof) attempt(r recipe, c candidate) (analysis.Fix, bool) {
 			fix.Title, fix.Edits = joinTitles(titles), changes.edits()
 			return fix, (remaining != nil || pr.settled(after)) && !Harms(pr.before, after) && !pr.original.project.HarmsOthers(p.ctx, fix.Edits)
 		}
-		if round >= r.rounds || remaining.Code != p.Code {
+		if remaining.Code != p.Code {
 			return fix, false
 		}
 		if p = newProblem(p.ctx, project, *remaining); p == nil {
 			return fix, false
 		}
-		next := r.propose(p)
-		if len(next) == 0 && r.thenKeys {
-			r, next = staticKeys, p.staticKeys()
-		}
-		if len(next) == 0 || next[0].title == c.title && next[0].edits[0].Range.Filename == c.edits[0].Range.Filename {
+		var found bool
+		if r, c, found = p.nextStep(append([]recipe{first}, sequels[first.id]...), rounds, c); !found {
 			return fix, false
 		}
-		if c = next[0]; !slices.Contains(titles, c.title) {
-			titles = append(titles, c.title)
+	}
+}
+
+// nextStep returns the best candidate of the first recipe that has rounds left and does not repeat
+// the last step.
+func (p *problem) nextStep(recipes []recipe, rounds map[string]int, last candidate) (recipe, candidate, bool) {
+	for _, r := range recipes {
+		if rounds[r.id] >= r.rounds {
+			continue
+		}
+		for _, c := range r.propose(p) {
+			if len(c.edits) > 0 && (c.title != last.title || c.edits[0].Range.Filename != last.edits[0].Range.Filename) {
+				return r, c, true
+			}
 		}
 	}
+	return recipe{}, candidate{}, false
 }
 
 // joinTitles tells the steps of one fix. What they all say after their colon is said once.
 func joinTitles(titles []string) string {
 	var actions, effects []string
 	for i, title := range titles {
-		action, effect, found := strings.Cut(title, ": ")
+		action, said, _ := strings.Cut(title, ": ")
 		if i > 0 {
 			action = strings.ToLower(action[:1]) + action[1:]
 		}
 		actions = append(actions, action)
-		if found && !slices.Contains(effects, effect) {
-			effects = append(effects, effect)
+		for effect := range strings.SplitSeq(said, "; ") {
+			if effect != "" && !slices.Contains(effects, effect) {
+				effects = append(effects, effect)
+			}
 		}
 	}
 	if len(effects) == 0 {

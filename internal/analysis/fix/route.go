@@ -50,7 +50,7 @@ func (r *route) keepLists(except []hclsyntax.Expression) {
 			r.retype(r.modules[hop.Dir], hop.Name, hop.Range)
 		}
 		if hop.Kind == value.Assumed && r.isHint() {
-			r.retype(r.modules[r.target.Module.Dir], strings.TrimPrefix(hop.Name, "var."), hop.Range)
+			r.retype(r.modules[r.target.Module.Dir], strings.TrimPrefix(r.Address, "var."), hop.Range)
 		}
 		if hop.Kind != value.Function || !r.editable(hop.Range) || slices.Contains(r.changes, hop.Range) {
 			continue
@@ -73,7 +73,7 @@ func (r *route) keepLists(except []hclsyntax.Expression) {
 }
 
 func (r *route) strip(call *hclsyntax.FunctionCallExpr, effect string) {
-	r.edits, r.changes = append(r.edits, r.unwrap(call)...), append(r.changes, call.Range())
+	r.edits, r.changes = append(r.edits, r.unwrap(call, false)...), append(r.changes, call.Range())
 	r.note("leaving out "+call.Name, effect)
 }
 
@@ -83,30 +83,58 @@ func (r *route) isOnlyCounted(hops []analysis.Hop) bool {
 	return next >= 0 && hops[next].Kind == value.Function && hops[next].Name == "length"
 }
 
-// retype makes a list of a variable that is a set. Its other readers still get a set.
+// retype makes a list of a variable, or an attribute of one, that is a set. Its other readers still
+// get a set.
 func (r *route) retype(module *placed, name string, at hcl.Range) {
 	if module == nil {
 		return
 	}
 	variable := module.Variables[name]
-	if variable == nil || !variable.Type.IsSetType() || !r.editable(variable.Header) || slices.Contains(r.retyped, variable) {
+	if variable == nil || variable.TypeExpr == nil || !r.editable(variable.TypeExpr.Range()) || slices.Contains(r.retyped, variable) {
 		return
 	}
 	uses, complete := r.uses(module, "var", name)
-	ty := callOf(variable.TypeExpr, "set")
-	if !complete || ty == nil {
+	carrier := slices.IndexFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool { return r.carries(use) })
+	if !complete || carrier < 0 {
 		return
 	}
-	r.edits, r.changes, r.retyped = append(r.edits, replace(ty.NameRange, "list")), append(r.changes, at), append(r.retyped, variable)
+	path := namesOf(uses[carrier])
+	ty := r.setIn(r.exprAt(variable.TypeExpr.Range()), path[2:])
+	if ty == nil {
+		return
+	}
+	edits := one(replace(ty.NameRange, "list"))
 	for _, use := range uses {
+		names := namesOf(use)
+		shared := min(len(names), len(path))
 		parent, _ := r.outer(use)
-		call, _ := parent.(*hclsyntax.FunctionCallExpr)
-		if !r.carries(use) && r.testOn(use) == nil && (call == nil || call.Name != "toset") {
-			r.edits = append(r.edits, surround(use, "toset(", ")")...)
+		switch call, _ := parent.(*hclsyntax.FunctionCallExpr); {
+		case !slices.Equal(names[:shared], path[:shared]) || r.carries(use) || r.testOn(use) != nil || call != nil && call.Name == "toset":
+		case len(names) < len(path):
+			// The object is read whole, and there is no place to make the set again.
+			return
+		default:
+			edits = append(edits, surround(use, "toset(", ")")...)
 		}
 	}
-	r.note("making "+name+" a list", duplicatesStay)
-	r.note("making "+name+" a list", "the module's interface changes")
+	r.edits, r.changes, r.retyped = append(r.edits, edits...), append(r.changes, at), append(r.retyped, variable)
+	action := "making " + strings.Join(path[1:], ".") + " a list"
+	r.note(action, duplicatesStay)
+	r.note(action, "the module's interface changes")
+}
+
+// setIn returns the set(...) that a type gives to a path of attributes, or nil.
+func (r *route) setIn(ty hclsyntax.Expression, path []string) *hclsyntax.FunctionCallExpr {
+	if optional := callOf(ty, "optional"); optional != nil {
+		ty = optional.Args[0]
+	}
+	if len(path) == 0 {
+		return callOf(ty, "set")
+	}
+	if object := callOf(ty, "object"); object != nil {
+		return r.setIn(r.member(object.Args[0], path[:1]), path[1:])
+	}
+	return nil
 }
 
 // confined returns the edits, with a shared local left as it is and copied to where it is used on

@@ -24,7 +24,7 @@ func (p *problem) nonsensitiveKeys() []candidate {
 		return candidates
 	}
 	const effect = "the keys then show in plans and in instance addresses"
-	if callOf(p.resolve(site), "toset", "setunion", "setsubtract", "setintersection") != nil || p.declaredType(site).IsSetType() {
+	if p.isSet(site, 0) {
 		return append(candidates, propose(false, surround(site, open, closing), "Mark the set as not sensitive: %s", effect)...)
 	}
 	for _, key := range p.expressionsAt(value.ForKey) {

@@ -33,11 +33,12 @@ func surround(node hclsyntax.Node, before, after string) []source.Edit {
 	return []source.Edit{insertBefore(node.Range(), before), insertAfter(node.Range(), after)}
 }
 
-// unwrap replaces a call with its only argument. Comments keep the parentheses around them.
-func (p *problem) unwrap(call *hclsyntax.FunctionCallExpr) []source.Edit {
+// unwrap replaces a call with its only argument. Comments keep the parentheses around them, and so
+// does an operation unless the caller encloses it in something else.
+func (p *problem) unwrap(call *hclsyntax.FunctionCallExpr, enclosed bool) []source.Edit {
 	file, inner := p.files[call.NameRange.Filename], call.Args[0].Range()
 	before, after := file.Range(call.Range().Start.Byte, inner.Start.Byte), file.Range(inner.End.Byte, call.Range().End.Byte)
-	if len(commentsIn(p.slice(before)+p.slice(after))) == 0 && !isOperation(call.Args[0]) {
+	if len(commentsIn(p.slice(before)+p.slice(after))) == 0 && (enclosed || !isOperation(call.Args[0])) {
 		return []source.Edit{replace(before, ""), replace(after, "")}
 	}
 	return []source.Edit{replace(call.NameRange, ""), replace(after, strings.TrimPrefix(p.slice(after), ","))}
