@@ -3,6 +3,7 @@ package stdio
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -71,6 +72,10 @@ func TestEditingSession(t *testing.T) {
 }
 
 func build(t *testing.T) string {
+	// go test caches a pass until a folder that the test itself has read changes.
+	for _, sources := range []string{"cmd", "internal", "docs/rules"} {
+		must(t, filepath.WalkDir(filepath.Join("../..", sources), func(_ string, _ fs.DirEntry, err error) error { return err }))
+	}
 	binary := filepath.Join(t.TempDir(), "tfknown-ls.exe") // Windows needs the extension, and others ignore it
 	if output, err := exec.Command("go", "build", "-o", binary, "tfknown-ls/cmd/tfknown-ls").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
