@@ -200,6 +200,8 @@ func TestFixesOffered(t *testing.T) {
 terraform {
   required_version = ">= 1.0"
 }`, newest, all},
+		"a splat that tests for null": {strings.Replace(testsForNull, "var.key_id != null ? 1 : 0", "length(var.key_id[*])", 1) + passesNewID,
+			newest, "assert-not-null suppress"},
 		"another caller in JSON": {testsForNull + passesNewID + `
 -- other/main.tf.json --
 {"module": {"store": {"source": "../store", "key_id": "k"}}}`, newest, "assert-not-null add-flag-variable suppress"},

@@ -30,7 +30,7 @@ func (r *route) narrow(call *hclsyntax.FunctionCallExpr) {
 		}
 	}
 	r.edits = append(r.edits, edit)
-	r.note("keeping computed values out of compact", effect)
+	r.note("taking computed values out of compact", effect)
 }
 
 // compacted writes the lists that, joined, are what compact makes of one.
