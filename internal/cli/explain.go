@@ -165,7 +165,7 @@ func (p *Process) explainSites(ctx context.Context, snapshot *workspace.Snapshot
 	explanations := slices.Concat(direct, indirect)
 	for i := range explanations {
 		var crashes []string
-		explanations[i].Findings, crashes = withFixes(ctx, snapshot, result.Root, explanations[i].Findings)
+		explanations[i].Findings, crashes = withFixes(ctx, snapshot, result.Root, explanations[i].Findings, analysis.Hint)
 		for _, crash := range crashes {
 			p.noteCrash(result.Root, crash)
 		}
