@@ -40,7 +40,7 @@ func looksUp(reader *hclsyntax.Block, target *config.Block) bool {
 // refersTo reports whether a node uses a block, directly or through locals, other than in depends_on.
 func (p *problem) refersTo(node hclsyntax.Node, target *config.Block, depth int) bool {
 	for _, use := range p.usesIn(node.Range()) {
-		if block, _ := p.blockOf(use); block == target && !p.isInArgument(use, "depends_on") {
+		if block, _ := p.blockOf(use); block == target && !p.isInDependsOn(use) {
 			return true
 		}
 		if names := namesOf(use); names[0] == "local" && len(names) > 1 && depth < 2 {
@@ -52,9 +52,9 @@ func (p *problem) refersTo(node hclsyntax.Node, target *config.Block, depth int)
 	return false
 }
 
-func (p *problem) isInArgument(node hclsyntax.Node, name string) bool {
+func (p *problem) isInDependsOn(node hclsyntax.Node) bool {
 	argument, ok := p.statementAround(node.Range()).(*hclsyntax.Attribute)
-	return ok && argument.Name == name
+	return ok && argument.Name == "depends_on"
 }
 
 // removeElement removes an element with its comma, and the whole argument with its last element.
@@ -113,7 +113,7 @@ func (p *problem) readThroughLocal() []candidate {
 	locals, taken := map[string]string{}, map[string]bool{}
 	for _, use := range p.usesIn(reader.Range()) {
 		block, _ := p.blockOf(use)
-		if block == nil || block.Kind != config.Managed || p.isInArgument(use, "depends_on") {
+		if block == nil || block.Kind != config.Managed || p.isInDependsOn(use) {
 			continue
 		}
 		// An index stays behind, because a local is evaluated even where there is no such instance.

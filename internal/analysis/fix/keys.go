@@ -98,7 +98,7 @@ func (p *problem) isReadByKey(block *hclsyntax.Block) bool {
 			reader := p.topBlock(use)
 			return reader.Type != "output" && (parent.Name != "for_each" || len(p.usesIn(reader.Range(), "each", "key")) > 0)
 		}
-		return !p.isInArgument(use, "depends_on")
+		return !p.isInDependsOn(use)
 	})
 }
 

@@ -181,7 +181,7 @@ func (r *route) isShared(reference *hclsyntax.ScopeTraversalExpr) bool {
 	return !complete || slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool {
 		other := namesOf(use)
 		apart := len(other) > 2 && len(names) > 2 && other[2] != names[2]
-		return !apart && !r.carries(use) && r.testOn(use) == nil && !r.isInArgument(use, "depends_on")
+		return !apart && !r.carries(use) && r.testOn(use) == nil && !r.isInDependsOn(use)
 	})
 }
 
@@ -203,6 +203,6 @@ func (r *route) copyLocal(reference hclsyntax.Expression, passed []hcl.Range) bo
 	if isOperation(definition) {
 		edit = r.substitute(reference, edit.Text)
 	}
-	r.edits = append(outside, edit)
+	r.edits = slices.Concat(outside, one(edit))
 	return true
 }
