@@ -114,7 +114,7 @@ func (a *analyzer) assess(e *eval.Evaluator, site eval.Place) *assessment {
 			}
 		case !complete && result.gap == nil && result.mayBeUnknown():
 			result.gap = &value.Gap{
-				Reason: "depends on what is out of sight",
+				Reason: "no failure could be reproduced",
 				Detail: "It may be unknown for some inputs, but no failure could be reproduced.",
 			}
 		}

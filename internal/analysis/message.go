@@ -98,7 +98,7 @@ func complaint(f *failure) string {
 	case f.Problem == eval.Invalid:
 		return "is not valid, because " + f.Text
 	case f.Text != "":
-		return "meets a null, and " + f.Text
+		return "cannot be worked out, because " + f.Text
 	}
 	return "is null"
 }
@@ -110,7 +110,7 @@ func (a *analyzer) because(f *failure) string {
 		return a.whyUnknown(f.steps, f.newEnvironment)
 	case eval.Null:
 		if step := f.step(value.Default, value.Omitted, value.Unset); step != nil && step == &f.steps[0] {
-			return "The null arises because " + a.tell(f.Problem, *step)
+			return "That is because " + a.tell(f.Problem, *step)
 		}
 	case eval.Sensitive:
 		if step := f.step(value.Marked); step != nil {
@@ -178,6 +178,9 @@ func (a *analyzer) attributeAfter(steps []value.Step, origin *value.Step) string
 func (a *analyzer) advice(f *failure) string {
 	switch f.Problem {
 	case eval.Null:
+		if step := f.step(value.Default); step != nil && step.Module == "" && !a.Reusable {
+			return "Give var." + step.Name + " a default that is not null, or test it for null first. If the plan gets it from a variables file, name that with --var-file or in .tfknown.hcl."
+		}
 		return "Give the value a default that is not null, or test it for null before it is used."
 	case eval.Sensitive:
 		return "Build the keys from values that are not secret, or wrap just the keys in nonsensitive()."

@@ -89,18 +89,27 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root workspace.Root, files *
 		done.findings = r.baseline.NewFindings(result, files)
 	}
 	if r.flags.fixes() || *r.flags.format != "github" && r.flags.writeBaseline == "" {
-		done.findings, done.crashes = withFixes(ctx, r.snapshot, root, done.findings, r.provesFrom(result))
+		done.findings, done.crashes = withFixes(ctx, r.snapshot, root, done.findings, r.provesFrom(ctx, result))
 	}
 	return done
 }
 
-// maxStepsForMinorFixes is the size of root past which a report's notes and hints come without
-// fixes: each proof is another analysis of the whole root.
-const maxStepsForMinorFixes = 10_000
+// Past these, a report's notes and hints come without fixes: each proof is another analysis of the
+// whole root, and of every root that calls it.
+const (
+	maxStepsForMinorFixes = 10_000
+	maxRootsForMinorFixes = 3
+)
 
 // provesFrom returns the least severity whose fixes are worked out.
-func (r *checkRun) provesFrom(result *workspace.Analysis) analysis.Severity {
-	if result.Steps > maxStepsForMinorFixes && !r.flags.fixes() {
+func (r *checkRun) provesFrom(ctx context.Context, result *workspace.Analysis) analysis.Severity {
+	switch {
+	case r.flags.fixes() || !slices.ContainsFunc(result.Findings, func(f analysis.Finding) bool { return f.Severity < analysis.Warning && f.Site.Filename != "" }):
+		return analysis.Hint
+	case result.Steps > maxStepsForMinorFixes:
+		return analysis.Warning
+	}
+	if index, err := r.snapshot.RepositoryIndex(ctx, result.Root.Dir); err != nil || len(index.RootsReaching(result.Root.Dir)) > maxRootsForMinorFixes {
 		return analysis.Warning
 	}
 	return analysis.Hint

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -122,13 +123,14 @@ func (c *call) throughCty() *value.Value {
 	switch {
 	case v.Kind != value.Known && v.Kind != value.Opaque || len(c.args) == 0:
 	case funcs.ReadsFile(c.name):
-		read := *v
-		read.Inputs = nil
 		path := c.args[0]
 		if len(c.args) == 2 && textOf(path) != "" {
 			path = path.WithView(cty.StringVal(textOf(path) + "/" + textOf(c.args[1]))).After(c.args[1])
 		}
-		return read.After(c.contentOf(c.expr, path))
+		return v.Without(value.Place).After(c.contentOf(c.expr, path))
+	case c.name == "basename" && v.Kind == value.Known && textOf(v) != filepath.Base(c.world.Root.Module.Dir):
+		// Only the root's own folder can have another name in another checkout.
+		return v.Without(value.Place)
 	case c.name == "abspath" && !strings.HasPrefix(textOf(c.args[0]), "/"),
 		c.name == "pathexpand" && strings.HasPrefix(textOf(c.args[0]), "~"):
 		if c.args[0].Kind == value.Known {

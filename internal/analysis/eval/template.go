@@ -159,7 +159,7 @@ func (s *scope) absolute(path string) string {
 // contentOf returns what the result of a file function takes from its path: where the engine runs
 // only finds the file, but what the file holds may change.
 func (s *scope) contentOf(e *hclsyntax.FunctionCallExpr, path *value.Value) *value.Value {
-	from := unmarked.WithMarks(path.Marks).WithInputs(path.Inputs.Only(value.Variable, value.Reading, value.Fixed))
+	from := unmarked.WithMarks(path.Marks).WithInputs(path.Inputs).Without(value.Place)
 	if !isKnown(path, cty.String) {
 		return from
 	}

@@ -5,6 +5,8 @@
 package value
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 )
@@ -193,6 +195,13 @@ func (v *Value) WithInputs(inputs Inputs) *Value {
 	}
 	c := v.clone()
 	c.Inputs = all
+	return c
+}
+
+// Without removes the inputs of one kind.
+func (v *Value) Without(kind InputKind) *Value {
+	c := v.clone()
+	c.Inputs = slices.DeleteFunc(slices.Clone(v.Inputs), func(input *Input) bool { return input.Kind == kind })
 	return c
 }
 
