@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Builds every platform's packages and checks them, then runs the binary of this machine's archive
-# and one installed from a git URL. With the argument "host" it builds only this machine's packages.
+# Builds this machine's packages and checks them, then runs the binary from the archive and one installed
+# from a git URL. With the argument "all" it checks every platform's packages, which compiles everything six times.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-all=true
-[[ ${1:-} == host ]] && all=false
+all=false
+[[ ${1:-} == all ]] && all=true
 go test -tags release -count 1 -timeout 30m ./test/release -all=$all
