@@ -46,8 +46,8 @@ type Hop struct {
 	// Module is the key, and Dir the folder, of the module that the hop is written in, or that an
 	// argument enters.
 	Module, Dir string
-	// From and To are the addresses for a moved block in Dir. They may hold a key from state, so
-	// they belong in an edit and in no message.
+	// From and To are the addresses for a moved block in Dir. They are empty where that would
+	// show a key that only the state has.
 	From, To string
 }
 

@@ -141,13 +141,21 @@ func (p *priorState) formerAddress(o *object) *readdressing {
 	for len(from) > 1 && len(to) > 1 && from[len(from)-1] == to[len(to)-1] {
 		from, to = from[:len(from)-1], to[:len(to)-1]
 	}
-	// A string key in the state may be a secret; the addresses in the configuration are not.
-	old := matches[0].path.String()
-	if strings.Contains(old, `["`) {
-		old = matches[0].path.config() + " with another key"
+	if last := len(from) - 1; len(to) == len(from) && from[last].index == to[last].index {
+		from, to = slices.Clone(from), slices.Clone(to)
+		from[last].index, to[last].index = "", "" // all instances keep their keys
 	}
-	text := fmt.Sprintf("the state has this object as %s; its address changed, so the plan creates %s anew", old, o.address())
-	return &readdressing{value.Note{Text: text, From: from.String(), To: to.String()}, node.Key}
+	// A string key that only the state has may be a secret, so no message or edit may show it.
+	old, note := matches[0].path, &readdressing{module: node.Key}
+	secret := slices.ContainsFunc(old, func(step addressStep) bool {
+		return strings.HasPrefix(step.index, `["`) && !slices.ContainsFunc(path, func(now addressStep) bool { return now.index == step.index })
+	})
+	former := old.config() + " with another key"
+	if !secret {
+		former, note.From, note.To = old.String(), from.String(), to.String()
+	}
+	note.Text = fmt.Sprintf("the state has this object as %s; its address changed, so the plan creates %s anew", former, o.address())
+	return note
 }
 
 // related reports whether two addresses differ in the way of a refactoring: not only in keys of

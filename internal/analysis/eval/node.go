@@ -1,0 +1,128 @@
+package eval
+
+import (
+	"fmt"
+	"strings"
+
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// Node is a module at one place in the call tree, whatever its number of instances.
+type Node struct {
+	Parent *Node
+	// Call is the block in Parent that calls it.
+	Call *config.Block
+	// Key joins the names of the calls from the root with dots.
+	Key string
+	// Module is nil when it cannot be loaded; Gap then says why.
+	Module *config.Module
+	Gap    *value.Gap
+
+	world       *World
+	depth       int
+	children    map[*config.Block]*Node
+	outputNames []string
+	// overflow is set once the module has more instances than are looked at.
+	overflow *value.Gap
+	// defaults holds the variables' converted defaults, which all instances and scenarios share.
+	defaults map[*config.Variable]*value.Value
+}
+
+// Child returns the node that a call leads to.
+func (n *Node) Child(call *config.Block) *Node {
+	if child, ok := n.children[call]; ok {
+		return child
+	}
+	child := &Node{Parent: n, Call: call, Key: call.Name, world: n.world, depth: n.depth + 1}
+	if n.Parent != nil {
+		child.Key = n.Key + "." + call.Name
+	}
+	child.Module, child.Gap = child.load()
+	if n.children == nil {
+		n.children = map[*config.Block]*Node{}
+	}
+	n.children[call] = child
+	return child
+}
+
+func (n *Node) load() (*config.Module, *value.Gap) {
+	call, w := n.Call, n.world
+	w.nodes++
+	switch {
+	case call.Broken:
+		return nil, brokenGap(call.Address, call.Header)
+	case n.depth > maxCallDepth:
+		return nil, w.limit(call.Header, "calls are nested more than %d deep", maxCallDepth)
+	case w.nodes > maxNodes:
+		return nil, w.limit(w.Root.firstCallTo(n).Header, "the call tree has more than %d modules", maxNodes)
+	}
+	module, err := w.sources.Callee(n.Parent.Module, call, n.Key)
+	if err != nil {
+		detail := fmt.Sprintf("%s was not analysed: %s.", call.Address, strings.TrimSuffix(err.Error(), "."))
+		return nil, &value.Gap{Reason: ReasonNotInstalled, Detail: detail, Range: call.Header}
+	}
+	for outer := n.Parent; outer != nil; outer = outer.Parent {
+		if outer.Module.Dir == module.Dir {
+			detail := call.Address + " was not analysed: it calls a module that it is itself part of. Break the cycle."
+			return nil, &value.Gap{Reason: "module cycle", Detail: detail, Range: call.Header}
+		}
+	}
+	return module, nil
+}
+
+// firstCallTo returns the call in n through which a descendant is reached.
+func (n *Node) firstCallTo(descendant *Node) *config.Block {
+	for descendant.Parent != n {
+		descendant = descendant.Parent
+	}
+	return descendant.Call
+}
+
+// Address is the node's module.a.module.b, which is empty for the root.
+func (n *Node) Address() string {
+	if n.Parent == nil {
+		return ""
+	}
+	return "module." + strings.ReplaceAll(n.Key, ".", ".module.")
+}
+
+// Overflow returns a gap if Instances leaves out some of the module's instances.
+func (n *Node) Overflow() *value.Gap {
+	if n.overflow != nil || n.Parent == nil {
+		return n.overflow
+	}
+	return n.Parent.Overflow()
+}
+
+// Walk visits the node and all below it, also those that cannot be loaded.
+func (n *Node) Walk(visit func(*Node)) {
+	visit(n)
+	if n.Module == nil {
+		return
+	}
+	for _, block := range n.Module.Blocks {
+		if block.Kind == config.Call {
+			n.Child(block).Walk(visit)
+		}
+	}
+}
+
+// Qualify puts a module's address before that of something in it.
+func Qualify(module, local string) string {
+	if module == "" {
+		return local
+	}
+	return module + "." + local
+}
+
+// Find returns the node with a key, if it has been loaded, or nil.
+func (w *World) Find(key string) *Node {
+	node := w.Root
+	for name := range strings.SplitSeq(key, ".") {
+		if name != "" && node != nil && node.Module != nil {
+			node = node.children[node.Module.ByAddress["module."+name]]
+		}
+	}
+	return node
+}
