@@ -140,10 +140,8 @@ func candidates(input *value.Input) []eval.Binding {
 	equals := func(constants ...cty.Value) {
 		for _, constant := range constants {
 			constant, err := convert.Convert(constant, input.Type)
-			// What a data source returns is only assumed to be something real.
-			if err == nil && (input.Kind == value.Variable || !constant.IsNull() && !constant.RawEquals(cty.StringVal(""))) &&
-				!(constant.IsNull() && input.NeverNull) &&
-				!slices.ContainsFunc(bindings, func(b eval.Binding) bool { return b.Form == eval.Equals && b.Constant.RawEquals(constant) }) {
+			same := func(b eval.Binding) bool { return b.Form == eval.Equals && b.Constant.RawEquals(constant) }
+			if err == nil && plausible(input, constant) && !slices.ContainsFunc(bindings, same) {
 				bindings = append(bindings, eval.Binding{Input: input, Constant: constant})
 			}
 		}
@@ -202,3 +200,11 @@ func candidates(input *value.Input) []eval.Binding {
 }
 
 const maxSampleLength = 10
+
+// plausible rules out what an input cannot be. A data source is assumed to return something real.
+func plausible(input *value.Input, constant cty.Value) bool {
+	if constant.IsNull() {
+		return input.Kind == value.Variable && !input.NeverNull
+	}
+	return input.Kind == value.Variable || !constant.RawEquals(cty.StringVal(""))
+}

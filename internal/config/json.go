@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -120,8 +121,8 @@ func (c *jsonConverter) eachBlock(header hclsyntax.Block, value hcl.Expression, 
 			continue
 		}
 		labelled := header
-		labelled.Labels = append(header.Labels[:len(header.Labels):len(header.Labels)], property.name)
-		labelled.LabelRanges = append(header.LabelRanges[:len(header.LabelRanges):len(header.LabelRanges)], property.nameRange)
+		labelled.Labels = append(slices.Clip(header.Labels), property.name)
+		labelled.LabelRanges = append(slices.Clip(header.LabelRanges), property.nameRange)
 		// The keyword is shared by many blocks and may be far away, so the header is just the name.
 		labelled.TypeRange = property.nameRange
 		c.eachBlock(labelled, property.value, labels, visit)

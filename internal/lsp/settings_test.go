@@ -15,8 +15,9 @@ func (s *session) configure(section object) {
 	s.Notify("workspace/didChangeConfiguration", object{"settings": object{"tfknown": section}})
 }
 
-func (s *session) rootStatus(name string) rootStatus {
+func (s *session) rootStatus() rootStatus {
 	s.t.Helper()
+	const name = "main.tf"
 	var result statusResult
 	if s.Call("tfknown/status", s.Document(name), &result); len(result.Roots) != 1 {
 		s.t.Fatalf("status of %s: %+v", name, result)
@@ -35,7 +36,7 @@ func TestSettingsChangeWithoutRestart(t *testing.T) {
 	s := start(t, files{"main.tf": remoteText}, object{"initializationOptions": object{"engine": "opentofu-1.8.0"}})
 	expectEngine := func(want string) {
 		t.Helper()
-		if got := s.rootStatus("main.tf").Engine; !strings.HasPrefix(got, want) {
+		if got := s.rootStatus().Engine; !strings.HasPrefix(got, want) {
 			t.Errorf("engine %s, want %s", got, want)
 		}
 	}
@@ -93,7 +94,7 @@ func TestStatusAndEnvironments(t *testing.T) {
 		".tfknown.hcl": "root \".\" {\n  environment \"dev\" {\n    var_files = [\"envs/off.tfvars\"]\n  }\n  environment \"prod\" {}\n}\n",
 	}, object{"initializationOptions": object{"statusNotifications": true}})
 	s.Open("main.tf")
-	got := s.rootStatus("main.tf")
+	got := s.rootStatus()
 	var candidates []string
 	for _, address := range got.VarFiles {
 		candidates = append(candidates, s.Name(string(address)))
@@ -112,7 +113,7 @@ func TestStatusAndEnvironments(t *testing.T) {
 		if s.expect("main.tf", codes...); s.Count("tfknown/statusChanged") == before {
 			t.Error("no statusChanged")
 		}
-		return s.rootStatus("main.tf")
+		return s.rootStatus()
 	}
 	if got := choose(object{"environment": "dev"}, "not-analysed"); got.Environment != "dev" {
 		t.Errorf("status: %+v", got)
@@ -144,13 +145,13 @@ func TestMistakesInTheSettingsFile(t *testing.T) {
 func TestSetState(t *testing.T) {
 	s := start(t, files{"main.tf": remoteText}, nil)
 	s.expectSeverity(2)
-	before := s.rootStatus("main.tf").State
+	before := s.rootStatus().State
 	set := func(state any) object { return object{"root": s.URI("."), "state": state} }
 
 	s.Call("tfknown/setState", set(`{"version":4,"resources":[]}`), nil)
 	s.expectSeverity(1)
 	mustContain(t, s.expectError("tfknown/setState", set(sizeState[:50]), requestFailed), "truncated")
-	if s.expectSeverity(1); s.rootStatus("main.tf").State == before {
+	if s.expectSeverity(1); s.rootStatus().State == before {
 		t.Errorf("the status still says %q", before)
 	}
 	s.Call("tfknown/setState", set(nil), nil)

@@ -162,7 +162,7 @@ func mayBeToldApart(a, b cty.Value) bool {
 		switch {
 		case diagnostics.HasErrors() || mayBeToldApart(element, other):
 			return true
-		case !shape.Keyed() && !(element.IsWhollyKnown() && other.IsWhollyKnown()):
+		case !shape.Keyed() && (!element.IsWhollyKnown() || !other.IsWhollyKnown()):
 			return false
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 // limitNumeral refuses text that reads as a huge number.
 func limitNumeral(text string) error {
-	if text == "" || !strings.Contains("+-.0123456789", text[:1]) || len(text) < maxExponent/4 && !strings.ContainsAny(text, "eEpP") {
+	if text == "" || !strings.ContainsAny(text[:1], "+-.0123456789") || len(text) < maxExponent/4 && !strings.ContainsAny(text, "eEpP") {
 		return nil
 	}
 	if len(text) > maxExponent {
@@ -109,7 +109,7 @@ func limitFormatted(args []cty.Value, rows int) error {
 			break
 		}
 		arg := args[position]
-		if strings.Contains("bdoxXeEfgG", letter) {
+		if strings.ContainsAny(letter, "bdoxXeEfgG") {
 			if err := limitNumerals([]cty.Value{arg}); err != nil {
 				return err
 			}
