@@ -266,6 +266,16 @@ resource "terraform_data" "a" {
 	}
 }
 
+func TestANullFlagWithoutADefaultIsNotGuessedSafely(t *testing.T) {
+	best := newTree(t, `
+-- app/main.tf --
+variable "enabled" { default = null }
+resource "terraform_data" "a" { count = var.enabled ? 1 : 0 }
+`).offers("app", newest).first()[0]
+	equal(t, "id", best.ID, "guard-null")
+	equal(t, "safe", best.Safe, false)
+}
+
 func TestAFixMustNotHarmAnotherRoot(t *testing.T) {
 	const files = `
 -- app/main.tf --

@@ -97,7 +97,9 @@ func (p *problem) guardAround(use hclsyntax.Expression, subject string) []candid
 		var candidates []candidate
 		for _, nothing := range p.nothingAt(expr) {
 			if expr == use && isSubject && (nothing == "0" || nothing == never) {
-				return propose(true, surround(use, "coalesce(", ", "+nothing+")"), "Take %s as %s when it is null", p.brief(use), nothing)
+				// Modules also use null for "decide for me", which may well be true.
+				return propose(false, surround(use, "coalesce(", ", "+nothing+")"),
+					"Take %s as %s when it is null: the code declares no default that says so", p.brief(use), nothing)
 			}
 			candidates = append(candidates, p.guard(expr, subject, nothing)...)
 		}
