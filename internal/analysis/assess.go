@@ -27,6 +27,8 @@ type failure struct {
 	defaults bool
 	// engines is set if only these older releases refuse it.
 	engines []dialect.Engine
+	// early means that validation refuses it, before any failure of the plan can hide it.
+	early bool
 	// hiddenBy is the failure that the plan stops at first, if any.
 	hiddenBy string
 }
@@ -145,13 +147,15 @@ func (a *analyzer) inValidation(site eval.Place, assessed *assessment) []*failur
 	}
 	in := a.plan.Validation(site.Node)
 	if outcome := in.Outcome(site.Block); outcome.Fails() && outcome.Problem != eval.Unknown {
+		f := newFailure(site, in, outcome)
 		// The plan's account of the same failure is the fuller one.
-		if i := slices.IndexFunc(assessed.failures, func(f *failure) bool {
-			return f.Problem == outcome.Problem && f.Sink == outcome.Sink && len(f.conditions) == 0
+		if i := slices.IndexFunc(assessed.failures, func(other *failure) bool {
+			return other.Problem == f.Problem && other.Sink == f.Sink && len(other.conditions) == 0
 		}); i >= 0 {
-			return assessed.failures[i : i+1]
+			f = assessed.failures[i]
 		}
-		return []*failure{newFailure(site, in, outcome)}
+		f.early = true
+		return []*failure{f}
 	}
 	a.validates[site.Block] = true
 	return nil

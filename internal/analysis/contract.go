@@ -77,7 +77,7 @@ func nesting(ty cty.Type) int {
 func (a *analyzer) hint(code Code, variable *config.Variable, f *failure, lead, advice string) {
 	finding := a.finding(f)
 	finding.Code, finding.Severity, finding.Advice = code, Hint, advice
-	finding.Message = lead + a.plan.Argument(f.Block).Name + " of " + f.address() + " " + complaint(f) + " and the plan fails."
+	finding.Message = lead + a.plan.Argument(f.Block).Name + " of " + f.address() + " " + complaint(f) + ", and the plan can fail."
 	finding.Address, finding.Range, finding.Sink, finding.Calls = "var."+variable.Name, variable.Header, variable.Header, nil
 	finding.Trace = a.contractTrace(f)
 	a.result.Findings = append(a.result.Findings, finding)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
@@ -71,9 +72,14 @@ func knownResults(argument string, outcomes []*eval.Outcome) (label, detail stri
 		if v.Is(value.Private) {
 			return "known", argument + " is known at plan time. Its value is not shown, as it derives from state or from something sensitive."
 		}
+		if len(labels) > few {
+			continue
+		}
 		var short, long string
 		if v.Kind == value.Composite {
-			short, long = keysOf(v)
+			if short = quantity(v.Len(), "key"); len(details) <= few {
+				long = short + sampleKeys(v)
+			}
 		} else {
 			short = show(v.Unmarked())
 			long = short
@@ -92,8 +98,8 @@ func knownResults(argument string, outcomes []*eval.Outcome) (label, detail stri
 		argument + " is known at plan time, and differs between the module's instances: " + strings.Join(details[:min(len(details), few)], "; ") + "."
 }
 
-func keysOf(collection *value.Value) (short, long string) {
-	short = quantity(collection.Len(), "key")
+// sampleKeys lists the first few keys in brackets, or returns "".
+func sampleKeys(collection *value.Value) string {
 	var keys []string
 	for i := range min(collection.Len(), few) {
 		if collection.Shape().Keyed() {
@@ -103,12 +109,12 @@ func keysOf(collection *value.Value) (short, long string) {
 		}
 	}
 	if len(keys) == 0 {
-		return short, short
+		return ""
 	}
 	if collection.Len() > len(keys) {
 		keys = append(keys, "…")
 	}
-	return short, short + " (" + strings.Join(keys, ", ") + ")"
+	return " (" + strings.Join(keys, ", ") + ")"
 }
 
 func decidedBy(inputs value.Inputs) string {
@@ -144,7 +150,8 @@ func inputSteps(inputs value.Inputs) []Step {
 func show(constant cty.Value) string {
 	const maxRunes = 120
 	if constant.Type() == cty.Number && !constant.IsNull() {
-		return constant.AsBigFloat().Text('g', 15)
+		number, _ := constant.AsBigFloat().Float64()
+		return strconv.FormatFloat(number, 'g', 15, 64)
 	}
 	text := string(hclwrite.TokensForValue(constant).Bytes())
 	if lines := strings.Split(text, "\n"); len(lines) > 1 {

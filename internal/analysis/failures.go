@@ -31,7 +31,7 @@ func (a *analyzer) reportFailures() {
 		}
 	}
 	for _, f := range distinct {
-		if f.Problem == eval.Unknown && len(fatal) > 0 {
+		if !f.early && a.plan.Argument(f.Block).Range().Overlaps(f.Sink) && len(fatal) > 0 {
 			if first, ok := a.world.WaitsFor(f.Place, fatal); ok {
 				f.hiddenBy = eval.Qualify(first.Node.Address(), first.Block.Address)
 			}
@@ -69,7 +69,7 @@ func (a *analyzer) finding(f *failure) Finding {
 		Message:  a.message(f), Advice: a.advice(f),
 		Root: a.Module.Dir, Address: f.address(),
 		Sink: f.Sink, Range: a.blame(f), Site: argument.Range(),
-		Trace: a.trace(f), Hops: a.hops(f.steps), Calls: callsTo(f.Node),
+		Trace: a.trace(f), Hops: a.hops(f.steps), Calls: callsTo(f.Node), NewEnvironment: f.newEnvironment,
 	}
 }
 

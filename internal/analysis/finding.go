@@ -26,6 +26,8 @@ type Finding struct {
 	Site hcl.Range
 	// Hops is the whole way from the origin to the sink, for those who would mend it.
 	Hops []Hop
+	// NewEnvironment means that the next plan passes, thanks to the state in sight.
+	NewEnvironment bool
 	// Fixes is empty until package fix has proven some.
 	Fixes []Fix
 }

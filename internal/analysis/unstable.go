@@ -269,7 +269,7 @@ func (s *unstableSearch) report(input *value.Input, in *eval.Instance, block *co
 		finding.Trace = []Step{{by.header, by.address + " rewrites the file during apply"}, {input.Range, input.Name + "() is evaluated during the plan, and again after that"}}
 	} else {
 		finding.Severity = Info
-		finding.Message = fmt.Sprintf(`%s flows into %s of %s. If a saved plan is applied in another folder or by another user, the value changes and the apply fails with "Provider produced inconsistent final plan".`,
+		finding.Message = fmt.Sprintf(`%s flows into %s of %s. If a saved plan is applied in another folder or by another user, the value can change, and the apply then fails with "Provider produced inconsistent final plan".`,
 			input.Name, argument, address)
 		finding.Advice = "Use path.module or path.root, which are relative, or an input variable."
 		finding.Trace = []Step{{input.Range, input.Name + " depends on where the engine runs"}}

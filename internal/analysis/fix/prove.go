@@ -47,7 +47,8 @@ func (pr *proof) attempt(first recipe, c candidate) (analysis.Fix, bool) {
 			return fix, false
 		}
 		remaining := pr.remaining(after)
-		if remaining == nil || r.id == addMovedBlock.id && onlyInNewEnvironment(*remaining) {
+		// The warning about a new environment was true before as well, and no moved block can cure it.
+		if remaining == nil || r.id == addMovedBlock.id && remaining.NewEnvironment {
 			fix.Title, fix.Edits = joinTitles(titles), changes.edits()
 			return fix, (remaining != nil || pr.settled(after)) && !Harms(pr.before, after) && !pr.original.project.HarmsOthers(p.ctx, fix.Edits)
 		}
