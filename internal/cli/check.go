@@ -35,6 +35,7 @@ type checkFlags struct {
 	planFlags
 	format, failOn, color   *string
 	fix, unsafeFixes, diff  bool
+	verdictsOnly            bool
 	baseline, writeBaseline string
 	paths                   []string
 }
@@ -48,6 +49,7 @@ func (p *Process) parseCheckFlags(arguments []string) (*checkFlags, error) {
 	flags.BoolVar(&f.fix, "fix", false, "apply safe fixes until none is left")
 	flags.BoolVar(&f.unsafeFixes, "unsafe-fixes", false, "as --fix, then also the best fix that changes addresses, ordering or an interface")
 	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a diff and change nothing")
+	flags.BoolVar(&f.verdictsOnly, "no-fixes", false, "list no fixes, which saves an analysis for each")
 	flags.StringVar(&f.baseline, "baseline", "", "report only findings that are not in `FILE`")
 	flags.StringVar(&f.writeBaseline, "write-baseline", "", "accept all present findings by writing them to `FILE`")
 	f.color = addColorFlag(flags)
@@ -58,6 +60,8 @@ func (p *Process) parseCheckFlags(arguments []string) (*checkFlags, error) {
 	switch {
 	case f.diff && *f.format != "text":
 		return nil, errors.New("--diff prints a diff in place of the report, so it takes no --format; json and sarif list the edits of each fix")
+	case f.verdictsOnly && f.fixes():
+		return nil, errors.New("--no-fixes cannot be used with --fix, --unsafe-fixes or --diff")
 	case f.diff && f.writeBaseline != "":
 		return nil, errors.New("--diff changes nothing, so it cannot be used with --write-baseline")
 	}

@@ -29,6 +29,13 @@ func TestFixAppliesSafeFixesUntilNoneIsLeft(t *testing.T) {
 	p.finds("")
 }
 
+func TestNoFixesKeepsTheFindings(t *testing.T) {
+	p := newProject(t, nullTest)
+	mentions(t, p.expect(exitFindings, "check").stdout, "Safe fix")
+	lacks(t, p.expect(exitFindings, "check --no-fixes").stdout, "Safe fix")
+	mentions(t, p.expect(exitFailure, "check --no-fixes --fix").stderr, "cannot be used with")
+}
+
 func TestFixAloneAppliesNothingUnsafe(t *testing.T) {
 	p := newProject(t, lockMismatch)
 	mentions(t, p.expect(exitFindings, "check --fix").stdout, "Fix to review (--unsafe-fixes):")

@@ -88,7 +88,7 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root workspace.Root, files *
 	if r.baseline != nil {
 		done.findings = r.baseline.NewFindings(result, files)
 	}
-	if r.flags.fixes() || *r.flags.format != "github" && r.flags.writeBaseline == "" {
+	if r.flags.fixes() || *r.flags.format != "github" && r.flags.writeBaseline == "" && !r.flags.verdictsOnly {
 		done.findings, done.crashes = withFixes(ctx, r.snapshot, root, done.findings, r.provesFrom(ctx, result))
 	}
 	return done

@@ -129,7 +129,7 @@ func checkWith(binary string) checkFunc {
 			limited, cancel := context.WithTimeout(ctx, checkTimeout)
 			defer cancel()
 			var stdout, stderr bytes.Buffer
-			process := exec.CommandContext(limited, binary, casefile.CheckArgs(engine)...)
+			process := exec.CommandContext(limited, binary, append(casefile.CheckArgs(engine), "--no-fixes")...)
 			process.Dir, process.Stdout, process.Stderr = dir, &stdout, &stderr
 			failure := process.Run()
 			if ctx.Err() != nil || process.ProcessState == nil {

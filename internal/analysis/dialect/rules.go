@@ -10,7 +10,8 @@ type Rules struct {
 	PreciseTry bool
 	// ShortCircuit lets one side decide && and || (logical-operators).
 	ShortCircuit bool
-	// InstanceDependsOn makes depends_on = [module.x[0]] defer reads (data-deferred-by-depends-on).
+	// InstanceDependsOn makes a depends_on that names one instance defer reads. Without it only a
+	// data source's own entry for a resource does (data-deferred-by-depends-on, depends-on-an-instance).
 	InstanceDependsOn bool
 	// ImpliedModuleMove keeps a module's objects when it gains count (state-address-change).
 	ImpliedModuleMove bool

@@ -25,7 +25,7 @@ type operation struct {
 	// whatever the values of the opaque ones are. It may be nil.
 	strict func(args []*value.Value, result cty.Type) bool
 	// loose reports whether the engine may know more of an unknown result than we do. It may be nil.
-	loose func(args []*value.Value) bool
+	loose func(args []*value.Value, survey *value.Survey) bool
 	// failed is the type of the result after an error, which a conditional still unifies.
 	failed cty.Type
 }
@@ -115,7 +115,7 @@ func (s *scope) decide(op *operation, args []*value.Value) *value.Value {
 	if survey.Choice && !strict && !result.IsWhollyKnown() {
 		return pessimistic(args, func(args []*value.Value) *value.Value { return s.decide(op, args) })
 	}
-	loose := op.loose != nil && op.loose(args)
+	loose := op.loose != nil && op.loose(args, survey)
 	v := value.FromView(result, !survey.Blurred(), func(view cty.Value) *value.Value {
 		return s.label(view, op, survey, strict, loose)
 	})
@@ -152,7 +152,7 @@ func (s *scope) label(view cty.Value, op *operation, survey *value.Survey, stric
 		return value.Join(survey.Inputs, unknown, opaque)
 	case loose && view.Type() == cty.Bool:
 		return suspect(unknown, survey.Inputs)
-	case loose || survey.Loose && view.Type() == cty.DynamicPseudoType:
+	case loose || (survey.Loose || survey.Blurred()) && view.Type().HasDynamicTypes():
 		return unknown.Loosened()
 	}
 	return unknown

@@ -102,17 +102,13 @@ type call struct {
 func (c *call) here() value.Step { return c.step(value.Function, c.expr, c.name) }
 
 func (c *call) throughCty() *value.Value {
-	op := &operation{step: c.here(), operands: c.expr.Args, run: invoke(c.function), strict: c.strict}
+	op := &operation{step: c.here(), operands: c.expr.Args, run: invoke(c.function), strict: c.strict, loose: c.loose}
 	switch c.name {
 	case "timestamp", "uuid", "bcrypt":
 		origin := value.NewUnknown(cty.DynamicVal, value.Begin(c.step(value.Impure, c.expr, c.name)))
 		return c.refined(origin, cty.UnknownVal(cty.String).RefineNotNull())
 	case "yamldecode", "jsondecode", "file", "fileset":
 		op.run = c.cached(op.run)
-	case "format":
-		op.loose = func(args []*value.Value) bool { return len(args) > 0 && args[0].Kind != value.Known }
-	case "length", "startswith", "contains", "coalesce":
-		op.loose = anyLoose
 	}
 	if c.name == "coalesce" {
 		for _, arg := range c.args {
@@ -181,6 +177,19 @@ func textOf(v *value.Value) string {
 	return v.Unmarked().AsString()
 }
 
+// loose reports whether the function would make use of what the engine knows of an argument and we
+// do not. Few look into an unknown string, but any may use a collection's type or length.
+func (c *call) loose(args []*value.Value, survey *value.Survey) bool {
+	switch c.name {
+	case "format", "formatlist":
+		return len(args) > 0 && args[0].Kind != value.Known || survey.Vague && c.name == "formatlist"
+	case "length", "startswith", "contains", "index", "coalesce", "jsonencode", "lookup", "element", "one":
+		// The start of an encoded collection does not depend on what is in it.
+		return anyLoose(args, survey) && (c.name != "jsonencode" || args[0].Kind == value.Unknown)
+	}
+	return slices.ContainsFunc(args, func(v *value.Value) bool { return v.Loose && v.Kind == value.Unknown && v.Type() != cty.String })
+}
+
 // strict reports whether the unknown in the arguments spoils the result whatever the opaque ones are.
 func (c *call) strict(args []*value.Value, result cty.Type) bool {
 	switch c.name {
@@ -191,7 +200,7 @@ func (c *call) strict(args []*value.Value, result cty.Type) bool {
 		return args[0].Kind == value.Unknown
 	case "merge", "concat":
 		return slices.ContainsFunc(args, func(v *value.Value) bool { return v.Kind == value.Unknown })
-	case "compact", "distinct", "split", "range", "regex", "regexall", "cidrsubnets", "matchkeys", "transpose",
+	case "compact", "distinct", "split", "range", "regex", "regexall", "cidrsubnets", "transpose",
 		"jsondecode", "yamldecode", "csvdecode", "fileset", "fileexists", "strcontains", "endswith":
 		return true
 	case "index":

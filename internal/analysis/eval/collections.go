@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -216,10 +217,11 @@ func (c *call) slice() *value.Value {
 func (c *call) zipmap() *value.Value {
 	keys, values := c.args[0], c.args[1]
 	switch {
-	case !ordered(keys) || !ordered(values) || keys.Traits()&^value.Harmless != 0:
+	case !ordered(keys) || !ordered(values) || keys.Traits()&^(value.Harmless|value.HasMarks) != 0:
 		return nil
 	case keys.Traits()&value.HasOpaque != 0 || isOpen(values):
-		return c.pooled(value.Object, values).WithInputs(value.Examine(keys).Inputs)
+		survey := value.Examine(keys)
+		return c.pooled(value.Object, values).WithInputs(survey.Inputs).After(cmp.Or(survey.Marked, unmarked))
 	}
 	names, elements := elementsOf(keys), elementsOf(values)
 	if len(names) != len(elements) || len(names) == 0 {

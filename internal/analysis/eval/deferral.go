@@ -171,8 +171,9 @@ func (in *Instance) dependedOn(node *Node, entry hcl.Traversal, ofModule bool) *
 	}
 	var cause *value.Value
 	_, isBlock := target.declaration.(*config.Block)
+	namesInstance := nameAt(entry, len(entry)-1) == "" && (isBlock || target.declaration == closing)
 	switch {
-	case target.declaration == closing && len(entry) == 3 && nameAt(entry, 2) == "" && !in.rules.InstanceDependsOn:
+	case namesInstance && (ofModule || !isBlock) && !in.rules.InstanceDependsOn:
 	case isBlock && !ofModule:
 		cause = in.changeOf(target)
 	case !ofModule:

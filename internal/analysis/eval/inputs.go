@@ -174,6 +174,9 @@ func (e *Evaluator) sized(b *Binding) *value.Value {
 		elements[i] = e.valueOf(part)
 		if b.Shape == value.Set && part.Type == cty.String {
 			elements[i] = value.Of(cty.StringVal("key" + strconv.Itoa(i))) // a set's elements must differ
+			if hinted := slices.IndexFunc(b.Input.Hints, func(h cty.Value) bool { return h.Type() == cty.String }); i == 0 && hinted >= 0 {
+				elements[i] = value.Of(b.Input.Hints[hinted])
+			}
 		}
 	}
 	if b.Shape.Keyed() {

@@ -85,8 +85,8 @@ func boundedArithmetic(run func([]cty.Value) (cty.Value, error)) func([]cty.Valu
 
 func always([]*value.Value, cty.Type) bool { return true }
 
-func anyLoose(args []*value.Value) bool {
-	return slices.ContainsFunc(args, func(v *value.Value) bool { return v.Loose })
+func anyLoose(args []*value.Value, survey *value.Survey) bool {
+	return survey.Vague || slices.ContainsFunc(args, func(v *value.Value) bool { return v.Loose })
 }
 
 // unrefined reports whether an operand is an unknown that no value of the other can be told from.
@@ -142,9 +142,9 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 	case isEmptyString(left) || isEmptyString(right):
 		op.step.Kind = value.EmptyTest
 	}
-	op.loose = func(args []*value.Value) bool {
-		return slices.ContainsFunc(args, func(v *value.Value) bool {
-			return v.Loose && v.Type() != cty.DynamicPseudoType && (!nullTest || v.Inputs != nil)
+	op.loose = func(args []*value.Value, survey *value.Survey) bool {
+		return survey.Vague || slices.ContainsFunc(args, func(v *value.Value) bool {
+			return v.Loose && v.Type() != cty.DynamicPseudoType && !nullTest
 		})
 	}
 	return s.decide(op, []*value.Value{left, right})

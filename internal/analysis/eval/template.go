@@ -59,7 +59,7 @@ func knownText(parts []*value.Value) (*value.Value, bool) {
 
 // prefixHidden reports whether something opaque comes before the first unknown part of a string,
 // so that the engine knows a longer prefix than we do.
-func (s *scope) prefixHidden(parts []*value.Value) bool {
+func (s *scope) prefixHidden(parts []*value.Value, _ *value.Survey) bool {
 	for _, part := range parts {
 		if part.Kind == value.Unknown {
 			break
@@ -97,7 +97,11 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 		return subject
 	}
 	if subject.Kind != value.Known || variables.Kind != value.Composite {
-		return s.unmodelled(e, name, args)
+		v := s.unmodelled(e, name, args)
+		if v.Kind == value.Unknown && subject.Kind != value.Unknown && variables.Kind != value.Unknown {
+			return suspect(v, subject.Inputs) // the template may not use what is unknown
+		}
+		return v
 	}
 	text, at := subject.Unmarked().AsString(), name
 	if name == "templatefile" {

@@ -87,9 +87,10 @@ type Survey struct {
 	Unknown, Suspect     *Value
 	Unsure, Null, Marked *Value
 	Opaque, Choice       bool
-	Loose                bool
-	Marks                Marks
-	Inputs               Inputs
+	// Vague is an unknown that is Loose because of an input, so that a replay can make it exact.
+	Loose, Vague bool
+	Marks        Marks
+	Inputs       Inputs
 }
 
 // Examine walks values to their leaves, evaluating whatever is lazy.
@@ -133,6 +134,7 @@ func (s *Survey) visit(v *Value, around *enclosure, certain bool) {
 			s.Null = around.takeOut(v)
 		}
 	case Unknown:
+		s.Vague = s.Vague || v.Loose && around.takeOut(v).Traits()&HasInputs != 0
 		slot := &s.Suspect
 		if certain {
 			slot = &s.Unknown
