@@ -73,8 +73,8 @@ func (o *object) findFate() *fate {
 	for _, name := range names {
 		if !o.ignores(name) {
 			consider(o.compare(name, prior))
-		} else if unknown := o.unknownBesideIgnored(name); unknown != nil {
-			consider(o.changed(o.effectOf(name), prior, unknown.Trail, "its "+name+" is unknown", ""))
+		} else {
+			consider(o.compareUnignored(name, prior))
 		}
 	}
 	for _, trigger := range o.block.ReplaceTriggeredBy {
@@ -87,22 +87,26 @@ func (o *object) ignores(name string) bool {
 	return o.block.IgnoreAllChanges || slices.ContainsFunc(o.block.IgnoreChanges, func(t hcl.Traversal) bool { return nameAt(t, 0) == name })
 }
 
-// unknownBesideIgnored finds an unknown in a map of which ignore_changes names only other keys.
-func (o *object) unknownBesideIgnored(name string) *value.Value {
+// compareUnignored is compare for a map of which ignore_changes names only some keys.
+func (o *object) compareUnignored(name string, prior *priorObject) *fate {
 	given := o.set(name)
-	if o.block.IgnoreAllChanges || given == nil || given.Kind != value.Composite || !given.Shape().Keyed() {
+	if o.block.IgnoreAllChanges || given == nil || !given.Shape().Keyed() || given.Expand().Kind != value.Composite {
 		return nil
 	}
-	var rest []*value.Value
+	given = given.Expand()
+	rest := map[string]*value.Value{}
 	for i, key := range given.Keys() {
 		if !slices.ContainsFunc(o.block.IgnoreChanges, func(t hcl.Traversal) bool {
 			words := wordsOf(nil, t)
 			return words[0].name == name && (len(t) == 1 || words[0].index == indexOf(cty.StringVal(key)) || nameAt(t, 1) == key)
 		}) {
-			rest = append(rest, given.Element(i))
+			rest[key] = given.Element(i)
 		}
 	}
-	return value.Examine(rest...).Unknown
+	if len(rest) == 0 {
+		return nil
+	}
+	return o.compareGiven(name, value.NewObject(rest), prior, false)
 }
 
 func (o *object) changed(act action, prior *priorObject, trail *value.Trail, because, doubt string) *fate {
@@ -149,13 +153,18 @@ func (o *object) compare(name string, prior *priorObject) *fate {
 			given = untypedNull
 		}
 	}
-	survey := value.Examine(given)
+	return o.compareGiven(name, given, prior, effect != alter)
+}
+
+func (o *object) compareGiven(name string, given *value.Value, prior *priorObject, exact bool) *fate {
+	effect, survey := o.effectOf(name), value.Examine(given)
+	rewritten := o.schema != nil && o.schema.Attributes[name].Rewritten
 	switch {
 	case survey.Unknown != nil:
 		return o.changed(effect, prior, survey.Unknown.Trail, "its "+name+" is unknown", "")
 	case survey.Unsure != nil:
 		return &fate{action: undecided, prior: prior, cause: survey.Unsure}
-	case survey.Opaque || attribute != nil && attribute.Rewritten || prior.holds(name, given, effect != alter):
+	case survey.Opaque || rewritten || prior.holds(name, given, exact):
 		return nil
 	case effect == alter:
 		return o.changed(effect, prior, nil, "its "+name+" differs from the state", "the provider may see no difference in "+name)
