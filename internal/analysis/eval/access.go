@@ -218,7 +218,7 @@ func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 		return value.NewOpen(shape, element, source.Inputs).After(source)
 	}
 
-	source = source.Expand()
+	source = inAnyOrder(source.Expand())
 	if source.Len() == 0 && shape == value.List {
 		element := each(value.NewUnknown(cty.UnknownVal(source.Type().ElementType()), nil))
 		return value.Of(cty.ListValEmpty(element.Type())).After(source)

@@ -263,7 +263,7 @@ func (c *call) flattenInto(b *builder, v *value.Value) {
 		if v.Shape() == value.Set && v.Len() > 1 && v.Traits()&value.HasUnknown != 0 {
 			b.decide(value.Examine(v).Unknown, c.here())
 		}
-		b.shaping = b.shaping.After(v)
+		b.shaping, v = b.shaping.After(v), inAnyOrder(v)
 		for i := range v.Len() {
 			c.flattenInto(b, v.Element(i))
 		}

@@ -30,6 +30,9 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 	b.shaping = b.shaping.After(source)
 	// The source's marks go to the result as a whole, not to the symbols.
 	source = source.WithoutMarks(value.Sensitive | value.Ephemeral).Expand()
+	if e.KeyExpr == nil {
+		source = inAnyOrder(source)
+	}
 	if source.Kind != value.Composite {
 		s.risks++
 		key, element := representative(source)

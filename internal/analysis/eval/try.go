@@ -32,7 +32,10 @@ func (s *scope) attempt(e *hclsyntax.FunctionCallExpr, arg hclsyntax.Expression,
 			return v
 		case v.Kind == value.Failed:
 			return fail(v).WithInputs(v.Inputs)
-		case v.Traits()&(value.Unsettled&^value.HasChoice|value.HidesUnknown) == 0:
+		case v.Kind == value.Unsure:
+			return v.WithView(cty.DynamicVal)
+		case !s.rules.PreciseTry, // such an engine lets through an unknown that no reference brought
+			v.Traits()&(value.Unsettled&^value.HasChoice|value.HidesUnknown) == 0:
 			return succeed(v)
 		}
 		survey := value.Examine(v)

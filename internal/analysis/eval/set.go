@@ -1,0 +1,71 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+)
+
+// set builds a set from elements of one type. Their marks go to the set as a whole.
+func (in *Instance) set(elements []*value.Value, step value.Step) *value.Value {
+	survey := value.Examine(elements...)
+	views := make([]cty.Value, len(elements))
+	for i, element := range elements {
+		views[i], _ = element.Unmarked().UnmarkDeep()
+	}
+	view := value.Assemble(value.Set, nil, views)
+	var v *value.Value
+	switch {
+	case survey.Unknown != nil:
+		v = value.NewSequence(value.Set, distinct(elements, views, view)).Via(step)
+	case survey.Choice:
+		return pessimistic(elements, func(worst []*value.Value) *value.Value { return in.set(worst, step) })
+	case survey.Unsure != nil:
+		v = survey.Unsure.WithView(cty.UnknownVal(view.Type()))
+	case survey.Opaque && survey.Null == nil && elements[0].Type() != cty.Number && elements[0].Type() != cty.Bool:
+		v = value.NewOpen(value.Set, anyOf(survey.Inputs, elements).Bare().WithInputs(survey.Inputs), nil)
+	case survey.Opaque || survey.Null != nil:
+		v = value.NewSequence(value.Set, distinct(elements, views, view))
+	default:
+		v = value.Of(view)
+	}
+	if survey.Marked != nil && survey.Unknown == nil {
+		v = v.WithTrail(survey.Marked.Trail.Then(step))
+	}
+	return v.WithMarks(survey.Marks).WithInputs(survey.Inputs)
+}
+
+// inAnyOrder prepares a collection for use by position. The order of a set depends on the values of
+// its elements, so if one is opaque, any of them may come at any place.
+func inAnyOrder(v *value.Value) *value.Value {
+	if v.Kind != value.Composite || v.Shape() != value.Set || v.Len() < 2 || v.Traits()&(value.HasOpaque|value.HasUnsure) == 0 {
+		return v
+	}
+	element := value.Join(value.Examine(v).Inputs, elementsOf(v.Bare())...)
+	return value.NewSequence(value.Set, slices.Repeat([]*value.Value{element}, v.Len())).Within(v)
+}
+
+// distinct returns the elements that a set keeps, in its order.
+func distinct(elements []*value.Value, views []cty.Value, set cty.Value) []*value.Value {
+	const maxSorted = 200 // matching takes quadratic time, and the order of such a set rarely matters
+	if len(elements) > maxSorted || !set.Type().IsSetType() {
+		return elements
+	}
+	used := make([]bool, len(elements))
+	var kept []*value.Value
+	for _, member := range set.AsValueSlice() {
+		for i, view := range views {
+			if !used[i] && view.RawEquals(member) {
+				used[i] = true
+				kept = append(kept, elements[i].WithoutMarks(value.Sensitive|value.Ephemeral))
+				break
+			}
+		}
+	}
+	if len(kept) != set.LengthInt() {
+		return elements
+	}
+	return kept
+}
