@@ -191,7 +191,7 @@ func candidates(input *value.Input) []eval.Binding {
 	case dynamic:
 		sized(value.Object, 1)
 		sized(value.Tuple, 1, 2, 0)
-		equals(cty.StringVal(sampleText))
+		equals(cty.StringVal(sampleText), cty.True, cty.False)
 	}
 	if input.MayBeAbsent && input.Kind == value.Variable {
 		bindings = append(bindings, eval.Binding{Input: input, Form: eval.Absent})

@@ -117,6 +117,8 @@ func (c *call) throughCty() *value.Value {
 	}
 	v := c.decide(op, c.args)
 	switch {
+	case v.Kind == value.Opaque && strings.HasPrefix(c.name, "set"):
+		return after(v, c.args...) // cty drops marks when it cannot tell an argument's type
 	case v.Kind != value.Known && v.Kind != value.Opaque || len(c.args) == 0:
 	case funcs.ReadsFile(c.name):
 		path := c.args[0]

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 
@@ -124,11 +123,11 @@ func (e *Evaluator) binding(input *value.Input) *Binding {
 func (e *Evaluator) valueOf(input *value.Input) *value.Value {
 	b := e.binding(input)
 	if b != nil && b.Form == Present && input.Type.IsObjectType() {
-		names := slices.Sorted(maps.Keys(input.Type.AttributeTypes()))
-		return value.NewLazy(value.Lazy{
-			Shape: value.Object, Keys: names, Traits: value.HasOpaque | e.givenTraits(),
-			Fetch: func(i int) *value.Value { return e.valueOf(e.world.PartOf(input, cty.StringVal(names[i]))) },
-		})
+		attributes := map[string]*value.Value{}
+		for name := range input.Type.AttributeTypes() {
+			attributes[name] = e.valueOf(e.world.PartOf(input, cty.StringVal(name))).AsUnsure()
+		}
+		return value.NewObject(attributes)
 	}
 	if b == nil || b.Form == Present {
 		v := value.OfInput(input)
@@ -152,14 +151,6 @@ func (e *Evaluator) valueOf(input *value.Input) *value.Value {
 	return e.root.convert(v.Via(assumed), conversion{input.Type, input.Defaults, value.Step{Kind: value.Type, At: assumed.At, Name: input.Name}, input.Type})
 }
 
-// givenTraits is Unexplored if a part of an input may be something other than known or opaque.
-func (e *Evaluator) givenTraits() value.Traits {
-	if slices.ContainsFunc(e.Bindings, func(b Binding) bool { return b.Form == Given }) {
-		return value.Unexplored
-	}
-	return 0
-}
-
 func (e *Evaluator) sized(b *Binding) *value.Value {
 	var keys []string
 	elements := make([]*value.Value, b.Len)
@@ -171,6 +162,11 @@ func (e *Evaluator) sized(b *Binding) *value.Value {
 		}
 		part := e.world.PartOf(b.Input, key)
 		part.MayBeAbsent = false
+		for _, constant := range b.Input.Hints {
+			if constant.Type() == cty.String { // such as what contains() looks for
+				part.Hint(constant)
+			}
+		}
 		elements[i] = e.valueOf(part)
 		if b.Shape == value.Set && part.Type == cty.String {
 			elements[i] = value.Of(cty.StringVal("key" + strconv.Itoa(i))) // a set's elements must differ
