@@ -157,11 +157,16 @@ func (s *scope) pickOpaque(collection, key *value.Value, at value.Located) *valu
 	if diagnostics.HasErrors() {
 		return missing(at)
 	}
-	if !collection.NotNull() || collection.Shape() != value.Object {
+	var input *value.Input
+	if self := collection.Self(); self != nil && key.Kind == value.Known && key.Type() != cty.Bool && !key.Is(value.Private) {
+		input = s.world.PartOf(self, key.Unmarked())
+	}
+	// A part that a replay has given a value is there.
+	if (!collection.NotNull() || collection.Shape() != value.Object) && s.binding(input) == nil {
 		s.risks++
 	}
-	if self := collection.Self(); self != nil && key.Kind == value.Known && key.Type() != cty.Bool && !key.Is(value.Private) {
-		part := s.valueOf(s.world.PartOf(self, key.Unmarked()))
+	if input != nil {
+		part := s.valueOf(input)
 		return part.WithMarks(collection.Marks).WithTrail(part.Trail.Concat(collection.Trail))
 	}
 	return value.NewOpaque(view.Type(), key.Inputs).Within(collection)

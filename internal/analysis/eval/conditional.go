@@ -98,12 +98,16 @@ func vague(v *value.Value) bool {
 // choose takes a branch. The other one still has a say in the type, and in the marks.
 func (s *scope) choose(e *hclsyntax.ConditionalExpr, condition, taken, other *value.Value) *value.Value {
 	v := taken.Each(func(v *value.Value) *value.Value {
-		if v.Kind == value.Failed || v.Kind == value.Unsure || other.IsNull() && other.Type() == cty.DynamicPseudoType {
+		untyped := v.Kind == value.Unknown && v.Type() == cty.DynamicPseudoType // is never converted
+		if untyped || v.Kind == value.Failed || v.Kind == value.Unsure || other.IsNull() && other.Type() == cty.DynamicPseudoType {
 			return v
 		}
 		ty, ok := unify(v, other)
 		switch {
 		case (vague(v) || vague(other)) && (!ok || !v.Type().IsPrimitiveType() && v.Kind != value.Opaque):
+			if v.Traits()&value.HasUnknown != 0 {
+				v = v.WithInputs(other.Inputs) // a replay can then learn the type
+			}
 			return v.Loosened()
 		case !ok:
 			return failure(e, "the branches have different types")
