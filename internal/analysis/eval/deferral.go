@@ -51,7 +51,7 @@ func (o *object) deferral() *value.Value {
 	o.fate = &fate{cause: value.NewUnsure(cycleGap(o.block.Header))}
 	var arguments []*value.Value
 	for _, name := range ArgumentNames(o.block.Body) {
-		arguments = append(arguments, o.set(name))
+		arguments = append(arguments, o.received(name))
 	}
 	header := value.Span(o.block.Header)
 	step := o.noted(value.Deferred, header, o.block.Address, o.block.Address+" has an unknown argument, so it is read only during apply")

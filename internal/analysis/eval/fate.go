@@ -140,7 +140,7 @@ func (o *object) compare(name string, prior *priorObject) *fate {
 			return nil
 		}
 	}
-	effect, given := o.effectOf(name), o.set(name)
+	effect, given := o.effectOf(name), o.received(name)
 	if given == nil || given.IsNull() {
 		switch {
 		case attribute == nil || effect == alter:

@@ -63,6 +63,19 @@ func (o *object) set(name string) *value.Value {
 	return v
 }
 
+// received is what the provider gets for an argument, or nil. Conversion can make more known:
+// an unknown object with no attributes is a known, empty map.
+func (o *object) received(name string) *value.Value {
+	v := o.set(name)
+	if v == nil || o.schema == nil || v.Traits()&(value.HasUnknown|value.HidesUnknown) == 0 {
+		return v
+	}
+	if attribute := o.schema.Attributes[name]; attribute != nil && attribute.Nested == nil {
+		return o.convert(v, conversion{to: attribute.Type, result: attribute.Type, step: o.typeStep(slot{path: name})}).AsUnsure()
+	}
+	return v
+}
+
 func (o *object) value() *value.Value {
 	if o.whole != nil {
 		return o.whole

@@ -40,7 +40,7 @@ func (o *object) unset(at slot) *value.Value {
 func (o *object) derived(at slot, cause *value.Value) *value.Value {
 	var given []*value.Value
 	for _, name := range at.attribute.KnownGiven {
-		if v := o.set(name); v != nil && !v.IsNull() {
+		if v := o.received(name); v != nil && !v.IsNull() {
 			given = append(given, v)
 		}
 	}
