@@ -197,17 +197,22 @@ func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 	if sequence && source.Shape() != value.Tuple {
 		shape = value.List
 	}
+	// Older engines leave the marks of a single value on the element that it becomes.
+	around := source
+	if !s.rules.MarksSurvive && (!sequence || source.Kind == value.Unknown) {
+		around = source.WithoutMarks(value.Sensitive | value.Ephemeral)
+	}
 	switch {
 	case source.Kind == value.Failed || source.Kind == value.Unsure:
 		return source.WithView(cty.DynamicVal)
 	case source.IsNull() && sequence:
 		return nullFailure(source, e.Source, "a null list cannot be splatted")
 	case source.IsNull():
-		return value.Of(cty.EmptyTupleVal).After(source)
+		return value.Of(cty.EmptyTupleVal).After(around)
 	case !sequence && source.NotNull():
-		return collect(value.Tuple, nil, []*value.Value{each(source)}).After(source)
+		return collect(value.Tuple, nil, []*value.Value{each(source)}).After(around)
 	case source.Kind == value.Unknown:
-		return s.splatUnknown(source, each)
+		return s.splatUnknown(around, each)
 	case source.Kind == value.Opaque || source.Kind == value.Open:
 		s.risks++
 		item := source
@@ -220,7 +225,7 @@ func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 		if element.Kind == value.Failed {
 			return value.Join(source.Inputs, value.Of(cty.EmptyTupleVal), element, missing(e))
 		}
-		return value.NewOpen(shape, element, source.Inputs).After(source)
+		return value.NewOpen(shape, element, source.Inputs).After(around)
 	}
 
 	source = inAnyOrder(source.Expand())

@@ -185,7 +185,10 @@ func (x *expansion) child(i int) *Instance {
 	}
 	if x.children[i] == nil {
 		x.in.world.steps += stepsPerInstance
-		x.children[i] = &Instance{Evaluator: x.in.Evaluator, Node: x.in.Node.Child(x.block), Parent: x.in, made: x, each: x.each[i]}
+		x.children[i] = &Instance{
+			Evaluator: x.in.Evaluator, Node: x.in.Node.Child(x.block), Parent: x.in, each: x.each[i],
+			existence: bothExist(x.in.existence, x.existence),
+		}
 		x.children[i].wider = x.widerChild(i)
 	}
 	return x.children[i]

@@ -15,9 +15,9 @@ type Instance struct {
 	Node   *Node
 	Parent *Instance
 
-	// made is the expansion of the call that made the instance, and each its place in that.
-	made *expansion
-	each *repetition
+	// each is the instance's place among those of its call.
+	each      *repetition
+	existence *value.Value
 
 	// wider is the same instance in the evaluation that this one narrows, or nil.
 	wider *Instance
@@ -43,12 +43,7 @@ func (in *Instance) Address() string {
 
 // Existence is nil if the instance certainly exists. Otherwise it is Opaque, and has the inputs
 // that decide whether it does, or it is Unsure.
-func (in *Instance) Existence() *value.Value {
-	if in.Parent == nil {
-		return nil
-	}
-	return bothExist(in.Parent.Existence(), in.made.existence)
-}
+func (in *Instance) Existence() *value.Value { return in.existence }
 
 func bothExist(outer, inner *value.Value) *value.Value {
 	switch {

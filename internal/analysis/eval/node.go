@@ -19,6 +19,7 @@ type Node struct {
 	Module *config.Module
 	Gap    *value.Gap
 
+	address     string
 	world       *World
 	depth       int
 	children    map[*config.Block]*Node
@@ -34,10 +35,7 @@ func (n *Node) Child(call *config.Block) *Node {
 	if child, ok := n.children[call]; ok {
 		return child
 	}
-	child := &Node{Parent: n, Call: call, Key: call.Name, world: n.world, depth: n.depth + 1}
-	if n.Parent != nil {
-		child.Key = n.Key + "." + call.Name
-	}
+	child := &Node{Parent: n, Call: call, Key: Qualify(n.Key, call.Name), address: Qualify(n.address, call.Address), world: n.world, depth: n.depth + 1}
 	child.Module, child.Gap = child.load()
 	if n.children == nil {
 		n.children = map[*config.Block]*Node{}
@@ -80,12 +78,7 @@ func (n *Node) firstCallTo(descendant *Node) *config.Block {
 }
 
 // Address is the node's module.a.module.b, which is empty for the root.
-func (n *Node) Address() string {
-	if n.Parent == nil {
-		return ""
-	}
-	return "module." + strings.ReplaceAll(n.Key, ".", ".module.")
-}
+func (n *Node) Address() string { return n.address }
 
 // Overflow returns a gap if Instances leaves out some of the module's instances.
 func (n *Node) Overflow() *value.Gap {
