@@ -2,7 +2,9 @@ package funcs
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -60,7 +62,7 @@ func limitYAML(args []cty.Value) error {
 	if err := (size{separators / 2, len(text)}).check(); err != nil {
 		return err
 	}
-	if !strings.Contains(text, "&") && shallow(text) {
+	if !strings.Contains(text, "&") && shallow(text) && !longNumber().MatchString(text) {
 		return nil // without an anchor nothing expands, so the cost of a second parse is spared
 	}
 	var document yaml.Node
@@ -77,6 +79,9 @@ func limitYAML(args []cty.Value) error {
 	}
 	return new(size).addYAML(&document, 0)
 }
+
+// longNumber matches whatever could be a number that is over the limit.
+var longNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[eEpP][-+]?[0-9_]{3}|[0-9_]{64}`) })
 
 // shallow proves cheaply that most documents are within maxDepth: each level takes a bracket, or a
 // column of indentation or of the dashes that open a line.
