@@ -79,12 +79,30 @@ func cost(c *casefile.Case) int {
 	return 0
 }
 
+// applyForEveryCaller applies a fix, and then the same kind wherever another call fails at the same
+// line: a plan names that line once, however many calls lead to it.
+func applyForEveryCaller(t *testing.T, o offer) casefile.Files {
+	t.Helper()
+	files, mended := o.to.Files, map[string]bool{}
+	for next := &o.Offer; next != nil; {
+		var err error
+		if files, err = files.Apply(next.Fix); err != nil {
+			t.Fatal(err)
+		}
+		mended[next.Diagnostic.Address], next = true, nil
+		for _, d := range check(t, casefile.FixEngine, extract(t, files.Visible())) {
+			i := slices.IndexFunc(d.Fixes, func(fix casefile.Fix) bool { return fix.ID == o.Fix.ID })
+			if i >= 0 && d.Severity == "error" && sameBlock(d.Address, o.Diagnostic.Address) && !mended[d.Address] {
+				next = &casefile.Offer{Diagnostic: d, Fix: d.Fixes[i]}
+			}
+		}
+	}
+	return files
+}
+
 func replan(t *testing.T, o offer) {
 	t.Helper()
-	fixed, err := o.to.Files.Apply(o.Fix)
-	if err != nil {
-		t.Fatal(err)
-	}
+	fixed := applyForEveryCaller(t, o)
 	result, err := engines.Plan(t.Context(), casefile.FixEngine, extract(t, fixed))
 	if err != nil {
 		t.Fatal(err)
@@ -93,4 +111,13 @@ func replan(t *testing.T, o offer) {
 		t.Errorf("%q at %s\nbefore: %s\nafter:  %s",
 			o.Fix.Title, o.Diagnostic.Range.Place(), casefile.Describe(before), casefile.Describe(result.Outcomes()))
 	}
+}
+
+// sameBlock reports whether two addresses end in the same type and name, whatever calls lead there.
+func sameBlock(a, b string) bool {
+	last := func(address string) []string {
+		names := strings.Split(address, ".")
+		return names[max(0, len(names)-2):]
+	}
+	return slices.Equal(last(a), last(b))
 }
