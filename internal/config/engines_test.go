@@ -29,8 +29,8 @@ resource "terraform_data" "second" {
 `,
 	}
 	want := []string{
-		`m cty.StringVal("a.\"b") first cty.NilVal [] []`,
-		`m cty.StringVal("a.\"b") second cty.NumberIntVal(0) [[triggers_replace 1]] [module.m.terraform_data.first]`,
+		`m cty.StringVal("a.\"b") first cty.NilVal`,
+		`m cty.StringVal("a.\"b") second cty.NumberIntVal(0)`,
 	}
 	for _, engine := range oracle.Engines {
 		t.Run(engine, func(t *testing.T) {
@@ -57,7 +57,7 @@ resource "terraform_data" "second" {
 				}
 				var got []string
 				for _, i := range state.Instances {
-					got = append(got, fmt.Sprintf("%s %#v %s %#v %v %v", i.Module[0].Name, i.Module[0].Key, i.Name, i.Key, i.SensitivePaths, i.Dependencies))
+					got = append(got, fmt.Sprintf("%s %#v %s %#v", i.Module[0].Name, i.Module[0].Key, i.Name, i.Key))
 				}
 				if !slices.Equal(got, want) {
 					t.Errorf("%v: got %q, want %q", args, got, want)

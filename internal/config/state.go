@@ -18,10 +18,6 @@ type StateInstance struct {
 	Tainted bool
 	// Attributes is a JSON object.
 	Attributes []byte
-	// SensitivePaths leads to each sensitive part of Attributes, by names, keys and decimal indexes.
-	SensitivePaths [][]string
-	// Dependencies has the addresses, without instance keys, of the resources that it depended on when last applied.
-	Dependencies []string
 }
 
 // ModuleStep is one module instance in an address. Key is as in StateInstance.

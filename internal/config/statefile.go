@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -102,8 +100,6 @@ type storedResource struct {
 		Key             any `json:"index_key"`
 		Status, Deposed string
 		Attributes      json.RawMessage
-		Sensitive       [][]struct{ Value any } `json:"sensitive_attributes"`
-		Dependencies    []string
 	}
 }
 
@@ -128,17 +124,7 @@ func (r *stateReader) readStored(fields map[string]json.RawMessage) error {
 			if stored.Deposed != "" {
 				continue
 			}
-			instance := &StateInstance{Tainted: stored.Status == "tainted", Attributes: stored.Attributes, Dependencies: stored.Dependencies}
-			for _, steps := range stored.Sensitive {
-				var path []string
-				for _, step := range steps {
-					if typed, isIndex := step.Value.(map[string]any); isIndex {
-						step.Value = typed["value"]
-					}
-					path = append(path, fmt.Sprint(step.Value))
-				}
-				instance.SensitivePaths = append(instance.SensitivePaths, path)
-			}
+			instance := &StateInstance{Tainted: stored.Status == "tainted", Attributes: stored.Attributes}
 			if err := r.add(instance, resource.Module, resource.stateResource, stored.Key); err != nil {
 				return err
 			}
@@ -151,12 +137,10 @@ type shownModule struct {
 	Address   string
 	Resources []struct {
 		stateResource
-		Index     any
-		Tainted   bool
-		Deposed   string `json:"deposed_key"`
-		Values    json.RawMessage
-		Sensitive any      `json:"sensitive_values"`
-		DependsOn []string `json:"depends_on"`
+		Index   any
+		Tainted bool
+		Deposed string `json:"deposed_key"`
+		Values  json.RawMessage
 	}
 	Children []shownModule `json:"child_modules"`
 }
@@ -198,10 +182,7 @@ func (r *stateReader) readShownModule(module shownModule) error {
 		if shown.Deposed != "" {
 			continue
 		}
-		instance := &StateInstance{
-			Tainted: shown.Tainted, Attributes: shown.Values, Dependencies: shown.DependsOn,
-			SensitivePaths: pathsToTrue(nil, nil, shown.Sensitive),
-		}
+		instance := &StateInstance{Tainted: shown.Tainted, Attributes: shown.Values}
 		if err := r.add(instance, module.Address, shown.stateResource, shown.Index); err != nil {
 			return err
 		}
@@ -212,25 +193,6 @@ func (r *stateReader) readShownModule(module shownModule) error {
 		}
 	}
 	return nil
-}
-
-// pathsToTrue appends the path of each true in a tree.
-func pathsToTrue(paths [][]string, path []string, tree any) [][]string {
-	switch tree := tree.(type) {
-	case bool:
-		if tree {
-			paths = append(paths, slices.Clone(path))
-		}
-	case []any:
-		for i, element := range tree {
-			paths = pathsToTrue(paths, append(path, strconv.Itoa(i)), element)
-		}
-	case map[string]any:
-		for _, name := range slices.Sorted(maps.Keys(tree)) {
-			paths = pathsToTrue(paths, append(path, name), tree[name])
-		}
-	}
-	return paths
 }
 
 // add gives an instance its address and keeps it.

@@ -40,8 +40,8 @@ func TestParseState(t *testing.T) {
 		}
 		equal(t, name, *state.Instances[0], StateInstance{Kind: Data, Type: "t", Name: "d", Key: cty.StringVal("k"), Attributes: []byte("{}")})
 		got := state.Instances[1]
-		equal(t, name, []any{got.Kind, got.Tainted, got.Key.GoString(), string(got.Attributes), got.SensitivePaths, got.Dependencies},
-			[]any{Managed, true, "cty.NumberIntVal(1)", `{"l": ["SECRET"]}`, [][]string{{"l", "0"}}, []string{"data.t.d"}})
+		equal(t, name, []any{got.Kind, got.Tainted, got.Key.GoString(), string(got.Attributes)},
+			[]any{Managed, true, "cty.NumberIntVal(1)", `{"l": ["SECRET"]}`})
 		var steps []string
 		for _, step := range got.Module {
 			steps = append(steps, step.Name, step.Key.GoString())

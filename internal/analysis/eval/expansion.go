@@ -208,12 +208,7 @@ func (x *expansion) widerChild(i int) *Instance {
 	return nil
 }
 
-// Block evaluates a reference to a whole resource, data source or module call.
-func (in *Instance) Block(block *config.Block) *value.Value {
-	in.budget = maxSiteSteps
-	return in.blockValue(block)
-}
-
+// blockValue evaluates a reference to a whole resource, data source or module call.
 func (in *Instance) blockValue(block *config.Block) *value.Value {
 	if in.validating {
 		return value.NewUnknown(cty.DynamicVal, nil)
