@@ -57,7 +57,7 @@ func (c *call) merge() *value.Value {
 	case slices.ContainsFunc(sources, (*value.Value).Partial):
 		return partialObject(c.expr)
 	case slices.ContainsFunc(sources, isOpen):
-		return c.pooled(value.Object, sources...)
+		return c.pooled(value.Object, sources...).Layered(sources)
 	case !slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.Shape() != value.Map }) && sameType(c.args):
 		if merged := mergeKnownKeys(value.Map, sources); merged.Len() > 0 {
 			return after(merged, c.args...)

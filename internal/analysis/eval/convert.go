@@ -134,13 +134,17 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 		if v.Traits()&value.HidesUnknown == 0 {
 			return value.NewOpaque(c.resultType(), nil).Within(v)
 		}
-		// Any part of the object or tuple may be any of the elements.
-		part := value.Join(v.Inputs, v.Bare().Representative(), value.NewOpaque(cty.DynamicPseudoType, v.Inputs))
+		bare := v.Bare().WithInputs(v.Inputs)
 		if shape == value.Tuple {
+			part := value.Join(v.Inputs, bare.Representative(), value.NewOpaque(cty.DynamicPseudoType, v.Inputs))
 			return in.convert(value.NewSequence(shape, slices.Repeat([]*value.Value{part}, c.to.Length())).Within(v), c)
 		}
 		names := slices.Sorted(maps.Keys(c.to.AttributeTypes()))
-		return in.convert(value.NewKeyed(shape, names, slices.Repeat([]*value.Value{part}, len(names))).Within(v), c)
+		parts := make([]*value.Value, len(names))
+		for i, name := range names {
+			parts[i], _ = named(bare, name)
+		}
+		return in.convert(value.NewKeyed(shape, names, parts).Within(v), c)
 	}
 	element := in.convert(v.Bare().Representative(), c.part("", cty.Type.ElementType))
 	if element.Kind == value.Failed {

@@ -129,6 +129,16 @@ func NewOpen(shape Shape, element *Value, inputs Inputs) *Value {
 	return &Value{Kind: Open, view: view, Inputs: inputs, detail: &detail{shape: shape, element: element}}
 }
 
+// Layered tells an Open value that has just been made which collections were merged into it, so
+// that an element can still be found by its name. A later layer wins.
+func (v *Value) Layered(layers []*Value) *Value {
+	v.detail.layers = layers
+	return v
+}
+
+// Layers returns the collections that an Open value was merged from, or nil.
+func (v *Value) Layers() []*Value { return v.detail.layers }
+
 // Representative is the element that stands for all those of an Open value.
 func (v *Value) Representative() *Value { return v.detail.element.Within(v) }
 

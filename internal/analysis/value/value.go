@@ -73,6 +73,7 @@ type detail struct {
 	arms    []*Value
 	shape   Shape
 	element *Value
+	layers  []*Value
 	// hides is HidesUnknown if an arm or the element warrants it.
 	hides Traits
 }
