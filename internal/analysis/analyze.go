@@ -50,10 +50,10 @@ type analyzer struct {
 	// variants holds the evaluations that differ from plan in one respect, made when first needed.
 	variants map[variant]*eval.Evaluator
 
-	failures []*failure
-	// replayed counts the steps spent on searches for failing inputs, overrun those past their limit.
-	replayed, overrun int
-	extraUntil        int
+	failures  []*failure
+	allowance allowance
+	// extraUntil is the step at which the present search for hints or unstable values ends.
+	extraUntil int
 	// decides lists the sites that each root variable has a say in.
 	decides map[*value.Input][]eval.Place
 	seen    map[*config.Module]bool
@@ -112,11 +112,7 @@ func (a *analyzer) visit(node *eval.Node) {
 // examine judges one site: in the next plan, and if that passes, in the plans that differ from it.
 func (a *analyzer) examine(site eval.Place) {
 	assessed := a.assess(a.plan, site)
-	inputs := assessed.inputs
-	for _, input := range assessed.inputs {
-		inputs = inputs.Union(input.Root().Arguments)
-	}
-	for _, input := range inputs.Only(value.Variable) {
+	for _, input := range assessed.inputs.WithArguments().Only(value.Variable) {
 		if root := input.Root(); !slices.Contains(a.decides[root], site) {
 			a.decides[root] = append(a.decides[root], site)
 		}

@@ -71,7 +71,8 @@ func observe(e *eval.Evaluator, site eval.Place) *assessment {
 		case existence != nil && existence.Kind == value.Unsure:
 			result.gap = existence.Gap()
 		case existence != nil:
-			result.suspected, result.suspects = true, result.suspects.Union(existence.Inputs).Union(outcome.Inputs)
+			// Nothing fails for certain until the instance certainly exists, so that is settled first.
+			result.suspected, result.suspects = true, result.suspects.Union(existence.Inputs)
 		case outcome.Suspected:
 			result.suspected, result.suspects = true, result.suspects.Union(outcome.Inputs)
 		case result.covers(outcome):

@@ -10,13 +10,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
 const (
 	// maxExtraSteps bounds a search for hints or for unstable values, which no failure depends on.
-	maxExtraSteps = 40_000
+	maxExtraSteps = 20_000
 	// maxHoverSteps is added for the contract of one variable, which the user has asked for.
 	maxHoverSteps = 300_000
 	// maxProbeDepth is how far into an object or collection inputs are probed.
@@ -28,7 +29,7 @@ var computedName = regexp.MustCompile(`(?i)(^|_)(id|arn|policy|policie|json|docu
 
 // allowExtra begins a search that may take maxExtraSteps, with a fresh allowance for its replays.
 func (a *analyzer) allowExtra() {
-	a.extraUntil, a.replayed, a.overrun = a.world.Steps()+maxExtraSteps, 0, 0
+	a.extraUntil, a.allowance = a.world.Steps()+maxExtraSteps, allowance{}
 }
 
 func (a *analyzer) exhausted() bool { return a.world.Steps() > a.extraUntil }
@@ -105,7 +106,7 @@ func (a *analyzer) fragile(input *value.Input, name string, around []eval.Bindin
 			computed = pairOf(ty, unknown(input, cty.String))
 		}
 		if computed != nil {
-			if f := a.probe(input, computed, eval.Unknown, around); f != nil && !hasWayOut(f) {
+			if f := a.probe(input, computed, eval.Unknown, around); f != nil && !hasWayOut(f) && !namesFile(f) {
 				return f, input
 			}
 			return nil, nil
@@ -137,6 +138,11 @@ func hasWayOut(f *failure) bool {
 	return slices.ContainsFunc(f.conditions, func(c condition) bool {
 		return c.Form == eval.Equals && c.Constant.IsNull() && (c.Input.Type == cty.Bool || c.Input.Type == cty.Number)
 	})
+}
+
+// namesFile reports whether the input is a path, which callers write out whatever it is called.
+func namesFile(f *failure) bool {
+	return slices.ContainsFunc(f.steps, func(s value.Step) bool { return s.Kind == value.Function && funcs.ReadsFile(s.Name) })
 }
 
 // unknown is a value that a caller computes for an input, or for a part of it.

@@ -10,17 +10,8 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// A search for failing inputs is bounded in evaluations and in steps. It may take a share of what
-// the root has left. Most suspicions of a null come to nothing, so they get a smaller share. Cheap
-// searches go on when nothing is left, until the evaluations that they start have overrun by much.
-const (
-	maxReplays       = 64
-	rootReplaySteps  = 40_000
-	cheapReplaySteps = 1_500
-	maxOverrun       = 8_000
-	unknownShare     = 2
-	nullShare        = 16
-)
+// maxReplays bounds the evaluations of one search; allowance bounds its steps.
+const maxReplays = 64
 
 // replay looks for input values with which a suspected site really fails. It gives one input a
 // value at a time and evaluates again, so whatever it reports has been seen to happen.
@@ -44,21 +35,10 @@ type condition struct {
 // reproduce returns an accepted failure of a suspected site, or nil and whether the search was complete.
 func (a *analyzer) reproduce(e *eval.Evaluator, site eval.Place, suspicion *assessment, accept func(*failure) bool) (*failure, bool) {
 	start := a.world.Steps()
-	share := nullShare
-	if suspicion.mayBeUnknown() {
-		share = unknownShare
-	}
-	allowed := max(0, rootReplaySteps-a.replayed) / share
-	switch {
-	case a.overrun < maxOverrun:
-		allowed = max(allowed, cheapReplaySteps)
-	case share == nullShare:
-		allowed = 0
-	}
-	r := &replay{analyzer: a, from: e, site: site, accept: accept, left: maxReplays, limit: start + allowed}
+	steps, spend := a.allowance.grant(suspicion)
+	r := &replay{analyzer: a, from: e, site: site, accept: accept, left: maxReplays, limit: start + steps}
 	f, bindings := r.search(nil, suspicion)
-	a.replayed += a.world.Steps() - start
-	a.overrun += max(0, a.world.Steps()-r.limit)
+	spend(a.world.Steps() - start)
 	if f == nil {
 		return nil, !r.inconclusive
 	}

@@ -1,9 +1,8 @@
 package analysis
 
 import (
-	"io/fs"
-
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
 )
@@ -40,16 +39,7 @@ type Target struct {
 
 // Sources is the analyser's only way to the outside: one consistent view of the files.
 type Sources interface {
-	// Callee returns the module that a call in caller names. The key joins the names of the calls
-	// from the root with dots, as modules.json does. The error's text gives the reason and the cure.
-	Callee(caller *config.Module, call *config.Block, key string) (*config.Module, error)
+	eval.Sources
 	// Editable reports whether the file is the user's own, and not part of a downloaded module.
 	Editable(path string) bool
-	// ReadFile reads a regular file for a file function. Any error but fs.ErrNotExist means that
-	// the content is out of sight.
-	ReadFile(path string) ([]byte, error)
-	// Stat describes a file for a file function, following links.
-	Stat(path string) (fs.FileInfo, error)
-	// Glob lists the regular files under dir that match a fileset pattern, relative and with forward slashes.
-	Glob(dir, pattern string) ([]string, error)
 }

@@ -28,6 +28,8 @@ type operation struct {
 	loose func(args []*value.Value, survey *value.Survey) bool
 	// failed is the type of the result after an error, which a conditional still unifies.
 	failed cty.Type
+	// plain promises that nothing inside a result is unknown or marked, which spares a walk over it.
+	plain bool
 }
 
 // maxCombinations bounds the forms of an operation's arguments that are tried one by one.
@@ -109,6 +111,10 @@ func (s *scope) decide(op *operation, args []*value.Value) *value.Value {
 	result, err := op.run(views)
 	if err != nil {
 		return s.refusal(op, args, survey, err)
+	}
+
+	if op.plain && !result.IsMarked() && result.IsKnown() && !result.IsNull() {
+		return value.Of(result).WithMarks(survey.Marks & value.Private).WithInputs(survey.Inputs)
 	}
 
 	strict := survey.Unknown != nil && survey.Blurred() && op.strict != nil && op.strict(args, result.Type())

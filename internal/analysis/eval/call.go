@@ -10,7 +10,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/value"
 )
@@ -108,7 +107,7 @@ func (c *call) throughCty() *value.Value {
 		origin := value.NewUnknown(cty.DynamicVal, value.Begin(c.step(value.Impure, c.expr, c.name)))
 		return c.refined(origin, cty.UnknownVal(cty.String).RefineNotNull())
 	case "yamldecode", "jsondecode", "file", "fileset":
-		op.run = c.cached(op.run)
+		op.run, op.plain = c.cached(op.run), true
 	}
 	if c.name == "coalesce" {
 		for _, arg := range c.args {
@@ -121,6 +120,9 @@ func (c *call) throughCty() *value.Value {
 		return after(v, c.args...) // cty drops marks when it cannot tell an argument's type
 	case v.Kind != value.Known && v.Kind != value.Opaque || len(c.args) == 0:
 	case funcs.ReadsFile(c.name):
+		if v.Kind == value.Opaque {
+			v = v.WithInputs(c.unread(c.expr))
+		}
 		path := c.args[0]
 		if len(c.args) == 2 && textOf(path) != "" {
 			path = path.WithView(cty.StringVal(textOf(path) + "/" + textOf(c.args[1]))).After(c.args[1])
@@ -136,39 +138,6 @@ func (c *call) throughCty() *value.Value {
 		}
 	}
 	return v
-}
-
-// document is a call that reads or decodes text, which replays would otherwise repeat.
-type document struct {
-	engine   dialect.Engine
-	function string
-	args     [2]string
-}
-
-type outcomeOfCall struct {
-	result cty.Value
-	err    error
-}
-
-func (c *call) cached(run func([]cty.Value) (cty.Value, error)) func([]cty.Value) (cty.Value, error) {
-	return func(views []cty.Value) (cty.Value, error) {
-		key := document{engine: c.Engine, function: c.name}
-		for i, view := range views {
-			if i >= len(key.args) || view.IsMarked() || !view.IsKnown() || view.IsNull() || view.Type() != cty.String {
-				return run(views)
-			}
-			key.args[i] = view.AsString()
-		}
-		if known, ok := c.world.documents[key]; ok {
-			return known.result, known.err
-		}
-		if len(c.Bindings) > 0 && funcs.ReadsFile(c.name) {
-			return cty.NilVal, funcs.ErrOutOfSight // a path that a replay made up leads nowhere worth reading
-		}
-		result, err := run(views)
-		c.world.documents[key] = outcomeOfCall{result, err}
-		return result, err
-	}
 }
 
 // textOf returns a known string, and otherwise "".

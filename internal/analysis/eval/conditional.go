@@ -139,11 +139,10 @@ func (s *scope) undecided(e *hclsyntax.ConditionalExpr, condition *value.Value, 
 		blurred = blurred || vague(branch) || branch.Kind != value.Composite && branch.Traits()&(value.HasOpaque|value.HasUnsure) != 0
 		inputs = inputs.Union(branch.Inputs)
 	}
-	stock := hclsyntax.ConditionalExpr{
+	view, err := stock(&hclsyntax.ConditionalExpr{
 		Condition: &hclsyntax.LiteralValueExpr{Val: cty.UnknownVal(cty.Bool)}, TrueResult: literals[0], FalseResult: literals[1],
-	}
-	view, diagnostics := stock.Value(nil)
-	if diagnostics.HasErrors() && !blurred {
+	})
+	if err != nil && !blurred {
 		return failure(e, "the branches have different types")
 	}
 

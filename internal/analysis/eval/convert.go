@@ -68,7 +68,8 @@ func (in *Instance) convert(v *value.Value, c conversion) *value.Value {
 	case value.Composite:
 		return in.convertParts(v, c)
 	case value.Known:
-		if (c.defaults == nil || v.IsNull() || v.Shape() != value.Scalar && v.Unmarked().LengthInt() == 0 && !c.to.IsObjectType()) && v.Type().Equals(c.resultType()) {
+		c.result = c.resultType()
+		if (c.defaults == nil || v.IsNull() || v.Shape() != value.Scalar && v.Unmarked().LengthInt() == 0 && !c.to.IsObjectType()) && v.Type().Equals(c.result) {
 			return v
 		}
 		if c.to.IsObjectType() && !v.IsNull() && v.Shape().Keyed() {
@@ -79,8 +80,8 @@ func (in *Instance) convert(v *value.Value, c conversion) *value.Value {
 }
 
 func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
-	view := v.Unmarked()
-	if empty, ok := convertEmpty(view, c.resultType()); ok {
+	view, result := v.Unmarked(), c.resultType()
+	if empty, ok := convertEmpty(view, result); ok {
 		return v.WithView(empty)
 	}
 	if c.defaults != nil {
@@ -89,7 +90,7 @@ func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
 	converted, err := convert.Convert(view, c.to)
 	switch {
 	case err != nil && (v.Loose || v.Kind == value.Unsure):
-		converted = cty.UnknownVal(c.resultType())
+		converted = cty.UnknownVal(result)
 		if v.Kind == value.Known {
 			return unsure(c.step.At, "unknown type", "The type of a value is not known.").WithView(converted)
 		}

@@ -63,10 +63,7 @@ func (o *object) deferral() *value.Value {
 	if !certain(cause) && o.block.Kind == config.Data {
 		cause = graver(cause, o.made.waits())
 	}
-	o.fate = &fate{cause: cause, readWith: survey.Inputs.Only(value.Variable)}
-	for _, input := range survey.Inputs {
-		o.fate.readWith = o.fate.readWith.Union(input.Root().Arguments)
-	}
+	o.fate = &fate{cause: cause, readWith: survey.Inputs.WithArguments().Only(value.Variable)}
 	return cause
 }
 

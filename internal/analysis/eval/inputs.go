@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/value"
@@ -75,6 +76,13 @@ func (e *Evaluator) outside(kind value.InputKind, name string, at hcl.Range, ty 
 	return e.valueOf(e.world.input(name, func(input *value.Input) {
 		input.Kind, input.Range, input.Type = kind, at, ty
 	}))
+}
+
+// unread returns the input that stands for the files that a call reads from a path out of sight.
+func (e *Evaluator) unread(call *hclsyntax.FunctionCallExpr) value.Inputs {
+	return value.Inputs{e.world.input("the files read", func(input *value.Input) {
+		input.Kind, input.Range, input.Unread = value.Fixed, call.Range(), true
+	})}
 }
 
 // PartOf returns the input that is an attribute or element of another.

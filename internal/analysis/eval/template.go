@@ -35,13 +35,18 @@ func (s *scope) concatenate(e hclsyntax.Expression, parts []*value.Value) *value
 			for i, view := range views {
 				literals[i] = &hclsyntax.LiteralValueExpr{Val: view}
 			}
-			result, diagnostics := (&hclsyntax.TemplateExpr{Parts: literals}).Value(nil)
-			if diagnostics.HasErrors() {
-				return result, diagnostics
-			}
-			return result, nil
+			return stock(&hclsyntax.TemplateExpr{Parts: literals})
 		},
 	}, parts)
+}
+
+// stock has HCL evaluate an expression whose operands are literals.
+func stock(expr hclsyntax.Expression) (cty.Value, error) {
+	result, diagnostics := expr.Value(nil)
+	if diagnostics.HasErrors() {
+		return result, diagnostics
+	}
+	return result, nil
 }
 
 func knownText(parts []*value.Value) (*value.Value, bool) {
@@ -77,11 +82,7 @@ func (s *scope) joinTemplate(e *hclsyntax.TemplateJoinExpr) *value.Value {
 		return s.apply(&operation{
 			step: s.step(value.Template, e, "a string template"), strict: always, failed: cty.String,
 			run: func(views []cty.Value) (cty.Value, error) {
-				result, diagnostics := (&hclsyntax.TemplateJoinExpr{Tuple: &hclsyntax.LiteralValueExpr{Val: views[0]}}).Value(nil)
-				if diagnostics.HasErrors() {
-					return result, diagnostics
-				}
-				return result, nil
+				return stock(&hclsyntax.TemplateJoinExpr{Tuple: &hclsyntax.LiteralValueExpr{Val: views[0]}})
 			},
 		}, []*value.Value{tuple})
 	})

@@ -16,6 +16,8 @@ import (
 // Sources finds called modules and the files that functions read.
 type Sources interface {
 	funcs.Files
+	// Callee returns the module that a call in caller names. The key joins the names of the calls
+	// from the root with dots, as modules.json does. The error's text gives the reason and the cure.
 	Callee(caller *config.Module, call *config.Block, key string) (*config.Module, error)
 }
 

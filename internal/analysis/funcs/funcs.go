@@ -33,7 +33,9 @@ var ErrTooLarge = errors.New("the result is too large")
 
 // Files is what the file functions read. Paths are absolute.
 type Files interface {
+	// ReadFile reads a regular file. Any error but fs.ErrNotExist means that the content is out of sight.
 	ReadFile(path string) ([]byte, error)
+	// Stat follows links.
 	Stat(path string) (fs.FileInfo, error)
 	// Glob lists what matches a pattern with ** and {a,b}, by absolute path or relative to dir.
 	Glob(dir, pattern string) ([]string, error)

@@ -41,6 +41,8 @@ type Input struct {
 	NeverNull, MayBeAbsent bool
 	Sensitive              bool
 	Path                   string
+	// Unread marks the Fixed input that stands for files whose path is opaque.
+	Unread bool
 
 	// Arguments are the variables that a data source is read with.
 	Arguments Inputs
@@ -73,17 +75,30 @@ const maxInputs = 32
 
 // Union returns the members of both sets.
 func (s Inputs) Union(other Inputs) Inputs {
-	if len(s) == 0 {
-		return other
-	}
-	if len(other) == 0 || len(s) >= maxInputs || len(other) <= len(s) && &s[0] == &other[0] {
+	if len(s) >= maxInputs || s.startsWith(other) {
 		return s
+	}
+	if other.startsWith(s) {
+		return other
 	}
 	all := slices.Clip(s)
 	for _, input := range other {
 		if len(all) < maxInputs && !slices.Contains(all, input) {
 			all = append(all, input)
 		}
+	}
+	return all
+}
+
+func (s Inputs) startsWith(other Inputs) bool {
+	return len(other) == 0 || len(other) <= len(s) && (&s[0] == &other[0] || slices.Equal(s[:len(other)], other))
+}
+
+// WithArguments adds the variables that the members are read with.
+func (s Inputs) WithArguments() Inputs {
+	all := s
+	for _, input := range s {
+		all = all.Union(input.Root().Arguments)
 	}
 	return all
 }

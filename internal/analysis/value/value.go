@@ -232,7 +232,7 @@ func (v *Value) Via(step Step) *Value { return v.WithTrail(v.Trail.Then(step)) }
 
 // Within returns v as it is when taken out of whole: with its marks, its inputs and its steps.
 func (v *Value) Within(whole *Value) *Value {
-	if whole.Trail == nil && whole.Marks == 0 && whole.Inputs == nil {
+	if whole.Trail == nil && whole.Marks&^v.Marks == 0 && v.Inputs.startsWith(whole.Inputs) {
 		return v
 	}
 	c := v.clone()

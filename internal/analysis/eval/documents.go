@@ -1,0 +1,83 @@
+package eval
+
+import (
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/funcs"
+)
+
+// document is a call that reads or decodes text, which replays would otherwise repeat.
+type document struct {
+	engine   dialect.Engine
+	function string
+	args     [2]string
+}
+
+type outcomeOfCall struct {
+	result cty.Value
+	err    error
+}
+
+func (c *call) cached(run func([]cty.Value) (cty.Value, error)) func([]cty.Value) (cty.Value, error) {
+	return func(views []cty.Value) (cty.Value, error) {
+		key := document{engine: c.Engine, function: c.name}
+		for i, view := range views {
+			if i >= len(key.args) || view.IsMarked() || !view.IsKnown() || view.IsNull() || view.Type() != cty.String {
+				return run(views)
+			}
+			key.args[i] = view.AsString()
+		}
+		compute := func() (outcome outcomeOfCall) {
+			outcome.result, outcome.err = run(views)
+			return outcome
+		}
+		outcome, ok := c.world.documents[key]
+		switch {
+		case ok:
+		case !funcs.ReadsFile(c.name):
+			outcome = decoded.get(key, compute)
+		case len(c.Bindings) > 0:
+			return cty.NilVal, funcs.ErrOutOfSight // a path that a replay made up leads nowhere worth reading
+		default:
+			outcome = compute()
+		}
+		c.world.documents[key] = outcome
+		return outcome.result, outcome.err
+	}
+}
+
+// decoded spares each root that calls a module, and each edit, from decoding its documents again.
+// It is keyed by their text, so it is never stale; it starts afresh when it is full.
+var decoded documentCache
+
+const (
+	minCachedDocument = 1 << 10
+	maxCachedText     = 256 << 10
+)
+
+type documentCache struct {
+	mutex    sync.Mutex
+	outcomes map[document]func() outcomeOfCall
+	bytes    int
+}
+
+func (d *documentCache) get(key document, decode func() outcomeOfCall) outcomeOfCall {
+	size := len(key.args[0])
+	if size < minCachedDocument || size > maxCachedText {
+		return decode()
+	}
+	d.mutex.Lock()
+	outcome := d.outcomes[key]
+	if outcome == nil {
+		if d.bytes += size; d.outcomes == nil || d.bytes > maxCachedText {
+			d.outcomes, d.bytes = map[document]func() outcomeOfCall{}, size
+		}
+		outcome = sync.OnceValue(decode)
+		d.outcomes[key] = outcome
+	}
+	d.mutex.Unlock()
+	return outcome()
+}
