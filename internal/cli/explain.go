@@ -81,9 +81,8 @@ func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string,
 	if err != nil {
 		return err
 	}
-	separator := string(filepath.Separator)
-	if root, _, installed := strings.Cut(path, separator+".terraform"+separator); installed && plan.root == "" {
-		plan.root = root
+	if options := workspace.OptionsFromEnvironment(p.Environ); plan.root == "" {
+		plan.root = options.InstalledFor(path, p.Dir)
 	}
 	paths := []string{path}
 	if plan.root != "" {

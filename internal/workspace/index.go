@@ -29,9 +29,6 @@ type Index struct {
 	Settings []*Settings
 }
 
-// skippedFolders never hold the user's own modules.
-var skippedFolders = []string{".git", ".hg", ".svn", ".terraform", ".terragrunt-cache", "node_modules"}
-
 // Index finds the modules. The first call reads every configuration file; after a change only
 // what changed is read, and an edit that touches no call returns the same *Index.
 func (s *Snapshot) Index(ctx context.Context) (*Index, error) {
@@ -88,7 +85,7 @@ func (s *Snapshot) Skips(path string) bool {
 		if slices.Contains(s.options.Folders, dir) {
 			break
 		}
-		if slices.Contains(skippedFolders, filepath.Base(dir)) {
+		if s.options.skips(dir) {
 			return true
 		}
 	}
@@ -155,12 +152,13 @@ func (v view) buildIndex(ctx context.Context) (*Index, error) {
 		var below []string
 		for _, item := range children {
 			// Links to folders are not followed, as git does not; a call through one is.
-			if item.isDir && !slices.Contains(skippedFolders, item.name) {
+			if item.isDir {
 				below = append(below, filepath.Join(dir, item.name))
 			} else if item.name == SettingsFile {
 				settings = v.settings(dir)
 			}
 		}
+		below = slices.DeleteFunc(below, v.options.skips)
 		callees, isModule := v.callees(dir)
 		mutex.Lock()
 		governing[settings.Path] = settings

@@ -32,6 +32,8 @@ type Options struct {
 	FirstApply bool
 	// Workspace selects a workspace, as TF_WORKSPACE does.
 	Workspace string
+	// DataDir is where init keeps a root's modules, as TF_DATA_DIR says; empty means .terraform.
+	DataDir string
 	// Ambient holds the TF_VAR_ values, which every variables file outranks.
 	Ambient []config.Assignment
 	// Schemas describe providers that are not built in.
@@ -51,6 +53,8 @@ func OptionsFromEnvironment(environ []string) Options {
 			options.Ambient = append(options.Ambient, config.Assignment{Name: variable, Raw: &value})
 		} else if name == "TF_WORKSPACE" {
 			options.Workspace = value
+		} else if name == "TF_DATA_DIR" && value != "" {
+			options.DataDir = filepath.Clean(value)
 		}
 	}
 	return options

@@ -71,7 +71,7 @@ func (s *sources) Callee(caller *config.Module, call *config.Block, key string) 
 // installed finds a downloaded module. Its errors never quote a source, which may hold a token.
 func (s *sources) installed(call *config.Block, key string) (*config.Module, error) {
 	install := "run `" + command(s.product) + " init`"
-	manifest, err := decode(s.view, s.rootCache(), "manifest", filepath.Join(s.root, dataDir, "modules", "modules.json"), func(found content) (config.Manifest, error) {
+	manifest, err := decode(s.view, s.rootCache(), "manifest", s.options.dataFile(s.root, "modules", "modules.json"), func(found content) (config.Manifest, error) {
 		raw, err := found.bytes(maxFileSize)
 		if err != nil {
 			return nil, fmt.Errorf("the list of installed modules cannot be read: %w", err)
@@ -183,7 +183,7 @@ func (s *sources) Editable(path string) bool {
 		return false
 	}
 	relative, _ := filepath.Rel(s.root, path)
-	return !slices.Contains(strings.Split(relative, string(filepath.Separator)), dataDir)
+	return !slices.Contains(strings.Split(relative, string(filepath.Separator)), defaultDataDir)
 }
 
 // source returns the very text that was analysed, or nil.

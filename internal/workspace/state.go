@@ -77,7 +77,7 @@ func (r *loadedRoot) backend() config.Backend {
 			Config map[string]any
 		}
 	}
-	if file, err := r.file(filepath.Join(r.root, dataDir, stateFile)); err == nil && json.Unmarshal(file.Text, &recorded) != nil {
+	if file, err := r.file(r.options.dataFile(r.root, stateFile)); err == nil && json.Unmarshal(file.Text, &recorded) != nil {
 		recorded.Backend.Type = "unreadable"
 	}
 	backend := config.Backend{Type: cmp.Or(recorded.Backend.Type, "local"), Settings: map[string]string{}}
@@ -95,7 +95,7 @@ func (r *loadedRoot) backend() config.Backend {
 }
 
 func (r *loadedRoot) selectedWorkspace() string {
-	file, err := r.file(filepath.Join(r.root, dataDir, "environment"))
+	file, err := r.file(r.options.dataFile(r.root, "environment"))
 	if err != nil {
 		return ""
 	}

@@ -17,7 +17,6 @@ import (
 
 // The names that the engines and Terragrunt give their files.
 const (
-	dataDir        = ".terraform"
 	lockFile       = ".terraform.lock.hcl"
 	stateFile      = "terraform.tfstate"
 	workspacesDir  = "terraform.tfstate.d"

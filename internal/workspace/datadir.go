@@ -1,0 +1,38 @@
+package workspace
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const defaultDataDir = ".terraform"
+
+// skippedFolders never hold the user's own modules.
+var skippedFolders = []string{".git", ".hg", ".svn", defaultDataDir, ".terragrunt-cache", "node_modules"}
+
+// dataFile returns the path of something that init has left for a root.
+func (o *Options) dataFile(root string, names ...string) string {
+	return filepath.Join(resolve(root, cmp.Or(o.DataDir, defaultDataDir)), filepath.Join(names...))
+}
+
+func (o *Options) skips(dir string) bool {
+	return slices.Contains(skippedFolders, filepath.Base(dir)) ||
+		o.DataDir != "" && (dir == o.DataDir || strings.HasSuffix(dir, string(filepath.Separator)+o.DataDir))
+}
+
+// InstalledFor returns the root that init downloaded a file for, or "" if it did not. A data
+// folder with an absolute path names no root, so it is taken for that of the working directory.
+func (o *Options) InstalledFor(path, workingDir string) string {
+	if filepath.IsAbs(o.DataDir) && within(o.DataDir, path) {
+		return workingDir
+	}
+	separator := string(filepath.Separator)
+	for _, name := range []string{cmp.Or(o.DataDir, defaultDataDir), defaultDataDir} {
+		if root, _, found := strings.Cut(path, separator+name+separator); found {
+			return root
+		}
+	}
+	return ""
+}
