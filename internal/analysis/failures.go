@@ -116,8 +116,8 @@ func (a *analyzer) hops(steps []value.Step) []Hop {
 		if node := a.world.Find(step.Module); node != nil && node.Module != nil {
 			hops[i].Dir = node.Module.Dir
 		}
-		if step.Note != nil {
-			hops[i].From, hops[i].To = step.Note.From, step.Note.To
+		if step.Note != nil && step.Note.Moves != nil {
+			hops[i].Moves = step.Note.Moves()
 		}
 	}
 	return hops

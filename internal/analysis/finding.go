@@ -48,9 +48,9 @@ type Hop struct {
 	// Module is the key, and Dir the folder, of the module that the hop is written in, or that an
 	// argument enters.
 	Module, Dir string
-	// From and To are the addresses for a moved block in Dir. They are empty where that would
-	// show a key that only the state has.
-	From, To string
+	// Moves are the moved blocks that Dir needs, for all instances of the hop's resource. There
+	// are none where they would show a key that only the state has.
+	Moves []value.Move
 }
 
 // Fix is a set of edits that removes a finding.

@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -53,7 +54,8 @@ func (o *object) findFate() *fate {
 	case prior == nil:
 		step := o.step(value.Created, Declaration{o.block}, o.address())
 		if note := state.formerAddress(o); note != nil {
-			step.Kind, step.Note, step.Module = value.Readdressed, &note.Note, note.module
+			step.Kind, step.Module = value.Readdressed, note.module
+			step.Note = &value.Note{Text: note.text, Moves: sync.OnceValue(func() []value.Move { return state.movesWith(o, note) })}
 		}
 		return &fate{action: create, cause: value.NewUnknown(cty.DynamicVal, value.Begin(step))}
 	case prior.Tainted:

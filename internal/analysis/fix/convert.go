@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/value"
 )
 
 // convertType gives count a number, or for_each a set of strings.
@@ -35,6 +36,8 @@ func (p *problem) convertType() []candidate {
 			if list := p.member(passed.Expr, path); list != nil && p.isList(list, 0) && covers(passed.Range(), list.Range()) {
 				return propose(false, surround(list, "toset(", ")"), "Pass a set as %s: the module sees no order or duplicates in it", variable.Name)
 			}
+		} else if p.hop(value.Default, value.Assigned) >= 0 && !p.readsAttributesOfEach(p.topBlock(site)) {
+			return propose(false, surround(site, "toset(", ")"), "Convert the list to a set: %s can no longer be a map", variable.Name)
 		}
 	}
 	return nil

@@ -27,13 +27,20 @@ type keying struct {
 // staticKeys keys instances by names or positions, and moves the computed keys into the values.
 func (p *problem) staticKeys() []candidate {
 	argument, ok := p.nodeAt(p.Site).(*hclsyntax.Attribute)
-	if !ok || argument.Name != "for_each" || p.topBlock(argument).Type == "import" || p.isReadByKey(p.topBlock(argument)) {
+	if !ok || argument.Name != "for_each" || p.topBlock(argument).Type == "import" {
+		return nil
+	}
+	outputs, ok := p.keysShownBy(p.topBlock(argument))
+	if !ok {
 		return nil
 	}
 	var candidates []candidate
 	for _, way := range []func(*keying, hclsyntax.Expression) bool{(*keying).ofMap, (*keying).ofPassedSet, (*keying).ofSet} {
 		k := &keying{route: p.newRoute(), block: p.topBlock(argument), oldKey: "each.value"}
 		if way(k, argument.Expr) {
+			for _, output := range outputs {
+				k.note("", "the keys of output "+output+" change")
+			}
 			candidates = append(candidates, k.finish()...)
 		}
 	}
@@ -47,7 +54,7 @@ func (k *keying) finish() []candidate {
 		return nil
 	}
 	if uses := k.usesIn(k.block.Range(), "each", "key"); len(uses) > 0 && k.oldKey != "each.key" {
-		if k.oldKey == "" || !k.servesAllCallers() {
+		if k.oldKey == "" || !k.servesAllCallers() || slices.ContainsFunc(uses, k.runsAtDestroy) {
 			return nil
 		}
 		for _, use := range uses {
@@ -66,6 +73,19 @@ func (k *keying) finish() []candidate {
 	return propose(false, edits, "Key the instances by %s: %s", by, strings.Join(effects, "; "))
 }
 
+// runsAtDestroy reports whether a reference is evaluated for a destroy provisioner, which may use
+// each.key but not each.value.
+func (k *keying) runsAtDestroy(use *hclsyntax.ScopeTraversalExpr) bool {
+	atDestroy := func(nested *hclsyntax.Block) bool {
+		when := nested.Body.Attributes["when"]
+		return nested.Type == "provisioner" && when != nil && strings.Contains(k.text(when.Expr), "destroy")
+	}
+	return slices.ContainsFunc(k.block.Body.Blocks, func(nested *hclsyntax.Block) bool {
+		return covers(nested.Range(), use.Range()) &&
+			(atDestroy(nested) || nested.Type == "connection" && slices.ContainsFunc(k.block.Body.Blocks, atDestroy))
+	})
+}
+
 // servesAllCallers reports whether each.key may be rewritten: the keys change in the failing module
 // itself, or that has just the one call.
 func (k *keying) servesAllCallers() bool {
@@ -76,30 +96,6 @@ func (k *keying) servesAllCallers() bool {
 	}
 	calls, ok := k.callsOf(module)
 	return ok && len(calls) == 1
-}
-
-// isReadByKey reports whether something else in the module picks instances of a block by their keys.
-func (p *problem) isReadByKey(block *hclsyntax.Block) bool {
-	address := block.Labels
-	if block.Type != "resource" {
-		address = slices.Concat([]string{block.Type}, address)
-	}
-	uses, complete := p.uses(p.moduleOf(block), address...)
-	return !complete || slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool {
-		if len(use.Traversal) > len(address) {
-			return true
-		}
-		switch parent, _ := p.outer(use); parent := parent.(type) {
-		case *hclsyntax.FunctionCallExpr:
-			return parent.Name != "values" && parent.Name != "length"
-		case *hclsyntax.ForExpr:
-			return parent.KeyVar != "" && len(p.usesIn(parent.Range(), parent.KeyVar)) > 0 && p.topBlock(use).Type != "output"
-		case *hclsyntax.Attribute:
-			reader := p.topBlock(use)
-			return reader.Type != "output" && (parent.Name != "for_each" || len(p.usesIn(reader.Range(), "each", "key")) > 0)
-		}
-		return !p.isInDependsOn(use)
-	})
 }
 
 // ofMap changes the key of the for expression or object that makes the map.

@@ -9,11 +9,11 @@ import (
 // addMovedBlock keeps an object whose address has changed, so that its attributes stay known.
 func (p *problem) addMovedBlock() []candidate {
 	i := p.hop(value.Readdressed)
-	if i < 0 {
+	if i < 0 || len(p.Hops[i].Moves) == 0 {
 		return nil
 	}
 	hop := p.Hops[i]
-	names := strings.Split(withoutKeys(hop.To), ".")
+	names := strings.Split(withoutKeys(hop.Moves[0].To), ".")
 	module := p.modules[hop.Dir]
 	if module == nil || len(names) < 2 {
 		return nil
@@ -22,6 +22,13 @@ func (p *problem) addMovedBlock() []candidate {
 	if target == nil || !p.editable(target.Header) {
 		return nil
 	}
-	edit := p.addBlock(p.blockAt(target.Header), "moved {\n  from = "+hop.From+"\n  to   = "+hop.To+"\n}")
-	return propose(false, one(edit), "Add a moved block for %s: the existing object takes the new address and is not replaced", target.Address)
+	blocks := make([]string, len(hop.Moves))
+	for i, move := range hop.Moves {
+		blocks[i] = "moved {\n  from = " + move.From + "\n  to   = " + move.To + "\n}"
+	}
+	edits := one(p.addBlock(p.blockAt(target.Header), strings.Join(blocks, "\n\n")))
+	if len(blocks) > 1 {
+		return propose(false, edits, "Add %d moved blocks for %s: the existing objects take the new addresses and are not replaced", len(blocks), target.Address)
+	}
+	return propose(false, edits, "Add a moved block for %s: the existing object takes the new address and is not replaced", target.Address)
 }

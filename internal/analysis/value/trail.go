@@ -86,9 +86,12 @@ type Note struct {
 	Text string
 	// Doubt names an assumption, without which the value would not be what it is.
 	Doubt string
-	// From and To are the addresses that a moved block in the step's module would need.
-	From, To string
+	// Moves works out the moved blocks that the step's module would need. It may be nil.
+	Moves func() []Move
 }
+
+// Move has the two addresses of a moved block.
+type Move struct{ From, To string }
 
 // Trail is an immutable sequence of steps. Trails share their parts; nil is the empty one.
 type Trail struct {
