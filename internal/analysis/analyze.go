@@ -122,7 +122,7 @@ func (a *analyzer) examine(site eval.Place) {
 		failures = assessed.failures
 	}
 	if len(failures) == 0 {
-		failures = a.inNewEnvironment(site)
+		failures = a.inNewEnvironment(site, assessed)
 	}
 	if len(failures) == 0 {
 		failures = a.withDefaults(site, assessed)

@@ -23,6 +23,8 @@ type failure struct {
 	conditions []condition
 	// newEnvironment means that it takes an empty state, although there is one in sight.
 	newEnvironment bool
+	// unsureToday means that the plan with that state has no verdict, so that it may fail too.
+	unsureToday bool
 	// defaults means that it takes a caller who leaves variables at their defaults.
 	defaults bool
 	// engines is set if only these older releases refuse it.
@@ -163,13 +165,13 @@ func (a *analyzer) inValidation(site eval.Place, assessed *assessment) []*failur
 }
 
 // inNewEnvironment finds what only the state in sight keeps from failing.
-func (a *analyzer) inNewEnvironment(site eval.Place) []*failure {
+func (a *analyzer) inNewEnvironment(site eval.Place, today *assessment) []*failure {
 	if a.State == nil || len(a.State.Instances) == 0 {
 		return nil
 	}
 	failures := a.assess(a.evaluator(variant{engine: a.Engine, stateless: true}), site).failures
 	for _, f := range failures {
-		f.newEnvironment = true
+		f.newEnvironment, f.unsureToday = true, today.gap != nil
 	}
 	return failures
 }

@@ -208,7 +208,7 @@ func (a *analyzer) contract(variable *config.Variable) (string, []Step) {
 	}
 	ty := likelyType(input)
 	if f := a.probe(input, unknown(input, ty), eval.Unknown, nil); f != nil {
-		text = a.respect(input, ty) + " must be known at plan time, for the " + a.plan.Argument(f.Block).Name + " of " + f.address() + "."
+		text = a.respect(f.Place, input, ty) + " must be known at plan time, for the " + a.plan.Argument(f.Block).Name + " of " + f.address() + "."
 		trace = a.contractTrace(f)
 	}
 	if a.exhausted() {
@@ -222,14 +222,25 @@ func (a *analyzer) contract(variable *config.Variable) (string, []Step) {
 }
 
 // respect finds the least that must be known of an input, by trying ever better known values.
-func (a *analyzer) respect(input *value.Input, ty cty.Type) string {
+func (a *analyzer) respect(site eval.Place, input *value.Input, ty cty.Type) string {
 	suffices := func(given *value.Value) bool { return a.probe(input, given, eval.Unknown, nil) == nil }
 	refined := func(refine func(*cty.RefinementBuilder) *cty.RefinementBuilder) *value.Value {
 		return unknown(input, ty).WithView(cty.UnknownVal(ty).RefineWith(refine))
 	}
 	switch {
 	case ty == cty.DynamicPseudoType:
-		if suffices(pairOf(cty.Map(ty), unknown(input, cty.String))) {
+		// Without a type, a sample may be of the wrong kind, and so fail in another way.
+		fits := func(given *value.Value) bool {
+			seen := observe(a.plan.Suppose([]eval.Binding{{Input: input, Form: eval.Given, Value: given}}), site)
+			return len(seen.failures) == 0 && seen.gap == nil && !seen.suspected && suffices(given)
+		}
+		element := unknown(input, cty.String)
+		switch {
+		case fits(element.WithView(cty.UnknownVal(cty.String).RefineNotNull())):
+			return "Whether it is null"
+		case fits(pairOf(cty.List(ty), element)):
+			return "Its length"
+		case fits(pairOf(cty.Map(ty), element)):
 			return "Its keys"
 		}
 	case suffices(refined((*cty.RefinementBuilder).NotNull)):

@@ -41,6 +41,9 @@ func (a *analyzer) describeSite(place eval.Place, assessed *assessment, failures
 		site.Verdict, site.Label = Opaque, "known at plan time"
 		site.Detail, site.Trace = argument.Name+" is known at plan time"+decidedBy(inputs)+".", inputSteps(inputs)
 		if names := inputNames(inputs); len(names) > 0 {
+			if caller != "" && inputs[0].Kind == value.Variable {
+				names[0] = "the root's " + names[0] // this module may have a variable of the same name
+			}
 			site.Label = "depends on " + names[0] + strings.Repeat(", …", min(1, len(names)-1))
 		}
 	default:

@@ -42,6 +42,8 @@ func (a *analyzer) circumstances(f *failure) string {
 			text += fmt.Sprintf(" to %d.%d", newest.Major, newest.Minor)
 		}
 		text += " (which required_version allows)"
+	case f.unsureToday:
+		text += " in a new environment"
 	case f.newEnvironment:
 		text = "The plan works today, but fails in a new environment"
 	case f.Trail.Doubtful():

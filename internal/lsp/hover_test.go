@@ -97,3 +97,17 @@ func TestExplain(t *testing.T) {
 		t.Errorf("explained nothing as %q", got.Markdown)
 	}
 }
+
+func TestAnInlayHintNamesOneCallersInput(t *testing.T) {
+	caller := func(variable string) string {
+		return "variable \"" + variable + "\" { type = number }\nmodule \"m\" {\n  source = \"../m\"\n  n = var." + variable + "\n}\n"
+	}
+	s := start(t, files{
+		"a/main.tf": caller("size"), "b/main.tf": caller("width"),
+		"m/main.tf": "variable \"n\" {}\nresource \"terraform_data\" \"a\" { count = var.n }\n",
+	}, nil)
+	s.Open("m/main.tf")
+	if got, want := s.labels("m/main.tf"), []string{"depends on the root's var.size"}; !slices.Equal(got, want) {
+		t.Errorf("labels %q, want %q", got, want)
+	}
+}

@@ -22,10 +22,15 @@ func (s *server) inlayHint(params *protocol.InlayHintParams) (any, error) {
 	return s.inquire(params.TextDocument, func(_ context.Context, q *inquiry) (any, error) {
 		first, last := q.document.offset(params.Range.Start, q.encoding), q.document.offset(params.Range.End, q.encoding)
 		labels := map[int][]string{} // by the offset where the expression ends
+		// dependent has the hints that name an input already; hover names those of the other callers.
+		dependent := map[int]bool{}
 		for _, site := range q.sites() {
 			end, label := site.Expr.End.Byte, oneLine(site.Label)
 			// That one caller has no instances is noise beside another's verdict, which came first.
 			isNoise := site.Verdict == analysis.Unreached && len(labels[end]) > 0
+			if site.Verdict == analysis.Opaque {
+				isNoise, dependent[end] = dependent[end], true
+			}
 			if first <= end && end <= last && label != "" && !isNoise && !slices.Contains(labels[end], label) {
 				labels[end] = append(labels[end], label)
 			}
