@@ -136,6 +136,14 @@ func (r *checkRun) report() *report.Report {
 	}
 	result.Summary = report.Summarize(r.analyses())
 	parts := [][]analysis.Finding{r.unreadable}
+	for _, settings := range r.settings {
+		for _, problem := range r.snapshot.SettingsProblems(settings) {
+			// Each root tells of the mistakes that it meets, but none meets the block of a missing root.
+			if len(r.roots) == 0 || !slices.Contains(settings.Problems, problem) {
+				parts = append(parts, []analysis.Finding{workspace.NotAnalysed(filepath.Dir(settings.Path), problem)})
+			}
+		}
+	}
 	for _, outcome := range r.outcomes {
 		parts = append(parts, outcome.findings)
 		result.Summary.Baselined += len(outcome.analysis.Findings) - len(outcome.findings)

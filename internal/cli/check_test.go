@@ -22,6 +22,7 @@ func TestFailOn(t *testing.T) {
 	}
 	p.write(".tfknown.hcl", `severity = { lock-mismatch = "off" }`)
 	p.finds("")
+	mentions(t, p.expect(exitClean, "check").stdout, "no findings (1 left out by the settings)")
 }
 
 func TestPaths(t *testing.T) {
@@ -55,6 +56,7 @@ n = -1
 	equal(t, "a lone folder with values is a root", fails("--var n=-1"), true)
 	equal(t, "the file is last", fails("--var n=2 --var-file vars/bad.tfvars"), true)
 	equal(t, "the value is last", fails("--var-file vars/bad.tfvars --var n=2"), false)
+	mentions(t, p.expect(exitFailure, "check --var m=-1").stderr, `no root here declares a variable named "m"`)
 	p.environ = []string{"TF_VAR_n=-1"}
 	equal(t, "from the environment", fails("--root ."), true)
 	p.write("terraform.tfvars", "n = 3")
@@ -138,7 +140,9 @@ func TestAMistakeInTheSettingsFailsTheCheck(t *testing.T) {
 	mentions(t, got.stderr, "../.tfknown.hcl:2:1:", `Did you mean "engine"?`)
 	mentions(t, got.stdout, "info[not-analysed] ../.tfknown.hcl:2")
 	p.write(".tfknown.hcl", `root "ap" {}`)
-	mentions(t, p.expect(exitFailure, "check").stderr, ".tfknown.hcl:1:1:", "no configuration files")
+	got = p.expect(exitFailure, "check")
+	mentions(t, got.stderr, ".tfknown.hcl:1:1:", "no configuration files")
+	mentions(t, got.stdout, "info[not-analysed] .tfknown.hcl:1")
 }
 
 func TestSuppressionComments(t *testing.T) {

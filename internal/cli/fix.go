@@ -154,6 +154,10 @@ func (p *Process) printDiff(made *changes, files *report.Files) error {
 	for _, target := range slices.Sorted(maps.Keys(made.files)) {
 		change := made.files[target]
 		name := files.Name(change.path)
+		// Neither git nor patch writes through a link.
+		if top := physicalPath(files.Dir); contains(top, target) {
+			name = (&report.Files{Dir: top}).Name(target)
+		}
 		from := "a/" + name
 		if change.isNew {
 			from = "/dev/null"

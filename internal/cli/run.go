@@ -153,4 +153,6 @@ func (r *checkRun) analyses() []*workspace.Analysis {
 	return analyses
 }
 
-func (r *checkRun) files() *report.Files { return &report.Files{Dir: r.Dir, Read: r.snapshot.File} }
+func (r *checkRun) files() *report.Files {
+	return &report.Files{Dir: r.Dir, Read: r.snapshot.File, Physical: physicalPath}
+}

@@ -138,7 +138,7 @@ func (s *scope) rootsUsing(index *workspace.Index, file string) []workspace.Root
 	for !index.Has(dir) && filepath.Dir(dir) != dir {
 		dir = filepath.Dir(dir)
 	}
-	roots := index.RootsReaching(dir)
+	roots := index.RootsReaching(append(index.Sharing(file), dir)...)
 	for _, root := range index.Roots() {
 		if !workspace.IsConfigFile(file) && s.snapshot.Settings(root.Dir).Names(root, file) {
 			roots = append(roots, root)
@@ -168,6 +168,11 @@ func (s *scope) applyInputs() error {
 		options.Roots = []string{s.roots[0].Dir}
 		s.snapshot = s.snapshot.WithOptions(options)
 	}
+	for _, value := range inputs.Values {
+		if value.Name != "" && len(s.roots) > 0 && !slices.ContainsFunc(s.roots, func(root workspace.Root) bool { return s.mayDeclare(root, value.Name) }) {
+			return fmt.Errorf("--var: no root here declares a variable named %q", value.Name)
+		}
+	}
 	planned := 0
 	for i := 0; i < len(s.roots) && hasState; i++ {
 		if target, err := s.snapshot.Target(s.roots[i]); err == nil && !target.Reusable {
@@ -177,6 +182,11 @@ func (s *scope) applyInputs() error {
 		}
 	}
 	return nil
+}
+
+func (s *scope) mayDeclare(root workspace.Root, variable string) bool {
+	target, err := s.snapshot.Target(root)
+	return err != nil || target.Module.Variables[variable] != nil || len(target.Module.Problems) > 0
 }
 
 // settingsError describes the first mistake in a settings file, if there is one.

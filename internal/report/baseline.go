@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -112,10 +113,14 @@ func (b *Baseline) NewFindings(result *workspace.Analysis, files *Files) []analy
 }
 
 func newBaselineEntry(dir string, root workspace.Root, finding analysis.Finding, files *Files) baselineEntry {
+	// The same checkout may be reached through a link one day and without it the next.
+	name := func(folder, file string) string {
+		return relativeName(files.Physical(dir), filepath.Join(files.Physical(folder), file))
+	}
 	return baselineEntry{
-		Root: relativeName(dir, root.Dir), Environment: root.Environment,
+		Root: name(root.Dir, ""), Environment: root.Environment,
 		Code: finding.Code, Severity: finding.Severity.String(), Address: finding.Address,
-		File: relativeName(dir, finding.Range.Filename), Fingerprint: files.fingerprint(finding),
+		File: name(filepath.Dir(finding.Range.Filename), filepath.Base(finding.Range.Filename)), Fingerprint: files.fingerprint(finding),
 	}
 }
 

@@ -42,6 +42,8 @@ type Files struct {
 	// Dir is the folder that names are relative to.
 	Dir  string
 	Read func(path string) (*source.File, error)
+	// Physical resolves the links in a path. Only baselines need it.
+	Physical func(path string) string
 
 	mutex sync.Mutex
 	// recent spares reading a file for each of its findings, without keeping a monorepo's text.

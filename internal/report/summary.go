@@ -21,6 +21,7 @@ type Summary struct {
 	// ModulesNotInstalled counts the calls whose sites are missing from Sites.
 	ModulesNotInstalled int `json:"modules_not_installed"`
 	Suppressed          int `json:"suppressed"`
+	Excluded            int `json:"excluded"`
 	Baselined           int `json:"baselined"`
 }
 
@@ -47,6 +48,7 @@ func Summarize(analyses []*workspace.Analysis) Summary {
 	counted := map[string]bool{}
 	for _, result := range analyses {
 		summary.Suppressed += result.Suppressed
+		summary.Excluded += result.Excluded
 		if engine := result.Setup.Engine; engine.Product != "" && !slices.Contains(summary.Engines, engine.String()) {
 			summary.Engines = append(summary.Engines, engine.String())
 		}
@@ -110,7 +112,7 @@ func (r *Report) summaryLines() []string {
 		counted(bySeverity[analysis.Error], "error"), counted(bySeverity[analysis.Warning], "warning"),
 		counted(bySeverity[analysis.Info], "note"), counted(bySeverity[analysis.Hint], "hint"))
 	found = cmp.Or(found, "no findings")
-	if hidden := joinCounts(described(s.Suppressed, "suppressed"), described(s.Baselined, "in the baseline")); hidden != "" {
+	if hidden := joinCounts(described(s.Suppressed, "suppressed"), described(s.Excluded, "left out by the settings"), described(s.Baselined, "in the baseline")); hidden != "" {
 		found += " (" + hidden + ")"
 	}
 	lines := []string{fmt.Sprintf("Checked %s: %s.", checked, found), s.Sites.sentence()}

@@ -23,8 +23,8 @@ type Analysis struct {
 	Sites    []analysis.Site
 	// Steps is the work that evaluation took.
 	Steps int
-	// Suppressed counts the findings that comments silenced.
-	Suppressed int
+	// Suppressed counts the findings that comments silenced, Excluded those that settings did.
+	Suppressed, Excluded int
 	// Crash holds the cause and stack of a panic, which Findings reports as not-analysed.
 	Crash string
 
@@ -151,6 +151,7 @@ func (r *loadedRoot) filter(result *Analysis, findings []analysis.Finding) {
 			finding.Severity = severity
 		}
 		if finding.Severity == Off || useExcludes && r.settings.excludes(finding.Range.Filename) {
+			result.Excluded++
 			continue
 		}
 		if comments.suppresses(finding) {

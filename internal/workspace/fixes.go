@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -95,7 +94,7 @@ func (p *project) HarmsOthers(ctx context.Context, edits []source.Edit) bool {
 	}
 	asked := map[Root]bool{p.root: true}
 	for _, edit := range edits {
-		for _, root := range index.RootsReaching(filepath.Dir(edit.Range.Filename)) {
+		for _, root := range index.RootsReaching(index.Sharing(edit.Range.Filename)...) {
 			if !asked[root] && p.snapshot.harms(ctx, root, edited, edits) {
 				return true
 			}
@@ -114,7 +113,7 @@ func (s *Snapshot) harms(ctx context.Context, root Root, edited *Snapshot, edits
 	}
 	var visible strings.Builder
 	for _, edit := range edits {
-		if before.Read(edit.Range.Filename) {
+		if before.Read(s.view().content(edit.Range.Filename).owner) {
 			fmt.Fprintf(&visible, "%q %d %d %q\n", edit.Range.Filename, edit.Range.Start.Byte, edit.Range.End.Byte, edit.Text)
 		}
 	}

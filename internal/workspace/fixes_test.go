@@ -391,3 +391,18 @@ func TestACancelledProofOffersNothingAndIsNotRemembered(t *testing.T) {
 	equal(t, "fixes when cancelled", len(o.snapshot.Fixes(cancelled, o.root, o.findings()[0])), 0)
 	equal(t, "fixes afterwards", len(o.first()), 4)
 }
+
+func TestAnInterfaceFixReachesExcludedCallers(t *testing.T) {
+	files := newTree(t, testsForNull+passesNewID+`
+-- .tfknown.hcl --
+exclude = ["legacy"]
+-- legacy/main.tf --
+module "store" {
+  source = "../store"
+  key_id = "k"
+}
+`)
+	if got := files.offers("app", newest).apply("wrap-in-object").text("legacy/main.tf"); !strings.Contains(got, `key_id = { id = "k" }`) {
+		t.Errorf("the excluded caller is now:\n%s", got)
+	}
+}

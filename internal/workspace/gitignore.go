@@ -1,11 +1,13 @@
 package workspace
 
 import (
+	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
 // repository finds the top folder of the git repository that dir is in.
@@ -42,6 +44,31 @@ func (v view) gitIgnores(path string) bool {
 	matcher := gitignore.NewMatcher(patterns)
 	// Where the whole root is ignored, no pipeline gets its configuration either.
 	return matcher.Match(append(slices.Clone(parts), filepath.Base(path)), false) && (len(parts) == 0 || !matcher.Match(parts, true))
+}
+
+// gitTracks reports whether a lock file is in the index of its repository, which outranks ignore files.
+func (v view) gitTracks(path string) bool {
+	top, found := v.repository(filepath.Dir(path))
+	if !found {
+		return false
+	}
+	locks, _ := decode(v, v.decoded, "tracked lock files", filepath.Join(top, ".git", "index"), func(found content) (map[string]bool, error) {
+		raw, err := found.bytes(maxFileSize)
+		if err != nil {
+			return nil, err
+		}
+		var decoded index.Index
+		// The entries come first, and are whole even if an extension after them is not understood.
+		_ = index.NewDecoder(bytes.NewReader(raw)).Decode(&decoded)
+		locks := map[string]bool{}
+		for _, entry := range decoded.Entries {
+			if strings.HasSuffix(entry.Name, lockFile) {
+				locks[resolve(top, entry.Name)] = true
+			}
+		}
+		return locks, nil
+	})
+	return locks[path]
 }
 
 func (v view) ignorePatterns(path string, domain []string) []gitignore.Pattern {

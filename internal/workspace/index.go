@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
@@ -23,6 +24,8 @@ type Index struct {
 	// callees and callers are sorted. Every module folder is a key of callees.
 	callees, callers map[string][]string
 	roots            []Root
+	// links maps each configuration file that is a symbolic link to the file that it leads to.
+	links map[string]string
 	// Unreadable says why each folder that could not be listed was skipped.
 	Unreadable map[string]error
 	// Settings lists the settings files that govern the folders, by path.
@@ -46,16 +49,21 @@ func (s *Snapshot) Index(ctx context.Context) (*Index, error) {
 }
 
 // RepositoryIndex is like Index, but also covers the whole git repository that a folder is in, or
-// without one the folder itself. A change to a module's interface must reach the callers there too.
+// without one the folder itself, with what the settings exclude. A change to a module's interface
+// must reach the callers there too.
 func (s *Snapshot) RepositoryIndex(ctx context.Context, dir string) (*Index, error) {
 	if top, found := s.view().repository(dir); found {
 		dir = top
 	}
 	if slices.ContainsFunc(s.options.Folders, func(folder string) bool { return within(folder, dir) }) {
-		return s.Index(ctx)
+		index, err := s.Index(ctx)
+		if err != nil || !slices.ContainsFunc(index.Settings, func(settings *Settings) bool { return len(settings.Excludes) > 0 }) {
+			return index, err
+		}
 	}
 	options := s.options
-	options.Folders = append(slices.Clone(options.Folders), dir)
+	options.Folders = slices.DeleteFunc(slices.Clone(options.Folders), func(folder string) bool { return within(dir, folder) })
+	options.Folders, options.indexExcluded = append(options.Folders, dir), true
 	wider, _ := s.repositories.LoadOrStore(dir, s.WithOptions(options))
 	return wider.(*Snapshot).Index(ctx)
 }
@@ -104,10 +112,25 @@ func (x *Index) Has(dir string) bool {
 // Callers lists the folders that call a module directly.
 func (x *Index) Callers(dir string) []string { return x.callers[dir] }
 
-// RootsReaching lists the roots that are a folder or call it, however indirectly.
-func (x *Index) RootsReaching(dir string) []Root {
+// Sharing lists the folders that have a configuration file: its own, and those that share it by links.
+func (x *Index) Sharing(path string) []string {
+	owner := cmp.Or(x.links[path], path)
+	dirs := []string{filepath.Dir(path), filepath.Dir(owner)}
+	for link, target := range x.links {
+		if target == owner {
+			dirs = append(dirs, filepath.Dir(link))
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+// RootsReaching lists the roots that are one of the folders or call one, however indirectly.
+func (x *Index) RootsReaching(dirs ...string) []Root {
 	reaching := map[string]bool{}
-	reach(x.callers, dir, reaching)
+	for _, dir := range dirs {
+		reach(x.callers, dir, reaching)
+	}
 	var roots []Root
 	for _, root := range x.roots {
 		if reaching[root.Dir] {
@@ -140,12 +163,12 @@ func (s *Snapshot) changesIndex(path string) bool {
 }
 
 func (v view) buildIndex(ctx context.Context) (*Index, error) {
-	index := &Index{callees: map[string][]string{}, callers: map[string][]string{}, Unreadable: map[string]error{}}
+	index := &Index{callees: map[string][]string{}, callers: map[string][]string{}, links: map[string]string{}, Unreadable: map[string]error{}}
 	var mutex sync.Mutex
 	governing := map[string]*Settings{}
 	var walk func(dir string, settings *Settings)
 	walk = func(dir string, settings *Settings) {
-		if ctx.Err() != nil || settings.excludes(dir) {
+		if ctx.Err() != nil || settings.excludes(dir) && !v.options.indexExcluded {
 			return
 		}
 		children, err := v.list(dir)
@@ -160,7 +183,9 @@ func (v view) buildIndex(ctx context.Context) (*Index, error) {
 		}
 		below = slices.DeleteFunc(below, v.options.skips)
 		callees, isModule := v.callees(dir)
+		links := v.linksIn(dir, children)
 		mutex.Lock()
+		maps.Copy(index.links, links)
 		governing[settings.Path] = settings
 		if isModule {
 			index.callees[dir] = callees
@@ -182,6 +207,18 @@ func (v view) buildIndex(ctx context.Context) (*Index, error) {
 	}
 	v.findRoots(index)
 	return index, nil
+}
+
+func (v view) linksIn(dir string, children []child) map[string]string {
+	links := map[string]string{}
+	for _, item := range children {
+		if !item.isDir && IsConfigFile(item.name) {
+			if found := v.content(filepath.Join(dir, item.name)); found.owner != found.path {
+				links[found.path] = found.owner
+			}
+		}
+	}
+	return links
 }
 
 func (v view) findRoots(index *Index) {

@@ -21,6 +21,7 @@ func (r *loadedRoot) checkLock() []analysis.Finding {
 	input := lock.Input{Target: &r.target, LockIgnored: r.gitIgnores(path), IsExampleOfModule: r.isExampleOfModule()}
 	file, err := r.file(path)
 	if err == nil {
+		input.LockIgnored = input.LockIgnored && !r.gitTracks(path)
 		var problems []config.Problem
 		input.Lock, problems = config.ParseLock(file)
 		for _, problem := range problems {

@@ -42,6 +42,8 @@ type Options struct {
 	// Inputs apply to every root, RootInputs to the root in one folder; the latter win.
 	Inputs     Inputs
 	RootInputs map[string]Inputs
+
+	indexExcluded bool
 }
 
 // OptionsFromEnvironment returns the options that NAME=VALUE entries set for the engine too.

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/go-git/go-git/v5/plumbing/format/index"
+
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
 )
@@ -185,5 +187,22 @@ func TestExamplesNeedNotShareTheirLockFile(t *testing.T) {
 		files.write(root+"/main.tf", floating)
 		files.write(root+"/"+lockFile, "provider \"registry.terraform.io/hashicorp/aws\" {\n version = \"5.0.0\"\n}\n")
 		equal(t, root, len(files.analyze(files.snapshot(), root).Findings), want)
+	}
+}
+
+func TestALockFileThatGitTracksIsShared(t *testing.T) {
+	files := newTree(t, `
+-- .gitignore --
+.terraform*
+-- app/main.tf --
+resource "random_pet" "a" {}
+-- app/.terraform.lock.hcl --
+provider "registry.terraform.io/hashicorp/random" { version = "3.9.0" }
+`)
+	for tracked, want := range map[string]int{"app/" + lockFile: 0, "other/" + lockFile: 1} {
+		var encoded strings.Builder
+		files.check(index.NewEncoder(&encoded).Encode(&index.Index{Version: 2, Entries: []*index.Entry{{Name: tracked}}}))
+		files.write(".git/index", encoded.String())
+		equal(t, "findings with "+tracked+" tracked", len(files.analyze(files.snapshot(), "app").Findings), want)
 	}
 }
