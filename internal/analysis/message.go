@@ -75,6 +75,10 @@ func (c condition) String() string {
 		return name + " is not null"
 	case c.Form == eval.Absent:
 		return name + " is left out"
+	case c.Key != "" && !c.Input.Sensitive:
+		return name + " has the key " + show(cty.StringVal(c.Key))
+	case c.Key != "":
+		return name + " has a certain key"
 	case c.Form == eval.Sized && c.Len == 0:
 		return name + " is empty"
 	case c.Form == eval.Sized && c.Len == 1 && c.orMore:
@@ -83,8 +87,8 @@ func (c condition) String() string {
 		return fmt.Sprintf("%s has %d or more elements", name, c.Len)
 	case c.Form == eval.Sized:
 		return name + " has " + quantity(c.Len, "element")
-	case c.Constant.RawEquals(cty.StringVal(sampleText)):
-		return name + " is any other text"
+	case c.anyText:
+		return name + " is some text, such as " + show(cty.StringVal(sampleText))
 	case c.Input.Sensitive && !c.Constant.IsNull() && !c.Constant.RawEquals(cty.StringVal("")):
 		return name + " has a certain value"
 	}

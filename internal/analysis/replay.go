@@ -26,10 +26,11 @@ type replay struct {
 	inconclusive bool
 }
 
-// condition is a binding that a failure needs. With orMore, a longer collection fails too.
+// condition is a binding that a failure needs. With orMore, a longer collection fails too, and with
+// anyText, so do strings that nothing in the configuration singles out.
 type condition struct {
 	eval.Binding
-	orMore bool
+	orMore, anyText bool
 }
 
 // reproduce returns an accepted failure of a suspected site, or nil and whether the search was complete.
@@ -101,9 +102,23 @@ func (r *replay) generalise(f *failure, bindings []eval.Binding) *failure {
 	}
 	for i, b := range bindings {
 		c := condition{Binding: b}
+		failsWith := func(text string) bool {
+			_, again := r.run(with(i, eval.Binding{Input: b.Input, Constant: cty.StringVal(text)}))
+			return again != nil
+		}
+		if b.Form == eval.Equals && b.Constant.Type() == cty.String && !b.Constant.IsNull() && b.Constant.AsString() != "" {
+			c.anyText = failsWith(sampleText) && failsWith("another "+sampleText)
+			isElement := slices.ContainsFunc(bindings, func(whole eval.Binding) bool { return whole.Form == eval.Sized && whole.Input == b.Input.Parent })
+			if c.anyText && isElement && failsWith("") {
+				continue // that the collection has the element says it all
+			}
+		}
 		if b.Form == eval.Sized && b.Len > 0 {
 			b.Len++
-			_, longer := r.run(with(i, b))
+			result, longer := r.run(with(i, b))
+			if longer == nil && result.suspected {
+				longer, _ = r.search(with(i, b), result) // the further element needs a value too
+			}
 			c.orMore = longer != nil
 		}
 		f.conditions = append(f.conditions, c)
@@ -152,6 +167,8 @@ func candidates(input *value.Input) []eval.Binding {
 			if n, _ := hint.AsBigFloat().Int64(); n >= 2 && n < maxSampleLength {
 				sized(value.ShapeOf(ty), int(n)+1)
 			}
+		case hint.Type() == cty.String && hint.AsString() != "" && (ty.IsMapType() || ty.Equals(cty.Set(cty.String))):
+			bindings = append(bindings, eval.Binding{Input: input, Form: eval.Sized, Shape: value.ShapeOf(ty), Len: 1, Key: hint.AsString()})
 		case !hint.Type().IsPrimitiveType() || !dynamic && hint.Type() != ty:
 		case hint.Type() == cty.Number:
 			equals(hint.Add(cty.NumberIntVal(1)), hint)

@@ -158,11 +158,11 @@ func (d *declarations) decodeType(expression hclsyntax.Expression) (_ cty.Type, 
 }
 
 // conditions returns the condition of each nested block of the given types.
-func conditions(body *hclsyntax.Body, types ...string) []hclsyntax.Expression {
-	var found []hclsyntax.Expression
+func conditions(body *hclsyntax.Body, types ...string) []Condition {
+	var found []Condition
 	for _, block := range body.Blocks {
-		if condition := argument(block.Body, "condition"); condition != nil && slices.Contains(types, block.Type) {
-			found = append(found, condition)
+		if test := argument(block.Body, "condition"); test != nil && slices.Contains(types, block.Type) {
+			found = append(found, Condition{test, argument(block.Body, "error_message")})
 		}
 	}
 	return found

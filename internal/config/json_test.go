@@ -41,7 +41,7 @@ func TestJSON(t *testing.T) {
 
 	variable := module.Variables["v"]
 	fallback, _ := constantString(elements(variable.Default)[0])
-	equal(t, "variable", []any{variable.Type, fallback, len(variable.Validations[0].Variables())}, []any{cty.List(cty.String), "${literal}", 1})
+	equal(t, "variable", []any{variable.Type, fallback, len(variable.Validations[0].Test.Variables())}, []any{cty.List(cty.String), "${literal}", 1})
 
 	var references []string
 	for _, traversal := range module.Locals["a"].Expr.Variables() {

@@ -62,8 +62,7 @@ type Variable struct {
 	Nullable     bool
 	Sensitive    bool
 	Ephemeral    bool
-	// Validations holds the condition of each validation block.
-	Validations []hclsyntax.Expression
+	Validations  []Condition
 	// Broken means that the block has a syntax error, so that nothing but its name can be trusted.
 	Broken bool
 }
@@ -91,9 +90,8 @@ type Output struct {
 	Sensitive    bool
 	Ephemeral    bool
 	DependsOn    *DependsOn
-	// Conditions holds the condition of each precondition block.
-	Conditions []hclsyntax.Expression
-	Broken     bool
+	Conditions   []Condition
+	Broken       bool
 }
 
 // BlockKind tells the blocks that can have instances apart.
@@ -127,9 +125,8 @@ type Block struct {
 	Count, ForEach, Enabled *hclsyntax.Attribute
 	DependsOn               *DependsOn
 	// Provider is the local name of the provider, written or implied by Type.
-	Provider string
-	// Conditions holds the condition of each precondition and postcondition block.
-	Conditions []hclsyntax.Expression
+	Provider   string
+	Conditions []Condition
 	// Provisioning holds the provisioner and connection blocks.
 	Provisioning []*hclsyntax.Block
 
@@ -147,6 +144,9 @@ type Block struct {
 	// Broken means that the block has a syntax error, so that nothing but its address can be trusted.
 	Broken bool
 }
+
+// Condition is a validation, precondition or postcondition block. Its Message may be nil.
+type Condition struct{ Test, Message hclsyntax.Expression }
 
 // DependsOn is a depends_on argument.
 type DependsOn struct {

@@ -115,7 +115,7 @@ output "empty" {}
 	plain, full := module.Variables["plain"], module.Variables["full"]
 	equal(t, "plain", []bool{plain.Nullable, plain.Sensitive, plain.Ephemeral, plain.Default != nil, plain.TypeDefaults != nil}, []bool{true, false, false, false, false})
 	equal(t, "full", []bool{full.Nullable, full.Sensitive, full.Ephemeral, full.Default != nil, full.TypeDefaults != nil}, []bool{false, true, true, true, true})
-	equal(t, "validation", written(module, full.Validations[0]), "var.full.a > 0")
+	equal(t, "validation", written(module, full.Validations[0].Test), "var.full.a > 0")
 	output := module.Outputs["full"]
 	equal(t, "output types", []cty.Type{module.Outputs["plain"].Type, output.Type}, []cty.Type{cty.NilType, cty.String})
 	equal(t, "output", []any{output.Sensitive, len(output.DependsOn.Entries), len(output.Conditions)}, []any{true, 1, 1})

@@ -194,6 +194,37 @@ func (b *block) measureResource() {
 	for _, name := range computed {
 		b.vary([]string{name})
 	}
+	b.obscure(slices.DeleteFunc(unset, func(name string) bool {
+		attribute := b.schema.Attributes[name]
+		return !isOptional(attribute) || name == "id" || attribute.Nested != nil || !holdsText(attribute)
+	}))
+}
+
+// obscure makes optional arguments unknown, and halves the group until it has found each one that
+// takes a computed attribute with it.
+func (b *block) obscure(names []string) {
+	if len(names) == 0 {
+		return
+	}
+	set := maps.Clone(b.base)
+	for _, name := range names {
+		set[name] = holding(b.schema.Attributes[name].Type, unknownText)
+	}
+	planned, ok := b.plan(set)
+	var lost []string
+	if ok {
+		lost = slices.DeleteFunc(b.changed(planned, set), func(name string) bool {
+			return !b.schema.Attributes[name].Computed || !b.planned.GetAttr(name).IsKnown() || planned.GetAttr(name).IsKnown()
+		})
+	}
+	if len(names) > 1 && (!ok || len(lost) > 0) {
+		b.obscure(names[:len(names)/2])
+		b.obscure(names[len(names)/2:])
+		return
+	}
+	for _, name := range lost {
+		b.schema.Attributes[name].UnknownGiven = append(b.schema.Attributes[name].UnknownGiven, names[0])
+	}
 }
 
 // vary sets optional arguments, and halves the group until it has found each one that changes another attribute.

@@ -44,6 +44,9 @@ func planAccount(schema *provider.Schema, set arguments) cty.Value {
 	if set.has("tag") {
 		values["tag_copy"] = set["tag"]
 	}
+	if !values["zone"].IsKnown() {
+		values["email"] = unknownText
+	}
 	if set.has("policy") && !set.has("tier") {
 		values["tier"] = cty.StringVal("premium")
 	}
@@ -83,7 +86,7 @@ func TestMeasure(t *testing.T) {
 		"policy":   {Unset: provider.Unknown},
 		"size":     {Unset: provider.Unknown},
 		"id":       {Unset: provider.Unknown, NotNull: true},
-		"email":    {Unset: provider.Unknown, KnownGiven: []string{"name"}},
+		"email":    {Unset: provider.Unknown, KnownGiven: []string{"name"}, UnknownGiven: []string{"zone"}},
 		"tag_copy": {Unset: provider.Unknown, KnownGiven: []string{"tag"}},
 	} {
 		got := schema.Attributes[name]
@@ -91,7 +94,8 @@ func TestMeasure(t *testing.T) {
 			got = disk.Attributes[name]
 		}
 		if got.Unset != want.Unset || got.NotNull != want.NotNull || got.Rewritten != want.Rewritten ||
-			!slices.Equal(got.KnownGiven, want.KnownGiven) || want.Unset == provider.Defaulted && !got.Default.RawEquals(want.Default) {
+			!slices.Equal(got.KnownGiven, want.KnownGiven) || !slices.Equal(got.UnknownGiven, want.UnknownGiven) ||
+			want.Unset == provider.Defaulted && !got.Default.RawEquals(want.Default) {
 			t.Errorf("%s = %+v, want %+v", name, *got, want)
 		}
 	}

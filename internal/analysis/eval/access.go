@@ -89,7 +89,7 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 	case collection.Kind == value.Opaque:
 		return s.pickOpaque(collection, key, at)
 	case collection.Kind == value.Open:
-		if isKnown(key, cty.String) && collection.Layers() != nil {
+		if isKnown(key, cty.String) && shape.Keyed() && collection.Layers() != nil {
 			element, certain := named(collection, textOf(key))
 			if !certain {
 				s.risks++

@@ -115,6 +115,13 @@ func (c *call) throughCty() *value.Value {
 		}
 	}
 	v := c.decide(op, c.args)
+	if v.Kind == value.Opaque && !slices.Contains([]string{"nonsensitive", "issensitive", "ephemeralasnull", "lookup"}, c.name) {
+		for _, arg := range c.args {
+			if isOpen(arg) {
+				v = v.After(arg) // the plan has the argument, so it takes none of the shortcuts that lose marks
+			}
+		}
+	}
 	switch {
 	case v.Kind == value.Opaque && strings.HasPrefix(c.name, "set"):
 		return after(v, c.args...) // cty drops marks when it cannot tell an argument's type
@@ -189,6 +196,8 @@ func (s *scope) unmodelled(e *hclsyntax.FunctionCallExpr, name string, args []*v
 	v := orUnknown(survey, opaque, s.step(value.Function, e, name))
 	if v.Kind == value.Unknown {
 		v = v.Loosened()
+	} else if survey.Marked != nil && strings.HasPrefix(name, "provider::") {
+		v = v.After(survey.Marked.Via(s.step(value.Function, e, name)))
 	}
 	return v.WithMarks(survey.Marks & value.Private)
 }

@@ -13,6 +13,8 @@ import (
 
 func (c *call) length(v *value.Value) *value.Value {
 	switch {
+	case v.Shape() == value.Set && certainUnknown(v) != nil:
+		return nil
 	case v.Kind == value.Open:
 		return present(cty.Number, v).After(v)
 	case v.Shape() == value.Set && v.Len() > 1:
@@ -101,7 +103,13 @@ func (c *call) concat() *value.Value {
 	like := value.Of(cty.EmptyTupleVal)
 	switch {
 	case slices.ContainsFunc(c.args, isOpen):
-		return c.pooled(value.Tuple, c.args...).Loosened()
+		pooled := c.pooled(value.Tuple, c.args...).Layered(c.args)
+		switch {
+		case allLists && sameType(c.args), slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.Shape() == value.Tuple }):
+			return pooled
+		default:
+			return pooled.Loosened() // lists may be converted to a common type
+		}
 	case allLists && !sameType(c.args):
 		return nil
 	case allLists:
@@ -152,7 +160,7 @@ func (c *call) lookup() *value.Value {
 		found = fallback.After(collection)
 	case key.Kind == value.Opaque || collection.Kind == value.Open,
 		found.Kind == value.Opaque && collection.Kind == value.Opaque && collection.Shape() != value.Object:
-		found = value.Join(found.Inputs, found, fallback)
+		found = value.Join(found.Inputs, found, fallback).After(collection)
 	}
 	return found.After(key)
 }

@@ -152,6 +152,10 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 		element = element.AsUnsure()
 	}
 	open := value.NewOpen(shape, element, nil).Within(v)
+	if shape.Sequence() && v.Shape() != value.Set && certainUnknown(v) != nil {
+		sure := value.NewSequence(value.Tuple, []*value.Value{certainUnknown(v.Bare())})
+		return open.Layered([]*value.Value{sure}).WithInputs(value.Examine(element).Inputs)
+	}
 	if shape == value.Set || v.Shape() == value.Set {
 		if open.Traits()&value.HasChoice != 0 {
 			return pessimistic([]*value.Value{v}, func(worst []*value.Value) *value.Value { return in.convert(worst[0], c) })

@@ -261,7 +261,11 @@ func (x *expansion) assemble() *value.Value {
 		}
 	}
 	from := x.outcome.Value
-	return value.NewLazy(lazy).WithMarks(from.Marks & value.Private).WithInputs(from.Inputs)
+	whole := value.NewLazy(lazy).WithMarks(from.Marks & value.Private).WithInputs(from.Inputs)
+	if x.block.Kind == config.Ephemeral && len(x.each) > 0 {
+		return x.in.mark(whole, value.Ephemeral, value.Span(x.block.Header), x.block.Address+" is ephemeral")
+	}
+	return whole
 }
 
 // outputs is the object that a module instance is to its caller.

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -50,7 +49,7 @@ func (o *object) findFate() *fate {
 	prior := state.find(o.path())
 	switch {
 	case prior == nil && o.isImported():
-		return &fate{action: imported}
+		return o.importedFate()
 	case prior == nil:
 		step := o.step(value.Created, Declaration{o.block}, o.address())
 		if note := state.formerAddress(o); note != nil {
@@ -75,40 +74,12 @@ func (o *object) findFate() *fate {
 	for _, name := range names {
 		if !o.ignores(name) {
 			consider(o.compare(name, prior))
-		} else {
-			consider(o.compareUnignored(name, prior))
 		}
 	}
 	for _, trigger := range o.block.ReplaceTriggeredBy {
 		consider(o.triggered(trigger, prior))
 	}
 	return result
-}
-
-func (o *object) ignores(name string) bool {
-	return o.block.IgnoreAllChanges || slices.ContainsFunc(o.block.IgnoreChanges, func(t hcl.Traversal) bool { return nameAt(t, 0) == name })
-}
-
-// compareUnignored is compare for a map of which ignore_changes names only some keys.
-func (o *object) compareUnignored(name string, prior *priorObject) *fate {
-	given := o.set(name)
-	if o.block.IgnoreAllChanges || given == nil || !given.Shape().Keyed() || given.Expand().Kind != value.Composite {
-		return nil
-	}
-	given = given.Expand()
-	rest := map[string]*value.Value{}
-	for i, key := range given.Keys() {
-		if !slices.ContainsFunc(o.block.IgnoreChanges, func(t hcl.Traversal) bool {
-			words := wordsOf(nil, t)
-			return words[0].name == name && (len(t) == 1 || words[0].index == indexOf(cty.StringVal(key)) || nameAt(t, 1) == key)
-		}) {
-			rest[key] = given.Element(i)
-		}
-	}
-	if len(rest) == 0 {
-		return nil
-	}
-	return o.compareGiven(name, value.NewObject(rest), prior, false)
 }
 
 func (o *object) changed(act action, prior *priorObject, trail *value.Trail, because, doubt string) *fate {
@@ -142,10 +113,13 @@ func (o *object) compare(name string, prior *priorObject) *fate {
 			return nil
 		}
 	}
-	effect, given := o.effectOf(name), o.received(name)
+	effect, given := o.effectOf(name), o.unignored(name, prior)
+	if attribute != nil && (attribute.Required || attribute.Unset == provider.Defaulted) && prior.lacks(name) {
+		return nil // an older version of the provider wrote it, and this one upgrades it
+	}
 	if given == nil || given.IsNull() {
 		switch {
-		case attribute == nil || effect == alter:
+		case attribute == nil || effect == alter && (attribute.Nested != nil || attribute.Unset > provider.Defaulted || o.ignoresPart(name)):
 			return nil
 		case attribute.Unset == provider.Defaulted:
 			given = value.Of(attribute.Default)
@@ -155,23 +129,31 @@ func (o *object) compare(name string, prior *priorObject) *fate {
 			given = untypedNull
 		}
 	}
-	return o.compareGiven(name, given, prior, effect != alter)
-}
-
-func (o *object) compareGiven(name string, given *value.Value, prior *priorObject, exact bool) *fate {
-	effect, survey := o.effectOf(name), value.Examine(given)
-	rewritten := o.schema != nil && o.schema.Attributes[name].Rewritten
+	survey := value.Examine(given)
 	switch {
 	case survey.Unknown != nil:
 		return o.changed(effect, prior, survey.Unknown.Trail, "its "+name+" is unknown", "")
 	case survey.Unsure != nil:
 		return &fate{action: undecided, prior: prior, cause: survey.Unsure}
-	case survey.Opaque || rewritten || prior.holds(name, given, exact):
+	case survey.Opaque || attribute != nil && attribute.Rewritten || prior.holds(name, given, o.likeness(name, attribute)):
 		return nil
 	case effect == alter:
 		return o.changed(effect, prior, nil, "its "+name+" differs from the state", "the provider may see no difference in "+name)
 	}
 	return o.changed(effect, prior, nil, "its "+name+" differs from the state", "")
+}
+
+// likeness says how like the state an argument must be for the provider to see no change.
+func (o *object) likeness(name string, attribute *provider.Attribute) likeness {
+	switch {
+	case o.block.Type == "terraform_data":
+		return identical
+	case o.effectOf(name) != alter:
+		return sameButBlanks
+	case attribute != nil && attribute.Nested == nil && !attribute.Computed:
+		return nothingMore
+	}
+	return roughly
 }
 
 // triggered returns the fate that an entry of replace_triggered_by calls for, or nil.
@@ -190,15 +172,20 @@ func (o *object) triggered(trigger hclsyntax.Expression, prior *priorObject) *fa
 		}
 		other := x.object(i)
 		f := other.decideFate()
-		if f.action < update || f.action == create {
+		if f.action < update || f.prior == nil {
 			continue
 		}
 		trail := f.cause.Trail
 		if len(path) > 2 {
-			v := other.attribute(path[2].name)
-			if v.Kind == value.Unknown {
+			v, stored := other.attribute(path[2].name), f.prior.part(path[2].name)
+			for _, key := range keysAfter(trigger, path[2].name) {
+				v, stored = o.index(v, value.Of(key), trigger), partOf(stored, key)
+			}
+			view, _ := v.View().UnmarkDeep()
+			switch {
+			case v.Kind == value.Unknown:
 				trail = v.Trail
-			} else if len(path) > 3 || path[2].index != "" || v.Traits()&(value.Unsettled|value.HasOpaque) != 0 || f.prior.holds(path[2].name, v, false) {
+			case v.Traits()&(value.Unsettled|value.HasOpaque) != 0 || stored.Type() == cty.NilType || equivalent(view, stored, roughly):
 				continue
 			}
 		}
@@ -217,7 +204,10 @@ func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
 		return nil
 	}
 	at, given := slot{name, name, attribute}, o.set(name)
-	configured := given != nil && !given.IsNull() && !o.ignores(name)
+	if f.action != keep && f.action != undecided && o.ignoresPart(name) && given != nil {
+		return o.planned(at, o.unignored(name, f.prior))
+	}
+	configured := !o.ignoresPart(name) && given != nil && !given.IsNull() && !o.ignores(name)
 	computed := attribute == nil || attribute.Computed || attribute.IsBlock
 	switch {
 	case configured && (f.action != keep || attribute == nil || attribute.Nested == nil):
@@ -238,29 +228,6 @@ func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
 		v = v.WithTrail(nil)
 	}
 	return v
-}
-
-// isImported reports whether an import block may name the instance.
-func (o *object) isImported() bool {
-	root := o.root
-	for _, block := range root.Node.Module.Blocks {
-		if block.Kind != config.Import || block.Body.Attributes["to"] == nil {
-			continue
-		}
-		to := block.Body.Attributes["to"].Expr
-		if path, ok := root.scope().staticPath(to); !ok || joinAddress(path).config() != o.path().config() {
-			continue
-		}
-		for _, each := range root.expand(block).each {
-			path, _ := (&scope{Instance: root, each: each}).staticPath(to)
-			if slices.EqualFunc(joinAddress(path), o.path(), func(a, b addressStep) bool {
-				return a.index == b.index || a.index == anyIndex || b.index == anyIndex
-			}) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // Pending reports whether the plan may create or change an instance of a resource.

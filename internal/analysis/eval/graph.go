@@ -13,9 +13,13 @@ import (
 // vertex is a declaration in the engine's dependency graph, which ignores instances and values.
 type vertex struct {
 	node *Node
-	// declaration is a *config.Block other than a call, a Variable, Local or Output, or a boundary.
+	// declaration is a *config.Block other than a call, a Variable, Local or Output, a
+	// providerConfig or a boundary.
 	declaration any
 }
+
+// providerConfig is a provider block, by name or name.alias.
+type providerConfig string
 
 type boundary uint8
 
@@ -49,6 +53,16 @@ func repetitionSyntax(block *config.Block) []hclsyntax.Node {
 	for _, attribute := range []*hclsyntax.Attribute{block.Count, block.ForEach, block.Enabled} {
 		if attribute != nil {
 			nodes = append(nodes, attribute.Expr)
+		}
+	}
+	return nodes
+}
+
+func conditionSyntax(conditions []config.Condition) []hclsyntax.Node {
+	var nodes []hclsyntax.Node
+	for _, condition := range conditions {
+		if nodes = append(nodes, condition.Test); condition.Message != nil {
+			nodes = append(nodes, condition.Message)
 		}
 	}
 	return nodes
@@ -118,21 +132,33 @@ func (v vertex) findDependencies() []vertex {
 		}
 	case *config.Output:
 		if d.Expr != nil {
-			return n.targets(append(References(d.Expr), entriesOf(d.DependsOn)...))
+			return n.targets(append(References(append(conditionSyntax(d.Conditions), d.Expr)...), entriesOf(d.DependsOn)...))
 		}
 	case *config.Variable:
+		edges := n.targets(References(conditionSyntax(d.Validations)...))
 		if n.Parent != nil && n.Call.Body.Attributes[d.Name] != nil {
-			return n.Parent.targets(References(n.Call.Body.Attributes[d.Name].Expr))
+			return append(n.Parent.targets(References(n.Call.Body.Attributes[d.Name].Expr)), edges...)
 		}
+		return edges
 	case *config.Block:
-		syntax := append(repetitionSyntax(d), d.Body)
-		for _, expr := range slices.Concat(d.Conditions, d.ReplaceTriggeredBy) {
+		syntax := append(slices.Concat(repetitionSyntax(d), conditionSyntax(d.Conditions)), d.Body)
+		for _, expr := range d.ReplaceTriggeredBy {
 			syntax = append(syntax, expr)
 		}
 		for _, block := range d.Provisioning {
 			syntax = append(syntax, block)
 		}
-		return n.targets(append(References(syntax...), entriesOf(d.DependsOn)...))
+		edges := n.targets(append(References(syntax...), entriesOf(d.DependsOn)...))
+		if home, name := n.providerOf(d); home != nil && home.Module.ProviderBodies[name] != nil {
+			edges = append(edges, vertex{home, providerConfig(name)})
+		}
+		return edges
+	case providerConfig:
+		var syntax []hclsyntax.Node
+		for _, body := range n.Module.ProviderBodies[string(d)] {
+			syntax = append(syntax, body)
+		}
+		return n.targets(References(syntax...))
 	case boundary:
 		if d == closing {
 			return n.contents()

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2"
@@ -17,15 +16,17 @@ import (
 type Binding struct {
 	Input *value.Input
 	Form  Form
-	// Constant belongs to Equals, Shape and Len to Sized, and Value to Given.
+	// Constant belongs to Equals, Value to Given, and the rest to Sized. Key, if not empty, is
+	// the first key of a map or the first element of a set.
 	Constant cty.Value
 	Shape    value.Shape
 	Len      int
+	Key      string
 	Value    *value.Value
 }
 
 func (b Binding) equal(other Binding) bool {
-	return b.Input == other.Input && b.Form == other.Form && b.Shape == other.Shape && b.Len == other.Len &&
+	return b.Input == other.Input && b.Form == other.Form && b.Shape == other.Shape && b.Len == other.Len && b.Key == other.Key &&
 		b.Value == other.Value && (b.Form != Equals || b.Constant.RawEquals(other.Constant))
 }
 
@@ -165,7 +166,10 @@ func (e *Evaluator) sized(b *Binding) *value.Value {
 	for i := range elements {
 		key := cty.NumberIntVal(int64(i))
 		if b.Shape.Keyed() {
-			keys = append(keys, string(rune('a'+i)))
+			keys = append(keys, b.Key+string(rune('a'+i)))
+			if i == 0 && b.Key != "" {
+				keys[0] = b.Key
+			}
 			key = cty.StringVal(keys[i])
 		}
 		part := e.world.PartOf(b.Input, key)
@@ -178,8 +182,8 @@ func (e *Evaluator) sized(b *Binding) *value.Value {
 		elements[i] = e.valueOf(part)
 		if b.Shape == value.Set && part.Type == cty.String {
 			elements[i] = value.Of(cty.StringVal("key" + strconv.Itoa(i))) // a set's elements must differ
-			if hinted := slices.IndexFunc(b.Input.Hints, func(h cty.Value) bool { return h.Type() == cty.String }); i == 0 && hinted >= 0 {
-				elements[i] = value.Of(b.Input.Hints[hinted])
+			if i == 0 && b.Key != "" {
+				elements[i] = value.Of(cty.StringVal(b.Key))
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -156,6 +157,8 @@ func (o *object) planned(at slot, given *value.Value) *value.Value {
 			return v.Loosened() // the provider may take a list as a set
 		case a.WriteOnly:
 			return o.null(at)
+		case o.legacy() && isEmptyString(v) && a.Computed && (a.Rewritten || strings.HasSuffix(at.name, "policy")):
+			return o.filled(at) // the provider compares these itself, and sees no change from nothing (aws-values-that-depend-on-arguments)
 		case o.legacy() && vanishes(v, a):
 			return o.unset(at)
 		case o.legacy() && a.Nested == nil && v.Kind == value.Composite && v.Traits()&(value.HasUnknown|value.HidesUnknown) != 0:
@@ -216,7 +219,11 @@ func (o *object) nested(at slot, given *value.Value) *value.Value {
 				Fetch: func(i int) *value.Value {
 					name := schema.Names[i]
 					inner := slot{name, at.path + "." + name, schema.Attributes[name]}
-					return o.guarded(o.planned(inner, bare.Get(name)), inner.path, inner.attribute)
+					v := o.planned(inner, bare.Get(name))
+					if v.Kind == value.Unknown && o.legacy() && switchedOff(bare) {
+						v = o.filled(inner) // such a provider may drop the rest of the block (aws-values-that-depend-on-arguments)
+					}
+					return o.guarded(v, inner.path, inner.attribute)
 				},
 			}).Within(given)
 		})
@@ -249,6 +256,11 @@ func (o *object) nested(at slot, given *value.Value) *value.Value {
 		return o.Instance.set(elements, o.typeStep(at)).Within(given)
 	}
 	return value.NewKeyed(shape, given.Keys(), elements).Within(given)
+}
+
+func switchedOff(block *value.Value) bool {
+	enabled := block.Get("enabled")
+	return enabled != nil && isKnown(enabled, cty.Bool) && enabled.Unmarked().False()
 }
 
 // Arguments evaluates an argument or nested block of a resource, once for each of its instances.

@@ -105,7 +105,7 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 	answer := func(equal bool) *value.Value {
 		v := value.Of(cty.BoolVal(equal == (e.Op == hclsyntax.OpEqual)))
 		for _, operand := range []*value.Value{left, right} {
-			if v = v.After(operand); operand.Traits()&value.HasMarks != 0 && operand.Kind == value.Composite {
+			if v = v.After(operand); operand.Traits()&(value.HasMarks|value.Unexplored) != 0 && operand.Kind == value.Composite {
 				v = v.After(cmp.Or(value.Examine(operand).Marked, unmarked))
 			}
 		}

@@ -14,20 +14,34 @@ func (o *object) settingGiven(setting string) bool {
 	if setting == "" {
 		return false
 	}
-	name := o.block.Provider
-	if chosen := o.block.Syntax.Body.Attributes["provider"]; chosen != nil {
+	home, name := o.Node.providerOf(o.block)
+	if home == nil {
+		return true
+	}
+	bodies := home.Module.ProviderBodies[name]
+	if bodies == nil {
+		return o.OpenVariables // a reusable module's caller is out of sight
+	}
+	return slices.ContainsFunc(bodies, func(body *hclsyntax.Body) bool { return slices.Contains(ArgumentNames(body), setting) })
+}
+
+// providerOf returns the module that configures a block's provider, or else the root, and the name
+// that the provider has there. The module is nil if that cannot be told.
+func (n *Node) providerOf(block *config.Block) (*Node, string) {
+	if block.Broken {
+		return nil, ""
+	}
+	name := block.Provider
+	if chosen := block.Syntax.Body.Attributes["provider"]; chosen != nil {
 		name = providerName(chosen.Expr)
 	}
-	for node := o.Node; name != ""; node = node.Parent {
-		if bodies := node.Module.ProviderBodies[name]; bodies != nil {
-			return slices.ContainsFunc(bodies, func(body *hclsyntax.Body) bool { return slices.Contains(ArgumentNames(body), setting) })
+	for ; name != ""; n = n.Parent {
+		if n.Module.ProviderBodies[name] != nil || n.Parent == nil {
+			return n, name
 		}
-		if node.Parent == nil {
-			return o.OpenVariables // a reusable module's caller is out of sight
-		}
-		name = passedProvider(node.Call, name)
+		name = passedProvider(n.Call, name)
 	}
-	return true
+	return nil, ""
 }
 
 // providerName reads aws or aws.west, and returns "" for anything else.
@@ -44,6 +58,9 @@ func providerName(expr hcl.Expression) string {
 
 // passedProvider returns the caller's name for a provider configuration of the called module.
 func passedProvider(call *config.Block, name string) string {
+	if call.Broken {
+		return ""
+	}
 	if providers := call.Syntax.Body.Attributes["providers"]; providers != nil {
 		pairs, _ := hcl.ExprMap(providers.Expr)
 		for _, pair := range pairs {

@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"cmp"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -188,9 +190,9 @@ func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
 func judgeWhole(v *value.Value) *Outcome {
 	survey := value.Examine(v)
 	outcome := &Outcome{}
-	switch {
-	case survey.Unknown != nil:
-		outcome = refuse(Unknown, survey.Unknown, "")
+	switch unknown := cmp.Or(survey.Unknown, certainUnknown(v)); {
+	case unknown != nil:
+		outcome = refuse(Unknown, unknown, "")
 	case survey.Suspect != nil:
 		outcome = refuse(Unknown, survey.Suspect, "")
 		outcome.Suspected = true

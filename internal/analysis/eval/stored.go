@@ -2,8 +2,10 @@ package eval
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -36,55 +38,101 @@ func (o *priorObject) attribute(name string, ty cty.Type) (cty.Value, bool) {
 	return untyped.Value, err == nil && ty == cty.DynamicPseudoType
 }
 
-// holds reports whether the state has a known value already. Unless exact, it allows for what
-// providers do to values: they fill in attributes, reorder lists and reformat JSON.
-func (o *priorObject) holds(name string, given *value.Value, exact bool) bool {
-	stored, ok := o.attribute(name, cty.DynamicPseudoType)
-	view, _ := given.View().UnmarkDeep()
-	return !ok || equivalent(view, stored, exact)
+// part returns a stored attribute with the type that its text has, or cty.NilVal.
+func (o *priorObject) part(name string) cty.Value {
+	if stored, ok := o.attribute(name, cty.DynamicPseudoType); ok {
+		return stored
+	}
+	return cty.NilVal
 }
 
-func equivalent(given, stored cty.Value, exact bool) bool {
+// partOf takes an element out of something stored, or returns cty.NilVal.
+func partOf(stored, key cty.Value) cty.Value {
+	if stored.Type() == cty.NilType {
+		return cty.NilVal
+	}
+	element, diagnostics := hcl.Index(stored, key, nil)
+	if diagnostics.HasErrors() {
+		return cty.NilVal
+	}
+	return element
+}
+
+func (o *priorObject) lacks(name string) bool {
+	stored := o.part(name)
+	return stored.Type() == cty.NilType || stored.IsNull()
+}
+
+// likeness is how near a value must come to the state's to be no change.
+type likeness uint8
+
+const (
+	identical likeness = iota
+	// sameButBlanks takes null, "" and an empty map for the same, as the utility providers do.
+	sameButBlanks
+	// nothingMore allows for reordered lists and reformatted JSON too, and false or 0 for null.
+	nothingMore
+	// roughly also lets the provider fill in what is not set.
+	roughly
+)
+
+// holds reports whether the state has a known value already.
+func (o *priorObject) holds(name string, given *value.Value, like likeness) bool {
+	stored := o.part(name)
+	view, _ := given.View().UnmarkDeep()
+	return stored.Type() == cty.NilType || equivalent(view, stored, like)
+}
+
+func equivalent(given, stored cty.Value, like likeness) bool {
 	switch givenShape, storedShape := value.ShapeOf(given.Type()), value.ShapeOf(stored.Type()); {
 	case !given.IsKnown():
 		return true
 	case given.IsNull():
-		return stored.IsNull() || !exact
+		return like == roughly || like.takesForNull(stored)
 	case stored.IsNull():
-		return !exact && blank(given)
+		return like.takesForNull(given)
 	case givenShape == value.Scalar:
 		converted, err := convert.Convert(stored, given.Type())
-		return err == nil && converted.Equals(given).True() || !exact && sameJSON(given, stored)
+		return err == nil && converted.Equals(given).True() || like >= nothingMore && sameJSON(given, stored)
 	case givenShape.Keyed() && storedShape.Keyed():
 		storedByKey := stored.AsValueMap()
 		for key, element := range given.AsValueMap() {
 			other, ok := storedByKey[key]
-			if !ok && !element.IsNull() || ok && !equivalent(element, other, exact) {
+			if !ok && !element.IsNull() || ok && !equivalent(element, other, like) {
 				return false
 			}
 			delete(storedByKey, key)
 		}
-		return len(storedByKey) == 0 || !exact
+		maps.DeleteFunc(storedByKey, func(_ string, element cty.Value) bool { return like != identical && element.IsNull() })
+		return len(storedByKey) == 0 || like == roughly
 	case givenShape.Sequence() && storedShape.Sequence():
-		return equivalentElements(given.AsValueSlice(), stored.AsValueSlice(), exact, exact && givenShape != value.Set)
+		return equivalentElements(given.AsValueSlice(), stored.AsValueSlice(), like, like < nothingMore && givenShape != value.Set)
 	}
-	return !exact // such as one block, which is stored as an object
+	return like >= nothingMore // such as one block, which is stored as an object
 }
 
-func equivalentElements(given, stored []cty.Value, exact, inOrder bool) bool {
+func equivalentElements(given, stored []cty.Value, like likeness, inOrder bool) bool {
 	if inOrder {
-		return slices.EqualFunc(given, stored, func(a, b cty.Value) bool { return equivalent(a, b, exact) })
+		return slices.EqualFunc(given, stored, func(a, b cty.Value) bool { return equivalent(a, b, like) })
 	}
 	return len(given) == len(stored) && !slices.ContainsFunc(given, func(a cty.Value) bool {
-		return !slices.ContainsFunc(stored, func(b cty.Value) bool { return equivalent(a, b, exact) })
+		return !slices.ContainsFunc(stored, func(b cty.Value) bool { return equivalent(a, b, like) })
 	})
 }
 
-func blank(v cty.Value) bool {
-	if v.CanIterateElements() {
-		return v.LengthInt() == 0
+func (like likeness) takesForNull(v cty.Value) bool {
+	switch {
+	case v.IsNull() || like == identical:
+		return v.IsNull()
+	case v.CanIterateElements():
+		for _, element := range v.Elements() {
+			if !element.IsNull() {
+				return false
+			}
+		}
+		return true
 	}
-	return v.RawEquals(cty.False) || v.RawEquals(cty.StringVal("")) || v.RawEquals(cty.Zero)
+	return v.RawEquals(cty.StringVal("")) || like >= nothingMore && (v.RawEquals(cty.False) || v.RawEquals(cty.Zero))
 }
 
 func sameJSON(a, b cty.Value) bool {

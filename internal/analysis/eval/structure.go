@@ -36,7 +36,7 @@ func (c *call) keepingStructure() *value.Value {
 	case c.name == "concat":
 		return c.concat()
 	case c.name == "coalescelist":
-		return c.firstNonEmpty(c.args)
+		return c.liftingMarks(c.firstNonEmpty(c.args))
 	case c.name == "lookup" && (n == 2 || n == 3):
 		return c.lookup()
 	case c.name == "element" && n == 2:
@@ -59,6 +59,13 @@ func (c *call) ofOneCollection(v *value.Value) *value.Value {
 			return partialObject(c.expr)
 		case v.Kind == value.Unknown && v.Loose && v.Type() != cty.String:
 			return suspect(c.throughCty(), v.Inputs)
+		case v.Kind == value.Opaque && v.Type() == cty.DynamicPseudoType && c.name != "length":
+			c.risks++
+			_, element := representative(v)
+			if c.name == "keys" {
+				element = present(cty.String, v)
+			}
+			return value.NewOpen(value.Tuple, element, nil).After(v)
 		}
 	}
 	if v.Kind != value.Composite && v.Kind != value.Open {
@@ -72,7 +79,7 @@ func (c *call) ofOneCollection(v *value.Value) *value.Value {
 	case "flatten":
 		return c.flatten(v)
 	case "one":
-		return c.one(v)
+		return c.liftingMarks(c.one(v))
 	case "reverse":
 		return c.reverse(v)
 	case "tolist":
@@ -83,6 +90,18 @@ func (c *call) ofOneCollection(v *value.Value) *value.Value {
 		return c.convert(v, conversion{to: cty.Map(cty.DynamicPseudoType), step: c.here()})
 	}
 	return nil
+}
+
+// liftingMarks gives a result, if there is one, the marks from anywhere inside the arguments. That is
+// what cty does for a function that does not deal with marks itself.
+func (c *call) liftingMarks(result *value.Value) *value.Value {
+	if result == nil || !slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.Traits()&(value.HasMarks|value.Unexplored) != 0 }) {
+		return result
+	}
+	if marked := value.Examine(c.args...).Marked; marked != nil {
+		return result.After(marked.Via(c.here()))
+	}
+	return result
 }
 
 // ordered reports whether v is a list or tuple, or is opaque and may be one.

@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"regexp"
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/provider"
@@ -22,6 +25,17 @@ func (o *object) unset(at slot) *value.Value {
 		return f.cause.WithView(cty.UnknownVal(at.ty()))
 	case a == nil:
 		return o.unknown(at, f.cause, "no schema of "+o.providerAddress()+" is in sight, so "+at.path+" is assumed to be computed")
+	case f.action < replace || at.name != at.path:
+		return o.created(at, f)
+	}
+	return o.workedOut(at, o.givenOf(a.UnknownGiven), o.created(at, f))
+}
+
+// created is what the table says of a slot of an object that is not there yet.
+func (o *object) created(at slot, f *fate) *value.Value {
+	switch a := at.attribute; {
+	case a.Unset == provider.Null && o.mayBeDefaulted(at):
+		return o.filled(at)
 	case a.Unset == provider.Null:
 		return o.null(at)
 	case a.Unset == provider.Defaulted:
@@ -36,20 +50,45 @@ func (o *object) unset(at slot) *value.Value {
 	return o.unknown(at, f.cause, "")
 }
 
+// variantArgument matches the arguments that choose a variant of a resource type.
+var variantArgument = regexp.MustCompile(`(^|_)(type|engine|protocol|mode|kind)$`)
+
+// mayBeDefaulted reports whether a null was measured on another variant of the type. The old plugin
+// SDK hides the defaults that do not apply to a variant (aws-values-that-depend-on-arguments).
+func (o *object) mayBeDefaulted(at slot) bool {
+	return o.legacy() && at.name == at.path && at.ty().IsPrimitiveType() && slices.ContainsFunc(ArgumentNames(o.block.Body), func(name string) bool {
+		attribute := o.schema.Attributes[name]
+		return attribute != nil && attribute.Unset == provider.Defaulted && variantArgument.MatchString(name)
+	})
+}
+
 // derived is an attribute that the provider works out during the plan if some arguments are known.
 func (o *object) derived(at slot, cause *value.Value) *value.Value {
+	if given := o.givenOf(at.attribute.KnownGiven); len(given) > 0 {
+		return o.workedOut(at, given, o.filled(at))
+	}
+	return o.unknown(at, cause, "")
+}
+
+// givenOf returns those of some arguments that are set.
+func (o *object) givenOf(names []string) []*value.Value {
 	var given []*value.Value
-	for _, name := range at.attribute.KnownGiven {
+	for _, name := range names {
 		if v := o.received(name); v != nil && !v.IsNull() {
 			given = append(given, v)
 		}
 	}
-	if len(given) == 0 {
-		return o.unknown(at, cause, "")
+	return given
+}
+
+// workedOut is an attribute that is unknown if any of the arguments is.
+func (o *object) workedOut(at slot, arguments []*value.Value, otherwise *value.Value) *value.Value {
+	if len(arguments) == 0 || otherwise.Kind == value.Unknown {
+		return otherwise
 	}
 	step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
 		"the provider works out "+o.block.Address+"."+at.path+" from that, so it is unknown too")
-	return typed(orUnknown(value.Examine(given...), o.filled(at), step), at.ty())
+	return typed(orUnknown(value.Examine(arguments...), otherwise, step), at.ty())
 }
 
 // typed gives a type to the forms of a value that are unknown.

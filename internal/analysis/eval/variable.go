@@ -3,7 +3,6 @@ package eval
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/value"
@@ -134,8 +133,8 @@ func (in *Instance) Rejected(block *config.Block) bool {
 }
 
 func (in *Instance) refuses(variable *config.Variable) bool {
-	return slices.ContainsFunc(variable.Validations, func(condition hclsyntax.Expression) bool {
-		v := in.scope().eval(condition)
+	return slices.ContainsFunc(variable.Validations, func(condition config.Condition) bool {
+		v := in.scope().eval(condition.Test)
 		return v.Kind == value.Failed && !v.Fault().Fatal || v.Kind == value.Known && v.Unmarked().RawEquals(cty.False)
 	})
 }

@@ -29,6 +29,7 @@ type storedAttribute struct {
 	Default           json.RawMessage `json:"d,omitempty"`
 	KnownGiven        []string        `json:"k,omitempty"`
 	KnownGivenSetting string          `json:"s,omitempty"`
+	UnknownGiven      []string        `json:"g,omitempty"`
 }
 
 // flagLetters spells the fields that flags returns, in the same order.
@@ -74,7 +75,7 @@ func (e *recordEncoder) block(schema *Schema) (int, error) {
 }
 
 func (e *recordEncoder) attribute(attribute *Attribute) (stored storedAttribute, err error) {
-	stored = storedAttribute{Unset: attribute.Unset, KnownGiven: attribute.KnownGiven, KnownGivenSetting: attribute.KnownGivenSetting}
+	stored = storedAttribute{Unset: attribute.Unset, KnownGiven: attribute.KnownGiven, KnownGivenSetting: attribute.KnownGivenSetting, UnknownGiven: attribute.UnknownGiven}
 	for i, flag := range attribute.flags() {
 		if *flag {
 			stored.Flags += flagLetters[i : i+1]
@@ -119,7 +120,7 @@ func decodeRecord(record []byte) (*Schema, error) {
 }
 
 func (s storedAttribute) decode(earlier []*Schema) (attribute *Attribute, err error) {
-	attribute = &Attribute{Type: cty.String, Unset: s.Unset, KnownGiven: s.KnownGiven, KnownGivenSetting: s.KnownGivenSetting}
+	attribute = &Attribute{Type: cty.String, Unset: s.Unset, KnownGiven: s.KnownGiven, KnownGivenSetting: s.KnownGivenSetting, UnknownGiven: s.UnknownGiven}
 	for i, flag := range attribute.flags() {
 		*flag = strings.IndexByte(s.Flags, flagLetters[i]) >= 0
 	}

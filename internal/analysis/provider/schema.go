@@ -51,6 +51,9 @@ type Attribute struct {
 	// KnownGivenSetting names an argument or block of the provider's own configuration that also
 	// lets it work out an otherwise Unknown attribute: default_tags, for tags_all.
 	KnownGivenSetting string
+	// UnknownGiven names optional sibling arguments. If any part of one is unknown, so is this
+	// attribute, whatever it would be otherwise: project, for a service account's email.
+	UnknownGiven []string
 	// NotNull means that the Unknown value is refined as not null, on engines that have refinements.
 	NotNull bool
 	// Rewritten means that the plan may hold another known value than the configured one,

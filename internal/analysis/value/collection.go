@@ -129,14 +129,14 @@ func NewOpen(shape Shape, element *Value, inputs Inputs) *Value {
 	return &Value{Kind: Open, view: view, Inputs: inputs, detail: &detail{shape: shape, element: element}}
 }
 
-// Layered tells an Open value that has just been made which collections were merged into it, so
-// that an element can still be found by its name. A later layer wins.
+// Layered tells an Open value that has just been made which collections were merged or joined
+// into it, so that what is certainly in it can still be found. A later layer wins.
 func (v *Value) Layered(layers []*Value) *Value {
 	v.detail.layers = layers
 	return v
 }
 
-// Layers returns the collections that an Open value was merged from, or nil.
+// Layers returns the collections that an Open value was made from, or nil.
 func (v *Value) Layers() []*Value { return v.detail.layers }
 
 // Representative is the element that stands for all those of an Open value.

@@ -1,0 +1,100 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+)
+
+// ignores reports whether ignore_changes names a whole argument.
+func (o *object) ignores(name string) bool {
+	return o.block.IgnoreAllChanges || slices.ContainsFunc(o.block.IgnoreChanges, func(t hcl.Traversal) bool { return len(t) == 1 && nameAt(t, 0) == name })
+}
+
+// ignoresPart reports whether ignore_changes names only something inside an argument.
+func (o *object) ignoresPart(name string) bool {
+	return !o.ignores(name) && slices.ContainsFunc(o.block.IgnoreChanges, func(t hcl.Traversal) bool { return nameAt(t, 0) == name })
+}
+
+// unignored is what the provider receives for an argument, with the state's values in the parts of
+// it that ignore_changes names. It is nil if the argument is not set.
+func (o *object) unignored(name string, prior *priorObject) *value.Value {
+	given := o.received(name)
+	for _, path := range o.block.IgnoreChanges {
+		if nameAt(path, 0) != name {
+			continue
+		}
+		stored := prior.part(name)
+		if given == nil || given.IsNull() || stored.Type() == cty.NilType {
+			return o.filled(slot{name: name, path: name})
+		}
+		given = given.Each(func(given *value.Value) *value.Value { return restored(given, stored, keysOf(path[1:])) })
+	}
+	return given
+}
+
+// restored puts the stored value at a path inside given, or takes the key out if none is stored.
+func restored(given *value.Value, stored cty.Value, path []cty.Value) *value.Value {
+	if len(path) == 0 {
+		if stored.Type() == cty.NilType {
+			return untypedNull
+		}
+		return value.Of(stored).WithMarks(value.Private)
+	}
+	whole, key := given.Expand(), path[0]
+	switch index, isIndex := wholeNumber(key); {
+	case whole.Kind == value.Unknown || whole.Kind == value.Unsure:
+		return given
+	case whole.Kind != value.Composite:
+	case whole.Shape().Keyed() && key.Type() == cty.String:
+		parts := map[string]*value.Value{}
+		for i, name := range whole.Keys() {
+			parts[name] = whole.Part(i)
+		}
+		if part := parts[key.AsString()]; part != nil || len(path) == 1 {
+			parts[key.AsString()] = restored(part, partOf(stored, key), path[1:])
+		}
+		if len(path) == 1 && partOf(stored, key).Type() == cty.NilType {
+			delete(parts, key.AsString())
+		}
+		return value.NewObject(parts).Within(whole)
+	case whole.Shape() != value.Set && whole.Shape().Sequence() && isIndex && index >= 0 && index < whole.Len():
+		parts := elementsOf(whole.Bare())
+		parts[index] = restored(parts[index], partOf(stored, key), path[1:])
+		return value.NewSequence(value.Tuple, parts).Within(whole)
+	}
+	return value.NewOpaque(cty.DynamicPseudoType, given.Inputs) // what is ignored cannot be told from the rest
+}
+
+// keysOf lists the names and indexes that the steps of a traversal take.
+func keysOf(steps hcl.Traversal) []cty.Value {
+	keys := make([]cty.Value, len(steps))
+	for i, step := range steps {
+		keys[i] = cty.StringVal(nameAt(steps, i))
+		if index, ok := step.(hcl.TraverseIndex); ok {
+			keys[i] = index.Key
+		}
+	}
+	return keys
+}
+
+// keysAfter lists the keys that a reference to a resource takes inside one of its attributes.
+func keysAfter(reference hclsyntax.Expression, attribute string) []cty.Value {
+	var steps hcl.Traversal
+	switch e := reference.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		steps = e.Traversal[2:]
+	case *hclsyntax.RelativeTraversalExpr:
+		steps = e.Traversal
+	}
+	for i := range steps {
+		if nameAt(steps, i) == attribute {
+			return keysOf(steps[i+1:])
+		}
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+package eval
+
+import (
+	"slices"
+
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// isImported reports whether an import block may name the instance.
+func (o *object) isImported() bool {
+	root := o.root
+	for _, block := range root.Node.Module.Blocks {
+		if block.Kind != config.Import || block.Body.Attributes["to"] == nil {
+			continue
+		}
+		to := block.Body.Attributes["to"].Expr
+		if path, ok := root.scope().staticPath(to); !ok || joinAddress(path).config() != o.path().config() {
+			continue
+		}
+		for _, each := range root.expand(block).each {
+			path, _ := (&scope{Instance: root, each: each}).staticPath(to)
+			if slices.EqualFunc(joinAddress(path), o.path(), func(a, b addressStep) bool {
+				return a.index == b.index || a.index == anyIndex || b.index == anyIndex
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// importedFate allows for the arguments that change an object as soon as it is imported. Which
+// others do cannot be told without the object.
+func (o *object) importedFate() *fate {
+	result := &fate{action: imported}
+	for _, name := range ArgumentNames(o.block.Body) {
+		effect := o.effectOf(name)
+		if effect == alter || o.ignores(name) || o.ignoresPart(name) {
+			continue
+		}
+		switch unknown := value.Examine(o.set(name)).Unknown; {
+		case effect == replace && unknown != nil:
+			return o.changed(replace, nil, unknown.Trail, "its "+name+" is unknown", "")
+		case o.block.Type == "terraform_data" && name == "input" && o.set(name).NotNull():
+			result.cause = o.changed(update, nil, nil, "it is imported without its input", "").cause
+		}
+	}
+	return result
+}
