@@ -87,6 +87,8 @@ func (c condition) String() string {
 		return fmt.Sprintf("%s has %d or more elements", name, c.Len)
 	case c.Form == eval.Sized:
 		return name + " has " + quantity(c.Len, "element")
+	case c.Constant.RawEquals(eval.SampleDocument):
+		return name + " is the text of an object that is not empty"
 	case c.anyText:
 		return name + " is some text, such as " + show(cty.StringVal(sampleText))
 	case c.Input.Sensitive && !c.Constant.IsNull() && !c.Constant.RawEquals(cty.StringVal("")):

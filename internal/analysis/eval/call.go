@@ -109,9 +109,12 @@ func (c *call) throughCty() *value.Value {
 	case "yamldecode", "jsondecode", "file", "fileset":
 		op.run, op.plain = c.cached(op.run), true
 	}
-	if c.name == "coalesce" {
-		for _, arg := range c.args {
+	for _, arg := range c.args {
+		switch c.name {
+		case "coalesce":
 			hint(arg, untypedNull)
+		case "yamldecode", "jsondecode":
+			hint(arg, value.Of(SampleDocument))
 		}
 	}
 	v := c.decide(op, c.args)

@@ -9,6 +9,9 @@ import (
 	"tfknown-ls/internal/analysis/funcs"
 )
 
+// SampleDocument is the text that replays try for an input that is decoded as JSON or YAML.
+var SampleDocument = cty.StringVal(`{"a":"a"}`)
+
 // document is a call that reads or decodes text, which replays would otherwise repeat.
 type document struct {
 	engine   dialect.Engine
