@@ -109,6 +109,7 @@ func TestBuiltinFlags(t *testing.T) {
 	for claim, holds := range map[string]bool{
 		"a password is sensitive":          at("random_password.result").Sensitive && !at("random_string.result").Sensitive,
 		"only terraform_data refines":      at("terraform_data.id").NotNull && !at("null_resource.id").NotNull,
+		"a new project hides an email":     slices.Equal(at("google_service_account.email").UnknownGiven, []string{"project"}),
 		"default_tags fill tags_all":       at("aws_vpc.tags_all").KnownGivenSetting == "default_tags",
 		"default_labels fill labels":       at("google_compute_forwarding_rule.effective_labels").KnownGivenSetting == "default_labels",
 		"policies are normalised":          at("aws_iam_role.assume_role_policy").Rewritten && !at("aws_iam_role.name").Rewritten,
