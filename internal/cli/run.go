@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -27,6 +28,8 @@ type outcome struct {
 	// findings are those that the baseline does not hold, with their fixes.
 	findings []analysis.Finding
 	crashes  []string
+	// unproven counts the findings for which the budget left no fixes to be sought.
+	unproven int
 }
 
 // analyzeAndFix analyses every root, and works out in memory the changes that the flags ask for.
@@ -89,7 +92,7 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root workspace.Root, files *
 		done.findings = r.baseline.NewFindings(result, files)
 	}
 	if r.flags.fixes() || *r.flags.format != "github" && r.flags.writeBaseline == "" && !r.flags.verdictsOnly {
-		done.findings, done.crashes = withFixes(ctx, r.snapshot, root, done.findings, r.provesFrom(ctx, result))
+		done.addFixes(ctx, r.snapshot.Prover(root), r.provesFrom(ctx, result), !r.flags.fixes())
 	}
 	return done
 }
@@ -118,17 +121,58 @@ func (r *checkRun) provesFrom(ctx context.Context, result *workspace.Analysis) a
 // withFixes returns a copy of the findings with the proven fixes of those from a severity up, and
 // any panics on the way.
 func withFixes(ctx context.Context, snapshot *workspace.Snapshot, root workspace.Root, findings []analysis.Finding, least analysis.Severity) (fixed []analysis.Finding, crashes []string) {
-	fixed, crashes = slices.Clone(findings), make([]string, len(findings))
-	workspace.Parallel(len(fixed), func(i int) {
-		if fixed[i].Severity >= least {
-			crashes[i] = workspace.Recovering(func() { fixed[i].Fixes = snapshot.Fixes(ctx, root, fixed[i]) })
-		}
-	})
-	return fixed, slices.Clone(slices.DeleteFunc(crashes, func(crash string) bool { return crash == "" }))
+	done := outcome{findings: findings}
+	done.addFixes(ctx, snapshot.Prover(root), least, false)
+	return done.findings, done.crashes
 }
 
+// Each proof analyses the whole root, so all of them cost the square of its size. A report proves the
+// fixes of a root's gravest findings whatever that takes, and of more while the steps last. It looks
+// at the steps only between batches, so that the cut does not depend on which core was quicker.
+const (
+	alwaysProven  = 50
+	maxProofSteps = 600_000
+	proofBatch    = 10
+)
+
+// addFixes replaces the findings with a copy in which those from a severity up have their fixes.
+func (o *outcome) addFixes(ctx context.Context, prover workspace.Prover, least analysis.Severity, budgeted bool) {
+	o.findings = slices.Clone(o.findings)
+	var pending []*analysis.Finding
+	for i := range o.findings {
+		if finding := &o.findings[i]; finding.Severity >= least && finding.Code != analysis.NotAnalysed {
+			pending = append(pending, finding)
+		}
+	}
+	slices.SortStableFunc(pending, func(a, b *analysis.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	crashes := make([]string, len(pending))
+	for done := 0; done < len(pending); {
+		size, fixes := len(pending)-done, prover.Fixes
+		switch {
+		case !budgeted:
+		case done == 0:
+			size = min(size, alwaysProven)
+		case prover.Work() < maxProofSteps:
+			size = min(size, proofBatch)
+		default:
+			fixes, o.unproven = prover.FixesWithoutProof, size
+		}
+		workspace.Parallel(size, func(i int) {
+			finding := pending[done+i]
+			crashes[done+i] = workspace.Recovering(func() { finding.Fixes = fixes(ctx, *finding) })
+		})
+		done += size
+	}
+	o.crashes = slices.Clone(slices.DeleteFunc(crashes, func(crash string) bool { return crash == "" }))
+}
+
+// noteCrashes tells of the work that was left undone: by a bug, or for the sake of speed.
 func (r *checkRun) noteCrashes() {
 	for _, outcome := range r.outcomes {
+		if outcome.unproven > 0 {
+			r.note("to stay quick, no fixes were sought for %d findings in %s: explain FILE:LINE shows them",
+				outcome.unproven, r.files().Name(outcome.analysis.Root.Dir))
+		}
 		for _, crash := range append(outcome.crashes, outcome.analysis.Crash) {
 			r.noteCrash(outcome.analysis.Root, crash)
 		}

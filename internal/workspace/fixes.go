@@ -18,11 +18,36 @@ import (
 
 // Fixes returns the proven fixes for a finding of a root, best first.
 func (s *Snapshot) Fixes(ctx context.Context, root Root, finding analysis.Finding) []analysis.Fix {
+	return s.Prover(root).Fixes(ctx, finding)
+}
+
+// Prover finds the fixes for many findings of a root, and parses each file once for all of them.
+// It is safe for concurrent use.
+type Prover struct{ prover *fix.Prover }
+
+// Prover returns a prover for a root.
+func (s *Snapshot) Prover(root Root) Prover {
+	return Prover{fix.NewProver(&project{snapshot: s, unedited: s, root: root})}
+}
+
+// Fixes returns the proven fixes for a finding, best first.
+func (p Prover) Fixes(ctx context.Context, finding analysis.Finding) []analysis.Fix {
 	if finding.Code == analysis.NotAnalysed {
 		return finding.Fixes
 	}
-	return slices.Concat(finding.Fixes, fix.For(ctx, &project{snapshot: s, unedited: s, root: root}, finding))
+	return slices.Concat(finding.Fixes, p.prover.For(ctx, finding))
 }
+
+// FixesWithoutProof returns those of Fixes that take no analysis.
+func (p Prover) FixesWithoutProof(ctx context.Context, finding analysis.Finding) []analysis.Fix {
+	if finding.Code == analysis.NotAnalysed {
+		return finding.Fixes
+	}
+	return slices.Concat(finding.Fixes, p.prover.WithoutProof(ctx, finding))
+}
+
+// Work is what the proofs so far have cost, in evaluation steps.
+func (p Prover) Work() int { return p.prover.Work() }
 
 // project is a root of a snapshot, as package fix sees it.
 type project struct {
@@ -130,7 +155,7 @@ func (s *Snapshot) baseline(ctx context.Context, root Root) (*Analysis, error) {
 }
 
 func (a *Analysis) result() *analysis.Result {
-	return &analysis.Result{Findings: a.Findings, Sites: a.Sites}
+	return &analysis.Result{Findings: a.Findings, Sites: a.Sites, Steps: a.Steps}
 }
 
 type trial struct {

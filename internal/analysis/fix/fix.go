@@ -8,6 +8,7 @@ package fix
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/config"
@@ -48,15 +49,39 @@ type candidate struct {
 	edits []source.Edit
 }
 
-// For returns the proven fixes for a finding of a project, best first.
-func For(ctx context.Context, project Project, finding analysis.Finding) []analysis.Fix {
-	p := newProblem(ctx, project, finding)
+// Prover finds the fixes for the findings of one project. It is safe for concurrent use, and keeps
+// the syntax of the files that it has looked at, so it should not outlive the job.
+type Prover struct {
+	project Project
+	forest  forest
+	work    atomic.Int64
+}
+
+// NewProver returns a prover that has read nothing yet.
+func NewProver(project Project) *Prover { return &Prover{project: project} }
+
+// Work is what the analyses of the edited root have cost so far, in evaluation steps. It depends
+// only on the findings that were asked about, not on their order or on timing.
+func (pv *Prover) Work() int { return int(pv.work.Load()) }
+
+// For returns the proven fixes for a finding, best first.
+func (pv *Prover) For(ctx context.Context, finding analysis.Finding) []analysis.Fix {
+	return pv.from(ctx, finding, recipesFor(finding.Code))
+}
+
+// WithoutProof returns only the fixes that need no analysis.
+func (pv *Prover) WithoutProof(ctx context.Context, finding analysis.Finding) []analysis.Fix {
+	return pv.from(ctx, finding, nil)
+}
+
+func (pv *Prover) from(ctx context.Context, finding analysis.Finding, recipes []recipe) []analysis.Fix {
+	p := newProblem(ctx, pv.project, &pv.forest, finding)
 	if p == nil || ctx.Err() != nil {
 		return nil
 	}
 	var fixes []analysis.Fix
 	proof := &proof{original: p}
-	for _, r := range recipesFor(finding.Code) {
+	for _, r := range recipes {
 		fix, proven := proof.first(r)
 		// With sequels, two recipes may come to the same end.
 		repeats := func(other analysis.Fix) bool { return other.ID == fix.ID || slices.Equal(other.Edits, fix.Edits) }
@@ -64,6 +89,7 @@ func For(ctx context.Context, project Project, finding analysis.Finding) []analy
 			fixes = append(fixes, fix)
 		}
 	}
+	pv.work.Add(int64(proof.work))
 	if fix, possible := p.suppression(); possible {
 		fixes = append(fixes, fix)
 	}

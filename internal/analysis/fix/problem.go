@@ -23,6 +23,7 @@ type problem struct {
 	ctx     context.Context
 	project Project
 	target  *analysis.Target
+	forest  *forest
 
 	// modules and files hold what has been looked at so far, by folder and by path.
 	modules map[string]*placed
@@ -37,13 +38,13 @@ type placed struct {
 }
 
 // newProblem returns nil if the root cannot be read.
-func newProblem(ctx context.Context, project Project, finding analysis.Finding) *problem {
+func newProblem(ctx context.Context, project Project, shared *forest, finding analysis.Finding) *problem {
 	target, err := project.Target()
 	if err != nil {
 		return nil
 	}
 	p := &problem{
-		Finding: finding, ctx: ctx, project: project, target: target,
+		Finding: finding, ctx: ctx, project: project, target: target, forest: shared,
 		modules: map[string]*placed{}, files: map[string]*source.File{}, trees: map[string]*tree{},
 	}
 	root := p.remember(target.Module, "")

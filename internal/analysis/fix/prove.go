@@ -11,11 +11,16 @@ import (
 // maxCandidates bounds the ways in which one recipe is tried for one finding.
 const maxCandidates = 4
 
+// stepsPerSite stands for the work of describing a site and its finding, which takes no evaluation step.
+const stepsPerSite = 20
+
 // proof tries candidates for one finding.
 type proof struct {
 	original *problem
 	// before is the analysis without edits, made when a candidate first needs it.
 	before *analysis.Result
+	// work is the cost of the analyses with edits.
+	work int
 }
 
 // first returns the first of a recipe's candidates that removes the finding and harms nothing.
@@ -55,7 +60,7 @@ func (pr *proof) attempt(first recipe, c candidate) (analysis.Fix, bool) {
 		if remaining.Code != p.Code {
 			return fix, false
 		}
-		if p = newProblem(p.ctx, project, *remaining); p == nil {
+		if p = newProblem(p.ctx, project, p.forest, *remaining); p == nil {
 			return fix, false
 		}
 		var found bool
@@ -122,6 +127,7 @@ func (pr *proof) apply(p *problem, changes drafts, c candidate) (Project, *analy
 	if err != nil {
 		return nil, nil
 	}
+	pr.work += after.Steps + stepsPerSite*len(after.Sites)
 	return project, after
 }
 
@@ -207,4 +213,9 @@ func verdicts(result *analysis.Result) map[string]analysis.Verdict {
 
 var instanceKey = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]`)
 
-func withoutKeys(address string) string { return instanceKey.ReplaceAllString(address, "") }
+func withoutKeys(address string) string {
+	if !strings.Contains(address, "[") {
+		return address
+	}
+	return instanceKey.ReplaceAllString(address, "")
+}

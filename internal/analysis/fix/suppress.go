@@ -10,14 +10,12 @@ func (p *problem) suppression() (analysis.Fix, bool) {
 	for statement != nil && !p.startsLine(statement.Range()) {
 		statement = p.parent(statement)
 	}
-	if statement == nil {
+	if statement == nil || !p.editable(statement.Range()) {
 		return analysis.Fix{}, false
 	}
 	at := statement.Range()
-	changes := drafts{}
-	if !changes.add(p, one(insertBefore(at, "# tfknown:ignore "+string(p.Code)+" TODO: say why\n"+p.indentOf(at)))) {
-		return analysis.Fix{}, false
-	}
+	file := p.files[at.Filename]
+	comment := "# tfknown:ignore " + string(p.Code) + " TODO: say why" + file.LineEnding() + p.indentOf(at)
 	title := "Ignore " + string(p.Code) + " here with a comment: the cause stays"
-	return analysis.Fix{ID: Suppress, Title: title, Edits: changes.edits()}, true
+	return analysis.Fix{ID: Suppress, Title: title, Edits: one(replace(file.Range(at.Start.Byte, at.Start.Byte), comment))}, true
 }

@@ -3,12 +3,15 @@ package fix
 import (
 	"bytes"
 	"slices"
+	"sort"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
 )
 
 // tree is the syntax of one whole file, with the way up from each node. The model of a module will
@@ -28,14 +31,43 @@ func (p *problem) tree(path string) *tree {
 		return &tree{}
 	}
 	if p.trees[path] == nil {
-		t := &tree{parents: map[hclsyntax.Node]hclsyntax.Node{}, open: []hclsyntax.Node{nil}}
-		if t.body, _ = config.ParseBody(file); t.body != nil {
-			_ = hclsyntax.Walk(t.body, t) // The walker reports nothing.
-			slices.SortStableFunc(t.nodes, func(a, b hclsyntax.Node) int { return a.Range().Start.Byte - b.Range().Start.Byte })
-		}
-		p.trees[path] = t
+		p.trees[path] = p.forest.treeOf(file)
 	}
 	return p.trees[path]
+}
+
+// forest shares trees among the problems of a project. It keeps the first version of each file,
+// which is the unedited one: a file is parsed before it is edited.
+type forest struct{ byPath sync.Map }
+
+type planted struct {
+	file *source.File
+	tree func() *tree
+}
+
+func (f *forest) treeOf(file *source.File) *tree {
+	entry, _ := f.byPath.LoadOrStore(file.Path, planted{file, sync.OnceValue(func() *tree { return newTree(file) })})
+	if first := entry.(planted); bytes.Equal(first.file.Text, file.Text) {
+		return first.tree()
+	}
+	return newTree(file)
+}
+
+func newTree(file *source.File) *tree {
+	t := &tree{parents: map[hclsyntax.Node]hclsyntax.Node{}, open: []hclsyntax.Node{nil}}
+	if t.body, _ = config.ParseBody(file); t.body != nil {
+		_ = hclsyntax.Walk(t.body, t) // The walker reports nothing.
+		slices.SortStableFunc(t.nodes, func(a, b hclsyntax.Node) int { return a.Range().Start.Byte - b.Range().Start.Byte })
+	}
+	return t
+}
+
+// startingIn returns the nodes that start between two offsets, both included.
+func (t *tree) startingIn(first, last int) []hclsyntax.Node {
+	from := func(offset int) int {
+		return sort.Search(len(t.nodes), func(i int) bool { return t.nodes[i].Range().Start.Byte >= offset })
+	}
+	return t.nodes[from(first):from(last+1)]
 }
 
 // Enter records a node, unless it only groups others.
@@ -83,8 +115,8 @@ func (p *problem) topBlock(node hclsyntax.Node) *hclsyntax.Block {
 
 // nodeAt returns the innermost node with exactly this range, or nil.
 func (p *problem) nodeAt(at hcl.Range) hclsyntax.Node {
-	for _, node := range slices.Backward(p.tree(at.Filename).nodes) {
-		if r := node.Range(); r.Start.Byte == at.Start.Byte && r.End.Byte == at.End.Byte {
+	for _, node := range slices.Backward(p.tree(at.Filename).startingIn(at.Start.Byte, at.Start.Byte)) {
+		if node.Range().End.Byte == at.End.Byte {
 			return node
 		}
 	}
@@ -98,7 +130,7 @@ func (p *problem) exprAt(at hcl.Range) hclsyntax.Expression {
 
 // exprAround returns the innermost expression that holds a range, or nil.
 func (p *problem) exprAround(at hcl.Range) hclsyntax.Expression {
-	for _, node := range slices.Backward(p.tree(at.Filename).nodes) {
+	for _, node := range slices.Backward(p.tree(at.Filename).startingIn(0, at.Start.Byte)) {
 		if expr, ok := node.(hclsyntax.Expression); ok && covers(expr.Range(), at) {
 			return expr
 		}
@@ -114,7 +146,7 @@ func (p *problem) blockAt(header hcl.Range) *hclsyntax.Block {
 
 // statementAround returns the innermost argument or block that holds a range, or nil.
 func (p *problem) statementAround(at hcl.Range) hclsyntax.Node {
-	for _, node := range slices.Backward(p.tree(at.Filename).nodes) {
+	for _, node := range slices.Backward(p.tree(at.Filename).startingIn(0, at.Start.Byte)) {
 		if _, isExpression := node.(hclsyntax.Expression); !isExpression && covers(node.Range(), at) {
 			return node
 		}
@@ -142,7 +174,7 @@ func (p *problem) uses(module *placed, names ...string) ([]*hclsyntax.ScopeTrave
 // usesIn lists the references within a range that start with the given names.
 func (p *problem) usesIn(at hcl.Range, names ...string) []*hclsyntax.ScopeTraversalExpr {
 	var found []*hclsyntax.ScopeTraversalExpr
-	for _, node := range p.tree(at.Filename).nodes {
+	for _, node := range p.tree(at.Filename).startingIn(at.Start.Byte, at.End.Byte) {
 		if reference, ok := node.(*hclsyntax.ScopeTraversalExpr); ok && covers(at, reference.Range()) {
 			if have := namesOf(reference); len(have) >= len(names) && slices.Equal(have[:len(names)], names) {
 				found = append(found, reference)
