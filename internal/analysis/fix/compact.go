@@ -23,11 +23,14 @@ func (r *route) narrow(call *hclsyntax.FunctionCallExpr) {
 	if !slices.Equal(parts, r.assumingNothing().compacted(call.Args[0])) {
 		effect = "a computed value stays even if it is empty"
 	}
-	edit := replace(call.Range(), "concat("+strings.Join(parts, ", ")+")")
-	if len(parts) == 1 {
-		if edit = replace(call.Range(), parts[0]); strings.Contains(parts[0], "?") {
-			edit = r.substitute(call, parts[0])
-		}
+	text := parts[0]
+	if len(parts) > 1 {
+		text = "concat(" + strings.Join(parts, ", ") + ")"
+	}
+	// A tuple is not equal to the list that compact made, so it would replace what that list triggers.
+	edit := replace(call.Range(), "tolist("+text+")")
+	if parent, _ := r.outer(call); isCallOf(parent, "length", "toset", "tolist", "sort", "distinct", "join") {
+		edit.Text = text
 	}
 	r.edits = append(r.edits, edit)
 	r.note("taking computed values out of compact", effect)
@@ -71,10 +74,14 @@ func (p *problem) compacted(list hclsyntax.Expression) []string {
 			}
 			open, closing = condition+" ? [", "] : []"
 		}
+		text := p.text(element)
+		if open != "compact([" {
+			text = p.asText(element)
+		}
 		if last := len(parts) - 1; last >= 0 && strings.HasPrefix(parts[last], open) && strings.HasSuffix(parts[last], closing) {
-			parts[last] = strings.TrimSuffix(parts[last], closing) + ", " + p.text(element) + closing
+			parts[last] = strings.TrimSuffix(parts[last], closing) + ", " + text + closing
 		} else {
-			parts = append(parts, open+p.text(element)+closing)
+			parts = append(parts, open+text+closing)
 		}
 	}
 	return parts
@@ -91,7 +98,7 @@ func (p *problem) hasNoGaps(list hclsyntax.Expression, depth int) bool {
 	}
 	if tuple, ok := list.(*hclsyntax.TupleConsExpr); ok {
 		return !slices.ContainsFunc(tuple.Exprs, func(element hclsyntax.Expression) bool {
-			return p.presence(element, keptByCompact(element), 0) != always
+			return p.presence(element, keptByCompact(element), 0) != always || !p.isText(element, 0)
 		})
 	}
 	if variable, path := p.variableOf(list); variable != nil && len(path) == 0 {

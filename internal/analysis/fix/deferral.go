@@ -18,7 +18,7 @@ func (p *problem) removeDependsOn() []candidate {
 		list, isList := p.parent(entry).(*hclsyntax.TupleConsExpr)
 		target, _ := p.blockOf(entry)
 		block := p.topBlock(entry)
-		if !isList || looksUp(block, target) {
+		if !isList || p.needsOrdering(block, entry) {
 			continue
 		}
 		effect := "no argument refers to " + p.brief(entry) + ", so that ordering is lost"
@@ -28,13 +28,6 @@ func (p *problem) removeDependsOn() []candidate {
 		return propose(false, p.removeElement(list, entry), "Remove %s from depends_on: %s", p.brief(entry), effect)
 	}
 	return nil
-}
-
-// looksUp reports whether a data source reads the very kind of object that it waits for, which would
-// not be there during the plan.
-func looksUp(reader *hclsyntax.Block, target *config.Block) bool {
-	return target != nil && target.Kind == config.Managed && reader.Type == "data" && len(reader.Labels) > 0 &&
-		slices.Contains([]string{target.Type, target.Type + "s", target.Type + "_ids"}, reader.Labels[0])
 }
 
 // refersTo reports whether a node uses a block, directly or through locals, other than in depends_on.
@@ -89,12 +82,6 @@ func (p *problem) remove(at hcl.Range) source.Edit {
 		next++
 	}
 	return replace(file.Range(file.LineStart(first), file.LineStart(next)), "")
-}
-
-// calculators are the data sources that look nothing up, so that it cannot matter when they are read.
-var calculators = []string{
-	"aws_iam_policy_document", "aws_arn", "google_iam_policy", "cloudinit_config",
-	"template_cloudinit_config", "template_file", "null_data_source", "tls_public_key",
 }
 
 // readThroughLocal moves a data source's references to resources into locals. A read waits for every

@@ -59,6 +59,11 @@ func callOf(expr hclsyntax.Expression, names ...string) *hclsyntax.FunctionCallE
 	return nil
 }
 
+func isCallOf(node hclsyntax.Node, names ...string) bool {
+	call, ok := node.(*hclsyntax.FunctionCallExpr)
+	return ok && callOf(call, names...) != nil
+}
+
 // namesOf lists the names that a reference starts with, up to its first index.
 func namesOf(reference *hclsyntax.ScopeTraversalExpr) []string {
 	names := []string{reference.Traversal.RootName()}

@@ -47,6 +47,8 @@ type candidate struct {
 	title string
 	safe  bool
 	edits []source.Edit
+	// alone means that it is to be offered only if it needs no further step.
+	alone bool
 }
 
 // Prover finds the fixes for the findings of one project. It is safe for concurrent use, and keeps

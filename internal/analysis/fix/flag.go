@@ -100,7 +100,7 @@ func (p *problem) addFlagVariable() []candidate {
 
 	// A test shares the flag if this caller would give it the same answer.
 	answer := func(t *test) string { return t.keyword() }
-	passes := ""
+	passes, assumed := "", ""
 	if input.argument != nil {
 		passed := p.member(input.argument.Expr, input.path)
 		if passed == nil {
@@ -109,6 +109,7 @@ func (p *problem) addFlagVariable() []candidate {
 		answer = func(t *test) string { return t.keyword() + "\n" + p.presence(passed, input.forCaller(t), 0) }
 		condition := p.presence(passed, input.forCaller(input.test), 0)
 		edits = append(edits, p.addArgument(p.topBlock(input.argument), input.argument, name+" = "+condition)...)
+		assumed = p.assumption(passed, input.forCaller(input.test))
 		if passes = ", and pass it here"; condition == always {
 			passes = ", and pass true here"
 		}
@@ -118,7 +119,7 @@ func (p *problem) addFlagVariable() []candidate {
 			edits = append(edits, flagged(t, name, p.text(t.subject)))
 		}
 	}
-	return propose(false, edits, "Add the input %s to decide in place of %s%s: the module's interface grows", name, subject, passes)
+	return propose(false, edits, "Add the input %s to decide in place of %s%s: the module's interface grows%s", name, subject, passes, assumed)
 }
 
 // testsLike lists the tests of the same subject in the module, but for those that validate a variable,

@@ -55,7 +55,8 @@ func (p *problem) readsNoKey(use *hclsyntax.ScopeTraversalExpr, steps, depth int
 	case reader.Type == "output":
 		return reader.Labels[0], p.callersReadNoKey(p.moduleOf(use), reader.Labels[0], depth+1)
 	default:
-		return "", argument.Name == "for_each" && whole == hclsyntax.Expression(use) && len(p.usesIn(reader.Range(), "each", "key")) == 0
+		keys, complete := p.usesInParts(reader, "each", "key")
+		return "", argument.Name == "for_each" && whole == hclsyntax.Expression(use) && complete && len(keys) == 0
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/value"
-	"tfknown-ls/internal/source"
 )
 
 // keying is one way to give a for_each keys that the plan knows.
@@ -19,6 +18,8 @@ type keying struct {
 	block *hclsyntax.Block
 	// oldKey is the former key in terms of each.value, or empty if it cannot be had.
 	oldKey string
+	// paired means that each value has become { key = …, value = … }.
+	paired bool
 	// done lists the calls of toset that have become maps.
 	done  []hclsyntax.Expression
 	named bool
@@ -53,14 +54,11 @@ func (k *keying) finish() []candidate {
 	if !ok {
 		return nil
 	}
-	if uses := k.usesIn(k.block.Range(), "each", "key"); len(uses) > 0 && k.oldKey != "each.key" {
-		if k.oldKey == "" || !k.servesAllCallers() || slices.ContainsFunc(uses, k.runsAtDestroy) {
-			return nil
-		}
-		for _, use := range uses {
-			edits = append(edits, replace(prefix(use, 2), k.oldKey))
-		}
+	uses, ok := k.rewriteEach()
+	if !ok {
+		return nil
 	}
+	edits = append(edits, uses...)
 	by, effects := "position", []string{"instance addresses change, and change again if the order does"}
 	if k.named {
 		by, effects = "name", []string{"instance addresses change"}
@@ -71,31 +69,6 @@ func (k *keying) finish() []candidate {
 		}
 	}
 	return propose(false, edits, "Key the instances by %s: %s", by, strings.Join(effects, "; "))
-}
-
-// runsAtDestroy reports whether a reference is evaluated for a destroy provisioner, which may use
-// each.key but not each.value.
-func (k *keying) runsAtDestroy(use *hclsyntax.ScopeTraversalExpr) bool {
-	atDestroy := func(nested *hclsyntax.Block) bool {
-		when := nested.Body.Attributes["when"]
-		return nested.Type == "provisioner" && when != nil && strings.Contains(k.text(when.Expr), "destroy")
-	}
-	return slices.ContainsFunc(k.block.Body.Blocks, func(nested *hclsyntax.Block) bool {
-		return covers(nested.Range(), use.Range()) &&
-			(atDestroy(nested) || nested.Type == "connection" && slices.ContainsFunc(k.block.Body.Blocks, atDestroy))
-	})
-}
-
-// servesAllCallers reports whether each.key may be rewritten: the keys change in the failing module
-// itself, or that has just the one call.
-func (k *keying) servesAllCallers() bool {
-	module := k.moduleOf(k.block)
-	enters := slices.IndexFunc(k.Hops, func(hop analysis.Hop) bool { return hop.Kind == value.Argument && hop.Dir == module.Dir })
-	if !k.rekeyed || !slices.ContainsFunc(k.Hops[:max(0, enters)], func(hop analysis.Hop) bool { return slices.Contains(k.changes, hop.Range) }) {
-		return true
-	}
-	calls, ok := k.callsOf(module)
-	return ok && len(calls) == 1
 }
 
 // ofMap changes the key of the for expression or object that makes the map.
@@ -120,7 +93,7 @@ func (k *keying) ofMap(hclsyntax.Expression) bool {
 			return false
 		}
 	}
-	k.oldKey = k.keyFromValue(loop)
+	k.keepKeyOf(loop)
 	k.edits = append(k.edits, replace(computed.Range(), k.positionIn(loop)))
 	return true
 }
@@ -160,7 +133,7 @@ func (k *keying) flowsWhole(from hclsyntax.Expression, functions ...string) bool
 // positionIn returns a for expression's key variable, which it declares if there is none.
 func (k *keying) positionIn(loop *hclsyntax.ForExpr) string {
 	block, _ := k.blockOf(loop.CollExpr)
-	k.named = block != nil && block.ForEach != nil && !isSplat(loop.CollExpr) || k.declaredType(loop.CollExpr).IsMapType()
+	k.named = block != nil && block.ForEach != nil && !isSplat(loop.CollExpr) || k.isMap(loop.CollExpr)
 	if loop.KeyVar != "" {
 		return loop.KeyVar
 	}
@@ -177,33 +150,7 @@ func (k *keying) positionIn(loop *hclsyntax.ForExpr) string {
 	return name
 }
 
-// keyFromValue writes a for expression's key in terms of each.value, or "" if it cannot.
-func (k *keying) keyFromValue(loop *hclsyntax.ForExpr) string {
-	key, result := loop.KeyExpr, k.text(loop.ValExpr)
-	// The keys of a set are its elements.
-	overSet := k.text(key) == loop.KeyVar && k.isSet(loop.CollExpr, 0)
-	switch {
-	case k.text(key) == result || overSet && result == loop.ValVar:
-		return "each.value"
-	case result != loop.ValVar:
-		return ""
-	}
-	var edits []source.Edit
-	for _, use := range k.usesIn(key.Range()) {
-		switch root := use.Traversal.RootName(); {
-		case root == loop.ValVar:
-			edits = append(edits, replace(prefix(use, 1), "each.value"))
-		case root != "var" && root != "local" || k.moduleOf(use) != k.moduleOf(k.block):
-			return ""
-		}
-	}
-	if isOperation(key) {
-		return "(" + k.rewritten(key, edits) + ")"
-	}
-	return k.rewritten(key, edits)
-}
-
-// nameItems names the items of an object whose keys are computed. Those keys are then lost.
+// nameItems names the items of an object whose keys are computed.
 func (k *keying) nameItems(key hclsyntax.Node) bool {
 	for ; key != nil; key = k.parent(key) {
 		object, ok := key.(*hclsyntax.ObjectConsExpr)
@@ -221,7 +168,15 @@ func (k *keying) nameItems(key hclsyntax.Node) bool {
 			k.edits = append(k.edits, replace(keys[i].Range(), name))
 		}
 		k.oldKey, k.named = "", true
-		return names != nil && len(keys) == len(object.Items)
+		if names == nil || len(keys) != len(object.Items) {
+			return false
+		}
+		if k.wantsPairs(object) {
+			for i, item := range object.Items {
+				k.pair(k.asText(bare(keys[i])), item.ValueExpr)
+			}
+		}
+		return true
 	}
 	return false
 }
@@ -248,8 +203,7 @@ func (p *problem) takesAnything(expr hclsyntax.Expression) bool {
 
 // ofSet makes a map of the set or list that the failing module gives to for_each.
 func (k *keying) ofSet(site hclsyntax.Expression) bool {
-	// An object is no key, so whoever gave a list of them meant each.key to be the position.
-	if k.Code == analysis.InvalidForEach && k.readsAttributesOfEach(k.block) {
+	if k.Code == analysis.InvalidForEach && k.meansPositions(site) {
 		k.oldKey = "each.key"
 	}
 	if length := k.lengthOf(site); length != "" {

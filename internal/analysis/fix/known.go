@@ -13,7 +13,7 @@ import (
 
 // useKnownValue puts something that the plan has in place of what it lacks.
 func (p *problem) useKnownValue() []candidate {
-	return slices.Concat(p.configuredAttribute(), p.conditionForTest(), p.promisedLength(), p.lengthOfSource())
+	return slices.Concat(p.configuredAttribute(), p.conditionForTest(), p.promisedLength(), p.lengthOfSource(), p.spelledTest())
 }
 
 // echo is a computed attribute that repeats an argument.
@@ -72,7 +72,14 @@ func (p *problem) conditionForTest() []candidate {
 		if condition == always || condition == never || condition == t.given(p.operand(t.subject)) {
 			continue
 		}
-		safe := p.assumingNothing().presence(t.subject, t, 0) == condition
+		var effects []string
+		if p.assumingNothing().presence(t.subject, t, 0) != condition {
+			effects = append(effects, "the result changes if it exists and is null or empty")
+		}
+		if block := p.lastBlockBefore(comparison); block != nil && !strings.Contains(condition, block.Address) && !p.stillWaitsFor(block, t) {
+			effects = append(effects, "the test no longer waits for "+block.Address)
+		}
+		safe := len(effects) == 0
 
 		count, isLength := strings.CutSuffix(condition, ") > 0")
 		switch isLength = isLength && !strings.Contains(count, " "); {
@@ -84,7 +91,46 @@ func (p *problem) conditionForTest() []candidate {
 			condition = parenthesised(condition)
 		}
 		return propose(safe, one(replace(t.span, condition)), "Test the condition under which %s exists, not its value%s",
-			p.brief(t.subject), unless(safe, "the result changes if it exists and is null or empty"))
+			p.brief(t.subject), unless(safe, strings.Join(effects, "; ")))
+	}
+	return nil
+}
+
+// lastBlockBefore returns the block of a test's own module that the failing value last came from, or nil.
+func (p *problem) lastBlockBefore(comparison hclsyntax.Expression) *config.Block {
+	var last *config.Block
+	for _, reference := range p.expressionsAt(value.Reference) {
+		if block, _ := p.blockOf(reference); block != nil && p.moduleOf(reference) == p.moduleOf(comparison) {
+			last = block
+		}
+		if covers(comparison.Range(), reference.Range()) {
+			break
+		}
+	}
+	return last
+}
+
+// stillWaitsFor reports whether the block that holds a test also uses another block outside it.
+func (p *problem) stillWaitsFor(block *config.Block, t *test) bool {
+	holder := p.topBlock(t.subject)
+	return holder.Type != "locals" && slices.ContainsFunc(p.usesIn(holder.Range()), func(use *hclsyntax.ScopeTraversalExpr) bool {
+		return !covers(t.span, use.Range()) && p.refersTo(use, block, 0)
+	})
+}
+
+// spelledTest writes signum(length(x)) and min(length(x), 1) as the tests that they are, which other
+// recipes can answer.
+func (p *problem) spelledTest() []candidate {
+	for _, expr := range p.expressionsAt(value.Function) {
+		parent, length := p.outer(expr)
+		if callOf(expr, "length") == nil || !isCallOf(parent, "signum", "min") {
+			continue
+		}
+		call := parent.(*hclsyntax.FunctionCallExpr)
+		limits := slices.DeleteFunc(slices.Clone(call.Args), func(argument hclsyntax.Expression) bool { return argument == length })
+		if call.Name == "signum" || len(limits) == 1 && p.text(limits[0]) == "1" {
+			return propose(true, one(p.substitute(call, p.text(expr)+" > 0 ? 1 : 0")), "Write %s as a test", p.brief(call))
+		}
 	}
 	return nil
 }

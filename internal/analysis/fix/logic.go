@@ -46,20 +46,40 @@ func (p *problem) conditionalFor(run *hclsyntax.BinaryOpExpr, culprit hcl.Range)
 	terms := operands(run, run.Op)
 	i := slices.IndexFunc(terms, func(term hclsyntax.Expression) bool { return covers(term.Range(), culprit) })
 	var edits []source.Edit
-	switch {
-	case i < 0:
+	if i < 0 {
 		return nil
-	case i == 0:
+	}
+	// The operator made a boolean of "true", and a conditional would pass it on as text.
+	cast, uncast := "", ""
+	if (i == 0 || i == len(terms)-1) && !p.isBool(terms[i]) && !p.isReadAsBool(run) {
+		cast, uncast = "tobool(", ")"
+	}
+	if i == 0 {
 		rest := p.slice(hcl.RangeBetween(terms[1].Range(), run.Range()))
-		edits = one(p.substitute(run, rest+" "+middle+" "+p.text(terms[0])+end))
-	default:
+		edits = one(p.substitute(run, rest+" "+middle+" "+cast+p.text(terms[0])+uncast+end))
+	} else {
 		file, gap := p.files[culprit.Filename], terms[i-1].Range().End.Byte
 		at := gap + strings.Index(string(file.Text[gap:terms[i].Range().Start.Byte]), operator)
 		open, closing := "", ""
 		if p.needsParentheses(run) {
 			open, closing = "(", ")"
 		}
-		edits = append(surround(run, open, end+closing), replace(file.Range(at, at+len(operator)), middle))
+		edits = append(surround(run, open, uncast+end+closing), replace(file.Range(at, at+len(operator)), middle), insertBefore(terms[i].Range(), cast))
 	}
 	return propose(true, edits, "Replace %s with a conditional, which evaluates %s only where it matters", operator, p.brief(terms[i]))
+}
+
+// isReadAsBool reports whether the place of an expression converts it to a boolean.
+func (p *problem) isReadAsBool(expr hclsyntax.Expression) bool {
+	switch parent, child := p.outer(expr); parent := parent.(type) {
+	case *hclsyntax.ConditionalExpr:
+		return child == parent.Condition
+	case *hclsyntax.ForExpr:
+		return child == parent.CondExpr
+	case *hclsyntax.BinaryOpExpr:
+		return parent.Op == hclsyntax.OpLogicalAnd || parent.Op == hclsyntax.OpLogicalOr
+	case *hclsyntax.UnaryOpExpr:
+		return true
+	}
+	return false
 }

@@ -2,6 +2,7 @@ package fix
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -120,21 +121,59 @@ func (p *problem) fallbackAround(expr hclsyntax.Expression) *hclsyntax.FunctionC
 // assertionInstead spells out try(x[0].id, null) or one(x[*].id), so as to assert only where there
 // is an instance.
 func (p *problem) assertionInstead(call *hclsyntax.FunctionCallExpr, read hclsyntax.Expression) []candidate {
-	block, fallback := p.optionalInstance(call)
-	if block == nil || block.Kind == config.Call && !isIdentifying(lastName(read)) {
+	tried := p.optionalInstance(call)
+	if tried == nil || tried.block.Kind == config.Call && !isIdentifying(lastName(read)) {
 		return nil
 	}
-	instance := block.Address + "[0]." + lastName(read)
-	asserted := "coalesce(" + instance + ")"
-	if block.Kind == config.Call {
-		asserted = "coalesce(tostring(" + instance + "))"
+	attribute := tried.instance + "." + lastName(read)
+	asserted := "coalesce(" + attribute + ")"
+	if tried.block.Kind == config.Call {
+		// Where the instance exists, its output may still be null.
+		if condition, _ := p.givenWhen(read); condition != always && condition != "" {
+			return nil
+		}
+		asserted = "coalesce(tostring(" + attribute + "))"
 	}
-	edit := p.substitute(call, "length("+block.Address+") > 0 ? "+asserted+" : "+quoted(fallback))
-	return p.asserting(one(edit), instance, isOwnIdentifier(block, lastName(read)))
+	edit := p.substitute(call, tried.exists+" ? "+asserted+" : "+quoted(tried.fallback))
+	return p.asserting(one(edit), attribute, isOwnIdentifier(tried.block, lastName(read)))
+}
+
+// givenWhen returns the condition under which coalesce accepts a module's output, or "" if the caller
+// cannot say it, and whether that takes nothing on trust.
+func (p *problem) givenWhen(output hclsyntax.Expression) (condition string, certain bool) {
+	t := keptByCompact(output)
+	condition = p.outputPresence(output, t, 0)
+	return condition, condition == p.assumingNothing().outputPresence(output, t, 0)
+}
+
+// isChosenBy reports whether an expression is evaluated only where a condition holds.
+func (p *problem) isChosenBy(expr hclsyntax.Expression, condition string) bool {
+	for node := hclsyntax.Node(expr); node != nil; node = p.parent(node) {
+		c, ok := p.parent(node).(*hclsyntax.ConditionalExpr)
+		if ok && node == c.TrueResult && (p.text(bare(c.Condition)) == condition || p.text(p.resolve(c.Condition)) == condition) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *problem) assertion(expr hclsyntax.Expression, before, after string) []candidate {
-	return p.asserting(surround(expr, before, after), p.brief(expr), p.isSolid(expr, 0))
+	condition, certain := p.givenWhen(expr)
+	switch {
+	case condition == "" || condition == always:
+		return p.asserting(surround(expr, before, after), p.brief(expr), p.isSolid(expr, 0))
+	case p.isChosenBy(expr, condition):
+		return p.asserting(surround(expr, before, after), p.brief(expr), certain)
+	}
+	otherwise := p.text(expr)
+	if p.outputPresence(expr, &test{subject: expr, positive: true, checks: []check{notNull}}, 0) == condition {
+		otherwise = "null"
+	}
+	subject := p.brief(expr) + ", where " + brief(condition) + " holds,"
+	if strings.Contains(condition, "?") {
+		condition = parenthesised(condition)
+	}
+	return p.asserting(one(p.substitute(expr, condition+" ? "+before+p.text(expr)+after+" : "+otherwise)), subject, certain)
 }
 
 func (p *problem) asserting(edits []source.Edit, subject string, safe bool) []candidate {

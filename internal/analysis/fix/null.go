@@ -73,7 +73,13 @@ func (p *problem) guardNull() []candidate {
 	if rootOf(expr) == nil && callOf(expr, "try", "lookup", "one") == nil {
 		return candidates
 	}
-	return append(p.guardAround(expr, p.text(expr)), candidates...)
+	// The finding does not say whether the collection or an element is null. If a filter is enough, a
+	// guard would be idle.
+	sufficient := slices.Clone(candidates)
+	for i := range sufficient {
+		sufficient[i].alone = true
+	}
+	return slices.Concat(sufficient, p.guardAround(expr, p.text(expr)), candidates)
 }
 
 func (p *problem) replaceNull(null hclsyntax.Expression, choice *hclsyntax.ConditionalExpr) []candidate {

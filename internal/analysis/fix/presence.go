@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -34,10 +33,21 @@ func (p *problem) presence(expr hclsyntax.Expression, t *test, depth int) string
 	if conditional, ok := expr.(*hclsyntax.ConditionalExpr); ok {
 		return p.choose(conditional.Condition, p.presence(conditional.TrueResult, t, depth+1), p.presence(conditional.FalseResult, t, depth+1))
 	}
-	if block, fallback := p.optionalInstance(expr); block != nil && t.keyword() == "" {
-		if given, ok := t.holds(fallback); ok && !given {
-			return "length(" + block.Address + ") > 0"
+	if read := p.optionalInstance(expr); read != nil && t.keyword() == "" {
+		switch given, ok := t.holds(read.fallback); {
+		case ok && !given:
+			return read.exists
+		case ok && !t.byLength():
+			return always
 		}
+	}
+	if call := callOf(expr, "try", "tostring"); call != nil && (call.Name == "tostring" || p.cannotFail(call.Args[0])) {
+		if condition := p.outputPresence(call.Args[0], t, depth); condition != "" {
+			return condition
+		}
+	}
+	if condition := p.outputPresence(expr, t, depth); condition != "" {
+		return condition
 	}
 	if definition := p.definition(expr); definition != nil {
 		if inner := p.presence(definition, t, depth+1); inner != t.given(p.operand(bare(definition))) {
@@ -52,6 +62,9 @@ func (p *problem) presence(expr hclsyntax.Expression, t *test, depth int) string
 
 // choose writes condition ? yes : no for two conditions.
 func (p *problem) choose(condition hclsyntax.Expression, yes, no string) string {
+	if yes == p.text(p.resolve(condition)) || yes == p.text(bare(condition)) {
+		yes = always
+	}
 	switch {
 	case yes == no:
 		return yes
@@ -65,62 +78,22 @@ func (p *problem) choose(condition hclsyntax.Expression, yes, no string) string 
 
 // parenthesised makes the text of a condition fit to stand beside any operator.
 func parenthesised(text string) string {
-	if strings.Contains(text, " ") {
+	if expr, err := config.ParseExpression([]byte(text), ""); err != nil || isOperation(expr) && strings.Contains(text, " ") {
 		return "(" + text + ")"
 	}
 	return text
 }
 
-// optionalInstance recognises the ways to read a block that has one instance or none, such as
-// one(x[*].id) and try(x[0].id, null). It returns the block, and the value when there is none.
-func (p *problem) optionalInstance(expr hclsyntax.Expression) (*config.Block, cty.Value) {
-	call := callOf(expr, "one", "try", "join", "element")
-	if call == nil {
-		return nil, cty.NilVal
-	}
-	read, fallback, ok := call.Args[0], cty.NullVal(cty.DynamicPseudoType), false
-	switch {
-	case call.Name == "one":
-		ok = isSplat(read)
-	case len(call.Args) != 2:
-	case call.Name == "element":
-		// element(concat(x[*].id, [""]), 0) is how this was said before try.
-		if padded := callOf(read, "concat"); padded != nil && len(padded.Args) == 2 && isZero(call.Args[1]) && isSplat(padded.Args[0]) {
-			if padding, isList := padded.Args[1].(*hclsyntax.TupleConsExpr); isList && len(padding.Exprs) > 0 {
-				read = padded.Args[0]
-				fallback, ok = constant(padding.Exprs[0])
-			}
-		}
-	case call.Name == "join":
-		read, fallback = call.Args[1], cty.StringVal("")
-		ok = isSplat(read)
+// assumption words what a fix takes on trust if it writes the presence of an expression, or returns "".
+func (p *problem) assumption(expr hclsyntax.Expression, t *test) string {
+	switch condition := p.presence(expr, t, 0); condition {
+	case p.assumingNothing().presence(expr, t, 0):
+		return ""
+	case always:
+		return "; this assumes that " + p.brief(expr) + " is always given, whatever the inputs"
 	default:
-		fallback, ok = constant(call.Args[1])
-		ok = ok && p.firstInstanceOf(read) != nil
+		return "; this assumes that the computed value is given whenever " + brief(condition)
 	}
-	block, _ := p.blockOf(read)
-	if !ok || block == nil || block.Count == nil {
-		return nil, cty.NilVal
-	}
-	name := lastName(read)
-	isSet := p.readsOwnAttribute(read) && (isOwnIdentifier(block, name) || isIdentifying(name) && p.carries(read))
-	if name != "" && !isSet {
-		return nil, cty.NilVal
-	}
-	return block, fallback
-}
-
-// firstInstanceOf returns the block with count that a reference such as x[0].id reads, or nil.
-func (p *problem) firstInstanceOf(expr hclsyntax.Expression) *config.Block {
-	block, names := p.blockOf(expr)
-	reference, ok := bare(expr).(*hclsyntax.ScopeTraversalExpr)
-	if !ok || block == nil || block.Count == nil || len(reference.Traversal) <= names {
-		return nil
-	}
-	if index, ok := reference.Traversal[names].(hcl.TraverseIndex); ok && index.Key.RawEquals(cty.Zero) {
-		return block
-	}
-	return nil
 }
 
 // identifying matches the attributes that name an object or render a document. Where the plan

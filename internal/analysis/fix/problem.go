@@ -1,7 +1,6 @@
 package fix
 
 import (
-	"bytes"
 	"context"
 	"path/filepath"
 	"slices"
@@ -120,13 +119,6 @@ func (p *problem) callsOf(module *placed) ([]*hclsyntax.Block, bool) {
 	}
 	// A caller that reaches the module by another path, such as a link, would be left behind.
 	return calls, len(calls) >= len(callers)
-}
-
-// isOverridden reports whether an override file may change the declaration of this name.
-func isOverridden(module *config.Module, name string) bool {
-	return slices.ContainsFunc(module.Files, func(file *source.File) bool {
-		return config.IsOverride(file.Path) && bytes.Contains(file.Text, []byte(name))
-	})
 }
 
 // editable reports whether a range is in the user's own, well-formed native syntax.

@@ -57,7 +57,7 @@ func (pr *proof) attempt(first recipe, c candidate) (analysis.Fix, bool) {
 			fix.Title, fix.Edits = joinTitles(titles), changes.edits()
 			return fix, (remaining != nil || pr.settled(after)) && !Harms(pr.before, after) && !pr.original.project.HarmsOthers(p.ctx, fix.Edits)
 		}
-		if remaining.Code != p.Code {
+		if remaining.Code != p.Code || c.alone {
 			return fix, false
 		}
 		if p = newProblem(p.ctx, project, p.forest, *remaining); p == nil {
@@ -78,7 +78,7 @@ func (p *problem) nextStep(recipes []recipe, rounds map[string]int, last candida
 			continue
 		}
 		for _, c := range r.propose(p) {
-			if len(c.edits) > 0 && (c.title != last.title || c.edits[0].Range.Filename != last.edits[0].Range.Filename) {
+			if len(c.edits) > 0 && !c.alone && (c.title != last.title || c.edits[0].Range.Filename != last.edits[0].Range.Filename) {
 				return r, c, true
 			}
 		}

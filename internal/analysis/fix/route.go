@@ -21,6 +21,8 @@ type route struct {
 	edits []source.Edit
 	// changes has the hops after which the collection is of another kind or order, or has other keys.
 	changes []hcl.Range
+	// listed has those of them after which a set is a list.
+	listed []hcl.Range
 	// retyped has the variables whose other readers have been given back their set.
 	retyped []*config.Variable
 	// rekeyed means that the keys of a map change.
@@ -74,6 +76,9 @@ func (r *route) keepLists(except []hclsyntax.Expression) {
 
 func (r *route) strip(call *hclsyntax.FunctionCallExpr, effect string) {
 	r.edits, r.changes = append(r.edits, r.unwrap(call, false)...), append(r.changes, call.Range())
+	if call.Name == "toset" {
+		r.listed = append(r.listed, call.Range())
+	}
 	r.note("leaving out "+call.Name, effect)
 }
 
@@ -118,6 +123,7 @@ func (r *route) retype(module *placed, name string, at hcl.Range) {
 		}
 	}
 	r.edits, r.changes, r.retyped = append(r.edits, edits...), append(r.changes, at), append(r.retyped, variable)
+	r.listed = append(r.listed, at)
 	action := "making " + strings.Join(path[1:], ".") + " a list"
 	r.note(action, duplicatesStay)
 	r.note(action, "the module's interface changes")
@@ -140,6 +146,9 @@ func (r *route) setIn(ty hclsyntax.Expression, path []string) *hclsyntax.Functio
 // confined returns the edits, with a shared local left as it is and copied to where it is used on
 // the route. It reports false if something else would still see a change.
 func (r *route) confined() ([]source.Edit, bool) {
+	if !r.keepLoopKeys() {
+		return nil, false
+	}
 	var passed []hcl.Range
 	for _, hop := range r.Hops {
 		within := func(outer hcl.Range) bool { return covers(outer, hop.Range) }

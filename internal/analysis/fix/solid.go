@@ -25,15 +25,7 @@ func (p *problem) isSolid(expr hclsyntax.Expression, depth int) bool {
 	if block.Kind != config.Call {
 		return p.readsOwnAttribute(expr) && isOwnIdentifier(block, lastName(expr))
 	}
-	callee := p.callee(p.moduleOf(expr), func(call *config.Block) bool { return call == block })
-	if callee == nil || !p.readsOwnAttribute(expr) {
-		return false
-	}
-	output := callee.Outputs[lastName(expr)]
-	if output == nil || output.Expr == nil {
-		return false
-	}
-	result := p.exprAt(output.Expr.Range())
+	result, _ := p.outputOf(expr)
 	return result != nil && p.isSolid(result, depth+1)
 }
 
@@ -77,7 +69,7 @@ func (p *problem) repeatedOver(expr hclsyntax.Expression) (hclsyntax.Expression,
 		return nil, ""
 	}
 	names := namesOf(reference)
-	if forEach := p.topBlock(expr).Body.Attributes["for_each"]; forEach != nil && len(names) == 3 && names[0] == "each" && names[1] == "value" {
+	if forEach := p.soleArgument(p.topBlock(expr), "for_each"); forEach != nil && len(names) == 3 && names[0] == "each" && names[1] == "value" {
 		return forEach.Expr, names[2]
 	}
 	for node := p.parent(expr); node != nil && len(names) == 2; node = p.parent(node) {

@@ -86,13 +86,13 @@ func (p *problem) fallingBack(tried hclsyntax.Expression, fallback string) (text
 
 func (p *problem) withoutCan(call *hclsyntax.FunctionCallExpr) []candidate {
 	tried := call.Args[0]
-	if block := p.firstInstanceOf(tried); block != nil && (lastName(tried) == "" || p.readsOwnAttribute(tried)) {
+	if block := p.firstInstanceOf(tried); block != nil && (p.endsAtInstance(tried) || p.readsOwnAttribute(tried)) {
 		edit := p.substitute(call, "length("+block.Address+") > 0")
 		if _, ok := p.parent(call).(*hclsyntax.ConditionalExpr); ok {
 			edit.Text = "length(" + block.Address + ") > 0"
 		}
-		return propose(lastName(tried) == "", one(edit),
-			"Replace can with a test of the length of %s%s", block.Address, unless(lastName(tried) == "", otherErrors))
+		return propose(p.endsAtInstance(tried), one(edit),
+			"Replace can with a test of the length of %s%s", block.Address, unless(p.endsAtInstance(tried), otherErrors))
 	}
 	access := p.pathOf(tried)
 	if access == nil || len(access.keys) != 1 {

@@ -52,8 +52,12 @@ func (p *problem) wrapInObject() []candidate {
 			edits = append(edits, w.pass(argument.Expr)...)
 		}
 	}
-	return propose(false, edits, "Take %s as an object, { %s = … } or null, and update the calls in this repository: the module's interface changes",
-		variable.Name, w.attribute)
+	assumed := ""
+	if input.argument != nil {
+		assumed = p.assumption(input.argument.Expr, input.forCaller(input.test))
+	}
+	return propose(false, edits, "Take %s as an object, { %s = … } or null, and update the calls in this repository: the module's interface changes%s",
+		variable.Name, w.attribute, assumed)
 }
 
 // attributeFor names the attribute after what the variable holds: id for zone_id.
@@ -157,7 +161,7 @@ func (w wrapper) isGuarded(use hclsyntax.Expression) bool {
 		}
 	}
 	block := w.topBlock(use)
-	count := block.Body.Attributes["count"]
+	count := w.soleArgument(block, "count")
 	if count == nil || block.Type == "locals" || covers(count.Range(), use.Range()) {
 		return false
 	}
