@@ -30,9 +30,10 @@ func (a *analyzer) reportFailures() {
 			fatal = append(fatal, f.Place)
 		}
 	}
+	fatalBefore := a.world.FirstOf(fatal)
 	for _, f := range distinct {
-		if !f.early && a.plan.Argument(f.Block).Range().Overlaps(f.Sink) && len(fatal) > 0 {
-			if first, ok := a.world.WaitsFor(f.Place, fatal); ok {
+		if !f.early && a.plan.Argument(f.Block).Range().Overlaps(f.Sink) {
+			if first, ok := fatalBefore(f.Place); ok {
 				f.hiddenBy = eval.Qualify(first.Node.Address(), first.Block.Address)
 			}
 		}

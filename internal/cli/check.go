@@ -83,7 +83,7 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	if err != nil {
 		return exitFailure, err
 	}
-	run.noteCrashes()
+	run.noteUndone()
 	result := run.report()
 	settingsErr := run.settingsError(result.Files.Name)
 	switch {

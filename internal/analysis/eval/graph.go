@@ -225,19 +225,20 @@ func (w *World) upstreamOf(block Place) map[vertex]bool {
 	return all
 }
 
-// WaitsFor returns the first of the others that the engine evaluates before a block.
-func (w *World) WaitsFor(block Place, others []Place) (found Place, ok bool) {
-	byVertex := make(map[vertex]Place, len(others))
-	for _, other := range others {
-		if other != block {
-			byVertex[other.vertex()] = other
+// FirstOf returns a function that finds the first of some blocks that the engine evaluates before another.
+func (w *World) FirstOf(blocks []Place) func(later Place) (Place, bool) {
+	byVertex := make(map[vertex]Place, len(blocks))
+	for _, block := range blocks {
+		byVertex[block.vertex()] = block
+	}
+	return func(later Place) (found Place, ok bool) {
+		if len(blocks) > 1 || len(blocks) == 1 && blocks[0] != later {
+			w.upstream(later.vertex(), func(v vertex) bool {
+				found, ok = byVertex[v]
+				ok = ok && found != later
+				return !ok
+			})
 		}
+		return found, ok
 	}
-	if len(byVertex) > 0 {
-		w.upstream(block.vertex(), func(v vertex) bool {
-			found, ok = byVertex[v]
-			return !ok
-		})
-	}
-	return found, ok
 }

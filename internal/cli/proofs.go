@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/workspace"
+)
+
+// Past these, a report's notes and hints come without fixes: each proof is another analysis of the
+// whole root, and of every root that calls it.
+const (
+	maxStepsForMinorFixes = 10_000
+	maxRootsForMinorFixes = 3
+)
+
+// provesFrom returns the least severity whose fixes are worked out.
+func (r *checkRun) provesFrom(ctx context.Context, result *workspace.Analysis) analysis.Severity {
+	switch {
+	case r.flags.fixes() || !slices.ContainsFunc(result.Findings, func(f analysis.Finding) bool { return f.Severity < analysis.Warning && f.Site.Filename != "" }):
+		return analysis.Hint
+	case result.Steps > maxStepsForMinorFixes:
+		return analysis.Warning
+	}
+	if index, err := r.snapshot.RepositoryIndex(ctx, result.Root.Dir); err != nil || len(index.RootsReaching(result.Root.Dir)) > maxRootsForMinorFixes {
+		return analysis.Warning
+	}
+	return analysis.Hint
+}
+
+// withFixes returns a copy of the findings with the proven fixes of those from a severity up, and
+// any panics on the way.
+func withFixes(ctx context.Context, snapshot *workspace.Snapshot, root workspace.Root, findings []analysis.Finding, least analysis.Severity) (fixed []analysis.Finding, crashes []string) {
+	done := outcome{findings: findings}
+	done.addFixes(ctx, snapshot.Prover(root), least, false)
+	return done.findings, done.crashes
+}
+
+// Each proof analyses the whole root, so all of them cost the square of its size. A report proves the
+// fixes of a root's gravest findings whatever that takes, and of more while the steps last. It looks
+// at the steps only between batches, so that the cut does not depend on which core was quicker.
+const (
+	alwaysProven  = 50
+	maxProofSteps = 600_000
+	proofBatch    = 10
+)
+
+// addFixes replaces the findings with a copy in which those from a severity up have their fixes.
+func (o *outcome) addFixes(ctx context.Context, prover workspace.Prover, least analysis.Severity, budgeted bool) {
+	o.findings = slices.Clone(o.findings)
+	var pending []*analysis.Finding
+	for i := range o.findings {
+		if finding := &o.findings[i]; finding.Severity >= least && finding.Code != analysis.NotAnalysed {
+			pending = append(pending, finding)
+		}
+	}
+	slices.SortStableFunc(pending, func(a, b *analysis.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	crashes := make([]string, len(pending))
+	for done := 0; done < len(pending); {
+		size, fixes := len(pending)-done, prover.Fixes
+		switch {
+		case !budgeted:
+		case done == 0:
+			size = min(size, alwaysProven)
+		case prover.Work() < maxProofSteps:
+			size = min(size, proofBatch)
+		default:
+			fixes, o.unproven = prover.FixesWithoutProof, size
+		}
+		workspace.Parallel(size, func(i int) {
+			finding := pending[done+i]
+			crashes[done+i] = workspace.Recovering(func() { finding.Fixes = fixes(ctx, *finding) })
+		})
+		done += size
+	}
+	o.crashes = slices.Clone(slices.DeleteFunc(crashes, func(crash string) bool { return crash == "" }))
+}
