@@ -98,14 +98,10 @@ func (a *analyzer) contractTrace(f *failure) []Step {
 func (a *analyzer) fragile(input *value.Input, name string, around []eval.Binding) (*failure, *value.Input) {
 	ty := likelyType(input)
 	if computedName.MatchString(name) {
-		var computed *value.Value
-		switch {
-		case ty == cty.String || ty == cty.DynamicPseudoType && !strings.HasSuffix(name, "s"):
-			computed = unknown(input, cty.String)
-		case ty.IsCollectionType() && ty.ElementType() == cty.String:
-			computed = pairOf(ty, unknown(input, cty.String))
+		if ty == cty.DynamicPseudoType && strings.HasSuffix(name, "s") {
+			ty = cty.List(ty)
 		}
-		if computed != nil {
+		if computed := computedTexts(input, ty); computed != nil {
 			if f := a.probe(input, computed, eval.Unknown, around); f != nil && !hasWayOut(f) && !namesFile(f) {
 				return f, input
 			}
@@ -127,9 +123,25 @@ func (a *analyzer) fragile(input *value.Input, name string, around []eval.Bindin
 			key = cty.StringVal("a")
 		}
 		one := eval.Binding{Input: input, Form: eval.Sized, Shape: value.ShapeOf(ty), Len: 1}
+		if ty.IsSetType() {
+			one.Len = 2 // it takes two elements for the length of a set to be unknown
+		}
 		return a.fragile(a.world.PartOf(input, key), "", append(slices.Clip(around), one))
 	}
 	return nil, nil
+}
+
+// computedTexts is a string, or collections of them, as a caller computes it. It is nil for other types.
+func computedTexts(input *value.Input, ty cty.Type) *value.Value {
+	if ty == cty.String || ty == cty.DynamicPseudoType {
+		return unknown(input, cty.String)
+	}
+	if ty.IsCollectionType() {
+		if element := computedTexts(input, ty.ElementType()); element != nil {
+			return pairOf(ty, element)
+		}
+	}
+	return nil
 }
 
 // hasWayOut reports whether a failure needs an optional flag or number to be left null. The author

@@ -67,7 +67,12 @@ func (r *replay) search(bindings []eval.Binding, suspicion *assessment) (*failur
 		r.inconclusive = true
 		return nil, nil
 	}
-	for _, candidate := range candidates(suspicion.suspects[free]) {
+	input := suspicion.suspects[free]
+	isElement := slices.ContainsFunc(slices.Concat(r.from.Bindings, bindings), sizes(input.Parent))
+	for _, candidate := range candidates(input) {
+		if candidate.Form == eval.Absent && isElement {
+			continue
+		}
 		if r.left--; r.left < 0 || r.world.Steps() >= r.limit {
 			r.inconclusive = true
 			break
@@ -82,6 +87,11 @@ func (r *replay) search(bindings []eval.Binding, suspicion *assessment) (*failur
 		}
 	}
 	return nil, nil
+}
+
+// sizes picks out the binding that gives a collection its elements.
+func sizes(collection *value.Input) func(eval.Binding) bool {
+	return func(b eval.Binding) bool { return b.Form == eval.Sized && b.Input == collection }
 }
 
 // generalise drops or weakens each binding that the failure does not need.
@@ -108,8 +118,7 @@ func (r *replay) generalise(f *failure, bindings []eval.Binding) *failure {
 		}
 		if b.Form == eval.Equals && b.Constant.Type() == cty.String && !b.Constant.IsNull() && b.Constant.AsString() != "" {
 			c.anyText = failsWith(sampleText) && failsWith("another "+sampleText)
-			isElement := slices.ContainsFunc(bindings, func(whole eval.Binding) bool { return whole.Form == eval.Sized && whole.Input == b.Input.Parent })
-			if c.anyText && isElement && failsWith("") {
+			if c.anyText && slices.ContainsFunc(bindings, sizes(b.Input.Parent)) && failsWith("") {
 				continue // that the collection has the element says it all
 			}
 		}

@@ -67,7 +67,7 @@ func spreads(step value.Step) bool {
 	case value.Comparison, value.Logic, value.Template, value.Condition:
 		return true
 	default:
-		return step.Kind == value.Function && !makesSet(step)
+		return step.Kind == value.Function && !makesSet(step) && lengthLosers[step.Name] == ""
 	}
 }
 
@@ -104,6 +104,9 @@ func (a *analyzer) tell(problem eval.Problem, step value.Step) string {
 	return tellKnown(problem, step)
 }
 
+// lengthLosers has the functions that drop some elements, and which.
+var lengthLosers = map[string]string{"compact": "is empty", "distinct": "repeats another"}
+
 func tellUnknown(step value.Step) string {
 	switch step.Kind {
 	case value.NullTest:
@@ -136,6 +139,9 @@ func tellUnknown(step value.Step) string {
 	case value.Function:
 		if makesSet(step) {
 			return step.Name + "() makes a set, whose elements are its keys and may turn out to be equal"
+		}
+		if doubt := lengthLosers[step.Name]; doubt != "" {
+			return step.Name + "() cannot tell whether an unknown element " + doubt + ", so even the length of its result is unknown"
 		}
 		return "the result of " + step.Name + "() is unknown too"
 	}

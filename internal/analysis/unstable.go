@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"bytes"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -42,7 +43,7 @@ type unstableSearch struct {
 
 type writer struct {
 	address string
-	header  hcl.Range
+	place   eval.Place
 }
 
 func (a *analyzer) reportUnstableValues() {
@@ -98,11 +99,8 @@ func (a *analyzer) fileWriters() map[string]writer {
 			for _, in := range a.plan.Instances(node) {
 				for i, name := range in.Arguments(block, argument) {
 					path, ok := knownString(name)
-					if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
-						path = filepath.Join(a.Module.Dir, path)
-					}
-					if ok && in.Pending(block) && !a.holdsAlready(path, in, block, i) {
-						writers[filepath.Clean(path)] = writer{eval.Qualify(in.Address(), block.Address), block.Header}
+					if path = a.absolute(path); ok && in.Pending(block) && !a.holdsAlready(path, in, block, i) {
+						writers[path] = writer{eval.Qualify(in.Address(), block.Address), eval.Place{Node: node, Block: block}}
 					}
 				}
 			}
@@ -124,12 +122,28 @@ func (a *analyzer) holdsAlready(path string, in *eval.Instance, block *config.Bl
 	if err != nil {
 		return false
 	}
-	contents := in.Arguments(block, "content")
-	if i >= len(contents) {
-		return false
+	argument := func(name string) (string, bool) {
+		if values := in.Arguments(block, name); i < len(values) {
+			return knownString(values[i])
+		}
+		return "", false
 	}
-	text, known := knownString(contents[i])
+	if encoded, known := argument("content_base64"); known {
+		return base64.StdEncoding.EncodeToString(present) == encoded
+	}
+	if from, known := argument("source"); known {
+		copied, err := a.Sources.ReadFile(a.absolute(from))
+		return err == nil && bytes.Equal(present, copied)
+	}
+	text, known := argument("content")
 	return known && string(present) == text
+}
+
+func (a *analyzer) absolute(path string) string {
+	if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
+		path = filepath.Join(a.Module.Dir, path)
+	}
+	return filepath.Clean(path)
 }
 
 // search looks through a module, given the variables that may hold an unstable value, and reports
@@ -149,6 +163,11 @@ func (s *unstableSearch) search(node *eval.Node, variables []string) bool {
 		}
 		file := fileOf(module, span.Filename)
 		return file != nil && slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(file.Slice(span), []byte(word)) })
+	}
+	for name, variable := range module.Variables {
+		if variable.Default != nil && !slices.Contains(words, "var."+name) && mentions(variable.Default.Range()) {
+			words = append(words, "var."+name)
+		}
 	}
 	passed := map[*config.Block]int{}
 	for known := -1; known != len(words) && s.left > 0; {
@@ -256,6 +275,11 @@ func (s *unstableSearch) report(input *value.Input, in *eval.Instance, block *co
 	if s.told[input] || input.Kind == value.FileContent && !rewritten {
 		return
 	}
+	if reader := (eval.Place{Node: in.Node, Block: block}); rewritten {
+		if _, readsFirst := s.world.FirstOf([]eval.Place{reader})(by.place); readsFirst || reader == by.place {
+			return
+		}
+	}
 	s.told[input] = true
 	s.left--
 
@@ -266,7 +290,7 @@ func (s *unstableSearch) report(input *value.Input, in *eval.Instance, block *co
 		finding.Message = fmt.Sprintf("The apply can fail with an inconsistent plan: %s() reads a file during the plan that %s rewrites, so %s of %s changes while it is applied.",
 			input.Name, by.address, argument, address)
 		finding.Advice = "Use an attribute of the resource that writes the file, such as its content or its hash, or read the file with a data source."
-		finding.Trace = []Step{{by.header, by.address + " rewrites the file during apply"}, {input.Range, input.Name + "() is evaluated during the plan, and again after that"}}
+		finding.Trace = []Step{{by.place.Block.Header, by.address + " rewrites the file during apply"}, {input.Range, input.Name + "() is evaluated during the plan, and again after that"}}
 	} else {
 		finding.Severity = Info
 		finding.Message = fmt.Sprintf(`%s flows into %s of %s. If a saved plan is applied in another folder or by another user, the value can change, and the apply then fails with "Provider produced inconsistent final plan".`,

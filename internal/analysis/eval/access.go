@@ -1,8 +1,6 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -96,6 +94,11 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 			}
 			return element
 		}
+		if isKnown(key, cty.Number) && shape.Sequence() {
+			if element := atPosition(collection, key.Unmarked()); element != nil {
+				return element
+			}
+		}
 		s.risks++
 		hint(key, collection)
 		element := collection.Representative()
@@ -107,34 +110,6 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 		return element
 	}
 	return missing(at).WithInputs(collection.Inputs)
-}
-
-// named takes an element out of an Open value by its name, and reports whether it is certainly
-// there. Of a merge with opaque keys, only the layers that can have that name have a say in it.
-func named(collection *value.Value, name string) (element *value.Value, certain bool) {
-	if collection.Kind == value.Opaque || collection.Layers() == nil {
-		_, element = representative(collection)
-		return value.Join(collection.Inputs, element, value.NewOpaque(cty.DynamicPseudoType, nil)), false
-	}
-	var arms []*value.Value
-	for _, layer := range slices.Backward(collection.Layers()) {
-		if isOpen(layer) {
-			element, certain = named(layer, name)
-		} else {
-			element = layer.Expand().Get(name)
-			certain = element != nil
-		}
-		if element != nil {
-			arms = append(arms, element.Within(collection))
-		}
-		if certain {
-			break
-		}
-	}
-	if certain && len(arms) == 1 && !collection.Loose {
-		return arms[0], true
-	}
-	return value.Join(collection.Inputs, append(arms, value.NewOpaque(cty.DynamicPseudoType, collection.Inputs))...), certain
 }
 
 func missing(at value.Located) *value.Value { return failure(at, "there is no such element") }
@@ -253,9 +228,12 @@ func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 	case source.Kind == value.Opaque || source.Kind == value.Open:
 		s.risks++
 		item := source
-		if sequence || source.Type() == cty.DynamicPseudoType {
+		switch {
+		case sequence:
+			_, item = representative(source.WithoutMarks(value.Sensitive | value.Ephemeral))
+		case source.Type() == cty.DynamicPseudoType:
 			_, item = representative(source)
-		} else {
+		default:
 			hint(source, untypedNull)
 		}
 		element := each(item)

@@ -123,7 +123,11 @@ func (s *scope) decide(op *operation, args []*value.Value) *value.Value {
 	}
 	loose := op.loose != nil && op.loose(args, survey)
 	v := value.FromView(result, !survey.Blurred(), func(view cty.Value) *value.Value {
-		return s.label(view, op, survey, strict, loose)
+		leaf := s.label(view, op, survey, strict, loose)
+		if op.step.Name == "coalesce" && result.IsKnown() && leaf.Kind == value.Unknown && survey.Unknown != nil {
+			return leaf.WithTrail(survey.Unknown.Trail) // the collection only passed through
+		}
+		return leaf
 	})
 	switch {
 	case survey.Marked != nil && v.Kind != value.Unknown && v.Kind != value.OneOf:

@@ -106,6 +106,10 @@ func (c *call) throughCty() *value.Value {
 	case "timestamp", "uuid", "bcrypt":
 		origin := value.NewUnknown(cty.DynamicVal, value.Begin(c.step(value.Impure, c.expr, c.name)))
 		return c.refined(origin, cty.UnknownVal(cty.String).RefineNotNull())
+	case "compact", "distinct":
+		if len(c.args) == 1 {
+			c.args = []*value.Value{spoiled(c.args[0])}
+		}
 	case "yamldecode", "jsondecode", "file", "fileset":
 		op.run, op.plain = c.cached(op.run), true
 	}
@@ -141,6 +145,8 @@ func (c *call) throughCty() *value.Value {
 	case c.name == "basename" && v.Kind == value.Known && textOf(v) != filepath.Base(c.world.Root.Module.Dir):
 		// Only the root's own folder can have another name in another checkout.
 		return v.Without(value.Place)
+	case slices.Contains([]string{"coalesce", "replace", "trimprefix"}, c.name) && isKnown(v, cty.String) && c.cutsOffPlace(v):
+		return v.Without(value.Place)
 	case c.name == "abspath" && !strings.HasPrefix(textOf(c.args[0]), "/"),
 		c.name == "pathexpand" && strings.HasPrefix(textOf(c.args[0]), "~"):
 		if c.args[0].Kind == value.Known {
@@ -148,6 +154,13 @@ func (c *call) throughCty() *value.Value {
 		}
 	}
 	return v
+}
+
+// cutsOffPlace reports whether an argument had the root's folder in it, and the result has not.
+func (c *call) cutsOffPlace(result *value.Value) bool {
+	root := filepath.ToSlash(c.world.Root.Module.Dir)
+	return slices.ContainsFunc(c.args, func(arg *value.Value) bool { return strings.HasPrefix(textOf(arg), root) }) &&
+		!strings.Contains(textOf(result), filepath.Base(root))
 }
 
 // textOf returns a known string, and otherwise "".

@@ -30,7 +30,7 @@ func (c *call) keysOrValues(v *value.Value) *value.Value {
 	case v.Kind == value.Open && c.name == "keys":
 		return value.NewOpen(value.List, present(cty.String, v), nil).After(v)
 	case v.Kind == value.Open:
-		return c.pooled(value.Tuple, v)
+		return holding(c.pooled(value.Tuple, v), certainElements(v)...)
 	}
 	like := value.Of(cty.EmptyTupleVal)
 	if c.name == "values" {
@@ -59,7 +59,12 @@ func (c *call) merge() *value.Value {
 	case slices.ContainsFunc(sources, (*value.Value).Partial):
 		return partialObject(c.expr)
 	case slices.ContainsFunc(sources, isOpen):
-		return c.pooled(value.Object, sources...).Layered(sources)
+		risks := c.risks
+		merged := c.pooled(value.Object, sources...).Layered(sources)
+		if !slices.ContainsFunc(sources, func(v *value.Value) bool { return !v.Shape().Keyed() }) {
+			c.risks = risks // merge takes any map, and null too
+		}
+		return merged
 	case !slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.Shape() != value.Map }) && sameType(c.args):
 		if merged := mergeKnownKeys(value.Map, sources); merged.Len() > 0 {
 			return after(merged, c.args...)
@@ -271,7 +276,7 @@ func (c *call) flattenInto(b *builder, v *value.Value) {
 		if v.Shape() == value.Set && v.Len() > 1 && v.Traits()&value.HasUnknown != 0 {
 			b.decide(value.Examine(v).Unknown, c.here())
 		}
-		b.shaping, v = b.shaping.After(v), inAnyOrder(v)
+		b.shaping, v = b.shaping.After(v), inAnyOrder(v.WithoutMarks(value.Sensitive|value.Ephemeral))
 		for i := range v.Len() {
 			c.flattenInto(b, v.Element(i))
 		}
@@ -283,6 +288,9 @@ func (c *call) flattenInto(b *builder, v *value.Value) {
 		forms := v.Arms()
 		if v.Kind == value.Open {
 			forms = []*value.Value{v.Representative()}
+		}
+		if unknown := certainUnknown(v); unknown != nil && v.Shape() == value.Set {
+			b.decide(suspect(unknown, v.Inputs), c.here())
 		}
 		for _, form := range forms {
 			entry := newBuilder(false, false)

@@ -152,9 +152,20 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 		element = element.AsUnsure()
 	}
 	open := value.NewOpen(shape, element, nil).Within(v)
+	if shape == value.Set && v.Traits()&value.HasChoice != 0 {
+		if marked := value.Examine(certainParts(v)...).Marked; marked != nil {
+			return value.NewOpen(shape, present(cty.String, v), v.Inputs).After(marked.Via(c.step))
+		}
+	}
 	if shape.Sequence() && v.Shape() != value.Set && certainUnknown(v) != nil {
-		sure := value.NewSequence(value.Tuple, []*value.Value{certainUnknown(v.Bare())})
-		return open.Layered([]*value.Value{sure}).WithInputs(value.Examine(element).Inputs)
+		elements := certainElements(v.Bare())
+		for i := range elements {
+			elements[i] = in.convert(elements[i], c.part("", cty.Type.ElementType)).AsUnsure()
+		}
+		if shape == value.Set {
+			open = open.Via(c.step)
+		}
+		return holding(open, elements...).WithInputs(value.Examine(element).Inputs)
 	}
 	if shape == value.Set || v.Shape() == value.Set {
 		if open.Traits()&value.HasChoice != 0 {
@@ -212,7 +223,11 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 		}
 	}
 	if shape == value.Set {
-		return in.set(elements, c.step).Within(v)
+		set := in.set(elements, c.step)
+		if set.Kind == value.Composite && !isMarked(set) {
+			return set.Within(v).WithTrail(v.Trail.Concat(set.Trail)) // it came here before it became a set
+		}
+		return set.Within(v)
 	}
 	return value.NewKeyed(shape, v.Keys(), elements).Typed(c.exactType()).Within(v)
 }

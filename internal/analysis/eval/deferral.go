@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
@@ -168,7 +170,8 @@ func (in *Instance) dependedOn(node *Node, entry hcl.Traversal, ofModule bool) *
 	}
 	var cause *value.Value
 	_, isBlock := target.declaration.(*config.Block)
-	namesInstance := nameAt(entry, len(entry)-1) == "" && (isBlock || target.declaration == closing)
+	_, isOutput := target.declaration.(*config.Output)
+	namesInstance := nameAt(entry, len(entry)-1) == "" && (isBlock || target.declaration == closing) || isOutput && nameAt(entry, 2) == ""
 	switch {
 	case namesInstance && (ofModule || !isBlock) && !in.rules.InstanceDependsOn:
 	case isBlock && !ofModule:
@@ -187,15 +190,35 @@ func (in *Instance) dependedOn(node *Node, entry hcl.Traversal, ofModule bool) *
 
 func (in *Instance) changeUpstream(start vertex) *value.Value {
 	var cause *value.Value
-	in.world.upstream(start, func(v vertex) bool {
+	var changing vertex
+	ways := in.world.upstream(start, func(v vertex) bool {
 		if gap := in.spend(1, value.Span(in.world.Root.anchor())); gap != nil {
 			cause = value.NewUnsure(gap)
 			return false
 		}
-		cause = graver(cause, in.changeOf(v))
+		change := in.changeOf(v)
+		if cause = graver(cause, change); cause == change {
+			changing = v
+		}
 		return !certain(cause)
 	})
+	for at := changing; cause != nil && at.node != nil && at != start; at = ways[at].to {
+		if way := ways[at]; way.reference != nil {
+			note := &value.Note{Text: "what names " + spelled(way.reference) + " here waits for that too"}
+			cause = cause.Via(value.Step{Kind: value.Upstream, At: value.Span(way.reference.SourceRange()), Note: note})
+		}
+	}
 	return cause
+}
+
+// spelled writes the names that a reference starts with.
+func spelled(reference hcl.Traversal) string {
+	_, used := BlockOf(&config.Module{}, reference)
+	names := make([]string, used)
+	for i := range names {
+		names[i] = nameAt(reference, i)
+	}
+	return strings.Join(names, ".")
 }
 
 // anchor is a place to report what concerns the module as a whole.

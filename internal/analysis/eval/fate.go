@@ -95,7 +95,7 @@ func (o *object) effectOf(name string) action {
 	case o.schema == nil:
 	case kind == "terraform_data" && name == "triggers_replace",
 		strings.HasPrefix(kind, "time_") && name == "triggers",
-		strings.HasPrefix(kind, "random_") && name != "number" && name != "numeric",
+		strings.HasPrefix(kind, "random_") && (name != "number" && name != "numeric" || o.set(name) != nil), // either defaults to the other
 		slices.Contains([]string{"null_resource", "time_static", "local_file", "local_sensitive_file", "tls_private_key"}, kind):
 		return replace
 	case kind == "terraform_data" || kind == "time_offset" || kind == "time_sleep":
@@ -114,8 +114,8 @@ func (o *object) compare(name string, prior *priorObject) *fate {
 		}
 	}
 	effect, given := o.effectOf(name), o.unignored(name, prior)
-	if attribute != nil && (attribute.Required || attribute.Unset == provider.Defaulted) && prior.lacks(name) {
-		return nil // an older version of the provider wrote it, and this one upgrades it
+	if prior.isOutdated(name, attribute, given) {
+		return nil
 	}
 	if given == nil || given.IsNull() {
 		switch {
@@ -146,7 +146,7 @@ func (o *object) compare(name string, prior *priorObject) *fate {
 // likeness says how like the state an argument must be for the provider to see no change.
 func (o *object) likeness(name string, attribute *provider.Attribute) likeness {
 	switch {
-	case o.block.Type == "terraform_data":
+	case o.block.Type == "terraform_data" || o.block.Type == "time_static":
 		return identical
 	case o.effectOf(name) != alter:
 		return sameButBlanks
@@ -172,7 +172,7 @@ func (o *object) triggered(trigger hclsyntax.Expression, prior *priorObject) *fa
 		}
 		other := x.object(i)
 		f := other.decideFate()
-		if f.action < update || f.prior == nil {
+		if f.action == create || f.action < update && !certain(f.cause) || f.prior == nil && len(path) > 2 {
 			continue
 		}
 		trail := f.cause.Trail
@@ -182,10 +182,14 @@ func (o *object) triggered(trigger hclsyntax.Expression, prior *priorObject) *fa
 				v, stored = o.index(v, value.Of(key), trigger), partOf(stored, key)
 			}
 			view, _ := v.View().UnmarkDeep()
-			switch {
-			case v.Kind == value.Unknown:
-				trail = v.Trail
-			case v.Traits()&(value.Unsettled|value.HasOpaque) != 0 || stored.Type() == cty.NilType || equivalent(view, stored, roughly):
+			like := roughly
+			if other.block.Type == "terraform_data" {
+				like = identical
+			}
+			switch unknown := value.Examine(v).Unknown; {
+			case unknown != nil:
+				trail = unknown.Trail
+			case v.Traits()&(value.Unsettled|value.HasOpaque) != 0 || stored.Type() == cty.NilType || equivalent(view, stored, like):
 				continue
 			}
 		}

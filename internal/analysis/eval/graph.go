@@ -18,6 +18,12 @@ type vertex struct {
 	declaration any
 }
 
+// edge joins a vertex to another one. Its reference is nil where no text causes it.
+type edge struct {
+	to        vertex
+	reference hcl.Traversal
+}
+
 // providerConfig is a provider block, by name or name.alias.
 type providerConfig string
 
@@ -100,30 +106,30 @@ func (n *Node) target(traversal hcl.Traversal) (vertex, bool) {
 	return vertex{child, closing}, true
 }
 
-func (n *Node) targets(traversals []hcl.Traversal) []vertex {
-	var vertices []vertex
+func (n *Node) targets(traversals []hcl.Traversal) []edge {
+	var edges []edge
 	for _, traversal := range traversals {
 		if v, ok := n.target(traversal); ok {
-			vertices = append(vertices, v)
+			edges = append(edges, edge{to: v, reference: traversal})
 		}
 	}
-	return vertices
+	return edges
 }
 
 // dependencies returns what a vertex waits for directly.
-func (w *World) dependencies(v vertex) []vertex {
+func (w *World) dependencies(v vertex) []edge {
 	edges, ok := w.edges[v]
 	if !ok {
 		edges = v.findDependencies()
 		if v.declaration != opening {
-			edges = append(edges, vertex{v.node, opening})
+			edges = append(edges, edge{to: vertex{v.node, opening}})
 		}
 		w.edges[v] = edges
 	}
 	return edges
 }
 
-func (v vertex) findDependencies() []vertex {
+func (v vertex) findDependencies() []edge {
 	n := v.node
 	switch d := v.declaration.(type) {
 	case *config.Local:
@@ -150,7 +156,7 @@ func (v vertex) findDependencies() []vertex {
 		}
 		edges := n.targets(append(References(syntax...), entriesOf(d.DependsOn)...))
 		if home, name := n.providerOf(d); home != nil && home.Module.ProviderBodies[name] != nil {
-			edges = append(edges, vertex{home, providerConfig(name)})
+			edges = append(edges, edge{to: vertex{home, providerConfig(name)}})
 		}
 		return edges
 	case providerConfig:
@@ -165,42 +171,44 @@ func (v vertex) findDependencies() []vertex {
 		}
 		if n.Parent != nil {
 			edges := n.Parent.targets(append(References(repetitionSyntax(n.Call)...), entriesOf(n.Call.DependsOn)...))
-			return append(edges, vertex{n.Parent, opening})
+			return append(edges, edge{to: vertex{n.Parent, opening}})
 		}
 	}
 	return nil
 }
 
 // contents leaves out locals and outputs, which lead to nothing that is not here already.
-func (n *Node) contents() []vertex {
+func (n *Node) contents() []edge {
 	if n.Module == nil {
 		return n.Parent.targets(References(n.Call.Body))
 	}
-	var vertices []vertex
+	var edges []edge
 	for _, block := range n.Module.Blocks {
 		if block.Kind == config.Call {
-			vertices = append(vertices, vertex{n.Child(block), closing})
+			edges = append(edges, edge{to: vertex{n.Child(block), closing}})
 		} else {
-			vertices = append(vertices, vertex{n, block})
+			edges = append(edges, edge{to: vertex{n, block}})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(n.Module.Variables)) {
-		vertices = append(vertices, vertex{n, n.Module.Variables[name]})
+		edges = append(edges, edge{to: vertex{n, n.Module.Variables[name]}})
 	}
-	return vertices
+	return edges
 }
 
-// upstream visits start and all that it waits for, nearest first, until visit returns false.
-func (w *World) upstream(start vertex, visit func(vertex) bool) {
-	seen, queue := map[vertex]bool{start: true}, []vertex{start}
+// upstream visits start and all that it waits for, nearest first, until visit returns false. It
+// returns, for each vertex that it met, the edge back towards start.
+func (w *World) upstream(start vertex, visit func(vertex) bool) map[vertex]edge {
+	ways, queue := map[vertex]edge{start: {}}, []vertex{start}
 	for i := 0; i < len(queue) && visit(queue[i]); i++ {
 		for _, next := range w.dependencies(queue[i]) {
-			if !seen[next] {
-				seen[next] = true
-				queue = append(queue, next)
+			if _, seen := ways[next.to]; !seen {
+				ways[next.to] = edge{queue[i], next.reference}
+				queue = append(queue, next.to)
 			}
 		}
 	}
+	return ways
 }
 
 // Place is a block at one place in the call tree.

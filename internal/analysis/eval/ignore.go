@@ -17,22 +17,35 @@ func (o *object) ignores(name string) bool {
 
 // ignoresPart reports whether ignore_changes names only something inside an argument.
 func (o *object) ignoresPart(name string) bool {
-	return !o.ignores(name) && slices.ContainsFunc(o.block.IgnoreChanges, func(t hcl.Traversal) bool { return nameAt(t, 0) == name })
+	return !o.ignores(name) && len(o.ignoredIn(name)) > 0
+}
+
+// ignoredIn lists the paths that ignore_changes names inside an argument. The engines pass over the
+// key of a map that is written as an attribute (ignore-changes-map-key-as-attribute).
+func (o *object) ignoredIn(name string) [][]cty.Value {
+	isMap := o.schema != nil && o.schema.Attributes[name] != nil && o.schema.Attributes[name].Type.IsMapType()
+	var paths [][]cty.Value
+	for _, path := range o.block.IgnoreChanges {
+		if nameAt(path, 0) == name && (!isMap || nameAt(path, 1) == "") {
+			paths = append(paths, keysOf(path[1:]))
+		}
+	}
+	return paths
 }
 
 // unignored is what the provider receives for an argument, with the state's values in the parts of
 // it that ignore_changes names. It is nil if the argument is not set.
 func (o *object) unignored(name string, prior *priorObject) *value.Value {
 	given := o.received(name)
-	for _, path := range o.block.IgnoreChanges {
-		if nameAt(path, 0) != name {
-			continue
-		}
+	for _, path := range o.ignoredIn(name) {
 		stored := prior.part(name)
+		if (given == nil || given.IsNull()) && len(path) == 1 && o.effectOf(name) == replace && stored.Type().IsObjectType() {
+			given = value.Of(cty.EmptyObjectVal)
+		}
 		if given == nil || given.IsNull() || stored.Type() == cty.NilType {
 			return o.filled(slot{name: name, path: name})
 		}
-		given = given.Each(func(given *value.Value) *value.Value { return restored(given, stored, keysOf(path[1:])) })
+		given = given.Each(func(given *value.Value) *value.Value { return restored(given, stored, path) })
 	}
 	return given
 }

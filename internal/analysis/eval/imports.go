@@ -33,6 +33,11 @@ func (o *object) isImported() bool {
 // importedFate allows for the arguments that change an object as soon as it is imported. Which
 // others do cannot be told without the object.
 func (o *object) importedFate() *fate {
+	for _, trigger := range o.block.ReplaceTriggeredBy {
+		if replaced := o.triggered(trigger, nil); replaced != nil {
+			return replaced
+		}
+	}
 	result := &fate{action: imported}
 	for _, name := range ArgumentNames(o.block.Body) {
 		effect := o.effectOf(name)
@@ -42,6 +47,9 @@ func (o *object) importedFate() *fate {
 		switch unknown := value.Examine(o.set(name)).Unknown; {
 		case effect == replace && unknown != nil:
 			return o.changed(replace, nil, unknown.Trail, "its "+name+" is unknown", "")
+		case (name == "keepers" || name == "triggers_replace") && o.set(name).Traits()&(value.Unsettled|value.HasOpaque|value.HasMarks) == 0 &&
+			!sameButBlanks.takesForNull(o.set(name).Unmarked()):
+			return o.changed(replace, nil, nil, "it is imported without its "+name, "")
 		case o.block.Type == "terraform_data" && name == "input" && o.set(name).NotNull():
 			result.cause = o.changed(update, nil, nil, "it is imported without its input", "").cause
 		}

@@ -173,7 +173,6 @@ func (e *Evaluator) sized(b *Binding) *value.Value {
 			key = cty.StringVal(keys[i])
 		}
 		part := e.world.PartOf(b.Input, key)
-		part.MayBeAbsent = false
 		for _, constant := range b.Input.Hints {
 			if constant.Type() == cty.String { // such as what contains() looks for
 				part.Hint(constant)

@@ -39,6 +39,7 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 		entry := newBuilder(b.keyed, b.grouped)
 		s.iterate(e, entry, key, element)
 		b.perhaps(entry, source.Inputs)
+		b.unknown = s.certainlyUnknown(e, source, key)
 		return b.result()
 	}
 	for i := 0; i < source.Len() && b.failed == nil; i++ {
@@ -48,6 +49,28 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 		s.iterate(e, b, keyOf(source, i), source.Element(i))
 	}
 	return b.result()
+}
+
+// certainlyUnknown returns the unknown key or filter that a for expression meets in the part of an
+// Open source that is certainly there, or nil.
+func (s *scope) certainlyUnknown(e *hclsyntax.ForExpr, source, anyKey *value.Value) *value.Value {
+	if e.KeyExpr == nil && e.CondExpr == nil || certainUnknown(source) == nil {
+		return nil
+	}
+	b := newBuilder(e.KeyExpr != nil, true)
+	for _, part := range certainParts(source) {
+		for i := 0; i < part.Len() && b.unknown == nil; i++ {
+			switch element := part.Element(i); {
+			case source.Shape().Keyed():
+				s.iterate(e, b, keyOf(part, i), element)
+			case source.Shape() == value.Set:
+				s.iterate(e, b, element, element)
+			default:
+				s.iterate(e, b, anyKey, element)
+			}
+		}
+	}
+	return b.unknown
 }
 
 func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Value) {

@@ -102,9 +102,22 @@ func (p *priorState) removedUnder(node *Node) *value.Value {
 		return nil
 	}
 	for _, o := range p.objects {
-		if name := o.path.config(); strings.HasPrefix(name, node.Address()+".") && p.orphaned(o) {
+		if name := o.path.config(); strings.HasPrefix(name, node.Address()+".") && p.isStillCalled(o) && p.orphaned(o) {
 			return destruction("a resource in "+node.Address(), value.Span(node.Call.Header))
 		}
 	}
 	return nil
+}
+
+// isStillCalled reports whether the configuration has all the module calls in an object's address.
+// Nothing waits for the objects of a call that is gone (depends-on-module-that-lost-a-call).
+func (p *priorState) isStillCalled(o *priorObject) bool {
+	node := p.world.Root
+	for _, step := range o.path[:len(o.path)-1] {
+		if node.Module == nil || node.Module.ByAddress[step.name] == nil {
+			return false
+		}
+		node = node.Child(node.Module.ByAddress[step.name])
+	}
+	return true
 }

@@ -69,20 +69,3 @@ func distinct(elements []*value.Value, views []cty.Value, set cty.Value) []*valu
 	}
 	return kept
 }
-
-// certainUnknown returns an unknown that an Open sequence holds whatever the inputs are, or nil.
-func certainUnknown(v *value.Value) *value.Value {
-	if v.Kind != value.Open || !v.Shape().Sequence() {
-		return nil
-	}
-	for _, layer := range v.Layers() {
-		unknown := certainUnknown(layer)
-		if layer.Kind == value.Composite && layer.Traits()&(value.HasUnknown|value.Unexplored) != 0 {
-			unknown = value.Examine(layer).Unknown
-		}
-		if unknown != nil {
-			return unknown.Within(v)
-		}
-	}
-	return nil
-}

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -58,9 +59,14 @@ func partOf(stored, key cty.Value) cty.Value {
 	return element
 }
 
-func (o *priorObject) lacks(name string) bool {
+// isOutdated reports whether an older version of the provider stored an attribute in a way that this
+// one upgrades: as null where there must be a value, or as "" for an override_special that is unset.
+func (o *priorObject) isOutdated(name string, attribute *provider.Attribute, given *value.Value) bool {
 	stored := o.part(name)
-	return stored.Type() == cty.NilType || stored.IsNull()
+	if stored.Type() == cty.NilType || stored.IsNull() {
+		return attribute != nil && (attribute.Required || attribute.Unset == provider.Defaulted)
+	}
+	return name == "override_special" && stored.RawEquals(cty.StringVal("")) && (given == nil || given.IsNull())
 }
 
 // likeness is how near a value must come to the state's to be no change.
@@ -68,9 +74,9 @@ type likeness uint8
 
 const (
 	identical likeness = iota
-	// sameButBlanks takes null, "" and an empty map for the same, as the utility providers do.
+	// sameButBlanks takes a map with nothing but nulls in it for null, as random and null do.
 	sameButBlanks
-	// nothingMore allows for reordered lists and reformatted JSON too, and false or 0 for null.
+	// nothingMore allows for reordered lists and reformatted JSON too, and "", false or 0 for null.
 	nothingMore
 	// roughly also lets the provider fill in what is not set.
 	roughly
@@ -92,8 +98,7 @@ func equivalent(given, stored cty.Value, like likeness) bool {
 	case stored.IsNull():
 		return like.takesForNull(given)
 	case givenShape == value.Scalar:
-		converted, err := convert.Convert(stored, given.Type())
-		return err == nil && converted.Equals(given).True() || like >= nothingMore && sameJSON(given, stored)
+		return converts(stored, given) || converts(given, stored) || like >= nothingMore && sameJSON(given, stored)
 	case givenShape.Keyed() && storedShape.Keyed():
 		storedByKey := stored.AsValueMap()
 		for key, element := range given.AsValueMap() {
@@ -109,6 +114,12 @@ func equivalent(given, stored cty.Value, like likeness) bool {
 		return equivalentElements(given.AsValueSlice(), stored.AsValueSlice(), like, like < nothingMore && givenShape != value.Set)
 	}
 	return like >= nothingMore // such as one block, which is stored as an object
+}
+
+// converts reports whether a value becomes another by conversion. Numbers lose digits on the way to text.
+func converts(from, to cty.Value) bool {
+	converted, err := convert.Convert(from, to.Type())
+	return err == nil && converted.Equals(to).True()
 }
 
 func equivalentElements(given, stored []cty.Value, like likeness, inOrder bool) bool {
@@ -132,7 +143,7 @@ func (like likeness) takesForNull(v cty.Value) bool {
 		}
 		return true
 	}
-	return v.RawEquals(cty.StringVal("")) || like >= nothingMore && (v.RawEquals(cty.False) || v.RawEquals(cty.Zero))
+	return like >= nothingMore && (v.RawEquals(cty.StringVal("")) || v.RawEquals(cty.False) || v.RawEquals(cty.Zero))
 }
 
 func sameJSON(a, b cty.Value) bool {

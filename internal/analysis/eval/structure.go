@@ -30,6 +30,16 @@ func (c *call) keepingStructure() *value.Value {
 		return nil // functions differ in which marks they lift to the top
 	}
 
+	if marked := slices.IndexFunc(c.args, isMarked); marked >= 0 && slices.Contains(keepMarksOnTop, c.name) {
+		bare := *c
+		bare.args = slices.Clone(c.args)
+		bare.args[marked] = c.args[marked].WithoutMarks(value.Sensitive | value.Ephemeral)
+		if v := bare.keepingStructure(); v != nil {
+			return v.After(c.args[marked].Via(c.here()))
+		}
+		return nil
+	}
+
 	switch n := len(c.args); {
 	case c.name == "merge":
 		return c.merge()
@@ -50,6 +60,12 @@ func (c *call) keepingStructure() *value.Value {
 	}
 	return nil
 }
+
+// keepMarksOnTop give the marks of an argument to their result as a whole, and not to its elements,
+// so that nonsensitive clears them.
+var keepMarksOnTop = []string{"concat", "flatten", "keys", "merge", "reverse", "slice", "values"}
+
+func isMarked(v *value.Value) bool { return v.Is(value.Sensitive | value.Ephemeral) }
 
 func (c *call) ofOneCollection(v *value.Value) *value.Value {
 	switch c.name {

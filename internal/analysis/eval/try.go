@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"cmp"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -39,7 +41,7 @@ func (s *scope) attempt(e *hclsyntax.FunctionCallExpr, arg hclsyntax.Expression,
 			return succeed(v)
 		}
 		survey := value.Examine(v)
-		if survey.Suspect != nil {
+		if survey.Unknown = cmp.Or(survey.Unknown, certainUnknown(v)); survey.Suspect != nil {
 			return orUnknown(survey, succeed(value.NewOpaque(cty.DynamicPseudoType, survey.Inputs)), step)
 		}
 		return orUnknown(survey, succeed(v), step)

@@ -34,7 +34,7 @@ type World struct {
 	// These caches hold what no scenario changes, and live as long as the world: inputs by name,
 	// a vertex's dependencies, decoded files, templates by name and text, and the keys of counts.
 	inputs    map[string]*value.Input
-	edges     map[vertex][]vertex
+	edges     map[vertex][]edge
 	documents map[document]outcomeOfCall
 	templates map[[2]string]hclsyntax.Expression
 	indexes   []*repetition
@@ -51,7 +51,7 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, provide
 ) *World {
 	w := &World{
 		ctx: ctx, sources: sources, providers: providers, workspace: workspace,
-		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{}, edges: map[vertex][]vertex{},
+		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{}, edges: map[vertex][]edge{},
 		documents: map[document]outcomeOfCall{}, templates: map[[2]string]hclsyntax.Expression{},
 	}
 	for _, assignment := range values {

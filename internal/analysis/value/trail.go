@@ -35,6 +35,8 @@ const (
 	Assigned StepKind = "assigned"
 	// Attribute is the attribute of a resource that a provider works out from an argument.
 	Attribute StepKind = "attribute"
+	// Upstream is a reference that passes on no value, only the wait for a change.
+	Upstream StepKind = "upstream"
 	// DependsOn is an entry of depends_on, and Deferred the data source whose read waits.
 	DependsOn StepKind = "depends-on"
 	Deferred  StepKind = "deferred"
