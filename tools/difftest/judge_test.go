@@ -16,7 +16,7 @@ import (
 const (
 	failsValidation = "merge("
 	failsPlan       = "random_id.new.hex"
-	crashesEngine   = "compact("
+	crashesEngine   = "lookup("
 )
 
 func linesWith(word string, files casefile.Files) []casefile.Range {

@@ -34,10 +34,11 @@ func (c *call) keepingStructure() *value.Value {
 		bare := *c
 		bare.args = slices.Clone(c.args)
 		bare.args[marked] = c.args[marked].WithoutMarks(value.Sensitive | value.Ephemeral)
-		if v := bare.keepingStructure(); v != nil {
-			return v.After(c.args[marked].Via(c.here()))
+		v := bare.keepingStructure()
+		if v == nil || c.args[marked].IsNull() { // merge passes over a null before it looks at marks
+			return v
 		}
-		return nil
+		return v.After(c.args[marked].Via(c.here()))
 	}
 
 	switch n := len(c.args); {
