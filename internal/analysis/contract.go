@@ -97,7 +97,8 @@ func (a *analyzer) contractTrace(f *failure) []Step {
 // bindings make the collections around it exist.
 func (a *analyzer) fragile(input *value.Input, name string, around []eval.Binding) (*failure, *value.Input) {
 	ty := likelyType(input)
-	if computedName.MatchString(name) {
+	// In roles_by_principal, the last word names the keys, not the values.
+	if subject, _, _ := strings.Cut(name, "_by_"); computedName.MatchString(subject) {
 		if ty == cty.DynamicPseudoType && strings.HasSuffix(name, "s") {
 			ty = cty.List(ty)
 		}
