@@ -25,7 +25,7 @@ type allowance struct{ replayed, overrun, unread int }
 
 // grant returns the steps that a search may take, and the function that books those that it took.
 func (l *allowance) grant(suspicion *assessment) (steps int, spend func(taken int)) {
-	if slices.ContainsFunc(suspicion.suspects, func(input *value.Input) bool { return input.Unread }) {
+	if needsUnreadFile(suspicion.suspects) {
 		return unreadSteps - l.unread, func(taken int) { l.unread += taken }
 	}
 	share := nullShare
@@ -43,4 +43,8 @@ func (l *allowance) grant(suspicion *assessment) (steps int, spend func(taken in
 		l.replayed += taken
 		l.overrun += max(0, taken-steps)
 	}
+}
+
+func needsUnreadFile(inputs value.Inputs) bool {
+	return slices.ContainsFunc(inputs, func(input *value.Input) bool { return input.Unread })
 }

@@ -56,7 +56,9 @@ type analyzer struct {
 	extraUntil int
 	// decides lists the sites that each root variable has a say in.
 	decides map[*value.Input][]eval.Place
-	seen    map[*config.Module]bool
+	// unread has the sites that a file out of sight has a say in.
+	unread map[eval.Place]bool
+	seen   map[*config.Module]bool
 	// validates has the blocks that pass validation, which does not depend on the caller.
 	validates map[*config.Block]bool
 	result    Result
@@ -72,7 +74,7 @@ func newAnalyzer(ctx context.Context, target *Target) *analyzer {
 		Target:   target,
 		world:    eval.NewWorld(ctx, target.Module, target.Sources, target.Providers, target.Values, target.Workspace),
 		variants: map[variant]*eval.Evaluator{}, decides: map[*value.Input][]eval.Place{}, seen: map[*config.Module]bool{},
-		validates: map[*config.Block]bool{},
+		validates: map[*config.Block]bool{}, unread: map[eval.Place]bool{},
 	}
 	a.plan = a.evaluator(variant{engine: target.Engine})
 	return a
@@ -112,6 +114,7 @@ func (a *analyzer) visit(node *eval.Node) {
 // examine judges one site: in the next plan, and if that passes, in the plans that differ from it.
 func (a *analyzer) examine(site eval.Place) {
 	assessed := a.assess(a.plan, site)
+	a.unread[site] = needsUnreadFile(assessed.inputs)
 	for _, input := range assessed.inputs.WithArguments().Only(value.Variable) {
 		if root := input.Root(); !slices.Contains(a.decides[root], site) {
 			a.decides[root] = append(a.decides[root], site)

@@ -38,6 +38,12 @@ func variableName(root *value.Input) string { return strings.TrimPrefix(root.Nam
 
 // reportContracts hints at the inputs of a reusable module that are a trap for its callers.
 func (a *analyzer) reportContracts() {
+	if a.world.Steps() > maxExtraSteps {
+		// One probe of these could take all the steps, and seldom ends in a failure that can be shown.
+		for input, sites := range a.decides {
+			a.decides[input] = slices.DeleteFunc(sites, func(site eval.Place) bool { return a.unread[site] })
+		}
+	}
 	a.allowExtra()
 	variables := slices.DeleteFunc(slices.Collect(maps.Values(a.Module.Variables)), func(v *config.Variable) bool {
 		return v.Broken || len(a.decides[a.world.VariableInput(v)]) == 0

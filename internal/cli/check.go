@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -75,7 +74,7 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	if err != nil {
 		return exitFailure, err
 	}
-	defer runtime.KeepAlive(p.collectLessOften())
+	defer p.collectLessOften()()
 
 	run := &checkRun{Process: p, flags: flags, progress: p.startProgress()}
 	changes, err := run.analyzeAndFix(ctx)
@@ -112,16 +111,6 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 		return exitFindings, nil
 	}
 	return exitClean, nil
-}
-
-// collectLessOften returns ballast to keep alive during a check. Parsing makes much short-lived
-// garbage while little is live, so the collector would run every few megabytes. The ballast is
-// never touched and so takes no memory; it adds its own size to the room between collections.
-func (p *Process) collectLessOften() []byte {
-	if p.getenv("GOGC") != "" {
-		return nil
-	}
-	return make([]byte, 10<<20)
 }
 
 func (r *checkRun) report() *report.Report {

@@ -28,11 +28,7 @@ type builder struct {
 var unmarked = value.Of(cty.True)
 
 func newBuilder(keyed, grouped bool) *builder {
-	b := &builder{keyed: keyed, grouped: grouped, shaping: unmarked}
-	if keyed {
-		b.byKey = map[string][]*value.Value{}
-	}
-	return b
+	return &builder{keyed: keyed, grouped: grouped, shaping: unmarked}
 }
 
 // decide takes note of a key or filter, and reports whether it is known.
@@ -80,6 +76,9 @@ func (b *builder) add(key, element *value.Value, step value.Step, unique bool) {
 	if key == nil || !b.decide(key, step) {
 		b.list = append(b.list, element)
 		return
+	}
+	if b.byKey == nil {
+		b.byKey = map[string][]*value.Value{}
 	}
 	name := key.Unmarked().AsString()
 	switch {

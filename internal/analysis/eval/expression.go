@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -137,6 +139,13 @@ func collect(shape value.Shape, keys []string, elements []*value.Value) *value.V
 }
 
 func (s *scope) object(e *hclsyntax.ObjectConsExpr) *value.Value {
+	if layout := s.world.layoutOf(e); layout != nil {
+		elements := make([]*value.Value, len(e.Items))
+		for i, item := range e.Items {
+			elements[layout.places[i]] = s.eval(item.ValueExpr)
+		}
+		return collect(value.Object, layout.keys, elements)
+	}
 	b := newBuilder(true, false)
 	for _, item := range e.Items {
 		key := s.key(s.eval(item.KeyExpr), item.KeyExpr)
@@ -147,6 +156,34 @@ func (s *scope) object(e *hclsyntax.ObjectConsExpr) *value.Value {
 		return v.WithoutMarks(value.Sensitive | value.Ephemeral) // HCL drops them with the keys
 	}
 	return v
+}
+
+// layout has the sorted keys of an object constructor, and the place among them of each item.
+type layout struct {
+	keys   []string
+	places []int
+}
+
+// layoutOf returns nil unless the keys are bare names that all differ, as they nearly always are.
+func (w *World) layoutOf(e *hclsyntax.ObjectConsExpr) *layout {
+	found, ok := w.layouts[e]
+	if ok {
+		return found
+	}
+	names := make([]string, len(e.Items))
+	for i, item := range e.Items {
+		if key, ok := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); ok && !key.ForceNonLiteral {
+			names[i] = cty.NormalizeString(hcl.ExprAsKeyword(key.Wrapped))
+		}
+	}
+	if keys := slices.Compact(slices.Sorted(slices.Values(names))); len(keys) == len(names) && !slices.Contains(keys, "") {
+		found = &layout{keys, make([]int, len(keys))}
+		for i, name := range names {
+			found.places[i], _ = slices.BinarySearch(keys, name)
+		}
+	}
+	w.layouts[e] = found
+	return found
 }
 
 // key converts a value for use as an object's key.
@@ -170,6 +207,9 @@ func (s *scope) scalar(v *value.Value, ty cty.Type, at value.Located, role strin
 			if ty == cty.Bool && v.Self() != nil {
 				v.Self().Hint(cty.True)
 			}
+		}
+		if v.Shape() == value.Scalar && v.Type().Equals(ty) {
+			return v
 		}
 		if v.Shape() == value.Scalar {
 			if converted, err := convert.Convert(v.Unmarked(), ty); err == nil {

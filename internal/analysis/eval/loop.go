@@ -144,7 +144,7 @@ func representative(collection *value.Value) (key, element *value.Value) {
 // present is an opaque value that is not null and that the same inputs decide as from.
 func present(ty cty.Type, from *value.Value) *value.Value {
 	v := value.NewOpaque(ty, from.Inputs).WithMarks(from.Marks & value.Private)
-	return v.WithView(v.Unmarked().RefineNotNull())
+	return v.WithView(value.NotNull(ty))
 }
 
 func partialObject(at value.Located) *value.Value {

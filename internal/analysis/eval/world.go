@@ -32,12 +32,13 @@ type World struct {
 	workspace string
 
 	// These caches hold what no scenario changes, and live as long as the world: inputs by name,
-	// a vertex's dependencies, decoded files, templates by name and text, and the keys of counts.
+	// a vertex's dependencies, decoded files, templates by name and text, and the keys of counts and objects.
 	inputs    map[string]*value.Input
 	edges     map[vertex][]edge
 	documents map[document]outcomeOfCall
 	templates map[[2]string]hclsyntax.Expression
 	indexes   []*repetition
+	layouts   map[*hclsyntax.ObjectConsExpr]*layout
 
 	limits       []*value.Gap
 	nodes, steps int
@@ -53,6 +54,7 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, provide
 		ctx: ctx, sources: sources, providers: providers, workspace: workspace,
 		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{}, edges: map[vertex][]edge{},
 		documents: map[document]outcomeOfCall{}, templates: map[[2]string]hclsyntax.Expression{},
+		layouts: map[*hclsyntax.ObjectConsExpr]*layout{},
 	}
 	for _, assignment := range values {
 		w.values[assignment.Name] = assignment

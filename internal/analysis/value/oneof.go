@@ -136,7 +136,7 @@ func merged(arms []*Value, inputs Inputs) *Value {
 	}
 	opaque := NewOpaque(commonType(arms), inputs)
 	if notNull && opaque.Type() != cty.DynamicPseudoType {
-		opaque.view = opaque.view.RefineNotNull()
+		opaque.view = NotNull(opaque.Type())
 	}
 	return opaque
 }

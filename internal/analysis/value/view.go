@@ -119,3 +119,19 @@ func FromView(view cty.Value, exact bool, leaf func(cty.Value) *Value) *Value {
 	}
 	return NewKeyed(shape, keys, elements).WithMarks(marks)
 }
+
+var (
+	someString = cty.UnknownVal(cty.String).RefineNotNull()
+	someBool   = cty.UnknownVal(cty.Bool).RefineNotNull()
+)
+
+// NotNull is the view of a value of which only the type is known, and that it is not null.
+func NotNull(ty cty.Type) cty.Value {
+	switch ty {
+	case cty.String:
+		return someString
+	case cty.Bool:
+		return someBool
+	}
+	return cty.UnknownVal(ty).RefineNotNull()
+}
