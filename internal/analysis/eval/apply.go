@@ -231,7 +231,7 @@ func invoke(f function.Function) func([]cty.Value) (cty.Value, error) {
 			if i < len(params) {
 				param = &params[i]
 			}
-			if param == nil || param.Type == cty.DynamicPseudoType {
+			if param == nil || param.Type == cty.DynamicPseudoType || param.Type.Equals(arg.Type()) {
 				continue
 			}
 			converted, err := convert.Convert(arg, param.Type)

@@ -122,6 +122,10 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 			return unsure(e, "unknown type", "It compares values whose types are not known.")
 		}
 		return present(cty.Bool, unmarked.WithInputs(survey.Inputs).WithMarks(survey.Marks))
+	case nullTest && (left.Kind == value.Opaque || right.Kind == value.Opaque) && left.Marks|right.Marks == 0:
+		s.risks++
+		hint(left, right)
+		return present(cty.Bool, unmarked.WithInputs(left.Inputs).WithInputs(right.Inputs))
 	case left.Kind == value.Known && right.Kind == value.Known:
 		return answer(left.Unmarked().Equals(right.Unmarked()).True())
 	}

@@ -15,7 +15,11 @@ func (s *scope) reference(e *hclsyntax.ScopeTraversalExpr) *value.Value {
 	root := e.Traversal.RootName()
 	for sym := s.symbols; sym != nil; sym = sym.outer {
 		if sym.name == root {
-			return s.passed(s.traverse(sym.value, e.Traversal, 1), e)
+			v := s.traverse(sym.value, e.Traversal, 1)
+			if v.Shape() == value.Scalar && v.Traits()&^value.Harmless == 0 {
+				return v // loops make most of the references, and these would add nothing to a trace
+			}
+			return s.passed(v, e)
 		}
 	}
 	if s.template != nil {
