@@ -23,15 +23,14 @@ func (b *bench) coldCheck() error {
 		return err
 	}
 	for _, folder := range b.folders {
-		floor, err := b.floor(folder)
-		if err != nil {
-			return err
-		}
 		target := filepath.Join(folder, b.subfolder)
-		check, err := b.server.measureRuns(b.runs, target, "check", "--fail-on", "never")
+		medians, err := inTurn(b.runs,
+			func() (usage, error) { return measureFloor(folder) },
+			func() (usage, error) { return b.server.measure(target, "check", "--fail-on", "never") })
 		if err != nil {
 			return err
 		}
+		floor, check := medians[0], medians[1]
 		row := func(subfolder, name string, runs int, u usage) {
 			b.row(filepath.Join(filepath.Base(folder), subfolder), name, strconv.Itoa(runs), milliseconds(u.wall),
 				milliseconds(u.cpu), mebibytes(u.peakKiB), ratio(u.wall, floor.wall), ratio(u.wall, check.wall))
@@ -49,13 +48,18 @@ func (b *bench) coldCheck() error {
 	return nil
 }
 
-// floor measures parseAll, in a process of its own like the programs that it is compared with.
 func (b *bench) floor(folder string) (usage, error) {
+	medians, err := inTurn(b.runs, func() (usage, error) { return measureFloor(folder) })
+	return medians[0], err
+}
+
+// measureFloor runs parseAll, in a process of its own like the programs that it is compared with.
+func measureFloor(folder string) (usage, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return usage{}, err
 	}
-	return program{name: "floor", path: self}.measureRuns(b.runs, folder, "-floor", ".")
+	return program{name: "floor", path: self}.measure(folder, "-floor", ".")
 }
 
 // parseAll is the least that an analyser of whole files must do: it parses every .tf file on all

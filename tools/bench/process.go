@@ -42,26 +42,42 @@ type usage struct {
 
 // measureRuns returns the median of each cost over several runs, and the last exit code.
 func (p program) measureRuns(runs int, folder string, args ...string) (usage, error) {
-	var walls, cpus []time.Duration
-	var peaks []int64
-	var exitCode int
+	medians, err := inTurn(runs, func() (usage, error) { return p.measure(folder, args...) })
+	return medians[0], err
+}
+
+// inTurn makes one run of each measurement, then the next of each, so that a change in the machine's
+// speed falls on all alike. It returns their medians, each with its last exit code.
+func inTurn(runs int, measurements ...func() (usage, error)) ([]usage, error) {
+	n := len(measurements)
+	medians, walls, cpus, peaks := make([]usage, n), make([][]time.Duration, n), make([][]time.Duration, n), make([][]int64, n)
 	for range runs {
-		command := p.command(folder, args...)
-		var stderr strings.Builder
-		command.Stderr = &stderr
-		start := time.Now()
-		err := command.Run()
-		walls = append(walls, time.Since(start))
-		// A peer may object to the code that it reads. Our own runs are asked to exit 0 whatever they find.
-		if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!p.peer || !ok || !exit.Exited()) {
-			return usage{}, fmt.Errorf("%s in %s: %w\n%s", p.name, folder, err, &stderr)
+		for i, measure := range measurements {
+			u, err := measure()
+			if err != nil {
+				return medians, err
+			}
+			walls[i], cpus[i], peaks[i] = append(walls[i], u.wall), append(cpus[i], u.cpu), append(peaks[i], u.peakKiB)
+			medians[i] = usage{median(walls[i]), median(cpus[i]), median(peaks[i]), u.exitCode}
 		}
-		state := command.ProcessState
-		cpus = append(cpus, state.UserTime()+state.SystemTime())
-		peaks = append(peaks, int64(state.SysUsage().(*syscall.Rusage).Maxrss)) //nolint:unconvert // It is narrower on 32-bit systems.
-		exitCode = state.ExitCode()
 	}
-	return usage{median(walls), median(cpus), median(peaks), exitCode}, nil
+	return medians, nil
+}
+
+func (p program) measure(folder string, args ...string) (usage, error) {
+	command := p.command(folder, args...)
+	var stderr strings.Builder
+	command.Stderr = &stderr
+	start := time.Now()
+	err := command.Run()
+	wall := time.Since(start)
+	// A peer may object to the code that it reads. Our own runs are asked to exit 0 whatever they find.
+	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!p.peer || !ok || !exit.Exited()) {
+		return usage{}, fmt.Errorf("%s in %s: %w\n%s", p.name, folder, err, &stderr)
+	}
+	state := command.ProcessState
+	peak := int64(state.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // It is narrower on 32-bit systems.
+	return usage{wall, state.UserTime() + state.SystemTime(), peak, state.ExitCode()}, nil
 }
 
 // A reading is what a live process has cost so far, without its children.
