@@ -81,7 +81,7 @@ func (e *Evaluator) outside(kind value.InputKind, name string, at hcl.Range, ty 
 
 // unread returns the input that stands for the files that a call reads from a path out of sight.
 func (e *Evaluator) unread(call *hclsyntax.FunctionCallExpr) value.Inputs {
-	return value.Inputs{e.world.input("the files read", func(input *value.Input) {
+	return value.Inputs{e.world.input("a file's content", func(input *value.Input) {
 		input.Kind, input.Range, input.Unread = value.Fixed, call.Range(), true
 	})}
 }
