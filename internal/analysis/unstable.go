@@ -2,17 +2,14 @@ package analysis
 
 import (
 	"bytes"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/value"
@@ -27,9 +24,6 @@ var (
 	fileWords  = []string{"file(", "filemd5(", "filesha", "filebase64", "fileexists(", "fileset("}
 )
 
-// writtenPaths has, for each resource type that writes a file, the argument that names it.
-var writtenPaths = map[string]string{"local_file": "filename", "local_sensitive_file": "filename", "archive_file": "output_path"}
-
 // unstableSearch finds the known values in resource arguments that may differ at apply.
 type unstableSearch struct {
 	*analyzer
@@ -39,11 +33,6 @@ type unstableSearch struct {
 	told    map[*value.Input]bool
 	// left counts the occurrences of words that have not been reported.
 	left int
-}
-
-type writer struct {
-	address string
-	place   eval.Place
 }
 
 func (a *analyzer) reportUnstableValues() {
@@ -82,68 +71,6 @@ func (s *unstableSearch) occurrences(module *config.Module) int {
 		}
 	}
 	return n
-}
-
-// fileWriters finds the files whose content this apply changes.
-func (a *analyzer) fileWriters() map[string]writer {
-	writers := map[string]writer{}
-	a.world.Root.Walk(func(node *eval.Node) {
-		if node.Module == nil {
-			return
-		}
-		for _, block := range node.Module.Blocks {
-			argument := writtenPaths[block.Type]
-			if block.Kind != config.Managed || argument == "" {
-				continue
-			}
-			for _, in := range a.plan.Instances(node) {
-				for i, name := range in.Arguments(block, argument) {
-					path, ok := knownString(name)
-					if path = a.absolute(path); ok && in.Pending(block) && !a.holdsAlready(path, in, block, i) {
-						writers[path] = writer{eval.Qualify(in.Address(), block.Address), eval.Place{Node: node, Block: block}}
-					}
-				}
-			}
-		}
-	})
-	return writers
-}
-
-func knownString(v *value.Value) (string, bool) {
-	if v.Kind != value.Known || v.IsNull() || v.Type() != cty.String {
-		return "", false
-	}
-	return v.Unmarked().AsString(), true
-}
-
-// holdsAlready reports whether a file has the content that an instance of its writer will give it.
-func (a *analyzer) holdsAlready(path string, in *eval.Instance, block *config.Block, i int) bool {
-	present, err := a.Sources.ReadFile(path)
-	if err != nil {
-		return false
-	}
-	argument := func(name string) (string, bool) {
-		if values := in.Arguments(block, name); i < len(values) {
-			return knownString(values[i])
-		}
-		return "", false
-	}
-	if encoded, known := argument("content_base64"); known {
-		return base64.StdEncoding.EncodeToString(present) == encoded
-	}
-	if from, known := argument("source"); known {
-		copied, err := a.Sources.ReadFile(a.absolute(from))
-		return err == nil && bytes.Equal(present, copied)
-	}
-	text, known := argument("content")
-	return known && string(present) == text
-}
-
-func (a *analyzer) absolute(path string) string {
-	if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
-		path = filepath.Join(a.Module.Dir, path)
-	}
-	return filepath.Clean(path)
 }
 
 // search looks through a module, given the variables that may hold an unstable value, and reports
