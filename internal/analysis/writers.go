@@ -3,7 +3,6 @@ package analysis
 import (
 	"bytes"
 	"encoding/base64"
-	"path/filepath"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -35,7 +34,7 @@ func (a *analyzer) fileWriters() map[string]writer {
 			for _, in := range a.plan.Instances(node) {
 				for i, name := range in.Arguments(block, argument) {
 					path, ok := knownString(name)
-					if path = a.absolute(path); ok && in.Pending(block) && !a.holdsAlready(path, in, block, i) {
+					if path = a.world.Absolute(path); ok && in.Pending(block) && !a.holdsAlready(path, in, block, i) {
 						writers[path] = writer{eval.Qualify(in.Address(), block.Address), eval.Place{Node: node, Block: block}}
 					}
 				}
@@ -68,16 +67,9 @@ func (a *analyzer) holdsAlready(path string, in *eval.Instance, block *config.Bl
 		return base64.StdEncoding.EncodeToString(present) == encoded
 	}
 	if from, known := argument("source"); known {
-		copied, err := a.Sources.ReadFile(a.absolute(from))
+		copied, err := a.Sources.ReadFile(a.world.Absolute(from))
 		return err == nil && bytes.Equal(present, copied)
 	}
 	text, known := argument("content")
 	return known && string(present) == text
-}
-
-func (a *analyzer) absolute(path string) string {
-	if path = filepath.FromSlash(path); !filepath.IsAbs(path) {
-		path = filepath.Join(a.Module.Dir, path)
-	}
-	return filepath.Clean(path)
 }

@@ -51,9 +51,11 @@ func (e baselineEntry) key() baselineEntry {
 // EncodeBaseline returns the content of a baseline file in dir that accepts all the findings.
 func EncodeBaseline(dir string, analyses []*workspace.Analysis, files *Files) ([]byte, error) {
 	file := baselineFile{baselineFormatVersion, []baselineEntry{}}
+	dir = files.Physical(dir)
 	for _, result := range analyses {
+		root := files.physicalRoot(result.Root)
 		for _, finding := range result.Findings {
-			file.Findings = append(file.Findings, newBaselineEntry(dir, result.Root, finding, files))
+			file.Findings = append(file.Findings, newBaselineEntry(dir, root, finding, files))
 		}
 	}
 	slices.SortFunc(file.Findings, func(a, b baselineEntry) int {
@@ -96,8 +98,9 @@ func ParseBaseline(dir string, text []byte) (*Baseline, error) {
 func (b *Baseline) NewFindings(result *workspace.Analysis, files *Files) []analysis.Finding {
 	unused := map[baselineEntry][]analysis.Severity{}
 	var fresh []analysis.Finding
+	dir, root := files.Physical(b.dir), files.physicalRoot(result.Root)
 	for _, finding := range result.Findings {
-		key := newBaselineEntry(b.dir, result.Root, finding, files).key()
+		key := newBaselineEntry(dir, root, finding, files).key()
 		severities, seen := unused[key]
 		if !seen {
 			severities = slices.Clone(b.accepted[key])
@@ -112,15 +115,19 @@ func (b *Baseline) NewFindings(result *workspace.Analysis, files *Files) []analy
 	return fresh
 }
 
+func (f *Files) physicalRoot(root workspace.Root) workspace.Root {
+	root.Dir = f.Physical(root.Dir)
+	return root
+}
+
+// newBaselineEntry takes folders whose links are resolved: the same checkout may be reached through
+// a link one day and without it the next.
 func newBaselineEntry(dir string, root workspace.Root, finding analysis.Finding, files *Files) baselineEntry {
-	// The same checkout may be reached through a link one day and without it the next.
-	name := func(folder, file string) string {
-		return relativeName(files.Physical(dir), filepath.Join(files.Physical(folder), file))
-	}
+	folder, file := filepath.Split(finding.Range.Filename)
 	return baselineEntry{
-		Root: name(root.Dir, ""), Environment: root.Environment,
+		Root: relativeName(dir, root.Dir), Environment: root.Environment,
 		Code: finding.Code, Severity: finding.Severity.String(), Address: finding.Address,
-		File: name(filepath.Dir(finding.Range.Filename), filepath.Base(finding.Range.Filename)), Fingerprint: files.fingerprint(finding),
+		File: relativeName(dir, filepath.Join(files.Physical(folder), file)), Fingerprint: files.fingerprint(finding),
 	}
 }
 

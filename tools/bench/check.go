@@ -22,10 +22,14 @@ func (b *bench) coldCheck() error {
 	if err := os.WriteFile(emptyConfig, nil, 0o644); err != nil {
 		return err
 	}
+	parser, err := floorProgram()
+	if err != nil {
+		return err
+	}
 	for _, folder := range b.folders {
 		target := filepath.Join(folder, b.subfolder)
 		medians, err := inTurn(b.runs,
-			func() (usage, error) { return measureFloor(folder) },
+			func() (usage, error) { return parser.measure(folder, "-floor", ".") },
 			func() (usage, error) { return b.server.measure(target, "check", "--fail-on", "never") })
 		if err != nil {
 			return err
@@ -48,18 +52,18 @@ func (b *bench) coldCheck() error {
 	return nil
 }
 
-func (b *bench) floor(folder string) (usage, error) {
-	medians, err := inTurn(b.runs, func() (usage, error) { return measureFloor(folder) })
-	return medians[0], err
+// floorProgram runs parseAll, in a process of its own like the programs that it is compared with.
+func floorProgram() (program, error) {
+	self, err := os.Executable()
+	return program{name: "floor", path: self}, err
 }
 
-// measureFloor runs parseAll, in a process of its own like the programs that it is compared with.
-func measureFloor(folder string) (usage, error) {
-	self, err := os.Executable()
+func (b *bench) floor(folder string) (usage, error) {
+	parser, err := floorProgram()
 	if err != nil {
 		return usage{}, err
 	}
-	return program{name: "floor", path: self}.measure(folder, "-floor", ".")
+	return parser.measureRuns(b.runs, folder, "-floor", ".")
 }
 
 // parseAll is the least that an analyser of whole files must do: it parses every .tf file on all

@@ -3,7 +3,6 @@ package eval
 import (
 	"errors"
 	"io/fs"
-	"path/filepath"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -106,7 +105,7 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 	}
 	text, at := subject.Unmarked().AsString(), name
 	if name == "templatefile" {
-		at = s.absolute(text)
+		at = s.world.Absolute(text)
 		raw, err := s.world.sources.ReadFile(at)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
@@ -154,13 +153,6 @@ func (w *World) template(text, name string) hclsyntax.Expression {
 	return expr
 }
 
-func (s *scope) absolute(path string) string {
-	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(s.world.Root.Module.Dir, path)
-}
-
 // contentOf returns what the result of a file function takes from its path: where the engine runs
 // only finds the file, but what the file holds may change.
 func (s *scope) contentOf(e *hclsyntax.FunctionCallExpr, path *value.Value) *value.Value {
@@ -168,7 +160,7 @@ func (s *scope) contentOf(e *hclsyntax.FunctionCallExpr, path *value.Value) *val
 	if !isKnown(path, cty.String) {
 		return from
 	}
-	file := s.absolute(path.Unmarked().AsString())
+	file := s.world.Absolute(path.Unmarked().AsString())
 	return from.WithInputs(value.Inputs{s.world.input(file+"@"+e.Range().String(), func(input *value.Input) {
 		input.Kind, input.Name, input.Range, input.Path = value.FileContent, strings.TrimPrefix(e.Name, "core::"), e.Range(), file
 	})})

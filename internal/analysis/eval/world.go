@@ -4,6 +4,7 @@ package eval
 
 import (
 	"context"
+	"path/filepath"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -61,4 +62,12 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, provide
 	}
 	w.Root = &Node{Module: root, world: w}
 	return w
+}
+
+// Absolute resolves a path that the configuration gives, as an engine that runs in the root does.
+func (w *World) Absolute(path string) string {
+	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(w.Root.Module.Dir, path)
 }
