@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/value"
@@ -15,8 +16,8 @@ import (
 
 // Result is all that an analysis found. It keeps no syntax tree alive.
 type Result struct {
-	Findings []Finding
-	Sites    []Site
+	Findings []diag.Finding
+	Sites    []diag.Site
 	// Steps is the work that it took.
 	Steps int
 }
@@ -146,7 +147,7 @@ func (a *analyzer) skip(node *eval.Node, at hcl.Range, message string) {
 		}
 		at = a.editable(at, node)
 	}
-	finding := Finding{Code: NotAnalysed, Severity: Info, Message: message, Root: a.Module.Dir, Sink: at, Range: at}
+	finding := diag.Finding{Code: diag.NotAnalysed, Severity: diag.Info, Message: message, Root: a.Module.Dir, Sink: at, Range: at}
 	if node != nil {
 		finding.Address, finding.Calls = node.Address(), callsTo(node)
 	}

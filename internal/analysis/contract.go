@@ -7,6 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -28,13 +29,13 @@ func (a *analyzer) exhausted() bool { return a.world.Steps() > a.extraUntil }
 
 func variableName(root *value.Input) string { return strings.TrimPrefix(root.Name, "var.") }
 
-func (a *analyzer) contractTrace(f *failure) []Step {
+func (a *analyzer) contractTrace(f *failure) []diag.Step {
 	origin := f.step(value.Assumed)
 	text := "suppose that a caller computes " + origin.Name
 	if f.Problem == eval.Null {
 		text = "suppose that a caller passes null for " + origin.Name
 	}
-	return append([]Step{{origin.At.Range(), text}}, a.trace(f)...)
+	return append([]diag.Step{{Range: origin.At.Range(), Message: text}}, a.trace(f)...)
 }
 
 // unknown is a value that a caller computes for an input, or for a part of it.
@@ -89,13 +90,13 @@ func (a *analyzer) probe(input *value.Input, given *value.Value, problem eval.Pr
 }
 
 // contract says in what respect a variable must be known at plan time, and whether null breaks it.
-func (a *analyzer) contract(variable *config.Variable) (string, []Step) {
+func (a *analyzer) contract(variable *config.Variable) (string, []diag.Step) {
 	a.allowExtra()
 	a.extraUntil += maxHoverSteps
 	input := a.world.VariableInput(variable)
-	text, trace := "It may be computed: no count or for_each needs it to be known at plan time.", []Step(nil)
-	if slices.ContainsFunc(a.result.Sites, func(s Site) bool { return s.Verdict == Unsure }) ||
-		slices.ContainsFunc(a.result.Findings, func(f Finding) bool { return f.Code == NotAnalysed }) {
+	text, trace := "It may be computed: no count or for_each needs it to be known at plan time.", []diag.Step(nil)
+	if slices.ContainsFunc(a.result.Sites, func(s diag.Site) bool { return s.Verdict == diag.Unsure }) ||
+		slices.ContainsFunc(a.result.Findings, func(f diag.Finding) bool { return f.Code == diag.NotAnalysed }) {
 		text = "No count or for_each that could be analysed needs it to be known at plan time."
 	}
 	ty := likelyType(input)

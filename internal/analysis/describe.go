@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/value"
 )
@@ -17,10 +18,10 @@ import (
 // few is the number of items that a sentence lists before it counts the rest.
 const few = 5
 
-func (a *analyzer) describeSite(place eval.Place, assessed *assessment, failures []*failure) Site {
+func (a *analyzer) describeSite(place eval.Place, assessed *assessment, failures []*failure) diag.Site {
 	argument := a.plan.Argument(place.Block)
 	caller := place.Node.Address()
-	site := Site{
+	site := diag.Site{
 		Argument: argument.Name, Range: argument.Range(), Expr: argument.Expr.Range(),
 		Root: a.Module.Dir, Caller: caller, Address: eval.Qualify(caller, place.Block.Address),
 	}
@@ -28,17 +29,17 @@ func (a *analyzer) describeSite(place eval.Place, assessed *assessment, failures
 	switch {
 	case len(failures) > 0:
 		f := failures[0]
-		site.Verdict, site.Label, site.Detail, site.Trace = Failing, a.failureLabel(f), a.message(f), a.trace(f)
+		site.Verdict, site.Label, site.Detail, site.Trace = diag.Failing, a.failureLabel(f), a.message(f), a.trace(f)
 	case len(assessed.outcomes) == 0:
-		site.Verdict, site.Label = Unreached, "module has no instances"
+		site.Verdict, site.Label = diag.Unreached, "module has no instances"
 		site.Detail = caller + " has no instances, so the plan does not evaluate this."
 	case assessed.gap != nil:
-		site.Verdict, site.Label, site.Reason, site.Detail = Unsure, "not analysed", assessed.gap.Reason, assessed.gap.Detail
+		site.Verdict, site.Label, site.Reason, site.Detail = diag.Unsure, "not analysed", assessed.gap.Reason, assessed.gap.Detail
 		if assessed.gap.Range.Filename != "" {
-			site.Trace = []Step{{assessed.gap.Range, assessed.gap.Reason}}
+			site.Trace = []diag.Step{{Range: assessed.gap.Range, Message: assessed.gap.Reason}}
 		}
 	case slices.ContainsFunc(assessed.outcomes, func(o *eval.Outcome) bool { return !o.Exact() }):
-		site.Verdict, site.Label = Opaque, "known at plan time"
+		site.Verdict, site.Label = diag.Opaque, "known at plan time"
 		site.Detail, site.Trace = argument.Name+" is known at plan time"+decidedBy(inputs)+".", inputSteps(inputs)
 		if names := inputNames(inputs); len(names) > 0 {
 			if caller != "" && inputs[0].Kind == value.Variable {
@@ -47,7 +48,7 @@ func (a *analyzer) describeSite(place eval.Place, assessed *assessment, failures
 			site.Label = "depends on " + names[0] + strings.Repeat(", …", min(1, len(names)-1))
 		}
 	default:
-		site.Verdict = Known
+		site.Verdict = diag.Known
 		site.Label, site.Detail = knownResults(argument.Name, assessed.outcomes)
 	}
 	return site
@@ -61,7 +62,7 @@ func (a *analyzer) failureLabel(f *failure) string {
 	switch {
 	case f.newEnvironment:
 		return label + " in a new environment"
-	case a.severity(f) != Error:
+	case a.severity(f) != diag.Error:
 		return "may be " + string(f.Problem)
 	}
 	return label
@@ -137,14 +138,14 @@ func inputNames(inputs value.Inputs) []string {
 	return names
 }
 
-func inputSteps(inputs value.Inputs) []Step {
-	var steps []Step
+func inputSteps(inputs value.Inputs) []diag.Step {
+	var steps []diag.Step
 	for _, input := range inputs[:min(len(inputs), few)] {
 		text := input.Name + " is known to the plan, but not before"
 		if input.Kind == value.Variable {
 			text = input.Name + " is given when the plan runs"
 		}
-		steps = append(steps, Step{input.Range, text})
+		steps = append(steps, diag.Step{Range: input.Range, Message: text})
 	}
 	return steps
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/value"
 )
@@ -26,7 +27,7 @@ func (a *analyzer) reportFailures() {
 			told[key] = true
 			distinct = append(distinct, f)
 		}
-		if a.severity(f) == Error {
+		if a.severity(f) == diag.Error {
 			fatal = append(fatal, f.Place)
 		}
 	}
@@ -41,16 +42,16 @@ func (a *analyzer) reportFailures() {
 	}
 }
 
-func (a *analyzer) severity(f *failure) Severity {
+func (a *analyzer) severity(f *failure) diag.Severity {
 	switch {
 	case f.engines != nil:
-		return Info
+		return diag.Info
 	case len(f.conditions) > 0 || f.defaults || f.hiddenBy != "" || f.Trail.Doubtful():
-		return Warning
+		return diag.Warning
 	case (f.newEnvironment || a.mayExistRemotely(f) != nil) && !a.FirstApply:
-		return Warning
+		return diag.Warning
 	}
-	return Error
+	return diag.Error
 }
 
 // mayExistRemotely returns the step at which a failure takes a resource to be new, if a state out
@@ -62,10 +63,10 @@ func (a *analyzer) mayExistRemotely(f *failure) *value.Step {
 	return f.step(value.Created, value.Unset)
 }
 
-func (a *analyzer) finding(f *failure) Finding {
+func (a *analyzer) finding(f *failure) diag.Finding {
 	argument := a.plan.Argument(f.Block)
-	return Finding{
-		Code:     Code(string(f.Problem) + "-" + strings.ReplaceAll(argument.Name, "_", "-")),
+	return diag.Finding{
+		Code:     diag.Code(string(f.Problem) + "-" + strings.ReplaceAll(argument.Name, "_", "-")),
 		Severity: a.severity(f),
 		Message:  a.message(f), Advice: a.advice(f),
 		Root: a.Module.Dir, Address: f.address(),
@@ -110,10 +111,10 @@ func underline(argument *hclsyntax.Attribute) hcl.Range {
 	return argument.NameRange
 }
 
-func (a *analyzer) hops(steps []value.Step) []Hop {
-	hops := make([]Hop, len(steps))
+func (a *analyzer) hops(steps []value.Step) []diag.Hop {
+	hops := make([]diag.Hop, len(steps))
 	for i, step := range steps {
-		hops[i] = Hop{Kind: step.Kind, Range: step.At.Range(), Name: step.Name, Module: step.Module}
+		hops[i] = diag.Hop{Kind: step.Kind, Range: step.At.Range(), Name: step.Name, Module: step.Module}
 		if node := a.world.Find(step.Module); node != nil && node.Module != nil {
 			hops[i].Dir = node.Module.Dir
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/value"
@@ -40,7 +41,7 @@ func (a *analyzer) reportContracts() {
 	for _, variable := range variables {
 		input := a.world.VariableInput(variable)
 		if f, part := a.fragile(input, variable.Name, nil); f != nil {
-			a.hint(FragileInput, variable, f, part.Name+" must be known at plan time: if a caller passes a value that is computed in the same apply, ",
+			a.hint(diag.FragileInput, variable, f, part.Name+" must be known at plan time: if a caller passes a value that is computed in the same apply, ",
 				"Let a separate boolean decide, take the value inside an object, or take a map with fixed keys, so that callers can pass a computed value.")
 		}
 	}
@@ -50,7 +51,7 @@ func (a *analyzer) reportContracts() {
 	for _, variable := range variables {
 		a.allowExtra()
 		if f := a.brokenByNull(a.world.VariableInput(variable)); f != nil {
-			a.hint(NullableInput, variable, f, "var."+variable.Name+" accepts null, but if a caller passes it, ",
+			a.hint(diag.NullableInput, variable, f, "var."+variable.Name+" accepts null, but if a caller passes it, ",
 				"Set nullable = false, so that a null selects the default or is refused with a clear message.")
 		}
 	}
@@ -66,9 +67,9 @@ func nesting(ty cty.Type) int {
 	return 0
 }
 
-func (a *analyzer) hint(code Code, variable *config.Variable, f *failure, lead, advice string) {
+func (a *analyzer) hint(code diag.Code, variable *config.Variable, f *failure, lead, advice string) {
 	finding := a.finding(f)
-	finding.Code, finding.Severity, finding.Advice = code, Hint, advice
+	finding.Code, finding.Severity, finding.Advice = code, diag.Hint, advice
 	finding.Message = lead + a.plan.Argument(f.Block).Name + " of " + f.address() + " " + complaint(f) + ", and the plan can fail."
 	finding.Address, finding.Range, finding.Sink, finding.Calls = "var."+variable.Name, variable.Header, variable.Header, nil
 	finding.Trace = a.contractTrace(f)

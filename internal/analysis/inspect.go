@@ -8,15 +8,16 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
 // Inspect describes the declaration, reference or module argument at a byte offset of a file.
-func Inspect(ctx context.Context, target *Target, path string, offset int) ([]Insight, error) {
+func Inspect(ctx context.Context, target *Target, path string, offset int) ([]diag.Insight, error) {
 	a := newAnalyzer(ctx, target)
-	var insights []Insight
+	var insights []diag.Insight
 	var contract *subject
 	a.world.Root.Walk(func(node *eval.Node) {
 		if fileOf(node.Module, path) == nil {
@@ -143,11 +144,11 @@ func referenceSubject(node *eval.Node, traversal hcl.Traversal) *subject {
 }
 
 // insights describes a subject in each instance of its module, leaving out repeats.
-func (a *analyzer) insights(node *eval.Node, s *subject) []Insight {
-	var insights []Insight
-	add := func(text string, trace []Step) {
-		if len(insights) < few && !slices.ContainsFunc(insights, func(other Insight) bool { return other.Text == text }) {
-			insights = append(insights, Insight{Range: s.at, Subject: s.name, Root: a.Module.Dir, Caller: node.Address(), Text: text, Trace: trace})
+func (a *analyzer) insights(node *eval.Node, s *subject) []diag.Insight {
+	var insights []diag.Insight
+	add := func(text string, trace []diag.Step) {
+		if len(insights) < few && !slices.ContainsFunc(insights, func(other diag.Insight) bool { return other.Text == text }) {
+			insights = append(insights, diag.Insight{Range: s.at, Subject: s.name, Root: a.Module.Dir, Caller: node.Address(), Text: text, Trace: trace})
 		}
 	}
 	for _, in := range a.plan.Instances(s.owner) {
@@ -165,7 +166,7 @@ func (a *analyzer) insights(node *eval.Node, s *subject) []Insight {
 	return insights
 }
 
-func (a *analyzer) describeValue(v *value.Value) (string, []Step) {
+func (a *analyzer) describeValue(v *value.Value) (string, []diag.Step) {
 	if v.Kind == value.Failed {
 		return sentence("It cannot be evaluated: " + v.Fault().Text), a.narrate(eval.Null, v.Trail.Steps())
 	}
@@ -194,7 +195,7 @@ func (a *analyzer) describeValue(v *value.Value) (string, []Step) {
 	return "Known at plan time: " + show(v.Unmarked()), nil
 }
 
-func (a *analyzer) describeUnknown(text string, unknown *value.Value) (string, []Step) {
+func (a *analyzer) describeUnknown(text string, unknown *value.Value) (string, []diag.Step) {
 	steps := unknown.Trail.Steps()
 	if unknown.Trail.Doubtful() {
 		text += ", as far as can be told"
@@ -205,7 +206,7 @@ func (a *analyzer) describeUnknown(text string, unknown *value.Value) (string, [
 	return sentence(text), a.narrate(eval.Unknown, steps)
 }
 
-func (a *analyzer) describeRead(cause *value.Value) (string, []Step) {
+func (a *analyzer) describeRead(cause *value.Value) (string, []diag.Step) {
 	if cause == nil {
 		return "Read during the plan, so its results are known.", nil
 	}
@@ -221,14 +222,14 @@ func (a *analyzer) describeRead(cause *value.Value) (string, []Step) {
 }
 
 // contractInsight analyses the variable's module by itself, as any caller would meet it.
-func (a *analyzer) contractInsight(ctx context.Context, s *subject) Insight {
+func (a *analyzer) contractInsight(ctx context.Context, s *subject) diag.Insight {
 	alone := newAnalyzer(ctx, &Target{
 		Module: s.owner.Module, Reusable: true, Engine: a.Engine, Providers: a.Providers,
 		Sources: sourcesBelow{a.Sources, s.owner.Key},
 	})
 	alone.world.Root.Walk(alone.visit)
 	text, trace := alone.contract(s.variable)
-	return Insight{Range: s.at, Subject: s.name, Text: text, Trace: trace}
+	return diag.Insight{Range: s.at, Subject: s.name, Text: text, Trace: trace}
 }
 
 // sourcesBelow finds the callees of a module that is analysed as if it were the root.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -12,10 +13,10 @@ import (
 )
 
 // trace tells a failure from its conditions and its origin to its sink.
-func (a *analyzer) trace(f *failure) []Step {
-	var steps []Step
+func (a *analyzer) trace(f *failure) []diag.Step {
+	var steps []diag.Step
 	for _, c := range f.conditions {
-		steps = append(steps, Step{c.Input.Range, "suppose that " + c.String()})
+		steps = append(steps, diag.Step{Range: c.Input.Range, Message: "suppose that " + c.String()})
 	}
 	steps = append(steps, a.narrate(f.Problem, f.steps)...)
 	end := a.plan.Argument(f.Block).Name + " " + complaint(f)
@@ -25,13 +26,13 @@ func (a *analyzer) trace(f *failure) []Step {
 			end = "the keys of for_each must be known at plan time"
 		}
 	}
-	return append(steps, Step{f.Sink, end})
+	return append(steps, diag.Step{Range: f.Sink, Message: end})
 }
 
 // narrate gives a sentence to each step that has something to say. A reference on the line of
 // another step has not, unless it is the first.
-func (a *analyzer) narrate(problem eval.Problem, steps []value.Step) []Step {
-	var told []Step
+func (a *analyzer) narrate(problem eval.Problem, steps []value.Step) []diag.Step {
+	var told []diag.Step
 	var filler []bool
 	referred, spread := false, false
 	for _, step := range steps {
@@ -47,7 +48,7 @@ func (a *analyzer) narrate(problem eval.Problem, steps []value.Step) []Step {
 			}
 		}
 		referred = referred || step.Kind == value.Reference || step.Kind == value.Impure || step.Kind == value.Assumed || step.Kind == value.DependsOn
-		next, last := Step{step.At.Range(), text}, len(told)-1
+		next, last := diag.Step{Range: step.At.Range(), Message: text}, len(told)-1
 		if last >= 0 && sameLine(told[last].Range, next.Range) {
 			if plain || told[last].Message == text || spreads(step) && spread {
 				continue

@@ -11,6 +11,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -211,24 +212,24 @@ func (s *unstableSearch) report(input *value.Input, in *eval.Instance, block *co
 	s.left--
 
 	address, at := eval.Qualify(in.Address(), block.Address), s.editable(input.Range, in.Node)
-	finding := Finding{Code: UnstablePlanValue, Root: s.Module.Dir, Address: address, Range: at, Sink: at, Calls: callsTo(in.Node)}
+	finding := diag.Finding{Code: diag.UnstablePlanValue, Root: s.Module.Dir, Address: address, Range: at, Sink: at, Calls: callsTo(in.Node)}
 	if rewritten {
-		finding.Severity = Warning
+		finding.Severity = diag.Warning
 		finding.Message = fmt.Sprintf("The apply can fail with an inconsistent plan: %s() reads a file during the plan that %s rewrites, so %s of %s changes while it is applied.",
 			input.Name, by.address, argument, address)
 		finding.Advice = "Use an attribute of the resource that writes the file, such as its content or its hash, or read the file with a data source."
-		finding.Trace = []Step{{by.place.Block.Header, by.address + " rewrites the file during apply"}, {input.Range, input.Name + "() is evaluated during the plan, and again after that"}}
+		finding.Trace = []diag.Step{{Range: by.place.Block.Header, Message: by.address + " rewrites the file during apply"}, {Range: input.Range, Message: input.Name + "() is evaluated during the plan, and again after that"}}
 	} else {
-		finding.Severity = Info
+		finding.Severity = diag.Info
 		finding.Message = fmt.Sprintf(`%s flows into %s of %s. If a saved plan is applied in another folder or by another user, the value can change, and the apply then fails with "Provider produced inconsistent final plan".`,
 			input.Name, argument, address)
 		finding.Advice = "Use path.module or path.root, which are relative, or an input variable."
-		finding.Trace = []Step{{input.Range, input.Name + " depends on where the engine runs"}}
+		finding.Trace = []diag.Step{{Range: input.Range, Message: input.Name + " depends on where the engine runs"}}
 	}
 	used := block.Header
 	if attribute := block.Body.Attributes[argument]; attribute != nil {
 		used = attribute.Range()
 	}
-	finding.Trace = append(finding.Trace, Step{used, "the plan records the value as " + argument + ", which must not change"})
+	finding.Trace = append(finding.Trace, diag.Step{Range: used, Message: "the plan records the value as " + argument + ", which must not change"})
 	s.result.Findings = append(s.result.Findings, finding)
 }

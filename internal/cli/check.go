@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/report"
 	"tfknown-ls/internal/workspace"
 )
@@ -107,7 +107,7 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 		return exitFailure, settingsErr
 	}
 	threshold, fails := workspace.ParseSeverity(*flags.failOn)
-	if fails && slices.ContainsFunc(result.Findings, func(finding analysis.Finding) bool { return finding.Severity >= threshold }) {
+	if fails && slices.ContainsFunc(result.Findings, func(finding diag.Finding) bool { return finding.Severity >= threshold }) {
 		return exitFindings, nil
 	}
 	return exitClean, nil
@@ -124,12 +124,12 @@ func (r *checkRun) report() *report.Report {
 		result.Files.Dir = top
 	}
 	result.Summary = report.Summarize(r.analyses())
-	parts := [][]analysis.Finding{r.unreadable}
+	parts := [][]diag.Finding{r.unreadable}
 	for _, settings := range r.settings {
 		for _, problem := range r.snapshot.SettingsProblems(settings) {
 			// Each root tells of the mistakes that it meets, but none meets the block of a missing root.
 			if len(r.roots) == 0 || !slices.Contains(settings.Problems, problem) {
-				parts = append(parts, []analysis.Finding{workspace.NotAnalysed(filepath.Dir(settings.Path), problem)})
+				parts = append(parts, []diag.Finding{workspace.NotAnalysed(filepath.Dir(settings.Path), problem)})
 			}
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"tfknown-ls/docs/rules"
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/report"
 	"tfknown-ls/internal/workspace"
@@ -62,10 +62,10 @@ func (p *Process) explain(ctx context.Context, arguments []string) error {
 	switch {
 	case subject == "":
 		page = "The codes, for tfknown-ls explain CODE:\n\n"
-		for _, code := range analysis.Codes {
+		for _, code := range diag.Codes {
 			page += fmt.Sprintf("  %-22s %s\n", code, report.Titles[code])
 		}
-	case !found || !slices.Contains(analysis.Codes, analysis.Code(subject)):
+	case !found || !slices.Contains(diag.Codes, diag.Code(subject)):
 		return fmt.Errorf("%q is neither FILE:LINE nor a code; run tfknown-ls explain to list the codes", subject)
 	}
 	_, err := io.WriteString(p.Stdout, page)
@@ -115,7 +115,7 @@ func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string,
 		p.noteCrash(root, result.Crash)
 		explanations = append(explanations, p.explainSites(ctx, found.snapshot, result, isAskedFor)...)
 		for _, finding := range result.Findings {
-			if finding.Code == analysis.NotAnalysed && finding.Range.Filename == path && (result.IsSyntaxError(finding) || isAskedFor(finding.Range)) {
+			if finding.Code == diag.NotAnalysed && finding.Range.Filename == path && (result.IsSyntaxError(finding) || isAskedFor(finding.Range)) {
 				reason = fmt.Errorf("line %d: %s", finding.Range.Start.Line, finding.Message)
 			}
 		}
@@ -157,14 +157,14 @@ func (p *Process) explainSites(ctx context.Context, snapshot *workspace.Snapshot
 		}
 		if isAskedFor(site.Range) {
 			direct = append(direct, explanation)
-		} else if slices.ContainsFunc(explanation.Findings, func(f analysis.Finding) bool { return isAskedFor(f.Sink) || isAskedFor(f.Range) }) {
+		} else if slices.ContainsFunc(explanation.Findings, func(f diag.Finding) bool { return isAskedFor(f.Sink) || isAskedFor(f.Range) }) {
 			indirect = append(indirect, explanation)
 		}
 	}
 	explanations := slices.Concat(direct, indirect)
 	for i := range explanations {
 		var crashes []string
-		explanations[i].Findings, crashes = withFixes(ctx, snapshot, result.Root, explanations[i].Findings, analysis.Hint)
+		explanations[i].Findings, crashes = withFixes(ctx, snapshot, result.Root, explanations[i].Findings, diag.Hint)
 		for _, crash := range crashes {
 			p.noteCrash(result.Root, crash)
 		}
@@ -174,7 +174,7 @@ func (p *Process) explainSites(ctx context.Context, snapshot *workspace.Snapshot
 
 var instanceKeys = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]`)
 
-func isFailureOf(site analysis.Site, finding analysis.Finding) bool {
+func isFailureOf(site diag.Site, finding diag.Finding) bool {
 	return finding.Site == site.Range && workspace.IsPlanFailure(finding.Code) &&
 		instanceKeys.ReplaceAllString(finding.Address, "") == instanceKeys.ReplaceAllString(site.Address, "")
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/report"
 	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/workspace"
@@ -40,8 +40,8 @@ type fileChange struct {
 }
 
 type appliedFix struct {
-	analysis.Fix
-	finding analysis.Finding
+	diag.Fix
+	finding diag.Finding
 }
 
 // fixAll applies fixes to the snapshot and analyses again, until no fix is left.
@@ -74,7 +74,7 @@ func chooseFixes(outcomes []outcome, unsafe bool) []appliedFix {
 	busy := map[string]bool{}
 	for _, outcome := range outcomes {
 		for _, finding := range outcome.findings {
-			i := slices.IndexFunc(finding.Fixes, func(fix analysis.Fix) bool {
+			i := slices.IndexFunc(finding.Fixes, func(fix diag.Fix) bool {
 				return fix.ID != report.SuppressFix && len(fix.Edits) > 0 && (fix.Safe || unsafe)
 			})
 			if i < 0 {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/workspace"
 )
@@ -96,16 +96,16 @@ func TestFixRefusesAFileThatChangedAndWritesNone(t *testing.T) {
 }
 
 func TestChoiceOfFixes(t *testing.T) {
-	fix := func(id string, safe bool, path string, offset int) analysis.Fix {
+	fix := func(id string, safe bool, path string, offset int) diag.Fix {
 		where := workspace.StartOf(path)
 		where.Start.Byte, where.End.Byte = offset, offset+5
-		return analysis.Fix{ID: id, Safe: safe, Edits: []source.Edit{{Range: where}}}
+		return diag.Fix{ID: id, Safe: safe, Edits: []source.Edit{{Range: where}}}
 	}
-	finding := func(root, file string, fixes ...analysis.Fix) analysis.Finding {
+	finding := func(root, file string, fixes ...diag.Fix) diag.Finding {
 		where := workspace.StartOf(root + "/" + file)
-		return analysis.Finding{Root: root, Range: where, Sink: where, Fixes: fixes}
+		return diag.Finding{Root: root, Range: where, Sink: where, Fixes: fixes}
 	}
-	chosen := func(unsafe bool, findings ...analysis.Finding) (ids []string) {
+	chosen := func(unsafe bool, findings ...diag.Finding) (ids []string) {
 		for _, fix := range chooseFixes([]outcome{{findings: findings}}, unsafe) {
 			ids = append(ids, fix.ID)
 		}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -17,22 +17,22 @@ const (
 )
 
 // provesFrom returns the least severity whose fixes are worked out.
-func (r *checkRun) provesFrom(ctx context.Context, result *workspace.Analysis) analysis.Severity {
+func (r *checkRun) provesFrom(ctx context.Context, result *workspace.Analysis) diag.Severity {
 	switch {
-	case r.flags.fixes() || !slices.ContainsFunc(result.Findings, func(f analysis.Finding) bool { return f.Severity < analysis.Warning && f.Site.Filename != "" }):
-		return analysis.Hint
+	case r.flags.fixes() || !slices.ContainsFunc(result.Findings, func(f diag.Finding) bool { return f.Severity < diag.Warning && f.Site.Filename != "" }):
+		return diag.Hint
 	case result.Steps > maxStepsForMinorFixes:
-		return analysis.Warning
+		return diag.Warning
 	}
 	if index, err := r.snapshot.RepositoryIndex(ctx, result.Root.Dir); err != nil || len(index.RootsReaching(result.Root.Dir)) > maxRootsForMinorFixes {
-		return analysis.Warning
+		return diag.Warning
 	}
-	return analysis.Hint
+	return diag.Hint
 }
 
 // withFixes returns a copy of the findings with the proven fixes of those from a severity up, and
 // any panics on the way.
-func withFixes(ctx context.Context, snapshot *workspace.Snapshot, root workspace.Root, findings []analysis.Finding, least analysis.Severity) (fixed []analysis.Finding, crashes []string) {
+func withFixes(ctx context.Context, snapshot *workspace.Snapshot, root workspace.Root, findings []diag.Finding, least diag.Severity) (fixed []diag.Finding, crashes []string) {
 	done := outcome{findings: findings}
 	done.addFixes(ctx, snapshot.Prover(root), least, false)
 	return done.findings, done.crashes
@@ -48,15 +48,15 @@ const (
 )
 
 // addFixes replaces the findings with a copy in which those from a severity up have their fixes.
-func (o *outcome) addFixes(ctx context.Context, prover workspace.Prover, least analysis.Severity, budgeted bool) {
+func (o *outcome) addFixes(ctx context.Context, prover workspace.Prover, least diag.Severity, budgeted bool) {
 	o.findings = slices.Clone(o.findings)
-	var pending []*analysis.Finding
+	var pending []*diag.Finding
 	for i := range o.findings {
-		if finding := &o.findings[i]; finding.Severity >= least && finding.Code != analysis.NotAnalysed {
+		if finding := &o.findings[i]; finding.Severity >= least && finding.Code != diag.NotAnalysed {
 			pending = append(pending, finding)
 		}
 	}
-	slices.SortStableFunc(pending, func(a, b *analysis.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+	slices.SortStableFunc(pending, func(a, b *diag.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	crashes := make([]string, len(pending))
 	for done := 0; done < len(pending); {
 		size, fixes := len(pending)-done, prover.Fixes

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/report"
 	"tfknown-ls/internal/workspace"
 )
@@ -25,7 +25,7 @@ type checkRun struct {
 type outcome struct {
 	analysis *workspace.Analysis
 	// findings are those that the baseline does not hold, with their fixes.
-	findings []analysis.Finding
+	findings []diag.Finding
 	crashes  []string
 	// unproven counts the findings for which the budget left no fixes to be sought.
 	unproven int

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/workspace"
 )
@@ -21,7 +21,7 @@ type scope struct {
 	// settings are the files that govern the roots.
 	settings []*workspace.Settings
 	// unreadable has a finding for each folder that could not be searched.
-	unreadable []analysis.Finding
+	unreadable []diag.Finding
 }
 
 // findScope turns the flags and paths into roots. A folder stands for all that is under it, and a

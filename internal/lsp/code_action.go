@@ -11,7 +11,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -35,12 +35,12 @@ func (s *server) codeAction(params *protocol.CodeActionParams) (any, error) {
 		return actions, nil
 	}
 	return s.inquire(params.TextDocument, func(ctx context.Context, q *inquiry) (any, error) {
-		var offered []analysis.Fix
+		var offered []diag.Fix
 		for _, found := range q.marksOn(params.Range) {
 			wantsPreferred := s.can.preferredActions
 			for _, fix := range s.fixesFor(ctx, q, found) {
 				edit, possible := s.workspaceEdit(q.view, fix)
-				if !possible || slices.ContainsFunc(offered, func(other analysis.Fix) bool {
+				if !possible || slices.ContainsFunc(offered, func(other diag.Fix) bool {
 					return other.Title == fix.Title || slices.Equal(other.Edits, fix.Edits)
 				}) {
 					continue
@@ -67,8 +67,8 @@ func (s *server) codeAction(params *protocol.CodeActionParams) (any, error) {
 
 // fixesFor lists the fixes for a mark, with the suppressions last. There are none while a file is
 // half-typed, since nothing can be proven then.
-func (s *server) fixesFor(ctx context.Context, q *inquiry, found mark) []analysis.Fix {
-	var cures, suppressions []analysis.Fix
+func (s *server) fixesFor(ctx context.Context, q *inquiry, found mark) []diag.Fix {
+	var cures, suppressions []diag.Fix
 	for _, finding := range found.findings[:min(len(found.findings), maxProven)] {
 		if finding.outcome.held {
 			continue
@@ -88,7 +88,7 @@ func (s *server) fixesFor(ctx context.Context, q *inquiry, found mark) []analysi
 type fixCache struct {
 	mu       sync.Mutex
 	snapshot *workspace.Snapshot
-	proven   map[fixKey][]analysis.Fix
+	proven   map[fixKey][]diag.Fix
 }
 
 type fixKey struct {
@@ -97,11 +97,11 @@ type fixKey struct {
 	address, message string
 }
 
-func (c *fixCache) prove(ctx context.Context, q *inquiry, finding rootedFinding) []analysis.Fix {
+func (c *fixCache) prove(ctx context.Context, q *inquiry, finding rootedFinding) []diag.Fix {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.snapshot != q.snapshot {
-		c.snapshot, c.proven = q.snapshot, map[fixKey][]analysis.Fix{}
+		c.snapshot, c.proven = q.snapshot, map[fixKey][]diag.Fix{}
 	}
 	key := fixKey{finding.outcome, finding.Range, finding.Sink, finding.Address, finding.Message}
 	fixes, known := c.proven[key]
@@ -114,7 +114,7 @@ func (c *fixCache) prove(ctx context.Context, q *inquiry, finding rootedFinding)
 }
 
 // workspaceEdit reports false for a fix that creates a file, if the client cannot.
-func (s *server) workspaceEdit(v *view, fix analysis.Fix) (*protocol.WorkspaceEdit, bool) {
+func (s *server) workspaceEdit(v *view, fix diag.Fix) (*protocol.WorkspaceEdit, bool) {
 	var paths []string
 	edits := map[uri.URI][]protocol.TextEdit{}
 	for _, edit := range fix.Edits {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/lsp/lsptest"
 	"tfknown-ls/internal/source"
 )
@@ -64,7 +64,7 @@ func TestWorkspaceEditFitsTheClient(t *testing.T) {
 			replace := func(name string, start, end int, text string) source.Edit {
 				return source.Edit{Range: hcl.Range{Filename: s.Path(name), Start: hcl.Pos{Byte: start}, End: hcl.Pos{Byte: end}}, Text: text}
 			}
-			fix := analysis.Fix{Edits: []source.Edit{replace("closed.tf", 7, 10, "1"), replace("open.tf", 7, 10, "1"), replace("closed.tf", 11, 14, "2")}}
+			fix := diag.Fix{Edits: []source.Edit{replace("closed.tf", 7, 10, "1"), replace("open.tf", 7, 10, "1"), replace("closed.tf", 11, 14, "2")}}
 			want := files{"open.tf": "# éé 1\n", "closed.tf": "# 😀 1 2\r\n"}
 			if test.creates {
 				fix.Edits, want["moved.tf"] = append(fix.Edits, replace("moved.tf", 0, 0, "# new\n")), "# new\n"

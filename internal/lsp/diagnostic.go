@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"go.lsp.dev/protocol"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -20,11 +20,11 @@ const (
 	maxNamed, maxLinked = 3, 20
 )
 
-var severities = map[analysis.Severity]protocol.DiagnosticSeverity{
-	analysis.Error:   protocol.DiagnosticSeverityError,
-	analysis.Warning: protocol.DiagnosticSeverityWarning,
-	analysis.Info:    protocol.DiagnosticSeverityInformation,
-	analysis.Hint:    protocol.DiagnosticSeverityHint,
+var severities = map[diag.Severity]protocol.DiagnosticSeverity{
+	diag.Error:   protocol.DiagnosticSeverityError,
+	diag.Warning: protocol.DiagnosticSeverityWarning,
+	diag.Info:    protocol.DiagnosticSeverityInformation,
+	diag.Hint:    protocol.DiagnosticSeverityHint,
 }
 
 // mark is one squiggle: the findings that have one cause and one place, the gravest first.
@@ -35,7 +35,7 @@ type mark struct {
 }
 
 type rootedFinding struct {
-	analysis.Finding
+	diag.Finding
 	outcome *outcome
 }
 
@@ -44,11 +44,11 @@ func marksIn(path string, outcomes []*outcome) []mark {
 	// Grouping goes by Range, so each stand-in has its place there, and is known by its key.
 	type key struct {
 		root, address, message string
-		code                   analysis.Code
+		code                   diag.Code
 		place, sink            hcl.Range
 	}
-	keyOf := func(f analysis.Finding) key { return key{f.Root, f.Address, f.Message, f.Code, f.Range, f.Sink} }
-	var standIns []analysis.Finding
+	keyOf := func(f diag.Finding) key { return key{f.Root, f.Address, f.Message, f.Code, f.Range, f.Sink} }
+	var standIns []diag.Finding
 	originals := map[key]rootedFinding{}
 	for _, from := range outcomes {
 		for _, finding := range from.shown {

@@ -9,7 +9,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tfknown-ls/docs/rules"
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 )
 
 type explanation struct {
@@ -20,7 +20,7 @@ type explanation struct {
 func (s *server) explain(params *protocol.TextDocumentPositionParams) (any, error) {
 	return s.inquire(params.TextDocument, func(ctx context.Context, q *inquiry) (any, error) {
 		page, folders := &markup{markdown: true}, q.snapshot.Options().Folders
-		var codes []analysis.Code
+		var codes []diag.Code
 		for _, found := range q.marksOn(protocol.Range{Start: params.Position, End: params.Position}) {
 			page.separate()
 			for _, finding := range found.findings {

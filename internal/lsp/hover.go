@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"go.lsp.dev/protocol"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -23,7 +23,7 @@ const (
 // account is what holds of a subject for some of its module's callers.
 type account struct {
 	subject, text string
-	trace         []analysis.Step
+	trace         []diag.Step
 	callers       []string
 }
 
@@ -76,7 +76,7 @@ func (q *inquiry) verdictsAt(offset int) (accounts []account, span hcl.Range) {
 }
 
 type rootedSite struct {
-	analysis.Site
+	diag.Site
 	root workspace.Root
 }
 
@@ -137,7 +137,7 @@ func (q *inquiry) writeAccounts(page *markup, accounts []account, limit int) {
 	}
 }
 
-func (q *inquiry) writeTrace(page *markup, trace []analysis.Step) {
+func (q *inquiry) writeTrace(page *markup, trace []diag.Step) {
 	steps := make([]locatedText, len(trace))
 	for i, step := range trace {
 		if steps[i].text = step.Message; step.Range.Filename != "" {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"go.lsp.dev/protocol"
+	"tfknown-ls/internal/analysis/diag"
 
-	"tfknown-ls/internal/analysis"
+	"go.lsp.dev/protocol"
 )
 
 // maxLabels is how many callers' differing verdicts one hint shows.
@@ -27,8 +27,8 @@ func (s *server) inlayHint(params *protocol.InlayHintParams) (any, error) {
 		for _, site := range q.sites() {
 			end, label := site.Expr.End.Byte, oneLine(site.Label)
 			// That one caller has no instances is noise beside another's verdict, which came first.
-			isNoise := site.Verdict == analysis.Unreached && len(labels[end]) > 0
-			if site.Verdict == analysis.Opaque {
+			isNoise := site.Verdict == diag.Unreached && len(labels[end]) > 0
+			if site.Verdict == diag.Opaque {
 				isNoise, dependent[end] = dependent[end], true
 			}
 			if first <= end && end <= last && label != "" && !isNoise && !slices.Contains(labels[end], label) {

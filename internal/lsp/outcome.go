@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"go.lsp.dev/protocol"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/workspace"
 )
@@ -18,7 +18,7 @@ import (
 type outcome struct {
 	*workspace.Analysis
 	// shown is Findings, unless held says that a half-typed file made them unfit to show.
-	shown []analysis.Finding
+	shown []diag.Finding
 	held  bool
 	// steadySetup is the Setup of the last outcome that was not held.
 	steadySetup workspace.Setup
@@ -49,7 +49,7 @@ func (j *job) analyze(ctx context.Context, id workspace.Root) *outcome {
 	}
 
 	result := newOutcome(full, j.view)
-	var earlier []analysis.Finding
+	var earlier []diag.Finding
 	if j.previous != nil {
 		earlier = j.previous.shifted(j.view.documents, j.view.encoding).shown
 	}
@@ -101,7 +101,7 @@ func (o *outcome) read(path string) bool {
 }
 
 // spans yields the spans of a finding that the editor is shown.
-func spans(finding *analysis.Finding) iter.Seq[*hcl.Range] {
+func spans(finding *diag.Finding) iter.Seq[*hcl.Range] {
 	return func(yield func(*hcl.Range) bool) {
 		if !yield(&finding.Range) || !yield(&finding.Sink) {
 			return
@@ -116,7 +116,7 @@ func spans(finding *analysis.Finding) iter.Seq[*hcl.Range] {
 
 // places lists where a finding is marked: where the user can act, and the sink if that is
 // somewhere else in the user's own files.
-func (o *outcome) places(finding analysis.Finding) []hcl.Range {
+func (o *outcome) places(finding diag.Finding) []hcl.Range {
 	if o.ownSinks[finding.Sink.Filename] && finding.Sink != finding.Range && !finding.Sink.Overlaps(finding.Range) {
 		return []hcl.Range{finding.Range, finding.Sink}
 	}
@@ -156,7 +156,7 @@ func (s *server) setOutcome(analysed *root, next *outcome) {
 	}
 
 	before, after := orZero(orZero(previous).Analysis), orZero(orZero(next).Analysis)
-	if !slices.EqualFunc(before.Sites, after.Sites, func(a, b analysis.Site) bool { return a.Label == b.Label }) && s.settings.InlayHints {
+	if !slices.EqualFunc(before.Sites, after.Sites, func(a, b diag.Site) bool { return a.Label == b.Label }) && s.settings.InlayHints {
 		signal(s.chores.refreshHints)
 	}
 	if analysed.isUrgent() && !sameSetup(before.Setup, after.Setup) {

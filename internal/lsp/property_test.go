@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/lsp/lsptest"
 	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/workspace"
@@ -119,7 +119,7 @@ func (w walk) coldCheck() (lines []string) {
 	if err != nil {
 		w.t.Fatal(err)
 	}
-	var findings []analysis.Finding
+	var findings []diag.Finding
 	for _, id := range index.Roots() {
 		result, err := snapshot.Analyze(w.t.Context(), id)
 		if err != nil {

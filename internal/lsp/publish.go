@@ -9,7 +9,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -181,7 +181,7 @@ func (s *server) diagnostics(path string) []protocol.Diagnostic {
 	for i, teller := range tellers {
 		if outcomes[i] = teller.outcome; teller.stale {
 			outcomes[i] = teller.outcome.shifted(s.documents, s.encoding)
-			outcomes[i].shown = slices.DeleteFunc(outcomes[i].shown, func(finding analysis.Finding) bool {
+			outcomes[i].shown = slices.DeleteFunc(outcomes[i].shown, func(finding diag.Finding) bool {
 				return slices.ContainsFunc(upToDate, func(fresh *outcome) bool { return fresh.vacated[spotOf(finding)] })
 			})
 		}

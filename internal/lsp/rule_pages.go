@@ -8,25 +8,25 @@ import (
 	"go.lsp.dev/uri"
 
 	"tfknown-ls/docs/rules"
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 )
 
 // rulePages gives the rules' pages addresses that an editor can open, by writing each to the
 // user's cache folder when it is first needed.
 type rulePages struct {
 	mu      sync.Mutex
-	written map[analysis.Code]uri.URI
+	written map[diag.Code]uri.URI
 }
 
 // uri is empty if the page cannot be written. The explain request and command still have it.
-func (p *rulePages) uri(code analysis.Code) uri.URI {
+func (p *rulePages) uri(code diag.Code) uri.URI {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if address, tried := p.written[code]; tried {
 		return address
 	}
 	if p.written == nil {
-		p.written = map[analysis.Code]uri.URI{}
+		p.written = map[diag.Code]uri.URI{}
 	}
 	p.written[code] = ""
 	if page, found := rules.Page(string(code)); found {

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"go.lsp.dev/protocol"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/source"
 )
 
@@ -45,14 +45,14 @@ func (o *outcome) shifted(documents map[string]*document, encoding source.Encodi
 
 // spot is what the findings of different roots share when they make one mark.
 type spot struct {
-	code        analysis.Code
+	code        diag.Code
 	place, sink hcl.Range
 }
 
-func spotOf(finding analysis.Finding) spot { return spot{finding.Code, finding.Range, finding.Sink} }
+func spotOf(finding diag.Finding) spot { return spot{finding.Code, finding.Range, finding.Sink} }
 
 // vacated returns the spots of earlier findings that have none now.
-func vacated(earlier, now []analysis.Finding) map[spot]bool {
+func vacated(earlier, now []diag.Finding) map[spot]bool {
 	spots := map[spot]bool{}
 	for _, finding := range earlier {
 		spots[spotOf(finding)] = true

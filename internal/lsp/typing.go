@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/workspace"
@@ -67,7 +67,7 @@ func isBroken(snapshot *workspace.Snapshot, path string) bool {
 }
 
 // holdSteady changes what is shown of a result that comes from half-typed files.
-func (j *job) holdSteady(result *outcome, earlier []analysis.Finding, sites []analysis.Site, broken []string) {
+func (j *job) holdSteady(result *outcome, earlier []diag.Finding, sites []diag.Site, broken []string) {
 	result.held, result.shown = true, nil
 	earlier = slices.Clone(earlier)
 	// Losing a backend block or a variable's value changes the verdicts on blocks that are whole.
@@ -78,13 +78,13 @@ func (j *job) holdSteady(result *outcome, earlier []analysis.Finding, sites []an
 	}
 
 	for _, finding := range result.Findings {
-		match := slices.IndexFunc(earlier, func(old analysis.Finding) bool { return sameSubject(old, finding) })
+		match := slices.IndexFunc(earlier, func(old diag.Finding) bool { return sameSubject(old, finding) })
 		switch {
 		case frozen:
 		case match >= 0 && earlier[match].Severity == finding.Severity:
 			earlier = slices.Delete(earlier, match, match+1)
 			result.shown = append(result.shown, finding)
-		case match < 0 && (finding.Code != analysis.NotAnalysed || j.previous == nil && !slices.Contains(broken, finding.Range.Filename)):
+		case match < 0 && (finding.Code != diag.NotAnalysed || j.previous == nil && !slices.Contains(broken, finding.Range.Filename)):
 			result.shown = append(result.shown, finding)
 		}
 	}
@@ -99,7 +99,7 @@ func changesVerdicts(before, after workspace.Setup) bool {
 	return before.Reusable != after.Reusable || before.Engine != after.Engine || before.State != after.State
 }
 
-func sameSubject(a, b analysis.Finding) bool {
+func sameSubject(a, b diag.Finding) bool {
 	if a.Code != b.Code || a.Address != b.Address || a.Sink.Filename != b.Sink.Filename {
 		return false
 	}
@@ -107,11 +107,11 @@ func sameSubject(a, b analysis.Finding) bool {
 }
 
 // isCured tells a failure that was mended from one that is only out of sight.
-func isCured(finding analysis.Finding, sites []analysis.Site) bool {
+func isCured(finding diag.Finding, sites []diag.Site) bool {
 	cured := false
 	for _, site := range sites {
 		if site.Range.Overlaps(finding.Sink) {
-			if site.Verdict == analysis.Unsure {
+			if site.Verdict == diag.Unsure {
 				return false
 			}
 			cured = true

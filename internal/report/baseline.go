@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -23,7 +23,7 @@ const baselineFormatVersion = 1
 type Baseline struct {
 	// dir is the folder of the baseline file, to which its paths are relative.
 	dir      string
-	accepted map[baselineEntry][]analysis.Severity
+	accepted map[baselineEntry][]diag.Severity
 }
 
 type baselineFile struct {
@@ -32,13 +32,13 @@ type baselineFile struct {
 }
 
 type baselineEntry struct {
-	Root        string        `json:"root"`
-	Environment string        `json:"environment,omitempty"`
-	Code        analysis.Code `json:"code"`
-	Severity    string        `json:"severity"`
-	Address     string        `json:"address,omitempty"`
-	File        string        `json:"file"`
-	Fingerprint string        `json:"fingerprint"`
+	Root        string    `json:"root"`
+	Environment string    `json:"environment,omitempty"`
+	Code        diag.Code `json:"code"`
+	Severity    string    `json:"severity"`
+	Address     string    `json:"address,omitempty"`
+	File        string    `json:"file"`
+	Fingerprint string    `json:"fingerprint"`
 }
 
 // key leaves out what may change while the finding stays the same: a block may move to another
@@ -79,7 +79,7 @@ func ParseBaseline(dir string, text []byte) (*Baseline, error) {
 	case file.FormatVersion != baselineFormatVersion || file.Findings == nil:
 		return nil, errors.New("it is not a baseline: write one with --write-baseline")
 	}
-	baseline := &Baseline{dir, map[baselineEntry][]analysis.Severity{}}
+	baseline := &Baseline{dir, map[baselineEntry][]diag.Severity{}}
 	for _, entry := range file.Findings {
 		severity, known := workspace.ParseSeverity(entry.Severity)
 		if !known {
@@ -95,9 +95,9 @@ func ParseBaseline(dir string, text []byte) (*Baseline, error) {
 
 // NewFindings returns the findings of one analysis that are not in the baseline, or have become
 // graver. Each entry accepts one finding.
-func (b *Baseline) NewFindings(result *workspace.Analysis, files *Files) []analysis.Finding {
-	unused := map[baselineEntry][]analysis.Severity{}
-	var fresh []analysis.Finding
+func (b *Baseline) NewFindings(result *workspace.Analysis, files *Files) []diag.Finding {
+	unused := map[baselineEntry][]diag.Severity{}
+	var fresh []diag.Finding
 	dir, root := files.Physical(b.dir), files.physicalRoot(result.Root)
 	for _, finding := range result.Findings {
 		key := newBaselineEntry(dir, root, finding, files).key()
@@ -122,7 +122,7 @@ func (f *Files) physicalRoot(root workspace.Root) workspace.Root {
 
 // newBaselineEntry takes folders whose links are resolved: the same checkout may be reached through
 // a link one day and without it the next.
-func newBaselineEntry(dir string, root workspace.Root, finding analysis.Finding, files *Files) baselineEntry {
+func newBaselineEntry(dir string, root workspace.Root, finding diag.Finding, files *Files) baselineEntry {
 	folder, file := filepath.Split(finding.Range.Filename)
 	return baselineEntry{
 		Root: relativeName(dir, root.Dir), Environment: root.Environment,
@@ -132,7 +132,7 @@ func newBaselineEntry(dir string, root workspace.Root, finding analysis.Finding,
 }
 
 // fingerprint stands for the text at a finding's range and sink, whatever its white space.
-func (f *Files) fingerprint(finding analysis.Finding) string {
+func (f *Files) fingerprint(finding diag.Finding) string {
 	squeeze := func(text []byte) string { return strings.Join(strings.Fields(string(text)), "") }
 	return digest(
 		squeeze(f.text(finding.Range.Filename).Slice(finding.Range)),

@@ -3,25 +3,25 @@ package report
 import (
 	"io"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/workspace"
 )
 
 // Explanation is the verdict on one count, for_each or enabled, for one root and chain of calls.
 type Explanation struct {
-	Site  analysis.Site
+	Site  diag.Site
 	Root  workspace.Root
 	Setup workspace.Setup
 	// Findings are those that the site gives rise to.
-	Findings []analysis.Finding
+	Findings []diag.Finding
 }
 
-var verdicts = map[analysis.Verdict]styled{
-	analysis.Unreached: {faint, "never evaluated"},
-	analysis.Known:     {green, "known at plan time"},
-	analysis.Opaque:    {green, "known at plan time, from inputs"},
-	analysis.Unsure:    {severityStyles[analysis.Info], "not analysed"},
-	analysis.Failing:   {severityStyles[analysis.Error], "can fail the plan"},
+var verdicts = map[diag.Verdict]styled{
+	diag.Unreached: {faint, "never evaluated"},
+	diag.Known:     {green, "known at plan time"},
+	diag.Opaque:    {green, "known at plan time, from inputs"},
+	diag.Unsure:    {severityStyles[diag.Info], "not analysed"},
+	diag.Failing:   {severityStyles[diag.Error], "can fail the plan"},
 }
 
 // WriteExplanations writes the verdicts on a site, one for each of its uses.
@@ -34,7 +34,7 @@ func WriteExplanations(w io.Writer, explanations []Explanation, files *Files, co
 			out.excerpt(site.Expr, bold)
 		}
 		verdict := verdicts[site.Verdict]
-		if len(explanation.Findings) > 0 && explanation.Findings[0].Severity == analysis.Error {
+		if len(explanation.Findings) > 0 && explanation.Findings[0].Severity == diag.Error {
 			verdict.text = "fails the plan"
 		}
 		out.line("")

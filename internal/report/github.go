@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -47,8 +47,8 @@ func (r *Report) WriteGitHub(w io.Writer) error {
 	return out.flush()
 }
 
-func annotationLevel(severity analysis.Severity) string {
-	if severity < analysis.Warning {
+func annotationLevel(severity diag.Severity) string {
+	if severity < diag.Warning {
 		return "notice"
 	}
 	return severity.String()

@@ -6,25 +6,25 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/hashicorp/hcl/v2"
+	"tfknown-ls/internal/analysis/diag"
 
-	"tfknown-ls/internal/analysis"
+	"github.com/hashicorp/hcl/v2"
 )
 
 // jsonFormatVersion changes only if a field is removed or changes its meaning.
 const jsonFormatVersion = 1
 
 type jsonDiagnostic struct {
-	Code     analysis.Code `json:"code"`
-	Severity string        `json:"severity"`
-	Message  string        `json:"message"`
-	Advice   string        `json:"advice"`
-	Root     string        `json:"root"`
-	Address  string        `json:"address"`
-	Sink     jsonRange     `json:"sink"`
-	Range    jsonRange     `json:"range"`
-	Trace    []jsonStep    `json:"trace"`
-	Fixes    []jsonFix     `json:"fixes"`
+	Code     diag.Code  `json:"code"`
+	Severity string     `json:"severity"`
+	Message  string     `json:"message"`
+	Advice   string     `json:"advice"`
+	Root     string     `json:"root"`
+	Address  string     `json:"address"`
+	Sink     jsonRange  `json:"sink"`
+	Range    jsonRange  `json:"range"`
+	Trace    []jsonStep `json:"trace"`
+	Fixes    []jsonFix  `json:"fixes"`
 }
 
 type jsonStep struct {
@@ -84,7 +84,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 	return out.Flush()
 }
 
-func (r *Report) jsonDiagnostic(finding analysis.Finding) jsonDiagnostic {
+func (r *Report) jsonDiagnostic(finding diag.Finding) jsonDiagnostic {
 	diagnostic := jsonDiagnostic{
 		Code: finding.Code, Severity: finding.Severity.String(), Message: finding.Message, Advice: finding.Advice,
 		Root: r.Files.Name(finding.Root), Address: finding.Address,

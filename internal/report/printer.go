@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/rivo/uniseg"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -30,8 +30,8 @@ const (
 	green style = "1;32"
 )
 
-var severityStyles = map[analysis.Severity]style{
-	analysis.Error: "1;31", analysis.Warning: "1;33", analysis.Info: "1;34", analysis.Hint: "1;36",
+var severityStyles = map[diag.Severity]style{
+	diag.Error: "1;31", diag.Warning: "1;33", diag.Info: "1;34", diag.Hint: "1;36",
 }
 
 // styled is text to print in a style.
@@ -123,7 +123,7 @@ func runeStart(text string, offset int) int {
 }
 
 // steps prints a trace as a numbered list.
-func (p *printer) steps(heading string, trace []analysis.Step) {
+func (p *printer) steps(heading string, trace []diag.Step) {
 	if len(trace) > 0 {
 		p.line("  %s", styled{bold, heading})
 	}

@@ -13,14 +13,14 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/source"
 )
 
 // Report is the outcome of a check.
 type Report struct {
 	// Findings are written in this order.
-	Findings []analysis.Finding
+	Findings []diag.Finding
 	Summary  Summary
 	Files    *Files
 	// Version is the program's.

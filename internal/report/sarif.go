@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/docs/rules"
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/source"
 )
 
@@ -19,8 +19,8 @@ type object = map[string]any
 
 // WriteSARIF writes the report as SARIF 2.1.0, with each trace as a code flow.
 func (r *Report) WriteSARIF(w io.Writer) error {
-	descriptors := make([]object, len(analysis.Codes))
-	for i, code := range analysis.Codes {
+	descriptors := make([]object, len(diag.Codes))
+	for i, code := range diag.Codes {
 		descriptors[i] = object{"id": code, "shortDescription": object{"text": Titles[code]}}
 		if page, found := rules.Page(string(code)); found {
 			descriptors[i]["help"] = object{"text": page, "markdown": page}
@@ -46,29 +46,29 @@ func (r *Report) WriteSARIF(w io.Writer) error {
 }
 
 // Titles has one line about each code.
-var Titles = map[analysis.Code]string{
-	analysis.UnknownCount:        "count is not known until apply",
-	analysis.UnknownForEach:      "for_each is not known until apply",
-	analysis.UnknownEnabled:      "enabled is not known until apply",
-	analysis.NullCount:           "count is null, or a null breaks it",
-	analysis.NullForEach:         "for_each is null, or a null breaks it",
-	analysis.NullEnabled:         "enabled is null, or a null breaks it",
-	analysis.SensitiveForEach:    "for_each is sensitive",
-	analysis.InvalidCount:        "count has a value that the engine refuses",
-	analysis.InvalidForEach:      "for_each has a value that the engine refuses",
-	analysis.InvalidEnabled:      "enabled has a value that the engine refuses",
-	analysis.FragileInput:        "A module fails if a caller passes this input a computed value",
-	analysis.NullableInput:       "A module fails if a caller passes this input null",
-	analysis.LockMismatch:        "A version constraint excludes the locked provider version",
-	analysis.LockMissingProvider: "A provider is missing from the lock file",
-	analysis.LockNotShared:       "Git ignores the lock file, so a pipeline may select other versions",
-	analysis.UnstablePlanValue:   "A value may differ between plan and apply",
-	analysis.NotAnalysed:         "Something was skipped",
+var Titles = map[diag.Code]string{
+	diag.UnknownCount:        "count is not known until apply",
+	diag.UnknownForEach:      "for_each is not known until apply",
+	diag.UnknownEnabled:      "enabled is not known until apply",
+	diag.NullCount:           "count is null, or a null breaks it",
+	diag.NullForEach:         "for_each is null, or a null breaks it",
+	diag.NullEnabled:         "enabled is null, or a null breaks it",
+	diag.SensitiveForEach:    "for_each is sensitive",
+	diag.InvalidCount:        "count has a value that the engine refuses",
+	diag.InvalidForEach:      "for_each has a value that the engine refuses",
+	diag.InvalidEnabled:      "enabled has a value that the engine refuses",
+	diag.FragileInput:        "A module fails if a caller passes this input a computed value",
+	diag.NullableInput:       "A module fails if a caller passes this input null",
+	diag.LockMismatch:        "A version constraint excludes the locked provider version",
+	diag.LockMissingProvider: "A provider is missing from the lock file",
+	diag.LockNotShared:       "Git ignores the lock file, so a pipeline may select other versions",
+	diag.UnstablePlanValue:   "A value may differ between plan and apply",
+	diag.NotAnalysed:         "Something was skipped",
 }
 
-func (r *Report) sarifResult(finding analysis.Finding) object {
+func (r *Report) sarifResult(finding diag.Finding) object {
 	level := "note"
-	if finding.Severity >= analysis.Warning {
+	if finding.Severity >= diag.Warning {
 		level = finding.Severity.String()
 	}
 	location := r.sarifLocation(finding.Range, "")
@@ -77,7 +77,7 @@ func (r *Report) sarifResult(finding analysis.Finding) object {
 	}
 	result := object{
 		"ruleId":              finding.Code,
-		"ruleIndex":           slices.Index(analysis.Codes, finding.Code),
+		"ruleIndex":           slices.Index(diag.Codes, finding.Code),
 		"level":               level,
 		"message":             sarifMessage(joinSentences(finding.Message, finding.Advice)),
 		"locations":           []object{location},
@@ -104,7 +104,7 @@ func (r *Report) sarifResult(finding analysis.Finding) object {
 	return result
 }
 
-func (r *Report) sarifFix(fix analysis.Fix) object {
+func (r *Report) sarifFix(fix diag.Fix) object {
 	var paths []string
 	replacements := map[string][]object{}
 	for _, edit := range fix.Edits {

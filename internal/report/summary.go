@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -44,7 +44,7 @@ func Summarize(analyses []*workspace.Analysis) Summary {
 		offset int
 	}
 	summary := Summary{Engines: []string{}, Sites: Coverage{Reasons: map[string]int{}}}
-	worst := map[place]*analysis.Site{}
+	worst := map[place]*diag.Site{}
 	counted := map[string]bool{}
 	for _, result := range analyses {
 		summary.Suppressed += result.Suppressed
@@ -75,18 +75,18 @@ func Summarize(analyses []*workspace.Analysis) Summary {
 	return summary
 }
 
-func (c *Coverage) add(site *analysis.Site) {
+func (c *Coverage) add(site *diag.Site) {
 	c.Total++
 	switch site.Verdict {
-	case analysis.Unreached:
+	case diag.Unreached:
 		c.Unreached++
-	case analysis.Known:
+	case diag.Known:
 		c.Known++
-	case analysis.Opaque:
+	case diag.Opaque:
 		c.InputDependent++
-	case analysis.Failing:
+	case diag.Failing:
 		c.Failing++
-	case analysis.Unsure:
+	case diag.Unsure:
 		c.NotAnalysed++
 		c.Reasons[cmp.Or(site.Reason, "no reason given")]++
 	}
@@ -104,13 +104,13 @@ func (r *Report) summaryLines() []string {
 	} else if n > 0 {
 		checked += " for " + strings.Join(s.Engines, ", ")
 	}
-	bySeverity := map[analysis.Severity]int{}
+	bySeverity := map[diag.Severity]int{}
 	for _, finding := range r.Findings {
 		bySeverity[finding.Severity]++
 	}
 	found := joinCounts(
-		counted(bySeverity[analysis.Error], "error"), counted(bySeverity[analysis.Warning], "warning"),
-		counted(bySeverity[analysis.Info], "note"), counted(bySeverity[analysis.Hint], "hint"))
+		counted(bySeverity[diag.Error], "error"), counted(bySeverity[diag.Warning], "warning"),
+		counted(bySeverity[diag.Info], "note"), counted(bySeverity[diag.Hint], "hint"))
 	found = cmp.Or(found, "no findings")
 	if hidden := joinCounts(described(s.Suppressed, "suppressed"), described(s.Excluded, "left out by the settings"), described(s.Baselined, "in the baseline")); hidden != "" {
 		found += " (" + hidden + ")"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -21,8 +21,8 @@ func (r *Report) WriteText(w io.Writer) error {
 	out := newPrinter(w, r.Files, r.Color)
 	groups := workspace.GroupByCause(r.Findings)
 	// The gravest come last, where a terminal leaves them in view.
-	slices.SortStableFunc(groups, func(a, b []analysis.Finding) int { return int(a[0].Severity) - int(b[0].Severity) })
-	isNote := func(finding analysis.Finding) bool { return finding.Code == analysis.NotAnalysed }
+	slices.SortStableFunc(groups, func(a, b []diag.Finding) int { return int(a[0].Severity) - int(b[0].Severity) })
+	isNote := func(finding diag.Finding) bool { return finding.Code == diag.NotAnalysed }
 	notes := 0
 	for _, group := range groups {
 		if finding := group[0]; isNote(finding) {
@@ -33,7 +33,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	if notes > 0 {
 		out.line("")
 	}
-	var gravest analysis.Code
+	var gravest diag.Code
 	for _, group := range groups {
 		if !isNote(group[0]) {
 			out.finding(group)
@@ -49,7 +49,7 @@ func (r *Report) WriteText(w io.Writer) error {
 	return out.flush()
 }
 
-func label(finding analysis.Finding) styled {
+func label(finding diag.Finding) styled {
 	return styled{severityStyles[finding.Severity], fmt.Sprintf("%s[%s]", finding.Severity, finding.Code)}
 }
 
@@ -60,12 +60,12 @@ func joinSentences(first, second string) string {
 	return strings.TrimSuffix(first, ".") + ". " + second
 }
 
-func (p *printer) finding(group []analysis.Finding) {
+func (p *printer) finding(group []diag.Finding) {
 	finding := group[0]
 	color := severityStyles[finding.Severity]
 	p.line("%s: %s", label(finding), styled{bold, finding.Message})
 	root := ""
-	if name := p.files.Name(finding.Root); name != "." && finding.Severity > analysis.Hint {
+	if name := p.files.Name(finding.Root); name != "." && finding.Severity > diag.Hint {
 		root = " (when planning " + name + ")"
 	}
 	p.line("  --> %s:%d%s", p.files.place(finding.Range), finding.Range.Start.Column, root)
@@ -85,7 +85,7 @@ func (p *printer) finding(group []analysis.Finding) {
 	p.line("")
 }
 
-func (p *printer) cures(finding analysis.Finding) {
+func (p *printer) cures(finding diag.Finding) {
 	if finding.Advice != "" {
 		p.line("  %s %s", styled{bold, "What to do:"}, finding.Advice)
 	}
@@ -101,7 +101,7 @@ func (p *printer) cures(finding analysis.Finding) {
 }
 
 // sameCause describes the findings of a group after the first.
-func (f *Files) sameCause(group []analysis.Finding) []string {
+func (f *Files) sameCause(group []diag.Finding) []string {
 	var lines []string
 	for _, other := range group[1:] {
 		if len(lines) == maxSameCause {

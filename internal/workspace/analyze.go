@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
 )
 
@@ -19,8 +20,8 @@ type Analysis struct {
 	Root  Root
 	Setup Setup
 	// Findings are sorted, with suppression comments, severities and excludes applied.
-	Findings []analysis.Finding
-	Sites    []analysis.Site
+	Findings []diag.Finding
+	Sites    []diag.Site
 	// Steps is the work that evaluation took.
 	Steps int
 	// Suppressed counts the findings that comments silenced, Excluded those that settings did.
@@ -85,7 +86,7 @@ func (s *Snapshot) AnalyzeOnce(ctx context.Context, root Root) (*Analysis, error
 }
 
 // Inspect describes what is at a byte offset of a file, as one root uses it.
-func (s *Snapshot) Inspect(ctx context.Context, root Root, path string, offset int) ([]analysis.Insight, error) {
+func (s *Snapshot) Inspect(ctx context.Context, root Root, path string, offset int) ([]diag.Insight, error) {
 	target, err := s.Target(root)
 	if err != nil {
 		return nil, err
@@ -120,29 +121,29 @@ func (a *Analysis) DependsOn(path string) bool {
 }
 
 // IsSyntaxError reports whether a finding is about a configuration file that could not be parsed.
-func (a *Analysis) IsSyntaxError(finding analysis.Finding) bool {
-	return finding.Code == analysis.NotAnalysed && (a.broken[finding.Range] || a.broken[finding.Sink])
+func (a *Analysis) IsSyntaxError(finding diag.Finding) bool {
+	return finding.Code == diag.NotAnalysed && (a.broken[finding.Range] || a.broken[finding.Sink])
 }
 
 // NotAnalysed is the finding for something that a root's analysis could not read.
-func NotAnalysed(root string, problem config.Problem) analysis.Finding {
-	return analysis.Finding{
-		Code: analysis.NotAnalysed, Severity: analysis.Info, Message: problem.Message,
+func NotAnalysed(root string, problem config.Problem) diag.Finding {
+	return diag.Finding{
+		Code: diag.NotAnalysed, Severity: diag.Info, Message: problem.Message,
 		Root: root, Range: problem.Range, Sink: problem.Range,
 	}
 }
 
-func (v view) wholeRootSkipped(root Root, message string) []analysis.Finding {
+func (v view) wholeRootSkipped(root Root, message string) []diag.Finding {
 	path := root.Dir
 	names := v.fileNames(root.Dir)
 	if i := slices.IndexFunc(names, IsConfigFile); i >= 0 {
 		path = filepath.Join(root.Dir, names[i])
 	}
-	return []analysis.Finding{NotAnalysed(root.Dir, config.Problem{Range: StartOf(path), Message: message})}
+	return []diag.Finding{NotAnalysed(root.Dir, config.Problem{Range: StartOf(path), Message: message})}
 }
 
 // filter applies the user's choices of what to hear about.
-func (r *loadedRoot) filter(result *Analysis, findings []analysis.Finding) {
+func (r *loadedRoot) filter(result *Analysis, findings []diag.Finding) {
 	comments := suppressor{file: r.source, files: map[string]*suppressions{}}
 	// A root that is analysed despite an exclude was asked for by name.
 	useExcludes := !r.settings.excludes(r.root)

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/provider"
 )
 
@@ -27,7 +27,7 @@ resource "acme_thing" "b" { count = length(acme_thing.a.ids) }
 	crashesAreFatal = false
 	defer func() { crashesAreFatal = true }()
 	result := files.analyze(snapshot, ".")
-	if len(result.Findings) != 1 || result.Findings[0].Code != analysis.NotAnalysed || result.Findings[0].Range.Filename != files.path("main.tf") {
+	if len(result.Findings) != 1 || result.Findings[0].Code != diag.NotAnalysed || result.Findings[0].Range.Filename != files.path("main.tf") {
 		t.Fatalf("findings: %+v", result.Findings)
 	}
 	if !strings.Contains(result.Crash, "panickingCatalog") || strings.Contains(result.Crash, "hunter2") {

@@ -5,19 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
+	"tfknown-ls/internal/analysis/diag"
 
-	"tfknown-ls/internal/analysis"
+	"github.com/hashicorp/hcl/v2"
 )
 
 // SortFindings puts findings in their stable order, by place, and drops those that repeat another.
-func SortFindings(findings []analysis.Finding) []analysis.Finding {
+func SortFindings(findings []diag.Finding) []diag.Finding {
 	slices.SortStableFunc(findings, CompareFindings)
-	return slices.CompactFunc(findings, func(a, b analysis.Finding) bool { return CompareFindings(a, b) == 0 })
+	return slices.CompactFunc(findings, func(a, b diag.Finding) bool { return CompareFindings(a, b) == 0 })
 }
 
 // CompareFindings is the order of SortFindings.
-func CompareFindings(a, b analysis.Finding) int {
+func CompareFindings(a, b diag.Finding) int {
 	if order := CompareRanges(a.Range, b.Range); order != 0 {
 		return order
 	}
@@ -38,12 +38,12 @@ func CompareRanges(a, b hcl.Range) int {
 
 // GroupByCause gathers the findings that are to be told once: those of one family of codes, at one
 // range, from one origin. Groups keep the order of their first members, and the gravest leads each.
-func GroupByCause(findings []analysis.Finding) [][]analysis.Finding {
+func GroupByCause(findings []diag.Finding) [][]diag.Finding {
 	type cause struct {
 		family, message string
 		where, origin   hcl.Range
 	}
-	var groups [][]analysis.Finding
+	var groups [][]diag.Finding
 	positions := map[cause]int{}
 	for _, finding := range findings {
 		key := cause{family: string(finding.Code), where: finding.Range}
@@ -63,13 +63,13 @@ func GroupByCause(findings []analysis.Finding) [][]analysis.Finding {
 		groups[position] = append(groups[position], finding)
 	}
 	for _, group := range groups {
-		slices.SortStableFunc(group, func(a, b analysis.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
+		slices.SortStableFunc(group, func(a, b diag.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	}
 	return groups
 }
 
 // IsPlanFailure reports whether a code is the engine's refusal of a count, for_each or enabled.
-func IsPlanFailure(code analysis.Code) bool {
+func IsPlanFailure(code diag.Code) bool {
 	name := string(code)
 	return strings.HasSuffix(name, "-count") || strings.HasSuffix(name, "-for-each") || strings.HasSuffix(name, "-enabled")
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/source"
 )
 
@@ -63,9 +63,9 @@ EOT
 				return file.Range(start, start+len(word))
 			}
 			comments := suppressor{func(string) *source.File { return file }, map[string]*suppressions{}}
-			got := comments.suppresses(analysis.Finding{
-				Code: analysis.UnknownCount, Range: at("RANGE"), Sink: at("SINK"), Calls: []hcl.Range{at("CALL")},
-				Trace: []analysis.Step{{Range: at("ORIGIN")}, {Range: at("STEP")}},
+			got := comments.suppresses(diag.Finding{
+				Code: diag.UnknownCount, Range: at("RANGE"), Sink: at("SINK"), Calls: []hcl.Range{at("CALL")},
+				Trace: []diag.Step{{Range: at("ORIGIN")}, {Range: at("STEP")}},
 			})
 			equal(t, test.place+test.comment, got, test.want)
 		}
@@ -73,16 +73,16 @@ EOT
 }
 
 func TestSortAndGroup(t *testing.T) {
-	finding := func(address string, code analysis.Code, severity analysis.Severity, where, origin string) analysis.Finding {
-		return analysis.Finding{Address: address, Code: code, Severity: severity, Range: StartOf(where), Trace: []analysis.Step{{Range: StartOf(origin)}}}
+	finding := func(address string, code diag.Code, severity diag.Severity, where, origin string) diag.Finding {
+		return diag.Finding{Address: address, Code: code, Severity: severity, Range: StartOf(where), Trace: []diag.Step{{Range: StartOf(origin)}}}
 	}
-	findings := SortFindings([]analysis.Finding{
-		finding("elsewhere", analysis.UnknownCount, analysis.Error, "b.tf", "x.tf"),
-		finding("warned", analysis.UnknownCount, analysis.Warning, "a.tf", "x.tf"),
-		finding("keys", analysis.UnknownForEach, analysis.Error, "a.tf", "x.tf"),
-		finding("keys", analysis.UnknownForEach, analysis.Error, "a.tf", "x.tf"),
-		finding("null", analysis.NullCount, analysis.Error, "a.tf", "x.tf"),
-		finding("other-origin", analysis.UnknownCount, analysis.Info, "a.tf", "y.tf"),
+	findings := SortFindings([]diag.Finding{
+		finding("elsewhere", diag.UnknownCount, diag.Error, "b.tf", "x.tf"),
+		finding("warned", diag.UnknownCount, diag.Warning, "a.tf", "x.tf"),
+		finding("keys", diag.UnknownForEach, diag.Error, "a.tf", "x.tf"),
+		finding("keys", diag.UnknownForEach, diag.Error, "a.tf", "x.tf"),
+		finding("null", diag.NullCount, diag.Error, "a.tf", "x.tf"),
+		finding("other-origin", diag.UnknownCount, diag.Info, "a.tf", "y.tf"),
 	})
 	var got [][]string
 	for _, group := range GroupByCause(findings) {

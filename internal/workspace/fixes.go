@@ -11,13 +11,14 @@ import (
 	"weak"
 
 	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
 )
 
 // Fixes returns the proven fixes for a finding of a root, best first.
-func (s *Snapshot) Fixes(ctx context.Context, root Root, finding analysis.Finding) []analysis.Fix {
+func (s *Snapshot) Fixes(ctx context.Context, root Root, finding diag.Finding) []diag.Fix {
 	return s.Prover(root).Fixes(ctx, finding)
 }
 
@@ -31,16 +32,16 @@ func (s *Snapshot) Prover(root Root) Prover {
 }
 
 // Fixes returns the proven fixes for a finding, best first.
-func (p Prover) Fixes(ctx context.Context, finding analysis.Finding) []analysis.Fix {
-	if finding.Code == analysis.NotAnalysed {
+func (p Prover) Fixes(ctx context.Context, finding diag.Finding) []diag.Fix {
+	if finding.Code == diag.NotAnalysed {
 		return finding.Fixes
 	}
 	return slices.Concat(finding.Fixes, p.prover.For(ctx, finding))
 }
 
 // FixesWithoutProof returns those of Fixes that take no analysis.
-func (p Prover) FixesWithoutProof(ctx context.Context, finding analysis.Finding) []analysis.Fix {
-	if finding.Code == analysis.NotAnalysed {
+func (p Prover) FixesWithoutProof(ctx context.Context, finding diag.Finding) []diag.Fix {
+	if finding.Code == diag.NotAnalysed {
 		return finding.Fixes
 	}
 	return slices.Concat(finding.Fixes, p.prover.WithoutProof(ctx, finding))

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 )
 
 // The proof judges only count and for_each, so these edits would pass it and still be wrong.
@@ -174,7 +174,7 @@ resource "terraform_data" "log" { count = 1 }`,
 				t.Errorf("want %q in:\n%s", test.text, got)
 			}
 			fixes := o.first()
-			offered := fixes[slices.IndexFunc(fixes, func(offered analysis.Fix) bool { return offered.ID == test.id })]
+			offered := fixes[slices.IndexFunc(fixes, func(offered diag.Fix) bool { return offered.ID == test.id })]
 			equal(t, "safe", offered.Safe, test.safe)
 			if !strings.Contains(offered.Title, test.says) || test.says == "" && strings.Contains(offered.Title, "assumes") {
 				t.Errorf("the title is %q", offered.Title)

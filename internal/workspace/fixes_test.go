@@ -12,7 +12,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/fix"
 	"tfknown-ls/internal/casefile"
@@ -45,12 +45,12 @@ func caseOffers(t *testing.T, c *casefile.Case, engine string) offers {
 	return o
 }
 
-func (o offers) findings() []analysis.Finding {
+func (o offers) findings() []diag.Finding {
 	return must(o.snapshot.Analyze(o.t.Context(), o.root)).Findings
 }
 
 // first lists the fixes for the first finding.
-func (o offers) first() []analysis.Fix {
+func (o offers) first() []diag.Fix {
 	o.t.Helper()
 	findings := o.findings()
 	if len(findings) == 0 {
@@ -71,7 +71,7 @@ func (o offers) ids() []string {
 func (o offers) apply(id string) offers {
 	o.t.Helper()
 	fixes := o.first()
-	i := slices.IndexFunc(fixes, func(offered analysis.Fix) bool { return offered.ID == id })
+	i := slices.IndexFunc(fixes, func(offered diag.Fix) bool { return offered.ID == id })
 	if i < 0 {
 		o.t.Fatalf("%s is not among %v", id, o.ids())
 	}
@@ -82,7 +82,7 @@ func (o offers) apply(id string) offers {
 func (o offers) text(name string) string { return string(must(o.snapshot.File(o.path(name))).Bytes()) }
 
 // diff shows a fix, and checks that it leaves formatted files formatted.
-func (o offers) diff(offered analysis.Fix) string {
+func (o offers) diff(offered diag.Fix) string {
 	edited := o
 	edited.snapshot = must(o.snapshot.WithEdits(offered.Edits))
 	var names []string
@@ -128,7 +128,7 @@ func TestFixesMatchTheGoldenFiles(t *testing.T) {
 				}
 				suppressed := o
 				suppressed.snapshot = must(o.snapshot.WithEdits(fixes[last].Edits))
-				if slices.ContainsFunc(suppressed.findings(), func(other analysis.Finding) bool { return other.Address == finding.Address }) {
+				if slices.ContainsFunc(suppressed.findings(), func(other diag.Finding) bool { return other.Address == finding.Address }) {
 					t.Errorf("suppress leaves the finding at %s", finding.Address)
 				}
 				for _, offered := range fixes[:last] {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/lock"
 	"tfknown-ls/internal/config"
 )
@@ -13,7 +13,7 @@ import (
 // exampleFolders are where a reusable module keeps the roots that show or test it.
 var exampleFolders = []string{"example", "examples", "_example", "_examples", "test", "tests", "fixtures", "wrappers"}
 
-func (r *loadedRoot) checkLock() []analysis.Finding {
+func (r *loadedRoot) checkLock() []diag.Finding {
 	if r.target.Reusable {
 		return nil
 	}

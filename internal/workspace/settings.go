@@ -9,7 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
 )
@@ -18,7 +18,7 @@ import (
 const SettingsFile = ".tfknown.hcl"
 
 // Off is the severity of a code that is not reported.
-const Off analysis.Severity = 0
+const Off diag.Severity = 0
 
 // Settings is a settings file. Without one, all is empty.
 type Settings struct {
@@ -26,7 +26,7 @@ type Settings struct {
 	// Engine is the zero Engine when not set.
 	Engine     dialect.Engine
 	FirstApply bool
-	Severities map[analysis.Code]analysis.Severity
+	Severities map[diag.Code]diag.Severity
 	// Excludes are patterns relative to the file's folder.
 	Excludes    []string
 	SchemaFiles []NamedFile

@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
@@ -24,7 +24,7 @@ const settingsVersion = 1
 func parseSettings(file *source.File) *Settings {
 	settings := &Settings{
 		Path:       file.Path,
-		Severities: map[analysis.Code]analysis.Severity{},
+		Severities: map[diag.Code]diag.Severity{},
 		Roots:      map[string]*RootSettings{},
 	}
 	body, problems := config.ParseBody(file)
@@ -91,19 +91,19 @@ func (p settingsParser) severities(expr hcl.Expression) {
 		severity, known := ParseSeverity(name)
 		switch {
 		case !codeOK || !nameOK:
-		case !slices.Contains(analysis.Codes, analysis.Code(code)):
+		case !slices.Contains(diag.Codes, diag.Code(code)):
 			p.reject(pair.Key.Range(), "%q is not a code; `tfknown-ls explain` lists them.", code)
 		case !known:
 			p.reject(pair.Value.Range(), "%q is not a severity: write error, warning, info, hint or off.", name)
 		default:
-			p.Severities[analysis.Code(code)] = severity
+			p.Severities[diag.Code(code)] = severity
 		}
 	}
 }
 
 // ParseSeverity reads the name of a severity, or "off".
-func ParseSeverity(name string) (analysis.Severity, bool) {
-	for severity := Off; severity <= analysis.Error; severity++ {
+func ParseSeverity(name string) (diag.Severity, bool) {
+	for severity := Off; severity <= diag.Error; severity++ {
 		if severity.String() == name {
 			return severity, true
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
 )
@@ -36,7 +36,7 @@ type ignore struct {
 	first, last int
 }
 
-func (s *suppressor) suppresses(finding analysis.Finding) bool {
+func (s *suppressor) suppresses(finding diag.Finding) bool {
 	covered := func(where hcl.Range) bool {
 		return where.Filename != "" && s.in(where.Filename).covers(finding.Code, where)
 	}
@@ -124,7 +124,7 @@ func (s *suppressions) lastLineOf(line int) int {
 	return last
 }
 
-func (s *suppressions) covers(code analysis.Code, where hcl.Range) bool {
+func (s *suppressions) covers(code diag.Code, where hcl.Range) bool {
 	return slices.ContainsFunc(s.ignores, func(ignore ignore) bool {
 		return ignore.first <= where.End.Line && where.Start.Line <= ignore.last && slices.Contains(ignore.codes, string(code))
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
@@ -82,7 +83,7 @@ func (v view) loadRoot(root Root) (*loadedRoot, error) {
 		Module:         module,
 		Reusable:       !v.isDeclaredRoot(root.Dir) && !r.looksLikeRoot(module),
 		FirstApply:     v.options.FirstApply || settings.FirstApply,
-		NullableInputs: settings.Severities[analysis.NullableInput] != Off,
+		NullableInputs: settings.Severities[diag.NullableInput] != Off,
 		Providers:      r.providers(),
 		Sources:        r.sources,
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/source"
@@ -102,7 +102,7 @@ func newAnalyser(f *testing.F) func(*testing.T, string) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if slices.ContainsFunc(analysed.Findings, func(f analysis.Finding) bool { return f.Message == "" || f.Range.Filename != path }) {
+			if slices.ContainsFunc(analysed.Findings, func(f diag.Finding) bool { return f.Message == "" || f.Range.Filename != path }) {
 				t.Errorf("a finding lacks a message or a place: %v", analysed.Findings)
 			}
 			if _, err := snapshot.Inspect(t.Context(), root, path, len("locals { ")); err != nil {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/test/example"
 )
 
@@ -27,7 +27,7 @@ func TestExamples(t *testing.T) {
 }
 
 func TestEachCodeHasAPageThatOpensWithAFailingAndAFixedExample(t *testing.T) {
-	for _, code := range analysis.Codes {
+	for _, code := range diag.Codes {
 		page := example.Run(t, t.TempDir(), "explain", string(code))
 		examples := examplesIn(t, page)
 		switch {
@@ -44,7 +44,7 @@ func TestEachCodeHasAPageThatOpensWithAFailingAndAFixedExample(t *testing.T) {
 // forEachExample runs a subtest for each HCL block of the pages whose blocks are whole configurations.
 func forEachExample(t *testing.T, test func(*testing.T, *example.Example)) {
 	pages := []string{"evaluation", "limits", "state"}
-	for _, code := range analysis.Codes {
+	for _, code := range diag.Codes {
 		pages = append(pages, "rules/"+string(code))
 	}
 	for _, page := range pages {

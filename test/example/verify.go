@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/casefile"
 	"tfknown-ls/internal/cli"
 	"tfknown-ls/internal/workspace"
@@ -93,14 +93,14 @@ func Check(t testing.TB, dir string, flags ...string) []casefile.Diagnostic {
 }
 
 // Inspect returns what a hover at a byte of a file says, for every root that uses the file.
-func Inspect(t testing.TB, dir, file string, offset int) []analysis.Insight {
+func Inspect(t testing.TB, dir, file string, offset int) []diag.Insight {
 	t.Helper()
 	snapshot, path := workspace.New(workspace.Options{Folders: []string{dir}}), filepath.Join(dir, file)
 	index, err := snapshot.Index(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
-	var all []analysis.Insight
+	var all []diag.Insight
 	for _, root := range index.RootsReaching(filepath.Dir(path)) {
 		insights, err := snapshot.Inspect(t.Context(), root, path, offset)
 		if err != nil {

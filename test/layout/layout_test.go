@@ -24,7 +24,7 @@ var rows = [][]string{
 	{"internal/workspace"},
 	{"internal/analysis/fix", "internal/analysis/lock"},
 	{"internal/analysis"},
-	{"internal/analysis/eval"},
+	{"internal/analysis/eval", "internal/analysis/diag"},
 	{"internal/analysis/value"},
 	{"internal/analysis/funcs", "internal/analysis/provider"},
 	{"internal/analysis/dialect"},

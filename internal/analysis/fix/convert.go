@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -17,7 +17,7 @@ func (p *problem) convertType() []candidate {
 		return nil
 	}
 	site := argument.Expr
-	if p.Code == analysis.InvalidCount {
+	if p.Code == diag.InvalidCount {
 		return p.toNumber(site)
 	}
 	const asText = "Convert the elements to strings"

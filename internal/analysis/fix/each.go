@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/source"
 )
@@ -70,8 +70,8 @@ func (p *problem) runsAtDestroy(nested *hclsyntax.Block) bool {
 // itself, or that has just the one call.
 func (k *keying) servesAllCallers() bool {
 	module := k.moduleOf(k.block)
-	enters := slices.IndexFunc(k.Hops, func(hop analysis.Hop) bool { return hop.Kind == value.Argument && hop.Dir == module.Dir })
-	if !k.rekeyed || !slices.ContainsFunc(k.Hops[:max(0, enters)], func(hop analysis.Hop) bool { return slices.Contains(k.changes, hop.Range) }) {
+	enters := slices.IndexFunc(k.Hops, func(hop diag.Hop) bool { return hop.Kind == value.Argument && hop.Dir == module.Dir })
+	if !k.rekeyed || !slices.ContainsFunc(k.Hops[:max(0, enters)], func(hop diag.Hop) bool { return slices.Contains(k.changes, hop.Range) }) {
 		return true
 	}
 	calls, ok := k.callsOf(module)

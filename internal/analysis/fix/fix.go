@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
 )
@@ -67,26 +68,26 @@ func NewProver(project Project) *Prover { return &Prover{project: project} }
 func (pv *Prover) Work() int { return int(pv.work.Load()) }
 
 // For returns the proven fixes for a finding, best first.
-func (pv *Prover) For(ctx context.Context, finding analysis.Finding) []analysis.Fix {
+func (pv *Prover) For(ctx context.Context, finding diag.Finding) []diag.Fix {
 	return pv.from(ctx, finding, recipesFor(finding.Code))
 }
 
 // WithoutProof returns only the fixes that need no analysis.
-func (pv *Prover) WithoutProof(ctx context.Context, finding analysis.Finding) []analysis.Fix {
+func (pv *Prover) WithoutProof(ctx context.Context, finding diag.Finding) []diag.Fix {
 	return pv.from(ctx, finding, nil)
 }
 
-func (pv *Prover) from(ctx context.Context, finding analysis.Finding, recipes []recipe) []analysis.Fix {
+func (pv *Prover) from(ctx context.Context, finding diag.Finding, recipes []recipe) []diag.Fix {
 	p := newProblem(ctx, pv.project, &pv.forest, finding)
 	if p == nil || ctx.Err() != nil {
 		return nil
 	}
-	var fixes []analysis.Fix
+	var fixes []diag.Fix
 	proof := &proof{original: p}
 	for _, r := range recipes {
 		fix, proven := proof.first(r)
 		// With sequels, two recipes may come to the same end.
-		repeats := func(other analysis.Fix) bool { return other.ID == fix.ID || slices.Equal(other.Edits, fix.Edits) }
+		repeats := func(other diag.Fix) bool { return other.ID == fix.ID || slices.Equal(other.Edits, fix.Edits) }
 		if proven && !slices.ContainsFunc(fixes, repeats) {
 			fixes = append(fixes, fix)
 		}

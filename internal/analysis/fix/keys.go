@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -122,8 +122,8 @@ func (k *keying) computedPart(loop *hclsyntax.ForExpr) hclsyntax.Expression {
 // flowsWhole reports whether the map that an expression is a part of, or is, reaches the site as it
 // is, or through the given functions.
 func (k *keying) flowsWhole(from hclsyntax.Expression, functions ...string) bool {
-	i := slices.IndexFunc(k.Hops, func(hop analysis.Hop) bool { return hop.Range == from.Range() })
-	return !slices.ContainsFunc(k.Hops[i+1:], func(hop analysis.Hop) bool {
+	i := slices.IndexFunc(k.Hops, func(hop diag.Hop) bool { return hop.Range == from.Range() })
+	return !slices.ContainsFunc(k.Hops[i+1:], func(hop diag.Hop) bool {
 		passes := hop.Kind == value.Reference || hop.Kind == value.Argument || hop.Kind == value.Output ||
 			hop.Kind == value.Function && slices.Contains(functions, hop.Name)
 		return !passes && !covers(from.Range(), hop.Range)
@@ -203,7 +203,7 @@ func (p *problem) takesAnything(expr hclsyntax.Expression) bool {
 
 // ofSet makes a map of the set or list that the failing module gives to for_each.
 func (k *keying) ofSet(site hclsyntax.Expression) bool {
-	if k.Code == analysis.InvalidForEach && k.meansPositions(site) {
+	if k.Code == diag.InvalidForEach && k.meansPositions(site) {
 		k.oldKey = "each.key"
 	}
 	if length := k.lengthOf(site); length != "" {
@@ -234,7 +234,7 @@ func (k *keying) keyed(expr hclsyntax.Expression, depth int) bool {
 		k.edits = append(k.edits, replace(expr.Range(), "{}"))
 		return true
 	}
-	if definition := k.definition(expr); definition != nil && depth < maxDepth && k.carries(expr) && k.Code != analysis.InvalidForEach {
+	if definition := k.definition(expr); definition != nil && depth < maxDepth && k.carries(expr) && k.Code != diag.InvalidForEach {
 		k.rekeyed = true
 		return k.keyed(definition, depth+1)
 	}

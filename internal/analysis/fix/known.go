@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -188,7 +188,7 @@ func (p *problem) lengthOfSource() []candidate {
 	r := p.newRoute()
 	r.keepLists(nil)
 	edits, ok := r.confined()
-	isCounted := slices.ContainsFunc(p.Hops, func(hop analysis.Hop) bool { return hop.Kind == value.Function && hop.Name == "length" })
+	isCounted := slices.ContainsFunc(p.Hops, func(hop diag.Hop) bool { return hop.Kind == value.Function && hop.Name == "length" })
 	for _, source := range p.expressionsAt(value.ForSource) {
 		if loop, ok := p.parent(source).(*hclsyntax.ForExpr); ok && loop.KeyVar == "" && loop.KeyExpr != nil {
 			isCounted = true

@@ -5,14 +5,14 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/source"
 )
 
 // keepLoopKeys mends the loops that a set reaches after the route has made a list of it: their key
 // variable was the element, and would now be its position. It reports false if it cannot.
 func (r *route) keepLoopKeys() bool {
-	from := slices.IndexFunc(r.Hops, func(hop analysis.Hop) bool { return slices.Contains(r.listed, hop.Range) })
+	from := slices.IndexFunc(r.Hops, func(hop diag.Hop) bool { return slices.Contains(r.listed, hop.Range) })
 	if from < 0 {
 		return true
 	}
@@ -30,7 +30,7 @@ func (r *route) keepLoopKeys() bool {
 }
 
 // loopsOver lists the for expressions whose collection some hops lie in.
-func (p *problem) loopsOver(hops []analysis.Hop) []*hclsyntax.ForExpr {
+func (p *problem) loopsOver(hops []diag.Hop) []*hclsyntax.ForExpr {
 	var loops []*hclsyntax.ForExpr
 	for _, hop := range hops {
 		for node := p.nodeAt(hop.Range); node != nil; node = p.parent(node) {

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -59,7 +59,7 @@ func (p *problem) assertNotNull() []candidate {
 }
 
 // testsForNull reports whether a hop is a test against null, or the splat of a string, which is one too.
-func (p *problem) testsForNull(hop analysis.Hop) bool {
+func (p *problem) testsForNull(hop diag.Hop) bool {
 	if hop.Kind != value.Reference {
 		return hop.Kind == value.NullTest
 	}
@@ -105,7 +105,7 @@ func (p *problem) isAsserted(expr hclsyntax.Expression) bool {
 // triedBefore reports whether the value came through try on its way to an expression.
 func (p *problem) triedBefore(expr hclsyntax.Expression) bool {
 	tried := p.hop(value.Try)
-	return tried >= 0 && slices.ContainsFunc(p.Hops[tried+1:], func(hop analysis.Hop) bool { return covers(expr.Range(), hop.Range) })
+	return tried >= 0 && slices.ContainsFunc(p.Hops[tried+1:], func(hop diag.Hop) bool { return covers(expr.Range(), hop.Range) })
 }
 
 // fallbackAround returns the call by which an author allows for a value's being missing, or nil.

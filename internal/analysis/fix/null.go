@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -218,7 +218,7 @@ func (p *problem) nothingAt(expr hclsyntax.Expression) []string {
 // dropNullElements filters the set that is given to for_each.
 func (p *problem) dropNullElements(sink hclsyntax.Expression) []candidate {
 	const title = "Leave out the elements that are null"
-	if p.Code != analysis.NullForEach || sink != p.site() {
+	if p.Code != diag.NullForEach || sink != p.site() {
 		return nil
 	}
 	call := callOf(sink, "toset")

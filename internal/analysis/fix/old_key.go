@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/source"
 )
 
@@ -88,7 +88,7 @@ func (k *keying) isBlended(loop *hclsyntax.ForExpr) bool {
 			last = i
 		}
 	}
-	return k.hasRival(loop) || slices.ContainsFunc(k.Hops[last+1:], func(hop analysis.Hop) bool {
+	return k.hasRival(loop) || slices.ContainsFunc(k.Hops[last+1:], func(hop diag.Hop) bool {
 		expr := k.exprAt(hop.Range)
 		return expr != nil && k.hasRival(expr)
 	})

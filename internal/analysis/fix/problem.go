@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -18,7 +19,7 @@ import (
 
 // problem is a finding with the code that it is about.
 type problem struct {
-	analysis.Finding
+	diag.Finding
 	ctx     context.Context
 	project Project
 	target  *analysis.Target
@@ -37,7 +38,7 @@ type placed struct {
 }
 
 // newProblem returns nil if the root cannot be read.
-func newProblem(ctx context.Context, project Project, shared *forest, finding analysis.Finding) *problem {
+func newProblem(ctx context.Context, project Project, shared *forest, finding diag.Finding) *problem {
 	target, err := project.Target()
 	if err != nil {
 		return nil
@@ -127,7 +128,7 @@ func (p *problem) editable(at hcl.Range) bool {
 }
 
 func (p *problem) isHint() bool {
-	return p.Code == analysis.FragileInput || p.Code == analysis.NullableInput
+	return p.Code == diag.FragileInput || p.Code == diag.NullableInput
 }
 
 // site returns the failing argument's expression, or nil if it cannot be edited.
@@ -140,7 +141,7 @@ func (p *problem) site() hclsyntax.Expression {
 
 // hop returns the index of the first hop of one of the kinds, or -1.
 func (p *problem) hop(kinds ...value.StepKind) int {
-	return slices.IndexFunc(p.Hops, func(hop analysis.Hop) bool { return slices.Contains(kinds, hop.Kind) })
+	return slices.IndexFunc(p.Hops, func(hop diag.Hop) bool { return slices.Contains(kinds, hop.Kind) })
 }
 
 // expressionsAt lists the editable expressions of the hops of some kinds, from the origin on.
@@ -158,7 +159,7 @@ func (p *problem) expressionsAt(kinds ...value.StepKind) []hclsyntax.Expression 
 
 // carries reports whether the failing value passes through a reference in an expression.
 func (p *problem) carries(expr hclsyntax.Expression) bool {
-	return slices.ContainsFunc(p.Hops, func(hop analysis.Hop) bool { return hop.Kind == value.Reference && covers(expr.Range(), hop.Range) })
+	return slices.ContainsFunc(p.Hops, func(hop diag.Hop) bool { return hop.Kind == value.Reference && covers(expr.Range(), hop.Range) })
 }
 
 // assumingNothing returns the problem without its hops, so that no value counts as the one that fails.

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -47,7 +47,7 @@ func (p *problem) needsOrdering(waiting *hclsyntax.Block, entry hclsyntax.Expres
 		}
 		// Large modules are full of lookups that are switched off, so those count only if the failure is theirs.
 		isOptional := reader.Count != nil || reader.ForEach != nil || reader.Enabled != nil
-		if isOptional && !slices.ContainsFunc(p.Hops, func(hop analysis.Hop) bool { return hop.Kind == value.Deferred && covers(hop.Range, reader.Header) }) {
+		if isOptional && !slices.ContainsFunc(p.Hops, func(hop diag.Hop) bool { return hop.Kind == value.Deferred && covers(hop.Range, reader.Header) }) {
 			return false
 		}
 		return slices.ContainsFunc(producers, func(producer *config.Block) bool { return mayRead(reader, producer) })

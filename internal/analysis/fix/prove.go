@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 )
 
 // maxCandidates bounds the ways in which one recipe is tried for one finding.
@@ -24,19 +25,19 @@ type proof struct {
 }
 
 // first returns the first of a recipe's candidates that removes the finding and harms nothing.
-func (pr *proof) first(r recipe) (analysis.Fix, bool) {
+func (pr *proof) first(r recipe) (diag.Fix, bool) {
 	candidates := r.propose(pr.original)
 	for _, c := range candidates[:min(len(candidates), maxCandidates)] {
 		if fix, proven := pr.attempt(r, c); proven {
 			return fix, true
 		}
 	}
-	return analysis.Fix{}, false
+	return diag.Fix{}, false
 }
 
 // attempt applies a candidate, and goes on with each further cause that comes to light.
-func (pr *proof) attempt(first recipe, c candidate) (analysis.Fix, bool) {
-	fix := analysis.Fix{ID: first.id, Safe: true}
+func (pr *proof) attempt(first recipe, c candidate) (diag.Fix, bool) {
+	fix := diag.Fix{ID: first.id, Safe: true}
 	changes, rounds := drafts{}, map[string]int{}
 	var titles []string
 	for p, r := pr.original, first; ; {
@@ -133,7 +134,7 @@ func (pr *proof) apply(p *problem, changes drafts, c candidate) (Project, *analy
 
 // remaining returns what is still said about the finding's block or variable. That an older engine
 // would refuse the mended block does not count, unless that was the finding.
-func (pr *proof) remaining(after *analysis.Result) *analysis.Finding {
+func (pr *proof) remaining(after *analysis.Result) *diag.Finding {
 	finding := &pr.original.Finding
 	for i, other := range after.Findings {
 		if subjectOf(other) == subjectOf(*finding) && (!onOlderEngine(after, other) || onOlderEngine(pr.before, *finding)) {
@@ -149,7 +150,7 @@ func (pr *proof) settled(after *analysis.Result) bool {
 		return true
 	}
 	verdict := verdicts(after)[withoutKeys(pr.original.Address)]
-	return verdict == analysis.Known || verdict == analysis.Opaque
+	return verdict == diag.Known || verdict == diag.Opaque
 }
 
 // Harms reports whether an edit has made anything worse in a root. A failure that another one used
@@ -157,15 +158,15 @@ func (pr *proof) settled(after *analysis.Result) bool {
 func Harms(before, after *analysis.Result) bool {
 	was := verdicts(before)
 	hidden := func(address string) bool {
-		for ; was[address] < analysis.Unsure; address = address[:strings.LastIndexByte(address, '.')] {
-			if was[address] != analysis.Unreached || !strings.Contains(address, ".") {
+		for ; was[address] < diag.Unsure; address = address[:strings.LastIndexByte(address, '.')] {
+			if was[address] != diag.Unreached || !strings.Contains(address, ".") {
 				return false
 			}
 		}
 		return true
 	}
 	for address, verdict := range verdicts(after) {
-		if verdict >= analysis.Unsure && !hidden(address) {
+		if verdict >= diag.Unsure && !hidden(address) {
 			return true
 		}
 	}
@@ -186,24 +187,24 @@ func Harms(before, after *analysis.Result) bool {
 
 // subject identifies a finding across edits. The code is empty for every failure of a site.
 type subject struct {
-	code    analysis.Code
+	code    diag.Code
 	address string
 }
 
-func subjectOf(finding analysis.Finding) subject {
-	if finding.Site.Filename != "" && finding.Code != analysis.FragileInput && finding.Code != analysis.NullableInput {
+func subjectOf(finding diag.Finding) subject {
+	if finding.Site.Filename != "" && finding.Code != diag.FragileInput && finding.Code != diag.NullableInput {
 		return subject{address: withoutKeys(finding.Address)}
 	}
 	return subject{finding.Code, withoutKeys(finding.Address)}
 }
 
-func onOlderEngine(result *analysis.Result, finding analysis.Finding) bool {
+func onOlderEngine(result *analysis.Result, finding diag.Finding) bool {
 	key := subjectOf(finding)
-	return key.code == "" && verdicts(result)[key.address] != analysis.Failing
+	return key.code == "" && verdicts(result)[key.address] != diag.Failing
 }
 
-func verdicts(result *analysis.Result) map[string]analysis.Verdict {
-	byAddress := make(map[string]analysis.Verdict, len(result.Sites))
+func verdicts(result *analysis.Result) map[string]diag.Verdict {
+	byAddress := make(map[string]diag.Verdict, len(result.Sites))
 	for _, site := range result.Sites {
 		address := withoutKeys(site.Address)
 		byAddress[address] = max(byAddress[address], site.Verdict)

@@ -3,7 +3,7 @@ package fix
 import (
 	"slices"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 )
 
 var (
@@ -37,22 +37,22 @@ var sequels = map[string][]recipe{
 
 // recipesFor lists the recipes for a code, best first: those that remove the cause, then those that
 // stay within an expression, then those that change an interface, and last those that change addresses.
-func recipesFor(code analysis.Code) []recipe {
+func recipesFor(code diag.Code) []recipe {
 	switch code {
-	case analysis.UnknownCount, analysis.UnknownForEach, analysis.UnknownEnabled:
+	case diag.UnknownCount, diag.UnknownForEach, diag.UnknownEnabled:
 		return []recipe{
 			addMovedBlock, shortCircuit, useKnownValue, removeDependsOn, readThroughLocal, usePlanTimestamp,
 			assertNotNull, tryToLookup, addFlagVariable, wrapInObject, staticKeys,
 		}
-	case analysis.NullCount, analysis.NullForEach, analysis.NullEnabled:
+	case diag.NullCount, diag.NullForEach, diag.NullEnabled:
 		return []recipe{shortCircuit, setNullableFalse, guardNull}
-	case analysis.SensitiveForEach:
+	case diag.SensitiveForEach:
 		return []recipe{nonsensitiveKeys}
-	case analysis.InvalidCount, analysis.InvalidForEach:
+	case diag.InvalidCount, diag.InvalidForEach:
 		return []recipe{convertType, staticKeys}
-	case analysis.FragileInput:
+	case diag.FragileInput:
 		return []recipe{addFlagVariable, wrapInObject, staticKeys, useKnownValue}
-	case analysis.NullableInput:
+	case diag.NullableInput:
 		return []recipe{setNullableFalse}
 	}
 	return nil
@@ -61,7 +61,7 @@ func recipesFor(code analysis.Code) []recipe {
 // IDs lists the ids of the fixes for plan failures and hints, without Suppress.
 func IDs() []string {
 	var ids []string
-	for _, code := range analysis.Codes {
+	for _, code := range diag.Codes {
 		for _, r := range recipesFor(code) {
 			ids = append(ids, r.id)
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
@@ -83,8 +83,8 @@ func (r *route) strip(call *hclsyntax.FunctionCallExpr, effect string) {
 }
 
 // isOnlyCounted reports whether the hops lead to length within the module.
-func (r *route) isOnlyCounted(hops []analysis.Hop) bool {
-	next := slices.IndexFunc(hops, func(hop analysis.Hop) bool { return hop.Kind != value.Reference })
+func (r *route) isOnlyCounted(hops []diag.Hop) bool {
+	next := slices.IndexFunc(hops, func(hop diag.Hop) bool { return hop.Kind != value.Reference })
 	return next >= 0 && hops[next].Kind == value.Function && hops[next].Name == "length"
 }
 

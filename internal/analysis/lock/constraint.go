@@ -10,7 +10,7 @@ import (
 	"github.com/apparentlymart/go-versions/versions"
 	"github.com/apparentlymart/go-versions/versions/constraints"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/source"
 )
 
@@ -87,14 +87,14 @@ func canAllBeMet(all []constraint) bool {
 
 // matchLockedVersion rewrites a constraint to allow the version, in its own style if that works and
 // else as a pin. It is not safe: the constraint may be there because the module needs it.
-func matchLockedVersion(blamed constraint, all []constraint, version versions.Version) []analysis.Fix {
+func matchLockedVersion(blamed constraint, all []constraint, version versions.Version) []diag.Fix {
 	for _, text := range []string{relax(blamed.text, version), version.String()} {
 		spec, ok := parseConstraint(text)
 		changed := slices.Clone(all)
 		isBlamed := func(c constraint) bool { return c.span == blamed.span }
 		changed[slices.IndexFunc(changed, isBlamed)].spec = spec
 		if ok && text != "" && !slices.ContainsFunc(excluding(changed, version), isBlamed) {
-			return []analysis.Fix{{
+			return []diag.Fix{{
 				ID:    "match-locked-version",
 				Title: fmt.Sprintf("Change the constraint to %q, which allows the locked version", text),
 				Edits: []source.Edit{{Range: blamed.span, Text: strconv.Quote(text)}},

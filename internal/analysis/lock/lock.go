@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
 )
 
@@ -25,7 +26,7 @@ type Input struct {
 
 // Check returns the lock-mismatch, lock-missing-provider and lock-not-shared findings of a root,
 // with their fixes.
-func Check(input Input) []analysis.Finding {
+func Check(input Input) []diag.Finding {
 	wantsSharing := input.LockIgnored && !input.IsExampleOfModule
 	if input.Target.Reusable || input.Lock == nil && !wantsSharing {
 		return nil
@@ -45,12 +46,12 @@ func Check(input Input) []analysis.Finding {
 type checker struct {
 	Input
 	tree     *tree
-	findings []analysis.Finding
+	findings []diag.Finding
 }
 
 func (c *checker) checkLocked(required *requirement) {
 	if locked, ok := c.Lock.Providers[required.address.String()]; ok {
-		c.checkVersion(required, locked, analysis.Error, "init and plan both fail")
+		c.checkVersion(required, locked, diag.Error, "init and plan both fail")
 		return
 	}
 	// The other engine wrote the lock file, so it is likely the one that runs here too.
@@ -58,24 +59,24 @@ func (c *checker) checkLocked(required *requirement) {
 	elsewhere := required.address
 	elsewhere.Hostname = registryHost(other)
 	if locked, ok := c.Lock.Providers[elsewhere.String()]; ok && required.usesDefaultHost {
-		c.checkVersion(required, locked, analysis.Warning, fmt.Sprintf("init and plan both fail with %s, which wrote that entry", other.Title()))
+		c.checkVersion(required, locked, diag.Warning, fmt.Sprintf("init and plan both fail with %s, which wrote that entry", other.Title()))
 		return
 	}
 	// Not an error: the plain init that comes before most plans adds the entry.
-	finding := c.newFinding(analysis.LockMissingProvider, analysis.Warning, required.place, "provider "+required.name()+" is required here")
+	finding := c.newFinding(diag.LockMissingProvider, diag.Warning, required.place, "provider "+required.name()+" is required here")
 	finding.Message = fmt.Sprintf("The lock file has no entry for provider %s: plan fails until init adds one, and init -lockfile=readonly fails.", required.name())
 	finding.Advice = "Run init, then commit .terraform.lock.hcl."
 	c.findings = append(c.findings, finding)
 }
 
-func (c *checker) checkVersion(required *requirement, locked config.LockedProvider, severity analysis.Severity, consequence string) {
+func (c *checker) checkVersion(required *requirement, locked config.LockedProvider, severity diag.Severity, consequence string) {
 	version, ok := parseVersion(locked.Version)
 	if !ok {
 		return
 	}
 	for _, constraint := range excluding(required.constraints, version) {
-		finding := c.newFinding(analysis.LockMismatch, severity, constraint.place, fmt.Sprintf("the constraint %q excludes %s", constraint.text, version))
-		origin := analysis.Step{Range: locked.Range, Message: fmt.Sprintf("the lock file selects %s %s", required.name(), version)}
+		finding := c.newFinding(diag.LockMismatch, severity, constraint.place, fmt.Sprintf("the constraint %q excludes %s", constraint.text, version))
+		origin := diag.Step{Range: locked.Range, Message: fmt.Sprintf("the lock file selects %s %s", required.name(), version)}
 		finding.Trace = slices.Insert(finding.Trace, 0, origin)
 		finding.Message = fmt.Sprintf("The lock file selects %s %s, which the constraint %q%s excludes: %s.",
 			required.name(), version, constraint.text, constraint.inModule(), consequence)
@@ -112,7 +113,7 @@ func (c *checker) checkShared() {
 	if names == nil {
 		return
 	}
-	finding := c.newFinding(analysis.LockNotShared, analysis.Info, at, "this allows more than one version")
+	finding := c.newFinding(diag.LockNotShared, diag.Info, at, "this allows more than one version")
 	finding.Message = fmt.Sprintf("Git ignores the lock file and no constraint pins %s, so a pipeline can select another version than this machine does.",
 		strings.Join(names, ", "))
 	finding.Advice = "Stop ignoring .terraform.lock.hcl (ignore .terraform/ rather than .terraform*), and commit it."
@@ -120,13 +121,13 @@ func (c *checker) checkShared() {
 }
 
 // newFinding starts a finding about a place. In a downloaded module, the user acts at their own call.
-func (c *checker) newFinding(code analysis.Code, severity analysis.Severity, at place, lastStep string) analysis.Finding {
-	finding := analysis.Finding{Code: code, Severity: severity, Root: c.Target.Module.Dir, Address: at.moduleAddress()}
+func (c *checker) newFinding(code diag.Code, severity diag.Severity, at place, lastStep string) diag.Finding {
+	finding := diag.Finding{Code: code, Severity: severity, Root: c.Target.Module.Dir, Address: at.moduleAddress()}
 	for _, call := range at.calls {
 		finding.Calls = append(finding.Calls, call.Header)
-		finding.Trace = append(finding.Trace, analysis.Step{Range: call.Header, Message: call.Address + " is called here"})
+		finding.Trace = append(finding.Trace, diag.Step{Range: call.Header, Message: call.Address + " is called here"})
 	}
-	finding.Trace = append(finding.Trace, analysis.Step{Range: at.span, Message: lastStep})
+	finding.Trace = append(finding.Trace, diag.Step{Range: at.span, Message: lastStep})
 	for _, span := range slices.Concat(finding.Calls, []hcl.Range{at.span}) {
 		if finding.Range.Filename == "" || c.Target.Sources.Editable(span.Filename) {
 			finding.Range, finding.Sink = span, span

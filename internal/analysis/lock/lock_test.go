@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
@@ -59,7 +60,7 @@ func locking(version string) string {
 	return fmt.Sprintf("-- .terraform.lock.hcl --\nprovider \"registry.terraform.io/hashicorp/aws\" { version = %q }\n", version)
 }
 
-func summary(findings []analysis.Finding) string {
+func summary(findings []diag.Finding) string {
 	var lines []string
 	for _, finding := range findings {
 		line := fmt.Sprintf("%s %s %s:%d", finding.Severity, finding.Code, finding.Range.Filename[1:], finding.Range.Start.Line)

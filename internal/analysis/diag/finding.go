@@ -1,4 +1,6 @@
-package analysis
+// Package diag holds what an analysis tells the user: findings, their codes and fixes, and the
+// verdict on each site.
+package diag
 
 import (
 	"github.com/hashicorp/hcl/v2"

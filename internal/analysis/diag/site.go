@@ -1,4 +1,4 @@
-package analysis
+package diag
 
 import "github.com/hashicorp/hcl/v2"
 
