@@ -19,7 +19,7 @@ type clientAbilities struct {
 	markdown bool
 
 	actionLiterals, preferredActions, actionData bool
-	documentChanges, createFiles                 bool
+	applyEdits, documentChanges, createFiles     bool
 
 	progress, watchFiles                 bool
 	configuration, registerConfiguration bool
@@ -42,6 +42,7 @@ func readAbilities(client *protocol.ClientCapabilities) clientAbilities {
 		actionLiterals:        actions.CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,
 		preferredActions:      orZero(actions.IsPreferredSupport),
 		actionData:            orZero(actions.DataSupport),
+		applyEdits:            orZero(workspace.ApplyEdit),
 		documentChanges:       orZero(edits.DocumentChanges),
 		progress:              orZero(orZero(client.Window).WorkDoneProgress),
 		watchFiles:            orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),
@@ -77,9 +78,11 @@ func serverCapabilities(can clientAbilities) protocol.ServerCapabilities {
 	if can.pull {
 		capabilities.DiagnosticProvider = &protocol.DiagnosticOptions{Identifier: new(diagnosticSource), InterFileDependencies: true}
 	}
-	capabilities.CodeActionProvider = protocol.Boolean(true)
 	if can.actionLiterals {
 		capabilities.CodeActionProvider = &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}}
+	} else if can.applyEdits {
+		capabilities.CodeActionProvider = protocol.Boolean(true)
+		capabilities.ExecuteCommandProvider.Commands = []string{applyFixCommand}
 	}
 	return capabilities
 }

@@ -34,6 +34,9 @@ func (s *server) codeAction(params *protocol.CodeActionParams) (any, error) {
 	if only := params.Context.Only; len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) && !slices.Contains(only, "") {
 		return actions, nil
 	}
+	if !s.can.actionLiterals && !s.can.applyEdits {
+		return actions, nil
+	}
 	return s.inquire(params.TextDocument, func(ctx context.Context, q *inquiry) (any, error) {
 		var offered []diag.Fix
 		for _, found := range q.marksOn(params.Range) {
@@ -60,6 +63,9 @@ func (s *server) codeAction(params *protocol.CodeActionParams) (any, error) {
 				}
 				actions = append(actions, action)
 			}
+		}
+		if !s.can.actionLiterals {
+			return asCommands(actions), ctx.Err()
 		}
 		return actions, ctx.Err()
 	})

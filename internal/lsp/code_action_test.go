@@ -34,6 +34,39 @@ func TestEveryOfferedFixRemovesTheDiagnostic(t *testing.T) {
 	}
 }
 
+func TestAClientWithoutLiteralsGetsCommands(t *testing.T) {
+	type command struct {
+		Title, Command string
+		Arguments      []any
+		Edit           any
+	}
+	offered := func(s *session) (commands []command) {
+		s.Open("main.tf")
+		params := s.Document("main.tf")
+		params["range"], params["context"] = s.Find("main.tf", callerArgument), object{"diagnostics": []int{}}
+		s.Call("textDocument/codeAction", params, &commands)
+		return commands
+	}
+	if got := offered(start(t, callerAndChild(), object{"capabilities": object{}})); len(got) > 0 {
+		t.Errorf("a client that can apply nothing is offered %+v", got)
+	}
+
+	s := start(t, callerAndChild(), object{"capabilities": object{"workspace": object{"applyEdit": true}}})
+	first := offered(s)[0]
+	if first.Title == "" || first.Edit != nil {
+		t.Fatalf("not a command: %+v", first)
+	}
+	run := object{"command": first.Command, "arguments": first.Arguments}
+	s.Answer("workspace/applyEdit", object{"applied": false})
+	s.expectError("workspace/executeCommand", run, requestFailed)
+	s.Answer("workspace/applyEdit", object{"applied": true})
+	s.Call("workspace/executeCommand", run, nil)
+	var asked struct{ Edit lsptest.WorkspaceEdit }
+	s.Decode(s.Await("the edit", func(m lsptest.Message) bool { return m.Method == "workspace/applyEdit" }).Params, &asked)
+	s.Apply(asked.Edit)
+	s.expect("main.tf")
+}
+
 func TestNoFixesAwayFromAMarkOrInAHalfTypedFile(t *testing.T) {
 	s := start(t, callerAndChild(), nil)
 	s.Open("main.tf")

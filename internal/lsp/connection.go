@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync"
 
@@ -48,7 +49,10 @@ func (c *connection) receive(frames *frameReader) {
 		if err == nil {
 			message, err = jsonrpc2.DecodeMessage(body)
 		}
-		if _, malformed := errors.AsType[*jsonrpc2.Error](err); malformed {
+		if skipped, oversized := errors.AsType[*oversizedMessage](err); oversized {
+			c.refuse(skipped)
+			continue
+		} else if _, malformed := errors.AsType[*jsonrpc2.Error](err); malformed {
 			c.reply(jsonrpc2.ID{}, nil, err)
 			continue
 		} else if err != nil {
@@ -117,6 +121,13 @@ func (c *connection) reply(id jsonrpc2.ID, result any, err error) {
 
 func (c *connection) notify(method string, params any) {
 	c.send(jsonrpc2.AppendNotification(nil, method, encode(params)))
+}
+
+// warn shows the user a message.
+func (c *connection) warn(format string, arguments ...any) {
+	c.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{
+		Type: protocol.MessageTypeWarning, Message: fmt.Sprintf(format, arguments...),
+	})
 }
 
 // call sends a request and waits for the answer, which a nil result discards.

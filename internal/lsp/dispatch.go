@@ -38,6 +38,8 @@ func handlers() map[string]handler {
 		protocol.MethodTextDocumentInlayHint:  request((*server).inlayHint),
 		protocol.MethodTextDocumentCodeAction: request((*server).codeAction),
 
+		protocol.MethodWorkspaceExecuteCommand: request((*server).executeCommand),
+
 		"tfknown/status":             request((*server).status),
 		"tfknown/explain":            request((*server).explain),
 		"tfknown/setEnvironment":     request((*server).setEnvironment),

@@ -82,13 +82,14 @@ func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) {
 	if before == nil {
 		return
 	}
-	path, after := before.file.Path, before
+	path, previous, after := before.file.Path, before, before
 	for _, change := range params.ContentChanges {
+		previous = after
 		after = newDocument(path, params.TextDocument.Version, s.applyChange(after.shown, change))
 		after.covered = before.covered
 	}
 	s.setDocument(after)
-	s.keystroke(path)
+	s.edited(path, continuesLine(previous.file, after.file))
 	s.restoreOverwritten(before, after)
 	s.bufferChanged(path)
 }
@@ -112,7 +113,7 @@ func (s *server) setDocument(next *document) {
 
 func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) {
 	if saved := s.document(params.TextDocument.URI); saved != nil {
-		delete(s.typedIn, saved.file.Path)
+		s.stoppedTyping(saved.file.Path)
 		s.releaseHeld()
 	}
 }
@@ -124,7 +125,7 @@ func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) {
 	}
 	path := closed.file.Path
 	delete(s.documents, path)
-	delete(s.typedIn, path)
+	s.stoppedTyping(path)
 	s.snapshot = s.snapshot.WithoutBuffer(path)
 	s.retell(path)
 	s.reconcile()

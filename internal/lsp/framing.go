@@ -13,11 +13,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 )
 
-const (
-	// maxMessageSize leaves room for the schemas of the largest providers.
-	maxMessageSize = 64 << 20
-	maxHeaderLine  = 4096
-)
+const maxHeaderLine = 4096
 
 // contentLength is not anchored at the start: after a frame of unknown or wrong length, the next
 // header follows the remains of that frame on the same line.
@@ -34,17 +30,18 @@ func newFrameReader(in io.Reader) *frameReader {
 	return &frameReader{in: bufio.NewReaderSize(in, 64<<10), limit: maxMessageSize}
 }
 
-// read returns the next message. After a *jsonrpc2.Error the caller can read on.
+// read returns the next message. After a *jsonrpc2.Error or an *oversizedMessage the caller can read on.
 func (r *frameReader) read() ([]byte, error) {
 	size, err := r.readHeader()
 	if err != nil {
 		return nil, err
 	}
 	if size > r.limit {
-		if _, err := io.CopyN(io.Discard, r.in, size); err != nil {
+		skipped := &oversizedMessage{size: size, limit: r.limit}
+		if _, err := io.CopyN(skipped, r.in, size); err != nil {
 			return nil, err
 		}
-		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "a message of %d bytes is over the limit of %d", size, r.limit)
+		return nil, skipped
 	}
 	// The buffer grows with the bytes that arrive, not with the size that is announced.
 	body := bytes.NewBuffer(make([]byte, 0, min(size, 1<<20)+bytes.MinRead))

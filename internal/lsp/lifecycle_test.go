@@ -3,7 +3,6 @@ package lsp
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"strconv"
 	"strings"
@@ -151,14 +150,22 @@ func TestBadRequestsAndNotificationsCostNothingElse(t *testing.T) {
 	}
 }
 
-func TestOversizedMessageIsSkipped(t *testing.T) {
-	frames := newFrameReader(strings.NewReader(lsptest.Frame("0123456789") + "content-length:2\nContent-Type: x\n\n{}"))
-	frames.limit = 9
-	if _, err := frames.read(); !errors.Is(err, jsonrpc2.ErrInvalidRequest) {
-		t.Errorf("first read: %v, want an invalid request", err)
-	}
-	if body, err := frames.read(); string(body) != "{}" || err != nil {
-		t.Errorf("second read: %q, %v", body, err)
+func TestOversizedMessageIsRefusedToWhoeverWaits(t *testing.T) {
+	padding := `{"id":1,"state":"\"}]\\","more":["` + strings.Repeat("x", 1<<20) + `"]}`
+	for message, want := range (files{
+		`{"jsonrpc":"2.0","id":7,"method":"tfknown/setState","params":` + padding + `}`:   `"id":7,"error"`,
+		`{"params":` + padding + `,"method":"tfknown/setState","id":"a","jsonrpc":"2.0"}`: `"id":"a","error"`,
+		`{"jsonrpc":"2.0","method":"textDocument/didOpen","params":` + padding + `}`:      "tfknown ignored textDocument/didOpen",
+		strings.Repeat("x", 2<<20): `"id":null,"error"`,
+	}) {
+		frames := newFrameReader(strings.NewReader(lsptest.Frame(message) + "content-length:31\nContent-Type: x\n\n" + `{"jsonrpc":"2.0","method":"ok"}`))
+		frames.limit = 1 << 20
+		c := &connection{incoming: make(chan jsonrpc2.RequestMessage, 1)}
+		c.receive(frames)
+		mustContain(t, string(c.unsent), want, "over the limit of 1 MiB")
+		if next := <-c.incoming; next == nil || next.Method() != "ok" {
+			t.Errorf("the next message is %v", next)
+		}
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 // monorepo it holds the text and the Sites of open files only.
 type outcome struct {
 	*workspace.Analysis
-	// shown is Findings, unless held says that a half-typed file made them unfit to show.
+	// shown is Findings, unless held says that half-typed text made them unfit to show.
 	shown []diag.Finding
 	held  bool
 	// steadySetup is the Setup of the last outcome that was not held.
@@ -55,6 +55,9 @@ func (j *job) analyze(ctx context.Context, id workspace.Root) *outcome {
 	}
 	if len(broken) > 0 {
 		j.holdSteady(result, earlier, full.Sites, broken)
+	}
+	if j.midLine != "" && full.Read(j.midLine) {
+		result.withholdNew(earlier)
 	}
 	result.vacated = vacated(earlier, result.shown)
 	result.locate(j.view)

@@ -169,7 +169,7 @@ func TestDiagnosticsEqualAColdCheck(t *testing.T) {
 			t.Parallel()
 			w := walk{random: rand.New(rand.NewPCG(seed, 0)), watches: seed%2 == 0}
 			w.session = start(t, callerAndChild(), nil, func(s *server) {
-				if s.delays.pause = 5 * time.Millisecond; w.watches {
+				if s.delays.pause, s.delays.line = 5*time.Millisecond, 2*time.Millisecond; w.watches {
 					withoutPolling(s)
 				}
 			})

@@ -37,6 +37,7 @@ type job struct {
 	snapshot  *workspace.Snapshot
 	previous  *outcome
 	typedIn   []string
+	midLine   string
 	urgent    bool
 	overtaken []string // the buffers that changed since it began
 }
@@ -169,7 +170,7 @@ func (s *server) start(stale *root) {
 	ctx, cancel := context.WithCancel(s.lifetime)
 	started := &job{
 		began: time.Now(), cancel: cancel, view: s.view(), snapshot: s.snapshotFor(stale.Dir), previous: stale.outcome,
-		typedIn: slices.Collect(maps.Keys(s.typedIn)), urgent: stale.isUrgent(),
+		typedIn: slices.Collect(maps.Keys(s.typedIn)), midLine: s.midLine, urgent: stale.isUrgent(),
 	}
 	s.running[stale] = started
 	s.spawn(func() {

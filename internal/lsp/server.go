@@ -73,6 +73,8 @@ type server struct {
 type delays struct {
 	// pause is how long after the last keystroke a syntax error stops being half-typed text.
 	pause time.Duration
+	// line is how long after the last keystroke a line counts as finished.
+	line time.Duration
 	// poll is the least time between looks at the disk.
 	poll time.Duration
 }
@@ -89,7 +91,7 @@ func newServer(stdin io.Reader, stdout, stderr io.Writer, version string) *serve
 		log:       log.New(stderr, "tfknown-ls: ", 0),
 		version:   version,
 		handlers:  handlers(),
-		delays:    delays{pause: 5 * time.Second, poll: time.Second},
+		delays:    delays{pause: 5 * time.Second, line: 1500 * time.Millisecond, poll: time.Second},
 		chores:    chores{chore(), chore(), chore(), chore(), chore()},
 		changed:   make(chan struct{}),
 		requests:  map[jsonrpc2.ID]context.CancelFunc{},

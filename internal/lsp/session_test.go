@@ -92,7 +92,7 @@ func connect(t testing.TB, tree files, adjust ...func(*server)) *session {
 		s.WriteFile(name, text)
 	}
 	s.server = newServer(serverIn, serverOut, s.stderr, "1.2.3")
-	s.server.delays = delays{pause: time.Hour, poll: 5 * time.Millisecond}
+	s.server.delays = delays{pause: time.Hour, line: time.Hour, poll: 5 * time.Millisecond}
 	for _, change := range adjust {
 		change(s.server)
 	}

@@ -3,7 +3,6 @@ package lsp
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 
 	"go.lsp.dev/protocol"
 
@@ -58,7 +57,7 @@ func (s *server) fetchSettings() {
 func (s *server) readSection(raw []byte) {
 	next := s.startup.settings
 	if err := json.Unmarshal(raw, &next); err != nil {
-		s.warn("The tfknown settings are ignored: %v.", err)
+		s.conn.warn("The tfknown settings are ignored: %v.", err)
 		return
 	}
 	s.applySettings(next)
@@ -78,17 +77,11 @@ func (s *server) applySettings(next settings) {
 	if cmp.Or(next.Engine, "auto") != "auto" {
 		var err error
 		if options.Engine, err = dialect.Parse(next.Engine); err != nil {
-			s.warn("The setting tfknown.engine is ignored: %v.", err)
+			s.conn.warn("The setting tfknown.engine is ignored: %v.", err)
 		}
 	}
 	s.snapshot = s.snapshot.WithOptions(options)
 	if len(s.roots) > 0 {
 		s.invalidate(everyRoot)
 	}
-}
-
-func (s *server) warn(format string, arguments ...any) {
-	s.conn.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{
-		Type: protocol.MessageTypeWarning, Message: fmt.Sprintf(format, arguments...),
-	})
 }

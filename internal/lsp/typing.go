@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"bytes"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,40 +10,98 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/workspace"
 )
 
-// typing tracks the files that are being typed in. A syntax error in one is expected to pass, so
-// the findings from before it are held, and the error itself is not reported. A save or a pause
-// ends that, and the diagnostics are again those of the check command.
+// typing tracks the text that the user is still writing. A save or a pause ends that, and the
+// diagnostics are again those of the check command.
 type typing struct {
-	typedIn    map[string]bool
-	pauseTimer *time.Timer
+	// typedIn holds the files that were edited lately. A syntax error in one is expected to pass,
+	// so the findings from before it are held, and the error itself is not reported.
+	typedIn map[string]bool
+	// midLine is the file in which a line is being typed, or empty. On the way to a correct line
+	// come wrong ones that parse, such as "count = var.on", so new findings wait for its end.
+	midLine string
+
+	pauseTimer, lineTimer *time.Timer
 }
 
-func (s *server) keystroke(path string) {
+// edited follows each change of a document, which continues a line or does not.
+func (s *server) edited(path string, continuesLine bool) {
 	s.typedIn[path] = true
-	if s.pauseTimer == nil {
-		s.pauseTimer = time.AfterFunc(s.delays.pause, func() {
-			s.survive(func() {
-				s.locked(func() {
-					clear(s.typedIn)
-					s.releaseHeld()
-				})
+	s.pauseTimer = s.restart(s.pauseTimer, s.delays.pause, func() { clear(s.typedIn) })
+
+	previous := s.midLine
+	if s.midLine = ""; continuesLine {
+		s.midLine = path
+		s.lineTimer = s.restart(s.lineTimer, s.delays.line, func() { s.midLine = "" })
+	}
+	if previous != "" && previous != path {
+		s.releaseHeld()
+	}
+}
+
+// stoppedTyping follows the saving or closing of a file.
+func (s *server) stoppedTyping(path string) {
+	if delete(s.typedIn, path); s.midLine == path {
+		s.midLine = ""
+	}
+}
+
+// restart starts a timer, which may be nil, afresh. When it runs out, what was held is released.
+func (s *server) restart(timer *time.Timer, delay time.Duration, end func()) *time.Timer {
+	if timer != nil {
+		timer.Reset(delay)
+		return timer
+	}
+	return time.AfterFunc(delay, func() {
+		s.survive(func() {
+			s.locked(func() {
+				end()
+				s.releaseHeld()
 			})
 		})
-	}
-	s.pauseTimer.Reset(s.delays.pause)
+	})
 }
 
-// releaseHeld analyses again whatever a half-typed file may have held back.
+// releaseHeld analyses again whatever half-typed text may have held back.
 func (s *server) releaseHeld() {
 	s.invalidate(func(candidate *root) bool {
 		if job := s.running[candidate]; job != nil {
-			return len(job.typedIn) > 0
+			return len(job.typedIn) > 0 || job.midLine != ""
 		}
 		return candidate.outcome != nil && candidate.outcome.held
 	})
+}
+
+// continuesLine reports whether a change only adds to a line or only takes from it, as keys and
+// completions do. A new line, a replacement and a pasted block are finished edits.
+func continuesLine(before, after *source.File) bool {
+	change := difference(before, after)
+	removed, added := before.Text[change.start:change.oldEnd], after.Text[change.start:change.newEnd]
+	return (len(removed) == 0) != (len(added) == 0) && !bytes.ContainsAny(removed, "\r\n") && !bytes.ContainsAny(added, "\r\n")
+}
+
+// withholdNew keeps back the findings that were not shown before, or not as gravely.
+func (o *outcome) withholdNew(earlier []diag.Finding) {
+	byAddress := map[string][]diag.Finding{}
+	for _, old := range earlier {
+		byAddress[old.Address] = append(byAddress[old.Address], old)
+	}
+	var shown []diag.Finding
+	for _, finding := range o.shown {
+		candidates := byAddress[finding.Address]
+		switch match := slices.IndexFunc(candidates, func(old diag.Finding) bool { return sameSubject(old, finding) }); {
+		case match < 0:
+			o.held = true
+		case candidates[match].Severity < finding.Severity:
+			o.held, shown = true, append(shown, candidates[match])
+		default:
+			shown = append(shown, finding)
+		}
+	}
+	o.shown = shown
 }
 
 // isBroken reports whether a file is configuration or variables that cannot be read in full.

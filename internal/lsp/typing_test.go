@@ -70,6 +70,52 @@ func TestTypingCausesNoFlicker(t *testing.T) {
 	}
 }
 
+const emptyBlockText = `variable "on" { default = true }
+variable "arn" { default = null }
+variable "ids" { default = ["a"] }
+provider "random" {}
+resource "terraform_data" "a" {
+  
+}
+`
+
+func TestTypingACorrectLineRaisesNothing(t *testing.T) {
+	for _, line := range []string{"count = var.on ? 1 : 0", "count = var.arn != null ? 1 : 0", "for_each = var.ids == null ? {} : {}"} {
+		s := start(t, files{"main.tf": emptyBlockText}, nil)
+		s.Open("main.tf")
+		at := s.Index("main.tf", "\n}\n")
+		raisesNothing := func() { s.expect("main.tf") }
+		s.typeIn("main.tf", at, line, raisesNothing)
+		for end := at + len(line); end > at; end-- {
+			s.Splice("main.tf", end-1, end, "")
+			raisesNothing()
+		}
+	}
+}
+
+func TestAWrongLineIsReportedOnceItIsFinished(t *testing.T) {
+	const line = "count = var.on"
+	for name, test := range map[string]struct {
+		delay  time.Duration
+		finish func(s *session, end int)
+	}{
+		"paused":       {20 * time.Millisecond, func(*session, int) {}},
+		"saved":        {time.Hour, func(s *session, _ int) { s.Save("main.tf") }},
+		"a new line":   {time.Hour, func(s *session, end int) { s.Splice("main.tf", end, end, "\n  ") }},
+		"another file": {time.Hour, func(s *session, _ int) { s.Splice("notes.txt", 0, 0, "a") }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, files{"main.tf": emptyBlockText}, nil, withoutPolling, func(s *server) { s.delays.line = test.delay })
+			s.OpenText("notes.txt", "")
+			s.Open("main.tf")
+			at := s.Index("main.tf", "\n}\n")
+			s.typeIn("main.tf", at, line, func() {})
+			test.finish(s, at+len(line))
+			s.AwaitCodes("main.tf", "invalid-count")
+		})
+	}
+}
+
 func TestOtherBlocksStayLiveWhileOneIsBroken(t *testing.T) {
 	s := start(t, files{"main.tf": failingText}, nil)
 	s.Open("main.tf")

@@ -7,12 +7,9 @@ import * as vscode from "vscode";
 import { DidChangeWatchedFilesNotification, FileChangeType, Trace } from "vscode-languageclient";
 import { inform, literal } from "./messages";
 import { findProgram } from "./programs";
-import { setProviderSchemasRequest, setStateRequest, type Root } from "./protocol";
+import { maxMessageMiB, setProviderSchemasRequest, setStateRequest, type Root } from "./protocol";
 import { chooseRoot } from "./roots";
 import type { Server } from "./server";
-
-/** The largest message that the server accepts. */
-const maxOutputBytes = 128 * 1024 * 1024;
 
 export async function installModules(server: Server): Promise<void> {
   // Unlike init, get touches neither the backend nor the lock file.
@@ -69,7 +66,7 @@ async function runEngine(server: Server, title: string, args: string[]): Promise
     },
     async (_progress, cancellation) => {
       const env = { ...process.env, TF_INPUT: "0", TF_IN_AUTOMATION: "1" };
-      const run = promisify(execFile)(program, args, { cwd, env, maxBuffer: maxOutputBytes, windowsHide: true });
+      const run = promisify(execFile)(program, args, { cwd, env, maxBuffer: maxMessageMiB << 20, windowsHide: true });
       run.child.stdin?.end();
       cancellation.onCancellationRequested(() => run.child.kill());
       try {
@@ -77,6 +74,9 @@ async function runEngine(server: Server, title: string, args: string[]): Promise
       } catch (error) {
         if (cancellation.isCancellationRequested) {
           throw new vscode.CancellationError();
+        }
+        if ((error as NodeJS.ErrnoException).code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
+          throw new Error(`The output of ${command} is over the limit of ${String(maxMessageMiB)} MiB.`, { cause: error });
         }
         // The message holds the command line and its standard error.
         const detail = stripVTControlCharacters(error instanceof Error ? error.message : String(error));

@@ -7,6 +7,9 @@ import {
   type TextDocumentPositionParams,
 } from "vscode-languageclient";
 
+/** The server refuses a larger message. */
+export const maxMessageMiB = 64;
+
 /** The settings that the server follows without a restart. */
 export interface Settings {
   engine?: string;
