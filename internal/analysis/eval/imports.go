@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -47,11 +48,12 @@ func (o *object) importedFate() *fate {
 		switch unknown := value.Examine(o.set(name)).Unknown; {
 		case effect == replace && unknown != nil:
 			return o.changed(replace, nil, unknown.Trail, "its "+name+" is unknown", "")
-		case (name == "keepers" || name == "triggers_replace") && o.set(name).Traits()&(value.Unsettled|value.HasOpaque|value.HasMarks) == 0 &&
-			!sameButBlanks.takesForNull(o.set(name).Unmarked()):
+		case !o.schema.Attributes[name].NotImported:
+		case effect == replace && o.set(name).Traits()&(value.Unsettled|value.HasOpaque|value.HasMarks) == 0 &&
+			!provider.SameButBlanks.TakesForNull(o.set(name).Unmarked()):
 			return o.changed(replace, nil, nil, "it is imported without its "+name, "")
-		case o.block.Type == "terraform_data" && name == "input" && o.set(name).NotNull():
-			result.cause = o.changed(update, nil, nil, "it is imported without its input", "").cause
+		case effect == update && o.set(name).NotNull():
+			result.cause = o.changed(update, nil, nil, "it is imported without its "+name, "").cause
 		}
 	}
 	return result

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -87,7 +86,7 @@ func (o *object) value() *value.Value {
 		lazy.Other = o.attribute
 	} else {
 		lazy.Keys = o.schema.Names
-		if o.block.Type != "terraform_data" && o.block.Type != "terraform_remote_state" {
+		if !o.schema.InEngine {
 			lazy.Type = o.schema.Type
 		}
 	}
@@ -101,16 +100,13 @@ func (o *object) value() *value.Value {
 
 // attribute is the planned value of an attribute.
 func (o *object) attribute(name string) *value.Value {
-	var attribute *provider.Attribute
-	if o.schema != nil {
-		attribute = o.schema.Attributes[name]
-	}
+	attribute := o.schema.Attribute(name)
 	var v *value.Value
 	o.apart(func() {
 		if v = o.kept(name, attribute); v != nil {
 			return
 		}
-		if v = o.predicted(name); v == nil {
+		if v = o.predicted(slot{name, name, attribute}); v == nil {
 			v = o.planned(slot{name, name, attribute}, o.set(name))
 		}
 	})
@@ -157,8 +153,8 @@ func (o *object) planned(at slot, given *value.Value) *value.Value {
 			return v.Loosened() // the provider may take a list as a set
 		case a.WriteOnly:
 			return o.null(at)
-		case o.legacy() && isEmptyString(v) && a.Computed && (a.Rewritten || strings.HasSuffix(at.name, "policy")):
-			return o.filled(at) // the provider compares these itself, and sees no change from nothing (aws-values-that-depend-on-arguments)
+		case o.legacy() && isEmptyString(v) && a.FillsEmpty(at.name):
+			return o.filled(at)
 		case o.legacy() && vanishes(v, a):
 			return o.unset(at)
 		case o.legacy() && a.Nested == nil && v.Kind == value.Composite && v.Traits()&(value.HasUnknown|value.HidesUnknown) != 0:
@@ -192,7 +188,7 @@ func (o *object) typeStep(at slot) value.Step {
 
 // viaProvider drops refinements, which do not survive the trip to a provider and back.
 func (o *object) viaProvider(v *value.Value) *value.Value {
-	if o.block.Kind != config.Managed || o.block.Type == "terraform_data" || v.Traits()&value.HasUnknown == 0 {
+	if o.block.Kind != config.Managed || o.schema.InEngine || v.Traits()&value.HasUnknown == 0 {
 		return v
 	}
 	if v.Kind == value.Unknown {
@@ -221,7 +217,7 @@ func (o *object) nested(at slot, given *value.Value) *value.Value {
 					inner := slot{name, at.path + "." + name, schema.Attributes[name]}
 					v := o.planned(inner, bare.Get(name))
 					if v.Kind == value.Unknown && o.legacy() && switchedOff(bare) {
-						v = o.filled(inner) // such a provider may drop the rest of the block (aws-values-that-depend-on-arguments)
+						v = o.filled(inner)
 					}
 					return o.guarded(v, inner.path, inner.attribute)
 				},
@@ -259,7 +255,7 @@ func (o *object) nested(at slot, given *value.Value) *value.Value {
 }
 
 func switchedOff(block *value.Value) bool {
-	enabled := block.Get("enabled")
+	enabled := block.Get(provider.BlockSwitch)
 	return enabled != nil && isKnown(enabled, cty.Bool) && enabled.Unmarked().False()
 }
 

@@ -3,35 +3,32 @@ package eval
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
-	"tfknown-ls/internal/config"
 )
 
 // predicted returns the attributes whose planned shape follows from the arguments in a way that
 // no table can say, and nil for all others.
-func (o *object) predicted(name string) *value.Value {
-	if o.block.Kind != config.Managed || o.schema == nil {
-		return nil
-	}
-	var predict func(slot, *value.Value) *value.Value
-	switch o.block.Type + "." + name {
-	case "terraform_data.output":
-		predict = o.dataOutput
-	case "aws_acm_certificate.domain_validation_options":
-		predict = o.validationOptions
-	default:
+func (o *object) predicted(at slot) *value.Value {
+	if at.attribute == nil || at.attribute.Prediction == nil {
 		return nil
 	}
 	f := o.decideFate()
 	if f.cause == nil || f.action == undecided {
 		return nil
 	}
-	return predict(slot{name, name, o.schema.Attributes[name]}, f.cause)
+	switch prediction := at.attribute.Prediction.(type) {
+	case provider.TypeOf:
+		return o.typeOf(prediction, at, f.cause)
+	case provider.OnePerName:
+		return o.onePerName(prediction, at, f.cause)
+	}
+	return nil
 }
 
-// dataOutput is unknown with the type of input, or null with it (resource-terraform-data).
-func (o *object) dataOutput(at slot, cause *value.Value) *value.Value {
-	input := o.set("input")
+// typeOf is unknown with the type of an argument, or null with it (resource-terraform-data).
+func (o *object) typeOf(prediction provider.TypeOf, at slot, cause *value.Value) *value.Value {
+	input := o.set(prediction.Argument)
 	if input == nil {
 		return o.null(at)
 	}
@@ -47,34 +44,33 @@ func (o *object) dataOutput(at slot, cause *value.Value) *value.Value {
 	})
 }
 
-// validationOptions has one element for each domain of a certificate that is validated by DNS. The
-// provider knows the domain of each, and nothing else (certificate-options-with-unknown-domain).
-func (o *object) validationOptions(at slot, cause *value.Value) *value.Value {
-	domain, method := o.set("domain_name"), o.set("validation_method")
-	if domain == nil || method == nil || method.Kind == value.Known && textOf(method) != "DNS" || !at.ty().IsSetType() {
+// onePerName is a set of objects of which only the names are known (certificate-options-with-unknown-domain).
+func (o *object) onePerName(prediction provider.OnePerName, at slot, cause *value.Value) *value.Value {
+	first, mode := o.set(prediction.First), o.set(prediction.Switch)
+	if first == nil || mode == nil || mode.Kind == value.Known && textOf(mode) != prediction.On || !at.ty().IsSetType() {
 		return o.unknown(at, cause, "")
 	}
-	option := func(domain *value.Value) *value.Value {
+	option := func(first *value.Value) *value.Value {
 		attributes := map[string]*value.Value{}
 		for name, ty := range at.ty().ElementType().AttributeTypes() {
 			attributes[name] = value.NewUnknown(cty.UnknownVal(ty), cause.Trail)
 		}
-		attributes["domain_name"] = o.viaProvider(o.convert(domain, conversion{to: cty.String, step: o.typeStep(at)}).AsUnsure())
+		attributes[prediction.Key] = o.viaProvider(o.convert(first, conversion{to: cty.String, step: o.typeStep(at)}).AsUnsure())
 		return value.NewObject(attributes)
 	}
-	others := o.set("subject_alternative_names")
+	others := o.set(prediction.Others)
 	if others == nil {
 		others = value.Of(cty.EmptyTupleVal)
 	}
 	return others.Each(func(others *value.Value) *value.Value {
-		options := []*value.Value{option(domain)}
+		options := []*value.Value{option(first)}
 		switch {
 		case others.IsNull():
 		case others.Traits()&(value.HasUnknown|value.HasUnsure) != 0 || others.Kind == value.Known && !others.Shape().Sequence():
-			return unsure(value.Span(o.block.Header), "provider behaviour", "What the provider predicts from alternative names that are unknown was not measured.")
+			return unsure(value.Span(o.block.Header), "provider behaviour", "What the provider predicts from "+prediction.Others+" that are unknown was not measured.")
 		default:
 			for _, other := range elementsOf(others) {
-				if other.Kind != value.Known || textOf(other) != textOf(domain) {
+				if other.Kind != value.Known || textOf(other) != textOf(first) {
 					options = append(options, option(other))
 				}
 			}

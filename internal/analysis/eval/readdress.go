@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -101,7 +102,7 @@ func related(old, now address) bool {
 // resembles reports whether no known argument differs from an object in the state.
 func (o *object) resembles(old *priorObject) bool {
 	for _, name := range ArgumentNames(o.block.Body) {
-		if given := o.set(name); given.Traits()&(value.Unsettled|value.HasOpaque) == 0 && !old.holds(name, given, roughly) {
+		if given := o.set(name); given.Traits()&(value.Unsettled|value.HasOpaque) == 0 && !old.holds(name, given, provider.Roughly) {
 			return false
 		}
 	}

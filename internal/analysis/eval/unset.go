@@ -1,9 +1,6 @@
 package eval
 
 import (
-	"regexp"
-	"slices"
-
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/provider"
@@ -34,7 +31,7 @@ func (o *object) unset(at slot) *value.Value {
 // created is what the table says of a slot of an object that is not there yet.
 func (o *object) created(at slot, f *fate) *value.Value {
 	switch a := at.attribute; {
-	case a.Unset == provider.Null && o.mayBeDefaulted(at):
+	case a.Unset == provider.Null && at.name == at.path && at.ty().IsPrimitiveType() && o.schema.MayHideDefaults(ArgumentNames(o.block.Body)):
 		return o.filled(at)
 	case a.Unset == provider.Null:
 		return o.null(at)
@@ -48,18 +45,6 @@ func (o *object) created(at slot, f *fate) *value.Value {
 		return o.derived(at, f.cause)
 	}
 	return o.unknown(at, f.cause, "")
-}
-
-// variantArgument matches the arguments that choose a variant of a resource type.
-var variantArgument = regexp.MustCompile(`(^|_)(type|engine|protocol|mode|kind)$`)
-
-// mayBeDefaulted reports whether a null was measured on another variant of the type. The old plugin
-// SDK hides the defaults that do not apply to a variant (aws-values-that-depend-on-arguments).
-func (o *object) mayBeDefaulted(at slot) bool {
-	return o.legacy() && at.name == at.path && at.ty().IsPrimitiveType() && slices.ContainsFunc(ArgumentNames(o.block.Body), func(name string) bool {
-		attribute := o.schema.Attributes[name]
-		return attribute != nil && attribute.Unset == provider.Defaulted && variantArgument.MatchString(name)
-	})
 }
 
 // derived is an attribute that the provider works out during the plan if some arguments are known.

@@ -104,7 +104,7 @@ func (c *cache) Schema(provider string, mode Mode, typeName string) *Schema {
 	key := cacheKey{provider, Key{mode, typeName}}
 	schema, ok := c.schemas.Load(key)
 	if !ok {
-		schema, _ = c.schemas.LoadOrStore(key, c.load(provider, key.key))
+		schema, _ = c.schemas.LoadOrStore(key, withExceptions(key.key, c.load(provider, key.key)))
 	}
 	return schema.(*Schema)
 }

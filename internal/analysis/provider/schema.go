@@ -18,6 +18,19 @@ type Schema struct {
 	Measured bool
 	// Legacy means that the type is built on the old plugin SDK, which confuses null with empty.
 	Legacy bool
+	// Exact means that any difference from the state is a change, even that of null from empty.
+	Exact bool
+	// InEngine means that the type is part of the engine. Its values never travel to a plugin, so they
+	// keep their own types and their refinements.
+	InEngine bool
+}
+
+// Attribute returns nil if there is no such attribute, or no schema.
+func (s *Schema) Attribute(name string) *Attribute {
+	if s == nil {
+		return nil
+	}
+	return s.Attributes[name]
 }
 
 func newSchema(attributes map[string]*Attribute) *Schema {
@@ -59,7 +72,28 @@ type Attribute struct {
 	// Rewritten means that the plan may hold another known value than the configured one,
 	// such as normalised JSON, a hash, or lower case.
 	Rewritten bool
+	// Prediction is nil for all but a few computed attributes.
+	Prediction Prediction
+
+	// Change is what a new value of the argument does to an object that exists.
+	Change Change
+	// NotImported means that an import leaves the argument null, so that setting it is a change.
+	NotImported bool
+	// OnceStoredEmpty means that older releases stored "" where the argument was not set.
+	OnceStoredEmpty bool
+	// HasTwin means that the argument defaults to the value of another.
+	HasTwin bool
 }
+
+// Change is the effect of an argument's new value.
+type Change uint8
+
+// The kinds of Change.
+const (
+	Unmeasured Change = iota
+	Updates
+	Replaces
+)
 
 // Unset is the planned value of an attribute that the configuration does not set.
 type Unset uint8

@@ -1,0 +1,94 @@
+package eval
+
+import (
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// effectOf says what a change of an argument does.
+func (o *object) effectOf(name string) action {
+	switch attribute := o.schema.Attribute(name); {
+	case attribute == nil || attribute.HasTwin && o.set(name) == nil:
+	case attribute.Change == provider.Replaces:
+		return replace
+	case attribute.Change == provider.Updates:
+		return update
+	}
+	return alter
+}
+
+// compare returns the fate that one argument calls for, or nil if it is as in the state. What is
+// opaque is taken to be unchanged: most plans change nothing.
+func (o *object) compare(name string, prior *priorObject) *fate {
+	var attribute *provider.Attribute
+	if o.schema != nil {
+		if attribute = o.schema.Attributes[name]; !attribute.Configurable && !attribute.IsBlock || attribute.WriteOnly {
+			return nil
+		}
+	}
+	effect, given := o.effectOf(name), o.unignored(name, prior)
+	if attribute.Upgrades(prior.part(name), given != nil && !given.IsNull()) {
+		return nil
+	}
+	if given == nil || given.IsNull() {
+		switch {
+		case attribute == nil || effect == alter && (attribute.Nested != nil || attribute.Unset > provider.Defaulted || o.ignoresPart(name)):
+			return nil
+		case attribute.Unset == provider.Defaulted:
+			given = value.Of(attribute.Default)
+		case attribute.Computed:
+			return nil
+		default:
+			given = untypedNull
+		}
+	}
+	survey := value.Examine(given)
+	switch {
+	case survey.Unknown != nil:
+		return o.changed(effect, prior, survey.Unknown.Trail, "its "+name+" is unknown", "")
+	case survey.Unsure != nil:
+		return &fate{action: undecided, prior: prior, cause: survey.Unsure}
+	case survey.Opaque || attribute != nil && attribute.Rewritten || prior.holds(name, given, o.schema.Likeness(name)):
+		return nil
+	case effect == alter:
+		return o.changed(effect, prior, nil, "its "+name+" differs from the state", "the provider may see no difference in "+name)
+	}
+	return o.changed(effect, prior, nil, "its "+name+" differs from the state", "")
+}
+
+// kept returns an attribute that the plan takes from the state, or nil.
+func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
+	if o.block.Kind != config.Managed || o.State == nil {
+		return nil
+	}
+	f := o.decideFate()
+	if f.prior == nil || f.action == replace {
+		return nil
+	}
+	at, given := slot{name, name, attribute}, o.set(name)
+	if f.action != keep && f.action != undecided && o.ignoresPart(name) && given != nil {
+		return o.planned(at, o.unignored(name, f.prior))
+	}
+	configured := !o.ignoresPart(name) && given != nil && !given.IsNull() && !o.ignores(name)
+	computed := attribute == nil || attribute.Computed || attribute.IsBlock
+	switch {
+	case configured && (f.action != keep || attribute == nil || attribute.Nested == nil):
+		return nil
+	case f.action == keep || o.ignores(name) && !computed || f.action == update && name == "id":
+	case f.action == undecided || !computed || o.schema != nil && o.schema.InEngine:
+		return nil
+	default:
+		doubt := "whether " + o.address() + " is updated in place or replaced, and keeps its " + name + ", only the provider can tell"
+		return o.unknown(at, f.cause, doubt)
+	}
+	stored, ok := f.prior.attribute(name, at.ty())
+	if !ok {
+		return o.filled(at)
+	}
+	v := value.Of(stored).WithMarks(value.Private).Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+name))
+	if !stored.IsNull() {
+		v = v.WithTrail(nil)
+	}
+	return v
+}
