@@ -119,9 +119,8 @@ func (r *checkRun) report() *report.Report {
 		Version: r.Version,
 		Color:   r.useColor(*r.flags.color),
 	}
-	// GitHub places annotations by their path from the top of the repository.
-	if top := r.getenv("GITHUB_WORKSPACE"); *r.flags.format == "github" && top != "" && contains(top, r.Dir) {
-		result.Files.Dir = top
+	if *r.flags.format == "github" {
+		result.Files.Repository = r.repository()
 	}
 	result.Summary = report.Summarize(r.analyses())
 	parts := [][]diag.Finding{r.unreadable}
@@ -139,38 +138,4 @@ func (r *checkRun) report() *report.Report {
 	}
 	result.Findings = workspace.SortFindings(slices.Concat(parts...))
 	return result
-}
-
-func (r *checkRun) readBaseline() error {
-	if r.flags.baseline == "" || r.flags.writeBaseline != "" {
-		return nil
-	}
-	path, err := r.regularFile(r.flags.baseline)
-	if err != nil {
-		return fmt.Errorf("--baseline: %w; create it with --write-baseline", err)
-	}
-	file, err := r.snapshot.File(path)
-	if err == nil {
-		r.baseline, err = report.ParseBaseline(filepath.Dir(path), file.Text)
-	}
-	if err != nil {
-		return fmt.Errorf("--baseline: %s: %w", r.flags.baseline, err)
-	}
-	return nil
-}
-
-// writeBaseline accepts all the findings, which thereby leave the report.
-func (r *checkRun) writeBaseline(result *report.Report) error {
-	path := r.absolute(r.flags.writeBaseline)
-	content, err := report.EncodeBaseline(filepath.Dir(path), r.analyses(), result.Files)
-	if err == nil {
-		err = replaceFiles(map[string][]byte{path: content}, nil)
-	}
-	if err != nil {
-		return fmt.Errorf("--write-baseline: %w", err)
-	}
-	result.Summary.Baselined = len(result.Findings) - len(r.unreadable)
-	result.Findings = r.unreadable
-	r.note("wrote %s to %s", report.Count(result.Summary.Baselined, "finding"), r.flags.writeBaseline)
-	return nil
 }

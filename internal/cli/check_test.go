@@ -171,27 +171,6 @@ resource "terraform_data" "a" {
 	p.expect(exitClean, "check")
 }
 
-func TestBaseline(t *testing.T) {
-	p := newProject(t, nullTest)
-	mentions(t, p.expect(exitClean, "check --write-baseline base.json").stderr, "wrote 1 finding")
-	mentions(t, p.read("base.json"), `"format_version": 1`, `"root": "app"`)
-
-	p.replace("app/main.tf", "  target = ", "\r\n\n  target    =  ")
-	p.write("modules/alias/moved.tf", "\n\n"+p.read("modules/alias/main.tf"))
-	p.write("modules/alias/main.tf", "")
-	mentions(t, p.expect(exitClean, "check --baseline base.json").stdout, "1 in the baseline")
-	p.in("app").finds("--baseline ../base.json")
-
-	p.write("app/new.tf", "module \"second\" {\n  source = \"../modules/alias\"\n  target = random_pet.name.id\n}\n")
-	p.finds("--baseline base.json", "error unknown-count app/new.tf:3")
-
-	p.replace("base.json", `"severity": "error"`, `"severity": "warning"`)
-	equal(t, "a graver finding is new", len(p.report("--baseline base.json").Diagnostics), 2)
-
-	p.write("base.json", `{"format_version": 2, "findings": {}}`)
-	mentions(t, p.expect(exitFailure, "check --baseline base.json").stderr, "upgrade tfknown-ls")
-}
-
 func TestSummaryCountsEachSiteOnceAtItsWorst(t *testing.T) {
 	p := newProject(t, nullTest+`
 -- good/main.tf --

@@ -60,6 +60,18 @@ func TestGitHub(t *testing.T) {
 	}
 }
 
+func TestGitHubPathsStartAtTheTopOfTheRepository(t *testing.T) {
+	p := newProject(t, strings.ReplaceAll(nullTest, "\n-- ", "\n-- checkout/")+"-- checkout/.git/HEAD --\n-- elsewhere/.git/HEAD --")
+	p.check(os.Symlink("checkout/app", p.path("link")))
+	p.write("checkout/app/direct.tf", `resource "terraform_data" "a" { count = -1 }`)
+	for _, environ := range [][]string{nil, {"GITHUB_WORKSPACE=" + p.dir}} {
+		p.environ = environ
+		for dir, path := range map[string]string{".": "checkout", "checkout": "app", "checkout/app": ".", "elsewhere": "../checkout", "link": "."} {
+			mentions(t, p.in(dir).expect(exitFindings, "check --format github "+path).stdout, "::error file=app/direct.tf,")
+		}
+	}
+}
+
 // sarifSchema is the OASIS schema, which the go-sarif module holds in an unexported constant.
 func sarifSchema(t *testing.T) *gojsonschema.Schema {
 	t.Helper()
@@ -96,6 +108,11 @@ func TestSARIF(t *testing.T) {
 		t.Fatalf("%d results", len(results))
 	}
 	equal(t, "rule", *log.Runs[0].Tool.Driver.Rules[results[0].RuleIndex].ID, "unknown-count")
+	for _, rule := range log.Runs[0].Tool.Driver.Rules {
+		if text := *rule.FullDescription.Text; !strings.HasSuffix(text, ".") || strings.Contains(text, "\n") || len(text) > 1024 {
+			t.Errorf("%s has the full description %q", *rule.ID, text)
+		}
+	}
 	equal(t, "steps", len(results[0].CodeFlows[0].ThreadFlows[0].Locations), len(p.report("app").Diagnostics[0].Trace))
 	equal(t, "uri", *results[1].Fixes[0].ArtifactChanges[0].ArtifactLocation.URI, "z%20%23%C3%A9/main.tf")
 	equal(t, "levels", []string{results[0].Level, results[2].Level}, []string{"error", "note"})
@@ -118,6 +135,27 @@ func TestUsersTextStaysText(t *testing.T) {
 	equal(t, "valid", json.Valid([]byte(log)), true)
 	mentions(t, log, `\\[click\\](x){{0}}`)
 	equal(t, "JSON is exact", p.report("").Diagnostics[0].Root, folder)
+}
+
+func TestNoOutputCommandsTheRunner(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("names cannot hold colons")
+	}
+	p := newProject(t, strings.ReplaceAll(nullTest, "-- app/", "-- ::stop-commands::##[x]/"))
+	p.write(" ::stop-commands::y/main.tf", "::stop-commands::z {")
+	equal(t, "JSON is exact", p.report("::stop-commands::##[x]").Diagnostics[0].Root, "::stop-commands::##[x]")
+	command := regexp.MustCompile(`(?m)^\s*::stop|##\[`)
+	for _, line := range []string{
+		"check", "check --color always", "check --format github", "check --format json", "check --format sarif",
+		"explain modules/alias/main.tf:7", "check ::stop-commands::missing", "check --unsafe-fixes",
+	} {
+		got := p.run(strings.Fields(line)...)
+		output := got.stdout + got.stderr
+		mentions(t, output, "stop-commands")
+		if command.MatchString(output) {
+			t.Errorf("%s prints a command:\n%s", line, output)
+		}
+	}
 }
 
 func TestExcerptsNeverShowVariablesFiles(t *testing.T) {

@@ -2,15 +2,13 @@ package report
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/workspace"
@@ -42,10 +40,24 @@ type baselineEntry struct {
 }
 
 // key leaves out what may change while the finding stays the same: a block may move to another
-// file of its module, and a finding may become less grave.
+// file of its module, another of its instances may come first, and a finding may become less grave.
 func (e baselineEntry) key() baselineEntry {
-	e.File, e.Severity = path.Dir(e.File), ""
+	e.File, e.Address, e.Severity = path.Dir(e.File), WithoutKeys(e.Address), ""
 	return e
+}
+
+var instanceKeys = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]`)
+
+// WithoutKeys turns the address of an instance into that of its block.
+func WithoutKeys(address string) string { return instanceKeys.ReplaceAllString(address, "") }
+
+// baselineOpening is how EncodeBaseline begins.
+var baselineOpening = regexp.MustCompile(`^\s*\{\s*"format_version":\s*1,\s*"findings":`)
+
+// IsBaseline reports whether text is a baseline, or what a merge conflict has left of one.
+func IsBaseline(text []byte) bool {
+	_, err := ParseBaseline("", text)
+	return err == nil || baselineOpening.Match(text)
 }
 
 // EncodeBaseline returns the content of a baseline file in dir that accepts all the findings.
@@ -74,9 +86,9 @@ func ParseBaseline(dir string, text []byte) (*Baseline, error) {
 	switch {
 	case file.FormatVersion > baselineFormatVersion:
 		return nil, fmt.Errorf("it has format_version %d, and this release reads only %d: upgrade tfknown-ls", file.FormatVersion, baselineFormatVersion)
-	case err != nil:
+	case err != nil && baselineOpening.Match(text):
 		return nil, fmt.Errorf("it is damaged (%w): write it again with --write-baseline", err)
-	case file.FormatVersion != baselineFormatVersion || file.Findings == nil:
+	case err != nil || file.FormatVersion != baselineFormatVersion || file.Findings == nil:
 		return nil, errors.New("it is not a baseline: write one with --write-baseline")
 	}
 	baseline := &Baseline{dir, map[baselineEntry][]diag.Severity{}}
@@ -99,20 +111,38 @@ func (b *Baseline) NewFindings(result *workspace.Analysis, files *Files) []diag.
 	unused := map[baselineEntry][]diag.Severity{}
 	var fresh []diag.Finding
 	dir, root := files.Physical(b.dir), files.physicalRoot(result.Root)
-	for _, finding := range result.Findings {
-		key := newBaselineEntry(dir, root, finding, files).key()
-		severities, seen := unused[key]
-		if !seen {
-			severities = slices.Clone(b.accepted[key])
+	useEntry := func(key baselineEntry, severity diag.Severity) bool {
+		if _, seen := unused[key]; !seen {
+			unused[key] = slices.Clone(b.accepted[key])
 		}
-		if i, _ := slices.BinarySearch(severities, finding.Severity); i < len(severities) {
-			severities = slices.Delete(severities, i, i+1)
-		} else {
+		i, _ := slices.BinarySearch(unused[key], severity)
+		found := i < len(unused[key])
+		if found {
+			unused[key] = slices.Delete(unused[key], i, i+1)
+		}
+		return found
+	}
+	for _, finding := range result.Findings {
+		keys := acceptingKeys(newBaselineEntry(dir, root, finding, files).key(), files.textFingerprint(finding))
+		if !slices.ContainsFunc(keys, func(key baselineEntry) bool { return useEntry(key, finding.Severity) }) {
 			fresh = append(fresh, finding)
 		}
-		unused[key] = severities
 	}
 	return fresh
+}
+
+// acceptingKeys lists the entries that accept a finding, closest first. An entry that names no
+// environment holds in all of them, and its fingerprint may be of either kind.
+func acceptingKeys(key baselineEntry, textFingerprint string) []baselineEntry {
+	var keys []baselineEntry
+	for _, environment := range []string{key.Environment, ""} {
+		for _, fingerprint := range []string{key.Fingerprint, textFingerprint} {
+			variant := key
+			variant.Environment, variant.Fingerprint = environment, fingerprint
+			keys = append(keys, variant)
+		}
+	}
+	return keys
 }
 
 func (f *Files) physicalRoot(root workspace.Root) workspace.Root {
@@ -129,17 +159,4 @@ func newBaselineEntry(dir string, root workspace.Root, finding diag.Finding, fil
 		Code: finding.Code, Severity: finding.Severity.String(), Address: finding.Address,
 		File: relativeName(dir, filepath.Join(files.Physical(folder), file)), Fingerprint: files.fingerprint(finding),
 	}
-}
-
-// fingerprint stands for the text at a finding's range and sink, whatever its white space.
-func (f *Files) fingerprint(finding diag.Finding) string {
-	squeeze := func(text []byte) string { return strings.Join(strings.Fields(string(text)), "") }
-	return digest(
-		squeeze(f.text(finding.Range.Filename).Slice(finding.Range)),
-		squeeze(f.text(finding.Sink.Filename).Slice(finding.Sink)))
-}
-
-func digest(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:8])
 }

@@ -73,7 +73,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		if _, err := out.Write(append(append(text, '\n'), encoded...)); err != nil {
+		if _, err := out.Write(append(append(text, '\n'), withoutLogCommands(encoded)...)); err != nil {
 			return err
 		}
 		text = text[:0]

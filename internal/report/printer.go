@@ -63,7 +63,7 @@ func (p *printer) line(format string, arguments ...any) {
 			}
 		}
 	}
-	p.raw(fmt.Sprintf(format, arguments...) + "\n")
+	p.raw(withoutWorkflowCommand(fmt.Sprintf(format, arguments...)) + "\n")
 }
 
 func (p *printer) raw(text string) {

@@ -13,6 +13,8 @@ func TestPrintable(t *testing.T) {
 		"a\tb":              "a    b",
 		"\x1b[2J\r\n\x7f":   `\x1b[2J\x0d\x0a\x7f`,
 		"\u009b\u202e\x9b":  `\u009b\u202e\x9b`,
+		" \u00a0::error::x": " \u00a0:\\:error::x",
+		"git::https://a":    "git::https://a",
 		"##[error] ##vso[x": `##\[error] ##vso\[x`,
 	} {
 		if got := Printable(text); got != want {

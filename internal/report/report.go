@@ -6,10 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -42,8 +39,11 @@ type Files struct {
 	// Dir is the folder that names are relative to.
 	Dir  string
 	Read func(path string) (*source.File, error)
-	// Physical resolves the links in a path. Only baselines need it.
+	// Physical resolves the links in a path. Only baselines and Repository need it.
 	Physical func(path string) string
+	// Repository, if set, is a folder without links in its path. Files are then named as git
+	// knows them: from there, by where they really are.
+	Repository string
 
 	mutex sync.Mutex
 	// recent spares reading a file for each of its findings, without keeping a monorepo's text.
@@ -53,7 +53,12 @@ type Files struct {
 const maxRecentFiles = 256
 
 // Name is a path relative to Dir, with forward slashes.
-func (f *Files) Name(path string) string { return relativeName(f.Dir, path) }
+func (f *Files) Name(path string) string {
+	if f.Repository != "" {
+		return relativeName(f.Repository, f.Physical(path))
+	}
+	return relativeName(f.Dir, path)
+}
 
 func relativeName(dir, path string) string {
 	if relative, err := filepath.Rel(dir, path); err == nil {
@@ -84,30 +89,6 @@ func (f *Files) text(path string) *source.File {
 	f.recent[path] = file
 	return file
 }
-
-// Printable spells out the characters with which users' text could command a terminal or a CI
-// runner, start a line of its own, or reverse what follows it.
-func Printable(text string) string {
-	var out strings.Builder
-	for len(text) > 0 {
-		r, size := utf8.DecodeRuneInString(text)
-		switch {
-		case r == '\t':
-			out.WriteString("    ")
-		case r == utf8.RuneError && size == 1, r < utf8.RuneSelf && unicode.IsControl(r):
-			fmt.Fprintf(&out, `\x%02x`, text[0])
-		case unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp):
-			fmt.Fprintf(&out, `\u%04x`, r)
-		default:
-			out.WriteRune(r)
-		}
-		text = text[size:]
-	}
-	// CI runners obey these anywhere in a line.
-	return logCommands.Replace(out.String())
-}
-
-var logCommands = strings.NewReplacer("##[", `##\[`, "##vso[", `##vso\[`)
 
 // Count is a number with its noun, which takes an s unless there is one.
 func Count(n int, noun string) string {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+	"github.com/git-pkgs/gitignore"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
@@ -33,17 +33,26 @@ func (v view) gitIgnores(path string) bool {
 	}
 	slices.Reverse(dirs)
 
-	patterns := v.ignorePatterns(filepath.Join(dirs[0], ".git", "info", "exclude"), nil)
-	var parts []string
+	// Given no folder, the matcher reads no file itself and leaves out the user's global patterns.
+	matcher := gitignore.New("")
+	add := func(path, scope string) {
+		if file, err := v.file(path); err == nil {
+			matcher.AddPatterns(file.Text, scope)
+		}
+	}
+	add(filepath.Join(dirs[0], ".git", "info", "exclude"), "")
+	folder := ""
 	for i, dir := range dirs {
 		if i > 0 {
-			parts = append(parts, filepath.Base(dir))
+			folder = strings.TrimPrefix(folder+"/"+filepath.Base(dir), "/")
 		}
-		patterns = append(patterns, v.ignorePatterns(filepath.Join(dir, ".gitignore"), slices.Clone(parts))...)
+		add(filepath.Join(dir, ".gitignore"), folder)
 	}
-	matcher := gitignore.NewMatcher(patterns)
+	if folder == "" {
+		return matcher.MatchPath(filepath.Base(path), false)
+	}
 	// Where the whole root is ignored, no pipeline gets its configuration either.
-	return matcher.Match(append(slices.Clone(parts), filepath.Base(path)), false) && (len(parts) == 0 || !matcher.Match(parts, true))
+	return matcher.MatchPath(folder+"/"+filepath.Base(path), false) && !matcher.MatchPath(folder, true)
 }
 
 // gitTracks reports whether a lock file is in the index of its repository, which outranks ignore files.
@@ -69,21 +78,4 @@ func (v view) gitTracks(path string) bool {
 		return locks, nil
 	})
 	return locks[path]
-}
-
-func (v view) ignorePatterns(path string, domain []string) []gitignore.Pattern {
-	patterns, _ := decode(v, v.decoded, "ignores in "+strings.Join(domain, "/"), path, func(found content) ([]gitignore.Pattern, error) {
-		file, err := found.file()
-		if err != nil {
-			return nil, err
-		}
-		var patterns []gitignore.Pattern
-		for line := range strings.Lines(string(file.Text)) {
-			if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && !strings.HasPrefix(line, "#") {
-				patterns = append(patterns, gitignore.ParsePattern(line, domain))
-			}
-		}
-		return patterns, nil
-	})
-	return slices.Clip(patterns)
 }
