@@ -1,4 +1,4 @@
-package analysis
+package explain
 
 import (
 	"strings"
@@ -7,23 +7,22 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
-	"tfknown-ls/internal/config"
-	"tfknown-ls/internal/source"
 )
 
 // trace tells a failure from its conditions and its origin to its sink.
-func (a *analyzer) trace(f *failure) []diag.Step {
+func trace(p *plan.Plan, f *plan.Failure) []diag.Step {
 	var steps []diag.Step
-	for _, c := range f.conditions {
-		steps = append(steps, diag.Step{Range: c.Input.Range, Message: "suppose that " + c.String()})
+	for _, c := range f.Conditions {
+		steps = append(steps, diag.Step{Range: c.Input.Range, Message: "suppose that " + clause(c)})
 	}
-	steps = append(steps, a.narrate(f.Problem, f.steps)...)
-	end := a.plan.Argument(f.Block).Name + " " + complaint(f)
+	steps = append(steps, narrate(p, f.Problem, f.Steps)...)
+	end := f.Site.Argument.Name + " " + complaint(f)
 	if f.Problem == eval.Unknown {
-		end = a.plan.Argument(f.Block).Name + " must be known at plan time"
-		if f.Block.ForEach != nil {
-			end = "the keys of for_each must be known at plan time"
+		end = f.Site.Argument.Name + " must be known at plan time"
+		if f.Site.Demand.Keys {
+			end = "the keys of " + end
 		}
 	}
 	return append(steps, diag.Step{Range: f.Sink, Message: end})
@@ -31,20 +30,20 @@ func (a *analyzer) trace(f *failure) []diag.Step {
 
 // narrate gives a sentence to each step that has something to say. A reference on the line of
 // another step has not, unless it is the first.
-func (a *analyzer) narrate(problem eval.Problem, steps []value.Step) []diag.Step {
+func narrate(p *plan.Plan, problem eval.Problem, steps []value.Step) []diag.Step {
 	var told []diag.Step
 	var filler []bool
 	referred, spread := false, false
 	for _, step := range steps {
-		text := a.tell(problem, step)
+		text := tell(p, problem, step)
 		if text == "" {
 			continue
 		}
 		plain := step.Kind == value.Reference && step.Note == nil
 		if plain && !referred && problem == eval.Unknown && len(told) > 0 {
-			text, plain = a.quote(step)+" is not known until then", false
-			if step.Name == "" && strings.Count(a.quote(step), ".") < 2 {
-				text = "some attributes of " + a.quote(step) + " are not known until then"
+			text, plain = quote(p, step)+" is not known until then", false
+			if step.Name == "" && strings.Count(quote(p, step), ".") < 2 {
+				text = "some attributes of " + quote(p, step) + " are not known until then"
 			}
 		}
 		referred = referred || step.Kind == value.Reference || step.Kind == value.Impure || step.Kind == value.Assumed || step.Kind == value.DependsOn
@@ -75,7 +74,7 @@ func spreads(step value.Step) bool {
 func sameLine(a, b hcl.Range) bool { return a.Filename == b.Filename && a.Start.Line == b.Start.Line }
 
 // tell returns a step's sentence, or "" for one that is not worth telling.
-func (a *analyzer) tell(problem eval.Problem, step value.Step) string {
+func tell(p *plan.Plan, problem eval.Problem, step value.Step) string {
 	switch {
 	case step.Kind == value.Marked && problem != eval.Sensitive && problem != eval.Invalid:
 		return ""
@@ -88,13 +87,13 @@ func (a *analyzer) tell(problem eval.Problem, step value.Step) string {
 	case value.Impure:
 		return step.Name + "() has no value until apply"
 	case value.Reference:
-		return "it comes through " + a.quote(step)
+		return "it comes through " + quote(p, step)
 	case value.Argument:
 		return "it is passed to module." + step.Module[strings.LastIndexByte(step.Module, '.')+1:] + " as " + step.Name
 	case value.Output:
 		return "it leaves the module as output " + step.Name
 	case value.DependsOn:
-		return "depends_on names " + a.quote(step) + ", so reads wait for that change"
+		return "depends_on names " + quote(p, step) + ", so reads wait for that change"
 	}
 	switch problem {
 	case eval.Unknown:
@@ -189,23 +188,12 @@ func tellKnown(problem eval.Problem, step value.Step) string {
 }
 
 // quote returns the source text of a reference.
-func (a *analyzer) quote(step value.Step) string {
+func quote(p *plan.Plan, step value.Step) string {
 	at := step.At.Range()
-	if node := a.world.Find(step.Module); node != nil {
-		if file := fileOf(node.Module, at.Filename); file != nil {
+	if node := p.World.Find(step.Module); node != nil {
+		if file := plan.FileOf(node.Module, at.Filename); file != nil {
 			return strings.Join(strings.Fields(string(file.Slice(at))), "")
 		}
 	}
 	return "a variable of the template"
-}
-
-func fileOf(module *config.Module, path string) *source.File {
-	if module != nil {
-		for _, file := range module.Files {
-			if file.Path == path {
-				return file
-			}
-		}
-	}
-	return nil
 }

@@ -1,4 +1,4 @@
-package analysis
+package search
 
 import (
 	"slices"
@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -16,50 +17,43 @@ const maxReplays = 64
 // replay looks for input values with which a suspected site really fails. It gives one input a
 // value at a time and evaluates again, so whatever it reports has been seen to happen.
 type replay struct {
-	*analyzer
+	world  *eval.World
 	from   *eval.Evaluator
-	site   eval.Place
-	accept func(*failure) bool
+	site   *plan.Site
+	accept func(*plan.Failure) bool
 	// left counts evaluations; the search stops when the world has made limit steps.
 	left, limit int
 	// inconclusive means that the search gave up before it had tried all that it knows.
 	inconclusive bool
 }
 
-// condition is a binding that a failure needs. With orMore, a longer collection fails too, and with
-// anyText, so do strings that nothing in the configuration singles out.
-type condition struct {
-	eval.Binding
-	orMore, anyText bool
-}
-
 // reproduce returns an accepted failure of a suspected site, or nil and whether the search was complete.
-func (a *analyzer) reproduce(e *eval.Evaluator, site eval.Place, suspicion *assessment, accept func(*failure) bool) (*failure, bool) {
-	start := a.world.Steps()
-	steps, spend := a.allowance.grant(suspicion)
-	r := &replay{analyzer: a, from: e, site: site, accept: accept, left: maxReplays, limit: start + steps}
+func (s *Searcher) reproduce(e *eval.Evaluator, site *plan.Site, suspicion *plan.Assessment, accept func(*plan.Failure) bool) (*plan.Failure, bool) {
+	start := s.World.Steps()
+	steps, spend := s.allowance.grant(suspicion)
+	r := &replay{world: s.World, from: e, site: site, accept: accept, left: maxReplays, limit: start + steps}
 	f, bindings := r.search(nil, suspicion)
-	spend(a.world.Steps() - start)
+	spend(s.World.Steps() - start)
 	if f == nil {
 		return nil, !r.inconclusive
 	}
 	return r.generalise(f, bindings), true
 }
 
-func (r *replay) run(bindings []eval.Binding) (*assessment, *failure) {
+func (r *replay) run(bindings []eval.Binding) (*plan.Assessment, *plan.Failure) {
 	e := r.from
 	for _, binding := range bindings {
 		e = e.Narrow(binding)
 	}
-	result := observe(e, r.site)
-	if i := slices.IndexFunc(result.failures, r.accept); i >= 0 {
-		return result, result.failures[i]
+	result := plan.Observe(e, r.site)
+	if i := slices.IndexFunc(result.Failures, r.accept); i >= 0 {
+		return result, result.Failures[i]
 	}
 	return result, nil
 }
 
-func (r *replay) search(bindings []eval.Binding, suspicion *assessment) (*failure, []eval.Binding) {
-	free := slices.IndexFunc(suspicion.suspects, func(input *value.Input) bool {
+func (r *replay) search(bindings []eval.Binding, suspicion *plan.Assessment) (*plan.Failure, []eval.Binding) {
+	free := slices.IndexFunc(suspicion.Suspects, func(input *value.Input) bool {
 		bound := func(b eval.Binding) bool { return b.Input == input }
 		return input.Kind <= value.Reading && !slices.ContainsFunc(bindings, bound) && !slices.ContainsFunc(r.from.Bindings, bound)
 	})
@@ -67,7 +61,7 @@ func (r *replay) search(bindings []eval.Binding, suspicion *assessment) (*failur
 		r.inconclusive = true
 		return nil, nil
 	}
-	input := suspicion.suspects[free]
+	input := suspicion.Suspects[free]
 	isElement := slices.ContainsFunc(slices.Concat(r.from.Bindings, bindings), sizes(input.Parent))
 	for _, candidate := range candidates(input) {
 		if candidate.Form == eval.Absent && isElement {
@@ -79,7 +73,7 @@ func (r *replay) search(bindings []eval.Binding, suspicion *assessment) (*failur
 		}
 		tried := append(slices.Clip(bindings), candidate)
 		result, f := r.run(tried)
-		if f == nil && result.suspected {
+		if f == nil && result.Suspected {
 			f, tried = r.search(tried, result)
 		}
 		if f != nil {
@@ -95,7 +89,7 @@ func sizes(collection *value.Input) func(eval.Binding) bool {
 }
 
 // generalise drops or weakens each binding that the failure does not need.
-func (r *replay) generalise(f *failure, bindings []eval.Binding) *failure {
+func (r *replay) generalise(f *plan.Failure, bindings []eval.Binding) *plan.Failure {
 	holds := func(trial []eval.Binding) bool {
 		_, again := r.run(trial)
 		if again != nil {
@@ -111,32 +105,29 @@ func (r *replay) generalise(f *failure, bindings []eval.Binding) *failure {
 		}
 	}
 	for i, b := range bindings {
-		c := condition{Binding: b}
+		c := plan.Condition{Binding: b}
 		failsWith := func(text string) bool {
 			_, again := r.run(with(i, eval.Binding{Input: b.Input, Constant: cty.StringVal(text)}))
 			return again != nil
 		}
 		if b.Form == eval.Equals && b.Constant.Type() == cty.String && !b.Constant.IsNull() && b.Constant.AsString() != "" {
-			c.anyText = failsWith(sampleText) && failsWith("another "+sampleText)
-			if c.anyText && slices.ContainsFunc(bindings, sizes(b.Input.Parent)) && failsWith("") {
+			c.AnyText = failsWith(plan.SampleText) && failsWith("another "+plan.SampleText)
+			if c.AnyText && slices.ContainsFunc(bindings, sizes(b.Input.Parent)) && failsWith("") {
 				continue // that the collection has the element says it all
 			}
 		}
 		if b.Form == eval.Sized && b.Len > 0 {
 			b.Len++
 			result, longer := r.run(with(i, b))
-			if longer == nil && result.suspected {
+			if longer == nil && result.Suspected {
 				longer, _ = r.search(with(i, b), result) // the further element needs a value too
 			}
-			c.orMore = longer != nil
+			c.OrMore = longer != nil
 		}
-		f.conditions = append(f.conditions, c)
+		f.Conditions = append(f.Conditions, c)
 	}
 	return f
 }
-
-// sampleText stands for any string that no test singles out.
-const sampleText = "example"
 
 // candidates lists the values worth trying for an input, the likeliest first.
 func candidates(input *value.Input) []eval.Binding {
@@ -193,11 +184,11 @@ func candidates(input *value.Input) []eval.Binding {
 	case ty == cty.Number:
 		equals(cty.NumberIntVal(1), cty.NumberIntVal(2), cty.Zero)
 	case ty == cty.String:
-		equals(cty.StringVal(sampleText))
+		equals(cty.StringVal(plan.SampleText))
 	case dynamic:
 		sized(value.Object, 1)
 		sized(value.Tuple, 1, 2, 0)
-		equals(cty.StringVal(sampleText), cty.True, cty.False)
+		equals(cty.StringVal(plan.SampleText), cty.True, cty.False)
 	}
 	if input.MayBeAbsent && input.Kind == value.Variable {
 		bindings = append(bindings, eval.Binding{Input: input, Form: eval.Absent})

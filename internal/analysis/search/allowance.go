@@ -1,8 +1,9 @@
-package analysis
+package search
 
 import (
 	"slices"
 
+	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -24,12 +25,12 @@ const (
 type allowance struct{ replayed, overrun, unread int }
 
 // grant returns the steps that a search may take, and the function that books those that it took.
-func (l *allowance) grant(suspicion *assessment) (steps int, spend func(taken int)) {
-	if needsUnreadFile(suspicion.suspects) {
+func (l *allowance) grant(suspicion *plan.Assessment) (steps int, spend func(taken int)) {
+	if needsUnreadFile(suspicion.Suspects) {
 		return unreadSteps - l.unread, func(taken int) { l.unread += taken }
 	}
 	share := nullShare
-	if suspicion.mayBeUnknown() {
+	if suspicion.MayBeUnknown() {
 		share = unknownShare
 	}
 	steps = max(0, rootReplaySteps-l.replayed) / share

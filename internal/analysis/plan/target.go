@@ -1,4 +1,4 @@
-package analysis
+package plan
 
 import (
 	"tfknown-ls/internal/analysis/dialect"

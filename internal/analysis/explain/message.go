@@ -1,4 +1,4 @@
-package analysis
+package explain
 
 import (
 	"fmt"
@@ -8,17 +8,18 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 )
 
 // message says when the plan fails, what fails, and why.
-func (a *analyzer) message(f *failure) string {
-	text := fmt.Sprintf("%s: %s of %s %s.", a.circumstances(f), a.plan.Argument(f.Block).Name, f.name(), complaint(f))
-	if because := a.because(f); because != "" {
+func message(p *plan.Plan, f *plan.Failure) string {
+	text := fmt.Sprintf("%s: %s of %s %s.", circumstances(p, f), f.Site.Argument.Name, brief(f.Address()), complaint(f))
+	if because := because(p, f); because != "" {
 		text += " " + sentence(because)
 	}
 	var doubts []string
-	for _, step := range f.steps {
+	for _, step := range f.Steps {
 		if step.Note != nil && step.Note.Doubt != "" && !slices.Contains(doubts, step.Note.Doubt) {
 			doubts = append(doubts, step.Note.Doubt)
 		}
@@ -32,43 +33,44 @@ func (a *analyzer) message(f *failure) string {
 // sentence ends a clause with a full stop. It leaves the first letter, which may be a name's.
 func sentence(clause string) string { return strings.TrimSuffix(clause, ".") + "." }
 
-func (a *analyzer) circumstances(f *failure) string {
+func circumstances(p *plan.Plan, f *plan.Failure) string {
 	text := "The plan fails"
-	switch remote := a.mayExistRemotely(f); {
-	case f.engines != nil:
-		oldest, newest := f.engines[0], f.engines[len(f.engines)-1]
+	switch remote := p.MayExistRemotely(f); {
+	case f.Engines != nil:
+		oldest, newest := f.Engines[0], f.Engines[len(f.Engines)-1]
 		text += fmt.Sprintf(" on %s %d.%d", oldest.Product.Title(), oldest.Major, oldest.Minor)
 		if newest != oldest {
 			text += fmt.Sprintf(" to %d.%d", newest.Major, newest.Minor)
 		}
 		text += " (which required_version allows)"
-	case f.unsureToday:
+	case f.UnsureToday:
 		text += " in a new environment"
-	case f.newEnvironment:
+	case f.NewEnvironment:
 		text = "The plan works today, but fails in a new environment"
 	case f.Trail.Doubtful():
 		text = "The plan may fail"
-	case remote != nil && (a.FirstApply || remote.Kind != value.Created):
+	case remote != nil && (p.FirstApply || remote.Kind != value.Created):
 		text += " on a first apply"
 	case remote != nil:
 		text += " if " + brief(remote.Name) + " is not yet in the remote state"
-	case f.hiddenBy != "":
-		text += " here too, once " + f.hiddenBy + " is mended"
+	case f.HiddenBy != "":
+		text += " here too, once " + f.HiddenBy + " is mended"
 	}
-	if f.defaults {
+	if f.Defaults {
 		text += " with the variables' defaults"
 	}
-	if len(f.conditions) > 0 {
-		clauses := make([]string, len(f.conditions))
-		for i, c := range f.conditions {
-			clauses[i] = c.String()
+	if len(f.Conditions) > 0 {
+		clauses := make([]string, len(f.Conditions))
+		for i, c := range f.Conditions {
+			clauses[i] = clause(c)
 		}
 		text += " when " + enumerate(clauses)
 	}
 	return text
 }
 
-func (c condition) String() string {
+// clause words a condition, to follow "when" or "suppose that".
+func clause(c plan.Condition) string {
 	name := c.Input.Name
 	switch {
 	case c.Form == eval.Present:
@@ -81,23 +83,23 @@ func (c condition) String() string {
 		return name + " has a certain key"
 	case c.Form == eval.Sized && c.Len == 0:
 		return name + " is empty"
-	case c.Form == eval.Sized && c.Len == 1 && c.orMore:
+	case c.Form == eval.Sized && c.Len == 1 && c.OrMore:
 		return name + " is not empty"
-	case c.Form == eval.Sized && c.orMore:
+	case c.Form == eval.Sized && c.OrMore:
 		return fmt.Sprintf("%s has %d or more elements", name, c.Len)
 	case c.Form == eval.Sized:
 		return name + " has " + quantity(c.Len, "element")
 	case c.Constant.RawEquals(eval.SampleDocument):
 		return name + " is the text of an object that is not empty"
-	case c.anyText:
-		return name + " is some text, such as " + show(cty.StringVal(sampleText))
+	case c.AnyText:
+		return name + " is some text, such as " + show(cty.StringVal(plan.SampleText))
 	case c.Input.Sensitive && !c.Constant.IsNull() && !c.Constant.RawEquals(cty.StringVal("")):
 		return name + " has a certain value"
 	}
 	return name + " is " + show(c.Constant)
 }
 
-func complaint(f *failure) string {
+func complaint(f *plan.Failure) string {
 	switch {
 	case f.Problem == eval.Unknown:
 		return "is not known until apply"
@@ -112,16 +114,16 @@ func complaint(f *failure) string {
 }
 
 // because names the origin of a failure.
-func (a *analyzer) because(f *failure) string {
+func because(p *plan.Plan, f *plan.Failure) string {
 	switch f.Problem {
 	case eval.Unknown:
-		return a.whyUnknown(f.steps, f.newEnvironment)
+		return whyUnknown(p, f.Steps, f.NewEnvironment)
 	case eval.Null:
-		if step := f.step(value.Default, value.Omitted, value.Unset); step != nil && step == &f.steps[0] {
-			return "That is because " + a.tell(f.Problem, *step)
+		if step := f.Step(value.Default, value.Omitted, value.Unset); step != nil && step == &f.Steps[0] {
+			return "That is because " + tell(p, f.Problem, *step)
 		}
 	case eval.Sensitive:
-		if step := f.step(value.Marked); step != nil {
+		if step := f.Step(value.Marked); step != nil {
 			return "That is because " + step.Note.Text
 		}
 	}
@@ -129,9 +131,9 @@ func (a *analyzer) because(f *failure) string {
 }
 
 // whyUnknown is a clause about "It". A hypothetical plan is not the next one.
-func (a *analyzer) whyUnknown(steps []value.Step, hypothetical bool) string {
-	f := failure{steps: steps}
-	origin := f.step(value.Created, value.Changed, value.Readdressed, value.Impure, value.Assumed)
+func whyUnknown(p *plan.Plan, steps []value.Step, hypothetical bool) string {
+	f := plan.Failure{Steps: steps}
+	origin := f.Step(value.Created, value.Changed, value.Readdressed, value.Impure, value.Assumed)
 	if origin == nil {
 		return ""
 	}
@@ -139,7 +141,7 @@ func (a *analyzer) whyUnknown(steps []value.Step, hypothetical bool) string {
 	switch {
 	case origin.Kind == value.Changed:
 		event = "this plan changes"
-	case a.RemoteState && a.State == nil || hypothetical:
+	case p.RemoteState && p.State == nil || hypothetical:
 		event = "must then be created"
 	}
 	name := brief(origin.Name)
@@ -150,13 +152,13 @@ func (a *analyzer) whyUnknown(steps []value.Step, hypothetical bool) string {
 		return "It depends on " + origin.Name
 	}
 	var text string
-	switch deferred, dependsOn := f.step(value.Deferred), f.step(value.DependsOn); {
+	switch deferred, dependsOn := f.Step(value.Deferred), f.Step(value.DependsOn); {
 	case dependsOn != nil && deferred != nil:
 		text = fmt.Sprintf("It depends on %s, and a depends_on makes that read wait for %s, which %s", deferred.Name, name, event)
 	case deferred != nil:
 		text = fmt.Sprintf("It depends on %s, whose read waits for %s, which %s", deferred.Name, name, event)
 	default:
-		text = fmt.Sprintf("It depends on %s%s, which %s", a.attributeAfter(steps, origin), name, event)
+		text = fmt.Sprintf("It depends on %s%s, which %s", attributeAfter(p, steps, origin), name, event)
 	}
 	if origin.Kind == value.Readdressed {
 		text += " anew only because its address changed"
@@ -165,13 +167,13 @@ func (a *analyzer) whyUnknown(steps []value.Step, hypothetical bool) string {
 }
 
 // attributeAfter returns "the arn of " if the first reference to an origin ends in an attribute.
-func (a *analyzer) attributeAfter(steps []value.Step, origin *value.Step) string {
+func attributeAfter(p *plan.Plan, steps []value.Step, origin *value.Step) string {
 	for _, step := range steps {
 		if step.Kind == value.Attribute && step.Note.Doubt == "" {
 			break
 		}
 		if step.Kind == value.Reference {
-			text := a.quote(step)
+			text := quote(p, step)
 			name := text[strings.LastIndexByte(text, '.')+1:]
 			if strings.Count(text, ".") == 2 && strings.Contains(origin.Name, text[:strings.IndexByte(text, '.')+1]) && !strings.Contains(name, "[") {
 				return "the " + name + " of "
@@ -183,40 +185,37 @@ func (a *analyzer) attributeAfter(steps []value.Step, origin *value.Step) string
 }
 
 // advice says in a sentence what cures this cause.
-func (a *analyzer) advice(f *failure) string {
+func advice(p *plan.Plan, f *plan.Failure) string {
 	switch f.Problem {
 	case eval.Null:
-		if step := f.step(value.Default); step != nil && step.Module == "" && !a.Reusable {
+		if step := f.Step(value.Default); step != nil && step.Module == "" && !p.Reusable {
 			return "Give var." + step.Name + " a default that is not null, or test it for null first. If the plan gets it from a variables file, name that with --var-file or in .tfknown.hcl."
 		}
 		return "Give the value a default that is not null, or test it for null before it is used."
 	case eval.Sensitive:
 		return "Build the keys from values that are not secret, or wrap just the keys in nonsensitive()."
 	case eval.Invalid:
-		if f.Block.ForEach != nil {
-			return "Give for_each a map, or a set of strings: toset() makes one from a list."
-		}
-		return "Give it a whole number that is zero or more, or for enabled, true or false."
+		return "Give " + f.Site.Argument.Name + " " + f.Site.Demand.Wants + "."
 	}
-	keys := f.step(value.ForKey, value.ObjectKey) != nil || f.Block.ForEach != nil && slices.ContainsFunc(f.steps, makesSet)
+	keys := f.Step(value.ForKey, value.ObjectKey) != nil || f.Site.Demand.Keys && slices.ContainsFunc(f.Steps, makesSet)
 	switch {
-	case f.engines != nil:
+	case f.Engines != nil:
 		return "Raise required_version, or rewrite it so that it needs no unknown value."
-	case f.step(value.Readdressed) != nil:
+	case f.Step(value.Readdressed) != nil:
 		return "Add a moved block, so that the existing object is kept and its attributes stay known."
-	case f.step(value.DependsOn) != nil:
+	case f.Step(value.DependsOn) != nil:
 		return "Remove that entry from depends_on, or move it to the resources that need the order."
-	case f.step(value.Impure) != nil:
+	case f.Step(value.Impure) != nil:
 		return "Decide this from an input variable; for the time of the plan there is plantimestamp()."
 	case keys:
 		return "Use a map whose keys are written in the configuration, and put the computed values in its values."
-	case f.step(value.NullTest, value.EmptyTest) != nil:
+	case f.Step(value.NullTest, value.EmptyTest) != nil:
 		return "Decide with a separate boolean, or wrap the value in an object, so that the test needs no computed value."
-	case f.step(value.Deferred) != nil:
+	case f.Step(value.Deferred) != nil:
 		return "Pass the values in directly instead of reading them back, or create what the data source reads in an earlier apply."
-	case f.step(value.Try) != nil:
+	case f.Step(value.Try) != nil:
 		return "Avoid try() and can() around values with unknown parts: lookup() or a test of length() keeps their shape."
-	case f.step(value.ForFilter) != nil:
+	case f.Step(value.ForFilter) != nil:
 		return "Filter on something that is written in the configuration, such as a key or a flag."
 	}
 	return "Derive it from values that are written in the configuration, such as the list that the resource was made from, or create that resource in an earlier apply."

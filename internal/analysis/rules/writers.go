@@ -1,4 +1,4 @@
-package analysis
+package rules
 
 import (
 	"bytes"
@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -20,9 +21,9 @@ type writer struct {
 }
 
 // fileWriters finds the files whose content this apply changes.
-func (a *analyzer) fileWriters() map[string]writer {
+func fileWriters(p *plan.Plan) map[string]writer {
 	writers := map[string]writer{}
-	a.world.Root.Walk(func(node *eval.Node) {
+	p.World.Root.Walk(func(node *eval.Node) {
 		if node.Module == nil {
 			return
 		}
@@ -31,10 +32,10 @@ func (a *analyzer) fileWriters() map[string]writer {
 			if block.Kind != config.Managed || argument == "" {
 				continue
 			}
-			for _, in := range a.plan.Instances(node) {
+			for _, in := range p.Next.Instances(node) {
 				for i, name := range in.Arguments(block, argument) {
 					path, ok := knownString(name)
-					if path = a.world.Absolute(path); ok && in.Pending(block) && !a.holdsAlready(path, in, block, i) {
+					if path = p.World.Absolute(path); ok && in.Pending(block) && !holdsAlready(p, path, in, block, i) {
 						writers[path] = writer{eval.Qualify(in.Address(), block.Address), eval.Place{Node: node, Block: block}}
 					}
 				}
@@ -52,8 +53,8 @@ func knownString(v *value.Value) (string, bool) {
 }
 
 // holdsAlready reports whether a file has the content that an instance of its writer will give it.
-func (a *analyzer) holdsAlready(path string, in *eval.Instance, block *config.Block, i int) bool {
-	present, err := a.Sources.ReadFile(path)
+func holdsAlready(p *plan.Plan, path string, in *eval.Instance, block *config.Block, i int) bool {
+	present, err := p.Sources.ReadFile(path)
 	if err != nil {
 		return false
 	}
@@ -67,7 +68,7 @@ func (a *analyzer) holdsAlready(path string, in *eval.Instance, block *config.Bl
 		return base64.StdEncoding.EncodeToString(present) == encoded
 	}
 	if from, known := argument("source"); known {
-		copied, err := a.Sources.ReadFile(a.world.Absolute(from))
+		copied, err := p.Sources.ReadFile(p.World.Absolute(from))
 		return err == nil && bytes.Equal(present, copied)
 	}
 	text, known := argument("content")

@@ -1,9 +1,8 @@
-package analysis
+package rules
 
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"slices"
@@ -13,6 +12,9 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/explain"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
@@ -27,7 +29,9 @@ var (
 
 // unstableSearch finds the known values in resource arguments that may differ at apply.
 type unstableSearch struct {
-	*analyzer
+	*Pass
+	// until is the step at which the search ends.
+	until int
 	words []string
 	// writers maps each file that the apply writes to its resource.
 	writers map[string]writer
@@ -36,16 +40,18 @@ type unstableSearch struct {
 	left int
 }
 
-func (a *analyzer) reportUnstableValues() {
-	s := &unstableSearch{analyzer: a, words: placeWords, writers: a.fileWriters(), told: map[*value.Input]bool{}}
+var _ = register(Rule{Codes: []diag.Code{diag.UnstablePlanValue}, Check: checkUnstableValues})
+
+func checkUnstableValues(p *Pass) {
+	s := &unstableSearch{Pass: p, words: placeWords, writers: fileWriters(p.Plan), told: map[*value.Input]bool{}}
 	if len(s.writers) > 0 && s.writtenFileMayBeRead() {
 		s.words = slices.Concat(placeWords, fileWords)
 	}
-	for module := range a.seen {
+	for _, module := range s.Modules {
 		s.left += s.occurrences(module)
 	}
-	a.allowExtra()
-	s.search(a.world.Root, nil)
+	s.until = p.World.Steps() + search.ExtraSteps
+	s.search(p.World.Root, nil)
 }
 
 // writtenFileMayBeRead rules out the files that do not exist yet: reading one fails the plan, and
@@ -56,7 +62,7 @@ func (s *unstableSearch) writtenFileMayBeRead() bool {
 			return true
 		}
 	}
-	for module := range s.seen {
+	for _, module := range s.Modules {
 		if slices.ContainsFunc(module.Files, func(f *source.File) bool { return f.Count("fileexists(")+f.Count("fileset(") > 0 }) {
 			return true
 		}
@@ -89,7 +95,7 @@ func (s *unstableSearch) search(node *eval.Node, variables []string) bool {
 		if len(words) == 0 {
 			return false
 		}
-		file := fileOf(module, span.Filename)
+		file := plan.FileOf(module, span.Filename)
 		return file != nil && slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(file.Slice(span), []byte(word)) })
 	}
 	for name, variable := range module.Variables {
@@ -151,8 +157,8 @@ func affected(block *config.Block, mentions func(hcl.Range) bool) []string {
 
 func (s *unstableSearch) inspect(node *eval.Node, block *config.Block, mentions func(hcl.Range) bool) {
 	for _, name := range affected(block, mentions) {
-		for _, in := range s.plan.Instances(node) {
-			if s.left <= 0 || s.exhausted() {
+		for _, in := range s.Next.Instances(node) {
+			if s.left <= 0 || s.World.Steps() > s.until {
 				return
 			}
 			for _, v := range in.Arguments(block, name) {
@@ -204,32 +210,16 @@ func (s *unstableSearch) report(input *value.Input, in *eval.Instance, block *co
 		return
 	}
 	if reader := (eval.Place{Node: in.Node, Block: block}); rewritten {
-		if _, readsFirst := s.world.FirstOf([]eval.Place{reader})(by.place); readsFirst || reader == by.place {
+		if _, readsFirst := s.World.FirstOf([]eval.Place{reader})(by.place); readsFirst || reader == by.place {
 			return
 		}
 	}
 	s.told[input] = true
 	s.left--
 
-	address, at := eval.Qualify(in.Address(), block.Address), s.editable(input.Range, in.Node)
-	finding := diag.Finding{Code: diag.UnstablePlanValue, Root: s.Module.Dir, Address: address, Range: at, Sink: at, Calls: callsTo(in.Node)}
+	use := explain.Use{Input: input, In: in, Block: block, Argument: argument}
 	if rewritten {
-		finding.Severity = diag.Warning
-		finding.Message = fmt.Sprintf("The apply can fail with an inconsistent plan: %s() reads a file during the plan that %s rewrites, so %s of %s changes while it is applied.",
-			input.Name, by.address, argument, address)
-		finding.Advice = "Use an attribute of the resource that writes the file, such as its content or its hash, or read the file with a data source."
-		finding.Trace = []diag.Step{{Range: by.place.Block.Header, Message: by.address + " rewrites the file during apply"}, {Range: input.Range, Message: input.Name + "() is evaluated during the plan, and again after that"}}
-	} else {
-		finding.Severity = diag.Info
-		finding.Message = fmt.Sprintf(`%s flows into %s of %s. If a saved plan is applied in another folder or by another user, the value can change, and the apply then fails with "Provider produced inconsistent final plan".`,
-			input.Name, argument, address)
-		finding.Advice = "Use path.module or path.root, which are relative, or an input variable."
-		finding.Trace = []diag.Step{{Range: input.Range, Message: input.Name + " depends on where the engine runs"}}
+		use.Writer, use.WriterHeader = by.address, by.place.Block.Header
 	}
-	used := block.Header
-	if attribute := block.Body.Attributes[argument]; attribute != nil {
-		used = attribute.Range()
-	}
-	finding.Trace = append(finding.Trace, diag.Step{Range: used, Message: "the plan records the value as " + argument + ", which must not change"})
-	s.result.Findings = append(s.result.Findings, finding)
+	s.Report(explain.Unstable(s.Plan, diag.UnstablePlanValue, use))
 }

@@ -1,44 +1,39 @@
-package analysis
+package explain
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 )
 
-// few is the number of items that a sentence lists before it counts the rest.
-const few = 5
-
-func (a *analyzer) describeSite(place eval.Place, assessed *assessment, failures []*failure) diag.Site {
-	argument := a.plan.Argument(place.Block)
-	caller := place.Node.Address()
+// Site tells the verdict on a site.
+func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
+	argument, assessed, failures := verdict.Site.Argument, verdict.Next, verdict.Failures
+	caller := verdict.Site.Node.Address()
 	site := diag.Site{
 		Argument: argument.Name, Range: argument.Range(), Expr: argument.Expr.Range(),
-		Root: a.Module.Dir, Caller: caller, Address: eval.Qualify(caller, place.Block.Address),
+		Root: p.Module.Dir, Caller: caller, Address: verdict.Site.Address(),
 	}
-	inputs := assessed.inputs.Only(value.Variable, value.Reading, value.Fixed)
+	inputs := assessed.Inputs.Only(value.Variable, value.Reading, value.Fixed)
 	switch {
-	case len(failures) > 0:
+	case len(failures) > 0 && failures[0].Engines == nil:
 		f := failures[0]
-		site.Verdict, site.Label, site.Detail, site.Trace = diag.Failing, a.failureLabel(f), a.message(f), a.trace(f)
-	case len(assessed.outcomes) == 0:
+		site.Verdict, site.Label, site.Detail, site.Trace = diag.Failing, failureLabel(p, f), message(p, f), trace(p, f)
+	case len(assessed.Outcomes) == 0:
 		site.Verdict, site.Label = diag.Unreached, "module has no instances"
 		site.Detail = caller + " has no instances, so the plan does not evaluate this."
-	case assessed.gap != nil:
-		site.Verdict, site.Label, site.Reason, site.Detail = diag.Unsure, "not analysed", assessed.gap.Reason, assessed.gap.Detail
-		if assessed.gap.Range.Filename != "" {
-			site.Trace = []diag.Step{{Range: assessed.gap.Range, Message: assessed.gap.Reason}}
+	case assessed.Gap != nil:
+		site.Verdict, site.Label, site.Reason, site.Detail = diag.Unsure, "not analysed", assessed.Gap.Reason, assessed.Gap.Detail
+		if assessed.Gap.Range.Filename != "" {
+			site.Trace = []diag.Step{{Range: assessed.Gap.Range, Message: assessed.Gap.Reason}}
 		}
-	case slices.ContainsFunc(assessed.outcomes, func(o *eval.Outcome) bool { return !o.Exact() }):
+	case slices.ContainsFunc(assessed.Outcomes, func(o *eval.Outcome) bool { return !o.Exact() }):
 		site.Verdict, site.Label = diag.Opaque, "known at plan time"
 		site.Detail, site.Trace = argument.Name+" is known at plan time"+decidedBy(inputs)+".", inputSteps(inputs)
 		if names := inputNames(inputs); len(names) > 0 {
@@ -49,20 +44,20 @@ func (a *analyzer) describeSite(place eval.Place, assessed *assessment, failures
 		}
 	default:
 		site.Verdict = diag.Known
-		site.Label, site.Detail = knownResults(argument.Name, assessed.outcomes)
+		site.Label, site.Detail = knownResults(argument.Name, assessed.Outcomes)
 	}
 	return site
 }
 
-func (a *analyzer) failureLabel(f *failure) string {
+func failureLabel(p *plan.Plan, f *plan.Failure) string {
 	label := string(f.Problem)
 	if f.Problem == eval.Unknown {
 		label = "known after apply"
 	}
 	switch {
-	case f.newEnvironment:
+	case f.NewEnvironment:
 		return label + " in a new environment"
-	case a.severity(f) != diag.Error:
+	case p.Severity(f) != diag.Error:
 		return "may be " + string(f.Problem)
 	}
 	return label
@@ -148,46 +143,4 @@ func inputSteps(inputs value.Inputs) []diag.Step {
 		steps = append(steps, diag.Step{Range: input.Range, Message: text})
 	}
 	return steps
-}
-
-// show writes a constant on one line, cut short if it is long.
-func show(constant cty.Value) string {
-	const maxRunes = 120
-	if constant.Type() == cty.Number && !constant.IsNull() {
-		number, _ := constant.AsBigFloat().Float64()
-		return strconv.FormatFloat(number, 'g', 15, 64)
-	}
-	text := string(hclwrite.TokensForValue(constant).Bytes())
-	if lines := strings.Split(text, "\n"); len(lines) > 1 {
-		for i, line := range lines {
-			name, rest, isEntry := strings.Cut(strings.TrimSpace(line), " = ")
-			if lines[i] = strings.TrimSpace(name); isEntry {
-				lines[i] += " = " + rest
-			}
-		}
-		text = strings.NewReplacer("{, ", "{ ", ", }", " }").Replace(strings.Join(lines, ", "))
-	}
-	if runes := []rune(text); len(runes) > maxRunes {
-		return string(runes[:maxRunes]) + "…"
-	}
-	return text
-}
-
-// enumerate joins items as a sentence does.
-func enumerate(items []string) string {
-	if len(items) > few+1 {
-		items = append(slices.Clone(items[:few]), fmt.Sprintf("%d more", len(items)-few))
-	}
-	last := len(items) - 1
-	if last < 1 {
-		return cmp.Or(items...)
-	}
-	return strings.Join(items[:last], ", ") + " and " + items[last]
-}
-
-func quantity(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

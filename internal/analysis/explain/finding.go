@@ -1,0 +1,70 @@
+// Package explain words what an analysis has found: messages, traces, advice and hover.
+package explain
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// Finding tells a failure.
+func Finding(p *plan.Plan, f *plan.Failure) diag.Finding {
+	return diag.Finding{
+		Code:     f.Site.Demand.Codes[f.Problem],
+		Severity: p.Severity(f),
+		Message:  message(p, f), Advice: advice(p, f),
+		Root: p.Module.Dir, Address: f.Address(),
+		Sink: f.Sink, Range: blame(p, f), Site: f.Site.Argument.Range(),
+		Trace: trace(p, f), Hops: hops(p, f.Steps), Calls: plan.CallsTo(f.Site.Node), NewEnvironment: f.NewEnvironment,
+	}
+}
+
+// brief cuts the outer module calls from a long address, which a finding has in full.
+func brief(address string) string {
+	if last := strings.LastIndex(address, ".module."); last >= 0 && strings.HasPrefix(address, "module.") && !strings.Contains(address, `"`) {
+		return "…" + address[last+1:]
+	}
+	return address
+}
+
+// blame returns where the user can act: the depends_on that defers a read, else the argument
+// nearest the origin that carries the value down to the sink's module, else the sink.
+func blame(p *plan.Plan, f *plan.Failure) hcl.Range {
+	if step := f.Step(value.DependsOn); step != nil && p.Sources.Editable(step.At.Range().Filename) {
+		return step.At.Range()
+	}
+	for _, step := range f.Steps {
+		leadsToSink := step.Module == f.Site.Node.Key || strings.HasPrefix(f.Site.Node.Key, step.Module+".")
+		if step.Kind == value.Argument && leadsToSink && p.Sources.Editable(step.At.Range().Filename) {
+			return underline(step.At.(*hclsyntax.Attribute))
+		}
+	}
+	return p.Editable(f.Sink, f.Site.Node)
+}
+
+// underline returns a whole argument, or just its name if it takes several lines.
+func underline(argument *hclsyntax.Attribute) hcl.Range {
+	if whole := argument.Range(); whole.Start.Line == whole.End.Line {
+		return whole
+	}
+	return argument.NameRange
+}
+
+func hops(p *plan.Plan, steps []value.Step) []diag.Hop {
+	hops := make([]diag.Hop, len(steps))
+	for i, step := range steps {
+		hops[i] = diag.Hop{Kind: step.Kind, Range: step.At.Range(), Name: step.Name, Module: step.Module}
+		if node := p.World.Find(step.Module); node != nil && node.Module != nil {
+			hops[i].Dir = node.Module.Dir
+		}
+		if step.Note != nil && step.Note.Moves != nil {
+			hops[i].Moves = step.Note.Moves()
+		}
+	}
+	return hops
+}

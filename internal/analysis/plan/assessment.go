@@ -1,0 +1,72 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// Assessment is what one evaluation says of a site over all instances of its module.
+type Assessment struct {
+	Outcomes []*eval.Outcome
+	Failures []*Failure
+	Inputs   value.Inputs
+	// Suspected means that some inputs may make it fail; Suspects are those that decide.
+	Suspected bool
+	Suspects  value.Inputs
+	Gap       *value.Gap
+	Delicate  bool
+}
+
+// Observe assesses a site with no replay, so that suspicions stay open.
+func Observe(e *eval.Evaluator, site *Site) *Assessment {
+	result := &Assessment{}
+	for _, in := range e.Instances(site.Node) {
+		for _, outcome := range site.Demand.Judge(in, site) {
+			result.take(site, in, outcome)
+		}
+	}
+	result.Gap = cmp.Or(result.Gap, site.Node.Overflow())
+	return result
+}
+
+func (s *Assessment) take(site *Site, in *eval.Instance, outcome *eval.Outcome) {
+	existence := in.Existence()
+	s.Outcomes = append(s.Outcomes, outcome)
+	s.Inputs = s.Inputs.Union(outcome.Inputs)
+	s.Delicate = s.Delicate || outcome.Delicate
+	switch {
+	case outcome.Problem == "":
+		s.Gap = cmp.Or(s.Gap, outcome.Gap)
+	case existence != nil && existence.Kind == value.Unsure:
+		s.Gap = existence.Gap()
+	case existence != nil:
+		// Nothing fails for certain until the instance certainly exists, so that is settled first.
+		s.Suspected, s.Suspects = true, s.Suspects.Union(existence.Inputs)
+	case outcome.Suspected:
+		s.Suspected, s.Suspects = true, s.Suspects.Union(outcome.Inputs)
+	case s.covers(outcome):
+	case in.Rejected(site.Block):
+		s.Gap = &value.Gap{Reason: "another error", Detail: "A validation block refuses an input first, so the plan does not get this far."}
+	default:
+		s.add(NewFailure(site, in, outcome))
+	}
+}
+
+// MayBeUnknown tells the suspicions that put "known at plan time" in doubt from those of a null,
+// which any opaque input could be anyway.
+func (s *Assessment) MayBeUnknown() bool {
+	return slices.ContainsFunc(s.Outcomes, func(o *eval.Outcome) bool { return o.Problem == eval.Unknown })
+}
+
+// covers reports whether a failure at the same place is known already, and is no less certain.
+func (s *Assessment) covers(outcome *eval.Outcome) bool {
+	return slices.ContainsFunc(s.Failures, func(f *Failure) bool { return f.Sink == outcome.Sink && !outcome.Trail.Outweighs(f.Trail) })
+}
+
+// add keeps one failure for each place that the engine reports.
+func (s *Assessment) add(f *Failure) {
+	s.Failures = append(slices.DeleteFunc(s.Failures, func(other *Failure) bool { return other.Sink == f.Sink }), f)
+}

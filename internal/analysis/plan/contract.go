@@ -1,0 +1,27 @@
+package plan
+
+// Contract is what a module needs of one of its inputs.
+type Contract struct {
+	// Computed is the failure that a computed value causes, and Null the one that a null does.
+	Computed, Null *Failure
+	// Respect and Attributes say what must be known for Computed not to happen.
+	Respect    Respect
+	Attributes []string
+	// TooLarge means that the search ran out of steps.
+	TooLarge bool
+}
+
+// Respect is the part of a value that must be known.
+type Respect uint8
+
+// The respects. Length and Keys may come with attributes that each element must have known.
+const (
+	Whole Respect = iota
+	Nullness
+	// Blankness is whether a string is null, empty or a keyword.
+	Blankness
+	Length
+	Keys
+	Elements
+	Attributes
+)

@@ -1,0 +1,82 @@
+package plan
+
+import (
+	"slices"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// Failure is a site that a plan refuses, with the circumstances in which it does.
+type Failure struct {
+	Site *Site
+	*eval.Outcome
+	// Module is the address of the failing module instance.
+	Module string
+	Steps  []value.Step
+
+	// Conditions are the input values that it takes.
+	Conditions []Condition
+	// NewEnvironment means that it takes an empty state, although there is one in sight.
+	NewEnvironment bool
+	// UnsureToday means that the plan with that state has no verdict, so that it may fail too.
+	UnsureToday bool
+	// Defaults means that it takes a caller who leaves variables at their defaults.
+	Defaults bool
+	// Engines is set if only these older releases refuse it.
+	Engines []dialect.Engine
+	// Early means that validation refuses it, before any failure of the plan can hide it.
+	Early bool
+	// HiddenBy is the failure that the plan stops at first, if any.
+	HiddenBy string
+}
+
+// NewFailure is the failure that an outcome is in one module instance.
+func NewFailure(site *Site, in *eval.Instance, outcome *eval.Outcome) *Failure {
+	return &Failure{Site: site, Outcome: outcome, Module: in.Address(), Steps: outcome.Trail.Steps()}
+}
+
+// Step returns the first step of one of the kinds, or nil.
+func (f *Failure) Step(kinds ...value.StepKind) *value.Step {
+	if i := slices.IndexFunc(f.Steps, func(s value.Step) bool { return slices.Contains(kinds, s.Kind) }); i >= 0 {
+		return &f.Steps[i]
+	}
+	return nil
+}
+
+// Address names the failing block in its module instance.
+func (f *Failure) Address() string { return eval.Qualify(f.Module, f.Site.Block.Address) }
+
+// Condition is a binding that a failure needs. With OrMore, a longer collection fails too, and with
+// AnyText, so do strings that nothing in the configuration singles out.
+type Condition struct {
+	eval.Binding
+	OrMore, AnyText bool
+}
+
+// SampleText stands for any string that no test singles out.
+const SampleText = "example"
+
+// Severity is the promise that a failure allows.
+func (p *Plan) Severity(f *Failure) diag.Severity {
+	switch {
+	case f.Engines != nil:
+		return diag.Info
+	case len(f.Conditions) > 0 || f.Defaults || f.HiddenBy != "" || f.Trail.Doubtful():
+		return diag.Warning
+	case (f.NewEnvironment || p.MayExistRemotely(f) != nil) && !p.FirstApply:
+		return diag.Warning
+	}
+	return diag.Error
+}
+
+// MayExistRemotely returns the step at which a failure takes a resource to be new, if a state out
+// of sight may have it.
+func (p *Plan) MayExistRemotely(f *Failure) *value.Step {
+	if !p.RemoteState || p.State != nil {
+		return nil
+	}
+	return f.Step(value.Created, value.Unset)
+}

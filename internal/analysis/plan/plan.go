@@ -1,0 +1,85 @@
+// Package plan has what the parts of an analysis share: the target and its evaluations, the sites
+// that rules ask for, and the failures found at them. It makes no sentences.
+package plan
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
+)
+
+// Plan is one analysis of one target. It is not safe for concurrent use.
+type Plan struct {
+	*Target
+	World *eval.World
+	// Next is the next plan, as far as it is in sight.
+	Next *eval.Evaluator
+	// variants holds the evaluations that differ from Next in one respect, made when first needed.
+	variants map[Variant]*eval.Evaluator
+}
+
+// Variant is a plan that differs from the next one.
+type Variant struct {
+	Engine dialect.Engine
+	// Stateless plans a new environment. Defaults has a caller who sets no optional variable.
+	Stateless, Defaults bool
+}
+
+// New prepares the plans of a target. No work is done until something is asked of them.
+func New(ctx context.Context, target *Target) *Plan {
+	p := &Plan{
+		Target:   target,
+		World:    eval.NewWorld(ctx, target.Module, target.Sources, target.Providers, target.Values, target.Workspace),
+		variants: map[Variant]*eval.Evaluator{},
+	}
+	p.Next = p.Evaluator(Variant{Engine: target.Engine})
+	return p
+}
+
+// Evaluator returns the evaluation of a variant.
+func (p *Plan) Evaluator(v Variant) *eval.Evaluator {
+	if p.variants[v] == nil {
+		scenario := eval.Scenario{Engine: v.Engine, OpenVariables: (p.Reusable || p.HiddenInputs) && !v.Defaults}
+		if !v.Stateless {
+			scenario.State = p.State
+		}
+		p.variants[v] = p.World.Evaluate(scenario)
+	}
+	return p.variants[v]
+}
+
+// Editable returns a range in a module, or else the nearest call to it that is the user's own.
+func (p *Plan) Editable(at hcl.Range, node *eval.Node) hcl.Range {
+	for ; !p.Sources.Editable(at.Filename) && node.Parent != nil; node = node.Parent {
+		at = node.Call.Header
+	}
+	return at
+}
+
+// CallsTo lists the headers of the calls that lead from the root to a module.
+func CallsTo(node *eval.Node) []hcl.Range {
+	var calls []hcl.Range
+	for ; node.Parent != nil; node = node.Parent {
+		calls = append(calls, node.Call.Header)
+	}
+	slices.Reverse(calls)
+	return calls
+}
+
+// FileOf returns a file of a module, or nil.
+func FileOf(module *config.Module, path string) *source.File {
+	if module != nil {
+		for _, file := range module.Files {
+			if file.Path == path {
+				return file
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,41 @@
+package plan
+
+import (
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/eval"
+)
+
+// Site is one place where the engine demands something of a value: a block, an argument path and a demand.
+type Site struct {
+	eval.Place
+	// Path leads from the block to Argument, such as count.
+	Path     string
+	Argument *hclsyntax.Attribute
+	Demand   *Demand
+}
+
+// Address names the site's block, without instance keys.
+func (s *Site) Address() string { return eval.Qualify(s.Node.Address(), s.Block.Address) }
+
+// Demand is what the engine asks of an argument.
+type Demand struct {
+	// Codes has a code for each refusal that is reported.
+	Codes map[eval.Problem]diag.Code
+	// Judge says what the engine makes of a site in one instance of its module.
+	Judge func(in *eval.Instance, site *Site) []*eval.Outcome
+	// Keys means that the argument's keys must be known, and not its values.
+	Keys bool
+	// Wants names the values that are accepted, for advice: "a map, or a set of strings".
+	Wants string
+}
+
+// Verdict is all that was found out about a site.
+type Verdict struct {
+	Site *Site
+	// Next is what the next plan makes of it.
+	Next *Assessment
+	// Failures come from the next plan or, if that passes, from one that differs from it.
+	Failures []*Failure
+}

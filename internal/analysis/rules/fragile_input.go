@@ -1,0 +1,92 @@
+package rules
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/explain"
+	"tfknown-ls/internal/analysis/funcs"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/search"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// maxProbeDepth is how far into an object or collection inputs are probed.
+const maxProbeDepth = 3
+
+// computedName matches what callers tend to take from a resource that they create.
+var computedName = regexp.MustCompile(`(?i)(^|_)(id|arn|policy|policie|json|document|email|member|principal|identifier|self_link|security_group|subnet)s?$`)
+
+var _ = register(Rule{Codes: []diag.Code{diag.FragileInput}, Check: checkFragileInputs})
+
+// checkFragileInputs hints at the inputs of a reusable module that callers must not compute.
+func checkFragileInputs(p *Pass) {
+	if !p.Reusable {
+		return
+	}
+	prober := p.prober()
+	prober.Allow(search.ExtraSteps)
+	for _, variable := range prober.Deciding() {
+		if f := fragile(prober, p.World.VariableInput(variable), variable.Name, nil); f != nil {
+			p.Report(explain.Hint(p.Plan, diag.FragileInput, variable, f))
+		}
+	}
+}
+
+// fragile finds a part of an input that callers plausibly compute, and that must not be. The
+// bindings make the collections around it exist.
+func fragile(p *search.Prober, input *value.Input, name string, around []eval.Binding) *plan.Failure {
+	ty := search.LikelyType(input)
+	// In roles_by_principal, the last word names the keys, not the values.
+	if subject, _, _ := strings.Cut(name, "_by_"); computedName.MatchString(subject) {
+		if ty == cty.DynamicPseudoType && strings.HasSuffix(name, "s") {
+			ty = cty.List(ty)
+		}
+		if computed := search.ComputedTexts(input, ty); computed != nil {
+			if f := p.Probe(input, computed, eval.Unknown, around); f != nil && !hasWayOut(f) && !namesFile(f) {
+				return f
+			}
+			return nil
+		}
+	}
+	switch {
+	case len(around) >= maxProbeDepth || p.Exhausted():
+	case ty.IsObjectType():
+		for _, attribute := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
+			part := p.World.PartOf(input, cty.StringVal(attribute))
+			if f := fragile(p, part, attribute, append(slices.Clip(around), eval.Binding{Input: input, Form: eval.Present})); f != nil {
+				return f
+			}
+		}
+	case ty.IsCollectionType() && ty.ElementType().IsObjectType():
+		key := cty.Zero
+		if ty.IsMapType() {
+			key = cty.StringVal("a")
+		}
+		one := eval.Binding{Input: input, Form: eval.Sized, Shape: value.ShapeOf(ty), Len: 1}
+		if ty.IsSetType() {
+			one.Len = 2 // it takes two elements for the length of a set to be unknown
+		}
+		return fragile(p, p.World.PartOf(input, key), "", append(slices.Clip(around), one))
+	}
+	return nil
+}
+
+// hasWayOut reports whether a failure needs an optional flag or number to be left null. The author
+// has then provided for callers who compute the input.
+func hasWayOut(f *plan.Failure) bool {
+	return slices.ContainsFunc(f.Conditions, func(c plan.Condition) bool {
+		return c.Form == eval.Equals && c.Constant.IsNull() && (c.Input.Type == cty.Bool || c.Input.Type == cty.Number)
+	})
+}
+
+// namesFile reports whether the input is a path, which callers write out whatever it is called.
+func namesFile(f *plan.Failure) bool {
+	return slices.ContainsFunc(f.Steps, func(s value.Step) bool { return s.Kind == value.Function && funcs.ReadsFile(s.Name) })
+}

@@ -1,0 +1,58 @@
+package rules
+
+import (
+	"github.com/hashicorp/hcl/v2"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/config"
+)
+
+// Skipped reports the modules that cannot be loaded, the text that cannot be read and the limits
+// that were reached. It comes after all other rules, which may reach a limit.
+func Skipped(p *Pass) {
+	seen := map[*config.Module]bool{}
+	p.World.Root.Walk(func(node *eval.Node) {
+		switch {
+		case node.Module == nil:
+			if !node.Gap.Limit && node.Gap.Reason != eval.ReasonBroken {
+				skip(p, node.Parent, node.Gap.Range, node.Gap.Detail)
+			}
+		case !seen[node.Module]:
+			seen[node.Module] = true
+			for _, problem := range node.Module.Problems {
+				skip(p, node, problem.Range, problem.Message)
+			}
+		}
+	})
+	for _, gap := range p.World.Limits() {
+		skip(p, nil, gap.Range, gap.Detail)
+	}
+}
+
+// skip reports something that was not analysed, at a place that the user can edit. The node is the
+// module that the range is in, if known.
+func skip(p *Pass, node *eval.Node, at hcl.Range, message string) {
+	if !p.Sources.Editable(at.Filename) {
+		if node == nil {
+			node = nodeOf(p, at.Filename)
+		}
+		at = p.Editable(at, node)
+	}
+	finding := diag.Finding{Code: diag.NotAnalysed, Severity: diag.Info, Message: message, Root: p.Module.Dir, Sink: at, Range: at}
+	if node != nil {
+		finding.Address, finding.Calls = node.Address(), plan.CallsTo(node)
+	}
+	p.Report(finding)
+}
+
+func nodeOf(p *Pass, path string) *eval.Node {
+	found := p.World.Root
+	p.World.Root.Walk(func(node *eval.Node) {
+		if found == p.World.Root && plan.FileOf(node.Module, path) != nil {
+			found = node
+		}
+	})
+	return found
+}

@@ -1,0 +1,54 @@
+// Package rules has the checks, one in each file. A rule names its codes, the sites that it asks
+// for and its demand on them; judging, replay and wording are shared.
+package rules
+
+import (
+	"slices"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/search"
+	"tfknown-ls/internal/config"
+)
+
+// Rule is one kind of check. It has a Demand and Sites, or else Codes and a Check.
+type Rule struct {
+	// Demand is what the engine asks at each of the rule's sites.
+	Demand *plan.Demand
+	// Sites lists those of one module. The caller fills in their Demand.
+	Sites func(p *plan.Plan, node *eval.Node) []*plan.Site
+
+	// Check looks at the root as a whole, once its sites have been judged, and reports Codes.
+	Check func(*Pass)
+	Codes []diag.Code
+}
+
+// all is in the order of the rules' file names.
+var all []*Rule
+
+func register(rule Rule) *Rule {
+	all = append(all, &rule)
+	return &rule
+}
+
+// All lists the rules.
+func All() []*Rule { return all }
+
+// Pass is what a Check is given.
+type Pass struct {
+	*search.Searcher
+	// Modules lists each module of the call tree once.
+	Modules  []*config.Module
+	Verdicts []*plan.Verdict
+	Report   func(diag.Finding)
+}
+
+// prober probes the sites. In a large module it leaves out those that a file out of sight decides:
+// one probe of them could take all the steps, and seldom ends in a failure that can be shown.
+func (p *Pass) prober() *search.Prober {
+	if p.World.Steps() > search.ExtraSteps {
+		return p.Prober(slices.DeleteFunc(slices.Clone(p.Verdicts), search.NeedsUnreadFile))
+	}
+	return p.Prober(p.Verdicts)
+}

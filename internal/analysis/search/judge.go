@@ -1,0 +1,82 @@
+// Package search finds the circumstances in which a site fails: input values, by replay, and other
+// states and engines.
+package search
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// Searcher searches the plans of one target.
+type Searcher struct {
+	*plan.Plan
+	allowance allowance
+	// validates has the arguments that pass validation, which does not depend on the caller.
+	validates map[*hclsyntax.Attribute]bool
+}
+
+// New returns a searcher for a plan.
+func New(p *plan.Plan) *Searcher {
+	return &Searcher{Plan: p, validates: map[*hclsyntax.Attribute]bool{}}
+}
+
+// Judge decides on a site: in the next plan, and if that passes, in the plans that differ from it.
+func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
+	next := s.assess(s.Next, site)
+	failures := s.inValidation(site, next)
+	if len(failures) == 0 {
+		failures = next.Failures
+	}
+	if len(failures) == 0 {
+		failures = s.inNewEnvironment(site, next)
+	}
+	if len(failures) == 0 {
+		failures = s.withDefaults(site, next)
+	}
+	if len(failures) == 0 && next.Delicate {
+		failures = s.onOlderEngines(site)
+	}
+	return &plan.Verdict{Site: site, Next: next, Failures: failures}
+}
+
+// assess observes a site, and settles a suspicion by replay.
+func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
+	result := plan.Observe(e, site)
+	if result.Suspected && len(result.Failures) == 0 {
+		accept := flowsByItself(result)
+		f, complete := s.reproduce(e, site, result, accept)
+		switch {
+		case f != nil:
+			result.Failures = []*plan.Failure{f}
+			// Other inputs may make it fail in another way.
+			if other, _ := s.reproduce(e, site, result, func(other *plan.Failure) bool { return other.Problem != f.Problem && accept(other) }); other != nil {
+				result.Failures = append(result.Failures, other)
+			}
+		case !complete && result.Gap == nil && result.MayBeUnknown():
+			result.Gap = &value.Gap{
+				Reason: "no failure could be reproduced",
+				Detail: "It may be unknown for some inputs, but no failure could be reproduced.",
+			}
+		}
+	}
+	return result
+}
+
+// flowsByItself accepts the failures that an input only selects. That an input could itself be
+// null or wrong is no news.
+func flowsByItself(before *plan.Assessment) func(*plan.Failure) bool {
+	return func(f *plan.Failure) bool {
+		switch f.Problem {
+		case eval.Null:
+			return len(f.Steps) > 0 && f.Step(value.Assumed) != &f.Steps[0]
+		case eval.Invalid:
+			return slices.ContainsFunc(before.Outcomes, func(o *eval.Outcome) bool { return o.Fails() && o.Problem == eval.Invalid })
+		}
+		return true
+	}
+}

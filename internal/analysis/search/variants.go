@@ -1,0 +1,87 @@
+package search
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// inValidation finds what the engine refuses before it plans, with every variable unknown. That
+// pass comes first, covers modules with no instances, and keeps marks that known values lose.
+func (s *Searcher) inValidation(site *plan.Site, assessed *plan.Assessment) []*plan.Failure {
+	passes := len(assessed.Outcomes) > 0 && len(assessed.Failures) == 0 && !assessed.Suspected
+	if s.validates[site.Argument] || passes && (!assessed.Delicate || site.Demand.Codes[eval.Sensitive] == "") {
+		return nil
+	}
+	in := s.Next.Validation(site.Node)
+	for _, outcome := range site.Demand.Judge(in, site) {
+		if !outcome.Fails() || outcome.Problem == eval.Unknown {
+			continue
+		}
+		f := plan.NewFailure(site, in, outcome)
+		// The plan's account of the same failure is the fuller one.
+		if i := slices.IndexFunc(assessed.Failures, func(other *plan.Failure) bool {
+			return other.Problem == f.Problem && other.Sink == f.Sink && len(other.Conditions) == 0
+		}); i >= 0 {
+			f = assessed.Failures[i]
+		}
+		f.Early = true
+		return []*plan.Failure{f}
+	}
+	s.validates[site.Argument] = true
+	return nil
+}
+
+// inNewEnvironment finds what only the state in sight keeps from failing.
+func (s *Searcher) inNewEnvironment(site *plan.Site, today *plan.Assessment) []*plan.Failure {
+	if s.State == nil || len(s.State.Instances) == 0 {
+		return nil
+	}
+	failures := s.assess(s.Evaluator(plan.Variant{Engine: s.Engine, Stateless: true}), site).Failures
+	for _, f := range failures {
+		f.NewEnvironment, f.UnsureToday = true, today.Gap != nil
+	}
+	return failures
+}
+
+// withDefaults finds the null defaults that break a site when nobody overrides them.
+func (s *Searcher) withDefaults(site *plan.Site, assessed *plan.Assessment) []*plan.Failure {
+	mayBeNull := func(input *value.Input) bool {
+		written := s.Module.Variables[VariableName(input.Root())].Default != nil
+		return written && !input.NeverNull && (input.Default.Type() == cty.NilType || input.Default.IsNull() || !input.Type.IsPrimitiveType())
+	}
+	if !s.Next.OpenVariables || !slices.ContainsFunc(assessed.Inputs.Only(value.Variable), mayBeNull) {
+		return nil
+	}
+	failures := s.assess(s.Evaluator(plan.Variant{Engine: s.Engine, Defaults: true}), site).Failures
+	for _, f := range failures {
+		f.Defaults = true
+	}
+	return failures
+}
+
+// onOlderEngines finds what fails only on releases older than the one in use. Rules only ever got
+// more lenient in this, so the oldest release is the one to ask first.
+func (s *Searcher) onOlderEngines(site *plan.Site) []*plan.Failure {
+	var found []*plan.Failure
+	var engines []dialect.Engine
+	for i, engine := range s.OlderEngines {
+		if i == 0 || engine.Rules() != s.OlderEngines[i-1].Rules() {
+			failures := s.assess(s.Evaluator(plan.Variant{Engine: engine}), site).Failures
+			if len(failures) == 0 {
+				break
+			}
+			found = failures[:1]
+		}
+		engines = append(engines, engine)
+	}
+	for _, f := range found {
+		f.Engines = engines
+	}
+	return found
+}
