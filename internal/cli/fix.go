@@ -5,15 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/report"
@@ -149,33 +146,12 @@ func (c *changes) apply(snapshot *workspace.Snapshot, batch []appliedFix) (*work
 	return next, slices.Collect(maps.Keys(touched)), nil
 }
 
-func (p *Process) printDiff(made *changes, files *report.Files) error {
-	var out strings.Builder
-	for _, target := range slices.Sorted(maps.Keys(made.files)) {
-		change := made.files[target]
-		name := files.Name(change.path)
-		// Neither git nor patch writes through a link.
-		if top := physicalPath(files.Dir); contains(top, target) {
-			name = (&report.Files{Dir: top}).Name(target)
-		}
-		from := "a/" + name
-		if change.isNew {
-			from = "/dev/null"
-		}
-		out.WriteString(udiff.Unified(from, "b/"+name, string(change.before), string(change.after)))
+// name is how a changed file is shown: by where it really is, as neither git nor patch writes through a link.
+func (c *changes) name(target string, files *report.Files) string {
+	if top := physicalPath(files.Dir); contains(top, target) {
+		return (&report.Files{Dir: top}).Name(target)
 	}
-	text := out.String()
-	// A diff that is piped must be exact, so that it applies.
-	if isTerminal(p.Stdout) {
-		lines := strings.Split(text, "\n")
-		for i, line := range lines {
-			lines[i] = report.Printable(strings.TrimSuffix(line, "\r"))
-		}
-		text = strings.Join(lines, "\n")
-	}
-	_, err := io.WriteString(p.Stdout, text)
-	p.noteFixes("would fix", made, files)
-	return err
+	return files.Name(c.files[target].path)
 }
 
 func (p *Process) writeChanges(made *changes, files *report.Files) error {
@@ -200,7 +176,12 @@ func (p *Process) writeChanges(made *changes, files *report.Files) error {
 
 func (p *Process) noteFixes(verb string, made *changes, files *report.Files) {
 	for _, fix := range made.applied {
-		p.note("%s %s in %s: %s", verb, fix.finding.Code, files.Name(fix.finding.Range.Filename), fix.Title)
+		var names []string
+		for _, edit := range fix.Edits {
+			names = append(names, made.name(physicalPath(edit.Range.Filename), files))
+		}
+		slices.Sort(names)
+		p.note("%s %s in %s: %s", verb, fix.finding.Code, strings.Join(slices.Compact(names), ", "), fix.Title)
 	}
 	if len(made.applied) == 0 {
 		p.note("there is no fix to apply")

@@ -124,3 +124,56 @@ func TestChoiceOfFixes(t *testing.T) {
 		finding("/d", "1.tf", fix("suppress", false, "/d/1.tf", 0)),
 	), []string{"first", "elsewhere"})
 }
+
+// wrongList is a file with one safe fix.
+const wrongList = "resource \"terraform_data\" \"a\" {\n  for_each = [\"a\"]\n}\n"
+
+func TestFixKeepsTheFileItselfWithItsOwnerAndHardLinks(t *testing.T) {
+	p := newProject(t, "-- main.tf --\n"+wrongList)
+	p.check(os.Link(p.path("main.tf"), p.path("link.txt")))
+	p.expect(exitClean, "check --fix")
+	mentions(t, p.read("link.txt"), `toset(["a"])`)
+}
+
+func TestFixRefusesAReadOnlyFileAndWritesNone(t *testing.T) {
+	p := newProject(t, "-- a/main.tf --\n"+wrongList+"-- b/main.tf --\n"+wrongList)
+	p.check(os.Chmod(p.path("b/main.tf"), 0o444))
+	mentions(t, p.expect(exitFailure, "check --fix").stderr, "main.tf, so no file was changed: it is read-only")
+	equal(t, "files", p.read("a/main.tf")+p.read("b/main.tf"), wrongList+wrongList)
+}
+
+func TestAFailedWritePutsTheOtherFilesBack(t *testing.T) {
+	p := newProject(t, "-- a.tf --\n# a")
+	if replaceFiles(map[string][]byte{p.path("a.tf"): []byte("#"), p.path("b.tf"): nil, p.path("missing/c.tf"): nil}, nil) == nil {
+		t.Error("a file was written into a missing folder")
+	}
+	entries, err := os.ReadDir(p.dir)
+	p.check(err)
+	equal(t, "files", len(entries), 1)
+	equal(t, "content", p.read("a.tf"), "# a\n")
+}
+
+func TestTheLogNamesTheFilesThatChange(t *testing.T) {
+	p := newProject(t, `
+-- main.tf --
+module "m" {
+  source = "./m"
+  names  = null
+}
+-- m/main.tf --
+variable "names" { type = list(string) }
+resource "terraform_data" "a" { count = length(var.names) }`)
+	mentions(t, p.expect(exitFindings, "check --diff").stderr, "would fix null-count in m/main.tf: ")
+}
+
+func TestADiffCommandsNoRunner(t *testing.T) {
+	p := newProject(t, "-- main.tf --\n/*\n  ::error::x */\n"+wrongList)
+	got := p.expect(exitFindings, "check --diff")
+	mentions(t, got.stdout, "@@ -1,5 +1,5 @@\n /*\n-  ::error::x */\n+  ::error::x */\n resource")
+	lacks(t, got.stderr, "will not apply")
+
+	p.write("main.tf", "# ##[error]x\n# \r::error::x\n"+wrongList)
+	got = p.expect(exitFindings, "check --diff")
+	lacks(t, got.stdout, "##[", "\r")
+	mentions(t, got.stderr, "will not apply")
+}

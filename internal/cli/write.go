@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -10,55 +12,89 @@ import (
 	"slices"
 )
 
-// replaceFiles gives each file new content in one step, keeping its mode and any link to it.
-// It prepares and verifies all before it replaces any, so that a fix over several files is not
-// left half made. verify may be nil.
+// replaceFiles gives each file new content. It writes in place, which keeps the file's owner, mode
+// and links. It checks all the files before it writes any, and puts them back if a write fails, so
+// that a fix over several files is not left half made. verify may be nil.
 func replaceFiles(contents map[string][]byte, verify func(path string) error) error {
-	paths := slices.Sorted(maps.Keys(contents))
-	staged := map[string]string{}
-	defer func() {
-		for _, temporary := range staged {
-			_ = os.Remove(temporary)
+	var rewrites []rewrite
+	for _, path := range slices.Sorted(maps.Keys(contents)) {
+		if verify != nil {
+			if err := verify(path); err != nil {
+				return err
+			}
 		}
-	}()
-	for _, path := range paths {
-		temporary, err := stage(physicalPath(path), contents[path])
-		if temporary != "" {
-			staged[path] = temporary
-		}
+		next, err := prepareRewrite(path, contents[path])
 		if err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, err)
+			return fmt.Errorf("cannot write %s, so no file was changed: %w", path, err)
 		}
+		if i := slices.IndexFunc(rewrites, next.contradicts); i >= 0 {
+			return fmt.Errorf("%s and %s are one file and would change in two ways, so no file was changed: fix one folder at a time", rewrites[i].path, path)
+		}
+		rewrites = append(rewrites, next)
 	}
-	for i := 0; i < len(paths) && verify != nil; i++ {
-		if err := verify(paths[i]); err != nil {
-			return err
+	for i, next := range rewrites {
+		if err := overwrite(next.path, next.after); err != nil {
+			for _, done := range rewrites[:i+1] {
+				err = errors.Join(err, done.undo())
+			}
+			return fmt.Errorf("cannot write %s: %w", next.path, err)
 		}
-	}
-	for _, path := range paths {
-		if err := os.Rename(staged[path], physicalPath(path)); err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, err)
-		}
-		delete(staged, path)
 	}
 	return nil
 }
 
-// stage writes content to a hidden file beside path, which no engine reads.
-func stage(path string, content []byte) (temporary string, err error) {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			return "", errors.New("it is not a regular file")
-		}
-		mode = info.Mode()
+// rewrite is a file with its old and new content.
+type rewrite struct {
+	path string
+	// info is nil for a file that does not exist yet.
+	info          fs.FileInfo
+	before, after []byte
+}
+
+func prepareRewrite(path string, content []byte) (rewrite, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return rewrite{path: path, after: content}, nil
+	case err != nil:
+		return rewrite{}, err
+	case !info.Mode().IsRegular():
+		return rewrite{}, errors.New("it is not a regular file")
+	case info.Mode().Perm()&0o222 == 0: // which would not stop the superuser
+		return rewrite{}, errors.New("it is read-only")
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".tfknown-*.tmp")
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
 	if err != nil {
-		return "", err
+		return rewrite{}, err
 	}
-	_, err = file.Write(content)
-	return file.Name(), errors.Join(err, file.Chmod(mode), file.Sync(), file.Close())
+	before, err := io.ReadAll(file)
+	return rewrite{path, info, before, content}, errors.Join(err, file.Close())
+}
+
+func (r rewrite) contradicts(other rewrite) bool {
+	return os.SameFile(r.info, other.info) && !bytes.Equal(r.after, other.after)
+}
+
+func (r rewrite) undo() error {
+	if r.info != nil {
+		return overwrite(r.path, r.before)
+	}
+	if err := os.Remove(r.path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// overwrite truncates last, so that a full disk still has room for the old content.
+func overwrite(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(content); err == nil {
+		err = file.Truncate(int64(len(content)))
+	}
+	return errors.Join(err, file.Close())
 }
 
 // physicalPath is where a file really is, or will be once it is created.

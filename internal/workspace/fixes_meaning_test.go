@@ -85,6 +85,11 @@ module "m" {
 -- m/main.tf --
 variable "ids" {}
 resource "terraform_data" "a" { for_each = { for k, v in var.ids : v => upper(k) } }`, "static-keys"},
+		"a term that guards the next one": {app + `
+terraform { required_version = ">= 1.0" }
+variable "acl" { default = { on = false } }
+locals { wanted = var.acl != null ? random_pet.a.id != "" : false }
+resource "terraform_data" "a" { count = local.wanted && var.acl.on ? 1 : 0 }`, "short-circuit"},
 		"an element that an instance may lack": {app + `
 resource "random_shuffle" "a" {
   count = 1

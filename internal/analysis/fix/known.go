@@ -54,6 +54,9 @@ func (p *problem) configuredAttribute() []candidate {
 			continue
 		}
 		if e := echoes[block.Type]; e.computed == lastName(expr) && block.Body.Attributes[e.configured] != nil {
+			if e.caveat == "" && p.hop(value.Deferred) >= 0 {
+				e.caveat = "a data source is then read during the plan, before " + block.Address + " exists"
+			}
 			return propose(e.caveat == "", one(replace(lastStep(expr).SourceRange(), "."+e.configured)),
 				"Use the configured %s of %s in place of its %s%s", e.configured, block.Address, e.computed, unless(e.caveat == "", e.caveat))
 		}

@@ -49,8 +49,9 @@ func (p *problem) assertNotNull() []candidate {
 		switch {
 		case !typeable:
 		case already:
-			candidates = append(candidates, propose(true, surround(expr, "tostring(", ")"),
-				"Give %s a type with tostring(…), so that coalesce promises that it is not null", p.brief(expr))...)
+			safe := isText || p.isSolid(expr, 0)
+			candidates = append(candidates, propose(safe, surround(expr, "tostring(", ")"),
+				"Give %s a type with tostring(…), so that coalesce promises that it is not null%s", p.brief(expr), unless(safe, "the run fails if it is not text"))...)
 		default:
 			candidates = append(candidates, p.assertion(expr, "coalesce(tostring(", "))")...)
 		}
@@ -122,7 +123,7 @@ func (p *problem) fallbackAround(expr hclsyntax.Expression) *hclsyntax.FunctionC
 // is an instance.
 func (p *problem) assertionInstead(call *hclsyntax.FunctionCallExpr, read hclsyntax.Expression) []candidate {
 	tried := p.optionalInstance(call)
-	if tried == nil || tried.block.Kind == config.Call && !isIdentifying(lastName(read)) {
+	if tried == nil || !tried.fallback.IsNull() && tried.fallback.Type() != cty.String || tried.block.Kind == config.Call && !isIdentifying(lastName(read)) {
 		return nil
 	}
 	attribute := tried.instance + "." + lastName(read)

@@ -85,7 +85,12 @@ func (p *problem) guardNull() []candidate {
 func (p *problem) replaceNull(null hclsyntax.Expression, choice *hclsyntax.ConditionalExpr) []candidate {
 	var candidates []candidate
 	for _, nothing := range p.nothingAt(choice) {
-		candidates = append(candidates, propose(true, one(replace(null.Range(), nothing)), "Write %s in place of null", nothing)...)
+		other := choice.TrueResult
+		if other == null {
+			other = choice.FalseResult
+		}
+		safe := p.keepsType(other, nothing)
+		candidates = append(candidates, propose(safe, one(replace(null.Range(), nothing)), "Write %s in place of null%s", nothing, unless(safe, oneType))...)
 	}
 	return candidates
 }
@@ -93,6 +98,9 @@ func (p *problem) replaceNull(null hclsyntax.Expression, choice *hclsyntax.Condi
 // guardAround guards the smallest expression around a use of a null for which nothing has a meaning.
 func (p *problem) guardAround(use hclsyntax.Expression, subject string) []candidate {
 	isSubject := p.text(use) == subject
+	if isSubject && p.readsNullAsFalse(use) {
+		return propose(true, surround(use, "coalesce(", ", false)"), "Take %s as false when it is null, as newer engines do", p.brief(use))
+	}
 	if fallback := p.defaultFor(use); isSubject && fallback != nil {
 		if v, _ := constant(fallback); v.Type() == cty.Number || v.Type() == cty.Bool {
 			return propose(true, surround(use, "coalesce(", ", "+p.text(fallback)+")"), "Use the default, %s, when %s is null", p.brief(fallback), p.brief(use))
@@ -139,15 +147,30 @@ func (p *problem) guardAround(use hclsyntax.Expression, subject string) []candid
 	}
 }
 
+const oneType = "the elements must then be of one type"
+
+// keepsType reports whether a value stays as it is opposite a constant: a conditional converts both
+// its results to one type.
+func (p *problem) keepsType(expr hclsyntax.Expression, otherwise string) bool {
+	return !strings.ContainsAny(otherwise, "[{") || p.declaredType(expr).IsCollectionType() || callOf(expr, "toset", "tolist", "tomap") != nil
+}
+
+// readsNullAsFalse reports whether the engine accepts a null in the place of an expression, as one
+// that short-circuits does beside && and ||.
+func (p *problem) readsNullAsFalse(expr hclsyntax.Expression) bool {
+	parent, _ := p.outer(expr)
+	logic, ok := parent.(*hclsyntax.BinaryOpExpr)
+	return ok && (logic.Op == hclsyntax.OpLogicalAnd || logic.Op == hclsyntax.OpLogicalOr) && p.target.Engine.Rules().ShortCircuit
+}
+
 func (p *problem) guard(expr hclsyntax.Expression, subject, otherwise string) []candidate {
-	// A conditional converts both results to one type, which only a declared type is sure to survive.
-	safe := !strings.ContainsAny(otherwise, "[{") || p.declaredType(expr).IsCollectionType()
+	safe := p.keepsType(expr, otherwise)
 	open, closing := "", ""
 	if p.needsParentheses(expr) {
 		open, closing = "(", ")"
 	}
 	return propose(safe, surround(expr, open+subject+" == null ? "+otherwise+" : ", closing), "Use %s when %s is null%s",
-		brief(otherwise), brief(subject), unless(safe, "the elements must then be of one type"))
+		brief(otherwise), brief(subject), unless(safe, oneType))
 }
 
 // defaultFor returns the constant that the code already falls back on for an expression, or nil.
@@ -181,7 +204,8 @@ func (p *problem) nothingAt(expr hclsyntax.Expression) []string {
 	}
 	switch parent, child := p.outer(expr); parent := parent.(type) {
 	case *hclsyntax.Attribute:
-		if p.topBlock(parent).Type != "locals" {
+		// Elsewhere, as in a module's input named enabled, a null may have a meaning.
+		if parent.Range() == p.Site {
 			return map[string][]string{"count": {"0"}, "enabled": {never}, "for_each": collections}[parent.Name]
 		}
 	case *hclsyntax.ConditionalExpr:
@@ -208,6 +232,10 @@ func (p *problem) nothingAt(expr hclsyntax.Expression) []string {
 			return collections
 		}
 	case *hclsyntax.FunctionCallExpr:
+		// These two pass a null on, to readers that may test for it.
+		if isCallOf(parent, "toset", "tolist") && len(p.nothingAt(parent)) == 0 && p.Sink != parent.Range() && !covers(p.Site, parent.Range()) {
+			return nil
+		}
 		if empty := emptyArguments[parent.Name]; empty != "" && (child == parent.Args[0] || parent.Name == "concat" || parent.Name == "setunion") {
 			return []string{empty}
 		}

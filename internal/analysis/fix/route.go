@@ -67,7 +67,7 @@ func (r *route) keepLists(except []hclsyntax.Expression) {
 		case "toset", "distinct":
 			r.strip(call, duplicatesStay)
 		case "sort":
-			if r.isOnlyCounted(r.Hops[i+1:]) {
+			if r.isOnlyCounted(call, r.Hops[i+1:]) {
 				r.strip(call, "")
 			}
 		}
@@ -82,10 +82,14 @@ func (r *route) strip(call *hclsyntax.FunctionCallExpr, effect string) {
 	r.note("leaving out "+call.Name, effect)
 }
 
-// isOnlyCounted reports whether the hops lead to length within the module.
-func (r *route) isOnlyCounted(hops []diag.Hop) bool {
+// isOnlyCounted reports whether the hops lead the whole of a list to length, within the module.
+func (r *route) isOnlyCounted(list hclsyntax.Expression, hops []diag.Hop) bool {
 	next := slices.IndexFunc(hops, func(hop diag.Hop) bool { return hop.Kind != value.Reference })
-	return next >= 0 && hops[next].Kind == value.Function && hops[next].Name == "length"
+	if next < 0 {
+		return false
+	}
+	length := callOf(r.exprAt(hops[next].Range), "length")
+	return length != nil && r.resolve(length.Args[0]) == list
 }
 
 // retype makes a list of a variable, or an attribute of one, that is a set. Its other readers still
