@@ -15,7 +15,7 @@ import (
 
 // runnerCommand matches what a CI runner would obey in a line of a diff, whatever the line starts
 // with. A runner also ends a line at a lone carriage return.
-var runnerCommand = regexp.MustCompile(`##(vso)?\[|\r[\s\pZ\x0b\x85]*::`)
+var runnerCommand = regexp.MustCompile(`##\w*\[|\r[\s\pZ\x0b\x85]*::`)
 
 func (p *Process) printDiff(made *changes, files *report.Files) error {
 	var out strings.Builder
