@@ -28,7 +28,7 @@ func TestSafeFixesKeepWhatPlannedBefore(t *testing.T) {
 	tried := map[string]int{}
 	for range 400 {
 		text := expand(random, sampleRoot, 0)
-		engine := []string{newest, newest, "terraform-1.11.2"}[random.IntN(3)]
+		engine := []string{newest, "terraform-1.11.2"}[random.IntN(2)]
 		o := newTree(t, "-- app/main.tf --\n"+text).offers("app", engine)
 		for _, finding := range o.findings() {
 			for _, offered := range o.snapshot.Fixes(t.Context(), o.root, finding) {
@@ -122,7 +122,8 @@ var sampleGrammar = map[string][]string{
 		"count = <TEST> ? 1 : 0", "count = local.test && <TERM> ? 1 : 0", "count = local.text != null ? 1 : 0", "count = length(<LIST>)",
 		"count = length(local.list)", "count = <TEST>", "count = <TERM> ? 1 : null", "count = length(try(local.list, []))",
 		`count = <TERM> && <TEXT> != "" ? 1 : 0`, `count = <TEXT> != "" && <TERM> ? 1 : 0`, `count = <TERM> || <TERM> ? 0 : 1`,
-		`count = (var.acl != null ? <TEXT> != "" : false) && <TERM> ? 1 : 0`,
+		`count = (var.acl != null ? <TEXT> != "" : false) && <TERM> ? 1 : 0`, `count = var.sure && <TEXT> != "" ? 1 : 0`,
+		`count = random_pet.a.id != "" && <TERM> ? 1 : 0`, "count = var.acl != null && <TERM> ? 1 : 0",
 		"for_each = toset(<LIST>)", "for_each = <LIST>", `for_each = <TERM> ? { a = 1, b = "x" } : null`,
 	},
 }
