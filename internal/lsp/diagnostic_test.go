@@ -136,6 +136,29 @@ func TestEditedFileDoesNotWaitForEveryRoot(t *testing.T) {
 	s.AwaitCodes(name, "unknown-count")
 }
 
+func TestManyCallersAreGatheredAFewTimes(t *testing.T) {
+	const callers = 200
+	tree := files{"child/main.tf": strings.Replace(childText, childCount, "1", 1)}
+	for i := range callers {
+		tree[fmt.Sprintf("r%d/main.tf", i)] = strings.Replace(callerText, "./child", "../child", 1)
+	}
+	s := start(t, tree, nil, withoutPolling)
+	s.Open("child/main.tf")
+	s.settle()
+	s.Forget()
+	s.SetText("child/main.tf", childText)
+	s.settle()
+	shown := 0
+	for _, publication := range s.Publications() {
+		if s.Name(publication.URI) == "child/main.tf" {
+			shown++
+		}
+	}
+	if shown > callers/5 || len(s.Shown()) != callers+1 {
+		t.Errorf("the module's diagnostics were sent %d times, and %d files are marked", shown, len(s.Shown()))
+	}
+}
+
 func TestOpenedFileComesBeforeTheIndex(t *testing.T) {
 	// Nothing wakes the indexer of this server.
 	s := start(t, files{"a/main.tf": failingText, "b/main.tf": failingText, "child/main.tf": childText}, nil, func(s *server) {

@@ -21,7 +21,24 @@ type board struct {
 	told map[string]telling
 	// untold holds the files whose diagnostics may differ from what was told.
 	untold map[string]bool
+
+	// finished counts analyses. due says, by that count, when a file's diagnostics are next worked
+	// out while roots are still stale.
+	finished int
+	due      map[string]int
+	// interim is the last that was worked out for the file in focus since the snapshot changed.
+	interim *report
 }
+
+// report is a file's diagnostics, and their digest.
+type report struct {
+	path, id    string
+	diagnostics []protocol.Diagnostic
+}
+
+// rootsPerAnalysis is how many roots' findings each finished analysis pays for gathering. Gathering
+// them all after each would take quadratic time in a module with many callers.
+const rootsPerAnalysis = 4
 
 // telling is what the client has of a file's diagnostics.
 type telling struct {
@@ -33,27 +50,33 @@ type telling struct {
 }
 
 // publish sends the diagnostics that changed. A file waits for the stale roots that mark it, whose
-// positions may be out of date, except that the file in focus is sent as each root is done.
+// positions may be out of date, except that the file in focus is sent as roots are done.
 func (s *server) publish() {
 	var ready []string
 	for path := range s.untold {
-		if s.isReady(path) {
+		if (s.due[path] <= s.finished || s.isSettled(path)) && s.isReady(path) {
 			ready = append(ready, path)
 		}
 	}
 	slices.Sort(ready)
 	for _, path := range ready {
 		delete(s.untold, path)
-		diagnostics := s.diagnostics(path)
+		if wait := len(s.tellers[path]) / rootsPerAnalysis; wait > 0 {
+			s.due[path] = s.finished + wait
+		}
+		latest := newReport(path, s.diagnostics(path))
+		if path == s.focus {
+			s.interim = latest
+		}
 		told, isAwaited := s.told[path]
 		switch {
-		case digest(diagnostics) == told.id:
+		case latest.id == told.id:
 		case s.isPulled(path):
 			if told.id != "" {
 				signal(s.chores.refreshDiagnostics)
 			}
-		case s.can.push && (isAwaited || len(diagnostics) > 0):
-			s.push(path, diagnostics)
+		case s.can.push && (isAwaited || len(latest.diagnostics) > 0):
+			s.push(latest)
 		}
 	}
 }
@@ -91,14 +114,15 @@ func isTerraformFile(path string) bool {
 	return workspace.IsConfigFile(path) || workspace.IsVariablesFile(path)
 }
 
-func (s *server) push(path string, diagnostics []protocol.Diagnostic) {
+func (s *server) push(latest *report) {
+	path, diagnostics := latest.path, latest.diagnostics
 	params := &protocol.PublishDiagnosticsParams{URI: hostPlatform.uri(path), Diagnostics: diagnostics}
 	if open := s.documents[path]; open != nil && s.can.diagnosticVersions {
 		params.Version = protocol.NewOptional(open.version)
 	}
 	s.conn.notify(protocol.MethodTextDocumentPublishDiagnostics, params)
 
-	told := telling{id: digest(diagnostics), pushed: true}
+	told := telling{id: latest.id, pushed: true}
 	for _, diagnostic := range diagnostics {
 		told.ranges = append(told.ranges, diagnostic.Range)
 	}
@@ -113,7 +137,7 @@ func (s *server) retell(path string) {
 	s.untold[path] = true
 	switch {
 	case s.isPulled(path) && told.pushed:
-		s.push(path, nil)
+		s.push(newReport(path, nil))
 	case s.isPulled(path), !isOpen && !told.pushed:
 		delete(s.told, path)
 	case isOpen && isTerraformFile(path):
@@ -142,25 +166,28 @@ func (s *server) restoreOverwritten(before, after *document) {
 func (s *server) pullDiagnostics(params *protocol.DocumentDiagnosticParams) (any, error) {
 	path, _ := hostPlatform.path(params.TextDocument.URI)
 	return continuation(func(ctx context.Context) (any, error) {
-		var diagnostics []protocol.Diagnostic
+		answer := newReport(path, nil)
 		err := s.await(ctx, func() bool {
-			if !s.isSettled(path) && !s.hasEarlyChange(path) {
+			switch {
+			case s.isSettled(path):
+				// Those that are pushed to a client that pulls would be shown twice.
+				if !s.can.pull || !s.can.push || s.isPulled(path) || s.documents[path] == nil {
+					answer = newReport(path, s.diagnostics(path))
+				}
+			case s.hasEarlyChange(path):
+				answer = s.interim
+			default:
 				return false
 			}
-			// Those that are pushed to a client that pulls would be shown twice.
-			if !s.can.pull || !s.can.push || s.isPulled(path) || s.documents[path] == nil {
-				diagnostics = s.diagnostics(path)
-			}
 			if s.isPulled(path) {
-				s.told[path] = telling{id: digest(diagnostics)}
+				s.told[path] = telling{id: answer.id}
 			}
 			return true
 		})
-		id := digest(diagnostics)
-		if orZero(params.PreviousResultID) == id {
-			return &protocol.UnchangedDocumentDiagnosticReport{Kind: "unchanged", ResultID: id}, err
+		if orZero(params.PreviousResultID) == answer.id {
+			return &protocol.UnchangedDocumentDiagnosticReport{Kind: "unchanged", ResultID: answer.id}, err
 		}
-		return &protocol.FullDocumentDiagnosticReport{Kind: "full", ResultID: &id, Items: diagnostics}, err
+		return &protocol.FullDocumentDiagnosticReport{Kind: "full", ResultID: &answer.id, Items: answer.diagnostics}, err
 	}), nil
 }
 
@@ -168,8 +195,7 @@ func (s *server) pullDiagnostics(params *protocol.DocumentDiagnosticParams) (any
 // last. It is worth answering with that if the client can be asked to pull the rest.
 func (s *server) hasEarlyChange(path string) bool {
 	told := s.told[path].id
-	return s.isPulled(path) && s.can.refreshDiagnostics && told != "" &&
-		len(s.upToDate(path)) > 0 && s.isReady(path) && digest(s.diagnostics(path)) != told
+	return s.isPulled(path) && s.can.refreshDiagnostics && told != "" && s.interim != nil && s.interim.path == path && s.interim.id != told
 }
 
 // diagnostics lists what the roots say of a file. A stale root's marks move with the text, and
@@ -177,13 +203,14 @@ func (s *server) hasEarlyChange(path string) bool {
 func (s *server) diagnostics(path string) []protocol.Diagnostic {
 	tellers := slices.SortedFunc(maps.Keys(s.tellers[path]), func(a, b *root) int { return compareNearness(path, a, b) })
 	outcomes := make([]*outcome, len(tellers))
-	upToDate := s.upToDate(path)
+	cured := map[spot]bool{}
+	for _, fresh := range s.upToDate(path) {
+		maps.Copy(cured, fresh.vacated)
+	}
 	for i, teller := range tellers {
 		if outcomes[i] = teller.outcome; teller.stale {
 			outcomes[i] = teller.outcome.shifted(s.documents, s.encoding)
-			outcomes[i].shown = slices.DeleteFunc(outcomes[i].shown, func(finding diag.Finding) bool {
-				return slices.ContainsFunc(upToDate, func(fresh *outcome) bool { return fresh.vacated[spotOf(finding)] })
-			})
+			outcomes[i].shown = slices.DeleteFunc(outcomes[i].shown, func(finding diag.Finding) bool { return cured[spotOf(finding)] })
 		}
 	}
 	var diagnostics []protocol.Diagnostic
@@ -193,8 +220,8 @@ func (s *server) diagnostics(path string) []protocol.Diagnostic {
 	return diagnostics
 }
 
-func digest(diagnostics []protocol.Diagnostic) string {
+func newReport(path string, diagnostics []protocol.Diagnostic) *report {
 	hash := fnv.New64a()
 	hash.Write(encode(&protocol.PublishDiagnosticsParams{Diagnostics: diagnostics}))
-	return strconv.FormatUint(hash.Sum64(), 36)
+	return &report{path: path, id: strconv.FormatUint(hash.Sum64(), 36), diagnostics: diagnostics}
 }

@@ -48,6 +48,7 @@ func (s *server) reindex() {
 	var typedIn []string
 	var revision int
 	s.locked(func() {
+		s.followReported()
 		current, previous, revision = s.view(), s.index, s.revision
 		typedIn = slices.Collect(maps.Keys(s.typedIn))
 	})
@@ -154,7 +155,20 @@ func (s *server) dropRoot(dropped *root) {
 	if job := s.running[dropped]; job != nil {
 		job.cancel()
 	}
+	if dropped.outcome != nil {
+		s.forget(dropped.outcome.Paths())
+	}
 	s.setOutcome(dropped, nil)
+}
+
+// forget frees the syntax trees among the paths that a dropped root read, unless other roots may
+// need them.
+func (s *server) forget(paths []string) {
+	for _, path := range paths {
+		if s.index == nil || !s.index.Has(path) {
+			s.snapshot.Release(path)
+		}
+	}
 }
 
 // isProvisional reports whether a root looks like a module whose callers the index has yet to
@@ -174,6 +188,10 @@ func (s *server) isSettled(path string) bool {
 		return s.isIdle()
 	}
 	if s.indexed > 0 && s.indexed != s.revision {
+		return false
+	}
+	// This is asked after each analysis, and the queue has such a root first.
+	if len(s.queue) > 0 && s.queue[0].documents[path] {
 		return false
 	}
 	answered := s.indexed > 0

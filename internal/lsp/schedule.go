@@ -78,16 +78,15 @@ func (s *server) diskChanged(paths []string) {
 // invalidate follows every change of the snapshot.
 func (s *server) invalidate(affected func(*root) bool) {
 	for _, candidate := range s.roots {
-		if !affected(candidate) {
-			continue
-		}
-		if job := s.running[candidate]; job != nil {
+		if job := s.running[candidate]; job != nil && affected(candidate) {
 			job.cancel()
-		} else if !candidate.stale {
+		} else if !candidate.stale && affected(candidate) {
 			s.enqueue(candidate)
 		}
 	}
 	s.revision++
+	s.interim = nil
+	clear(s.due)
 	s.sorted = false
 	s.advance()
 	signal(s.chores.index)
@@ -195,6 +194,7 @@ func (s *server) snapshotFor(dir string) *workspace.Snapshot {
 func (s *server) finish(analysed *root, result *outcome, cancelled bool) {
 	finished := s.running[analysed]
 	delete(s.running, analysed)
+	s.finished++
 	defer s.advance()
 	switch {
 	case s.roots[analysed.Root] != analysed:

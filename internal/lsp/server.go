@@ -62,6 +62,9 @@ type server struct {
 	snapshot  *workspace.Snapshot
 	documents map[string]*document
 
+	// reported has the changes on disk that the client told of, and the snapshot has yet to follow.
+	reported []protocol.FileEvent
+
 	rootSet
 	schedule
 	board
@@ -99,7 +102,7 @@ func newServer(stdin io.Reader, stdout, stderr io.Writer, version string) *serve
 		documents: map[string]*document{},
 		rootSet:   rootSet{roots: map[workspace.Root]*root{}, revision: 1},
 		schedule:  schedule{running: map[*root]*job{}},
-		board:     board{tellers: map[string]map[*root]bool{}, told: map[string]telling{}, untold: map[string]bool{}},
+		board:     board{tellers: map[string]map[*root]bool{}, told: map[string]telling{}, untold: map[string]bool{}, due: map[string]int{}},
 		typing:    typing{typedIn: map[string]bool{}},
 	}
 }

@@ -74,14 +74,23 @@ func (s *server) pathsBehindOpenFiles() (paths []string) {
 	return paths
 }
 
+// didChangeWatchedFiles leaves the changes to the indexer. A checkout is reported in many parts,
+// and those that come while it is busy are followed at once.
 func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesParams) {
-	if len(params.Changes) > manyChanges {
+	s.reported = append(s.reported, params.Changes...)
+	s.revision++
+	signal(s.chores.index)
+}
+
+func (s *server) followReported() {
+	events := s.reported
+	if s.reported = nil; len(events) > manyChanges {
 		signal(s.chores.poll) // which finds the few that matter when a package manager runs
 		return
 	}
 	var changed []string
 	above := map[string]bool{}
-	for _, event := range params.Changes {
+	for _, event := range events {
 		path, ok := hostPlatform.path(event.URI)
 		if !ok || !s.matters(path, event.Type) {
 			continue
