@@ -28,6 +28,7 @@ var rows = [][]string{
 	{"internal/analysis/explain", "internal/analysis/search"},
 	{"internal/analysis/plan"},
 	{"internal/analysis/eval", "internal/analysis/diag"},
+	{"internal/analysis/prior"},
 	{"internal/analysis/value"},
 	{"internal/analysis/funcs", "internal/analysis/provider"},
 	{"internal/analysis/dialect"},

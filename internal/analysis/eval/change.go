@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -20,15 +23,15 @@ func (o *object) effectOf(name string) action {
 
 // compare returns the fate that one argument calls for, or nil if it is as in the state. What is
 // opaque is taken to be unchanged: most plans change nothing.
-func (o *object) compare(name string, prior *priorObject) *fate {
+func (o *object) compare(name string, old *prior.Object) *fate {
 	var attribute *provider.Attribute
 	if o.schema != nil {
 		if attribute = o.schema.Attributes[name]; !attribute.Configurable && !attribute.IsBlock || attribute.WriteOnly {
 			return nil
 		}
 	}
-	effect, given := o.effectOf(name), o.unignored(name, prior)
-	if attribute.Upgrades(prior.part(name), given != nil && !given.IsNull()) {
+	effect, given := o.effectOf(name), o.unignored(name, old)
+	if attribute.Upgrades(viewOf(old.Argument(name)), given != nil && !given.IsNull()) {
 		return nil
 	}
 	if given == nil || given.IsNull() {
@@ -46,15 +49,15 @@ func (o *object) compare(name string, prior *priorObject) *fate {
 	survey := value.Examine(given)
 	switch {
 	case survey.Unknown != nil:
-		return o.changed(effect, prior, survey.Unknown.Trail, "its "+name+" is unknown", "")
+		return o.changed(effect, old, survey.Unknown.Trail, "its "+name+" is unknown", "")
 	case survey.Unsure != nil:
-		return &fate{action: undecided, prior: prior, cause: survey.Unsure}
-	case survey.Opaque || attribute != nil && attribute.Rewritten || prior.holds(name, given, o.schema.Likeness(name)):
+		return &fate{action: undecided, prior: old, cause: survey.Unsure}
+	case attribute != nil && attribute.Rewritten || old.Compare(given, old.Argument(name), o.schema.Likeness(name)) == prior.Same:
 		return nil
 	case effect == alter:
-		return o.changed(effect, prior, nil, "its "+name+" differs from the state", "the provider may see no difference in "+name)
+		return o.changed(effect, old, nil, "its "+name+" differs from the state", "the provider may see no difference in "+name)
 	}
-	return o.changed(effect, prior, nil, "its "+name+" differs from the state", "")
+	return o.changed(effect, old, nil, "its "+name+" differs from the state", "")
 }
 
 // kept returns an attribute that the plan takes from the state, or nil.
@@ -82,13 +85,20 @@ func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
 		doubt := "whether " + o.address() + " is updated in place or replaced, and keeps its " + name + ", only the provider can tell"
 		return o.unknown(at, f.cause, doubt)
 	}
-	stored, ok := f.prior.attribute(name, at.ty())
-	if !ok {
+	stored := f.prior.Attribute(name, at.ty())
+	switch {
+	case stored == nil:
 		return o.filled(at)
+	case stored.IsNull():
+		return stored.Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+name))
 	}
-	v := value.Of(stored).WithMarks(value.Private).Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+name))
-	if !stored.IsNull() {
-		v = v.WithTrail(nil)
+	return stored
+}
+
+// viewOf is cty.NilVal for nil.
+func viewOf(v *value.Value) cty.Value {
+	if v == nil {
+		return cty.NilVal
 	}
-	return v
+	return v.Unmarked()
 }

@@ -232,11 +232,11 @@ func (in *Instance) changeOf(v vertex) *value.Value {
 	case v.declaration == closing && v.node.Module == nil:
 		return value.NewUnsure(v.node.Gap)
 	case v.declaration == closing:
-		return in.priorState().removedUnder(v.node)
+		return in.destroyedUnder(v.node)
 	case block == nil || block.Kind != config.Managed:
 		return nil
 	case v.node == in.Node:
-		return graver(in.expand(block).change(in), in.priorState().destroyed(v, in))
+		return graver(in.expand(block).change(in), in.destroyed(v, in))
 	}
 	key := pendingKey{vertex: v}
 	cause, ok := in.pending[key]
@@ -246,7 +246,7 @@ func (in *Instance) changeOf(v vertex) *value.Value {
 				break
 			}
 		}
-		cause = graver(cause, in.priorState().destroyed(v, nil))
+		cause = graver(cause, in.destroyed(v, nil))
 		in.pending[key] = cause
 	}
 	return cause

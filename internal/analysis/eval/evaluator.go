@@ -5,6 +5,7 @@ import (
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
+	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -32,7 +33,11 @@ type Evaluator struct {
 	pending     map[pendingKey]*value.Value
 	narrower    []*Evaluator
 	validations map[*Node]*Instance
-	prior       *priorState
+
+	// These say what exists, once existing has been asked.
+	prior     prior.Prior
+	groups    *prior.Groups
+	inventory *prior.Inventory
 
 	// validating makes everything from outside a module unknown, as in the pass before a plan.
 	validating bool

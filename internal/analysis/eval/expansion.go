@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -24,6 +24,9 @@ type expansion struct {
 	// existence is nil where each is exact. Otherwise each has one entry that stands for any
 	// number of instances, and existence is Opaque or Unsure.
 	existence *value.Value
+
+	// positions finds the entries of each by their indexes, once asked.
+	positions map[string]int
 
 	children []*Instance
 	objects  []*object
@@ -55,21 +58,14 @@ func (r *repetition) index() string {
 	case r == nil:
 		return ""
 	case r.key.Kind != value.Known:
-		return anyIndex
+		return prior.AnyIndex
 	}
-	return indexOf(r.key.Unmarked())
-}
-
-func indexOf(key cty.Value) string {
-	if key.Type() == cty.NilType {
-		return ""
-	}
-	return "[" + string(hclwrite.TokensForValue(key).Bytes()) + "]"
+	return prior.IndexOf(r.key.Unmarked())
 }
 
 func (r *repetition) label() string {
 	if r != nil && r.key.Is(value.Private) {
-		return anyIndex
+		return prior.AnyIndex
 	}
 	return r.index()
 }

@@ -1,11 +1,10 @@
 package eval
 
 import (
-	"sync"
-
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -29,7 +28,7 @@ type fate struct {
 	action action
 	// cause is nil if nothing is pending. It is Unsure if undecided, and otherwise Unknown.
 	cause *value.Value
-	prior *priorObject
+	prior *prior.Object
 	// readWith has the variables in a data source's arguments.
 	readWith value.Inputs
 }
@@ -43,23 +42,17 @@ func (o *object) decideFate() *fate {
 }
 
 func (o *object) findFate() *fate {
-	state := o.priorState()
-	prior := state.find(o.path())
+	old := o.existing().Find(o.path())
 	switch {
-	case prior == nil && o.isImported():
+	case old == nil && o.isImported():
 		return o.importedFate()
-	case prior == nil:
-		step := o.step(value.Created, Declaration{o.block}, o.address())
-		if note := state.formerAddress(o); note != nil {
-			step.Kind, step.Module = value.Readdressed, note.module
-			step.Note = &value.Note{Text: note.text, Moves: sync.OnceValue(func() []value.Move { return state.movesWith(o, note) })}
-		}
-		return &fate{action: create, cause: value.NewUnknown(cty.DynamicVal, value.Begin(step))}
-	case prior.Tainted:
-		return o.changed(replace, prior, nil, "it is tainted", "")
+	case old == nil:
+		return &fate{action: create, cause: value.NewUnknown(cty.DynamicVal, value.Begin(o.creation()))}
+	case old.Tainted:
+		return o.changed(replace, old, nil, "it is tainted", "")
 	}
 
-	result := &fate{prior: prior}
+	result := &fate{prior: old}
 	consider := func(f *fate) {
 		if f != nil && (f.action > result.action || f.action == result.action && certain(f.cause) && !certain(result.cause)) {
 			result = f
@@ -71,34 +64,34 @@ func (o *object) findFate() *fate {
 	}
 	for _, name := range names {
 		if !o.ignores(name) {
-			consider(o.compare(name, prior))
+			consider(o.compare(name, old))
 		}
 	}
 	for _, trigger := range o.block.ReplaceTriggeredBy {
-		consider(o.triggered(trigger, prior))
+		consider(o.triggered(trigger, old))
 	}
 	return result
 }
 
-func (o *object) changed(act action, prior *priorObject, trail *value.Trail, because, doubt string) *fate {
+func (o *object) changed(act action, old *prior.Object, trail *value.Trail, because, doubt string) *fate {
 	verb := map[action]string{update: " is updated", alter: " is updated or replaced", replace: " is replaced"}[act]
 	step := o.noted(value.Changed, value.Span(o.block.Header), o.address(), o.address()+verb+" by this plan, because "+because)
 	step.Note.Doubt = doubt
-	return &fate{action: act, prior: prior, cause: value.NewUnknown(cty.DynamicVal, trail.Then(step))}
+	return &fate{action: act, prior: old, cause: value.NewUnknown(cty.DynamicVal, trail.Then(step))}
 }
 
 // triggered returns the fate that an entry of replace_triggered_by calls for, or nil.
-func (o *object) triggered(trigger hclsyntax.Expression, prior *priorObject) *fate {
+func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *fate {
 	path, ok := o.staticPath(trigger)
-	if !ok || len(path) < 2 || o.Node.Module.ByAddress[path[0].name+"."+path[1].name] == nil {
+	if !ok || len(path) < 2 || o.Node.Module.ByAddress[path[0].Name+"."+path[1].Name] == nil {
 		return nil
 	}
-	x := o.expand(o.Node.Module.ByAddress[path[0].name+"."+path[1].name])
+	x := o.expand(o.Node.Module.ByAddress[path[0].Name+"."+path[1].Name])
 	if x.block.Kind != config.Managed || x.existence != nil {
 		return nil
 	}
 	for i, each := range x.each {
-		if path[1].index != "" && path[1].index != each.index() {
+		if path[1].Index != "" && path[1].Index != each.index() {
 			continue
 		}
 		other := x.object(i)
@@ -108,11 +101,10 @@ func (o *object) triggered(trigger hclsyntax.Expression, prior *priorObject) *fa
 		}
 		trail := f.cause.Trail
 		if len(path) > 2 {
-			v, stored := other.attribute(path[2].name), f.prior.part(path[2].name)
-			for _, key := range keysAfter(trigger, path[2].name) {
+			v, stored := other.attribute(path[2].Name), f.prior.Argument(path[2].Name)
+			for _, key := range keysAfter(trigger, path[2].Name) {
 				v, stored = o.index(v, value.Of(key), trigger), partOf(stored, key)
 			}
-			view, _ := v.View().UnmarkDeep()
 			like := provider.Roughly
 			if other.schema != nil && other.schema.InEngine {
 				like = provider.Identical
@@ -120,11 +112,11 @@ func (o *object) triggered(trigger hclsyntax.Expression, prior *priorObject) *fa
 			switch unknown := value.Examine(v).Unknown; {
 			case unknown != nil:
 				trail = unknown.Trail
-			case v.Traits()&(value.Unsettled|value.HasOpaque) != 0 || stored.Type() == cty.NilType || like.Equivalent(view, stored):
+			case v.Traits()&value.Unsettled != 0 || f.prior.Compare(v, stored, like) == prior.Same:
 				continue
 			}
 		}
-		return o.changed(replace, prior, trail.Then(o.step(value.Reference, trigger, "")), "its replace_triggered_by names something that changes", "")
+		return o.changed(replace, old, trail.Then(o.step(value.Reference, trigger, "")), "its replace_triggered_by names something that changes", "")
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -35,14 +36,14 @@ func (o *object) ignoredIn(name string) [][]cty.Value {
 
 // unignored is what the provider receives for an argument, with the state's values in the parts of
 // it that ignore_changes names. It is nil if the argument is not set.
-func (o *object) unignored(name string, prior *priorObject) *value.Value {
+func (o *object) unignored(name string, old *prior.Object) *value.Value {
 	given := o.received(name)
 	for _, path := range o.ignoredIn(name) {
-		stored := prior.part(name)
-		if (given == nil || given.IsNull()) && len(path) == 1 && o.effectOf(name) == replace && stored.Type().IsObjectType() {
+		stored := old.Argument(name)
+		if (given == nil || given.IsNull()) && len(path) == 1 && o.effectOf(name) == replace && stored != nil && stored.Shape().Keyed() {
 			given = value.Of(cty.EmptyObjectVal)
 		}
-		if given == nil || given.IsNull() || stored.Type() == cty.NilType {
+		if given == nil || given.IsNull() || stored == nil {
 			return o.filled(slot{name: name, path: name})
 		}
 		given = given.Each(func(given *value.Value) *value.Value { return restored(given, stored, path) })
@@ -51,12 +52,12 @@ func (o *object) unignored(name string, prior *priorObject) *value.Value {
 }
 
 // restored puts the stored value at a path inside given, or takes the key out if none is stored.
-func restored(given *value.Value, stored cty.Value, path []cty.Value) *value.Value {
+func restored(given, stored *value.Value, path []cty.Value) *value.Value {
 	if len(path) == 0 {
-		if stored.Type() == cty.NilType {
+		if stored == nil {
 			return untypedNull
 		}
-		return value.Of(stored).WithMarks(value.Private)
+		return stored
 	}
 	whole, key := given.Expand(), path[0]
 	switch index, isIndex := wholeNumber(key); {
@@ -71,7 +72,7 @@ func restored(given *value.Value, stored cty.Value, path []cty.Value) *value.Val
 		if part := parts[key.AsString()]; part != nil || len(path) == 1 {
 			parts[key.AsString()] = restored(part, partOf(stored, key), path[1:])
 		}
-		if len(path) == 1 && partOf(stored, key).Type() == cty.NilType {
+		if len(path) == 1 && partOf(stored, key) == nil {
 			delete(parts, key.AsString())
 		}
 		return value.NewObject(parts).Within(whole)
@@ -81,6 +82,14 @@ func restored(given *value.Value, stored cty.Value, path []cty.Value) *value.Val
 		return value.NewSequence(value.Tuple, parts).Within(whole)
 	}
 	return value.NewOpaque(cty.DynamicPseudoType, given.Inputs) // what is ignored cannot be told from the rest
+}
+
+// partOf takes an element out of something that an object holds, or returns nil.
+func partOf(stored *value.Value, key cty.Value) *value.Value {
+	if stored == nil || stored.IsNull() {
+		return nil
+	}
+	return pickKnown(stored, key)
 }
 
 // keysOf lists the names and indexes that the steps of a traversal take.

@@ -3,6 +3,7 @@ package eval
 import (
 	"slices"
 
+	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -16,13 +17,13 @@ func (o *object) isImported() bool {
 			continue
 		}
 		to := block.Body.Attributes["to"].Expr
-		if path, ok := root.scope().staticPath(to); !ok || joinAddress(path).config() != o.path().config() {
+		if path, ok := root.scope().staticPath(to); !ok || path.Address().Block().String() != o.path().Block().String() {
 			continue
 		}
 		for _, each := range root.expand(block).each {
 			path, _ := (&scope{Instance: root, each: each}).staticPath(to)
-			if slices.EqualFunc(joinAddress(path), o.path(), func(a, b addressStep) bool {
-				return a.index == b.index || a.index == anyIndex || b.index == anyIndex
+			if slices.EqualFunc(path.Address(), o.path(), func(a, b prior.Step) bool {
+				return a.Index == b.Index || a.Index == prior.AnyIndex || b.Index == prior.AnyIndex
 			}) {
 				return true
 			}

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -37,7 +38,7 @@ func (s *scope) assuming(test hclsyntax.Expression, outcome bool) *scope {
 // narrowed drops the null arms of what the start of a traversal yields, if a test has ruled them out.
 func (s *scope) narrowed(v *value.Value, start hcl.Traversal) *value.Value {
 	if v.Kind != value.OneOf || !slices.ContainsFunc(s.notNull, func(tested hcl.Traversal) bool {
-		return len(tested) == len(start) && slices.Equal(wordsOf(nil, tested), wordsOf(nil, start))
+		return len(tested) == len(start) && slices.Equal(prior.Words(nil).Append(tested), prior.Words(nil).Append(start))
 	}) {
 		return v
 	}

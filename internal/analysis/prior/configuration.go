@@ -1,0 +1,97 @@
+package prior
+
+import (
+	"slices"
+
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// Configuration is a root module and all that it calls, as the evaluator sees them.
+type Configuration struct {
+	Tree Module
+	Root Instance
+	// ImpliedModuleMove means that the engine keeps the objects of a call that gains or loses count.
+	ImpliedModuleMove bool
+}
+
+// Module is a module at one place in the call tree.
+type Module interface {
+	// Declarations is nil if the module cannot be loaded.
+	Declarations() *config.Module
+	Called(call *config.Block) Module
+}
+
+// Instance is one instance of a Module.
+type Instance interface {
+	Declarations() *config.Module
+	Expand(block *config.Block) Expansion
+}
+
+// Expansion is a block in one module instance.
+type Expansion interface {
+	// Repetition is nil if the instances can be listed. Otherwise it is the count or for_each,
+	// and one instance stands for all.
+	Repetition() *value.Value
+	// Position finds the instance with an index.
+	Position(index string) (int, bool)
+	// Child is an instance of a module call.
+	Child(i int) Instance
+}
+
+// walk visits a module and all below it, each with the calls that lead to it.
+func walk(module Module, calls Address, visit func(calls Address, declarations *config.Module)) {
+	declarations := module.Declarations()
+	visit(calls, declarations)
+	if declarations == nil {
+		return
+	}
+	for _, block := range declarations.Blocks {
+		if block.Kind == config.Call {
+			walk(module.Called(block), append(slices.Clip(calls), Step{Name: block.Address}), visit)
+		}
+	}
+}
+
+// blocks lists the blocks that an address names, as far as the configuration has them.
+func (c Configuration) blocks(address Address) []*config.Block {
+	var blocks []*config.Block
+	module := c.Tree
+	for _, step := range address {
+		if module.Declarations() == nil || module.Declarations().ByAddress[step.Name] == nil {
+			break
+		}
+		block := module.Declarations().ByAddress[step.Name]
+		if blocks = append(blocks, block); block.Kind == config.Call {
+			module = module.Called(block)
+		}
+	}
+	return blocks
+}
+
+// lacks reports whether the configuration certainly has no instance at an address.
+func (c Configuration) lacks(address Address) bool {
+	in := c.Root
+	for _, step := range address {
+		declarations := in.Declarations()
+		if declarations == nil {
+			return false
+		}
+		block := declarations.ByAddress[step.Name]
+		if block == nil {
+			return len(declarations.Problems) == 0
+		}
+		x := in.Expand(block)
+		if x.Repetition() != nil {
+			return false
+		}
+		i, found := x.Position(step.Index)
+		if !found {
+			return true
+		}
+		if block.Kind == config.Call {
+			in = x.Child(i)
+		}
+	}
+	return false
+}

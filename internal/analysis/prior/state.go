@@ -1,0 +1,86 @@
+package prior
+
+import (
+	"encoding/json"
+
+	"github.com/zclconf/go-cty/cty"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+type state struct {
+	resources []Address
+	objects   map[string][]Object
+}
+
+// FromState returns the managed objects of a state. All their values are private.
+func FromState(file *config.State) Prior {
+	s := &state{objects: map[string][]Object{}}
+	for _, instance := range file.Instances {
+		if instance.Kind != config.Managed {
+			continue
+		}
+		var address Address
+		for _, step := range instance.Module {
+			address = append(address, Step{"module." + step.Name, IndexOf(step.Key)})
+		}
+		address = append(address, Step{instance.Type + "." + instance.Name, IndexOf(instance.Key)})
+		resource := address.Block().String()
+		if s.objects[resource] == nil {
+			s.resources = append(s.resources, address.Block())
+		}
+		s.objects[resource] = append(s.objects[resource], Object{
+			Contents: &stored{text: instance.Attributes}, Address: address, Tainted: instance.Tainted, SecretKeys: true,
+		})
+	}
+	return s
+}
+
+func (s *state) Resources() []Address { return s.resources }
+
+func (s *state) Objects(resource Address) []Object { return s.objects[resource.String()] }
+
+// stored is the JSON text of an object, which is decoded when first needed.
+type stored struct {
+	text       []byte
+	attributes map[string]json.RawMessage
+}
+
+// Attribute allows for a state that another version of the provider wrote.
+func (s *stored) Attribute(name string, ty cty.Type) *value.Value {
+	if s.attributes == nil && json.Unmarshal(s.text, &s.attributes) != nil {
+		return nil
+	}
+	raw, ok := s.attributes[name]
+	if !ok {
+		return nil
+	}
+	decoded, err := ctyjson.Unmarshal(raw, ty)
+	if err != nil {
+		var untyped ctyjson.SimpleJSONValue
+		if ty != cty.DynamicPseudoType || untyped.UnmarshalJSON(raw) != nil {
+			return nil
+		}
+		decoded = untyped.Value
+	}
+	return value.Of(decoded).WithMarks(value.Private)
+}
+
+// Argument has the type that its text implies.
+func (s *stored) Argument(name string) *value.Value { return s.Attribute(name, cty.DynamicPseudoType) }
+
+// Compare takes what is opaque to be unchanged: most plans change nothing.
+func (s *stored) Compare(given, held *value.Value, like provider.Likeness) Comparison {
+	if held == nil || value.Examine(given).Opaque || like.Equivalent(plain(given), plain(held)) {
+		return Same
+	}
+	return Different
+}
+
+func plain(v *value.Value) cty.Value {
+	view, _ := v.View().UnmarkDeep()
+	return view
+}
