@@ -4,14 +4,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/apparentlymart/go-versions/versions"
 	"github.com/apparentlymart/go-versions/versions/constraints"
-
-	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/source"
 )
 
 // constraint is one valid version argument.
@@ -85,23 +81,18 @@ func canAllBeMet(all []constraint) bool {
 	return set.Has(versions.Version{Patch: 1})
 }
 
-// matchLockedVersion rewrites a constraint to allow the version, in its own style if that works and
-// else as a pin. It is not safe: the constraint may be there because the module needs it.
-func matchLockedVersion(blamed constraint, all []constraint, version versions.Version) []diag.Fix {
+// allowing rewrites a constraint to allow the version, in its own style if that works and else as a pin.
+func allowing(blamed constraint, all []constraint, version versions.Version) string {
 	for _, text := range []string{relax(blamed.text, version), version.String()} {
 		spec, ok := parseConstraint(text)
 		changed := slices.Clone(all)
 		isBlamed := func(c constraint) bool { return c.span == blamed.span }
 		changed[slices.IndexFunc(changed, isBlamed)].spec = spec
 		if ok && text != "" && !slices.ContainsFunc(excluding(changed, version), isBlamed) {
-			return []diag.Fix{{
-				ID:    "match-locked-version",
-				Title: fmt.Sprintf("Change the constraint to %q, which allows the locked version", text),
-				Edits: []source.Edit{{Range: blamed.span, Text: strconv.Quote(text)}},
-			}}
+			return text
 		}
 	}
-	return nil
+	return ""
 }
 
 // relax moves each bound that excludes the version just far enough.

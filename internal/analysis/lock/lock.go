@@ -36,6 +36,7 @@ func Check(input Input) []diag.Finding {
 		for _, required := range c.tree.providers {
 			c.checkLocked(required)
 		}
+		c.reportMismatches()
 	}
 	if wantsSharing {
 		c.checkShared()
@@ -45,13 +46,14 @@ func Check(input Input) []diag.Finding {
 
 type checker struct {
 	Input
-	tree     *tree
-	findings []diag.Finding
+	tree       *tree
+	mismatches []mismatch
+	findings   []diag.Finding
 }
 
 func (c *checker) checkLocked(required *requirement) {
 	if locked, ok := c.Lock.Providers[required.address.String()]; ok {
-		c.checkVersion(required, locked, diag.Error, "init and plan both fail")
+		c.checkVersion(required, locked, "")
 		return
 	}
 	// The other engine wrote the lock file, so it is likely the one that runs here too.
@@ -59,7 +61,7 @@ func (c *checker) checkLocked(required *requirement) {
 	elsewhere := required.address
 	elsewhere.Hostname = registryHost(other)
 	if locked, ok := c.Lock.Providers[elsewhere.String()]; ok && required.usesDefaultHost {
-		c.checkVersion(required, locked, diag.Warning, fmt.Sprintf("init and plan both fail with %s, which wrote that entry", other.Title()))
+		c.checkVersion(required, locked, other)
 		return
 	}
 	// Not an error: the plain init that comes before most plans adds the entry.
@@ -67,28 +69,6 @@ func (c *checker) checkLocked(required *requirement) {
 	finding.Message = fmt.Sprintf("The lock file has no entry for provider %s: plan fails until init adds one, and init -lockfile=readonly fails.", required.name())
 	finding.Advice = "Run init, then commit .terraform.lock.hcl."
 	c.findings = append(c.findings, finding)
-}
-
-func (c *checker) checkVersion(required *requirement, locked config.LockedProvider, severity diag.Severity, consequence string) {
-	version, ok := parseVersion(locked.Version)
-	if !ok {
-		return
-	}
-	for _, constraint := range excluding(required.constraints, version) {
-		finding := c.newFinding(diag.LockMismatch, severity, constraint.place, fmt.Sprintf("the constraint %q excludes %s", constraint.text, version))
-		origin := diag.Step{Range: locked.Range, Message: fmt.Sprintf("the lock file selects %s %s", required.name(), version)}
-		finding.Trace = slices.Insert(finding.Trace, 0, origin)
-		finding.Message = fmt.Sprintf("The lock file selects %s %s, which the constraint %q%s excludes: %s.",
-			required.name(), version, constraint.text, constraint.inModule(), consequence)
-		finding.Advice = "Run init -upgrade and commit the lock file, or change the constraint to allow the locked version."
-		if !canAllBeMet(required.constraints) {
-			finding.Advice = "No version meets all the constraints on this provider: make them agree, then run init -upgrade and commit the lock file."
-		}
-		if c.Target.Sources.Editable(constraint.span.Filename) {
-			finding.Fixes = matchLockedVersion(constraint, required.constraints, version)
-		}
-		c.findings = append(c.findings, finding)
-	}
 }
 
 // checkShared reports once for a root, as one change cures all its providers.

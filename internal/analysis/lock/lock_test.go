@@ -65,7 +65,9 @@ func summary(findings []diag.Finding) string {
 	for _, finding := range findings {
 		line := fmt.Sprintf("%s %s %s:%d", finding.Severity, finding.Code, finding.Range.Filename[1:], finding.Range.Start.Line)
 		for _, fix := range finding.Fixes {
-			line += " " + fix.Edits[0].Text
+			for _, edit := range fix.Edits {
+				line += " " + edit.Text
+			}
 		}
 		lines = append(lines, line)
 	}
@@ -115,8 +117,18 @@ func TestCheck(t *testing.T) {
 	}{
 		"child called twice, in a cycle": {
 			archive: floating + call("a", "./a") + call("b", "./a") + call("absent", "x/y/z") + requiring("a/v.tf", ">= 5") + call("up", "../") + locked,
-			want:    `error lock-mismatch a/v.tf:3 ">= 4.31.0"`,
+			want:    "error lock-mismatch a/v.tf:3",
 		},
+		"three constraints, one lock file": {
+			archive: requiring("main.tf", ">= 5") + call("a", "./a") + call("b", "./b") + requiring("a/v.tf", ">= 5") + requiring("b/v.tf", "~> 5.1") + locked,
+			want:    "error lock-mismatch main.tf:3",
+		},
+		"two providers, one lock file": {
+			archive: requiring("main.tf", ">= 5") + "provider \"tls\" { version = \"4.0.0\" }\n" +
+				locked + "provider \"registry.terraform.io/hashicorp/tls\" { version = \"3.0.0\" }\n",
+			want: `error lock-mismatch main.tf:3 ">= 4.31.0" "3.0.0"`,
+		},
+		"library with a lock file": {archive: requiring("main.tf", ">= 5") + "variable \"v\" {}\n" + locked, want: "error lock-mismatch main.tf:3"},
 		"downloaded module": {
 			archive: floating + call("a", "./a") + "-- a/m.tf --\n" + call("b", "x/y/z") + "-- .terraform/a.b/m.tf --\n" + call("c", "./c") +
 				requiring(".terraform/a.b/c/v.tf", ">= 5") + locked,
