@@ -93,7 +93,7 @@ func sarifSchema(t *testing.T) *gojsonschema.Schema {
 
 func TestSARIF(t *testing.T) {
 	schema := sarifSchema(t)
-	p := newProject(t, nullTest+strings.ReplaceAll(lockMismatch, "\n-- ", "\n-- z #é/")+"-- zz/main.tf --\nbroken {\n-- empty/x --")
+	p := newProject(t, nullTest+strings.ReplaceAll(lockMismatch, "\n-- ", "\n-- z #é/")+"-- zz/main.tf --\nmodule \"m\" { source = \"a/b/c\" }\n-- empty/x --")
 	for _, path := range []string{"empty", "."} {
 		verdict, err := schema.Validate(gojsonschema.NewStringLoader(p.expect(exitClean, "check --fail-on never --format sarif "+path).stdout))
 		p.check(err)

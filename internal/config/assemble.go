@@ -40,6 +40,7 @@ func NewModule(dir string, files []*File) *Module {
 	}
 	a.addProviderConfigs()
 	a.requireOutputValues()
+	a.resolveSources()
 	return a.Module
 }
 

@@ -22,6 +22,7 @@ func decodeBlock(syntax *hclsyntax.Block) *Block {
 	if syntax.Type == "module" {
 		block.Kind, block.Name, block.Address = Call, syntax.Labels[0], "module."+syntax.Labels[0]
 		block.Body = without(syntax.Body, "count", "for_each", "depends_on", "source", "version", "providers")
+		block.ProviderExpr = argument(syntax.Body, "providers")
 		block.Version, _ = constantString(argument(syntax.Body, "version"))
 		if block.SourceExpr = argument(syntax.Body, "source"); block.SourceExpr != nil {
 			block.Source, _ = constantString(block.SourceExpr)
@@ -37,7 +38,8 @@ func decodeBlock(syntax *hclsyntax.Block) *Block {
 			block.Kind, block.Address = Ephemeral, "ephemeral."+block.Address
 		}
 		block.Body = without(syntax.Body, "count", "for_each", "depends_on", "provider")
-		if block.Provider = providerName(argument(syntax.Body, "provider")); block.Provider == "" {
+		block.ProviderExpr = argument(syntax.Body, "provider")
+		if block.Provider = providerName(block.ProviderExpr); block.Provider == "" {
 			block.Provider, _, _ = strings.Cut(block.Type, "_")
 		}
 	}
@@ -74,8 +76,6 @@ func (b *Block) addLifecycle(body *hclsyntax.Body) {
 		if path := reference(element); path != nil {
 			first := hcl.TraverseAttr{Name: path.RootName(), SrcRange: path[0].SourceRange()}
 			b.IgnoreChanges = append(b.IgnoreChanges, append(hcl.Traversal{first}, path[1:]...))
-		} else if text, _ := constantString(element); text == "*" {
-			b.IgnoreAllChanges = true
 		}
 	}
 }

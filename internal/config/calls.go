@@ -21,12 +21,12 @@ func IsLocalSource(source string) bool {
 // sorted and with forward slashes. It does not parse native syntax, and also finds the source of a
 // block that is half typed.
 func ScanCalls(text []byte) []string {
-	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
 	if len(text) > MaxFileSize || !bytes.Contains(text, []byte(`".`)) || !bytes.Contains(text, []byte("module")) {
 		return nil
 	}
+	text = source.Decode(text)
 	find := nativeSources
-	if first := bytes.TrimSpace(text)[0]; first == '{' || first == '[' {
+	if bytes.IndexAny(bytes.TrimSpace(text), "{[") == 0 {
 		find = jsonSources
 	}
 	var sources []string

@@ -75,7 +75,9 @@ func (d *declarations) declare(file *source.File, block *hclsyntax.Block) {
 			}
 		}
 	default:
-		d.blocks = append(d.blocks, decodeBlock(block))
+		decoded := decodeBlock(block)
+		decoded.Broken = d.refuseQuotes(append(bareReferences(block.Body), decoded.ProviderExpr)...)
+		d.blocks = append(d.blocks, decoded)
 	}
 }
 
@@ -105,45 +107,68 @@ func (d *declarations) report(span hcl.Range, message string) {
 }
 
 func (d *declarations) decodeVariable(block *hclsyntax.Block) *Variable {
-	body := block.Body
+	body, problems := block.Body, len(d.problems)
 	variable := &Variable{
 		Name: block.Labels[0], Header: block.DefRange(), Syntax: block,
 		Type: cty.DynamicPseudoType, TypeExpr: argument(body, "type"), Default: argument(body, "default"),
-		Nullable: flag(body, "nullable", true), Sensitive: flag(body, "sensitive", false), Ephemeral: flag(body, "ephemeral", false),
-		Validations: conditions(body, "validation"),
+		Nullable: d.flag(body, "nullable", true), Sensitive: d.flag(body, "sensitive", false), Ephemeral: d.flag(body, "ephemeral", false),
+		Validations: conditions(body, "validation"), MayBeSensitive: hasOtherArguments(body, variableArguments),
 	}
 	if variable.TypeExpr != nil {
-		variable.Type, variable.TypeDefaults, variable.Broken = d.decodeType(variable.TypeExpr)
+		variable.Type, variable.TypeDefaults = d.decodeType(variable.TypeExpr)
 	}
+	variable.Broken = len(d.problems) > problems
 	variable.ValueType = variable.Type.WithoutOptionalAttributesDeep()
 	return variable
 }
 
 func (d *declarations) decodeOutput(block *hclsyntax.Block) *Output {
-	body := block.Body
+	body, problems := block.Body, len(d.problems)
 	output := &Output{
 		Name: block.Labels[0], Header: block.DefRange(), Syntax: block, Expr: argument(body, "value"),
-		Sensitive: flag(body, "sensitive", false), Ephemeral: flag(body, "ephemeral", false),
+		Sensitive: d.flag(body, "sensitive", false), Ephemeral: d.flag(body, "ephemeral", false),
 		DependsOn: decodeDependsOn(body.Attributes["depends_on"]), Conditions: conditions(body, "precondition"),
 	}
 	if typeExpr := argument(body, "type"); typeExpr != nil {
-		output.Type, output.TypeDefaults, output.Broken = d.decodeType(typeExpr)
+		output.Type, output.TypeDefaults = d.decodeType(typeExpr)
 	}
+	d.refuseQuotes(bareReferences(body)...)
+	output.Broken = len(d.problems) > problems
 	return output
 }
 
-// shorthandTypes are the types that can be written as one word, with or without the quotes of Terraform 0.11.
-var shorthandTypes = map[string]cty.Type{
-	"string": cty.String, "list": cty.List(cty.DynamicPseudoType), "map": cty.Map(cty.DynamicPseudoType),
+var variableArguments = []string{"type", "default", "description", "nullable", "sensitive", "ephemeral", "const", "deprecated"}
+
+func hasOtherArguments(body *hclsyntax.Body, expected []string) bool {
+	for name := range body.Attributes {
+		if !slices.Contains(expected, name) {
+			return true
+		}
+	}
+	return false
 }
 
-func (d *declarations) decodeType(expression hclsyntax.Expression) (_ cty.Type, _ *typeexpr.Defaults, broken bool) {
-	if _, isCall := expression.(*hclsyntax.FunctionCallExpr); !isCall {
-		if word := reference(expression); len(word) == 1 {
-			if shorthand, ok := shorthandTypes[word.RootName()]; ok {
-				return shorthand, nil, false
-			}
-		}
+// flag returns the value of an argument that must be true or false.
+func (d *declarations) flag(body *hclsyntax.Body, name string, fallback bool) bool {
+	written := argument(body, name)
+	if value, ok := constant(written, cty.Bool); ok {
+		return value.True()
+	}
+	if written != nil {
+		d.report(written.Range(), name+" must be true or false")
+	}
+	return fallback
+}
+
+// shorthandTypes are the collection types that can be written without an element type.
+var shorthandTypes = map[string]cty.Type{"list": cty.List(cty.DynamicPseudoType), "map": cty.Map(cty.DynamicPseudoType)}
+
+func (d *declarations) decodeType(expression hclsyntax.Expression) (cty.Type, *typeexpr.Defaults) {
+	if shorthand, ok := shorthandTypes[hcl.ExprAsKeyword(expression)]; ok {
+		return shorthand, nil
+	}
+	if d.refuseQuotes(expression) {
+		return cty.DynamicPseudoType, nil
 	}
 	decoded, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(expression)
 	if diagnostics.HasErrors() {
@@ -152,9 +177,31 @@ func (d *declarations) decodeType(expression hclsyntax.Expression) (_ cty.Type, 
 			span = *subject
 		}
 		d.report(span, "the type is not valid: "+diagnostics[0].Detail)
-		return cty.DynamicPseudoType, nil, true
+		return cty.DynamicPseudoType, nil
 	}
-	return decoded, defaults, false
+	return decoded, defaults
+}
+
+// refuseQuotes reports the first of some types or references that is written as a string, if any.
+func (d *declarations) refuseQuotes(expressions ...hclsyntax.Expression) bool {
+	for _, expression := range expressions {
+		if _, isQuoted := expression.(*hclsyntax.TemplateExpr); isQuoted {
+			d.report(expression.Range(), "these quotes are Terraform 0.11 syntax, which is not supported: remove them")
+			return true
+		}
+	}
+	return false
+}
+
+// bareReferences lists the expressions in a block's meta-arguments that must be references.
+func bareReferences(body *hclsyntax.Body) []hclsyntax.Expression {
+	found := slices.Clip(elements(argument(body, "depends_on")))
+	for _, nested := range body.Blocks {
+		if nested.Type == "lifecycle" {
+			found = append(found, elements(argument(nested.Body, "ignore_changes"))...)
+		}
+	}
+	return found
 }
 
 // conditions returns the condition of each nested block of the given types.

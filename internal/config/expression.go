@@ -86,12 +86,14 @@ func constantString(expression hclsyntax.Expression) (string, bool) {
 	return "", false
 }
 
-// flag returns the value of a constant boolean argument.
-func flag(body *hclsyntax.Body, name string, fallback bool) bool {
-	if value, ok := constant(argument(body, name), cty.Bool); ok {
-		return value.True()
-	}
-	return fallback
+// contains reports whether an expression has a node of some type anywhere in it.
+func contains[Node hclsyntax.Node](expression hclsyntax.Expression) (found bool) {
+	_ = hclsyntax.VisitAll(expression, func(node hclsyntax.Node) hcl.Diagnostics {
+		_, is := node.(Node)
+		found = found || is
+		return nil
+	})
+	return found
 }
 
 // argument returns nil when the body does not set the name.
@@ -110,22 +112,10 @@ func elements(expression hclsyntax.Expression) []hclsyntax.Expression {
 	return nil
 }
 
-// reference returns the traversal that an expression is, also in the quotes of Terraform 0.11, or nil.
+// reference returns the traversal that an expression is, or nil.
 func reference(expression hclsyntax.Expression) hcl.Traversal {
 	if expression == nil {
 		return nil
-	}
-	if template, ok := expression.(*hclsyntax.TemplateExpr); ok && template.IsStringLiteral() {
-		text, _ := constantString(template)
-		span := template.Parts[0].Range()
-		unquoted, fault := new(scanner).parse([]byte(text), span.Filename, inBrackets)
-		if fault != nil {
-			return nil
-		}
-		r := relocator{move: func(pos hcl.Pos) hcl.Pos {
-			return hcl.Pos{Line: span.Start.Line, Column: span.Start.Column + pos.Column - 1, Byte: min(span.Start.Byte+pos.Byte, span.End.Byte)}
-		}}
-		expression = r.expression(unquoted)
 	}
 	traversal, _ := hcl.AbsTraversalForExpr(expression) // nil for any other expression
 	return traversal

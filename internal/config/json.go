@@ -67,22 +67,28 @@ func newJSONFileSchema() *jsonSchema {
 }
 
 func (d *declarations) declareJSON(file *source.File) {
-	root, fault := parseJSON(file)
-	if fault != nil {
+	c := jsonConverter{file: file}
+	if root, fault := parseJSON(file); fault == nil {
+		for _, property := range c.properties(root) {
+			if jsonFile.blocks[property.name] != nil {
+				d.declareJSONBlocks(&c, hclsyntax.Block{Type: property.name, TypeRange: property.nameRange}, property.value)
+			}
+		}
+	} else {
 		d.problems = append(d.problems, fault.problem(file))
 		d.noteUnread(file.Text)
-		return
-	}
-	c := jsonConverter{file: file}
-	for _, property := range c.properties(root) {
-		if schema := jsonFile.blocks[property.name]; schema != nil {
-			header := hclsyntax.Block{Type: property.name, TypeRange: property.nameRange}
-			c.eachBlock(header, property.value, schema.labels, func(block *hclsyntax.Block, body hcl.Expression) {
-				d.declareJSONBlock(&c, block, body)
-			})
+		if checkJSON(file.Text) == nil {
+			d.recoverJSON(&c)
 		}
 	}
 	d.problems = append(d.problems, c.problems...)
+}
+
+// declareJSONBlocks declares the blocks in a value, below a header that may lack some labels.
+func (d *declarations) declareJSONBlocks(c *jsonConverter, header hclsyntax.Block, value hcl.Expression) {
+	c.eachBlock(header, value, jsonFile.blocks[header.Type].labels, func(block *hclsyntax.Block, body hcl.Expression) {
+		d.declareJSONBlock(c, block, body)
+	})
 }
 
 func (d *declarations) declareJSONBlock(c *jsonConverter, block *hclsyntax.Block, body hcl.Expression) {
@@ -120,13 +126,16 @@ func (c *jsonConverter) eachBlock(header hclsyntax.Block, value hcl.Expression, 
 		if property.name == jsonComment && c.firstByte(property.value) == '"' {
 			continue
 		}
-		labelled := header
-		labelled.Labels = append(slices.Clip(header.Labels), property.name)
-		labelled.LabelRanges = append(slices.Clip(header.LabelRanges), property.nameRange)
-		// The keyword is shared by many blocks and may be far away, so the header is just the name.
-		labelled.TypeRange = property.nameRange
-		c.eachBlock(labelled, property.value, labels, visit)
+		c.eachBlock(labelled(header, property.name, property.nameRange), property.value, labels, visit)
 	}
+}
+
+func labelled(header hclsyntax.Block, label string, at hcl.Range) hclsyntax.Block {
+	header.Labels = append(slices.Clip(header.Labels), label)
+	header.LabelRanges = append(slices.Clip(header.LabelRanges), at)
+	// The keyword is shared by many blocks and may be far away, so the header is just the name.
+	header.TypeRange = at
+	return header
 }
 
 // fill gives a block the body that a JSON object stands for.

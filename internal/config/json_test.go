@@ -83,13 +83,16 @@ func TestJSONValuesAgreeWithHCL(t *testing.T) {
 
 func TestBrokenJSON(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"locals": {"a": "${", "b": 1}}`:                                    "local.a! local.b",
-		`{"resource": {"t": {"a": {"x": "${", "y": "${"}, "b": {}}}}`:        "t.a! t.b",
-		`{"module": {"a": {"count": 1, "count": 2}}, "variable": {"v": {}}}`: "module.a! var.v",
-		`{"variable": {"v": 1, "w": {}}}`:                                    "var.w",
-		`{"variable": {"v": {}`:                                              "",
-		`"text"`:                                                             "",
-		``:                                                                   "",
+		`{"locals": {"a": "${", "b": 1}}`:                                                      "local.a! local.b",
+		`{"resource": {"t": {"a": {"x": "${", "y": "${"}, "b": {}}}}`:                          "t.a! t.b",
+		`{"module": {"a": {"count": 1, "count": 2}}, "variable": {"v": {}}}`:                   "module.a! var.v",
+		`{"variable": {"v": 1, "w": {}}}`:                                                      "var.w",
+		`{"variable": {"v": {}`:                                                                "var.v",
+		`{"variable": {"v": {"default": 1,}, "w": {}}, "locals": {"a": tru, "b": 1 "c": 1 2}}`: "local.a! local.b local.c! var.v! var.w",
+		`{"terraform": {"backend": {"s3": {"key": }}}, "module": [{"a": {}}, {"b": {,}}]}`:     "backend.s3 module.a module.b!",
+		`{"variable": {"v": {"type": "any"}, "default": 1}, "w": {}}}`:                         "var.v!",
+		`"text"`: "",
+		``:       "",
 	} {
 		module := moduleOf("a.tf.json", text)
 		equal(t, text, []any{names(module), len(module.Problems)}, []any{want, 1})
@@ -97,5 +100,41 @@ func TestBrokenJSON(t *testing.T) {
 	withBOM, _ := source.NewFile("/m/a.tfvars.json", []byte("\uFEFF{}"))
 	if _, problems := ParseValues(withBOM); !strings.Contains(describe(problems), "byte order mark") {
 		t.Errorf("problems = %q, want the byte order mark named", describe(problems))
+	}
+}
+
+// A character that is lost anywhere must cost only the block that it was in, and change no other.
+func TestBrokenJSONKeepsOtherBlocks(t *testing.T) {
+	const text = `{
+  "variable": {
+    "a": {
+      "default": [1]
+    },
+    "b": {"default": [2]},
+    "c": {
+      "default": [3]
+    }
+  },
+  "locals": {
+    "d": [4]
+  }
+}`
+	from, to := strings.Index(text, `"default": [1]`), strings.Index(text, `"c"`)
+	for at := from; at < to; at++ {
+		if !strings.ContainsRune(`{}[]":,`, rune(text[at])) {
+			continue
+		}
+		for _, typed := range []string{"", text[at:at+1] + text[at:at+1]} {
+			damaged := text[:at] + typed + text[at+1:]
+			module := moduleOf("a.tf.json", damaged)
+			if !strings.Contains(names(module)+" ", "local.d ") || len(module.Problems) == 0 {
+				t.Errorf("declares %q with %d problems:\n%s", names(module), len(module.Problems), damaged)
+			}
+			for name, want := range map[string]string{"a": "[1]", "b": "[2]", "c": "[3]"} {
+				if v := module.Variables[name]; v != nil && !v.Broken && (v.Default == nil || written(module, v.Default) != want) {
+					t.Errorf("var.%s is misread:\n%s", name, damaged)
+				}
+			}
+		}
 	}
 }

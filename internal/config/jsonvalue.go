@@ -68,11 +68,7 @@ func checkJSON(text []byte) *fault {
 		}
 		switch {
 		case c == '"':
-			for at++; at < len(text) && text[at] != '"' && text[at] >= ' '; at++ {
-				if text[at] == '\\' {
-					at++
-				}
-			}
+			at = stringEnd(text, at) - 1
 		case c == '[' || c == '{':
 			if depth++; depth > maxNesting {
 				return &fault{at, at + 1, overNesting}
@@ -169,7 +165,7 @@ func (c *jsonConverter) stringExpression(span hcl.Range, mode jsonMode) hclsynta
 	text := c.unquote(span)
 	kind := inTemplate
 	switch {
-	case mode == asExpression && text != "*": // ignore_changes once took "*" for all
+	case mode == asExpression:
 		kind = inBrackets
 	case mode == asLiteral || !strings.Contains(text, "${") && !strings.Contains(text, "%{"):
 		return quotedLiteral(text, span)

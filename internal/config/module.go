@@ -63,6 +63,8 @@ type Variable struct {
 	Sensitive    bool
 	Ephemeral    bool
 	Validations  []Condition
+	// MayBeSensitive means that the block has an argument that we do not know, such as a misspelt sensitive.
+	MayBeSensitive bool
 	// Broken means that the block has a syntax error, so that nothing but its name can be trusted.
 	Broken bool
 }
@@ -125,8 +127,10 @@ type Block struct {
 	Count, ForEach, Enabled *hclsyntax.Attribute
 	DependsOn               *DependsOn
 	// Provider is the local name of the provider, written or implied by Type.
-	Provider   string
-	Conditions []Condition
+	Provider string
+	// ProviderExpr is the provider argument, or a call's providers argument, or nil.
+	ProviderExpr hclsyntax.Expression
+	Conditions   []Condition
 	// Provisioning holds the provisioner and connection blocks.
 	Provisioning []*hclsyntax.Block
 
@@ -135,10 +139,10 @@ type Block struct {
 	IgnoreChanges      []hcl.Traversal
 	ReplaceTriggeredBy []hclsyntax.Expression
 
-	// Source and Version belong to calls. Source is empty when it is not a constant.
+	// Source and Version belong to calls. Source is empty when local values alone do not decide it.
 	Source, Version string
 	SourceRange     hcl.Range
-	// SourceExpr is the source as written, which OpenTofu lets refer to variables and locals.
+	// SourceExpr is the source as written, which newer engines let refer to variables and locals.
 	SourceExpr hclsyntax.Expression
 
 	// Broken means that the block has a syntax error, so that nothing but its address can be trusted.

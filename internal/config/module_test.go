@@ -14,7 +14,7 @@ func TestBlocks(t *testing.T) {
 resource "google_x" "a" {
   count      = 2
   provider   = google-beta.eu
-  depends_on = [module.m, "aws_b.legacy", f(x)]
+  depends_on = [module.m, aws_b.legacy, f(x)]
   name       = "a"
   rule {}
   dynamic "tag" {}
@@ -23,7 +23,7 @@ resource "google_x" "a" {
   provisioner "local-exec" {}
   lifecycle {
     enabled              = var.on
-    ignore_changes       = [tags["k"], "name"]
+    ignore_changes       = [tags["k"], name]
     replace_triggered_by = [aws_b.legacy.id]
     precondition { condition = var.pre }
     postcondition { condition = self.post }
@@ -69,7 +69,7 @@ from_the_future "x" {}
 	equal(t, "count", written(module, managed.Count.Expr), "2")
 	equal(t, "enabled", written(module, managed.Enabled.Expr), "var.on")
 	equal(t, "depends_on", len(managed.DependsOn.Entries), 2)
-	equal(t, "quoted depends_on", textAt(module, managed.DependsOn.Entries[1].SourceRange()), "aws_b.legacy")
+	equal(t, "depends_on entry", textAt(module, managed.DependsOn.Entries[1].SourceRange()), "aws_b.legacy")
 	equal(t, "ignored", []string{managed.IgnoreChanges[0][0].(hcl.TraverseAttr).Name, managed.IgnoreChanges[1][0].(hcl.TraverseAttr).Name}, []string{"tags", "name"})
 	equal(t, "ignore all", []bool{managed.IgnoreAllChanges, data.IgnoreAllChanges}, []bool{false, true})
 	equal(t, "conditions, provisioning, triggers", []int{len(managed.Conditions), len(managed.Provisioning), len(managed.ReplaceTriggeredBy)}, []int{2, 2, 1})
@@ -91,7 +91,6 @@ variable "full" {
   ephemeral = true
   validation { condition = var.full.a > 0 }
 }
-variable "quoted" { type = "string" }
 variable "bare" { type = list }
 variable "invalid" { type = strin }
 output "plain" { value = 1 }
@@ -104,10 +103,10 @@ output "full" {
 }
 output "empty" {}
 `)
-	equal(t, "names", names(module), "output.empty! output.full output.plain var.bare var.full var.invalid! var.plain var.quoted")
+	equal(t, "names", names(module), "output.empty! output.full output.plain var.bare var.full var.invalid! var.plain")
 	equal(t, "problems", len(module.Problems), 2)
 	for name, want := range map[string]cty.Type{
-		"plain": cty.DynamicPseudoType, "quoted": cty.String, "bare": cty.List(cty.DynamicPseudoType),
+		"plain": cty.DynamicPseudoType, "bare": cty.List(cty.DynamicPseudoType),
 		"full": cty.ObjectWithOptionalAttrs(map[string]cty.Type{"a": cty.Number}, []string{"a"}),
 	} {
 		equal(t, "type of "+name, module.Variables[name].Type, want)
@@ -164,7 +163,10 @@ terraform {
   required_version = "1.0.0"
   backend "s3" {}
 }
-provider "aws" { version = "1.0.0" }
+provider "aws" {
+  version = "1.0.0"
+  region  = "a"
+}
 variable "v" {
   type    = string
   default = "base"
@@ -187,13 +189,17 @@ terraform {
   required_version = "2.0.0"
   backend "local" {}
 }
-provider "aws" { version = "2.0.0" }
+provider "aws" {
+  version = "2.0.0"
+  default_tags {}
+}
 variable "v" { default = "over" }
 locals { l = 2 }
 output "o" { sensitive = true }
 resource "a_b" "c" {
-  count   = 2
-  changed = 2
+  count    = 2
+  changed  = 2
+  provider = aws.west
   dynamic "rule" {}
   lifecycle {
     enabled              = true
@@ -209,12 +215,14 @@ resource "a_b" "c" {
 	equal(t, "body", contents(block.Body), "changed disk kept other{} dynamic{rule}")
 	equal(t, "earlier override", written(module, block.Body.Attributes["changed"].Expr), "2")
 	equal(t, "syntax", written(module, block.Syntax.Body.Attributes["count"].Expr), "1")
-	equal(t, "kept", []any{len(block.DependsOn.Entries), len(block.IgnoreChanges), block.Enabled != nil, len(block.ReplaceTriggeredBy)}, []any{1, 1, true, 0})
+	equal(t, "kept", []any{len(block.DependsOn.Entries), len(block.IgnoreChanges), block.Enabled != nil, len(block.ReplaceTriggeredBy)}, []any{1, 1, false, 0})
 	equal(t, "variable", []any{module.Variables["v"].Type, written(module, module.Variables["v"].Default)}, []any{cty.String, `"over"`})
 	equal(t, "local", written(module, module.Locals["l"].Expr), "2")
 	equal(t, "output", []any{module.Outputs["o"].Sensitive, written(module, module.Outputs["o"].Expr)}, []any{true, "1"})
 	equal(t, "settings", []any{len(module.RequiredVersions), module.RequiredVersions[0].Text, module.Backend.Type}, []any{1, "2.0.0", "local"})
 	equal(t, "provider", module.RequiredProviders["aws"].Versions[0].Text, "2.0.0")
+	equal(t, "provider's arguments", contents(module.ProviderBodies["aws"][0]), "region version default_tags{}")
+	equal(t, "chosen provider", written(module, block.ProviderExpr), "aws.west")
 }
 
 func TestModuleProblems(t *testing.T) {
@@ -223,6 +231,10 @@ func TestModuleProblems(t *testing.T) {
 		{"-- a.tf --\nlocals { a = 1 }\nlocals { a = 2 }", "local.a", "2: local.a is already declared"},
 		{"-- a.tf --\ndata \"a\" \"b\" {}\ndata \"a\" \"b\" {}", "data.a.b", "2: data.a.b is already declared"},
 		{"-- a.tf --\nresource \"a\" {}", "", "a resource block takes two labels"},
+		{"-- a.tf --\nvariable \"v\" { sensitive = tru }", "var.v!", "sensitive must be true or false"},
+		{"-- a.tf --\nvariable \"v\" { type = \"string\" }", "var.v!", "Terraform 0.11 syntax"},
+		{"-- a.tf --\nmodule \"m\" { depends_on = [\"a.b\"] }", "module.m!", "Terraform 0.11 syntax"},
+		{"-- a.tf --\nresource \"a\" \"b\" {\nlifecycle { ignore_changes = [\"tags\"] }\n}", "a.b!", "Terraform 0.11 syntax"},
 		{"-- a.tf --\nmoved {}", "", "needs an address"},
 		{"-- a.tf --\nimport {}", "", "needs a to argument"},
 		{"-- override.tf --\nmodule \"m\" {}", "", "module.m overrides nothing"},
@@ -257,5 +269,22 @@ func TestScanCalls(t *testing.T) {
 		"resource \"a\" \"module\" { source = \"./file\" }\nmodule \"a\" { source = \"./${var.a}\" }\n":                      "",
 	} {
 		equal(t, text, strings.Join(ScanCalls([]byte(text)), " "), want)
+	}
+}
+
+func TestSourcesInLocalValues(t *testing.T) {
+	for source, want := range map[string]string{
+		`local.base`: "../modules", `"${local.base}/${local.names.net}"`: "../modules/network",
+		`local.loop`: "", `local.input`: "", `local.absent`: "", `local.names`: "",
+	} {
+		module := moduleOf("main.tf", `
+locals {
+  base  = "../modules"
+  names = { net = "network" }
+  loop  = "./${local.loop}"
+  input = "./${var.which}"
+}
+module "m" { source = `+source+` }`)
+		equal(t, source, []string{module.ByAddress["module.m"].Source, module.Blocks[0].Source}, []string{want, want})
 	}
 }

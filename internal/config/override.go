@@ -1,11 +1,13 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty/convert"
 )
 
 // override merges an override file in. Declarations are merged as syntax and decoded again, so that
@@ -18,6 +20,11 @@ func (a *assembler) override(file *File) {
 		if base := a.Variables[over.Name]; a.canOverride(base != nil, address, over.Header) {
 			merged := decoder.decodeVariable(a.merged.add(address, base.Syntax, over.Syntax))
 			merged.Syntax, merged.Broken = base.Syntax, base.Broken || over.Broken
+			// The engines keep the first type's optional() defaults (override-optional-defaults).
+			merged.TypeDefaults = base.TypeDefaults
+			if over.TypeExpr != nil {
+				merged.Default = cmp.Or(over.convertedDefault(), base.convertedDefault())
+			}
 			a.Variables[over.Name] = merged
 		}
 	}
@@ -43,6 +50,23 @@ func (a *assembler) override(file *File) {
 	a.overrideSettings(file)
 }
 
+// convertedDefault is the default as the block's own type leaves it, which is what a later type
+// converts (override-widens-a-type).
+func (v *Variable) convertedDefault() hclsyntax.Expression {
+	if v.Default == nil || v.TypeExpr == nil {
+		return v.Default
+	}
+	value, diagnostics := v.Default.Value(nil)
+	if v.TypeDefaults != nil {
+		value = v.TypeDefaults.Apply(value)
+	}
+	converted, err := convert.Convert(value, v.Type)
+	if diagnostics.HasErrors() || err != nil {
+		return v.Default
+	}
+	return &hclsyntax.LiteralValueExpr{Val: converted, SrcRange: v.Default.Range()}
+}
+
 func (a *assembler) overrideBlock(over *Block) {
 	if over.Kind == Import {
 		a.report(over.Header, "an override file cannot have an import block: put it in another file")
@@ -57,7 +81,12 @@ func (a *assembler) overrideBlock(over *Block) {
 	}
 	merged := decodeBlock(a.merged.add(over.Address, base.Syntax, over.Syntax))
 	merged.Syntax, merged.Broken = base.Syntax, base.Broken || over.Broken
-	merged.ReplaceTriggeredBy = base.ReplaceTriggeredBy // the engines ignore it in an override file
+	// The engines pass over these in an override file (override-enabled, override-ignore-changes).
+	merged.ReplaceTriggeredBy, merged.Enabled = base.ReplaceTriggeredBy, base.Enabled
+	merged.IgnoreAllChanges = base.IgnoreAllChanges || over.IgnoreAllChanges
+	if len(over.IgnoreChanges) == 0 {
+		merged.IgnoreChanges = base.IgnoreChanges
+	}
 	a.ByAddress[over.Address], a.Blocks[slices.Index(a.Blocks, base)] = merged, merged
 }
 
@@ -75,7 +104,10 @@ func (a *assembler) overrideSettings(file *File) {
 		i := slices.IndexFunc(a.providers, func(base providerConfig) bool { return base.name == over.name && base.alias == over.alias })
 		if i < 0 {
 			a.providers = append(a.providers, over)
-		} else if len(over.versions) > 0 {
+			continue
+		}
+		a.providers[i].body = mergeBody(a.providers[i].body, over.body)
+		if len(over.versions) > 0 {
 			a.providers[i].versions = over.versions
 		}
 	}
@@ -102,38 +134,42 @@ func (m *mergedSyntax) add(address string, original, over *hclsyntax.Block) *hcl
 	return (*m)[address]
 }
 
-// mergeBlock replaces single arguments, and all nested blocks of a type at once. Only lifecycle is
-// merged argument by argument.
 func mergeBlock(base, over *hclsyntax.Block) *hclsyntax.Block {
-	body := without(base.Body)
+	merged := *base
+	merged.Body = mergeBody(base.Body, over.Body)
+	return &merged
+}
+
+// mergeBody replaces single arguments, and all nested blocks of a type at once. Only lifecycle is
+// merged argument by argument.
+func mergeBody(base, over *hclsyntax.Body) *hclsyntax.Body {
+	body := without(base)
 	// The engines refuse depends_on in an override file.
-	maps.Copy(body.Attributes, without(over.Body, "depends_on").Attributes)
+	maps.Copy(body.Attributes, without(over, "depends_on").Attributes)
 	// JSON syntax writes nested blocks like arguments, so either replaces the other.
 	replaced := map[string]bool{}
-	for name := range over.Body.Attributes {
+	for name := range over.Attributes {
 		replaced[name] = true
 	}
-	for _, nested := range over.Body.Blocks {
+	for _, nested := range over.Blocks {
 		replaced[generatedType(nested)] = true
 		delete(body.Attributes, generatedType(nested))
 	}
 	var lifecycle *hclsyntax.Block
-	for _, nested := range base.Body.Blocks {
+	for _, nested := range base.Blocks {
 		if !replaced[generatedType(nested)] {
 			body.Blocks = append(body.Blocks, nested)
 		} else if nested.Type == "lifecycle" {
 			lifecycle = nested
 		}
 	}
-	for _, nested := range over.Body.Blocks {
+	for _, nested := range over.Blocks {
 		if nested.Type == "lifecycle" && lifecycle != nil {
 			nested = mergeBlock(lifecycle, nested)
 		}
 		body.Blocks = append(body.Blocks, nested)
 	}
-	merged := *base
-	merged.Body = body
-	return &merged
+	return body
 }
 
 // generatedType is the type of a block, or of the blocks that a dynamic block makes.

@@ -278,7 +278,10 @@ func (s *scanner) countToken() {
 
 func (s *scanner) failUnclosed() {
 	top := s.top()
-	opener := bytes.TrimSpace(s.text[top.start:top.end])
+	opener := s.text[top.start:top.end]
+	if top.kind == inHeredoc {
+		opener = opener[:len("<<")] // the marker may be a secret that lacks its quotes
+	}
 	s.fail(top.start, top.start+len(opener), fmt.Sprintf("syntax error: this %s is never closed", opener))
 }
 

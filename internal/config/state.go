@@ -1,6 +1,12 @@
 package config
 
-import "github.com/zclconf/go-cty/cty"
+import (
+	"bytes"
+	"path/filepath"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
 
 // State is a prior state. Its values are secret: none may reach a message or a log.
 type State struct {
@@ -18,10 +24,21 @@ type StateInstance struct {
 	Tainted bool
 	// Attributes is a JSON object.
 	Attributes []byte
+	// Sensitive names the attributes that the state marks as a whole.
+	Sensitive []string
 }
 
 // ModuleStep is one module instance in an address. Key is as in StateInstance.
 type ModuleStep struct {
 	Name string
 	Key  cty.Value
+}
+
+// HoldsSecrets reports whether a file that the configuration reads is a variables file, or under any
+// name a state, a plan or the output of `output -json`.
+func HoldsSecrets(path string, content []byte) bool {
+	has := func(key string) bool { return bytes.Contains(content, []byte(`"`+key+`"`)) }
+	name := filepath.Base(path)
+	return strings.Contains(name, ".tfvars") || strings.Contains(name, ".tfstate") ||
+		has("lineage") && has("serial") || has("terraform_version") && has("format_version") || has("sensitive") && has("value")
 }

@@ -5,13 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"tfknown-ls/internal/source"
 )
@@ -29,10 +28,7 @@ var (
 // ParseState reads a state file, or the output of `show -json` for a state or a plan, in UTF-8 or
 // UTF-16. An empty file is an empty state. No error quotes the content.
 func ParseState(raw []byte) (*State, error) {
-	text, err := toUTF8(raw)
-	if err != nil {
-		return nil, errNotState
-	}
+	text := source.Decode(raw)
 	if len(bytes.TrimSpace(text)) == 0 {
 		return &State{}, nil
 	}
@@ -41,6 +37,7 @@ func ParseState(raw []byte) (*State, error) {
 		return nil, explainInvalidState(text, err)
 	}
 	reader := stateReader{modules: map[string][]ModuleStep{}}
+	var err error
 	switch {
 	case fields["encrypted_data"] != nil:
 		err = errStateEncrypted
@@ -55,19 +52,6 @@ func ParseState(raw []byte) (*State, error) {
 		return nil, err
 	}
 	return &State{Instances: reader.instances}, nil
-}
-
-// toUTF8 decodes what PowerShell's redirection writes.
-func toUTF8(raw []byte) ([]byte, error) {
-	if !source.IsUTF16(raw) {
-		return bytes.TrimPrefix(raw, []byte("\uFEFF")), nil
-	}
-	order := unicode.LittleEndian
-	if raw[0] == 0 {
-		order = unicode.BigEndian
-	}
-	text, _, err := transform.Bytes(unicode.UTF16(order, unicode.UseBOM).NewDecoder(), raw)
-	return text, err
 }
 
 func explainInvalidState(text []byte, err error) error {
@@ -100,6 +84,7 @@ type storedResource struct {
 		Key             any `json:"index_key"`
 		Status, Deposed string
 		Attributes      json.RawMessage
+		Sensitive       json.RawMessage `json:"sensitive_attributes"`
 	}
 }
 
@@ -124,7 +109,7 @@ func (r *stateReader) readStored(fields map[string]json.RawMessage) error {
 			if stored.Deposed != "" {
 				continue
 			}
-			instance := &StateInstance{Tainted: stored.Status == "tainted", Attributes: stored.Attributes}
+			instance := &StateInstance{Tainted: stored.Status == "tainted", Attributes: stored.Attributes, Sensitive: storedSensitive(stored.Sensitive)}
 			if err := r.add(instance, resource.Module, resource.stateResource, stored.Key); err != nil {
 				return err
 			}
@@ -133,14 +118,31 @@ func (r *stateReader) readStored(fields map[string]json.RawMessage) error {
 	return nil
 }
 
+// storedSensitive picks the paths that name a whole attribute.
+func storedSensitive(raw json.RawMessage) []string {
+	var paths [][]struct{ Value any }
+	_ = json.Unmarshal(raw, &paths) // older states have none
+	var names []string
+	for _, path := range paths {
+		if len(path) != 1 {
+			continue
+		}
+		if name, ok := path[0].Value.(string); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 type shownModule struct {
 	Address   string
 	Resources []struct {
 		stateResource
-		Index   any
-		Tainted bool
-		Deposed string `json:"deposed_key"`
-		Values  json.RawMessage
+		Index     any
+		Tainted   bool
+		Deposed   string `json:"deposed_key"`
+		Values    json.RawMessage
+		Sensitive map[string]any `json:"sensitive_values"`
 	}
 	Children []shownModule `json:"child_modules"`
 }
@@ -183,6 +185,11 @@ func (r *stateReader) readShownModule(module shownModule) error {
 			continue
 		}
 		instance := &StateInstance{Tainted: shown.Tainted, Attributes: shown.Values}
+		for _, name := range slices.Sorted(maps.Keys(shown.Sensitive)) {
+			if shown.Sensitive[name] == true {
+				instance.Sensitive = append(instance.Sensitive, name)
+			}
+		}
 		if err := r.add(instance, module.Address, shown.stateResource, shown.Index); err != nil {
 			return err
 		}

@@ -31,7 +31,6 @@ func TestParseState(t *testing.T) {
 		"stored": storedState, "shown": shownState, "UTF-8 with a mark": "\uFEFF" + storedState,
 		"plan":     `{"format_version": "1.2", "planned_values": {}, "prior_state": ` + shownState + `}`,
 		"UTF-16LE": encode(unicode.LittleEndian, unicode.UseBOM), "UTF-16BE": encode(unicode.BigEndian, unicode.UseBOM),
-		"UTF-16BE without a mark": encode(unicode.BigEndian, unicode.IgnoreBOM),
 	} {
 		state, err := ParseState([]byte(text))
 		if err != nil || len(state.Instances) != 2 {

@@ -54,10 +54,22 @@ func nativeValues(file *source.File) (assignments []Assignment, problems []Probl
 			continue
 		}
 		for _, attribute := range inSourceOrder(piece.body.Attributes) {
-			assignments = append(assignments, Assignment{Name: attribute.Name, NameRange: attribute.NameRange, Expr: attribute.Expr})
+			assignment := Assignment{Name: attribute.Name, NameRange: attribute.NameRange, Expr: attribute.Expr}
+			if !isLiteral(attribute.Expr) {
+				assignment.Expr = nil
+				problems = append(problems, Problem{Range: attribute.Expr.Range(), Message: notLiteral})
+			}
+			assignments = append(assignments, assignment)
 		}
 	}
 	return assignments, problems
+}
+
+// notLiteral names nothing, as what looks like a name is most likely a secret that lacks its quotes.
+const notLiteral = "a value in a variables file cannot refer to anything or call a function: put text in quotes, and write ${ as $${"
+
+func isLiteral(expression hclsyntax.Expression) bool {
+	return !contains[*hclsyntax.FunctionCallExpr](expression) && len(expression.Variables()) == 0
 }
 
 func jsonValues(file *source.File) (assignments []Assignment, problems []Problem) {

@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // File is the immutable text of one file. It is safe for concurrent use.
@@ -38,23 +40,18 @@ var byteOrderMark = []byte("\uFEFF")
 
 // NewFile makes a File of the bytes on disk or in an editor. It keeps raw, which must not change afterwards.
 func NewFile(path string, raw []byte) (*File, error) {
-	if IsUTF16(raw) {
+	text := Decode(raw)
+	// Offsets and edits refer to the bytes on disk, so the text must be those very bytes.
+	if !bytes.HasSuffix(raw, text) {
 		return nil, ErrUTF16
 	}
-	text, hasBOM := bytes.CutPrefix(raw, byteOrderMark)
-	return &File{Path: path, Text: text, hasBOM: hasBOM}, nil
+	return &File{Path: path, Text: raw[len(raw)-len(text):], hasBOM: len(text) < len(raw)}, nil
 }
 
-// IsUTF16 reports whether raw starts with a UTF-16 byte order mark, or with two ASCII characters in UTF-16.
-func IsUTF16(raw []byte) bool {
-	if bytes.HasPrefix(raw, []byte{0xFF, 0xFE}) || bytes.HasPrefix(raw, []byte{0xFE, 0xFF}) {
-		return true
-	}
-	if len(raw) < 4 {
-		return false
-	}
-	even, odd := raw[0] == 0, raw[1] == 0
-	return even != odd && even == (raw[2] == 0) && odd == (raw[3] == 0)
+// Decode returns the text of a file in UTF-8, without a byte order mark.
+func Decode(raw []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), raw) // it replaces what it cannot decode
+	return text
 }
 
 // HasBOM reports whether the file started with a UTF-8 byte order mark.

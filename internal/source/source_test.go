@@ -23,7 +23,7 @@ func edit(start, end int, text string) Edit {
 }
 
 func TestUTF16IsRefused(t *testing.T) {
-	for _, raw := range []string{"\xFF\xFEa\x00", "\xFE\xFF\x00a", "a\x00=\x00", "\x00a\x00="} {
+	for _, raw := range []string{"\xFF\xFEa\x00=\x00", "\xFE\xFF\x00a\x00="} {
 		if _, err := NewFile("/a.tf", []byte(raw)); !errors.Is(err, ErrUTF16) {
 			t.Errorf("%q: error = %v", raw, err)
 		}

@@ -47,6 +47,18 @@ text   = "hush-value"
 number = 7351
 `
 
+const fromFile = `
+locals {
+  outputs = jsondecode(%s).outputs
+  text    = local.outputs.text.value
+  number  = local.outputs.number.value
+}
+`
+
+const copiedState = `
+# copy.json
+{"version": 4, "serial": 1, "lineage": "x", "outputs": {"text": {"value": "hush-value"}, "number": {"value": 7351}}}`
+
 // uses puts local.text and local.number wherever a value could come to be printed.
 const uses = `
 # uses.tf
@@ -127,7 +139,16 @@ func TestSecretsAreNeverShown(t *testing.T) {
 resource "terraform_data" "a" { count = var.n }
 # terraform.tfvars
 n = "hush"`,
-		"a broken tfvars file": strings.Replace(fromSensitiveVariables, `"hush-value"`, `hush value`, 1) + uses,
+		"a value without quotes":      strings.Replace(fromSensitiveVariables, `"hush-value"`, `hush`, 1) + uses,
+		"an interpolation in a value": strings.Replace(fromSensitiveVariables, `"hush-value"`, `"a${hush}b"`, 1) + uses,
+		"a call in a value":           strings.Replace(fromSensitiveVariables, `"hush-value"`, `hush(1)`, 1) + uses,
+		"a value like a heredoc":      strings.Replace(fromSensitiveVariables, `"hush-value"`, `<<hush`, 1) + uses,
+		"a half-typed flag":           strings.ReplaceAll(fromSensitiveVariables, `= true`, `= tru`) + uses,
+		"a misspelt flag":             strings.ReplaceAll(fromSensitiveVariables, `sensitive =`, `sensitiv =`) + uses,
+		"a state read as a file":      fmt.Sprintf(fromFile, `file("copy.json")`) + uses + copiedState,
+		"a state read as base64":      fmt.Sprintf(fromFile, `base64decode(filebase64("copy.json"))`) + uses + copiedState,
+		"a state read as a template":  fmt.Sprintf(fromFile, `templatefile("copy.json", {})`) + uses + copiedState,
+		"a broken tfvars file":        strings.Replace(fromSensitiveVariables, `"hush-value"`, `hush value`, 1) + uses,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -109,6 +109,9 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 	if element := pickKnown(collection, key.Unmarked()); element != nil {
 		return element
 	}
+	if null := collection.Skipped(); null != nil {
+		return nullFailure(null, at, "merge() passes over a null, and its result lacks this attribute")
+	}
 	return missing(at).WithInputs(collection.Inputs)
 }
 

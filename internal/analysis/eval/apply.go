@@ -185,6 +185,8 @@ func (s *scope) refusal(op *operation, args []*value.Value, survey *value.Survey
 	case errors.Is(err, funcs.ErrOutOfSight):
 		s.risks++
 		return s.outside(value.Fixed, name+"()", at.Range(), cty.DynamicPseudoType).WithInputs(survey.Inputs)
+	case funcs.DocumentFormat(name) != "" && len(args) == 1 && isKnown(args[0], cty.String):
+		return malformed(at, name, args[0], err)
 	case survey.Loose && survey.Null == nil:
 		return unsure(at, "unknown type", "The type of an argument of "+name+" is not known.")
 	case !strings.Contains(err.Error(), "null"):

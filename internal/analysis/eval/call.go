@@ -141,6 +141,9 @@ func (c *call) throughCty() *value.Value {
 		if len(c.args) == 2 && textOf(path) != "" {
 			path = path.WithView(cty.StringVal(textOf(path) + "/" + textOf(c.args[1]))).After(c.args[1])
 		}
+		if v.Kind == value.Known && v.Type() == cty.String && c.holdsSecrets(textOf(path)) {
+			v = v.WithMarks(value.Private)
+		}
 		return v.Without(value.Place).After(c.contentOf(c.expr, path))
 	case c.name == "basename" && v.Kind == value.Known && textOf(v) != filepath.Base(c.world.Root.Module.Dir):
 		// Only the root's own folder can have another name in another checkout.

@@ -66,19 +66,25 @@ func (c *call) merge() *value.Value {
 		}
 		return merged
 	case !slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.Shape() != value.Map }) && sameType(c.args):
-		if merged := mergeKnownKeys(value.Map, sources); merged.Len() > 0 {
+		if merged := c.mergeKnownKeys(value.Map, sources); merged.Len() > 0 {
 			return after(merged, c.args...)
 		}
 		return nil
 	}
-	return after(mergeKnownKeys(value.Object, sources), c.args...)
+	return after(c.mergeKnownKeys(value.Object, sources), c.args...)
 }
 
 func sameType(values []*value.Value) bool {
 	return !slices.ContainsFunc(values[1:], func(v *value.Value) bool { return !v.Type().Equals(values[0].Type()) })
 }
 
-func mergeKnownKeys(shape value.Shape, sources []*value.Value) *value.Value {
+func (c *call) mergeKnownKeys(shape value.Shape, sources []*value.Value) *value.Value {
+	var skipped *value.Value
+	for _, arg := range c.args {
+		if skipped = cmp.Or(arg.Skipped(), skipped); arg.IsNull() {
+			skipped = arg.Via(c.here())
+		}
+	}
 	var keys []string
 	var traits value.Traits
 	size := 0
@@ -90,7 +96,7 @@ func mergeKnownKeys(shape value.Shape, sources []*value.Value) *value.Value {
 	}
 	slices.Sort(keys)
 	keys = slices.Compact(keys)
-	return value.NewLazy(value.Lazy{Shape: shape, Keys: keys, Traits: traits, Size: size, Fetch: func(i int) *value.Value {
+	return value.NewLazy(value.Lazy{Shape: shape, Keys: keys, Traits: traits, Size: size, Skipped: skipped, Fetch: func(i int) *value.Value {
 		for _, source := range slices.Backward(sources[1:]) {
 			if element := source.Get(keys[i]); element != nil {
 				return element

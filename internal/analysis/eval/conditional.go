@@ -19,7 +19,9 @@ func (s *scope) conditional(e *hclsyntax.ConditionalExpr) *value.Value {
 		if condition.Kind == value.Opaque {
 			inner = s.assuming(e.Condition, i == 0)
 		}
-		branches[i] = inner.eval(expr)
+		if branches[i] = inner.eval(expr); stopsPlan(branches[i]) {
+			return branches[i]
+		}
 	}
 	return condition.Each(func(condition *value.Value) *value.Value {
 		switch condition.Kind {
@@ -53,8 +55,15 @@ func (s *scope) decided(e *hclsyntax.ConditionalExpr, condition *value.Value) *v
 		other = s.eval(exprs[1-i])
 		s.risks = risks // its errors are dropped
 	}
+	if stopsPlan(other) {
+		return other
+	}
 	return s.choose(e, condition, taken, other)
 }
+
+// stopsPlan reports whether a branch refers to a declaration that fails. The engine then never
+// evaluates the conditional, whichever branch it would take (null-in-untaken-branch-false-list).
+func stopsPlan(branch *value.Value) bool { return branch.Kind == value.Failed && branch.Fault().Fatal }
 
 var untypedNull = value.Of(cty.NullVal(cty.DynamicPseudoType))
 

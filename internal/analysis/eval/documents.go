@@ -1,12 +1,16 @@
 package eval
 
 import (
+	"fmt"
+	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
+	"tfknown-ls/internal/analysis/value"
 )
 
 // SampleDocument is the text that replays try for an input that is decoded as JSON or YAML.
@@ -50,6 +54,20 @@ func (c *call) cached(run func([]cty.Value) (cty.Value, error)) func([]cty.Value
 		c.world.documents[key] = outcome
 		return outcome.result, outcome.err
 	}
+}
+
+// malformed is the error of a function that cannot decode a text. It names the file, if the text is just that.
+func malformed(at value.Located, function string, text *value.Value, err error) *value.Value {
+	subject, where := "The text given to "+function+"()", ""
+	files := slices.DeleteFunc(text.Inputs.Only(value.FileContent), func(input *value.Input) bool { return input.Name == "fileset" })
+	if len(files) == 1 && !text.Is(value.Private) {
+		subject = filepath.Base(files[0].Path)
+	}
+	if line := funcs.ErrorLine(function, textOf(text), err); line > 0 {
+		where = fmt.Sprintf(" (line %d)", line)
+	}
+	fault := &value.Fault{Range: at.Range(), Text: subject + " is not valid " + funcs.DocumentFormat(function) + where, Malformed: true}
+	return value.NewFailed(fault, nil).WithInputs(text.Inputs)
 }
 
 // decoded spares each root that calls a module, and each edit, from decoding its documents again.

@@ -32,8 +32,8 @@ func (n *Node) providerOf(block *config.Block) (*Node, string) {
 		return nil, ""
 	}
 	name := block.Provider
-	if chosen := block.Syntax.Body.Attributes["provider"]; chosen != nil {
-		name = providerName(chosen.Expr)
+	if block.ProviderExpr != nil {
+		name = providerName(block.ProviderExpr)
 	}
 	for ; name != ""; n = n.Parent {
 		if n.Module.ProviderBodies[name] != nil || n.Parent == nil {
@@ -61,8 +61,8 @@ func passedProvider(call *config.Block, name string) string {
 	if call.Broken {
 		return ""
 	}
-	if providers := call.Syntax.Body.Attributes["providers"]; providers != nil {
-		pairs, _ := hcl.ExprMap(providers.Expr)
+	if call.ProviderExpr != nil {
+		pairs, _ := hcl.ExprMap(call.ProviderExpr)
 		for _, pair := range pairs {
 			if providerName(pair.Key) == name {
 				return providerName(pair.Value)

@@ -113,7 +113,9 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 		case err != nil:
 			return unsure(e, "file out of reach", "The template file cannot be read.")
 		}
-		text, subject = string(raw), s.contentOf(e, subject)
+		if text, subject = string(raw), s.contentOf(e, subject); config.HoldsSecrets(at, raw) {
+			subject = subject.WithMarks(value.Private)
+		}
 	}
 	template := s.world.template(text, at)
 	if template == nil || !variables.Shape().Keyed() || variables.Partial() {
@@ -151,6 +153,12 @@ func (w *World) template(text, name string) hclsyntax.Expression {
 		w.steps += len(text) / templateBytesPerStep
 	}
 	return expr
+}
+
+func (s *scope) holdsSecrets(path string) bool {
+	path = s.world.Absolute(path)
+	raw, _ := s.world.sources.ReadFile(path) // a function has just read it
+	return config.HoldsSecrets(path, raw)
 }
 
 // contentOf returns what the result of a file function takes from its path: where the engine runs

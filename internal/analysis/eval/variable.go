@@ -16,6 +16,9 @@ func (in *Instance) Variable(variable *config.Variable) *value.Value {
 	}
 	return in.remember(variable, variable.Header, func() *value.Value {
 		v := in.received(variable)
+		if variable.MayBeSensitive {
+			v = v.WithMarks(value.Private)
+		}
 		if variable.Sensitive {
 			v = in.mark(v, value.Sensitive, value.Span(variable.Header), "var."+variable.Name+" is declared sensitive")
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	ctyyaml "github.com/zclconf/go-cty-yaml"
@@ -15,6 +16,34 @@ import (
 
 	"tfknown-ls/internal/analysis/dialect"
 )
+
+// DocumentFormat names the format that a function decodes, or is empty.
+func DocumentFormat(function string) string {
+	switch function {
+	case "jsondecode":
+		return "JSON"
+	case "yamldecode":
+		return "YAML"
+	case "csvdecode":
+		return "CSV"
+	}
+	return ""
+}
+
+var lineInError = regexp.MustCompile(`\bon line (\d+)`)
+
+// ErrorLine returns the line at which a function failed to decode a text, or zero.
+func ErrorLine(function, text string, err error) int {
+	if function == "jsondecode" {
+		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(any))); ok {
+			return 1 + strings.Count(strings.TrimRight(text[:syntax.Offset], "\n"), "\n")
+		}
+	} else if match := lineInError.FindStringSubmatch(err.Error()); match != nil {
+		line, _ := strconv.Atoi(match[1])
+		return line
+	}
+	return 0
+}
 
 func jsonEncode(engine dialect.Engine) function.Function {
 	return blindBeforeRefinements(engine, stdlib.JSONEncodeFunc)

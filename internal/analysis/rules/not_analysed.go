@@ -6,6 +6,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
@@ -17,30 +18,37 @@ func Skipped(p *Pass) {
 		switch {
 		case node.Module == nil:
 			if !node.Gap.Limit && node.Gap.Reason != eval.ReasonBroken {
-				skip(p, node.Parent, node.Gap.Range, node.Gap.Detail)
+				skip(p, diag.Info, node.Parent, node.Gap.Range, node.Gap.Detail)
 			}
 		case !seen[node.Module]:
 			seen[node.Module] = true
 			for _, problem := range node.Module.Problems {
-				skip(p, node, problem.Range, problem.Message)
+				skip(p, diag.Warning, node, problem.Range, problem.Message)
 			}
 		}
 	})
+	told := map[value.Gap]bool{}
+	for _, verdict := range p.Verdicts {
+		if gap := verdict.Next.Gap; gap != nil && gap.Malformed && !told[*gap] {
+			told[*gap] = true
+			skip(p, diag.Warning, nil, gap.Range, gap.Detail)
+		}
+	}
 	for _, gap := range p.World.Limits() {
-		skip(p, nil, gap.Range, gap.Detail)
+		skip(p, diag.Info, nil, gap.Range, gap.Detail)
 	}
 }
 
 // skip reports something that was not analysed, at a place that the user can edit. The node is the
 // module that the range is in, if known.
-func skip(p *Pass, node *eval.Node, at hcl.Range, message string) {
+func skip(p *Pass, severity diag.Severity, node *eval.Node, at hcl.Range, message string) {
 	if !p.Sources.Editable(at.Filename) {
 		if node == nil {
 			node = nodeOf(p, at.Filename)
 		}
 		at = p.Editable(at, node)
 	}
-	finding := diag.Finding{Code: diag.NotAnalysed, Severity: diag.Info, Message: message, Root: p.Module.Dir, Sink: at, Range: at}
+	finding := diag.Finding{Code: diag.NotAnalysed, Severity: severity, Message: message, Root: p.Module.Dir, Sink: at, Range: at}
 	if node != nil {
 		finding.Address, finding.Calls = node.Address(), plan.CallsTo(node)
 	}

@@ -54,6 +54,7 @@ type parts struct {
 	elements []*Value
 	fetch    func(i int) *Value
 	other    func(key string) *Value
+	skipped  *Value
 	traits   Traits
 	size     int
 	ty       cty.Type
@@ -98,6 +99,8 @@ type Lazy struct {
 	Fetch func(i int) *Value
 	// Other answers for any further key, where not all keys are known.
 	Other func(key string) *Value
+	// Skipped is a null that was passed over in making the object, which explains a missing key.
+	Skipped *Value
 	// Traits bounds those of the elements; Unexplored makes no promise.
 	Traits Traits
 	// Type saves fetching every element to learn it. It may be cty.NilType.
@@ -111,7 +114,7 @@ func NewLazy(lazy Lazy) *Value {
 	n := max(lazy.Len, len(lazy.Keys))
 	return &Value{Kind: Composite, Loose: lazy.Other != nil, parts: &parts{
 		shape: lazy.Shape, keys: lazy.Keys, elements: make([]*Value, n), fetch: lazy.Fetch,
-		other: lazy.Other, traits: lazy.Traits, size: 1 + max(n, lazy.Size), ty: lazy.Type,
+		other: lazy.Other, skipped: lazy.Skipped, traits: lazy.Traits, size: 1 + max(n, lazy.Size), ty: lazy.Type,
 	}}
 }
 
@@ -179,6 +182,14 @@ func (v *Value) Keys() []string { return v.parts.keys }
 
 // Partial reports whether the object has more attributes than Keys lists.
 func (v *Value) Partial() bool { return v.Kind == Composite && v.parts.other != nil }
+
+// Skipped returns the null that was passed over in making an object, or nil.
+func (v *Value) Skipped() *Value {
+	if v.Kind != Composite || v.parts.skipped == nil {
+		return nil
+	}
+	return v.parts.skipped.Within(v)
+}
 
 // Part returns an element as it was put in, without what the whole adds to it.
 func (v *Value) Part(i int) *Value {

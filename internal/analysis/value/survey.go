@@ -188,8 +188,11 @@ func (v *Value) AsUnsure() *Value {
 		return v
 	}
 	fault := v.Fault()
-	return NewUnsure(&Gap{Reason: "another error", Detail: "It depends on an expression that fails: " + fault.Text + ".", Range: fault.Range}).
-		WithView(cty.UnknownVal(v.Type()))
+	gap := &Gap{Reason: "another error", Detail: "It depends on an expression that fails: " + fault.Text + ".", Range: fault.Range}
+	if fault.Malformed {
+		gap.Reason, gap.Detail, gap.Malformed = "malformed document", fault.Text+", so the plan fails and what reads it is not analysed: correct it.", true
+	}
+	return NewUnsure(gap).WithView(cty.UnknownVal(v.Type()))
 }
 
 // Constant reports whether the value is wholly known, whatever any input is.

@@ -85,6 +85,8 @@ type Gap struct {
 	Range          hcl.Range
 	// Limit means that one of the analyser's own limits was reached, which the user is told.
 	Limit bool
+	// Malformed means that a document does not decode, which the user is told too.
+	Malformed bool
 }
 
 // Fault is an error that the engine would raise.
@@ -96,6 +98,8 @@ type Fault struct {
 	Text string
 	// Fatal means that it arose in another declaration, where no try can catch it.
 	Fatal bool
+	// Malformed means that a document does not decode.
+	Malformed bool
 }
 
 // Of wraps a wholly known, unmarked value.
