@@ -12,12 +12,10 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// message says when the plan fails, what fails, and why.
+// message says what makes which argument fail, and then when. The culprit comes first, since a
+// panel cuts a long line short.
 func message(p *plan.Plan, f *plan.Failure) string {
-	text := fmt.Sprintf("%s: %s of %s %s.", circumstances(p, f), f.Site.Argument.Name, brief(f.Address()), complaint(f))
-	if because := because(p, f); because != "" {
-		text += " " + sentence(because)
-	}
+	text := sentence(headline(p, f)) + " " + sentence(circumstances(p, f))
 	var doubts []string
 	for _, step := range f.Steps {
 		if step.Note != nil && step.Note.Doubt != "" && !slices.Contains(doubts, step.Note.Doubt) {
@@ -111,77 +109,6 @@ func complaint(f *plan.Failure) string {
 		return "cannot be worked out, because " + f.Text
 	}
 	return "is null"
-}
-
-// because names the origin of a failure.
-func because(p *plan.Plan, f *plan.Failure) string {
-	switch f.Problem {
-	case eval.Unknown:
-		return whyUnknown(p, f.Steps, f.NewEnvironment)
-	case eval.Null:
-		if step := f.Step(value.Default, value.Omitted, value.Unset); step != nil && step == &f.Steps[0] {
-			return "That is because " + tell(p, f.Problem, *step)
-		}
-	case eval.Sensitive:
-		if step := f.Step(value.Marked); step != nil {
-			return "That is because " + step.Note.Text
-		}
-	}
-	return ""
-}
-
-// whyUnknown is a clause about "It". A hypothetical plan is not the next one.
-func whyUnknown(p *plan.Plan, steps []value.Step, hypothetical bool) string {
-	f := plan.Failure{Steps: steps}
-	origin := f.Step(value.Created, value.Changed, value.Readdressed, value.Impure, value.Assumed)
-	if origin == nil {
-		return ""
-	}
-	event := "this plan creates"
-	switch {
-	case origin.Kind == value.Changed:
-		event = "this plan changes"
-	case p.RemoteState && p.State == nil || hypothetical:
-		event = "must then be created"
-	}
-	name := brief(origin.Name)
-	if origin.Kind == value.Impure {
-		return "It depends on " + origin.Name + "(), which has no value until apply"
-	}
-	if origin.Kind == value.Assumed {
-		return "It depends on " + origin.Name
-	}
-	var text string
-	switch deferred, dependsOn := f.Step(value.Deferred), f.Step(value.DependsOn); {
-	case dependsOn != nil && deferred != nil:
-		text = fmt.Sprintf("It depends on %s, and a depends_on makes that read wait for %s, which %s", deferred.Name, name, event)
-	case deferred != nil:
-		text = fmt.Sprintf("It depends on %s, whose read waits for %s, which %s", deferred.Name, name, event)
-	default:
-		text = fmt.Sprintf("It depends on %s%s, which %s", attributeAfter(p, steps, origin), name, event)
-	}
-	if origin.Kind == value.Readdressed {
-		text += " anew only because its address changed"
-	}
-	return text
-}
-
-// attributeAfter returns "the arn of " if the first reference to an origin ends in an attribute.
-func attributeAfter(p *plan.Plan, steps []value.Step, origin *value.Step) string {
-	for _, step := range steps {
-		if step.Kind == value.Attribute && step.Note.Doubt == "" {
-			break
-		}
-		if step.Kind == value.Reference {
-			text := quote(p, step)
-			name := text[strings.LastIndexByte(text, '.')+1:]
-			if strings.Count(text, ".") == 2 && strings.Contains(origin.Name, text[:strings.IndexByte(text, '.')+1]) && !strings.Contains(name, "[") {
-				return "the " + name + " of "
-			}
-			break
-		}
-	}
-	return ""
 }
 
 // advice says in a sentence what cures this cause.

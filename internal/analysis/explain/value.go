@@ -42,8 +42,8 @@ func describeUnknown(p *plan.Plan, text string, unknown *value.Value) (string, [
 	if unknown.Trail.Doubtful() {
 		text += ", as far as can be told"
 	}
-	if why := whyUnknown(p, steps, false); why != "" {
-		text += ". " + why
+	if culprit, reason := whyUnknown(p, steps, false); culprit != "" {
+		text += ". " + culprit + " makes it so" + because(reason)
 	}
 	return sentence(text), narrate(p, eval.Unknown, steps)
 }
