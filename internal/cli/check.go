@@ -84,16 +84,16 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	}
 	run.noteUndone()
 	result := run.report()
-	settingsErr := run.settingsError(result.Files.Name)
+	inputErr := run.inputError(result.Files.Name)
 	switch {
 	case flags.diff:
 		err = p.printDiff(changes, result.Files)
-	case flags.fixes() && settingsErr != nil:
-		return exitFailure, fmt.Errorf("nothing was fixed: %w", settingsErr)
+	case flags.fixes() && inputErr != nil:
+		return exitFailure, fmt.Errorf("nothing was fixed: %w", inputErr)
 	case flags.fixes():
 		err = p.writeChanges(changes, result.Files)
 	}
-	if err == nil && settingsErr == nil && flags.writeBaseline != "" {
+	if err == nil && inputErr == nil && flags.writeBaseline != "" {
 		err = run.writeBaseline(result)
 	}
 	if err == nil && !flags.diff {
@@ -102,9 +102,9 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	if err != nil {
 		return exitFailure, err
 	}
-	// A check that ran on other settings than were meant must not pass.
-	if settingsErr != nil {
-		return exitFailure, settingsErr
+	// A check that ran on other settings or inputs than were meant must not pass.
+	if inputErr != nil {
+		return exitFailure, inputErr
 	}
 	threshold, fails := workspace.ParseSeverity(*flags.failOn)
 	if fails && slices.ContainsFunc(result.Findings, func(finding diag.Finding) bool { return finding.Severity >= threshold }) {
@@ -136,6 +136,6 @@ func (r *checkRun) report() *report.Report {
 		parts = append(parts, outcome.findings)
 		result.Summary.Baselined += len(outcome.analysis.Findings) - len(outcome.findings)
 	}
-	result.Findings = workspace.SortFindings(slices.Concat(parts...))
+	result.Findings = workspace.SortFindings(workspace.MergeEnvironments(slices.Concat(parts...)))
 	return result
 }

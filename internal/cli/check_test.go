@@ -60,7 +60,7 @@ n = -1
 	p.environ = []string{"TF_VAR_n=-1"}
 	equal(t, "from the environment", fails("--root ."), true)
 	p.write("terraform.tfvars", "n = 3")
-	equal(t, "a file outranks the environment", fails(""), false)
+	equal(t, "a file outranks the environment", fails("--root ."), false)
 }
 
 func TestState(t *testing.T) {
@@ -68,7 +68,7 @@ func TestState(t *testing.T) {
 	const warning = "warning unknown-count app/main.tf:5"
 	p.finds("", warning)
 	p.finds("--first-apply", failure)
-	p.finds("--state cut.json", warning, "info not-analysed cut.json:1")
+	mentions(t, p.expect(exitFailure, "check --state cut.json").stderr, "cut.json", "truncated")
 	for _, line := range []string{"check", "check --format json", "check --format sarif", "check --format github", "explain modules/alias/main.tf:7"} {
 		got := p.expect(exitClean, line+" --state pulled.json")
 		lacks(t, got.stdout+got.stderr, "hunter2")

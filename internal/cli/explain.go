@@ -18,6 +18,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/report"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -81,7 +82,8 @@ func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string,
 	if err != nil {
 		return err
 	}
-	if options := workspace.OptionsFromEnvironment(p.Environ); plan.root == "" {
+	// findScope reports a mistake in the environment.
+	if options, _ := unit.OptionsFromEnviron(p.Environ); plan.root == "" {
 		plan.root = options.InstalledFor(path, p.Dir)
 	}
 	paths := []string{path}
@@ -110,6 +112,9 @@ func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string,
 	for _, root := range found.roots {
 		result, err := found.snapshot.AnalyzeOnce(ctx, root)
 		if err != nil {
+			return err
+		}
+		if err := firstProblem(result.Unusable, files.Name); err != nil {
 			return err
 		}
 		p.noteCrash(root, result.Crash)
@@ -172,9 +177,7 @@ func (p *Process) explainSites(ctx context.Context, snapshot *workspace.Snapshot
 	return explanations
 }
 
-var instanceKeys = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]`)
-
 func isFailureOf(site diag.Site, finding diag.Finding) bool {
 	return finding.Site == site.Range && workspace.IsPlanFailure(finding.Code) &&
-		instanceKeys.ReplaceAllString(finding.Address, "") == instanceKeys.ReplaceAllString(site.Address, "")
+		workspace.WithoutKeys(finding.Address) == workspace.WithoutKeys(site.Address)
 }

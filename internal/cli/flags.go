@@ -12,8 +12,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/config"
-	"tfknown-ls/internal/workspace"
+	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/settings"
+	"tfknown-ls/internal/unit"
 )
 
 // planFlags are the flags that say which plan to predict. check and explain share them.
@@ -42,29 +43,28 @@ func (f *planFlags) register(flags *pflag.FlagSet) {
 	flags.Func("var-file", "read variables of the root from `FILE`; repeatable", variable(true))
 	flags.StringVar(&f.state, "state", "", "read the prior state from `FILE` (- for stdin), the output of \"state pull\" or \"show -json\"")
 	flags.BoolVar(&f.firstApply, "first-apply", false, "make errors of what fails when nothing exists yet")
-	flags.StringVar(&f.environment, "environment", "", "use only the environment `NAME` of "+workspace.SettingsFile+" (default: all)")
+	flags.StringVar(&f.environment, "environment", "", "use only the environment `NAME` of "+settings.FileName+", or the variables file of that name (default: all)")
 }
 
 // planOptions checks the flags, and turns them and the engine's environment variables into options.
-func (p *Process) planOptions(f *planFlags) (workspace.Options, error) {
-	options := workspace.OptionsFromEnvironment(p.Environ)
+func (p *Process) planOptions(f *planFlags) (unit.Options, error) {
+	options, err := unit.OptionsFromEnviron(p.Environ)
+	if err != nil {
+		return options, err
+	}
 	options.FirstApply, options.Inputs.Environment = f.firstApply, f.environment
-	var err error
 	if f.engine != "" {
 		if options.Engine, err = dialect.Parse(f.engine); err != nil {
 			return options, fmt.Errorf("--engine: %w", err)
 		}
 	}
-	if f.state == "-" {
-		options.Inputs.State, err = p.stateFromStdin()
-	} else if f.state != "" {
-		options.Inputs.StateFile, err = p.regularFile(f.state)
-	}
-	if err != nil {
-		return options, fmt.Errorf("--state: %w", err)
+	if f.state != "" {
+		if err := p.setState(&options.Inputs, f.state); err != nil {
+			return options, fmt.Errorf("--state: %w", err)
+		}
 	}
 	for _, variable := range f.variables {
-		var value workspace.Value
+		var value unit.Value
 		if variable.isFile {
 			if value.File, err = p.regularFile(variable.text); err != nil {
 				return options, fmt.Errorf("--var-file: %w", err)
@@ -81,16 +81,32 @@ func (p *Process) planOptions(f *planFlags) (workspace.Options, error) {
 	return options, nil
 }
 
-// stateFromStdin lets a pipeline use its state without writing the secrets in it to disk.
-func (p *Process) stateFromStdin() (*config.State, error) {
-	raw, err := io.ReadAll(io.LimitReader(p.Stdin, workspace.MaxStateSize+1))
+// setState reads stdin or a pipe at once. They let a pipeline use its state without writing the
+// secrets in it to disk.
+func (p *Process) setState(inputs *unit.Inputs, name string) (err error) {
+	stream := p.Stdin
+	if name != "-" {
+		path, info, err := p.stat(name)
+		if err != nil || info.Mode()&fs.ModeNamedPipe == 0 {
+			inputs.StateFile, err = p.regularFile(name)
+			return err
+		}
+		pipe, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = pipe.Close() }()
+		stream = pipe
+	}
+	raw, err := io.ReadAll(io.LimitReader(stream, unit.MaxStateSize+1))
 	switch {
 	case err != nil:
-		return nil, err
-	case len(raw) > workspace.MaxStateSize:
-		return nil, fmt.Errorf("stdin is over the limit of %d MiB", workspace.MaxStateSize>>20)
+		return err
+	case len(raw) > unit.MaxStateSize:
+		return files.TooLarge(unit.MaxStateSize)
 	}
-	return config.ParseState(raw)
+	inputs.State, err = unit.ParseState(raw)
+	return err
 }
 
 // stat describes a path that the user named.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -98,6 +99,9 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root workspace.Root, files *
 
 // noteUndone tells of the work that was left undone: by a bug, or for the sake of speed.
 func (r *checkRun) noteUndone() {
+	if len(r.roots) == 0 {
+		r.note("nothing was checked: there are no Terraform or OpenTofu files here that the settings do not exclude")
+	}
 	for _, outcome := range r.outcomes {
 		if outcome.unproven > 0 {
 			r.note("to stay quick, no fixes were sought for %d findings in %s: explain FILE:LINE shows them",
@@ -107,6 +111,15 @@ func (r *checkRun) noteUndone() {
 			r.noteCrash(outcome.analysis.Root, crash)
 		}
 	}
+}
+
+// inputError describes the first mistake in the settings, or else the first named file that cannot be used.
+func (r *checkRun) inputError(name func(path string) string) error {
+	err := r.settingsError(name)
+	for _, outcome := range r.outcomes {
+		err = cmp.Or(err, firstProblem(outcome.analysis.Unusable, name))
+	}
+	return err
 }
 
 func (p *Process) noteCrash(root workspace.Root, crash string) {

@@ -5,21 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/settings"
+	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
 // scope is what a command is to analyse.
 type scope struct {
 	snapshot *workspace.Snapshot
-	roots    []workspace.Root
+	roots    []unit.Root
 	// settings are the files that govern the roots.
-	settings []*workspace.Settings
+	settings []*settings.Settings
 	// unreadable has a finding for each folder that could not be searched.
 	unreadable []diag.Finding
 }
@@ -48,7 +50,7 @@ func (p *Process) findScope(ctx context.Context, flags *planFlags, names []strin
 	return found, found.applyInputs()
 }
 
-func (p *Process) rootScope(options workspace.Options, name string) (*scope, error) {
+func (p *Process) rootScope(options unit.Options, name string) (*scope, error) {
 	dir, info, err := p.stat(name)
 	if err == nil && !info.IsDir() {
 		err = fmt.Errorf("%s is not a folder", name)
@@ -56,20 +58,15 @@ func (p *Process) rootScope(options workspace.Options, name string) (*scope, err
 	if err != nil {
 		return nil, fmt.Errorf("--root: %w", err)
 	}
-	if !hasConfiguration(dir) {
+	options.Roots, options.Folders, options.BarePlan = []string{dir}, []string{dir}, true
+	snapshot := workspace.New(options)
+	if !snapshot.Loader().Scan(dir).IsModule {
 		return nil, fmt.Errorf("--root: %s has no readable .tf or .tofu files", name)
 	}
-	options.Roots, options.Folders = []string{dir}, []string{dir}
-	snapshot := workspace.New(options)
-	return &scope{snapshot: snapshot, roots: snapshot.RootsAt(dir), settings: []*workspace.Settings{snapshot.Settings(dir)}}, nil
+	return &scope{snapshot: snapshot, roots: snapshot.RootsAt(dir), settings: []*settings.Settings{snapshot.Settings(dir)}}, nil
 }
 
-func hasConfiguration(dir string) bool {
-	entries, _ := os.ReadDir(dir)
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return !entry.IsDir() && workspace.IsConfigFile(entry.Name()) })
-}
-
-func (p *Process) pathScope(ctx context.Context, options workspace.Options, names []string) (*scope, error) {
+func (p *Process) pathScope(ctx context.Context, options unit.Options, names []string) (*scope, error) {
 	var folders, files []string
 	for _, name := range names {
 		path, info, err := p.stat(name)
@@ -78,16 +75,17 @@ func (p *Process) pathScope(ctx context.Context, options workspace.Options, name
 			return nil, err
 		case info.IsDir():
 			folders = append(folders, path)
-		case filepath.Base(path) == workspace.SettingsFile:
+		case filepath.Base(path) == settings.FileName:
 			folders = append(folders, filepath.Dir(path))
 		default:
 			files = append(files, path)
 		}
 	}
+	snapshot := workspace.New(options)
 	options.Folders = slices.Clone(folders)
 	for _, file := range files {
 		// Callers are looked for under the working directory, which for a commit hook is the repository.
-		if contains(p.Dir, file) || hasConfiguration(p.Dir) {
+		if contains(p.Dir, file) || snapshot.Loader().Scan(p.Dir).IsModule {
 			options.Folders = append(options.Folders, p.Dir)
 		}
 		if !contains(p.Dir, file) {
@@ -97,7 +95,7 @@ func (p *Process) pathScope(ctx context.Context, options workspace.Options, name
 	slices.Sort(options.Folders)
 	options.Folders = slices.Compact(options.Folders)
 
-	found := &scope{snapshot: workspace.New(options)}
+	found := &scope{snapshot: snapshot.WithOptions(options)}
 	index, err := found.snapshot.Index(ctx)
 	if err != nil {
 		return nil, err
@@ -106,7 +104,7 @@ func (p *Process) pathScope(ctx context.Context, options workspace.Options, name
 	isInFolders := func(dir string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool { return contains(folder, dir) })
 	}
-	reaching := map[workspace.Root]bool{}
+	reaching := map[unit.Root]bool{}
 	for _, file := range files {
 		for _, root := range found.rootsUsing(index, file) {
 			reaching[root] = true
@@ -122,25 +120,21 @@ func (p *Process) pathScope(ctx context.Context, options workspace.Options, name
 		if slices.Contains(folders, dir) {
 			return nil, fmt.Errorf("%s cannot be searched: %w", dir, index.Unreadable[dir])
 		} else if isInFolders(dir) {
-			found.unreadable = append(found.unreadable, workspace.NotAnalysed(dir, config.Problem{Range: workspace.StartOf(dir), Message: message}))
+			found.unreadable = append(found.unreadable, workspace.NotAnalysed(dir, config.Problem{Range: source.StartOf(dir), Message: message}))
 		}
 	}
 	return found, nil
 }
 
 // rootsUsing lists the roots that reach a file's module, or whose settings name the file.
-func (s *scope) rootsUsing(index *workspace.Index, file string) []workspace.Root {
+func (s *scope) rootsUsing(index *workspace.Index, file string) []unit.Root {
 	if s.snapshot.Skips(file) {
 		return nil
 	}
 	// A variables file or a template may lie in a folder below its module.
-	dir := filepath.Dir(file)
-	for !index.Has(dir) && filepath.Dir(dir) != dir {
-		dir = filepath.Dir(dir)
-	}
-	roots := index.RootsReaching(append(index.Sharing(file), dir)...)
+	roots := index.RootsReaching(append(index.Sharing(file), index.Owner(file))...)
 	for _, root := range index.Roots() {
-		if !workspace.IsConfigFile(file) && s.snapshot.Settings(root.Dir).Names(root, file) {
+		if !config.IsConfigFile(file) && s.snapshot.Settings(root.Dir).Environment(root.Dir, root.Environment).Names(file) {
 			roots = append(roots, root)
 		}
 	}
@@ -152,15 +146,15 @@ func (s *scope) applyInputs() error {
 	options := s.snapshot.Options()
 	inputs := options.Inputs
 	if inputs.Environment != "" {
-		if !slices.ContainsFunc(s.roots, func(root workspace.Root) bool { return root.Environment == inputs.Environment }) {
-			return fmt.Errorf("--environment: no root here has an environment named %q in %s", inputs.Environment, workspace.SettingsFile)
+		if !slices.ContainsFunc(s.roots, func(root unit.Root) bool { return root.Environment == inputs.Environment }) {
+			return fmt.Errorf("--environment: no root here has an environment named %q, as a variables file or in %s", inputs.Environment, settings.FileName)
 		}
-		s.roots = slices.DeleteFunc(s.roots, func(root workspace.Root) bool {
+		s.roots = slices.DeleteFunc(s.roots, func(root unit.Root) bool {
 			return root.Environment != "" && root.Environment != inputs.Environment
 		})
 	}
-	hasState := inputs.StateFile != "" || inputs.State != nil
-	if len(inputs.Values) == 0 && !hasState {
+	hasState := inputs.HasState()
+	if len(inputs.Values)+len(options.PlanArguments.Values) == 0 && !hasState {
 		return nil
 	}
 	if len(s.roots) == 1 {
@@ -169,7 +163,7 @@ func (s *scope) applyInputs() error {
 		s.snapshot = s.snapshot.WithOptions(options)
 	}
 	for _, value := range inputs.Values {
-		if value.Name != "" && len(s.roots) > 0 && !slices.ContainsFunc(s.roots, func(root workspace.Root) bool { return s.mayDeclare(root, value.Name) }) {
+		if value.Name != "" && len(s.roots) > 0 && !slices.ContainsFunc(s.roots, func(root unit.Root) bool { return s.mayDeclare(root, value.Name) }) {
 			return fmt.Errorf("--var: no root here declares a variable named %q", value.Name)
 		}
 	}
@@ -184,18 +178,25 @@ func (s *scope) applyInputs() error {
 	return nil
 }
 
-func (s *scope) mayDeclare(root workspace.Root, variable string) bool {
+func (s *scope) mayDeclare(root unit.Root, variable string) bool {
 	target, err := s.snapshot.Target(root)
 	return err != nil || target.Module.Variables[variable] != nil || len(target.Module.Problems) > 0
 }
 
 // settingsError describes the first mistake in a settings file, if there is one.
 func (s *scope) settingsError(name func(path string) string) error {
-	for _, settings := range s.settings {
-		for _, problem := range s.snapshot.SettingsProblems(settings) {
-			where := problem.Range
-			return fmt.Errorf("%s:%d:%d: %s", name(where.Filename), where.Start.Line, where.Start.Column, problem.Message)
+	for _, file := range s.settings {
+		if err := firstProblem(s.snapshot.SettingsProblems(file), name); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func firstProblem(problems []config.Problem, name func(path string) string) error {
+	if len(problems) == 0 {
+		return nil
+	}
+	where := problems[0].Range
+	return fmt.Errorf("%s:%d:%d: %s", name(where.Filename), where.Start.Line, where.Start.Column, problems[0].Message)
 }

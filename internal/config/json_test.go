@@ -37,7 +37,8 @@ func TestJSON(t *testing.T) {
 	module := moduleOf("main.tf.json", typicalJSON)
 	equal(t, "problems", describe(module.Problems), "")
 	equal(t, "names", names(module), `aws_x.r aws_x.r["a"] backend.s3 local.a local.b module.m output.o var.v`)
-	equal(t, "settings", []string{module.Backend.Settings["key"], module.ProviderAddress("aws")}, []string{"${literal}", "x/aws"})
+	key, _ := constantString(module.Backend.Arguments["key"])
+	equal(t, "settings", []string{key, module.ProviderAddress("aws")}, []string{"${literal}", "x/aws"})
 
 	variable := module.Variables["v"]
 	fallback, _ := constantString(elements(variable.Default)[0])

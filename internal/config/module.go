@@ -182,10 +182,9 @@ type RequiredProvider struct {
 
 // Backend is a backend block, or a cloud block with Type "cloud".
 type Backend struct {
-	Type  string
-	Range hcl.Range
-	// Settings holds the arguments that are constant strings.
-	Settings map[string]string
+	Type      string
+	Range     hcl.Range
+	Arguments map[string]hclsyntax.Expression
 }
 
 // Problem is something that could not be read, with the reason and the cure in Message.
@@ -203,4 +202,6 @@ type Assignment struct {
 	Expr hclsyntax.Expression
 	// Raw is the text after the = of --var, which the variable's type says how to read.
 	Raw *string
+	// Unseen means that something out of sight may outrank this value, or without one, the default.
+	Unseen bool
 }

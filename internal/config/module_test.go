@@ -137,7 +137,8 @@ provider "tls" { version = "4.0.0" }
 	NewModule("/m", []*File{file}) // must leave the file as it was
 	module := NewModule("/m", []*File{file})
 	equal(t, "required version", textAt(module, module.RequiredVersions[0].Range), `">= 1.3"`)
-	equal(t, "backend", []string{module.Backend.Type, module.Backend.Settings["path"]}, []string{"local", "x.tfstate"})
+	path, _ := constantString(module.Backend.Arguments["path"])
+	equal(t, "backend", []string{module.Backend.Type, path}, []string{"local", "x.tfstate"})
 	equal(t, "provider block", textAt(module, module.ProviderConfigs["aws"]), `provider "aws"`)
 	for name, want := range map[string][]string{"aws": {">= 4", "< 6"}, "gh": nil, "legacy": {"~> 1.0"}, "tls": {"4.0.0"}} {
 		var got []string

@@ -60,7 +60,7 @@ func (d *declarations) declareSetting(block *hclsyntax.Block) {
 			d.requiredProviders = append(d.requiredProviders, decodeRequiredProvider(attribute))
 		}
 	case "backend", "cloud":
-		backend := &Backend{Type: block.Type, Range: block.DefRange(), Settings: map[string]string{}}
+		backend := &Backend{Type: block.Type, Range: block.DefRange(), Arguments: map[string]hclsyntax.Expression{}}
 		if block.Type == "backend" {
 			if len(block.Labels) == 0 {
 				return
@@ -68,9 +68,7 @@ func (d *declarations) declareSetting(block *hclsyntax.Block) {
 			backend.Type = block.Labels[0]
 		}
 		for name, attribute := range block.Body.Attributes {
-			if text, ok := constantString(attribute.Expr); ok {
-				backend.Settings[name] = text
-			}
+			backend.Arguments[name] = attribute.Expr
 		}
 		d.backends = append(d.backends, backend)
 	}

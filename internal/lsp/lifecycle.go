@@ -10,6 +10,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -45,7 +46,10 @@ func (s *server) initialize(params *protocol.InitializeParams) (any, error) {
 	if s.can = readAbilities(&params.Capabilities); s.can.utf8 {
 		s.encoding = source.UTF8
 	}
-	options := workspace.OptionsFromEnvironment(os.Environ())
+	options, err := unit.OptionsFromEnviron(os.Environ())
+	if err != nil {
+		s.conn.warn("%v.", err)
+	}
 	options.Folders, options.Restricted = initialFolders(params), startup.Untrusted
 	s.snapshot = workspace.New(options)
 	s.applySettings(startup.settings)

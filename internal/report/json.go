@@ -15,16 +15,17 @@ import (
 const jsonFormatVersion = 1
 
 type jsonDiagnostic struct {
-	Code     diag.Code  `json:"code"`
-	Severity string     `json:"severity"`
-	Message  string     `json:"message"`
-	Advice   string     `json:"advice"`
-	Root     string     `json:"root"`
-	Address  string     `json:"address"`
-	Sink     jsonRange  `json:"sink"`
-	Range    jsonRange  `json:"range"`
-	Trace    []jsonStep `json:"trace"`
-	Fixes    []jsonFix  `json:"fixes"`
+	Code         diag.Code  `json:"code"`
+	Severity     string     `json:"severity"`
+	Message      string     `json:"message"`
+	Advice       string     `json:"advice"`
+	Root         string     `json:"root"`
+	Address      string     `json:"address"`
+	Environments []string   `json:"environments,omitempty"`
+	Sink         jsonRange  `json:"sink"`
+	Range        jsonRange  `json:"range"`
+	Trace        []jsonStep `json:"trace"`
+	Fixes        []jsonFix  `json:"fixes"`
 }
 
 type jsonStep struct {
@@ -87,7 +88,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 func (r *Report) jsonDiagnostic(finding diag.Finding) jsonDiagnostic {
 	diagnostic := jsonDiagnostic{
 		Code: finding.Code, Severity: finding.Severity.String(), Message: finding.Message, Advice: finding.Advice,
-		Root: r.Files.Name(finding.Root), Address: finding.Address,
+		Root: r.Files.Name(finding.Root), Address: finding.Address, Environments: finding.Environments,
 		Sink: r.jsonRange(finding.Sink), Range: r.jsonRange(finding.Range),
 		Trace: []jsonStep{}, Fixes: []jsonFix{},
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 
@@ -13,12 +12,17 @@ import (
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/parallel"
+	"tfknown-ls/internal/settings"
+	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 )
 
 // Analysis is the outcome for one root. It is immutable and keeps no syntax tree alive.
 type Analysis struct {
-	Root  Root
-	Setup Setup
+	Root  unit.Root
+	Setup unit.Setup
 	// Findings are sorted, with suppression comments, severities and excludes applied.
 	Findings []diag.Finding
 	Sites    []diag.Site
@@ -26,21 +30,24 @@ type Analysis struct {
 	Steps int
 	// Suppressed counts the findings that comments silenced, Excluded those that settings did.
 	Suppressed, Excluded int
+	// Unusable lists the variables files and states that the user named, and that cannot be read.
+	Unusable []config.Problem
 	// Crash holds the cause and stack of a panic, which Findings reports as not-analysed.
 	Crash string
 
-	reads  map[string]interest
+	reads  *files.Reads
 	broken map[hcl.Range]bool
 }
 
 // Analyze predicts the plan of a root. What cannot be read, and a panic, become not-analysed
 // findings, so it fails only when ctx ends.
-func (s *Snapshot) Analyze(ctx context.Context, root Root) (*Analysis, error) {
-	result := &Analysis{Root: root, reads: map[string]interest{}, broken: map[hcl.Range]bool{}}
-	v := view{s, &readSet{paths: result.reads}}
+func (s *Snapshot) Analyze(ctx context.Context, root unit.Root) (*Analysis, error) {
+	result := &Analysis{Root: root, reads: files.NewReads(), broken: map[hcl.Range]bool{}}
+	loader := s.Loader()
+	loader.Files = loader.Files.Recording(result.reads)
 	var err error
-	if result.Crash = Recovering(func() { err = v.analyze(ctx, result) }); result.Crash != "" {
-		result.Findings = v.wholeRootSkipped(root, "This folder was not analysed because of a bug in tfknown-ls; other roots are not affected.")
+	if result.Crash = parallel.Recovering(func() { err = result.fill(ctx, loader) }); result.Crash != "" {
+		result.Findings = wholeRootSkipped(loader.Files, root, "This folder was not analysed because of a bug in tfknown-ls; other roots are not affected.")
 	}
 	if err != nil {
 		return nil, err
@@ -48,45 +55,59 @@ func (s *Snapshot) Analyze(ctx context.Context, root Root) (*Analysis, error) {
 	return result, nil
 }
 
-func (v view) analyze(ctx context.Context, result *Analysis) error {
-	root := result.Root
-	loaded, err := v.loadRoot(root)
-	if errors.Is(err, errNoConfiguration) || isMissing(err) {
-		if slices.ContainsFunc(v.fileNames(root.Dir), IsConfigFile) {
-			result.Findings = v.wholeRootSkipped(root, "This folder has only .tofu files, which Terraform does not read: choose an OpenTofu engine.")
+func (a *Analysis) fill(ctx context.Context, loader unit.Loader) error {
+	root := a.Root
+	loaded, err := loader.Load(root)
+	if errors.Is(err, unit.ErrNoConfiguration) || files.IsMissing(err) {
+		if slices.ContainsFunc(loader.Files.FileNames(root.Dir), config.IsConfigFile) {
+			a.Findings = wholeRootSkipped(loader.Files, root, "This folder has only .tofu files, which Terraform does not read: choose an OpenTofu engine.")
 		}
 		return nil
 	} else if err != nil {
-		result.Findings = v.wholeRootSkipped(root, fmt.Sprintf("This folder cannot be read: %v.", err))
+		a.Findings = wholeRootSkipped(loader.Files, root, fmt.Sprintf("This folder cannot be read: %v.", err))
 		return nil
 	}
-	result.Setup = loaded.setup
-	raw, err := analysis.Analyze(ctx, &loaded.target)
+	a.Setup = loaded.Setup
+	raw, err := analysis.Analyze(ctx, &loaded.Target)
 	if err != nil {
 		return err
 	}
-	findings := slices.Concat(raw.Findings, loaded.checkLock())
-	for _, problem := range loaded.problems {
-		findings = append(findings, NotAnalysed(root.Dir, problem))
-	}
-	for _, module := range loaded.tree {
-		for _, problem := range module.Problems {
-			result.broken[problem.Range] = true
+	findings := slices.Concat(raw.Findings, loaded.CheckLock())
+	for _, skipped := range loaded.Skipped {
+		finding := NotAnalysed(root.Dir, skipped.Problem)
+		finding.Severity = skipped.Severity
+		if findings = append(findings, finding); skipped.Named {
+			a.Unusable = append(a.Unusable, skipped.Problem)
 		}
 	}
-	result.Sites, result.Steps = raw.Sites, raw.Steps
-	loaded.filter(result, SortFindings(findings))
+	for _, module := range loaded.Tree {
+		for _, problem := range module.Problems {
+			a.broken[problem.Range] = true
+		}
+	}
+	a.Sites, a.Steps = raw.Sites, raw.Steps
+	a.filter(loaded, SortFindings(findings))
 	return nil
 }
 
 // AnalyzeOnce is Analyze for a caller that will ask for Fixes: the snapshot keeps the analysis,
 // and proves fixes against it instead of making another.
-func (s *Snapshot) AnalyzeOnce(ctx context.Context, root Root) (*Analysis, error) {
+func (s *Snapshot) AnalyzeOnce(ctx context.Context, root unit.Root) (*Analysis, error) {
 	return s.baseline(ctx, root)
 }
 
+// Target gathers all that a plan of a root would see. Findings of analysis.Analyze on it are as
+// yet untouched by suppression comments and settings.
+func (s *Snapshot) Target(root unit.Root) (*analysis.Target, error) {
+	loaded, err := s.Loader().Load(root)
+	if err != nil {
+		return nil, err
+	}
+	return &loaded.Target, nil
+}
+
 // Inspect describes what is at a byte offset of a file, as one root uses it.
-func (s *Snapshot) Inspect(ctx context.Context, root Root, path string, offset int) ([]diag.Insight, error) {
+func (s *Snapshot) Inspect(ctx context.Context, root unit.Root, path string, offset int) ([]diag.Insight, error) {
 	target, err := s.Target(root)
 	if err != nil {
 		return nil, err
@@ -94,31 +115,14 @@ func (s *Snapshot) Inspect(ctx context.Context, root Root, path string, offset i
 	return analysis.Inspect(ctx, target, path, offset)
 }
 
-// Paths lists the files and folders that the analysis read or found missing. DependsOn is the
-// whole test of a change: it also allows for new entries of these folders.
-func (a *Analysis) Paths() []string { return slices.Sorted(maps.Keys(a.reads)) }
+// Paths lists the files and folders that the analysis read or found missing.
+func (a *Analysis) Paths() []string { return a.reads.Paths() }
 
-// Read reports whether this very path was looked at. For an edit of a file that exists, that is
-// all that matters.
-func (a *Analysis) Read(path string) bool { return a.reads[path] != 0 }
+// Read reports whether this very path was looked at.
+func (a *Analysis) Read(path string) bool { return a.reads.Has(path) }
 
 // DependsOn reports whether creating, changing or deleting a file or folder may change the analysis.
-func (a *Analysis) DependsOn(path string) bool {
-	if a.Read(path) || a.reads[filepath.Dir(path)]&inEntries != 0 {
-		return true
-	}
-	for dir := range ancestors(path) {
-		if a.reads[dir]&inAllBelow != 0 || a.reads[dir]&inVersionFiles != 0 && mayHoldVersions(dir, path) {
-			return true
-		}
-	}
-	for read := range a.reads {
-		if within(path, read) {
-			return true
-		}
-	}
-	return false
-}
+func (a *Analysis) DependsOn(path string) bool { return a.reads.DependsOn(path) }
 
 // IsSyntaxError reports whether a finding is about a configuration file that could not be parsed.
 func (a *Analysis) IsSyntaxError(finding diag.Finding) bool {
@@ -133,37 +137,38 @@ func NotAnalysed(root string, problem config.Problem) diag.Finding {
 	}
 }
 
-func (v view) wholeRootSkipped(root Root, message string) []diag.Finding {
+func wholeRootSkipped(view files.View, root unit.Root, message string) []diag.Finding {
 	path := root.Dir
-	names := v.fileNames(root.Dir)
-	if i := slices.IndexFunc(names, IsConfigFile); i >= 0 {
+	names := view.FileNames(root.Dir)
+	if i := slices.IndexFunc(names, config.IsConfigFile); i >= 0 {
 		path = filepath.Join(root.Dir, names[i])
 	}
-	return []diag.Finding{NotAnalysed(root.Dir, config.Problem{Range: StartOf(path), Message: message})}
+	return []diag.Finding{NotAnalysed(root.Dir, config.Problem{Range: source.StartOf(path), Message: message})}
 }
 
 // filter applies the user's choices of what to hear about.
-func (r *loadedRoot) filter(result *Analysis, findings []diag.Finding) {
-	comments := suppressor{file: r.source, files: map[string]*suppressions{}}
+func (a *Analysis) filter(loaded *unit.Unit, findings []diag.Finding) {
+	comments := suppressor{file: loaded.Source, files: map[string]*suppressions{}}
+	chosen := loaded.Settings()
 	// A root that is analysed despite an exclude was asked for by name.
-	useExcludes := !r.settings.excludes(r.root)
+	useExcludes := !chosen.Excludes(a.Root.Dir)
 	for _, finding := range findings {
-		if severity, found := r.settings.Severities[finding.Code]; found {
+		if severity, found := chosen.Severities[finding.Code]; found {
 			finding.Severity = severity
 		}
-		if finding.Severity == Off || useExcludes && r.settings.excludes(finding.Range.Filename) {
-			result.Excluded++
+		if finding.Severity == settings.Off || useExcludes && chosen.Excludes(finding.Range.Filename) {
+			a.Excluded++
 			continue
 		}
 		if comments.suppresses(finding) {
-			result.Suppressed++
+			a.Suppressed++
 			continue
 		}
-		if name := r.environment.Name; name != "" && IsPlanFailure(finding.Code) {
-			finding.Message = fmt.Sprintf("In environment %s: %s", name, finding.Message)
+		if a.Root.Environment != "" && IsPlanFailure(finding.Code) {
+			finding.Environments = []string{a.Root.Environment}
 		}
-		result.Findings = append(result.Findings, finding)
+		a.Findings = append(a.Findings, finding)
 	}
 	// The copy sheds spare capacity, which adds up over the roots of a monorepo.
-	result.Findings = slices.Clone(SortFindings(result.Findings))
+	a.Findings = slices.Clone(SortFindings(a.Findings))
 }

@@ -6,6 +6,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/parallel"
 )
 
 type panickingCatalog struct{}
@@ -24,8 +25,8 @@ resource "acme_thing" "b" { count = length(acme_thing.a.ids) }
 		files.analyze(snapshot, ".")
 	}()
 
-	crashesAreFatal = false
-	defer func() { crashesAreFatal = true }()
+	parallel.CrashesAreFatal = false
+	defer func() { parallel.CrashesAreFatal = true }()
 	result := files.analyze(snapshot, ".")
 	if len(result.Findings) != 1 || result.Findings[0].Code != diag.NotAnalysed || result.Findings[0].Range.Filename != files.path("main.tf") {
 		t.Fatalf("findings: %+v", result.Findings)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/unit"
 )
 
 func TestDataDirMovesWhatInitLeft(t *testing.T) {
@@ -23,7 +24,7 @@ variable "n" {}
 resource "terraform_data" "a" { count = var.n }
 `)
 	for _, dataDir := range []string{"cache/prod/", files.path("app/cache/prod")} {
-		options := OptionsFromEnvironment([]string{"TF_DATA_DIR=" + filepath.FromSlash(dataDir)})
+		options := must(unit.OptionsFromEnviron([]string{"TF_DATA_DIR=" + filepath.FromSlash(dataDir)}))
 		options.Folders = []string{files.dir}
 		snapshot := New(options)
 

@@ -139,7 +139,7 @@ func (s *Snapshot) harms(ctx context.Context, root Root, edited *Snapshot, edits
 	}
 	var visible strings.Builder
 	for _, edit := range edits {
-		if before.Read(s.view().content(edit.Range.Filename).owner) {
+		if before.Read(s.view.Content(edit.Range.Filename).Owner) {
 			fmt.Fprintf(&visible, "%q %d %d %q\n", edit.Range.Filename, edit.Range.Start.Byte, edit.Range.End.Byte, edit.Text)
 		}
 	}

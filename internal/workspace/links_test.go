@@ -4,8 +4,10 @@ package workspace
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -19,7 +21,7 @@ func (f tree) link(name, target string) {
 
 func TestPipesAndLoopsDoNotHang(t *testing.T) {
 	files := newTree(t, "-- main.tf --\nmodule \"loop\" { source = \"./self\" }\n-- data/a.txt --")
-	for _, name := range []string{"pipe.tf", "terraform.tfvars", "terraform.tfstate", ".terraform-version", SettingsFile, lockFile} {
+	for _, name := range []string{"pipe.tf", "terraform.tfvars", "terraform.tfstate", ".terraform-version", SettingsFile, ".terraform.lock.hcl"} {
 		files.check(syscall.Mkfifo(files.path(name), 0o644))
 	}
 	files.link("self", "self")
@@ -32,32 +34,16 @@ func TestPipesAndLoopsDoNotHang(t *testing.T) {
 	for _, finding := range files.analyze(snapshot, ".").Findings {
 		skipped[files.name(finding.Range.Filename)] = true
 	}
-	for _, name := range []string{"terraform.tfvars", "terraform.tfstate", SettingsFile, lockFile} {
+	for _, name := range []string{"terraform.tfvars", "terraform.tfstate", SettingsFile, ".terraform.lock.hcl"} {
 		equal(t, name+" is reported", skipped[name], true)
 	}
 	target := files.target(snapshot, ".")
 	equal(t, "unreadable configuration files", len(target.Module.Problems), 2)
-	if _, err := target.Sources.ReadFile(files.path("pipe.tf")); !errors.Is(err, errNotRegular) {
+	if _, err := target.Sources.ReadFile(files.path("pipe.tf")); !strings.Contains(fmt.Sprint(err), "not a regular file") {
 		t.Errorf("reading a pipe: %v", err)
 	}
 	if _, err := target.Sources.Glob(files.path("data"), "**"); err == nil || errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("an endless fileset must be out of sight, not %v", err)
-	}
-}
-
-func TestRestrictedModeReadsOnlyInsideTheWorkspace(t *testing.T) {
-	files := newTree(t, "-- ws/main.tf --\n-- ws/inside.txt --\n-- ws2/outside.txt --")
-	files.link("ws/file", "../ws2/outside.txt")
-	files.link("ws/folder", "../ws2")
-	sources := files.target(New(Options{Folders: []string{files.path("ws")}, Restricted: true}), "ws").Sources
-	must(sources.ReadFile(files.path("ws/inside.txt")))
-	for _, name := range []string{"ws2/outside.txt", "ws2/missing.txt", "ws/file", "ws/folder/outside.txt"} {
-		_, readErr := sources.ReadFile(files.path(name))
-		_, statErr := sources.Stat(files.path(name))
-		equal(t, name, errors.Is(readErr, errRestricted) && errors.Is(statErr, errRestricted), true)
-	}
-	if found, err := sources.Glob(files.path("ws"), "**"); !errors.Is(err, errRestricted) {
-		t.Errorf("glob: %v, %v", found, err)
 	}
 }
 

@@ -3,12 +3,9 @@ package workspace
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"slices"
-	"strings"
-	"sync/atomic"
 	"testing"
 
 	"tfknown-ls/internal/analysis/dialect"
@@ -57,20 +54,6 @@ func TestSnapshotsShareParses(t *testing.T) {
 	if after == before || after.Variables["cidr"] != before.Variables["cidr"] {
 		t.Error("a new file must make a new module of the old parses")
 	}
-}
-
-func TestParseCacheIsBounded(t *testing.T) {
-	files := newTree(t, "")
-	snapshot := files.snapshot()
-	for i := range 6 {
-		files.write(fmt.Sprintf("m%d/main.tf", i), "# "+strings.Repeat("x", parseBudget/4-10)+"\n")
-		must(snapshot.Module(files.path(fmt.Sprintf("m%d", i)), dialect.Terraform))
-	}
-	equal(t, "folders kept", snapshot.parses.folders.Len(), 4)
-	for i := range 6 {
-		snapshot.Release(files.path(fmt.Sprintf("m%d", i)))
-	}
-	equal(t, "weight after release", snapshot.parses.weight, 0)
 }
 
 func TestAnalysisKnowsWhatItRead(t *testing.T) {
@@ -168,21 +151,4 @@ func TestCancelledWorkFails(t *testing.T) {
 		t.Errorf("Index: %v", err)
 	}
 	equal(t, "roots afterwards", files.roots(snapshot), []string{"app", "other"})
-}
-
-func TestParallel(t *testing.T) {
-	var sum atomic.Int64
-	Parallel(30, func(i int) { Parallel(30, func(j int) { sum.Add(int64(i*30 + j)) }) })
-	equal(t, "each index once", sum.Load(), 899*900/2)
-
-	for failing := range 4 {
-		func() {
-			defer func() { equal(t, "the panic reaches the caller", recover() != nil, true) }()
-			Parallel(4, func(i int) {
-				if i == failing {
-					panic("broken")
-				}
-			})
-		}()
-	}
 }

@@ -22,6 +22,8 @@ var rows = [][]string{
 	{"internal/lsp"},
 	{"internal/report"},
 	{"internal/workspace"},
+	{"internal/unit"},
+	{"internal/settings"},
 	{"internal/analysis/fix", "internal/analysis/lock"},
 	{"internal/analysis"},
 	{"internal/analysis/rules"},
@@ -33,11 +35,12 @@ var rows = [][]string{
 	{"internal/analysis/funcs", "internal/analysis/provider"},
 	{"internal/analysis/dialect"},
 	{"internal/config"},
+	{"internal/files", "internal/parallel"},
 	{"internal/source", "docs/rules"},
 }
 
 // support lists the folders that serve tests and tools, and are no part of the product.
-var support = []string{"internal/casefile", "internal/oracle", "internal/lsp/lsptest", "test", "tools"}
+var support = []string{"internal/casefile", "internal/oracle", "internal/lsp/lsptest", "internal/files/filestest", "test", "tools"}
 
 func TestPackagesImportOnlyFromRowsBelow(t *testing.T) {
 	for _, file := range productFiles(t) {

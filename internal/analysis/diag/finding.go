@@ -18,6 +18,8 @@ type Finding struct {
 	Message, Advice string
 	// Root is the folder that was analysed, Address the failing block as the engine names it.
 	Root, Address string
+	// Environments names those of the root in which the plan fails, if it has any.
+	Environments []string
 	// Sink is the expression that the engine rejects. Range is where the user can act.
 	Sink, Range hcl.Range
 	// Trace runs from the origin to the sink.

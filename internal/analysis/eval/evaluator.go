@@ -17,6 +17,8 @@ type Scenario struct {
 	State *config.State
 	// OpenVariables makes a root variable's default one possibility among others.
 	OpenVariables bool
+	// Defaults supposes that nothing out of sight sets a variable.
+	Defaults bool
 	// Bindings gives values to inputs that would be opaque.
 	Bindings []Binding
 }

@@ -50,12 +50,14 @@ func (in *Instance) received(variable *config.Variable) *value.Value {
 func (in *Instance) rootVariable(variable *config.Variable) *value.Value {
 	assignment, assigned := in.world.values[variable.Name]
 	switch {
+	case assignment.Unseen && !in.Defaults:
+		return in.valueOf(in.world.VariableInput(variable))
 	case assigned && assignment.Raw != nil:
 		return in.accept(variable, in.fromCommandLine(variable, *assignment.Raw))
 	case assigned && assignment.Expr != nil:
 		given := in.scope().eval(assignment.Expr)
 		return in.accept(variable, given.Via(in.step(value.Assigned, assignment.Expr, variable.Name)))
-	case assigned:
+	case assigned && !assignment.Unseen:
 		return value.NewUnsure(brokenGap("the value given for var."+variable.Name, variable.Header))
 	}
 	input := in.world.VariableInput(variable)

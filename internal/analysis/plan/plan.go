@@ -45,7 +45,7 @@ func New(ctx context.Context, target *Target) *Plan {
 // Evaluator returns the evaluation of a variant.
 func (p *Plan) Evaluator(v Variant) *eval.Evaluator {
 	if p.variants[v] == nil {
-		scenario := eval.Scenario{Engine: v.Engine, OpenVariables: (p.Reusable || p.HiddenInputs) && !v.Defaults}
+		scenario := eval.Scenario{Engine: v.Engine, OpenVariables: (p.Reusable || p.HiddenInputs) && !v.Defaults, Defaults: v.Defaults}
 		if !v.Stateless {
 			scenario.State = p.State
 		}

@@ -55,7 +55,7 @@ func (s *Searcher) withDefaults(site *plan.Site, assessed *plan.Assessment) []*p
 		written := s.Module.Variables[VariableName(input.Root())].Default != nil
 		return written && !input.NeverNull && (input.Default.Type() == cty.NilType || input.Default.IsNull() || !input.Type.IsPrimitiveType())
 	}
-	if !s.Next.OpenVariables || !slices.ContainsFunc(assessed.Inputs.Only(value.Variable), mayBeNull) {
+	if !slices.ContainsFunc(assessed.Inputs.Only(value.Variable), mayBeNull) {
 		return nil
 	}
 	failures := s.assess(s.Evaluator(plan.Variant{Engine: s.Engine, Defaults: true}), site).Failures

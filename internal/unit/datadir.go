@@ -1,10 +1,12 @@
-package workspace
+package unit
 
 import (
 	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"tfknown-ls/internal/files"
 )
 
 const defaultDataDir = ".terraform"
@@ -14,10 +16,11 @@ var skippedFolders = []string{".git", ".hg", ".svn", defaultDataDir, ".terragrun
 
 // dataFile returns the path of something that init has left for a root.
 func (o *Options) dataFile(root string, names ...string) string {
-	return filepath.Join(resolve(root, cmp.Or(o.DataDir, defaultDataDir)), filepath.Join(names...))
+	return filepath.Join(files.Resolve(root, cmp.Or(o.DataDir, defaultDataDir)), filepath.Join(names...))
 }
 
-func (o *Options) skips(dir string) bool {
+// Skips reports whether a folder holds what tools have put there.
+func (o *Options) Skips(dir string) bool {
 	return slices.Contains(skippedFolders, filepath.Base(dir)) ||
 		o.DataDir != "" && (dir == o.DataDir || strings.HasSuffix(dir, string(filepath.Separator)+o.DataDir))
 }
@@ -25,7 +28,7 @@ func (o *Options) skips(dir string) bool {
 // InstalledFor returns the root that init downloaded a file for, or "" if it did not. A data
 // folder with an absolute path names no root, so it is taken for that of the working directory.
 func (o *Options) InstalledFor(path, workingDir string) string {
-	if filepath.IsAbs(o.DataDir) && within(o.DataDir, path) {
+	if filepath.IsAbs(o.DataDir) && files.Within(o.DataDir, path) {
 		return workingDir
 	}
 	separator := string(filepath.Separator)

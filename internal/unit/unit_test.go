@@ -1,11 +1,9 @@
-package workspace
+package unit
 
 import (
 	"fmt"
 	"strings"
 	"testing"
-
-	"github.com/go-git/go-git/v5/plumbing/format/index"
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
@@ -26,8 +24,8 @@ func TestRootOrReusable(t *testing.T) {
 		variable + "-- terraform.tfstate.d/dev/terraform.tfstate --":   false,
 		variable + "-- .tfknown.hcl --\nroot \".\" {}":                 false,
 	} {
-		files := newTree(t, archive)
-		equal(t, archive, files.target(files.snapshot(), ".").Reusable, want)
+		f := newTree(t, archive)
+		equal(t, archive, f.load(".").Target.Reusable, want)
 	}
 }
 
@@ -61,8 +59,8 @@ func TestEngineDetection(t *testing.T) {
 		{requires(">= 2.1"), "terraform-2.1.0"},
 		{requires("nonsense"), terraform},
 	} {
-		files := newTree(t, "-- app/main.tf --\n"+test.archive)
-		target := files.target(files.snapshot(), "app")
+		f := newTree(t, "-- app/main.tf --\n"+test.archive)
+		target := f.load("app").Target
 		got := target.Engine.String()
 		if len(target.OlderEngines) > 0 {
 			got += " older " + strings.Trim(fmt.Sprint(target.OlderEngines), "[]")
@@ -72,7 +70,7 @@ func TestEngineDetection(t *testing.T) {
 }
 
 func TestValuesComeInTheEnginesOrder(t *testing.T) {
-	files := newTree(t, `
+	f := newTree(t, `
 -- main.tf --
 -- b.auto.tfvars --
 b_auto = 1
@@ -96,11 +94,11 @@ root "." {
   environment "prod" { var_files = ["prod.tfvars"] }
 }
 `)
-	snapshot := New(Options{
+	f.options = Options{
 		Ambient: []config.Assignment{{Name: "ambient"}},
-		Inputs:  Inputs{Values: []Value{{Name: "first", Text: "1"}, {File: files.path("flag.tfvars")}, {Name: "last", Text: "1"}}},
-	})
-	target := must(snapshot.Target(Root{files.dir, "prod"}))
+		Inputs:  Inputs{Values: []Value{{Name: "first", Text: "1"}, {File: f.Path("flag.tfvars")}, {Name: "last", Text: "1"}}},
+	}
+	target := f.load(".:prod").Target
 	var names []string
 	for _, value := range target.Values {
 		names = append(names, value.Name)
@@ -110,14 +108,14 @@ root "." {
 }
 
 func TestAnUnreadableVariablesFileHidesWhatItMayOverride(t *testing.T) {
-	files := newTree(t, "-- main.tf --\n-- terraform.tfvars --\na = 1\n-- z.auto.tfvars --\nc = 1")
-	files.write("m.auto.tfvars", "\xff\xfea\x00=\x002\x00")
-	target := files.target(files.snapshot(), ".")
+	f := newTree(t, "-- main.tf --\n-- terraform.tfvars --\na = 1\n-- z.auto.tfvars --\nc = 1")
+	f.Write("m.auto.tfvars", "\xff\xfea\x00=\x002\x00")
+	target := f.load(".").Target
 	if !target.HiddenInputs || len(target.Values) != 1 || target.Values[0].Name != "c" {
 		t.Errorf("hidden %v, values %+v", target.HiddenInputs, target.Values)
 	}
-	findings := files.analyze(files.snapshot(), ".").Findings
-	if len(findings) != 1 || !strings.Contains(findings[0].Message, "UTF-16") || findings[0].Range.Filename != files.path("m.auto.tfvars") {
+	findings := f.load(".").Skipped
+	if len(findings) != 1 || !strings.Contains(findings[0].Message, "UTF-16") || findings[0].Range.Filename != f.Path("m.auto.tfvars") {
 		t.Errorf("findings: %+v", findings)
 	}
 }
@@ -137,72 +135,32 @@ func TestStateSelection(t *testing.T) {
 		{"-- terraform.tfstate.d/dev/terraform.tfstate" + state + "-- .terraform/environment --\ndev", "state from terraform.tfstate.d/dev/terraform.tfstate", "dev", false},
 		{backend(`backend "local" { path = "s/x.tfstate" }`) + "-- s/x.tfstate" + state, "state from s/x.tfstate", "default", false},
 		{backend(`backend "local" {}`) + "-- x" + state + "-- .terraform/terraform.tfstate --\n" + `{"backend": {"type": "local", "config": {"path": "x"}}}`, "state from x", "default", false},
+		{backend(`backend "local" { path = "y" }`) + "-- x" + state + "-- .terraform/terraform.tfstate --\n" + `{"backend": {"type": "local", "config": {"path": "x"}}}`, "state from x", "default", false},
+		{backend(`backend "local" {}`), "state not found", "default", true},
+		{backend(`backend "local" { path = "x" }`), "no state (first apply)", "default", false},
+		{backend(`backend "local" { path = "${local.a}.tfstate" }`) + "locals { a = var.a }\nvariable \"a\" { default = \"x\" }\n-- x.tfstate" + state, "state from x.tfstate", "default", false},
+		{backend(`backend "local" { path = "${var.a}.tfstate" }`) + "variable \"a\" {}\n-- terraform.tfstate" + state, "state not found", "default", true},
 		{backend(`backend "s3" {}`) + "-- terraform.tfstate" + state, "remote state not loaded", "", true},
 		{backend(`cloud {}`) + "-- .terraform/environment --\nprod", "remote state not loaded", "prod", true},
 		{"-- .terraform/terraform.tfstate --\n" + `{"backend": {"type": "gcs"}}`, "remote state not loaded", "", true},
 		{"-- terragrunt.hcl --\n", "remote state not loaded", "", true},
 		{backend(`cloud {}`) + "-- x" + state + "-- .tfknown.hcl --\nroot \".\" { state = \"x\" }", "state from x", "", false},
 	} {
-		files := newTree(t, "-- main.tf --\n"+test.archive)
-		loaded := must(files.snapshot().view().loadRoot(Root{Dir: files.dir}))
-		target := loaded.target
+		f := newTree(t, "-- main.tf --\n"+test.archive)
+		loaded := f.load(".")
+		target := loaded.Target
 		equal(t, test.archive,
-			[]any{loaded.setup.State, target.Workspace, target.RemoteState, target.State != nil, target.HiddenInputs},
-			[]any{test.state, test.workspace, test.remote, strings.HasPrefix(test.state, "state from"), strings.Contains(test.archive, "terragrunt")})
+			[]any{loaded.Setup.State, target.Workspace, target.RemoteState, target.State != nil, target.HiddenInputs},
+			[]any{test.state, test.workspace, test.remote, strings.HasPrefix(test.state, "state from"), strings.Contains(test.archive, "terragrunt") || strings.Contains(test.archive, "cloud")})
 	}
 }
 
 func TestStateInMemoryReplacesARemoteOne(t *testing.T) {
-	files := newTree(t, "-- main.tf --\nterraform {\n cloud {}\n}")
+	f := newTree(t, "-- main.tf --\nterraform {\n cloud {}\n}")
 	state := &config.State{}
-	target := files.target(New(Options{RootInputs: map[string]Inputs{files.dir: {State: state}}}), ".")
+	f.options.RootInputs = map[string]Inputs{f.Dir: {State: state}}
+	target := f.load(".").Target
 	if target.State != state || target.RemoteState {
 		t.Errorf("state %v, remote %v", target.State, target.RemoteState)
-	}
-}
-
-func TestGitIgnores(t *testing.T) {
-	for archive, want := range map[string]bool{
-		"-- .gitignore --\n.terraform/\n":                                         false,
-		"-- .gitignore --\n.terraform*\r\n":                                       true,
-		"-- .gitignore --\n# .terraform*\n":                                       false,
-		"-- .gitignore --\n/.terraform.lock.hcl\n":                                false,
-		"-- .gitignore --\n**/*.lock.hcl\n":                                       true,
-		"-- .gitignore --\n*.hcl\n-- envs/.gitignore --\n!.terraform.lock.hcl\n":  false,
-		"-- .gitignore --\nenvs\n":                                                false,
-		"-- .git/info/exclude --\n.terraform.lock.hcl\n":                          true,
-		"-- .gitignore --\n.terraform*\n-- envs/.git --\ngitdir: ../elsewhere\n":  false,
-		"-- .git/HEAD --\n-- envs/prod/.gitignore --\n/.terraform.lock.hcl\n":     true,
-		"-- .git/HEAD --\n-- envs/staging/.gitignore --\n.terraform.lock.hcl\n\n": false,
-	} {
-		files := newTree(t, archive)
-		equal(t, archive, files.snapshot().view().gitIgnores(files.path("envs/prod/"+lockFile)), want)
-	}
-}
-
-func TestExamplesNeedNotShareTheirLockFile(t *testing.T) {
-	const floating = "terraform {\n required_providers {\n aws = { source = \"hashicorp/aws\" }\n }\n}\n"
-	for root, want := range map[string]int{"examples/simple": 0, "demo": 0, "test/basic": 0, "envs/test": 1, "envs/prod": 1} {
-		files := newTree(t, "-- .git/HEAD --\n-- .gitignore --\n.terraform*\n-- main.tf --\nvariable \"a\" {}\n-- demo/call.tf --\nmodule \"a\" { source = \"../\" }")
-		files.write(root+"/main.tf", floating)
-		files.write(root+"/"+lockFile, "provider \"registry.terraform.io/hashicorp/aws\" {\n version = \"5.0.0\"\n}\n")
-		equal(t, root, len(files.analyze(files.snapshot(), root).Findings), want)
-	}
-}
-
-func TestALockFileThatGitTracksIsShared(t *testing.T) {
-	files := newTree(t, `
--- .gitignore --
-.terraform*
--- app/main.tf --
-resource "random_pet" "a" {}
--- app/.terraform.lock.hcl --
-provider "registry.terraform.io/hashicorp/random" { version = "3.9.0" }
-`)
-	for tracked, want := range map[string]int{"app/" + lockFile: 0, "other/" + lockFile: 1} {
-		var encoded strings.Builder
-		files.check(index.NewEncoder(&encoded).Encode(&index.Index{Version: 2, Entries: []*index.Entry{{Name: tracked}}}))
-		files.write(".git/index", encoded.String())
-		equal(t, "findings with "+tracked+" tracked", len(files.analyze(files.snapshot(), "app").Findings), want)
 	}
 }

@@ -1,4 +1,4 @@
-package workspace
+package unit
 
 import (
 	"bytes"
@@ -6,27 +6,18 @@ import (
 	"slices"
 	"strings"
 
+	"tfknown-ls/internal/files"
+
 	"github.com/git-pkgs/gitignore"
 	"github.com/go-git/go-git/v5/plumbing/format/index"
 )
 
-// repository finds the top folder of the git repository that dir is in.
-func (v view) repository(dir string) (string, bool) {
-	for dir := range ancestors(dir) {
-		// The look is not recorded: every change inside .git would count as reaching the root.
-		if v.disk.lookup(filepath.Join(dir, ".git")).err == nil {
-			return dir, true
-		}
-	}
-	return "", false
-}
-
 // gitIgnores reports whether the ignore files of a repository exclude a file. Without a repository
 // all the .gitignore files above it count, as in an exported tree.
-func (v view) gitIgnores(path string) bool {
-	top, inRepository := v.repository(filepath.Dir(path))
+func (l Loader) gitIgnores(path string) bool {
+	top, inRepository := l.Files.Repository(filepath.Dir(path))
 	var dirs []string
-	for dir := range ancestors(filepath.Dir(path)) {
+	for dir := range files.Ancestors(filepath.Dir(path)) {
 		if dirs = append(dirs, dir); inRepository && dir == top {
 			break
 		}
@@ -36,7 +27,7 @@ func (v view) gitIgnores(path string) bool {
 	// Given no folder, the matcher reads no file itself and leaves out the user's global patterns.
 	matcher := gitignore.New("")
 	add := func(path, scope string) {
-		if file, err := v.file(path); err == nil {
+		if file, err := l.Files.File(path); err == nil {
 			matcher.AddPatterns(file.Text, scope)
 		}
 	}
@@ -56,13 +47,13 @@ func (v view) gitIgnores(path string) bool {
 }
 
 // gitTracks reports whether a lock file is in the index of its repository, which outranks ignore files.
-func (v view) gitTracks(path string) bool {
-	top, found := v.repository(filepath.Dir(path))
+func (l Loader) gitTracks(path string) bool {
+	top, found := l.Files.Repository(filepath.Dir(path))
 	if !found {
 		return false
 	}
-	locks, _ := decode(v, v.decoded, "tracked lock files", filepath.Join(top, ".git", "index"), func(found content) (map[string]bool, error) {
-		raw, err := found.bytes(maxFileSize)
+	locks, _ := files.Decode(l.Files, &l.Cache.Shared, "tracked lock files", filepath.Join(top, ".git", "index"), func(found files.Content) (map[string]bool, error) {
+		raw, err := found.Bytes(files.MaxFileSize)
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +63,7 @@ func (v view) gitTracks(path string) bool {
 		locks := map[string]bool{}
 		for _, entry := range decoded.Entries {
 			if strings.HasSuffix(entry.Name, lockFile) {
-				locks[resolve(top, entry.Name)] = true
+				locks[files.Resolve(top, entry.Name)] = true
 			}
 		}
 		return locks, nil

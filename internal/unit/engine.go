@@ -1,4 +1,4 @@
-package workspace
+package unit
 
 import (
 	"cmp"
@@ -12,6 +12,8 @@ import (
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/settings"
 )
 
 // engineChoice is as much of an engine as one source names.
@@ -23,23 +25,23 @@ type engineChoice struct {
 }
 
 // chooseEngine finds the product, and the version if something pins it.
-func (v view) chooseEngine(dir string, settings *Settings) engineChoice {
-	if v.options.Engine.Product != "" {
-		return engineChoice{v.options.Engine, true, "the engine option"}
+func (l Loader) chooseEngine(dir string, chosen *settings.Settings) engineChoice {
+	if l.Options.Engine.Product != "" {
+		return engineChoice{l.Options.Engine, true, "the engine option"}
 	}
-	configured := settings.Engine
-	if root := settings.Roots[dir]; root != nil {
+	configured := chosen.Engine
+	if root := chosen.Roots[dir]; root != nil {
 		configured = cmp.Or(root.Engine, configured)
 	}
 	if configured.Product != "" {
-		return engineChoice{configured, true, SettingsFile}
+		return engineChoice{configured, true, settings.FileName}
 	}
 	product, from := dialect.Terraform, "the default"
-	if sign := v.signOfOpenTofu(dir); sign != "" {
+	if sign := l.signOfOpenTofu(dir); sign != "" {
 		product, from = dialect.OpenTofu, sign
 	}
-	for dir := range ancestors(dir) {
-		choices := v.versionFiles(dir)
+	for dir := range files.Ancestors(dir) {
+		choices := l.versionFiles(dir)
 		if i := slices.IndexFunc(choices, func(c engineChoice) bool { return c.engine.Product == product }); i >= 0 {
 			return choices[i]
 		}
@@ -50,8 +52,8 @@ func (v view) chooseEngine(dir string, settings *Settings) engineChoice {
 	return engineChoice{dialect.Newest(product), false, from}
 }
 
-func (v view) signOfOpenTofu(dir string) string {
-	if file, err := v.file(filepath.Join(dir, lockFile)); err == nil {
+func (l Loader) signOfOpenTofu(dir string) string {
+	if file, err := l.Files.File(filepath.Join(dir, lockFile)); err == nil {
 		if strings.Contains(string(file.Text), `provider "registry.opentofu.org/`) {
 			return lockFile
 		}
@@ -59,12 +61,12 @@ func (v view) signOfOpenTofu(dir string) string {
 			return ""
 		}
 	}
-	for _, name := range v.fileNames(dir) {
-		if IsConfigFile(name) && (strings.HasSuffix(name, ".tofu") || strings.HasSuffix(name, ".tofu.json")) {
+	for _, name := range l.Files.FileNames(dir) {
+		if config.IsConfigFile(name) && (strings.HasSuffix(name, ".tofu") || strings.HasSuffix(name, ".tofu.json")) {
 			return name
 		}
 	}
-	if module, err := v.module(dir, dialect.OpenTofu); err == nil {
+	if module, err := l.Module(dir, dialect.OpenTofu); err == nil {
 		if slices.ContainsFunc(module.Blocks, func(block *config.Block) bool { return block.Enabled != nil }) {
 			return "an enabled argument"
 		}
@@ -73,19 +75,18 @@ func (v view) signOfOpenTofu(dir string) string {
 }
 
 // versionFiles reads the files of version managers in one folder.
-func (v view) versionFiles(dir string) []engineChoice {
-	v.record(dir, inVersionFiles)
-	folder := v.disk.lookup(dir)
+func (l Loader) versionFiles(dir string) []engineChoice {
+	l.Files.Watch(dir, versionFileFilter)
 	var choices []engineChoice
 	for _, manager := range versionManagers {
 		path := filepath.Join(dir, filepath.FromSlash(manager.name))
 		// Most folders have none of these files, and a listing at hand tells so without a system call for each.
 		first, _, _ := strings.Cut(manager.name, "/")
-		if v.buffers[path] == nil && folder.lacks(first) {
+		if l.Files.Lacks(dir, first) {
 			continue
 		}
-		tools, _ := decode(v, v.decoded, "versions", path, func(found content) (map[string]string, error) {
-			file, err := found.file()
+		tools, _ := files.Decode(l.Files, &l.Cache.Shared, "versions", path, func(found files.Content) (map[string]string, error) {
+			file, err := found.File()
 			if err != nil {
 				return nil, err
 			}
@@ -105,15 +106,15 @@ func (v view) versionFiles(dir string) []engineChoice {
 	return choices
 }
 
-// mayHoldVersions reports whether a path is, or leads to, a version manager's file of a folder.
-func mayHoldVersions(dir, path string) bool {
+// versionFileFilter picks the paths that are, or lead to, a version manager's file of a folder.
+var versionFileFilter = &files.Filter{Matches: func(dir, path string) bool {
 	for _, manager := range versionManagers {
-		if within(path, filepath.Join(dir, filepath.FromSlash(manager.name))) {
+		if files.Within(path, filepath.Join(dir, filepath.FromSlash(manager.name))) {
 			return true
 		}
 	}
 	return false
-}
+}}
 
 var versionManagers = []struct {
 	name string
@@ -237,3 +238,18 @@ var knownReleases = sync.OnceValue(func() map[dialect.Product][]release {
 	}
 	return releases
 })
+
+func (u *Unit) setEngine(choice engineChoice) {
+	if !choice.pinned {
+		if allowed := allowedReleases(u.product, u.Tree); len(allowed) > 0 {
+			newest := allowed[len(allowed)-1]
+			if newest != choice.engine {
+				choice.engine, choice.from = newest, "required_version"
+			}
+			if len(u.Target.Module.RequiredVersions) > 0 {
+				u.Target.OlderEngines = allowed[:len(allowed)-1]
+			}
+		}
+	}
+	u.Target.Engine, u.Setup.Engine, u.Setup.EngineFrom = choice.engine, choice.engine, choice.from
+}

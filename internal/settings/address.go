@@ -1,4 +1,4 @@
-package workspace
+package settings
 
 import (
 	"net/url"
@@ -6,13 +6,14 @@ import (
 	"strings"
 )
 
-// sourceAddress is a remote module source without the differences between its spellings: init
+// SourceAddress is a remote module source without the differences between its spellings: init
 // records "github.com/a/b" as "git::https://github.com/a/b.git", and adds the registry's host.
-type sourceAddress struct {
-	repository, subdir, query string
+type SourceAddress struct {
+	Repository, Subdir, Query string
 }
 
-func parseSourceAddress(written string) sourceAddress {
+// ParseSourceAddress reads the source of a module call.
+func ParseSourceAddress(written string) SourceAddress {
 	rest, query, _ := strings.Cut(written, "?")
 	if values, err := url.ParseQuery(query); err == nil {
 		query = values.Encode()
@@ -41,5 +42,5 @@ func parseSourceAddress(written string) sourceAddress {
 		}
 	}
 	repository := strings.TrimSuffix(strings.ToLower(path.Join(host, location)), ".git")
-	return sourceAddress{repository, path.Clean(subdir), query}
+	return SourceAddress{repository, path.Clean(subdir), query}
 }

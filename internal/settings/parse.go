@@ -1,4 +1,4 @@
-package workspace
+package settings
 
 import (
 	"cmp"
@@ -15,43 +15,44 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/source"
 )
 
-// settingsVersion is the newest format of the settings file.
-const settingsVersion = 1
+// formatVersion is the newest format of the settings file.
+const formatVersion = 1
 
-func parseSettings(file *source.File) *Settings {
+func parse(file *source.File) *Settings {
 	settings := &Settings{
 		Path:       file.Path,
 		Severities: map[diag.Code]diag.Severity{},
-		Roots:      map[string]*RootSettings{},
+		Roots:      map[string]*Root{},
 	}
 	body, problems := config.ParseBody(file)
 	if len(problems) > 0 {
 		settings.Problems = []config.Problem{{Range: problems[0].Range, Message: "The settings are not used: " + problems[0].Message + "."}}
 		return settings
 	}
-	settingsParser{settings, filepath.Dir(file.Path)}.file(body)
+	parser{settings, filepath.Dir(file.Path)}.file(body)
 	slices.SortStableFunc(settings.Problems, func(a, b config.Problem) int {
 		return cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte)
 	})
 	return settings
 }
 
-type settingsParser struct {
+type parser struct {
 	*Settings
 	dir string
 }
 
-func (p settingsParser) file(body hcl.Body) {
+func (p parser) file(body hcl.Body) {
 	content := p.content(body,
 		[]string{"format_version", "engine", "first_apply", "exclude", "provider_schemas", "severity"},
 		"root", "module_source")
 	if version := content.Attributes["format_version"]; version != nil {
 		value, ok := p.constant(version.Expr, cty.Number, "a number")
-		if ok && value.Equals(cty.NumberIntVal(settingsVersion)).False() {
-			p.reject(version.Expr.Range(), "This release reads only format_version %d; upgrade tfknown-ls.", settingsVersion)
+		if ok && value.Equals(cty.NumberIntVal(formatVersion)).False() {
+			p.reject(version.Expr.Range(), "This release reads only format_version %d; upgrade tfknown-ls.", formatVersion)
 		}
 	}
 	p.Engine = p.engine(content.Attributes["engine"])
@@ -62,7 +63,7 @@ func (p settingsParser) file(body hcl.Body) {
 	for _, element := range p.elements(content.Attributes["exclude"]) {
 		switch pattern, ok := p.text(element); {
 		case ok && doublestar.ValidatePattern(pattern):
-			p.Excludes = append(p.Excludes, strings.TrimSuffix(strings.TrimPrefix(path.Clean(pattern), "/"), "/**"))
+			p.Patterns = append(p.Patterns, strings.TrimSuffix(strings.TrimPrefix(path.Clean(pattern), "/"), "/**"))
 		case ok:
 			p.reject(element.Range(), "%q is not a valid pattern.", pattern)
 		}
@@ -80,7 +81,7 @@ func (p settingsParser) file(body hcl.Body) {
 	}
 }
 
-func (p settingsParser) severities(expr hcl.Expression) {
+func (p parser) severities(expr hcl.Expression) {
 	pairs, diagnostics := hcl.ExprMap(expr)
 	if diagnostics.HasErrors() {
 		p.reject(expr.Range(), `Write a map from codes to severities, such as { fragile-input = "off" }.`)
@@ -111,18 +112,18 @@ func ParseSeverity(name string) (diag.Severity, bool) {
 	return Off, false
 }
 
-func (p settingsParser) root(block *hcl.Block) {
-	dir := resolve(p.dir, block.Labels[0])
+func (p parser) root(block *hcl.Block) {
+	dir := files.Resolve(p.dir, block.Labels[0])
 	if p.Roots[dir] != nil {
 		p.reject(block.DefRange, "The root %q is declared twice.", block.Labels[0])
 		return
 	}
-	if !within(p.dir, dir) {
+	if !files.Within(p.dir, dir) {
 		p.reject(block.DefRange, "The root %q is outside the folder of this file, which is all that it governs.", block.Labels[0])
 		return
 	}
 	content := p.content(block.Body, []string{"engine", "var_files", "state", "workspace"}, "environment")
-	root := &RootSettings{
+	root := &Root{
 		Range:  block.DefRange,
 		Engine: p.engine(content.Attributes["engine"]),
 		Shared: p.environment(dir, "", content),
@@ -139,11 +140,11 @@ func (p settingsParser) root(block *hcl.Block) {
 	p.Roots[dir] = root
 }
 
-func (p settingsParser) environment(dir, name string, content *hcl.BodyContent) Environment {
+func (p parser) environment(dir, name string, content *hcl.BodyContent) Environment {
 	environment := Environment{Name: name, VarFiles: p.files(dir, p.elements(content.Attributes["var_files"])...)}
 	if state := content.Attributes["state"]; state != nil {
-		if files := p.files(dir, state.Expr); len(files) > 0 {
-			environment.State = files[0]
+		if named := p.files(dir, state.Expr); len(named) > 0 {
+			environment.State = named[0]
 		}
 	}
 	if workspace := content.Attributes["workspace"]; workspace != nil {
@@ -152,18 +153,18 @@ func (p settingsParser) environment(dir, name string, content *hcl.BodyContent) 
 	return environment
 }
 
-func (p settingsParser) moduleSource(block *hcl.Block) {
+func (p parser) moduleSource(block *hcl.Block) {
 	checkout := p.content(block.Body, []string{"path"}).Attributes["path"]
 	if checkout == nil {
 		p.reject(block.DefRange, "A module_source block needs a path: the folder of the local checkout.")
 		return
 	}
 	for _, file := range p.files(p.dir, checkout.Expr) {
-		p.moduleSources = append(p.moduleSources, moduleSource{parseSourceAddress(block.Labels[0]), file.Path})
+		p.moduleSources = append(p.moduleSources, moduleSource{ParseSourceAddress(block.Labels[0]), file.Path})
 	}
 }
 
-func (p settingsParser) engine(attribute *hcl.Attribute) dialect.Engine {
+func (p parser) engine(attribute *hcl.Attribute) dialect.Engine {
 	if attribute == nil {
 		return dialect.Engine{}
 	}
@@ -176,7 +177,7 @@ func (p settingsParser) engine(attribute *hcl.Attribute) dialect.Engine {
 }
 
 // content reads a body that may have these arguments, and these blocks with one label each.
-func (p settingsParser) content(body hcl.Body, arguments []string, blocks ...string) *hcl.BodyContent {
+func (p parser) content(body hcl.Body, arguments []string, blocks ...string) *hcl.BodyContent {
 	var schema hcl.BodySchema
 	for _, name := range arguments {
 		schema.Attributes = append(schema.Attributes, hcl.AttributeSchema{Name: name})
@@ -191,17 +192,17 @@ func (p settingsParser) content(body hcl.Body, arguments []string, blocks ...str
 	return content
 }
 
-func (p settingsParser) files(dir string, exprs ...hcl.Expression) []NamedFile {
-	var files []NamedFile
+func (p parser) files(dir string, exprs ...hcl.Expression) []NamedFile {
+	var named []NamedFile
 	for _, expr := range exprs {
 		if name, ok := p.text(expr); ok {
-			files = append(files, NamedFile{resolve(dir, name), expr.Range()})
+			named = append(named, NamedFile{files.Resolve(dir, name), expr.Range()})
 		}
 	}
-	return files
+	return named
 }
 
-func (p settingsParser) elements(attribute *hcl.Attribute) []hcl.Expression {
+func (p parser) elements(attribute *hcl.Attribute) []hcl.Expression {
 	if attribute == nil {
 		return nil
 	}
@@ -212,7 +213,7 @@ func (p settingsParser) elements(attribute *hcl.Attribute) []hcl.Expression {
 	return elements
 }
 
-func (p settingsParser) text(expr hcl.Expression) (string, bool) {
+func (p parser) text(expr hcl.Expression) (string, bool) {
 	value, ok := p.constant(expr, cty.String, "a string in quotes")
 	if !ok {
 		return "", false
@@ -220,7 +221,7 @@ func (p settingsParser) text(expr hcl.Expression) (string, bool) {
 	return value.AsString(), true
 }
 
-func (p settingsParser) constant(expr hcl.Expression, want cty.Type, description string) (cty.Value, bool) {
+func (p parser) constant(expr hcl.Expression, want cty.Type, description string) (cty.Value, bool) {
 	value, diagnostics := expr.Value(nil)
 	if diagnostics.HasErrors() || value.Type() != want || value.IsNull() || !value.IsKnown() {
 		p.reject(expr.Range(), "Write %s here.", description)
@@ -229,6 +230,6 @@ func (p settingsParser) constant(expr hcl.Expression, want cty.Type, description
 	return value, true
 }
 
-func (p settingsParser) reject(where hcl.Range, format string, arguments ...any) {
+func (p parser) reject(where hcl.Range, format string, arguments ...any) {
 	p.Problems = append(p.Problems, config.Problem{Range: where, Message: fmt.Sprintf(format, arguments...)})
 }

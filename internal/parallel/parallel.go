@@ -1,4 +1,5 @@
-package workspace
+// Package parallel spreads work over the cores, and confines a panic to the work that raised it.
+package parallel
 
 import (
 	"runtime"
@@ -10,9 +11,9 @@ import (
 // together use all cores and no more.
 var helpers = make(chan struct{}, runtime.GOMAXPROCS(0)-1)
 
-// Parallel calls work for each index below n, on as many cores as are idle. A panic in work is
+// For calls work for each index below n, on as many cores as are idle. A panic in work is
 // raised again in the caller, where it can be recovered.
-func Parallel(n int, work func(i int)) {
+func For(n int, work func(i int)) {
 	var (
 		next    atomic.Int64
 		group   sync.WaitGroup

@@ -1,4 +1,4 @@
-package workspace
+package parallel
 
 import (
 	"fmt"
@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-// crashesAreFatal makes a recovered panic fail whichever test runs into it.
-var crashesAreFatal = testing.Testing()
+// CrashesAreFatal makes a recovered panic fail whichever test runs into it.
+var CrashesAreFatal = testing.Testing()
 
 // crash describes a panic, with the stack of the goroutine in which it began.
 type crash string
@@ -18,7 +18,7 @@ type crash string
 func Recovering(work func()) (description string) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			if description = string(describePanic(cause)); crashesAreFatal {
+			if description = string(describePanic(cause)); CrashesAreFatal {
 				panic(description)
 			}
 		}
@@ -32,7 +32,7 @@ func describePanic(cause any) crash {
 		return described
 	}
 	// Only the runtime's own words are sure not to quote a secret value.
-	if _, isRuntime := cause.(runtime.Error); !isRuntime && !crashesAreFatal {
+	if _, isRuntime := cause.(runtime.Error); !isRuntime && !CrashesAreFatal {
 		cause = fmt.Sprintf("a value of type %T", cause)
 	}
 	return crash(fmt.Sprintf("panic: %v\n%s", cause, debug.Stack()))

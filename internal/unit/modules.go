@@ -1,0 +1,183 @@
+package unit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/parallel"
+	"tfknown-ls/internal/source"
+)
+
+const (
+	// parseBudget is the source text whose syntax trees are kept. They take about 13 times as much memory.
+	parseBudget = 4 << 20
+	// modulesPerFolder lets the saved files, the unsaved ones, the base revision and a trial edit
+	// each keep their module of a folder.
+	modulesPerFolder = 4
+)
+
+// ErrNoConfiguration is the error for a folder that is no module.
+var ErrNoConfiguration = errors.New("it has no configuration files")
+
+// Module returns the configuration in a folder, as a product reads it.
+func (l Loader) Module(dir string, product dialect.Product) (*config.Module, error) {
+	if _, err := l.Files.List(dir); err != nil {
+		return nil, err
+	}
+	var contents []files.Content
+	for _, name := range config.SelectFiles(l.Files.FileNames(dir), product == dialect.OpenTofu) {
+		contents = append(contents, l.Files.Content(filepath.Join(dir, name)))
+	}
+	if len(contents) == 0 {
+		return nil, ErrNoConfiguration
+	}
+	return l.Cache.module(dir, contents), nil
+}
+
+// Cache keeps what was made of files, by their versions, so that any views can share it. Of
+// parses it keeps those of the folders that were used last, up to parseBudget.
+type Cache struct {
+	// Shared holds what was made of the files that roots share, such as settings.
+	Shared files.Decoded
+
+	mutex   sync.Mutex
+	folders *simplelru.LRU[string, *cachedFolder]
+	weight  int
+}
+
+type cachedFolder struct {
+	// weight belongs to the cache's mutex.
+	weight int
+	// decoded holds what was made of the state and other files of a root here.
+	decoded files.Decoded
+
+	// mutex is held while parsing, so that two roots that call a module parse it once.
+	mutex sync.Mutex
+	// modules has the one that was used last first.
+	modules []cachedModule
+}
+
+type cachedModule struct {
+	module *config.Module
+	// files is keyed by path.
+	files map[string]cachedFile
+}
+
+type cachedFile struct {
+	version uint64
+	parsed  *config.File
+}
+
+// NewCache returns an empty cache.
+func NewCache() *Cache {
+	cache := &Cache{}
+	// The only error is for a size that is not positive.
+	cache.folders, _ = simplelru.NewLRU(math.MaxInt, func(_ string, folder *cachedFolder) { cache.weight -= folder.weight })
+	return cache
+}
+
+// Release frees the syntax trees of a folder that is unlikely to be needed again.
+func (c *Cache) Release(dir string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.folders.Remove(dir)
+}
+
+func (c *Cache) folder(dir string) *cachedFolder {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	folder, found := c.folders.Get(dir)
+	if !found {
+		folder = &cachedFolder{}
+		c.folders.Add(dir, folder)
+	}
+	return folder
+}
+
+func (c *Cache) module(dir string, contents []files.Content) *config.Module {
+	folder := c.folder(dir)
+	folder.mutex.Lock()
+	defer folder.mutex.Unlock()
+	var found cachedModule
+	if i := slices.IndexFunc(folder.modules, func(known cachedModule) bool { return known.isMadeOf(contents) }); i >= 0 {
+		found = folder.modules[i]
+		folder.modules = slices.Delete(folder.modules, i, i+1)
+	} else {
+		found = folder.parse(dir, contents)
+		c.weigh(dir, folder, found.module)
+	}
+	folder.modules = slices.Insert(folder.modules[:min(len(folder.modules), modulesPerFolder-1)], 0, found)
+	return found.module
+}
+
+func (m cachedModule) isMadeOf(contents []files.Content) bool {
+	return len(m.files) == len(contents) &&
+		!slices.ContainsFunc(contents, func(file files.Content) bool { return m.files[file.Path].version != file.Version() })
+}
+
+func (c *Cache) weigh(dir string, folder *cachedFolder, module *config.Module) {
+	weight := 0
+	for _, file := range module.Files {
+		weight += len(file.Text)
+	}
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if current, _ := c.folders.Peek(dir); current != folder {
+		return
+	}
+	c.weight += weight - folder.weight
+	folder.weight = weight
+	for c.weight > parseBudget && c.folders.Len() > 1 {
+		c.folders.RemoveOldest()
+	}
+}
+
+func (f *cachedFolder) parse(dir string, contents []files.Content) cachedModule {
+	parses := make([]*config.File, len(contents))
+	var pending []int
+	for i, file := range contents {
+		known := f.nearest(file)
+		if parses[i] = known.parsed; known.version != file.Version() {
+			pending = append(pending, i)
+		}
+	}
+	parallel.For(len(pending), func(n int) { parses[pending[n]] = reparse(parses[pending[n]], contents[pending[n]]) })
+	made := cachedModule{config.NewModule(dir, parses), make(map[string]cachedFile, len(contents))}
+	for i, file := range contents {
+		made.files[file.Path] = cachedFile{file.Version(), parses[i]}
+	}
+	return made
+}
+
+// nearest returns the parse of this version of a file, or else that of the one used last, if any.
+func (f *cachedFolder) nearest(file files.Content) cachedFile {
+	var latest cachedFile
+	for _, module := range f.modules {
+		known := module.files[file.Path]
+		if known.version == file.Version() {
+			return known
+		}
+		latest = cmp.Or(latest, known)
+	}
+	return latest
+}
+
+func reparse(previous *config.File, content files.Content) *config.File {
+	file, err := content.File()
+	if errors.Is(err, source.ErrUTF16) {
+		return config.UnreadableFile(content.Path, err)
+	} else if err != nil {
+		return config.UnreadableFile(content.Path, fmt.Errorf("the file cannot be read: %w", err))
+	}
+	return config.Reparse(previous, file)
+}

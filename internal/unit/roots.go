@@ -1,0 +1,124 @@
+package unit
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/settings"
+)
+
+// Folder is what can be told of a folder before anything is analysed.
+type Folder struct {
+	// IsModule means that it has configuration files, of either product.
+	IsModule bool
+	// Callees lists the other folders that it calls, sorted.
+	Callees []string
+	// mayHaveBackend spares most folders a parse.
+	mayHaveBackend bool
+}
+
+type scannedFile struct {
+	calls          []string
+	mayHaveBackend bool
+}
+
+var (
+	// The first is quick, and rules out most files.
+	settingsStart = regexp.MustCompile(`terraform"?\s*[:{]`)
+	backendStart  = regexp.MustCompile(`(?m)^\s*(backend\s+["\w]|cloud\s*\{)|"(backend|cloud)"\s*:`)
+)
+
+// Scan looks at the configuration files in a folder without parsing them.
+func (l Loader) Scan(dir string) Folder {
+	var folder Folder
+	for _, name := range l.Files.FileNames(dir) {
+		if !config.IsConfigFile(name) {
+			continue
+		}
+		// The analysis reports a file that cannot be read.
+		scanned, _ := files.Decode(l.Files, &l.Cache.Shared, "scan", filepath.Join(dir, name), func(found files.Content) (scannedFile, error) {
+			text, err := found.Bytes(config.MaxFileSize)
+			return scannedFile{config.ScanCalls(text), settingsStart.Match(text) && backendStart.Match(text)}, err
+		})
+		folder.IsModule, folder.mayHaveBackend = true, folder.mayHaveBackend || scanned.mayHaveBackend
+		for _, written := range scanned.calls {
+			if callee := l.Files.Follow(dir, written); callee != dir {
+				folder.Callees = append(folder.Callees, callee)
+			}
+		}
+	}
+	slices.Sort(folder.Callees)
+	folder.Callees = slices.Compact(folder.Callees)
+	return folder
+}
+
+// IsPlanned reports whether someone plans a module by itself, whoever else calls it.
+func (l Loader) IsPlanned(dir string) bool {
+	if slices.Contains(l.Options.Roots, dir) || l.Settings(dir).Roots[dir] != nil {
+		return true
+	}
+	children, _ := l.Files.List(dir)
+	if slices.ContainsFunc(children, func(item files.Child) bool {
+		return item.Name == stateFile || item.Name == workspacesDir || config.IsAutoLoaded(item.Name)
+	}) {
+		return true
+	}
+	if !l.Scan(dir).mayHaveBackend {
+		return false
+	}
+	module, err := l.Module(dir, dialect.OpenTofu)
+	return err == nil && module.Backend != nil
+}
+
+// isRoot tells a root from a reusable module, in a folder that is analysed by itself.
+func (u *Unit) isRoot(module *config.Module) bool {
+	// While a file is broken, variables may be hiding in it.
+	hasNoVariables := len(module.Variables) == 0 && len(module.Problems) == 0
+	_, hasOwnInputs := u.Options.RootInputs[u.root]
+	if module.Backend != nil || len(module.ProviderConfigs) > 0 || hasNoVariables || hasOwnInputs || len(u.found) > 0 {
+		return true
+	}
+	hasFile := slices.ContainsFunc(u.Files.FileNames(u.root), func(name string) bool { return name == lockFile || config.IsVariablesFile(name) })
+	return hasFile || u.IsPlanned(u.root)
+}
+
+// RootsAt returns what to analyse for a folder as if nothing called it: the chosen environment, or else all.
+func (l Loader) RootsAt(dir string) []Root {
+	inputs, environments := l.Options.inputs(dir), l.Environments(dir)
+	if slices.ContainsFunc(environments, func(e settings.Environment) bool { return e.Name == inputs.Environment }) {
+		return []Root{{dir, inputs.Environment}}
+	}
+	var roots []Root
+	if found := l.findEnvironments(dir); len(found) > 0 {
+		// One state belongs to one environment, and nothing says to which.
+		if inputs.HasState() || l.Options.PlanArguments.HasState() || l.Settings(dir).Environment(dir, "").State.Path != "" {
+			return []Root{{Dir: dir}}
+		}
+		if l.hasOwnValues(dir, found) {
+			roots = append(roots, Root{Dir: dir})
+		}
+	}
+	for _, environment := range environments {
+		roots = append(roots, Root{dir, environment.Name})
+	}
+	if len(roots) == 0 {
+		return []Root{{Dir: dir}}
+	}
+	return roots
+}
+
+// Environments lists those that the settings give a root, or else those that its variables files make.
+func (l Loader) Environments(dir string) []settings.Environment {
+	var environments []settings.Environment
+	if declared := l.Settings(dir).Roots[dir]; declared != nil {
+		environments = slices.Clone(declared.Environments)
+	}
+	for _, found := range l.findEnvironments(dir) {
+		environments = append(environments, settings.Environment{Name: found.name, VarFiles: []settings.NamedFile{{Path: found.path}}})
+	}
+	return environments
+}

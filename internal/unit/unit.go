@@ -1,0 +1,163 @@
+// Package unit works out what gets planned: which folders are roots, in which environments, and
+// with which modules, values, engine and state. It reads only through a files.View.
+package unit
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/settings"
+	"tfknown-ls/internal/source"
+)
+
+// The names that the engines and Terragrunt give their files.
+const (
+	lockFile       = ".terraform.lock.hcl"
+	stateFile      = "terraform.tfstate"
+	workspacesDir  = "terraform.tfstate.d"
+	terragruntFile = "terragrunt.hcl"
+)
+
+// Root is one analysis: a root module in one of its environments, or an uncalled reusable module.
+type Root struct {
+	Dir string
+	// Environment is empty for a plan that names no variables file of its own.
+	Environment string
+}
+
+// Loader loads units from one view of the files. With another view it loads them from there.
+type Loader struct {
+	Files   files.View
+	Options *Options
+	Cache   *Cache
+}
+
+// Settings returns the nearest settings file in or above a folder.
+func (l Loader) Settings(dir string) *settings.Settings {
+	return settings.Nearest(l.Files, &l.Cache.Shared, dir)
+}
+
+// Unit is a root that is ready to analyse.
+type Unit struct {
+	*sources
+	Root   Root
+	Target analysis.Target
+	Setup  Setup
+	// Tree has each module that the root reaches once, its own first.
+	Tree []*config.Module
+	// Skipped is what could not be read, apart from modules.
+	Skipped []Skipped
+
+	inputs      Inputs
+	environment settings.Environment
+	// found lists the environments that variables files make, where nothing names any.
+	found []foundEnvironment
+}
+
+// Setup says with what a root was analysed.
+type Setup struct {
+	// Reusable means that the folder is a module with no caller in sight.
+	Reusable bool
+	Engine   dialect.Engine
+	// EngineFrom names what chose the engine: a file, "required_version", "the default".
+	EngineFrom string
+	// State says in a few words which state was used, or why none was.
+	State    string
+	VarFiles []string
+	// Workspace is empty when it is out of sight.
+	Workspace string
+	// MissingModules counts the calls that init would supply.
+	MissingModules int
+}
+
+// Skipped is a file, or a part of one, that is not used.
+type Skipped struct {
+	config.Problem
+	Severity diag.Severity
+	// Named means that the user asked for the file, so that the plan in sight is not the one meant.
+	Named bool
+}
+
+// Load gathers all that a plan of a root would see.
+func (l Loader) Load(root Root) (*Unit, error) {
+	chosen := l.Settings(root.Dir)
+	choice := l.chooseEngine(root.Dir, chosen)
+	u := &Unit{
+		sources: &sources{
+			Loader: l, root: root.Dir, product: choice.engine.Product, settings: chosen,
+			modules: map[string]*config.Module{}, own: map[string]bool{}, uninstalled: map[string]bool{},
+		},
+		Root:        root,
+		inputs:      l.Options.inputs(root.Dir),
+		environment: chosen.Environment(root.Dir, root.Environment),
+		found:       l.findEnvironments(root.Dir),
+	}
+	for _, problem := range chosen.Problems {
+		u.Skipped = append(u.Skipped, Skipped{Problem: problem, Severity: diag.Info})
+	}
+	module, err := u.loadModule(root.Dir)
+	if err != nil {
+		return nil, err
+	}
+	u.Tree = u.loadTree(module)
+	u.Target = analysis.Target{
+		Module:         module,
+		Reusable:       !u.isRoot(module),
+		FirstApply:     l.Options.FirstApply || chosen.FirstApply,
+		NullableInputs: chosen.Severities[diag.NullableInput] != settings.Off,
+		Providers:      u.providers(),
+		Sources:        u.sources,
+	}
+	u.Setup = Setup{Reusable: u.Target.Reusable, State: "no state (reusable module)", MissingModules: len(u.uninstalled)}
+	u.setEngine(choice)
+	if !u.Target.Reusable {
+		backend := u.backend()
+		u.setValues(backend)
+		u.setState(backend)
+		u.Setup.Workspace = u.Target.Workspace
+	}
+	return u, nil
+}
+
+// Settings returns those that govern the root.
+func (u *Unit) Settings() *settings.Settings { return u.settings }
+
+func (u *Unit) providers() provider.Catalog {
+	catalogs := append([]provider.Catalog{provider.Builtin()}, u.Options.Schemas...)
+	for _, file := range u.settings.SchemaFiles {
+		catalog, err := files.Decode(u.Files, &u.Cache.Shared, "schemas", file.Path, func(found files.Content) (provider.Catalog, error) {
+			raw, err := found.Bytes(MaxStateSize)
+			if err != nil {
+				return nil, err
+			}
+			return provider.FromSchemaJSON(raw)
+		})
+		if err != nil {
+			u.skip(Skipped{Severity: diag.Info}, file, "The provider schemas in %s are not used: %v. Write the file with `%s providers schema -json`.",
+				u.relative(file.Path), err, command(u.product))
+			continue
+		}
+		catalogs = append(catalogs, catalog)
+	}
+	return provider.Chain(catalogs...)
+}
+
+func (u *Unit) underTerragrunt() bool {
+	return u.Files.Exists(filepath.Join(u.root, terragruntFile)) || u.Files.Exists(filepath.Join(u.root, terragruntFile+".json"))
+}
+
+// skip notes a file that is not used, at the place that names it, or else at its own start.
+func (u *Unit) skip(skipped Skipped, file settings.NamedFile, format string, arguments ...any) {
+	skipped.Problem = config.Problem{Range: cmp.Or(file.Range, source.StartOf(file.Path)), Message: fmt.Sprintf(format, arguments...)}
+	u.Skipped = append(u.Skipped, skipped)
+}
+
+// relative names a path as someone in the root's folder would.
+func (u *Unit) relative(path string) string { return files.Relative(u.root, path) }

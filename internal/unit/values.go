@@ -1,0 +1,149 @@
+package unit
+
+import (
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/settings"
+	"tfknown-ls/internal/source"
+)
+
+// parsedValues is what could be read of a variables file.
+type parsedValues struct {
+	assignments []config.Assignment
+	// sets has the names of the assignments.
+	sets     map[string]bool
+	problems []config.Problem
+	err      error
+}
+
+func (p parsedValues) isIncomplete() bool { return p.err != nil || len(p.problems) > 0 }
+
+func (p parsedValues) setsAny(module *config.Module) bool {
+	return slices.ContainsFunc(p.assignments, func(assignment config.Assignment) bool { return module.Variables[assignment.Name] != nil })
+}
+
+// readValues reads a variables file for the root in a folder.
+func (l Loader) readValues(root, path string) parsedValues {
+	parsed, err := files.Decode(l.Files, &l.Cache.folder(root).decoded, "values", path, func(found files.Content) (parsedValues, error) {
+		file, err := found.File()
+		if err != nil {
+			return parsedValues{}, err
+		}
+		parsed := parsedValues{sets: map[string]bool{}}
+		parsed.assignments, parsed.problems = config.ParseValues(file)
+		for _, assignment := range parsed.assignments {
+			parsed.sets[assignment.Name] = true
+		}
+		return parsed, nil
+	})
+	parsed.err = err
+	return parsed
+}
+
+// autoLoaded lists the variables files that every plan of a root reads, in the engine's order.
+func (l Loader) autoLoaded(dir string) []string {
+	var first, later []string
+	for _, name := range l.Files.FileNames(dir) {
+		if name == "terraform.tfvars" || name == "terraform.tfvars.json" {
+			first = append(first, filepath.Join(dir, name))
+		} else if config.IsAutoLoaded(name) {
+			later = append(later, filepath.Join(dir, name))
+		}
+	}
+	return append(first, later...)
+}
+
+// setValues gathers the values of variables, from the weakest source to the strongest.
+func (u *Unit) setValues(backend backend) {
+	// A remote run takes variables from its workspace too.
+	u.Target.HiddenInputs = u.underTerragrunt() || backend.kind == "cloud" || backend.kind == "remote"
+	own := u.ownEnvironment()
+	overridden := u.setByOthers(own)
+	u.doubtDefaults(overridden)
+	u.Target.Values = append(u.Target.Values, u.Options.Ambient...)
+	for _, path := range u.autoLoaded(u.root) {
+		u.addValues(settings.NamedFile{Path: path}, false)
+	}
+	for _, file := range u.environment.VarFiles {
+		u.addValues(file, true)
+	}
+	if own != nil {
+		u.addValues(settings.NamedFile{Path: own.path}, false)
+	}
+	if own == nil || slices.Contains(layerNames, path.Base(own.name)) {
+		// Another file may be laid over these values.
+		for i, assignment := range u.Target.Values {
+			u.Target.Values[i].Unseen = assignment.Unseen || overridden[assignment.Name]
+		}
+	}
+	for i, value := range u.inputs.Values {
+		if value.File == "" {
+			u.Target.Values = append(u.Target.Values, config.Assignment{Name: value.Name, Raw: &value.Text})
+			continue
+		}
+		// TF_CLI_ARGS reaches every root of a monorepo, and may be meant for some of them only.
+		isNamed := i >= len(u.Options.PlanArguments.Values) || slices.Contains(u.Options.Roots, u.root)
+		u.addValues(settings.NamedFile{Path: value.File}, isNamed)
+	}
+}
+
+// ownEnvironment returns the variables file after which the root's environment is named, or nil.
+func (u *Unit) ownEnvironment() *foundEnvironment {
+	if i := slices.IndexFunc(u.found, func(found foundEnvironment) bool { return found.name == u.Root.Environment }); i >= 0 {
+		return &u.found[i]
+	}
+	return nil
+}
+
+// doubtDefaults allows for the other variables files in sight, which the plan may be given too.
+func (u *Unit) doubtDefaults(setByOthers map[string]bool) {
+	if !u.seeksVarFiles(u.root) {
+		return
+	}
+	names := maps.Clone(setByOthers)
+	for i := range u.found {
+		u.Target.HiddenInputs = u.Target.HiddenInputs || u.found[i].values.isIncomplete()
+	}
+	for _, path := range u.nearbyVarFiles(u.root) {
+		maps.Copy(names, u.readValues(u.root, path).sets)
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		u.Target.Values = append(u.Target.Values, config.Assignment{Name: name, Unseen: true})
+	}
+}
+
+// setByOthers returns the variables that the other environments set.
+func (u *Unit) setByOthers(own *foundEnvironment) map[string]bool {
+	names := map[string]bool{}
+	for i := range u.found {
+		if &u.found[i] != own {
+			maps.Copy(names, u.found[i].values.sets)
+		}
+	}
+	return names
+}
+
+func (u *Unit) addValues(file settings.NamedFile, isNamed bool) {
+	u.Setup.VarFiles = append(u.Setup.VarFiles, file.Path)
+	parsed, skipped := u.readValues(u.root, file.Path), Skipped{Severity: diag.Warning, Named: isNamed}
+	if parsed.err != nil {
+		if files.IsMissing(parsed.err) && file.Range.Filename == "" && len(u.Target.Module.Files) > 0 {
+			file.Range = source.StartOf(u.Target.Module.Files[0].Path)
+		}
+		u.skip(skipped, file, "The variables file %s cannot be read: %v.", u.relative(file.Path), parsed.err)
+	}
+	for _, problem := range parsed.problems {
+		u.skip(skipped, settings.NamedFile{Range: problem.Range}, "Part of the variables file %s cannot be read: %s.", u.relative(file.Path), problem.Message)
+	}
+	if parsed.isIncomplete() {
+		// The file may set any variable, overriding all that came before it.
+		u.Target.HiddenInputs, u.Target.Values = true, nil
+	}
+	u.Target.Values = append(u.Target.Values, parsed.assignments...)
+}
