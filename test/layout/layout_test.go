@@ -20,7 +20,7 @@ var rows = [][]string{
 	{"cmd/tfknown-ls"},
 	{"internal/cli"},
 	{"internal/lsp"},
-	{"internal/report"},
+	{"internal/report", "internal/fetch"},
 	{"internal/workspace"},
 	{"internal/unit"},
 	{"internal/settings"},
@@ -34,13 +34,13 @@ var rows = [][]string{
 	{"internal/analysis/value"},
 	{"internal/analysis/funcs", "internal/analysis/provider"},
 	{"internal/analysis/dialect"},
-	{"internal/config"},
+	{"internal/config", "internal/modcache"},
 	{"internal/files", "internal/parallel"},
 	{"internal/source", "docs/rules"},
 }
 
 // support lists the folders that serve tests and tools, and are no part of the product.
-var support = []string{"internal/casefile", "internal/oracle", "internal/lsp/lsptest", "internal/files/filestest", "test", "tools"}
+var support = []string{"internal/casefile", "internal/oracle", "internal/lsp/lsptest", "internal/fetch/fetchtest", "internal/files/filestest", "test", "tools"}
 
 func TestPackagesImportOnlyFromRowsBelow(t *testing.T) {
 	for _, file := range productFiles(t) {
@@ -71,10 +71,10 @@ func TestTheAnalyserDoesNoIO(t *testing.T) {
 	}
 }
 
-func TestTheProductStartsNoProgramAndSpeaksNoHTTP(t *testing.T) {
+func TestOnlyFetchStartsProgramsAndSpeaksHTTP(t *testing.T) {
 	for _, file := range productFiles(t) {
 		for _, imported := range file.imports {
-			if within(imported, "os/exec", "net/http") {
+			if within(imported, "os/exec", "net/http") && file.dir() != "internal/fetch" {
 				t.Errorf("%s imports %s", file.name, imported)
 			}
 		}

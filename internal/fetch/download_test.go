@@ -1,0 +1,175 @@
+package fetch
+
+import (
+	"archive/zip"
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"tfknown-ls/internal/fetch/fetchtest"
+)
+
+func TestGitRefs(t *testing.T) {
+	b := newBench(t)
+	repository := fetchtest.NewRepository(t)
+	repository.Commit("v1", "-- a/main.tf --\none")
+	first := repository.Git("rev-parse", "HEAD")
+	repository.Commit("v2", "-- a/main.tf --\ntwo")
+	contents := func(want map[string]string) {
+		t.Helper()
+		for query, text := range want {
+			b.fetch(repository.Source() + query)
+			equal(t, query, b.read(repository.Source()+"//a"+query, "main.tf"), text)
+		}
+	}
+	contents(map[string]string{"": "two", "?ref=main": "two", "?ref=v2": "two", "?ref=v1&depth=1": "one", "?ref=" + first[:8]: "one"})
+	equal(t, "git's own files", b.read(repository.Source(), ".git/HEAD"), "")
+
+	repository.Commit("v2", "-- a/main.tf --\nthree")
+	contents(map[string]string{"": "three", "?ref=main": "three", "?ref=v2": "two"})
+	b.options.Refresh = true
+	contents(map[string]string{"?ref=v2": "three"})
+}
+
+func TestLinksStayInsideThePackage(t *testing.T) {
+	b := newBench(t)
+	outside := filepath.Join(t.TempDir(), "private")
+	check(t, os.WriteFile(outside, []byte("private"), 0o600))
+	repository := fetchtest.NewRepository(t)
+	check(t, os.Symlink(outside, filepath.Join(repository.Dir, "out.tf")))
+	check(t, os.Symlink("main.tf", filepath.Join(repository.Dir, "in.tf")))
+	repository.Commit("v1", module("shared"))
+	b.fetch(repository.Source())
+	equal(t, "contents", []string{b.read(repository.Source(), "in.tf"), b.read(repository.Source(), "out.tf")}, []string{"shared", ""})
+}
+
+func TestAFailureNamesTheSourceAndTheCure(t *testing.T) {
+	b := newBench(t)
+	b.Publish("acme/vpc/aws", "1.0.0", module("one"))
+	repository := fetchtest.NewRepository(t)
+	repository.Commit("v1", module("one"))
+	withPassword := strings.Replace(b.URL, "://", "://me:secret@", 1)
+	for source, parts := range map[string][]string{
+		"acme/vpc/aws ~> 2.0":                      {"acme/vpc/aws ~> 2.0", "the newest is 1.0.0"},
+		"acme/typo/aws":                            {"acme/typo/aws", "404", "Check the module's source"},
+		repository.Source() + "?ref=v9":            {"v9", "Check the ref"},
+		repository.Source() + "?ref=--detach":      {"not valid"},
+		"git::" + withPassword + "/missing.git":    {"/missing", "git clone"},
+		withPassword + "/missing.zip?token=secret": {"/missing.zip", "404"},
+	} {
+		equal(t, source+" shows a secret", strings.Contains(b.fails(source, parts...), "secret"), false)
+	}
+	equal(t, "the cache is empty", b.isEmpty(), true)
+
+	result := b.fetchUntil(t.Context(), "acme/typo/aws", "acme/vpc/aws")
+	equal(t, "the rest goes on", []int{len(result.Failures), result.Ready}, []int{1, 1})
+
+	b.Close()
+	equal(t, "offline shows a secret", strings.Contains(b.fails(withPassword+"/a.zip?token=secret", "Check the network"), "secret"), false)
+}
+
+func TestArchivesAreBounded(t *testing.T) {
+	b := newBench(t)
+	b.Intercept = func(w http.ResponseWriter, request *http.Request) bool {
+		if request.URL.Path != "/large.zip" {
+			return false
+		}
+		archive := zip.NewWriter(w)
+		must(archive.CreateRaw(&zip.FileHeader{Name: "main.tf", Method: zip.Deflate, UncompressedSize64: maxUnpackedSize + 1}))
+		return archive.Close() == nil
+	}
+	b.fails(b.URL+"/large.zip", "larger than limit")
+	b.fails(b.URL+b.Archive("up", "-- ../../main.tf --"), "entry contains '..'")
+	equal(t, "the cache is empty", b.isEmpty(), true)
+}
+
+// breakOff sends the start of a body.
+func breakOff(w http.ResponseWriter) {
+	w.Header().Set("Content-Length", "1000")
+	fmt.Fprint(w, "PK")
+	w.(http.Flusher).Flush()
+}
+
+func TestPassingFaultsAreRetried(t *testing.T) {
+	b := newBench(t)
+	b.Publish("acme/vpc/aws", "1.0.0", module("one"))
+	b.Intercept = func(w http.ResponseWriter, request *http.Request) bool {
+		switch path := request.URL.Path; {
+		case b.Requests(path) > 1:
+			return false
+		case strings.HasSuffix(path, ".zip"):
+			breakOff(w)
+		default:
+			w.WriteHeader(http.StatusBadGateway)
+		}
+		return true
+	}
+	equal(t, "downloads", b.fetch("acme/vpc/aws"), 1)
+}
+
+func TestAnInterruptionLeavesNothing(t *testing.T) {
+	for _, stalled := range []string{"/versions", ".zip", "/info/refs"} {
+		b := newBench(t)
+		b.Publish("acme/vpc/aws", "1.0.0", module("one"))
+		ctx, interrupt := context.WithCancel(t.Context())
+		released := make(chan struct{})
+		b.Intercept = func(w http.ResponseWriter, request *http.Request) bool {
+			if ctx.Err() != nil || !strings.HasSuffix(request.URL.Path, stalled) {
+				return false
+			}
+			breakOff(w)
+			interrupt()
+			<-released
+			return true
+		}
+		source := "acme/vpc/aws"
+		if stalled == "/info/refs" {
+			source = "git::" + b.URL + "/vpc.git"
+		}
+		equal(t, stalled, b.fetchUntil(ctx, source), Result{})
+		close(released)
+		equal(t, stalled+": the cache is empty", b.isEmpty(), true)
+		equal(t, stalled+": the next fetch", b.fetch("acme/vpc/aws"), 1)
+	}
+}
+
+func TestWhatAKilledFetchLeftIsSweptUp(t *testing.T) {
+	b := newBench(t)
+	old, running := filepath.Join(b.store.scratch(), "old"), filepath.Join(b.store.scratch(), "running")
+	check(t, os.MkdirAll(filepath.Join(old, "package"), 0o700))
+	check(t, os.MkdirAll(running, 0o700))
+	check(t, os.Chtimes(old, time.Time{}, time.Now().Add(-2*abandonedAfter)))
+	b.fetch()
+	equal(t, "left", must(filepath.Glob(filepath.Join(b.store.scratch(), "*"))), []string{running})
+}
+
+func TestFetchesRunSideBySide(t *testing.T) {
+	b := newBench(t)
+	b.Publish("acme/vpc/aws", "1.0.0", module("one"))
+	const fetches = 4
+	var arrived atomic.Int64
+	allArrived := make(chan struct{})
+	b.Intercept = func(_ http.ResponseWriter, request *http.Request) bool {
+		if strings.HasSuffix(request.URL.Path, ".zip") {
+			if arrived.Add(1) == fetches {
+				close(allArrived)
+			}
+			<-allArrived
+		}
+		return false
+	}
+	var group sync.WaitGroup
+	for range fetches {
+		group.Go(func() { b.fetch("acme/vpc/aws") })
+	}
+	group.Wait()
+	equal(t, "content", b.read("acme/vpc/aws", "main.tf"), "one")
+	equal(t, "folders", len(must(os.ReadDir(b.store.Modules()))), 1)
+}

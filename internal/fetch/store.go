@@ -1,0 +1,133 @@
+package fetch
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"tfknown-ls/internal/modcache"
+)
+
+// abandonedAfter is the age at which no running fetch can still own a scratch folder.
+const abandonedAfter = 6 * downloadTimeout
+
+// store writes the cache. Everything is made in a scratch folder and renamed into place, so that
+// fetches may run side by side or be killed.
+type store struct{ modcache.Cache }
+
+func (s store) scratch() string { return filepath.Join(string(s.Cache), "downloading") }
+
+// prepare makes the cache's folders, and sweeps up after fetches that were killed.
+func (s store) prepare() error {
+	for _, dir := range []string{s.scratch(), s.Modules(), s.Index()} {
+		// Private modules are for this user alone.
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return fmt.Errorf("cannot write the cache (%w): set %s to another folder", err, modcache.Variable)
+		}
+	}
+	entries, _ := os.ReadDir(s.scratch())
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
+			_ = os.RemoveAll(filepath.Join(s.scratch(), entry.Name()))
+		}
+	}
+	return nil
+}
+
+// find returns the record of a package whose files are there.
+func (s store) find(wanted modcache.Package) (modcache.Record, bool) {
+	raw, _ := os.ReadFile(s.RecordPath(wanted))
+	record, err := modcache.ParseRecord(raw)
+	if err == nil {
+		_, err = os.Stat(s.Dir(record))
+	}
+	return record, err == nil
+}
+
+func (s store) remember(wanted modcache.Package, record modcache.Record) error {
+	file, err := os.CreateTemp(s.scratch(), "")
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(json.NewEncoder(file).Encode(record), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), s.RecordPath(wanted))
+}
+
+var unsafeInNames = regexp.MustCompile(`[^A-Za-z0-9._]+`)
+
+// keep moves a finished download into the cache, and returns the name of its folder.
+func (s store) keep(dir string, wanted modcache.Package) (string, error) {
+	sum, err := tidyAndHash(dir)
+	if err != nil {
+		return "", err
+	}
+	// Traces show this name, so it ends as the source does, with the version.
+	const maxLabel = 60
+	label := unsafeInNames.ReplaceAllString(wanted.String(), "-")
+	name := fmt.Sprintf("%s-%x", strings.Trim(label[max(0, len(label)-maxLabel):], "-."), sum[:8])
+	target := filepath.Join(s.Modules(), name)
+	if err := os.Rename(dir, target); err != nil {
+		// A folder of this name has the same content, whoever put it there.
+		if _, statErr := os.Stat(target); statErr != nil {
+			return "", err
+		}
+	}
+	return name, nil
+}
+
+// tidyAndHash sums up the content of a download. On the way it removes git's own files, which hold
+// the address with its credentials, and the links that lead out of the package.
+func tidyAndHash(dir string) ([]byte, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close() //nolint:errcheck // it only names a folder
+	hash := sha256.New()
+	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.Name() == ".git" && entry.IsDir():
+			if err := root.RemoveAll(name); err != nil {
+				return err
+			}
+			return fs.SkipDir
+		case entry.IsDir():
+			return root.Chmod(name, 0o755) // an archive may give any mode
+		case entry.Type()&fs.ModeSymlink != 0:
+			if _, err := root.Stat(name); err != nil {
+				return root.Remove(name)
+			}
+			target, err := root.Readlink(name)
+			fmt.Fprintf(hash, "%q -> %q\n", name, target)
+			return err
+		}
+		return hashFile(hash, root, name)
+	})
+	return hash.Sum(nil), err
+}
+
+func hashFile(hash io.Writer, root *os.Root, name string) error {
+	// An edit made after go-to-definition would change the verdicts of every project.
+	if err := root.Chmod(name, 0o444); err != nil {
+		return err
+	}
+	file, err := root.Open(name)
+	if err != nil {
+		return err
+	}
+	size, err := io.Copy(hash, file)
+	fmt.Fprintf(hash, "%q %d\n", name, size)
+	return errors.Join(err, file.Close())
+}
