@@ -6,8 +6,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/apparentlymart/go-textseg/v15/textseg"
 	"github.com/hashicorp/hcl/v2"
+	"github.com/rivo/uniseg"
 )
 
 // Position is a place as editors count it: both numbers start at zero.
@@ -69,8 +69,7 @@ func (f *File) Pos(offset int) hcl.Pos {
 	f.indexOnce.Do(f.index)
 	offset = f.clamp(offset)
 	line := lineAt(f.lines, offset)
-	// Segmenting bytes in memory cannot fail.
-	columns, _ := textseg.TokenCount(f.Text[f.lines[line]:offset], textseg.ScanGraphemeClusters)
+	columns := uniseg.GraphemeClusterCount(string(f.Text[f.lines[line]:offset]))
 	return hcl.Pos{Line: line + 1, Column: columns + 1, Byte: offset}
 }
 

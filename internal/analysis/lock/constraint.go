@@ -6,89 +6,106 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apparentlymart/go-versions/versions"
-	"github.com/apparentlymart/go-versions/versions/constraints"
+	"github.com/hashicorp/go-version"
 )
 
 // constraint is one valid version argument.
 type constraint struct {
 	place
-	text string
-	spec constraints.IntersectionSpec
+	text  string
+	terms []term
 }
 
-// overflowing matches the numbers on which go-versions panics.
-var overflowing = regexp.MustCompile(`\d{19}`)
-
-func parseConstraint(text string) (constraints.IntersectionSpec, bool) {
-	if overflowing.MatchString(text) {
-		return nil, false
-	}
-	spec, err := constraints.ParseRubyStyleMulti(text)
-	return spec, err == nil
+// term is one comparison in a constraint. The library's own constraints are those of modules; for
+// providers the engines treat prereleases and "~> 1" otherwise.
+type term struct {
+	text, operator string
+	bound          *version.Version
+	// hasPatch means that the bound is written with all three numbers.
+	hasPatch bool
 }
 
-func parseVersion(text string) (versions.Version, bool) {
-	if overflowing.MatchString(text) {
-		return versions.Unspecified, false
+var termSyntax = regexp.MustCompile(`^(~>|[<>!]?=|[<>]|)\s*(\d+(?:\.\d+)?(\.\d+)?(?:[-+].+)?)$`)
+
+func parseConstraint(text string) ([]term, bool) {
+	var terms []term
+	for written := range strings.SplitSeq(text, ",") {
+		match := termSyntax.FindStringSubmatch(strings.TrimSpace(written))
+		if match == nil {
+			return nil, false
+		}
+		bound, err := version.NewSemver(match[2])
+		if err != nil {
+			return nil, false
+		}
+		terms = append(terms, term{match[0], match[1], bound, match[3] != ""})
 	}
-	version, err := versions.ParseVersion(text)
-	return version, err == nil && version != versions.Unspecified
+	return terms, true
 }
 
-// allowed joins constraints as the engine does. They must be judged together, because a prerelease
-// is allowed only if one of them names it exactly.
-func allowed(all []constraint) versions.Set { return versions.MeetingConstraints(joined(all)) }
+func (t term) isPin() bool { return t.operator == "" || t.operator == "=" }
 
-func joined(all []constraint) constraints.IntersectionSpec {
-	var spec constraints.IntersectionSpec
-	for _, constraint := range all {
-		spec = append(spec, constraint.spec...)
+func (t term) holds(v *version.Version) bool {
+	switch order := v.Compare(t.bound); t.operator {
+	case "!=":
+		return order != 0
+	case "<":
+		return order < 0
+	case "<=":
+		return order <= 0
+	case ">":
+		return order > 0
+	case ">=":
+		return order >= 0
+	case "~>":
+		have, want := v.Segments64(), t.bound.Segments64()
+		return order >= 0 && have[0] == want[0] && (!t.hasPatch || have[1] == want[1])
+	default:
+		return order == 0
 	}
-	return spec
 }
 
-// excluding returns the constraints to blame if, together, they do not allow the version.
-func excluding(all []constraint, version versions.Version) []constraint {
-	if len(all) == 0 || allowed(all).Has(version) {
-		return nil
-	}
-	blamed := slices.DeleteFunc(slices.Clone(all), func(c constraint) bool { return versions.MeetingConstraintsExact(c.spec).Has(version) })
-	if len(blamed) == 0 {
-		// A prerelease within every range, which no constraint names.
+func (c constraint) holds(v *version.Version) bool {
+	return !slices.ContainsFunc(c.terms, func(t term) bool { return !t.holds(v) })
+}
+
+func isPinned(all []constraint) bool {
+	return slices.ContainsFunc(all, func(c constraint) bool { return slices.ContainsFunc(c.terms, term.isPin) })
+}
+
+// excluding returns the constraints to blame if, together, they do not allow the version. They must
+// be judged together, because a prerelease is allowed only if one of them names it exactly.
+func excluding(all []constraint, v *version.Version) []constraint {
+	blamed := slices.DeleteFunc(slices.Clone(all), func(c constraint) bool { return c.holds(v) })
+	if len(blamed) == 0 && len(all) > 0 && v.Prerelease() != "" && !isPinned(all) {
 		return all[:1]
 	}
 	return blamed
 }
 
-func isPinned(all []constraint) bool {
-	return slices.ContainsFunc(joined(all), func(term constraints.SelectionSpec) bool { return term.Operator == constraints.OpEqual })
-}
-
-// canAllBeMet tries the versions at and just above each bound: the lowest allowed one is among them.
+// canAllBeMet tries the lowest version, and those at and just above each bound: the lowest allowed one is among them.
 func canAllBeMet(all []constraint) bool {
-	set := allowed(all)
-	for _, term := range joined(all) {
-		bound := term.Boundary
-		at := versions.Version{Major: bound.Major.Num, Minor: bound.Minor.Num, Patch: bound.Patch.Num}
-		above, exact := at, at
-		above.Patch++
-		exact.Prerelease, exact.Metadata = versions.VersionExtra(bound.Prerelease), versions.VersionExtra(bound.Metadata)
-		if slices.ContainsFunc([]versions.Version{at, above, exact}, set.Has) {
-			return true
+	candidates := []string{"0.0.1"}
+	for _, c := range all {
+		for _, t := range c.terms {
+			at := t.bound.Segments64()
+			candidates = append(candidates, t.bound.String(), t.bound.Core().String(), fmt.Sprintf("%d.%d.%d", at[0], at[1], at[2]+1))
 		}
 	}
-	return set.Has(versions.Version{Patch: 1})
+	return slices.ContainsFunc(candidates, func(text string) bool {
+		v, err := version.NewSemver(text)
+		return err == nil && len(excluding(all, v)) == 0
+	})
 }
 
 // allowing rewrites a constraint to allow the version, in its own style if that works and else as a pin.
-func allowing(blamed constraint, all []constraint, version versions.Version) string {
-	for _, text := range []string{relax(blamed.text, version), version.String()} {
-		spec, ok := parseConstraint(text)
+func allowing(blamed constraint, all []constraint, v *version.Version) string {
+	for _, text := range []string{relax(blamed, v), v.String()} {
+		terms, ok := parseConstraint(text)
 		changed := slices.Clone(all)
 		isBlamed := func(c constraint) bool { return c.span == blamed.span }
-		changed[slices.IndexFunc(changed, isBlamed)].spec = spec
-		if ok && text != "" && !slices.ContainsFunc(excluding(changed, version), isBlamed) {
+		changed[slices.IndexFunc(changed, isBlamed)].terms = terms
+		if ok && !slices.ContainsFunc(excluding(changed, v), isBlamed) {
 			return text
 		}
 	}
@@ -96,27 +113,22 @@ func allowing(blamed constraint, all []constraint, version versions.Version) str
 }
 
 // relax moves each bound that excludes the version just far enough.
-func relax(text string, version versions.Version) string {
+func relax(c constraint, v *version.Version) string {
 	var terms []string
-	for term := range strings.SplitSeq(text, ",") {
-		term = strings.TrimSpace(term)
-		if spec, _ := parseConstraint(term); len(spec) == 1 && !versions.MeetingConstraintsExact(spec).Has(version) {
-			switch spec[0].Operator {
-			case constraints.OpNotEqual:
-				continue
-			case constraints.OpGreaterThan, constraints.OpGreaterThanOrEqual:
-				term = ">= " + version.String()
-			case constraints.OpLessThan, constraints.OpLessThanOrEqual:
-				term = "<= " + version.String()
-			case constraints.OpGreaterThanOrEqualMinorOnly:
-				term = fmt.Sprintf("~> %d.%d", version.Major, version.Minor)
-			case constraints.OpGreaterThanOrEqualPatchOnly:
-				term = "~> " + version.String()
-			default:
-				term = version.String()
-			}
+	for _, t := range c.terms {
+		switch {
+		case t.holds(v):
+			terms = append(terms, t.text)
+		case t.operator == "!=":
+		case t.isPin():
+			terms = append(terms, v.String())
+		case t.operator != "~>":
+			terms = append(terms, t.operator[:1]+"= "+v.String())
+		case t.hasPatch:
+			terms = append(terms, "~> "+v.String())
+		default:
+			terms = append(terms, fmt.Sprintf("~> %d.%d", v.Segments64()[0], v.Segments64()[1]))
 		}
-		terms = append(terms, term)
 	}
 	return strings.Join(terms, ", ")
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apparentlymart/go-versions/versions"
+	"github.com/hashicorp/go-version"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
@@ -17,16 +17,16 @@ import (
 type mismatch struct {
 	required *requirement
 	locked   config.LockedProvider
-	version  versions.Version
+	version  *version.Version
 	blamed   []constraint
 	// writer is the other engine, if that one wrote the entry.
 	writer dialect.Product
 }
 
 func (c *checker) checkVersion(required *requirement, locked config.LockedProvider, writer dialect.Product) {
-	if version, ok := parseVersion(locked.Version); ok {
-		if blamed := excluding(required.constraints, version); len(blamed) > 0 {
-			c.mismatches = append(c.mismatches, mismatch{required, locked, version, blamed, writer})
+	if selected, err := version.NewSemver(locked.Version); err == nil {
+		if blamed := excluding(required.constraints, selected); len(blamed) > 0 {
+			c.mismatches = append(c.mismatches, mismatch{required, locked, selected, blamed, writer})
 		}
 	}
 }

@@ -78,10 +78,10 @@ func (t *tree) addModule(module *config.Module, calls []*config.Block) {
 		}
 		required := t.require(cmp.Or(provider.Source, provider.Name), place{provider.Range, calls})
 		for _, written := range provider.Versions {
-			if spec, ok := parseConstraint(written.Text); !ok {
+			if terms, ok := parseConstraint(written.Text); !ok {
 				t.isBroken = true
 			} else if required != nil {
-				required.constraints = append(required.constraints, constraint{place{written.Range, calls}, written.Text, spec})
+				required.constraints = append(required.constraints, constraint{place{written.Range, calls}, written.Text, terms})
 			}
 		}
 	}
