@@ -3,8 +3,10 @@ package lsp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -50,7 +52,7 @@ func (s *server) codeAction(params *protocol.CodeActionParams) (any, error) {
 				}
 				offered = append(offered, fix)
 				action := protocol.CodeAction{
-					Title:       oneLine(fix.Title),
+					Title:       oneLine(q.title(fix)),
 					Kind:        new(protocol.CodeActionKindQuickFix),
 					Diagnostics: []protocol.Diagnostic{s.diagnostic(found, q.snapshot.Options().Folders)},
 					Edit:        edit,
@@ -69,6 +71,21 @@ func (s *server) codeAction(params *protocol.CodeActionParams) (any, error) {
 		}
 		return actions, ctx.Err()
 	})
+}
+
+// title names the other files that a fix edits, unless its own title does.
+func (q *inquiry) title(fix diag.Fix) string {
+	var others []string
+	for _, edit := range fix.Edits {
+		name := shortName(q.snapshot.Options().Folders, edit.Range.Filename)
+		if edit.Range.Filename != q.document.file.Path && !slices.Contains(others, name) && !strings.Contains(fix.Title, " "+name) {
+			others = append(others, name)
+		}
+	}
+	if len(others) == 0 {
+		return fix.Title
+	}
+	return fmt.Sprintf("%s (edits %s)", fix.Title, abridge(others, maxNamed))
 }
 
 // fixesFor lists the fixes for a mark, with the suppressions last. There are none while a file is

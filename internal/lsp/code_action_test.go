@@ -26,6 +26,9 @@ func TestEveryOfferedFixRemovesTheDiagnostic(t *testing.T) {
 				if action.Kind != "quickfix" || len(action.Diagnostics) != 1 || action.IsPreferred != (id == "assert-not-null") {
 					t.Errorf("action: %+v", action)
 				}
+				if other := map[string]string{"main.tf": "child/main.tf", "child/main.tf": "main.tf"}[name]; id == "add-flag-variable" {
+					mustContain(t, action.Title, " "+other)
+				}
 				s.Apply(action.Edit)
 				s.expect("main.tf")
 				s.expect("child/main.tf")

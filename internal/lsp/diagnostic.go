@@ -27,58 +27,12 @@ var severities = map[diag.Severity]protocol.DiagnosticSeverity{
 	diag.Hint:    protocol.DiagnosticSeverityHint,
 }
 
-// mark is one squiggle: the findings that have one cause and one place, the gravest first.
-type mark struct {
-	path     string
-	place    protocol.Range
-	findings []rootedFinding
-}
-
-type rootedFinding struct {
-	diag.Finding
-	outcome *outcome
-}
-
-// marksIn lists the marks that outcomes put in a file, in source order.
-func marksIn(path string, outcomes []*outcome) []mark {
-	// Grouping goes by Range, so each stand-in has its place there, and is known by its key.
-	type key struct {
-		root, address, message string
-		code                   diag.Code
-		place, sink            hcl.Range
-	}
-	keyOf := func(f diag.Finding) key { return key{f.Root, f.Address, f.Message, f.Code, f.Range, f.Sink} }
-	var standIns []diag.Finding
-	originals := map[key]rootedFinding{}
-	for _, from := range outcomes {
-		for _, finding := range from.shown {
-			for _, place := range from.places(finding) {
-				if place.Filename == path {
-					standIn := finding
-					standIn.Range = place
-					standIns, originals[keyOf(standIn)] = append(standIns, standIn), rootedFinding{finding, from}
-				}
-			}
-		}
-	}
-
-	var marks []mark
-	for _, group := range workspace.GroupByCause(workspace.SortFindings(standIns)) {
-		found := mark{path: path, place: originals[keyOf(group[0])].outcome.ranges[group[0].Range]}
-		for _, standIn := range group {
-			found.findings = append(found.findings, originals[keyOf(standIn)])
-		}
-		marks = append(marks, found)
-	}
-	return marks
-}
-
 func (s *server) diagnostic(found mark, folders []string) protocol.Diagnostic {
 	lead := found.findings[0]
-	lines := []string{lead.Message, found.others(folders), lead.Advice}
+	lines := []string{lead.told, found.others(folders), lead.Advice}
 	diagnostic := protocol.Diagnostic{
 		Range:    found.place,
-		Severity: severities[lead.Severity],
+		Severity: severities[found.severity],
 		Code:     protocol.String(lead.Code),
 		Source:   protocol.NewOptional(diagnosticSource),
 	}
@@ -111,8 +65,8 @@ func (m mark) others(folders []string) string {
 	named := map[string]bool{lead.Address: true}
 	for _, other := range m.findings[1:] {
 		name := other.Address
-		if other.outcome.Root != lead.outcome.Root {
-			name += " in " + rootName(folders, other.outcome.Root)
+		if other.Root != lead.Root {
+			name += " in " + shortName(folders, other.Root)
 		}
 		if !named[name] {
 			named[name], names = true, append(names, name)
@@ -122,13 +76,6 @@ func (m mark) others(folders []string) string {
 		return ""
 	}
 	return fmt.Sprintf("The same cause also affects %s.", abridge(names, maxNamed))
-}
-
-func rootName(folders []string, id workspace.Root) string {
-	if id.Environment != "" {
-		return fmt.Sprintf("%s (%s)", shortName(folders, id.Dir), id.Environment)
-	}
-	return shortName(folders, id.Dir)
 }
 
 // abridge lists the first few names, and counts the rest.

@@ -11,7 +11,7 @@ import (
 
 	"tfknown-ls/docs/rules"
 	"tfknown-ls/internal/lsp/lsptest"
-	"tfknown-ls/internal/workspace"
+	"tfknown-ls/internal/unit"
 )
 
 func pullingClient() object {
@@ -65,6 +65,24 @@ func TestOneCauseIsToldOnce(t *testing.T) {
 	s := start(t, files{"main.tf": callerText, "child/main.tf": childText + second}, nil)
 	mustContain(t, s.expect("main.tf", "unknown-count")[0].Message, "terraform_data.optional", "terraform_data.second")
 	s.expect("child/main.tf", "unknown-count", "unknown-count")
+}
+
+func TestOneCauseDoesNotFillTheProblemsPanel(t *testing.T) {
+	child := childText
+	for i := range 8 {
+		child += fmt.Sprintf("resource \"terraform_data\" \"r%d\" {\n  count = var.name == null ? 0 : 1\n}\n", i)
+	}
+	s := start(t, files{"main.tf": callerText, "child/main.tf": child}, nil)
+	s.settle()
+	bySeverity := map[int]int{}
+	for _, diagnostics := range s.Shown() {
+		for _, diagnostic := range diagnostics {
+			bySeverity[diagnostic.Severity]++
+		}
+	}
+	if bySeverity[1] != 2 || bySeverity[4] != 8 || len(bySeverity) != 2 {
+		t.Errorf("diagnostics by severity: %v, want errors at the argument and the first count, and 8 hints", bySeverity)
+	}
 }
 
 func TestEditUpdatesAndClearsOtherFiles(t *testing.T) {
@@ -126,7 +144,7 @@ func TestEditedFileDoesNotWaitForEveryRoot(t *testing.T) {
 	s.Open(name)
 	s.expect(name, "unknown-count", "unknown-count")
 
-	s.server.locked(func() { s.server.roots[workspace.Root{Dir: s.Path("far")}].stale = true }) // and is never queued
+	s.server.locked(func() { s.server.roots[unit.Root{Dir: s.Path("far")}].stale = true }) // and is never queued
 	s.Replace(name, "max = 3", "max = 3\n")
 	s.Until("the far root's own mark to move", func() bool {
 		shown := s.Shown()[name]
@@ -257,7 +275,7 @@ func TestPullDoesNotWaitForEveryRoot(t *testing.T) {
 	s.Open("child/main.tf")
 	s.settle()
 	s.Pull("child/main.tf")
-	s.server.locked(func() { s.server.roots[workspace.Root{Dir: s.Path("b")}].stale = true }) // and is never queued
+	s.server.locked(func() { s.server.roots[unit.Root{Dir: s.Path("b")}].stale = true }) // and is never queued
 	s.SetText("child/main.tf", failingText)
 	if got := s.Pull("child/main.tf").Items; len(got) != 1 {
 		t.Errorf("pulled %+v", got)

@@ -24,8 +24,8 @@ func (s *server) explain(params *protocol.TextDocumentPositionParams) (any, erro
 		for _, found := range q.marksOn(protocol.Range{Start: params.Position, End: params.Position}) {
 			page.separate()
 			for _, finding := range found.findings {
-				page.heading(fmt.Sprintf("%s in %s (%s)", finding.Code, rootName(folders, finding.outcome.Root), finding.Severity))
-				page.paragraph("", finding.Message)
+				page.heading(fmt.Sprintf("%s in %s (%s)", finding.Code, shortName(folders, finding.Root), finding.Severity))
+				page.paragraph("", finding.told)
 				q.writeTrace(page, finding.Trace)
 			}
 			lead := found.findings[0]
@@ -40,17 +40,10 @@ func (s *server) explain(params *protocol.TextDocumentPositionParams) (any, erro
 			}
 		}
 		if len(codes) == 0 {
-			if _, err := q.describe(ctx, page, q.document.offset(params.Position, q.encoding), math.MaxInt); err != nil || len(page.blocks) == 0 {
+			if _, err := q.describe(ctx, page, q.document.offset(params.Position, q.encoding), math.MaxInt, nil); err != nil || len(page.blocks) == 0 {
 				return nil, err
 			}
 		}
 		return explanation{page.String()}, nil
-	})
-}
-
-// marksOn lists the document's marks that share a line with a range.
-func (q *inquiry) marksOn(lines protocol.Range) []mark {
-	return slices.DeleteFunc(marksIn(q.document.file.Path, q.outcomes), func(found mark) bool {
-		return found.place.End.Line < lines.Start.Line || lines.End.Line < found.place.Start.Line
 	})
 }

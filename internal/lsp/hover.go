@@ -10,7 +10,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/workspace"
 )
 
 const (
@@ -24,13 +23,17 @@ const (
 type account struct {
 	subject, text string
 	trace         []diag.Step
-	callers       []string
+	callers       []caller
 }
 
 func (s *server) hover(params *protocol.HoverParams) (any, error) {
 	return s.inquire(params.TextDocument, func(ctx context.Context, q *inquiry) (any, error) {
-		page := &markup{markdown: s.can.markdown}
-		span, err := q.describe(ctx, page, q.document.offset(params.Position, q.encoding), maxAccounts)
+		page, offset := &markup{markdown: s.can.markdown}, q.document.offset(params.Position, q.encoding)
+		var shown []rootedFinding
+		if s.startup.HoverHasDiagnostics {
+			shown = q.leadsAt(params.Position)
+		}
+		span, err := q.describe(ctx, page, offset, maxAccounts, shown)
 		if err != nil || len(page.blocks) == 0 {
 			return nil, err
 		}
@@ -38,14 +41,32 @@ func (s *server) hover(params *protocol.HoverParams) (any, error) {
 	})
 }
 
+// leadsAt lists the findings that the diagnostics at a position tell in full.
+func (q *inquiry) leadsAt(at protocol.Position) (leads []rootedFinding) {
+	offset := q.document.offset(at, q.encoding)
+	for _, found := range q.marksOn(protocol.Range{Start: at, End: at}) {
+		if q.document.offset(found.place.Start, q.encoding) <= offset && offset <= q.document.offset(found.place.End, q.encoding) {
+			leads = append(leads, found.findings[0])
+		}
+	}
+	return leads
+}
+
 // describe writes the verdict on the count or for_each at an offset, and then what is known of the
-// name there. It returns the span for which that holds.
-func (q *inquiry) describe(ctx context.Context, page *markup, offset, limit int) (hcl.Range, error) {
-	verdicts, span := q.verdictsAt(offset)
-	q.writeAccounts(page, verdicts, limit)
+// name there, without what the findings that are shown say. It returns the span for which that holds.
+func (q *inquiry) describe(ctx context.Context, page *markup, offset, limit int, shown []rootedFinding) (hcl.Range, error) {
+	told := map[diag.Step]bool{}
+	for _, finding := range shown {
+		for _, step := range finding.Trace {
+			told[step] = true
+		}
+	}
+	verdicts, span := q.verdictsAt(offset, shown)
+	q.writeAccounts(page, verdicts, limit, told)
 
 	var insights []account
-	for _, from := range q.outcomes[:min(len(q.outcomes), maxInspected)] {
+	inspected := q.outcomes[:min(len(q.outcomes), maxInspected)]
+	for _, from := range inspected {
 		found, err := q.snapshots[from].Inspect(ctx, from.Root, q.document.file.Path, offset)
 		if ctx.Err() != nil {
 			return span, ctx.Err()
@@ -53,31 +74,37 @@ func (q *inquiry) describe(ctx context.Context, page *markup, offset, limit int)
 			continue // the root's diagnostics say why it cannot be read
 		}
 		for _, insight := range found {
-			span = insight.Range
-			caller := ""
-			if insight.Root != "" {
-				caller = q.callerName(from.Root, insight.Caller)
+			next := account{subject: insight.Subject, text: insight.Text, trace: insight.Trace}
+			if span = insight.Range; insight.Root != "" {
+				next.callers = []caller{{from.Root, insight.Caller}}
 			}
-			insights = addAccount(insights, account{subject: insight.Subject, text: insight.Text, trace: insight.Trace}, caller)
+			insights = addAccount(insights, next)
 		}
 	}
-	q.writeAccounts(page, insights, limit)
+	q.writeAccounts(page, insights, limit, told)
+	if len(insights) > 0 && len(inspected) < len(q.outcomes) {
+		page.paragraph("", fmt.Sprintf("Only the nearest %d of the %d plans that use this file were asked.", len(inspected), len(q.outcomes)))
+	}
 	return span, nil
 }
 
-func (q *inquiry) verdictsAt(offset int) (accounts []account, span hcl.Range) {
+func (q *inquiry) verdictsAt(offset int, shown []rootedFinding) (accounts []account, span hcl.Range) {
 	for _, site := range q.sites() {
-		if site.Range.ContainsOffset(offset) {
-			span = site.Range
-			accounts = addAccount(accounts, account{subject: site.Argument, text: site.Detail, trace: site.Trace}, q.callerName(site.root, site.Caller))
+		if !site.Range.ContainsOffset(offset) {
+			continue
 		}
+		next := account{subject: site.Argument, text: site.Detail, trace: site.Trace, callers: []caller{site.caller}}
+		if slices.ContainsFunc(shown, func(finding rootedFinding) bool { return finding.Message == site.Detail }) {
+			next.text = cmp.Or(site.Label, "fails")
+		}
+		span, accounts = site.Range, addAccount(accounts, next)
 	}
 	return accounts, span
 }
 
 type rootedSite struct {
 	diag.Site
-	root workspace.Root
+	caller caller
 }
 
 // sites lists the document's sites, the worst verdicts first.
@@ -86,7 +113,7 @@ func (q *inquiry) sites() []rootedSite {
 	for _, from := range q.outcomes {
 		for _, site := range from.Sites {
 			if site.Range.Filename == q.document.file.Path {
-				sites = append(sites, rootedSite{site, from.Root})
+				sites = append(sites, rootedSite{site, caller{from.Root, site.Caller}})
 			}
 		}
 	}
@@ -94,43 +121,36 @@ func (q *inquiry) sites() []rootedSite {
 	return sites
 }
 
-// callerName names the root only if several read the document.
-func (q *inquiry) callerName(id workspace.Root, call string) string {
-	if len(q.outcomes) == 1 {
-		return call
-	}
-	name := rootName(q.snapshot.Options().Folders, id)
-	if call == "" {
-		return name
-	}
-	return call + " in " + name
-}
-
-// addAccount adds a caller to the account that says the same, if there is one.
-func addAccount(accounts []account, next account, caller string) []account {
-	i := slices.IndexFunc(accounts, func(known account) bool {
-		return known.subject == next.subject && known.text == next.text && slices.Equal(known.trace, next.trace)
-	})
+// addAccount gives its callers to the account that says the same, if there is one.
+func addAccount(accounts []account, next account) []account {
+	i := slices.IndexFunc(accounts, func(known account) bool { return known.subject == next.subject && known.text == next.text })
 	if i < 0 {
-		i, accounts = len(accounts), append(accounts, next)
+		return append(accounts, next)
 	}
-	if caller != "" && !slices.Contains(accounts[i].callers, caller) {
-		accounts[i].callers = append(accounts[i].callers, caller)
-	}
+	accounts[i].callers = append(accounts[i].callers, next.callers...)
 	return accounts
 }
 
-func (q *inquiry) writeAccounts(page *markup, accounts []account, limit int) {
+// writeAccounts leaves out of each trace the steps that were told, and adds its own to them.
+func (q *inquiry) writeAccounts(page *markup, accounts []account, limit int, told map[diag.Step]bool) {
 	if len(accounts) > 0 {
 		page.separate()
 	}
-	for _, told := range accounts[:min(len(accounts), limit)] {
-		title := told.subject
-		if len(told.callers) > 0 {
-			title += " for " + abridge(told.callers, maxNamed)
+	var all []caller
+	for _, next := range accounts {
+		all = append(all, next.callers...)
+	}
+	names := newCallerNames(q.snapshot.Options().Folders, all)
+	for _, next := range accounts[:min(len(accounts), limit)] {
+		title := next.subject
+		if whose := names.list(next.callers, true); len(whose) > 0 {
+			title += " for " + abridge(whose, maxNamed)
 		}
-		page.paragraph(title, told.text)
-		q.writeTrace(page, told.trace)
+		page.paragraph(title, next.text)
+		q.writeTrace(page, slices.DeleteFunc(slices.Clone(next.trace), func(step diag.Step) bool { return told[step] }))
+		for _, step := range next.trace {
+			told[step] = true
+		}
 	}
 	if len(accounts) > limit {
 		page.paragraph("", fmt.Sprintf("And %d more, for other callers.", len(accounts)-limit))

@@ -45,6 +45,18 @@ func TestHoverOnNames(t *testing.T) {
 	mustContain(t, s.Hover("child/main.tf", "name != null").Value, "**count", "**var.name")
 }
 
+func TestHoverSaysEachThingOnce(t *testing.T) {
+	const step = "it is passed to module.child as name"
+	for hasDiagnostics, want := range map[bool]int{false: 1, true: 0} {
+		s := start(t, callerAndChild(), object{"initializationOptions": object{"hoverHasDiagnostics": hasDiagnostics}})
+		s.Open("child/main.tf")
+		got := s.Hover("child/main.tf", "name != null").Value
+		if strings.Count(got, step) != want || strings.Count(got, "The plan fails") != want || !strings.Contains(got, "**count") {
+			t.Errorf("with hoverHasDiagnostics = %v:\n%s", hasDiagnostics, got)
+		}
+	}
+}
+
 func TestHoverKeepsUsersTextAsText(t *testing.T) {
 	s := start(t, files{"main.tf": "resource \"terraform_data\" \"x\" {\n  for_each = toset([\"[a](b)<i>\"])\n}\n"}, nil)
 	s.Open("main.tf")
@@ -61,7 +73,7 @@ func (s *session) labels(name string) (labels []string) {
 func TestInlayHints(t *testing.T) {
 	s := start(t, files{"main.tf": twoCallers, "child/main.tf": childText + passingText}, object{"capabilities.workspace.inlayHint.refreshSupport": true})
 	s.Open("child/main.tf")
-	if got, want := s.labels("child/main.tf"), []string{"known after apply | = 1", "= 2"}; !slices.Equal(got, want) {
+	if got, want := s.labels("child/main.tf"), []string{"known after apply for module.child | = 1 for module.named"}; !slices.Equal(got, want) {
 		t.Errorf("labels %q, want %q", got, want)
 	}
 	params := s.Document("child/main.tf")
@@ -98,7 +110,7 @@ func TestExplain(t *testing.T) {
 	}
 }
 
-func TestAnInlayHintNamesOneCallersInput(t *testing.T) {
+func TestAnInlayHintSaysWhoseInputItNames(t *testing.T) {
 	caller := func(variable string) string {
 		return "variable \"" + variable + "\" { type = number }\nmodule \"m\" {\n  source = \"../m\"\n  n = var." + variable + "\n}\n"
 	}
@@ -107,7 +119,7 @@ func TestAnInlayHintNamesOneCallersInput(t *testing.T) {
 		"m/main.tf": "variable \"n\" {}\nresource \"terraform_data\" \"a\" { count = var.n }\n",
 	}, nil)
 	s.Open("m/main.tf")
-	if got, want := s.labels("m/main.tf"), []string{"depends on the root's var.size"}; !slices.Equal(got, want) {
+	if got, want := s.labels("m/main.tf"), []string{"depends on the root's var.size for a | depends on the root's var.width for b"}; !slices.Equal(got, want) {
 		t.Errorf("labels %q, want %q", got, want)
 	}
 }

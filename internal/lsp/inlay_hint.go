@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"tfknown-ls/internal/analysis/diag"
-
 	"go.lsp.dev/protocol"
+
+	"tfknown-ls/internal/analysis/diag"
 )
 
 // maxLabels is how many callers' differing verdicts one hint shows.
@@ -21,31 +21,52 @@ func (s *server) inlayHint(params *protocol.InlayHintParams) (any, error) {
 	}
 	return s.inquire(params.TextDocument, func(_ context.Context, q *inquiry) (any, error) {
 		first, last := q.document.offset(params.Range.Start, q.encoding), q.document.offset(params.Range.End, q.encoding)
-		labels := map[int][]string{} // by the offset where the expression ends
-		// dependent has the hints that name an input already; hover names those of the other callers.
-		dependent := map[int]bool{}
+		byEnd := map[int][]rootedSite{}
 		for _, site := range q.sites() {
-			end, label := site.Expr.End.Byte, oneLine(site.Label)
-			// That one caller has no instances is noise beside another's verdict, which came first.
-			isNoise := site.Verdict == diag.Unreached && len(labels[end]) > 0
-			if site.Verdict == diag.Opaque {
-				isNoise, dependent[end] = dependent[end], true
-			}
-			if first <= end && end <= last && label != "" && !isNoise && !slices.Contains(labels[end], label) {
-				labels[end] = append(labels[end], label)
+			if end := site.Expr.End.Byte; first <= end && end <= last && site.Label != "" {
+				byEnd[end] = append(byEnd[end], site)
 			}
 		}
-		for _, end := range slices.Sorted(maps.Keys(labels)) {
-			shown := labels[end]
-			if len(shown) > maxLabels {
-				shown = append(shown[:maxLabels], "…")
-			}
+		for _, end := range slices.Sorted(maps.Keys(byEnd)) {
 			hints = append(hints, protocol.InlayHint{
 				Position:    q.document.position(end, q.encoding),
-				Label:       protocol.String(strings.Join(shown, " | ")),
+				Label:       protocol.String(oneLine(q.label(byEnd[end]))),
 				PaddingLeft: new(true),
 			})
 		}
 		return hints, nil
 	})
+}
+
+// label sums up the verdicts on one expression, given the worst first. Where callers differ, it
+// says whose each is.
+func (q *inquiry) label(sites []rootedSite) string {
+	var labels []string
+	var all []caller
+	callers := map[string][]caller{}
+	for _, site := range sites {
+		// That one caller has no instances is noise beside another's verdict.
+		if site.Verdict == diag.Unreached && sites[0].Verdict != diag.Unreached {
+			continue
+		}
+		if callers[site.Label] == nil {
+			labels = append(labels, site.Label)
+		}
+		callers[site.Label], all = append(callers[site.Label], site.caller), append(all, site.caller)
+	}
+	if len(labels) == 1 {
+		return labels[0]
+	}
+	names := newCallerNames(q.snapshot.Options().Folders, all)
+	var parts []string
+	for _, label := range labels[:min(len(labels), maxLabels)] {
+		if whose := names.list(callers[label], false); len(whose) > 0 {
+			label += " for " + abridge(whose, 1)
+		}
+		parts = append(parts, label)
+	}
+	if len(labels) > maxLabels {
+		parts = append(parts, "…")
+	}
+	return strings.Join(parts, " | ")
 }

@@ -52,7 +52,7 @@ func (s *server) initialize(params *protocol.InitializeParams) (any, error) {
 	}
 	options.Folders, options.Restricted = initialFolders(params), startup.Untrusted
 	s.snapshot = workspace.New(options)
-	s.applySettings(startup.settings)
+	s.applySettings(startup.editorSettings)
 	s.onSignal(s.chores.index, s.reindex)
 	return &protocol.InitializeResult{
 		Capabilities: serverCapabilities(s.can),

@@ -10,6 +10,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -21,19 +22,21 @@ type outcome struct {
 	shown []diag.Finding
 	held  bool
 	// steadySetup is the Setup of the last outcome that was not held.
-	steadySetup workspace.Setup
+	steadySetup unit.Setup
 	// vacated has the spots that the root's previous outcome marked and this one does not.
 	vacated map[spot]bool
 	// ranges has every span of the shown findings in the editor's terms.
 	ranges map[hcl.Range]protocol.Range
 	// ownSinks holds the files with a sink that are the user's own.
 	ownSinks map[string]bool
+	// echoes holds the findings whose sinks are marked as hints.
+	echoes map[echo]bool
 	// buffers has the open files as they were analysed.
 	buffers map[string]*source.File
 }
 
 // analyze returns nil if ctx ends.
-func (j *job) analyze(ctx context.Context, id workspace.Root) *outcome {
+func (j *job) analyze(ctx context.Context, id unit.Root) *outcome {
 	full, err := j.snapshot.Analyze(ctx, id)
 	if err != nil {
 		return nil
@@ -86,7 +89,7 @@ func newOutcome(full *workspace.Analysis, v *view) *outcome {
 
 // locate works out where the editor is to show the findings, while their files are at hand.
 func (o *outcome) locate(v *view) {
-	o.ranges, o.ownSinks = map[hcl.Range]protocol.Range{}, map[string]bool{}
+	o.ranges, o.ownSinks, o.echoes = map[hcl.Range]protocol.Range{}, map[string]bool{}, echoesAmong(o.shown)
 	for i := range o.shown {
 		finding := &o.shown[i]
 		for span := range spans(finding) {
@@ -167,7 +170,7 @@ func (s *server) setOutcome(analysed *root, next *outcome) {
 	}
 }
 
-func sameSetup(a, b workspace.Setup) bool {
+func sameSetup(a, b unit.Setup) bool {
 	return a.Reusable == b.Reusable && a.Engine == b.Engine && a.EngineFrom == b.EngineFrom &&
-		a.State == b.State && a.MissingModules == b.MissingModules && slices.Equal(a.VarFiles, b.VarFiles)
+		a.State == b.State && a.Workspace == b.Workspace && a.MissingModules == b.MissingModules && slices.Equal(a.VarFiles, b.VarFiles)
 }

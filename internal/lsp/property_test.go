@@ -13,8 +13,10 @@ import (
 	"time"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/lsp/lsptest"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -47,7 +49,7 @@ func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(fr
 func (w walk) step() {
 	name := pick(w.random, walkFiles)
 	text := pick(w.random, walkTexts)
-	if workspace.IsVariablesFile(name) {
+	if config.IsVariablesFile(name) {
 		text = pick(w.random, walkValues)
 	}
 	_, err := os.Stat(w.Path(name))
@@ -114,7 +116,7 @@ func (w walk) coldCheck() (lines []string) {
 			saved.WriteFile(dir+"/.keep", "")
 		}
 	}
-	snapshot := workspace.New(workspace.Options{Folders: []string{saved.Dir}})
+	snapshot := workspace.New(unit.Options{Folders: []string{saved.Dir}})
 	index, err := snapshot.Index(w.t.Context())
 	if err != nil {
 		w.t.Fatal(err)
@@ -125,11 +127,13 @@ func (w walk) coldCheck() (lines []string) {
 		if err != nil {
 			w.t.Fatal(err)
 		}
-		for _, finding := range result.Findings {
-			if findings = append(findings, finding); finding.Sink != finding.Range && !finding.Sink.Overlaps(finding.Range) {
-				finding.Range = finding.Sink
-				findings = append(findings, finding)
-			}
+		findings = append(findings, result.Findings...)
+	}
+	findings = workspace.MergeEnvironments(findings)
+	for _, finding := range findings {
+		if finding.Sink != finding.Range && !finding.Sink.Overlaps(finding.Range) {
+			finding.Range = finding.Sink
+			findings = append(findings, finding)
 		}
 	}
 	for _, group := range workspace.GroupByCause(workspace.SortFindings(findings)) {

@@ -10,7 +10,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/workspace"
+	"tfknown-ls/internal/config"
 )
 
 // board tracks, for each file, who has something to say of it and what the client was told.
@@ -111,7 +111,7 @@ func (s *server) isPulled(path string) bool {
 }
 
 func isTerraformFile(path string) bool {
-	return workspace.IsConfigFile(path) || workspace.IsVariablesFile(path)
+	return config.IsConfigFile(path) || config.IsVariablesFile(path)
 }
 
 func (s *server) push(latest *report) {

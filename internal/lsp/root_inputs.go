@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"go.lsp.dev/jsonrpc2"
@@ -10,7 +9,7 @@ import (
 
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
-	"tfknown-ls/internal/workspace"
+	"tfknown-ls/internal/unit"
 )
 
 type setEnvironmentParams struct {
@@ -20,8 +19,9 @@ type setEnvironmentParams struct {
 }
 
 type setStateParams struct {
-	Root  uri.URI `json:"root"`
-	State *string `json:"state"`
+	Root        uri.URI `json:"root"`
+	Environment *string `json:"environment"`
+	State       *string `json:"state"`
 }
 
 type setProviderSchemasParams struct {
@@ -30,17 +30,17 @@ type setProviderSchemasParams struct {
 }
 
 func (s *server) setEnvironment(params *setEnvironmentParams) (any, error) {
-	return nil, s.changeInputs(params.Root, func(dir string, inputs *workspace.Inputs) error {
-		if params.Environment != "" && !slices.Contains(environments(s.snapshot, dir), params.Environment) {
-			return jsonrpc2.Errorf(jsonrpc2.InvalidParams, "%s gives this root no environment %q", workspace.SettingsFile, params.Environment)
+	return nil, s.changeChoice(params.Root, func(dir string, chosen *choice) error {
+		if params.Environment != "" && !slices.Contains(environmentNames(s.snapshot, dir), params.Environment) {
+			return jsonrpc2.Errorf(jsonrpc2.InvalidParams, "this root has no environment %q", params.Environment)
 		}
-		inputs.Environment, inputs.Values = params.Environment, nil
+		chosen.environment, chosen.varFiles = params.Environment, nil
 		for _, address := range params.VarFiles {
 			path, err := requiredPath(address)
 			if err != nil {
 				return err
 			}
-			inputs.Values = append(inputs.Values, workspace.Value{File: path})
+			chosen.varFiles = append(chosen.varFiles, path)
 		}
 		return nil
 	})
@@ -48,53 +48,81 @@ func (s *server) setEnvironment(params *setEnvironmentParams) (any, error) {
 
 // setState keeps the state in memory only.
 func (s *server) setState(params *setStateParams) (any, error) {
-	return nil, s.changeInputs(params.Root, func(_ string, inputs *workspace.Inputs) (err error) {
-		if inputs.State = nil; params.State == nil {
+	return nil, s.changeChoice(params.Root, func(dir string, chosen *choice) error {
+		if params.State == nil {
+			chosen.forgetStates(params.Environment)
 			return nil
 		}
-		if inputs.State, err = config.ParseState([]byte(*params.State)); err != nil {
+		environment, err := s.environmentOfState(dir, params.Environment)
+		if err != nil {
+			return err
+		}
+		state, err := unit.ParseState([]byte(*params.State))
+		if err != nil {
 			return fmt.Errorf("the state cannot be used: %w", err)
 		}
+		if chosen.states == nil {
+			chosen.states = map[stateOwner]*config.State{}
+		}
+		chosen.states[chosen.owner(s.snapshot, unit.Root{Dir: dir, Environment: environment})] = state
 		return nil
 	})
 }
 
+// environmentOfState returns the one that the client named, or else the only one that it can mean.
+func (s *server) environmentOfState(dir string, named *string) (string, error) {
+	if named != nil {
+		if *named != "" && !slices.Contains(environmentNames(s.snapshot, dir), *named) {
+			return "", jsonrpc2.Errorf(jsonrpc2.InvalidParams, "this root has no environment %q", *named)
+		}
+		return *named, nil
+	}
+	roots := s.snapshot.RootsAt(dir)
+	if len(roots) == 1 {
+		return roots[0].Environment, nil
+	}
+	// TF_WORKSPACE, or the selected workspace, says whose state a plain `state pull` gives.
+	if loaded, err := s.snapshot.Loader().Load(unit.Root{Dir: dir}); err == nil {
+		current := loaded.Setup.Workspace
+		for _, environment := range s.snapshot.Loader().Environments(dir) {
+			if current != "" && (environment.Workspace == current || environment.Workspace == "" && environment.Name == current) {
+				return environment.Name, nil
+			}
+		}
+	}
+	if slices.Contains(roots, unit.Root{Dir: dir}) {
+		return "", nil
+	}
+	return "", jsonrpc2.NewError(jsonrpc2.InvalidParams, "this root has several environments, and a state belongs to one: name it, or pick it first")
+}
+
 func (s *server) setProviderSchemas(params *setProviderSchemasParams) (any, error) {
-	return nil, s.changeInputs(params.Root, func(dir string, _ *workspace.Inputs) error {
+	return nil, s.changeChoice(params.Root, func(_ string, chosen *choice) error {
 		if params.Schemas == nil {
-			delete(s.schemas, dir)
+			chosen.schemas = nil
 			return nil
 		}
 		catalog, err := provider.FromSchemaJSON([]byte(*params.Schemas))
 		if err != nil {
 			return fmt.Errorf("the provider schemas cannot be used: %w", err)
 		}
-		s.schemas[dir] = catalog
+		chosen.schemas = catalog
 		return nil
 	})
 }
 
-// changeInputs analyses a root again with other inputs. If the change fails, all stays as it was.
-func (s *server) changeInputs(address uri.URI, change func(dir string, inputs *workspace.Inputs) error) error {
+// changeChoice analyses a root again with other inputs. If the change fails, all stays as it was.
+func (s *server) changeChoice(address uri.URI, change func(dir string, chosen *choice) error) error {
 	dir, err := requiredPath(address)
 	if err != nil {
 		return err
 	}
-	options := s.snapshot.Options()
-	inputs := options.RootInputs[dir]
-	if err := change(dir, &inputs); err != nil {
+	chosen := s.choices[dir]
+	if err := change(dir, &chosen); err != nil {
 		return err
 	}
-	all := map[string]workspace.Inputs{}
-	maps.Copy(all, options.RootInputs)
-	// An entry, even an empty one, would make a root of a reusable module.
-	if all[dir] = inputs; inputs.Environment == "" && inputs.Values == nil && inputs.State == nil {
-		delete(all, dir)
-	}
-	options.RootInputs = all
-	s.snapshot = s.snapshot.WithOptions(options)
-	s.invalidate(func(candidate *root) bool { return candidate.Dir == dir })
-	s.statusChanged()
+	s.choices[dir] = chosen
+	s.applyChoice(dir, chosen.inputs(s.snapshot, dir))
 	return nil
 }
 

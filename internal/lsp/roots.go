@@ -8,13 +8,15 @@ import (
 	"time"
 
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
 // rootSet is what the server analyses: the roots in the index, and the folders of open files that
 // the index does not cover.
 type rootSet struct {
-	roots map[workspace.Root]*root
+	roots map[unit.Root]*root
 	// surveyor stands in for a root, to tell of mistakes in settings and of unreadable folders.
 	surveyor root
 	// hasLooseRoots means that some are there for an open file, and not because of the index.
@@ -28,7 +30,7 @@ type rootSet struct {
 
 // root is the state of one root's analysis.
 type root struct {
-	workspace.Root
+	unit.Root
 	// outcome is the last that was finished, or nil. It is out of date while the root is stale.
 	outcome *outcome
 	// stale means that the root is in the queue or running.
@@ -76,7 +78,7 @@ func (s *server) reindex() {
 func survey(v *view, index *workspace.Index) *outcome {
 	var problems []config.Problem
 	for dir, err := range index.Unreadable {
-		problems = append(problems, config.Problem{Range: workspace.StartOf(dir), Message: fmt.Sprintf("This folder cannot be searched: %v.", err)})
+		problems = append(problems, config.Problem{Range: source.StartOf(dir), Message: fmt.Sprintf("This folder cannot be searched: %v.", err)})
 	}
 	for _, settings := range index.Settings {
 		problems = append(problems, v.snapshot.SettingsProblems(settings)...)
@@ -91,7 +93,7 @@ func survey(v *view, index *workspace.Index) *outcome {
 
 // reconcile adds and drops roots to match the index and the open files.
 func (s *server) reconcile() {
-	wanted := map[workspace.Root]bool{}
+	wanted := map[unit.Root]bool{}
 	s.hasLooseRoots, s.sorted = false, false
 	if s.index != nil {
 		for _, id := range s.index.Roots() {
@@ -113,7 +115,7 @@ func (s *server) reconcile() {
 			if loose {
 				wanted[id], s.hasLooseRoots = true, true
 				s.addRoot(id).documents[path] = true
-			} else if known := s.roots[id]; known != nil && !wanted[id] && workspace.IsConfigFile(path) {
+			} else if known := s.roots[id]; known != nil && !wanted[id] && config.IsConfigFile(path) {
 				// Dropping it now keeps two folders that call each other from both giving way.
 				s.dropRoot(known)
 			}
@@ -141,7 +143,7 @@ func (s *server) needsOwnRoot(path string) bool {
 	return !slices.ContainsFunc(s.readers(path), func(reader *root) bool { return reader.Dir != dir })
 }
 
-func (s *server) addRoot(id workspace.Root) *root {
+func (s *server) addRoot(id unit.Root) *root {
 	if s.roots[id] == nil {
 		s.roots[id] = &root{Root: id, documents: map[string]bool{}}
 		s.enqueue(s.roots[id])
@@ -154,6 +156,9 @@ func (s *server) dropRoot(dropped *root) {
 	s.queue = slices.DeleteFunc(s.queue, func(queued *root) bool { return queued == dropped })
 	if job := s.running[dropped]; job != nil {
 		job.cancel()
+	}
+	if dropped.isUrgent() {
+		s.statusChanged()
 	}
 	if dropped.outcome != nil {
 		s.forget(dropped.outcome.Paths())

@@ -182,11 +182,12 @@ func (s *server) start(stale *root) {
 
 // snapshotFor adds the provider schemas that the client gave for one root.
 func (s *server) snapshotFor(dir string) *workspace.Snapshot {
-	if s.schemas[dir] == nil {
+	schemas := s.choices[dir].schemas
+	if schemas == nil {
 		return s.snapshot
 	}
 	options := s.snapshot.Options()
-	options.Schemas = append(slices.Clip(options.Schemas), s.schemas[dir])
+	options.Schemas = append(slices.Clip(options.Schemas), schemas)
 	return s.snapshot.WithOptions(options)
 }
 

@@ -18,8 +18,8 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -57,8 +57,8 @@ type server struct {
 	requests map[jsonrpc2.ID]context.CancelFunc
 
 	startup   initializationOptions
-	settings  settings
-	schemas   map[string]provider.Catalog // by root folder
+	settings  editorSettings
+	choices   map[string]choice // by root folder
 	snapshot  *workspace.Snapshot
 	documents map[string]*document
 
@@ -98,9 +98,9 @@ func newServer(stdin io.Reader, stdout, stderr io.Writer, version string) *serve
 		chores:    chores{chore(), chore(), chore(), chore(), chore()},
 		changed:   make(chan struct{}),
 		requests:  map[jsonrpc2.ID]context.CancelFunc{},
-		schemas:   map[string]provider.Catalog{},
+		choices:   map[string]choice{},
 		documents: map[string]*document{},
-		rootSet:   rootSet{roots: map[workspace.Root]*root{}, revision: 1},
+		rootSet:   rootSet{roots: map[unit.Root]*root{}, revision: 1},
 		schedule:  schedule{running: map[*root]*job{}},
 		board:     board{tellers: map[string]map[*root]bool{}, told: map[string]telling{}, untold: map[string]bool{}, due: map[string]int{}},
 		typing:    typing{typedIn: map[string]bool{}},

@@ -11,21 +11,23 @@ import (
 
 const settingsSection = "tfknown"
 
-// settings are those that can change during a session.
-type settings struct {
+// editorSettings are those that can change during a session.
+type editorSettings struct {
 	Engine     string `json:"engine"`
 	InlayHints bool   `json:"inlayHints"`
 	FirstApply bool   `json:"firstApply"`
 }
 
 type initializationOptions struct {
-	settings
+	editorSettings
 	Untrusted           bool `json:"untrusted"`
 	StatusNotifications bool `json:"statusNotifications"`
+	// HoverHasDiagnostics means that the editor shows the diagnostics under the mouse with our hover.
+	HoverHasDiagnostics bool `json:"hoverHasDiagnostics"`
 }
 
 func readInitializationOptions(raw []byte) (initializationOptions, error) {
-	options := initializationOptions{settings: settings{InlayHints: true}}
+	options := initializationOptions{editorSettings: editorSettings{InlayHints: true}}
 	if isUnset(raw) {
 		return options, nil
 	}
@@ -55,7 +57,7 @@ func (s *server) fetchSettings() {
 
 // readSection takes what the section leaves out from the initialization options.
 func (s *server) readSection(raw []byte) {
-	next := s.startup.settings
+	next := s.startup.editorSettings
 	if err := json.Unmarshal(raw, &next); err != nil {
 		s.conn.warn("The tfknown settings are ignored: %v.", err)
 		return
@@ -63,7 +65,7 @@ func (s *server) readSection(raw []byte) {
 	s.applySettings(next)
 }
 
-func (s *server) applySettings(next settings) {
+func (s *server) applySettings(next editorSettings) {
 	previous := s.settings
 	s.settings = next
 	if next.InlayHints != previous.InlayHints && s.phase == running {

@@ -2,15 +2,13 @@ package lsp
 
 import (
 	"context"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -23,17 +21,26 @@ type statusResult struct {
 }
 
 type rootStatus struct {
-	URI              uri.URI   `json:"uri"`
-	Name             string    `json:"name"`
-	Reusable         bool      `json:"reusable"`
-	Engine           string    `json:"engine"`
-	EngineSource     string    `json:"engineSource"`
-	State            string    `json:"state"`
-	Environment      string    `json:"environment"`
-	Environments     []string  `json:"environments"`
-	VarFiles         []uri.URI `json:"varFiles"`
-	SelectedVarFiles []uri.URI `json:"selectedVarFiles"`
-	MissingModules   bool      `json:"missingModules"`
+	URI              uri.URI              `json:"uri"`
+	Name             string               `json:"name"`
+	Reusable         bool                 `json:"reusable"`
+	Engine           string               `json:"engine"`
+	EngineSource     string               `json:"engineSource"`
+	State            string               `json:"state"`
+	Environment      string               `json:"environment"`
+	Environments     []string             `json:"environments"`
+	EnvironmentFiles map[string][]uri.URI `json:"environmentFiles"`
+	VarFiles         []uri.URI            `json:"varFiles"`
+	SelectedVarFiles []uri.URI            `json:"selectedVarFiles"`
+	MissingModules   bool                 `json:"missingModules"`
+	Plans            []planStatus         `json:"plans"`
+}
+
+// planStatus tells of one environment that is analysed.
+type planStatus struct {
+	Environment string `json:"environment"`
+	Workspace   string `json:"workspace"`
+	State       string `json:"state"`
 }
 
 // status says with what the roots that read a file are analysed, nearest first.
@@ -48,9 +55,8 @@ func (s *server) status(params *statusParams) (any, error) {
 			}
 			snapshot = s.snapshot
 			readers := s.readers(path)
-			// A variables file that is not yet chosen belongs to the root beside it.
-			if beside := s.roots[snapshot.RootsAt(filepath.Dir(path))[0]]; readers == nil && beside != nil && beside.outcome != nil {
-				readers = []*root{beside}
+			if readers == nil {
+				readers = s.rootsBeside(path)
 			}
 			for _, reader := range readers {
 				outcomes = append(outcomes, reader.outcome)
@@ -58,14 +64,28 @@ func (s *server) status(params *statusParams) (any, error) {
 			return true
 		})
 		result := statusResult{Roots: []rootStatus{}}
-		// The environments of one folder are next to each other, and the first speaks for them.
-		for _, from := range slices.CompactFunc(outcomes, func(a, b *outcome) bool { return a.Root.Dir == b.Root.Dir }) {
-			if from.Setup.EngineFrom != "" {
+		for _, from := range outcomes {
+			if from.Setup.EngineFrom == "" {
+				continue
+			}
+			// The environments of one folder are next to each other.
+			if last := len(result.Roots) - 1; last < 0 || result.Roots[last].URI != hostPlatform.uri(from.Root.Dir) {
 				result.Roots = append(result.Roots, describeRoot(snapshot, from.Analysis))
 			}
+			result.Roots[len(result.Roots)-1].addPlan(from.Analysis)
 		}
 		return result, err
 	}), nil
+}
+
+// rootsBeside lists the analysed roots in a file's folder. A var file that none reads is theirs to pick.
+func (s *server) rootsBeside(path string) (beside []*root) {
+	for _, id := range s.snapshot.RootsAt(filepath.Dir(path)) {
+		if found := s.roots[id]; found != nil && found.outcome != nil {
+			beside = append(beside, found)
+		}
+	}
+	return beside
 }
 
 func describeRoot(snapshot *workspace.Snapshot, analysed *workspace.Analysis) rootStatus {
@@ -73,10 +93,20 @@ func describeRoot(snapshot *workspace.Snapshot, analysed *workspace.Analysis) ro
 	status := rootStatus{
 		URI: hostPlatform.uri(dir), Name: shortName(options.Folders, dir), Reusable: setup.Reusable,
 		Engine: setup.Engine.String(), EngineSource: setup.EngineFrom, State: setup.State,
-		Environment: options.RootInputs[dir].Environment, MissingModules: setup.MissingModules > 0,
-		Environments: environments(snapshot, dir),
+		MissingModules: setup.MissingModules > 0, EnvironmentFiles: map[string][]uri.URI{},
 	}
-	for _, path := range candidateVarFiles(dir) {
+	candidates := candidateVarFiles(snapshot, dir, 0)
+	for _, environment := range environmentsOf(snapshot, dir) {
+		status.Environments = append(status.Environments, environment.Name)
+		if environment.Name == options.RootInputs[dir].Environment {
+			status.Environment = environment.Name
+		}
+		for _, file := range environment.VarFiles {
+			candidates = append(candidates, file.Path)
+			status.EnvironmentFiles[environment.Name] = append(status.EnvironmentFiles[environment.Name], hostPlatform.uri(file.Path))
+		}
+	}
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(candidates))) {
 		status.VarFiles = append(status.VarFiles, hostPlatform.uri(path))
 	}
 	for _, value := range options.RootInputs[dir].Values {
@@ -85,35 +115,29 @@ func describeRoot(snapshot *workspace.Snapshot, analysed *workspace.Analysis) ro
 	return status
 }
 
-func environments(snapshot *workspace.Snapshot, dir string) (names []string) {
-	for _, environment := range orZero(snapshot.Settings(dir).Roots[dir]).Environments {
-		names = append(names, environment.Name)
+func (r *rootStatus) addPlan(analysed *workspace.Analysis) {
+	r.Plans = append(r.Plans, planStatus{analysed.Root.Environment, analysed.Setup.Workspace, analysed.Setup.State})
+	if r.State != analysed.Setup.State {
+		r.State = "state differs by environment"
 	}
-	return names
 }
 
 // candidateVarFiles lists the variables files in and just below a root that a plan reads only when
 // told to. Those in a folder with a module of its own belong to that module.
-func candidateVarFiles(dir string) (paths []string) {
+func candidateVarFiles(snapshot *workspace.Snapshot, dir string, depth int) (paths []string) {
 	const maxDepth = 2
-	var search func(folder string, depth int)
-	search = func(folder string, depth int) {
-		entries, _ := os.ReadDir(folder) // a folder that cannot be read has no candidates
-		if depth > 0 && slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return workspace.IsConfigFile(entry.Name()) }) {
-			return
-		}
-		for _, entry := range entries {
-			name := strings.TrimSuffix(entry.Name(), ".json")
-			isAutomatic := depth == 0 && (name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars"))
-			switch path := filepath.Join(folder, entry.Name()); {
-			case entry.IsDir() && depth < maxDepth && !strings.HasPrefix(name, "."):
-				search(path, depth+1)
-			case !entry.IsDir() && workspace.IsVariablesFile(path) && !isAutomatic:
-				paths = append(paths, path)
-			}
+	if depth > 0 && slices.ContainsFunc(snapshot.Files().FileNames(dir), config.IsConfigFile) {
+		return nil
+	}
+	children, _ := snapshot.Files().List(dir) // a folder that cannot be read has no candidates
+	for _, child := range children {
+		switch path := filepath.Join(dir, child.Name); {
+		case child.IsDir && depth < maxDepth && !snapshot.Skips(path):
+			paths = append(paths, candidateVarFiles(snapshot, path, depth+1)...)
+		case !child.IsDir && config.IsVariablesFile(path) && (depth > 0 || !config.IsAutoLoaded(path)):
+			paths = append(paths, path)
 		}
 	}
-	search(dir, 0)
 	return paths
 }
 

@@ -11,6 +11,7 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -106,7 +107,7 @@ func (o *outcome) withholdNew(earlier []diag.Finding) {
 
 // isBroken reports whether a file is configuration or variables that cannot be read in full.
 func isBroken(snapshot *workspace.Snapshot, path string) bool {
-	if workspace.IsVariablesFile(path) {
+	if config.IsVariablesFile(path) {
 		file, err := snapshot.File(path)
 		if err != nil {
 			return false
@@ -114,7 +115,7 @@ func isBroken(snapshot *workspace.Snapshot, path string) bool {
 		_, problems := config.ParseValues(file)
 		return len(problems) > 0
 	}
-	if !workspace.IsConfigFile(path) {
+	if !config.IsConfigFile(path) {
 		return false
 	}
 	product := dialect.Terraform
@@ -133,7 +134,7 @@ func (j *job) holdSteady(result *outcome, earlier []diag.Finding, sites []diag.S
 	frozen := false
 	if j.previous != nil {
 		result.steadySetup = j.previous.steadySetup
-		frozen = changesVerdicts(result.steadySetup, result.Setup) || slices.ContainsFunc(broken, workspace.IsVariablesFile)
+		frozen = changesVerdicts(result.steadySetup, result.Setup) || slices.ContainsFunc(broken, config.IsVariablesFile)
 	}
 
 	for _, finding := range result.Findings {
@@ -154,7 +155,7 @@ func (j *job) holdSteady(result *outcome, earlier []diag.Finding, sites []diag.S
 	}
 }
 
-func changesVerdicts(before, after workspace.Setup) bool {
+func changesVerdicts(before, after unit.Setup) bool {
 	return before.Reusable != after.Reusable || before.Engine != after.Engine || before.State != after.State
 }
 

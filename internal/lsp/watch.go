@@ -9,6 +9,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -78,6 +79,9 @@ func (s *server) pathsBehindOpenFiles() (paths []string) {
 // and those that come while it is busy are followed at once.
 func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesParams) {
 	s.reported = append(s.reported, params.Changes...)
+	if s.indexed == 0 {
+		s.followReported() // open files do not wait for the first index
+	}
 	s.revision++
 	signal(s.chores.index)
 }
@@ -115,7 +119,7 @@ func (s *server) matters(path string, change protocol.FileChangeType) bool {
 	switch {
 	case isEdit && s.documents[path] != nil:
 		return false // the buffer counts, and closing it reads the file again
-	case isTerraformFile(path), filepath.Base(path) == workspace.SettingsFile:
+	case isTerraformFile(path), filepath.Base(path) == settings.FileName:
 		return true
 	case !isEdit && !s.snapshot.Skips(path):
 		return true // it may be a folder with modules in it
@@ -131,4 +135,5 @@ func (s *server) matters(path string, change protocol.FileChangeType) bool {
 func (s *server) reread(paths []string) {
 	s.snapshot = s.snapshot.Invalidate(paths...)
 	s.diskChanged(paths)
+	s.refitChoices()
 }

@@ -14,6 +14,7 @@ type Site struct {
 
 	Verdict Verdict
 	// Label is a few words to show beside the argument: "= 3", "known after apply", "depends on var.x".
+	// A literal that does not fail has none.
 	Label string
 	// Detail is a sentence: the value, the deciding inputs, the failure, or why there is no verdict.
 	Detail string

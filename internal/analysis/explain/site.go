@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/diag"
@@ -46,7 +47,23 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 		site.Verdict = diag.Known
 		site.Label, site.Detail = knownResults(argument.Name, assessed.Outcomes)
 	}
+	if isLiteral(argument.Expr) && site.Verdict != diag.Failing {
+		site.Label = ""
+	}
 	return site
+}
+
+// isLiteral reports whether an expression shows its own value, or its own keys.
+func isLiteral(expr hclsyntax.Expression) bool {
+	switch expr := expr.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return true
+	case *hclsyntax.TemplateExpr:
+		return expr.IsStringLiteral()
+	case *hclsyntax.ObjectConsExpr:
+		return !slices.ContainsFunc(expr.Items, func(item hclsyntax.ObjectConsItem) bool { return len(item.KeyExpr.Variables()) > 0 })
+	}
+	return false
 }
 
 func failureLabel(p *plan.Plan, f *plan.Failure) string {
