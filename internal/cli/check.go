@@ -21,6 +21,7 @@ module under PATH (default .). A file as PATH stands for the roots that use it.
 
 Examples:
   tfknown-ls check
+  tfknown-ls check --fetch
   tfknown-ls check --root envs/prod --var-file prod.tfvars
   tfknown-ls check --diff
   tfknown-ls check --format sarif > tfknown.sarif
@@ -34,7 +35,7 @@ type checkFlags struct {
 	planFlags
 	format, failOn, color   *string
 	fix, unsafeFixes, diff  bool
-	verdictsOnly            bool
+	fetch, verdictsOnly     bool
 	baseline, writeBaseline string
 	paths                   []string
 }
@@ -45,6 +46,7 @@ func (p *Process) parseCheckFlags(arguments []string) (*checkFlags, error) {
 	f.format = addChoice(flags, "format", "the `FORMAT` of the report", "text", "json", "sarif", "github")
 	f.failOn = addChoice(flags, "fail-on", "exit with 1 from this `SEVERITY` up", "error", "warning", "info", "hint", "never")
 	f.register(flags)
+	flags.BoolVar(&f.fetch, "fetch", false, "download remote modules first, as the fetch command does")
 	flags.BoolVar(&f.fix, "fix", false, "apply safe fixes until none is left")
 	flags.BoolVar(&f.unsafeFixes, "unsafe-fixes", false, "as --fix, then also the best fix that changes addresses, ordering or an interface")
 	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a diff and change nothing")
@@ -76,7 +78,7 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	}
 	defer p.collectLessOften()()
 
-	run := &checkRun{Process: p, flags: flags, progress: p.startProgress()}
+	run := &checkRun{Process: p, flags: flags, progress: p.startProgress(analysisProgress)}
 	changes, err := run.analyzeAndFix(ctx)
 	run.progress.stop()
 	if err != nil {

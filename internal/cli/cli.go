@@ -68,17 +68,19 @@ func (p *Process) Run(ctx context.Context, arguments []string) int {
 		code, err = p.serve(ctx, arguments)
 	case "check":
 		code, err = p.check(ctx, arguments)
+	case "fetch":
+		err = p.fetch(ctx, arguments)
 	case "explain":
 		err = p.explain(ctx, arguments)
 	case "version", "--version":
 		_, err = fmt.Fprintln(p.Stdout, "tfknown-ls", p.Version)
 	case "help", "-h", "--help":
-		if len(arguments) > 0 && slices.Contains([]string{"check", "explain"}, arguments[0]) {
+		if len(arguments) > 0 && slices.Contains([]string{"check", "fetch", "explain"}, arguments[0]) {
 			return p.Run(ctx, []string{arguments[0], "--help"})
 		}
 		_, err = io.WriteString(p.Stdout, usage)
 	default:
-		err = fmt.Errorf("%q is not a command; the commands are check, explain, serve, version and help", command)
+		err = fmt.Errorf("%q is not a command; the commands are check, fetch, explain, serve, version and help", command)
 	}
 	switch {
 	case errors.Is(err, pflag.ErrHelp):
@@ -94,10 +96,12 @@ func (p *Process) Run(ctx context.Context, arguments []string) int {
 }
 
 const usage = `tfknown-ls finds the count and for_each arguments that will fail a Terraform or
-OpenTofu plan, says why, and offers fixes. It needs no credentials and no network.
+OpenTofu plan, says why, and offers fixes. It needs no credentials, and only
+fetch uses the network.
 
 Usage:
   tfknown-ls check [PATH...]      check every root and module under PATH (default .)
+  tfknown-ls fetch [PATH...]      download the remote modules that they call
   tfknown-ls explain FILE:LINE    say what a plan knows about one count or for_each
   tfknown-ls explain CODE         show the page of a code, such as unknown-count
   tfknown-ls [serve] [--stdio]    run the language server over stdin and stdout

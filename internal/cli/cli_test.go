@@ -88,7 +88,7 @@ func TestProgressShowsOnlyOnLongRuns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		after := func(wait time.Duration, overwrite bool) string {
 			var stderr strings.Builder
-			shown := (&Process{Stderr: &stderr}).showProgress(time.Second, overwrite)
+			shown := (&Process{Stderr: &stderr}).showProgress(analysisProgress, time.Second, overwrite)
 			shown.total.Add(9)
 			shown.done.Add(4)
 			time.Sleep(wait)

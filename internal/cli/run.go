@@ -12,6 +12,8 @@ import (
 	"tfknown-ls/internal/workspace"
 )
 
+const analysisProgress = "Analysed %d of %d folders"
+
 // checkRun is one run of check.
 type checkRun struct {
 	*Process
@@ -40,6 +42,14 @@ func (r *checkRun) analyzeAndFix(ctx context.Context) (*changes, error) {
 	}
 	if err := r.readBaseline(); err != nil {
 		return nil, err
+	}
+	if r.flags.fetch {
+		r.progress.stop()
+		// A module that is still missing is reported as not analysed, and the rest is checked.
+		if _, err := r.fetchModules(ctx, r.scope, false); err != nil {
+			return nil, err
+		}
+		r.progress = r.startProgress(analysisProgress)
 	}
 	r.outcomes = make([]outcome, len(r.roots))
 	if err := r.analyze(ctx, nil); err != nil {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -31,16 +32,17 @@ type progress struct {
 	stop func()
 }
 
-func (p *Process) startProgress() *progress {
+// startProgress takes the format of the line, which is given done and total.
+func (p *Process) startProgress(format string) *progress {
 	if isTerminal(p.Stderr) {
-		return p.showProgress(500*time.Millisecond, true)
+		return p.showProgress(format, 500*time.Millisecond, true)
 	}
-	return p.showProgress(10*time.Second, false)
+	return p.showProgress(format, 10*time.Second, false)
 }
 
-func (p *Process) showProgress(interval time.Duration, overwrite bool) *progress {
+func (p *Process) showProgress(format string, interval time.Duration, overwrite bool) *progress {
 	quit, ended := make(chan struct{}), make(chan struct{})
-	shown := &progress{stop: func() { close(quit); <-ended }}
+	shown := &progress{stop: sync.OnceFunc(func() { close(quit); <-ended })}
 	go func() {
 		defer close(ended)
 		ticker := time.NewTicker(interval)
@@ -56,7 +58,7 @@ func (p *Process) showProgress(interval time.Duration, overwrite bool) *progress
 			}
 			line := "Looking for modules"
 			if total := shown.total.Load(); total > 0 {
-				line = fmt.Sprintf("Analysed %d of %d folders", shown.done.Load(), total)
+				line = fmt.Sprintf(format, shown.done.Load(), total)
 			}
 			if overwrite {
 				width = max(width, len(line))

@@ -28,7 +28,7 @@ func ParseManifest(raw []byte) (Manifest, error) {
 	}
 	if len(raw) > 0 {
 		if err := json.Unmarshal(raw, &file); err != nil {
-			return nil, fmt.Errorf("the list of installed modules is damaged (%w): run init again", err)
+			return nil, fmt.Errorf("the list of installed modules is damaged (%w)", err)
 		}
 	}
 	manifest := make(Manifest, len(file.Modules))

@@ -51,7 +51,7 @@ func (f *fetcher) downloadOnce(ctx context.Context, wanted modcache.Package, loc
 	if err := ctx.Err(); err != nil {
 		return modcache.Record{}, err
 	}
-	scratch, err := os.MkdirTemp(f.store.scratch(), "")
+	scratch, err := os.MkdirTemp(f.store.Scratch(), "")
 	if err != nil {
 		return modcache.Record{}, err
 	}

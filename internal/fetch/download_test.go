@@ -142,12 +142,12 @@ func TestAnInterruptionLeavesNothing(t *testing.T) {
 
 func TestWhatAKilledFetchLeftIsSweptUp(t *testing.T) {
 	b := newBench(t)
-	old, running := filepath.Join(b.store.scratch(), "old"), filepath.Join(b.store.scratch(), "running")
+	old, running := filepath.Join(b.store.Scratch(), "old"), filepath.Join(b.store.Scratch(), "running")
 	check(t, os.MkdirAll(filepath.Join(old, "package"), 0o700))
 	check(t, os.MkdirAll(running, 0o700))
 	check(t, os.Chtimes(old, time.Time{}, time.Now().Add(-2*abandonedAfter)))
 	b.fetch()
-	equal(t, "left", must(filepath.Glob(filepath.Join(b.store.scratch(), "*"))), []string{running})
+	equal(t, "left", must(filepath.Glob(filepath.Join(b.store.Scratch(), "*"))), []string{running})
 }
 
 func TestFetchesRunSideBySide(t *testing.T) {

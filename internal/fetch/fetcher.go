@@ -34,7 +34,7 @@ type Options struct {
 type Result struct {
 	// Ready counts the packages that are now in the cache, and Downloaded the downloads.
 	Ready, Downloaded int
-	// Failures are in the order of the calls.
+	// Failures are in a stable order.
 	Failures []Failure
 	// Changed has the paths that a snapshot must forget to see what was fetched.
 	Changed []string
@@ -60,10 +60,11 @@ type fetcher struct {
 	store    store
 	registry *registry
 	records  memo[string, modcache.Record]
+	// asked has the keys of the packages that fetchAll was given.
+	asked map[string]bool
 
-	// mutex guards the rest.
+	// mutex guards the rest while downloads run.
 	mutex       sync.Mutex
-	asked       map[string]bool
 	done, total int
 	result      Result
 }
@@ -88,7 +89,7 @@ func newFetcher(cache modcache.Cache, options Options) (*fetcher, error) {
 func (f *fetcher) fetchAll(ctx context.Context, wanted []modcache.Package) []string {
 	var fresh []modcache.Package
 	for _, one := range wanted {
-		if !f.asked[one.Key()] {
+		if !f.wasAskedFor(one) {
 			f.asked[one.Key()], fresh = true, append(fresh, one)
 		}
 	}
@@ -116,6 +117,8 @@ func (f *fetcher) fetchAll(ctx context.Context, wanted []modcache.Package) []str
 	}
 	return f.result.Changed[changedBefore:]
 }
+
+func (f *fetcher) wasAskedFor(one modcache.Package) bool { return f.asked[one.Key()] }
 
 func (f *fetcher) advance(done, total int) {
 	f.mutex.Lock()

@@ -23,20 +23,18 @@ const abandonedAfter = 6 * downloadTimeout
 // fetches may run side by side or be killed.
 type store struct{ modcache.Cache }
 
-func (s store) scratch() string { return filepath.Join(string(s.Cache), "downloading") }
-
 // prepare makes the cache's folders, and sweeps up after fetches that were killed.
 func (s store) prepare() error {
-	for _, dir := range []string{s.scratch(), s.Modules(), s.Index()} {
+	for _, dir := range []string{s.Scratch(), s.Modules(), s.Index()} {
 		// Private modules are for this user alone.
 		if err := os.MkdirAll(dir, 0o700); err != nil {
 			return fmt.Errorf("cannot write the cache (%w): set %s to another folder", err, modcache.Variable)
 		}
 	}
-	entries, _ := os.ReadDir(s.scratch())
+	entries, _ := os.ReadDir(s.Scratch())
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.RemoveAll(filepath.Join(s.scratch(), entry.Name()))
+			_ = os.RemoveAll(filepath.Join(s.Scratch(), entry.Name()))
 		}
 	}
 	return nil
@@ -53,7 +51,7 @@ func (s store) find(wanted modcache.Package) (modcache.Record, bool) {
 }
 
 func (s store) remember(wanted modcache.Package, record modcache.Record) error {
-	file, err := os.CreateTemp(s.scratch(), "")
+	file, err := os.CreateTemp(s.Scratch(), "")
 	if err != nil {
 		return err
 	}

@@ -44,6 +44,9 @@ type Record struct {
 // Modules is the folder that holds the files of all packages.
 func (c Cache) Modules() string { return filepath.Join(string(c), "modules") }
 
+// Scratch is the folder for downloads that are under way.
+func (c Cache) Scratch() string { return filepath.Join(string(c), "downloading") }
+
 // Index is the folder that holds all records.
 func (c Cache) Index() string { return filepath.Join(string(c), "index") }
 

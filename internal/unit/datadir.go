@@ -21,7 +21,7 @@ func (o *Options) dataFile(root string, names ...string) string {
 
 // Skips reports whether a folder holds what tools have put there.
 func (o *Options) Skips(dir string) bool {
-	return slices.Contains(skippedFolders, filepath.Base(dir)) ||
+	return slices.Contains(skippedFolders, filepath.Base(dir)) || o.IsCached(dir) || dir == o.ModuleCache.Scratch() ||
 		o.DataDir != "" && (dir == o.DataDir || strings.HasSuffix(dir, string(filepath.Separator)+o.DataDir))
 }
 

@@ -9,10 +9,11 @@ import (
 	"github.com/mattn/go-shellwords"
 
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/modcache"
 )
 
-// OptionsFromEnviron returns the options that NAME=VALUE entries set for the engine too. After an
-// error, the options still hold all that could be read.
+// OptionsFromEnviron returns the options that NAME=VALUE entries set, most for the engine too.
+// After an error, the options still hold all that could be read.
 func OptionsFromEnviron(environ []string) (Options, error) {
 	var options Options
 	values := map[string]string{}
@@ -23,6 +24,7 @@ func OptionsFromEnviron(environ []string) (Options, error) {
 			options.Ambient = append(options.Ambient, config.Assignment{Name: variable, Raw: &value})
 		}
 	}
+	options.ModuleCache = modcache.Locate(values[modcache.Variable])
 	options.Workspace = values["TF_WORKSPACE"]
 	if dir := values["TF_DATA_DIR"]; dir != "" {
 		options.DataDir = filepath.Clean(dir)

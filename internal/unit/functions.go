@@ -38,7 +38,7 @@ func (s *sources) Stat(path string) (fs.FileInfo, error) {
 }
 
 func (s *sources) mayRead(path string) bool {
-	return !s.Options.Restricted || slices.ContainsFunc(s.Options.Folders, func(folder string) bool {
+	return !s.Options.Restricted || s.Options.IsCached(filepath.Clean(path)) || slices.ContainsFunc(s.Options.Folders, func(folder string) bool {
 		return files.Within(s.Files.Physical(folder), s.Files.Physical(filepath.Clean(path)))
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/modcache"
 )
 
 // Options are the choices of the user, which outrank the settings file.
@@ -28,6 +29,8 @@ type Options struct {
 	Workspace string
 	// DataDir is where init keeps a root's modules, as TF_DATA_DIR says; empty means .terraform.
 	DataDir string
+	// ModuleCache is where fetch keeps remote modules.
+	ModuleCache modcache.Cache
 	// Ambient holds the TF_VAR_ values, which every variables file outranks.
 	Ambient []config.Assignment
 	// PlanArguments come from TF_CLI_ARGS_plan and TF_CLI_ARGS. Their paths are relative to each root.

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hashicorp/go-version"
-
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
@@ -29,7 +27,7 @@ type sources struct {
 	modules map[string]*config.Module
 	// own has the folders that the root reaches by local calls alone.
 	own map[string]bool
-	// uninstalled has the keys of the calls that init would supply.
+	// uninstalled has the keys of the calls that init or fetch would supply.
 	uninstalled map[string]bool
 }
 
@@ -42,54 +40,7 @@ func (s *sources) Callee(caller *config.Module, call *config.Block, key string) 
 		}
 		return module, nil
 	}
-	module, err := s.installed(call, key)
-	if err == nil {
-		return module, nil
-	}
-	dir, found := s.settings.Checkout(call.Source)
-	if !found && filepath.IsAbs(call.Source) {
-		dir, found = filepath.Clean(call.Source), true
-	}
-	if !found {
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		s.uninstalled[key] = true
-		return nil, err
-	}
-	if module, err = s.loadModule(dir); err != nil {
-		return nil, fmt.Errorf("the folder that stands for its source cannot be read (%w): check the path", err)
-	}
-	return module, nil
-}
-
-// installed finds a downloaded module. Its errors never quote a source, which may hold a token.
-func (s *sources) installed(call *config.Block, key string) (*config.Module, error) {
-	install := "run `" + command(s.product) + " init`"
-	manifest, err := files.Decode(s.Files, s.rootCache(), "manifest", s.Options.dataFile(s.root, "modules", "modules.json"), func(found files.Content) (config.Manifest, error) {
-		raw, err := found.Bytes(files.MaxFileSize)
-		if err != nil {
-			return nil, fmt.Errorf("the list of installed modules cannot be read: %w", err)
-		}
-		return config.ParseManifest(raw)
-	})
-	record, found := manifest[key]
-	switch {
-	case err != nil && !files.IsMissing(err):
-		return nil, err
-	case !found && call.Source == "":
-		return nil, fmt.Errorf("its source is not a constant string, and it is not installed: %s", install)
-	case !found:
-		return nil, fmt.Errorf("it is not installed: %s, or map its source to a local checkout in %s", install, settings.FileName)
-	case call.Source != "" && settings.ParseSourceAddress(call.Source) != settings.ParseSourceAddress(record.Source):
-		return nil, fmt.Errorf("its source has changed since it was installed: %s", install)
-	case !versionAllowed(call.Version, record.Version):
-		return nil, fmt.Errorf("the installed version %s does not meet %q: %s", record.Version, call.Version, install)
-	}
-	module, err := s.loadModule(files.Resolve(s.root, record.Dir))
-	if err != nil {
-		return nil, fmt.Errorf("its installed copy cannot be read (%w): %s", err, install)
-	}
-	return module, nil
+	return s.remote(call, key)
 }
 
 // rootCache is for what is made of the root's own files. It lives as long as the root's parses.
@@ -100,12 +51,6 @@ func command(product dialect.Product) string {
 		return "tofu"
 	}
 	return "terraform"
-}
-
-func versionAllowed(constraint, installed string) bool {
-	constraints, constraintErr := version.NewConstraint(constraint)
-	number, numberErr := version.NewVersion(installed)
-	return constraintErr != nil || numberErr != nil || constraints.Check(number)
 }
 
 func (s *sources) loadModule(dir string) (*config.Module, error) {
@@ -173,7 +118,7 @@ func (s *sources) loadTree(root *config.Module) []*config.Module {
 func (s *sources) Editable(path string) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if dir := filepath.Dir(path); s.modules[dir] != nil && !s.own[dir] {
+	if dir := filepath.Dir(path); s.modules[dir] != nil && !s.own[dir] || s.Options.IsCached(path) {
 		return false
 	}
 	relative, _ := filepath.Rel(s.root, path)

@@ -49,10 +49,10 @@ module_source "github.com/acme/modules?ref=v2" { path = "checkout2" }
 		"mapped":    "checkout/db read-only",
 		"pinned":    "checkout2/db read-only",
 		"absent":    "the folder ./absent cannot be read (file does not exist): check the module's source",
-		"moved":     "its source has changed since it was installed: run `terraform init`",
-		"outdated":  "the installed version 1.0.0 does not meet \"~> 2.0\": run `terraform init`",
-		"deleted":   "its installed copy cannot be read (file does not exist): run `terraform init`",
-		"remote":    "it is not installed: run `terraform init`, or map its source to a local checkout in .tfknown.hcl",
+		"moved":     "its source has changed since it was installed: run `tfknown-ls fetch` or `terraform init`",
+		"outdated":  "the installed version 1.0.0 does not meet \"~> 2.0\": run `tfknown-ls fetch` or `terraform init`",
+		"deleted":   "its installed copy cannot be read (file does not exist): run `tfknown-ls fetch` or `terraform init`",
+		"remote":    "it is not installed: run `tfknown-ls fetch` or `terraform init`",
 	} {
 		switch module, err := target.Sources.Callee(target.Module, target.Module.ByAddress["module."+name], name); {
 		case err != nil:

@@ -13,6 +13,7 @@ import (
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/modcache"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/source"
 )
@@ -37,6 +38,10 @@ type Loader struct {
 	Files   files.View
 	Options *Options
 	Cache   *Cache
+	// Installs, if set, lets other roots' copies of remote modules stand in.
+	Installs *Installs
+	// Wanted, if set, is told each package that is looked for in the module cache, by any goroutine.
+	Wanted func(modcache.Package)
 }
 
 // Settings returns the nearest settings file in or above a folder.
@@ -73,7 +78,7 @@ type Setup struct {
 	VarFiles []string
 	// Workspace is empty when it is out of sight.
 	Workspace string
-	// MissingModules counts the calls that init would supply.
+	// MissingModules counts the calls that init or fetch would supply.
 	MissingModules int
 }
 

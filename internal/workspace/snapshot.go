@@ -27,6 +27,8 @@ type Snapshot struct {
 	view files.View
 	// cache is shared by all the snapshots that descend from one call of New.
 	cache *unit.Cache
+	// installs belongs to disk.
+	installs *unit.Installs
 	// indexExcluded makes the index cover what the settings exclude too.
 	indexExcluded bool
 
@@ -41,7 +43,7 @@ type Snapshot struct {
 // New returns a snapshot of the disk. It reads nothing yet.
 func New(options unit.Options) *Snapshot {
 	disk := files.NewDisk()
-	return &Snapshot{options: options, disk: disk, view: files.NewView(disk), cache: unit.NewCache()}
+	return &Snapshot{options: options, disk: disk, view: files.NewView(disk), cache: unit.NewCache(), installs: unit.NewInstalls(disk)}
 }
 
 // Options returns the options in force. The caller must not change their slices and maps.
@@ -52,12 +54,12 @@ func (s *Snapshot) Files() files.View { return s.view }
 
 // Loader loads units from the snapshot.
 func (s *Snapshot) Loader() unit.Loader {
-	return unit.Loader{Files: s.view, Options: &s.options, Cache: s.cache}
+	return unit.Loader{Files: s.view, Options: &s.options, Cache: s.cache, Installs: s.installs}
 }
 
 // WithOptions returns the same files under other options.
 func (s *Snapshot) WithOptions(options unit.Options) *Snapshot {
-	return &Snapshot{options: options, disk: s.disk, view: s.view, cache: s.cache}
+	return &Snapshot{options: options, disk: s.disk, view: s.view, cache: s.cache, installs: s.installs}
 }
 
 // WithBuffer lays the text of an open document over the disk. The file need not exist there.
@@ -128,7 +130,7 @@ func (s *Snapshot) Invalidate(paths ...string) *Snapshot {
 		}
 		next.disk = s.disk.Without(spellings)
 	}
-	next.view = s.view.Over(next.disk)
+	next.view, next.installs = s.view.Over(next.disk), unit.NewInstalls(next.disk)
 	return next
 }
 
