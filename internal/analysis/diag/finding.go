@@ -32,6 +32,8 @@ type Finding struct {
 	Hops []Hop
 	// NewEnvironment means that the next plan passes, thanks to the state in sight.
 	NewEnvironment bool
+	// NewSince names the base revision if the change since then brings the failure about.
+	NewSince string
 	// Fixes is empty until package fix has proven some.
 	Fixes []Fix
 }

@@ -182,9 +182,9 @@ func (s *scope) pickOpaque(collection, key *value.Value, at value.Located) *valu
 	}
 	if input != nil {
 		part := s.valueOf(input)
-		return part.WithMarks(collection.Marks).WithTrail(part.Trail.Concat(collection.Trail))
+		return s.denoting(part.WithMarks(collection.Marks).WithTrail(part.Trail.Concat(collection.Trail)), "part", collection, key)
 	}
-	return value.NewOpaque(view.Type(), key.Inputs).Within(collection)
+	return s.denoting(value.NewOpaque(view.Type(), key.Inputs).Within(collection), "part", collection, key)
 }
 
 // pickAny indexes a Composite by an opaque key.

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/prior"
@@ -40,7 +41,7 @@ func (o *object) compare(name string, old *prior.Object) *fate {
 			return nil
 		case attribute.Unset == provider.Defaulted:
 			given = value.Of(attribute.Default)
-		case attribute.Computed:
+		case attribute.Computed || attribute.Unset == provider.Filled && o.Base != nil:
 			return nil
 		default:
 			given = untypedNull
@@ -52,24 +53,46 @@ func (o *object) compare(name string, old *prior.Object) *fate {
 		return o.changed(effect, old, survey.Unknown.Trail, "its "+name+" is unknown", "")
 	case survey.Unsure != nil:
 		return &fate{action: undecided, prior: old, cause: survey.Unsure}
-	case attribute != nil && attribute.Rewritten || old.Compare(given, old.Argument(name), o.schema.Likeness(name)) == prior.Same:
-		return nil
-	case effect == alter:
-		return o.changed(effect, old, nil, "its "+name+" differs from the state", "the provider may see no difference in "+name)
 	}
-	return o.changed(effect, old, nil, "its "+name+" differs from the state", "")
+	return o.differing(name, old.Compare(o.asSet(name, given), old.Argument(name), o.schema.Likeness(name)), old)
+}
+
+// differing returns the fate that the comparison of an argument calls for, or nil.
+func (o *object) differing(name string, comparison prior.Comparison, old *prior.Object) *fate {
+	attribute, effect := o.schema.Attribute(name), o.effectOf(name)
+	rewritten := attribute != nil && attribute.Rewritten
+	because, doubt := "its "+name+" differs from "+o.priorName(), ""
+	switch {
+	case comparison == prior.Same || rewritten && o.Base == nil:
+		return nil
+	case comparison == prior.Undecided:
+		because, doubt = "its "+name+" may differ from "+o.priorName(), "whether "+name+" of "+o.address()+" changes rests on values that are out of sight"
+	case old.Ignores(name):
+		doubt = o.priorName() + " ignores changes to " + name + ", so the object may have the new value already"
+	case effect == alter || rewritten:
+		doubt = "the provider may see no difference in " + name
+	}
+	step := o.changeStep(effect, because, doubt)
+	if o.Base != nil {
+		step.Note.Edit = func() (hcl.Range, bool) { return o.editBehindArgument(name) }
+	}
+	return &fate{action: effect, prior: old, cause: value.NewUnknown(cty.DynamicVal, value.Begin(step))}
 }
 
 // kept returns an attribute that the plan takes from the state, or nil.
 func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
-	if o.block.Kind != config.Managed || o.State == nil {
+	if o.block.Kind != config.Managed || o.State == nil && o.Base == nil {
 		return nil
 	}
 	f := o.decideFate()
+	at := slot{name, name, attribute}
+	if f.action == create && !certain(f.cause) && (o.ignores(name) || o.ignoresPart(name)) {
+		return o.filled(at) // it may exist, and then keeps what it has
+	}
 	if f.prior == nil || f.action == replace {
 		return nil
 	}
-	at, given := slot{name, name, attribute}, o.set(name)
+	given := o.set(name)
 	if f.action != keep && f.action != undecided && o.ignoresPart(name) && given != nil {
 		return o.planned(at, o.unignored(name, f.prior))
 	}
@@ -89,6 +112,8 @@ func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
 	switch {
 	case stored == nil:
 		return o.filled(at)
+	case o.ignores(name) && f.prior.Sensitive(name):
+		return o.mark(stored, value.Sensitive, value.Span(o.block.Header), "the state marks "+o.block.Address+"."+name+" as sensitive")
 	case stored.IsNull():
 		return stored.Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+name))
 	}

@@ -24,12 +24,24 @@ type declaredInstance struct{ in *Instance }
 func (d declaredInstance) Declarations() *config.Module { return d.in.Node.Module }
 
 func (d declaredInstance) Expand(block *config.Block) prior.Expansion {
+	if d.in.applied {
+		d.in.budget = maxSiteSteps
+	}
 	return declaredBlock{d.in.expand(block)}
 }
 
 type declaredBlock struct{ x *expansion }
 
-func (b declaredBlock) Repetition() *value.Value { return b.x.existence }
+func (b declaredBlock) Repetition() *value.Value { return b.x.unlisted() }
+
+func (b declaredBlock) Len() int { return len(b.x.each) }
+
+func (b declaredBlock) Index(i int) (string, bool) {
+	r := b.x.each[i]
+	return r.index(), r != nil && r.key.Is(value.Private)
+}
+
+func (b declaredBlock) Resource(i int) prior.Resource { return appliedResource{b.x.object(i)} }
 
 func (b declaredBlock) Position(index string) (int, bool) {
 	if b.x.positions == nil {

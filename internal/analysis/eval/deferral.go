@@ -24,7 +24,7 @@ func (o *object) unread(at slot) *value.Value {
 		if input := v.Self(); input != nil {
 			input.Arguments = input.Arguments.Union(o.fate.readWith)
 		}
-		return v
+		return o.denoting(v, o.block.Type+"."+at.path, o.fate.arguments)
 	}
 	cause := o.deferral()
 	if cause == nil {
@@ -52,7 +52,8 @@ func (o *object) deferral() *value.Value {
 	}
 	o.fate = &fate{cause: value.NewUnsure(cycleGap(o.block.Header))}
 	var arguments []*value.Value
-	for _, name := range ArgumentNames(o.block.Body) {
+	names := ArgumentNames(o.block.Body)
+	for _, name := range names {
 		arguments = append(arguments, o.received(name))
 	}
 	header := value.Span(o.block.Header)
@@ -62,10 +63,10 @@ func (o *object) deferral() *value.Value {
 	if survey.Unknown != nil || survey.Suspect != nil || survey.Unsure != nil {
 		cause = orUnknown(survey, value.NewOpaque(cty.DynamicPseudoType, nil), step)
 	}
-	if !certain(cause) && o.block.Kind == config.Data {
+	if !certain(cause) && o.block.Kind == config.Data && !o.applied {
 		cause = graver(cause, o.made.waits())
 	}
-	o.fate = &fate{cause: cause, readWith: survey.Inputs.WithArguments().Only(value.Variable)}
+	o.fate = &fate{cause: cause, arguments: value.NewKeyed(value.Object, names, arguments), readWith: survey.Inputs.WithArguments().Only(value.Variable)}
 	return cause
 }
 

@@ -13,8 +13,9 @@ import (
 // Scenario is the set of assumptions that one evaluation runs under.
 type Scenario struct {
 	Engine dialect.Engine
-	// State is nil when nothing exists yet.
+	// State or Base says what exists. With neither, nothing does.
 	State *config.State
+	Base  *Base
 	// OpenVariables makes a root variable's default one possibility among others.
 	OpenVariables bool
 	// Defaults supposes that nothing out of sight sets a variable.
@@ -40,6 +41,10 @@ type Evaluator struct {
 	prior     prior.Prior
 	groups    *prior.Groups
 	inventory *prior.Inventory
+	base      *Evaluator
+
+	// applied makes this the evaluation of a base, in which every object exists and nothing is pending.
+	applied bool
 
 	// validating makes everything from outside a module unknown, as in the pass before a plan.
 	validating bool

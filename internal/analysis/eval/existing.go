@@ -1,6 +1,8 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/prior"
@@ -13,18 +15,47 @@ func (e *Evaluator) existing() *prior.Inventory {
 	if e.inventory != nil {
 		return e.inventory
 	}
-	if wider := e.root.wider; wider != nil {
+	wider := e.root.wider
+	if wider != nil {
 		wider.existing()
-		e.prior, e.groups = wider.prior, wider.groups
-	} else {
+		e.groups = wider.groups
+	}
+	switch {
+	case e.Base != nil && e.before() != nil:
+		e.prior = prior.FromBase(e.before().configuration())
+	case wider != nil:
+		e.prior = wider.prior
+	case e.State != nil:
+		e.prior = prior.FromState(e.State)
+	default:
 		e.prior = prior.Nothing{}
-		if e.State != nil {
-			e.prior = prior.FromState(e.State)
-		}
+	}
+	if e.groups == nil {
 		e.groups = prior.NewGroups(e.prior.Resources(), declaredModule{e.world.Root})
 	}
 	e.inventory = prior.NewInventory(e.prior, e.groups, e.configuration())
 	return e.inventory
+}
+
+// find returns the object that exists at this one's address, or nil and whether one may exist all the same.
+func (o *object) find() (*prior.Object, bool) {
+	var repetitions []*value.Value
+	for x := o.made; ; x = x.in.Parent.expand(x.in.Node.Call) {
+		if repetition := x.unlisted(); repetition != nil {
+			repetitions = slices.Insert(repetitions, 0, repetition)
+		}
+		if x.in.Existence() == nil {
+			return o.existing().Find(o.path(), repetitions)
+		}
+	}
+}
+
+// unlisted is nil if the block's instances can be listed, and otherwise the value that decides them.
+func (x *expansion) unlisted() *value.Value {
+	if x.existence == nil || x.existence.Kind == value.Unsure {
+		return x.existence
+	}
+	return x.outcome.Value
 }
 
 // destroyed returns the cause if the plan destroys an instance of a resource: in one module
@@ -34,21 +65,26 @@ func (e *Evaluator) destroyed(v vertex, in *Instance) *value.Value {
 	if in != nil {
 		module = in.path()
 	}
-	if e.existing().Destroyed(append(module, prior.Step{Name: block.Address}), in == nil) == nil {
-		return nil
-	}
-	return destruction(Qualify(v.node.Address(), block.Address), value.Span(block.Header))
+	old := e.existing().Destroyed(append(module, prior.Step{Name: block.Address}), in == nil)
+	return e.destruction(old, Qualify(v.node.Address(), block.Address), block)
 }
 
 // destroyedUnder returns the cause if the plan destroys anything in a module or below it.
 func (e *Evaluator) destroyedUnder(node *Node) *value.Value {
-	if e.existing().DestroyedUnder(node.path()) == nil {
-		return nil
-	}
-	return destruction("a resource in "+node.Address(), value.Span(node.Call.Header))
+	return e.destruction(e.existing().DestroyedUnder(node.path()), "a resource in "+node.Address(), node.Call)
 }
 
-func destruction(name string, at value.Located) *value.Value {
+// destruction is the cause that the loss of an object is, or nil without one.
+func (e *Evaluator) destruction(old *prior.Object, name string, at *config.Block) *value.Value {
+	if old == nil {
+		return nil
+	}
 	note := &value.Note{Text: "this plan destroys an instance of " + name + " that is in the state"}
-	return value.NewUnknown(cty.DynamicVal, value.Begin(value.Step{Kind: value.Changed, At: at, Name: name, Note: note}))
+	if e.Base != nil {
+		note.Text = "this plan destroys an instance of " + old.Address.Block().String() + " that " + e.Base.Name + " declares"
+	}
+	if !old.Certain() {
+		note.Doubt = "which instances " + e.priorName() + " gives " + old.Address.Block().String() + " cannot be told"
+	}
+	return value.NewUnknown(cty.DynamicVal, value.Begin(value.Step{Kind: value.Changed, At: value.Span(at.Header), Name: name, Note: note}))
 }

@@ -21,6 +21,8 @@ type scope struct {
 	notNull []hcl.Traversal
 	// template is the call that renders this template, in which only symbols can be referred to.
 	template hclsyntax.Expression
+	// operands collects those of the term that is being made, or is nil.
+	operands *[]*value.Value
 }
 
 type symbol struct {
@@ -41,7 +43,12 @@ func (s *scope) eval(expr hclsyntax.Expression) *value.Value {
 		return value.NewUnsure(gap)
 	}
 	s.depth++
-	v := s.dispatch(expr)
+	var v *value.Value
+	if s.compared() {
+		v = s.dispatchWithTerm(expr)
+	} else {
+		v = s.dispatch(expr)
+	}
 	s.depth--
 	return v
 }

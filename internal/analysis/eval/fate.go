@@ -29,8 +29,9 @@ type fate struct {
 	// cause is nil if nothing is pending. It is Unsure if undecided, and otherwise Unknown.
 	cause *value.Value
 	prior *prior.Object
-	// readWith has the variables in a data source's arguments.
-	readWith value.Inputs
+	// arguments are those of a data source, and readWith has the variables in them.
+	arguments *value.Value
+	readWith  value.Inputs
 }
 
 func (o *object) decideFate() *fate {
@@ -42,12 +43,15 @@ func (o *object) decideFate() *fate {
 }
 
 func (o *object) findFate() *fate {
-	old := o.existing().Find(o.path())
+	if o.applied {
+		return &fate{action: keep}
+	}
+	old, perhaps := o.find()
 	switch {
 	case old == nil && o.isImported():
 		return o.importedFate()
 	case old == nil:
-		return &fate{action: create, cause: value.NewUnknown(cty.DynamicVal, value.Begin(o.creation()))}
+		return &fate{action: create, cause: value.NewUnknown(cty.DynamicVal, value.Begin(o.creation(perhaps)))}
 	case old.Tainted:
 		return o.changed(replace, old, nil, "it is tainted", "")
 	}
@@ -74,10 +78,14 @@ func (o *object) findFate() *fate {
 }
 
 func (o *object) changed(act action, old *prior.Object, trail *value.Trail, because, doubt string) *fate {
+	return &fate{action: act, prior: old, cause: value.NewUnknown(cty.DynamicVal, trail.Then(o.changeStep(act, because, doubt)))}
+}
+
+func (o *object) changeStep(act action, because, doubt string) value.Step {
 	verb := map[action]string{update: " is updated", alter: " is updated or replaced", replace: " is replaced"}[act]
 	step := o.noted(value.Changed, value.Span(o.block.Header), o.address(), o.address()+verb+" by this plan, because "+because)
 	step.Note.Doubt = doubt
-	return &fate{action: act, prior: old, cause: value.NewUnknown(cty.DynamicVal, trail.Then(step))}
+	return step
 }
 
 // triggered returns the fate that an entry of replace_triggered_by calls for, or nil.
@@ -112,7 +120,7 @@ func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *fat
 			switch unknown := value.Examine(v).Unknown; {
 			case unknown != nil:
 				trail = unknown.Trail
-			case v.Traits()&value.Unsettled != 0 || f.prior.Compare(v, stored, like) == prior.Same:
+			case v.Traits()&value.Unsettled != 0 || f.prior.Compare(v, stored, like) != prior.Different:
 				continue
 			}
 		}

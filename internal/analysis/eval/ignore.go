@@ -89,6 +89,9 @@ func partOf(stored *value.Value, key cty.Value) *value.Value {
 	if stored == nil || stored.IsNull() {
 		return nil
 	}
+	if stored.Kind != value.Known && stored.Kind != value.Composite {
+		return value.NewOpaque(cty.DynamicPseudoType, stored.Inputs)
+	}
 	return pickKnown(stored, key)
 }
 

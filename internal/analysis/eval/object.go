@@ -164,7 +164,7 @@ func (o *object) planned(at slot, given *value.Value) *value.Value {
 		case a.Nested != nil && (v.Kind == value.Known || v.Kind == value.Composite || v.Kind == value.Open):
 			return o.nested(at, v)
 		case a.Rewritten && v.Traits()&value.Unsettled == 0:
-			return o.filled(at).After(v)
+			return o.denoting(o.filled(at), "rewritten", v).After(v)
 		}
 		return o.viaProvider(o.convert(v, conversion{to: at.ty(), result: at.ty(), step: o.typeStep(at)}).AsUnsure())
 	})

@@ -12,10 +12,22 @@ import (
 )
 
 // creation is the step at which the plan creates an object, perhaps only because its address changed.
-func (o *object) creation() value.Step {
+// With perhaps, it may exist already.
+func (o *object) creation(perhaps bool) value.Step {
 	step := o.step(value.Created, Declaration{o.block}, o.address())
+	if perhaps {
+		step.Note = &value.Note{
+			Text:  o.address() + " may be new or replaced since " + o.priorName(),
+			Doubt: "what " + o.priorName() + " declares at this address cannot be worked out, as after a change of a module's version",
+			Edit:  o.editBehindCreation,
+		}
+		return step
+	}
 	former := o.former()
 	if former == nil {
+		if o.Base != nil {
+			step.Note = &value.Note{Text: o.address() + " is new since " + o.Base.Name + ", so it is created only during apply", Edit: o.editBehindCreation}
+		}
 		return step
 	}
 	address := former.Address.String()
@@ -24,8 +36,11 @@ func (o *object) creation() value.Step {
 	}
 	step.Kind, step.Module = value.Readdressed, o.Node.ancestor(len(former.Module)).Key
 	step.Note = &value.Note{
-		Text:  fmt.Sprintf("the state has this object as %s; its address changed, so the plan creates %s anew", address, o.address()),
+		Text:  fmt.Sprintf("%s has this object as %s; its address changed, so the plan creates %s anew", o.priorName(), address, o.address()),
 		Moves: sync.OnceValue(func() []value.Move { return o.movesWith(former) }),
+	}
+	if o.Base != nil {
+		step.Note.Edit = o.editBehindCreation
 	}
 	return step
 }
@@ -55,7 +70,7 @@ func (o *object) movesWith(own *prior.Former) []value.Move {
 	for _, in := range o.Instances(o.Node) {
 		x := in.expand(o.block)
 		for i := range x.each {
-			if o.existing().Find(x.object(i).path()) != nil {
+			if old, perhaps := x.object(i).find(); old != nil || perhaps {
 				continue
 			}
 			if searched++; searched > maxMoves {

@@ -51,7 +51,7 @@ func (in *Instance) rootVariable(variable *config.Variable) *value.Value {
 	assignment, assigned := in.world.values[variable.Name]
 	switch {
 	case assignment.Unseen && !in.Defaults:
-		return in.valueOf(in.world.VariableInput(variable))
+		return in.unseen(variable)
 	case assigned && assignment.Raw != nil:
 		return in.accept(variable, in.fromCommandLine(variable, *assignment.Raw))
 	case assigned && assignment.Expr != nil:
@@ -63,6 +63,18 @@ func (in *Instance) rootVariable(variable *config.Variable) *value.Value {
 	input := in.world.VariableInput(variable)
 	if variable.Default != nil && !in.OpenVariables && in.binding(input) == nil {
 		return in.defaultOf(variable)
+	}
+	return in.unseen(variable)
+}
+
+// unseen is a root variable that something out of sight may set. It may differ from the base's if
+// the value that it otherwise takes does.
+func (in *Instance) unseen(variable *config.Variable) *value.Value {
+	input := in.world.VariableInput(variable)
+	if in.compared() {
+		if fallback := in.world.fallback(variable.Name); fallback.Type() != cty.NilType {
+			return in.denoting(in.valueOf(input), input, value.Of(fallback))
+		}
 	}
 	return in.valueOf(input)
 }

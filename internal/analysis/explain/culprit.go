@@ -62,7 +62,9 @@ func whyUnknown(p *plan.Plan, steps []value.Step, hypothetical bool) (culprit, r
 	switch {
 	case origin.Kind == value.Changed:
 		event = "this plan changes"
-	case p.RemoteState && p.State == nil || hypothetical:
+	case p.BaseIsApplied() && origin.Note != nil && origin.Note.Doubt != "":
+		event = "this plan may create or replace"
+	case p.RemoteState && p.State == nil && !p.BaseIsApplied() || hypothetical:
 		event = "a first plan creates"
 	}
 	if origin.Kind == value.Readdressed {

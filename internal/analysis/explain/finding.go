@@ -14,7 +14,7 @@ import (
 
 // Finding tells a failure.
 func Finding(p *plan.Plan, f *plan.Failure) diag.Finding {
-	return diag.Finding{
+	finding := diag.Finding{
 		Code:     f.Site.Demand.Codes[f.Problem],
 		Severity: p.Severity(f),
 		Message:  message(p, f), Advice: advice(p, f),
@@ -22,6 +22,10 @@ func Finding(p *plan.Plan, f *plan.Failure) diag.Finding {
 		Sink: f.Sink, Range: blame(p, f), Site: f.Site.Argument.Range(),
 		Trace: trace(p, f), Hops: hops(p, f.Steps), Calls: plan.CallsTo(f.Site.Node), NewEnvironment: f.NewEnvironment,
 	}
+	if f.New {
+		finding.NewSince = p.Base.Name()
+	}
+	return finding
 }
 
 // brief cuts the outer module calls from a long address, which a finding has in full.

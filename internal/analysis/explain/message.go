@@ -22,6 +22,9 @@ func message(p *plan.Plan, f *plan.Failure) string {
 			doubts = append(doubts, step.Note.Doubt)
 		}
 	}
+	if f.New && p.BaseIsApplied() && len(doubts) == 0 {
+		text += " This is new since " + p.Base.Name() + "."
+	}
 	if len(doubts) > 0 {
 		text += " This is not certain: " + strings.Join(doubts, "; ") + "."
 	}
@@ -53,6 +56,8 @@ func circumstances(p *plan.Plan, f *plan.Failure) string {
 		text += " if " + brief(remote.Name) + " is not yet in the remote state"
 	case f.HiddenBy != "":
 		text += " here too, once " + f.HiddenBy + " is mended"
+	case p.FailsAtBase(f):
+		text += " if it does for " + p.Base.Name() + ", as the change is not the cause"
 	}
 	if f.Defaults {
 		text += " with the variables' defaults"

@@ -17,6 +17,13 @@ func trace(p *plan.Plan, f *plan.Failure) []diag.Step {
 	for _, c := range f.Conditions {
 		steps = append(steps, diag.Step{Range: c.Input.Range, Message: "suppose that " + clause(c)})
 	}
+	for _, step := range f.Steps {
+		if step.Note != nil && step.Note.Edit != nil {
+			if at, found := step.Note.Edit(); found && !sameLine(at, step.At.Range()) {
+				steps = append(steps, diag.Step{Range: at, Message: "this line is new or changed since " + p.Base.Name()})
+			}
+		}
+	}
 	steps = append(steps, narrate(p, f.Problem, f.Steps)...)
 	end := f.Site.Argument.Name + " " + complaint(f)
 	if f.Problem == eval.Unknown {

@@ -31,6 +31,8 @@ type Failure struct {
 	Early bool
 	// HiddenBy is the failure that the plan stops at first, if any.
 	HiddenBy string
+	// New means that there is a base revision, whose plan does not fail so.
+	New bool
 }
 
 // NewFailure is the failure that an outcome is in one module instance.
@@ -68,14 +70,22 @@ func (p *Plan) Severity(f *Failure) diag.Severity {
 		return diag.Warning
 	case (f.NewEnvironment || p.MayExistRemotely(f) != nil) && !p.FirstApply:
 		return diag.Warning
+	case p.FailsAtBase(f):
+		return diag.Warning
 	}
 	return diag.Error
+}
+
+// FailsAtBase reports whether a failure rests on what the base has applied, and the base's own plan
+// would fail so too. The change is not to blame, and the objects may be otherwise than the base says.
+func (p *Plan) FailsAtBase(f *Failure) bool {
+	return p.BaseIsApplied() && !f.New && f.Step(value.Created, value.Readdressed, value.Changed, value.Unset) != nil
 }
 
 // MayExistRemotely returns the step at which a failure takes a resource to be new, if a state out
 // of sight may have it.
 func (p *Plan) MayExistRemotely(f *Failure) *value.Step {
-	if !p.RemoteState || p.State != nil {
+	if !p.RemoteState || p.State != nil || p.BaseIsApplied() {
 		return nil
 	}
 	return f.Step(value.Created, value.Unset)

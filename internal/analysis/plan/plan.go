@@ -5,6 +5,7 @@ package plan
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -22,6 +23,8 @@ type Plan struct {
 	Next *eval.Evaluator
 	// variants holds the evaluations that differ from Next in one respect, made when first needed.
 	variants map[Variant]*eval.Evaluator
+	// base is nil unless the base revision says what exists.
+	base *eval.Base
 }
 
 // Variant is a plan that differs from the next one.
@@ -35,11 +38,26 @@ type Variant struct {
 func New(ctx context.Context, target *Target) *Plan {
 	p := &Plan{
 		Target:   target,
-		World:    eval.NewWorld(ctx, target.Module, target.Sources, target.Providers, target.Values, target.Workspace),
+		World:    target.newWorld(ctx),
 		variants: map[Variant]*eval.Evaluator{},
+	}
+	if target.BaseIsApplied() {
+		p.base = &eval.Base{
+			Name: target.Base.Name(), OpenVariables: func() bool { return target.Base.Target().HiddenInputs },
+			World: sync.OnceValue(func() *eval.World {
+				if before := target.Base.Target(); before != nil {
+					return before.newWorld(ctx).Beside(p.World)
+				}
+				return nil
+			}),
+		}
 	}
 	p.Next = p.Evaluator(Variant{Engine: target.Engine})
 	return p
+}
+
+func (t *Target) newWorld(ctx context.Context) *eval.World {
+	return eval.NewWorld(ctx, t.Module, t.Sources, t.Providers, t.Values, t.Workspace)
 }
 
 // Evaluator returns the evaluation of a variant.
@@ -47,7 +65,7 @@ func (p *Plan) Evaluator(v Variant) *eval.Evaluator {
 	if p.variants[v] == nil {
 		scenario := eval.Scenario{Engine: v.Engine, OpenVariables: (p.Reusable || p.HiddenInputs) && !v.Defaults, Defaults: v.Defaults}
 		if !v.Stateless {
-			scenario.State = p.State
+			scenario.State, scenario.Base = p.State, p.base
 		}
 		p.variants[v] = p.World.Evaluate(scenario)
 	}

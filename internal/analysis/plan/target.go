@@ -30,11 +30,28 @@ type Target struct {
 	// FirstApply makes errors of what fails when nothing exists yet.
 	FirstApply bool
 
+	// Base is nil without a base revision.
+	Base Base
+
 	// NullableInputs turns the nullable-input hint on.
 	NullableInputs bool
 
 	Providers provider.Catalog
 	Sources   Sources
+}
+
+// Base is the revision that a change starts from.
+type Base interface {
+	// Name is how messages refer to it, such as origin/main.
+	Name() string
+	// Target returns the root as that revision has it, or nil if it has no such root. It is asked
+	// only when needed.
+	Target() *Target
+}
+
+// BaseIsApplied reports whether the base says what exists: a state is out of sight, and nothing outranks it.
+func (t *Target) BaseIsApplied() bool {
+	return t.Base != nil && t.RemoteState && t.State == nil && !t.FirstApply
 }
 
 // Sources is the analyser's only way to the outside: one consistent view of the files.

@@ -46,6 +46,9 @@ func (a Address) Block() Address {
 
 // resourceType is the first word of the last step.
 func (a Address) resourceType() string {
+	if len(a) == 0 {
+		return ""
+	}
 	name, _, _ := strings.Cut(a[len(a)-1].Name, ".")
 	return name
 }

@@ -33,10 +33,25 @@ type Expansion interface {
 	// Repetition is nil if the instances can be listed. Otherwise it is the count or for_each,
 	// and one instance stands for all.
 	Repetition() *value.Value
+	Len() int
+	// Index returns that of an instance, and whether it may not be shown.
+	Index(i int) (index string, secret bool)
 	// Position finds the instance with an index.
 	Position(index string) (int, bool)
 	// Child is an instance of a module call.
 	Child(i int) Instance
+	// Resource is an instance of a managed resource.
+	Resource(i int) Resource
+}
+
+// Resource is an instance of a managed resource, after its configuration has been applied.
+type Resource interface {
+	// Attribute is opaque where the provider chose the value.
+	Attribute(name string) *value.Value
+	// Argument is what the provider was given, or what it takes an argument that is not set for.
+	Argument(name string) *value.Value
+	// Ignores reports whether ignore_changes names an argument or a part of it.
+	Ignores(name string) bool
 }
 
 // walk visits a module and all below it, each with the calls that lead to it.

@@ -21,7 +21,7 @@ func (v *Inventory) Former(now Address, resembles func(*Object) bool) *Former {
 			continue
 		}
 		for _, old := range v.objects(g) {
-			if sameType(old.Address) && !old.Tainted && related(old.Address, now) && v.planned.lacks(old.Address) && resembles(old) {
+			if sameType(old.Address) && old.Certain() && !old.Tainted && related(old.Address, now) && v.planned.lacks(old.Address) && resembles(old) {
 				matches = append(matches, old)
 			}
 		}

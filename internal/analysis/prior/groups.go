@@ -29,6 +29,15 @@ func NewGroups(resources []Address, tree Module) *Groups {
 		own := &group{resources: []Address{resource}}
 		g.all = append(g.all, own)
 		g.follow(own, resource, nil, bySource)
+		if len(resource) > 0 && resource.resourceType() != "module" {
+			continue
+		}
+		// A module that cannot be read may have whatever a move takes out of it.
+		for _, m := range g.moves {
+			if from := m.source(); len(from) > len(resource) && slices.Equal(from[:len(resource)], resource) {
+				g.follow(own, m.target(), []*move{m}, bySource)
+			}
+		}
 	}
 	g.all = slices.DeleteFunc(g.all, func(merged *group) bool { return merged.resources == nil })
 	for _, own := range g.all {

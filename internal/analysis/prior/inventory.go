@@ -1,6 +1,10 @@
 package prior
 
-import "slices"
+import (
+	"slices"
+
+	"tfknown-ls/internal/analysis/value"
+)
 
 // Inventory is a Prior as one plan finds it: with each object at the address that moves give it.
 type Inventory struct {
@@ -11,32 +15,57 @@ type Inventory struct {
 	// moved has the objects of each group that has been asked about, and byAddress finds them.
 	moved     map[*group][]*Object
 	byAddress map[string]*Object
+	// uncertain has those of them that are not Certain.
+	uncertain map[*group][]*Object
+	comparer  *comparer
 }
 
 // NewInventory lays a Prior over the configuration that is planned. The groups are those of the two.
 func NewInventory(prior Prior, groups *Groups, planned Configuration) *Inventory {
-	return &Inventory{prior: prior, groups: groups, planned: planned, moved: map[*group][]*Object{}, byAddress: map[string]*Object{}}
-}
-
-// Find returns the object at an address, or nil.
-func (v *Inventory) Find(address Address) *Object {
-	if len(v.groups.all) == 0 {
-		return nil
+	return &Inventory{
+		prior: prior, groups: groups, planned: planned, comparer: newComparer(),
+		moved: map[*group][]*Object{}, byAddress: map[string]*Object{}, uncertain: map[*group][]*Object{},
 	}
-	v.objects(v.groups.byBlock[address.Block().String()])
-	return v.byAddress[address.String()]
 }
 
-// Destroyed returns an object of a resource that the plan destroys, or nil. It looks in one module
-// instance, or with anywhere in all instances of that module.
-func (v *Inventory) Destroyed(resource Address, anywhere bool) *Object {
-	module := resource[:len(resource)-1]
-	for _, o := range v.objects(v.groups.byBlock[resource.Block().String()]) {
-		if slices.EqualFunc(o.Address, resource, sameName) && (anywhere || slices.Equal(o.Address[:len(module)], module)) && v.planned.lacks(o.Address) {
-			return o
+// Find returns the object at an address, or nil and whether one may exist all the same. Repetitions
+// has each count or for_each on the way to the address whose instances cannot be listed.
+func (v *Inventory) Find(address Address, repetitions []*value.Value) (found *Object, perhaps bool) {
+	if len(v.groups.all) == 0 {
+		return nil, false
+	}
+	block := address.Block()
+	v.objects(v.groups.byBlock[block.String()])
+	if o := v.byAddress[address.String()]; o != nil && (o.Certain() || slices.EqualFunc(repetitions, o.repetitions, v.comparer.equal)) {
+		return o, false
+	}
+	for end := len(block); end >= 0; end-- {
+		g := v.groups.byBlock[block[:end].String()]
+		v.objects(g)
+		if slices.ContainsFunc(v.uncertain[g], func(o *Object) bool { return o.mayBe(address) }) {
+			return nil, true
 		}
 	}
-	return nil
+	return nil, false
+}
+
+// mayBe reports whether an object that is not Certain may stand for the one at an address of its group.
+func (o *Object) mayBe(address Address) bool {
+	if len(o.Address) > len(address) || !slices.EqualFunc(o.Address, address[:len(o.Address)], sameName) {
+		return true // a moved block may name one of its instances
+	}
+	return slices.EqualFunc(o.Address, address[:len(o.Address)], func(a, b Step) bool {
+		return a.Index == b.Index || a.Index == AnyIndex || b.Index == AnyIndex
+	})
+}
+
+// Destroyed returns an object of a resource that the plan destroys, a Certain one if it can, or nil.
+// It looks in one module instance, or with anywhere in all instances of that module.
+func (v *Inventory) Destroyed(resource Address, anywhere bool) *Object {
+	module := resource[:len(resource)-1]
+	return v.destroyed([]*group{v.groups.byBlock[resource.Block().String()]}, func(address Address) bool {
+		return slices.EqualFunc(address, resource, sameName) && (anywhere || slices.Equal(address[:len(module)], module))
+	})
 }
 
 // DestroyedUnder returns an object that the plan destroys in a module or below it, or nil. Nothing
@@ -45,17 +74,22 @@ func (v *Inventory) DestroyedUnder(module Address) *Object {
 	under := func(address Address) bool {
 		return len(address) > len(module) && slices.EqualFunc(address[:len(module)], module, sameName)
 	}
-	for _, g := range v.groups.all {
-		if !slices.ContainsFunc(g.blocks, under) {
-			continue
-		}
+	groups := slices.DeleteFunc(slices.Clone(v.groups.all), func(g *group) bool { return !slices.ContainsFunc(g.blocks, under) })
+	return v.destroyed(groups, func(address Address) bool { return under(address) && len(v.planned.blocks(address)) >= len(address)-1 })
+}
+
+func (v *Inventory) destroyed(groups []*group, matters func(Address) bool) *Object {
+	var found *Object
+	for _, g := range groups {
 		for _, o := range v.objects(g) {
-			if under(o.Address) && len(v.planned.blocks(o.Address)) >= len(o.Address)-1 && v.planned.lacks(o.Address) {
-				return o
+			if matters(o.Address) && v.planned.lacks(o.Address) {
+				if found = o; o.Certain() {
+					return o
+				}
 			}
 		}
 	}
-	return nil
+	return found
 }
 
 // objects returns those of a group, which may be nil, after all moves.
@@ -67,6 +101,9 @@ func (v *Inventory) objects(g *group) []*Object {
 	for _, resource := range g.resources {
 		for _, o := range v.prior.Objects(resource) {
 			objects, v.byAddress[o.Address.String()] = append(objects, &o), &o
+			if !o.Certain() {
+				v.uncertain[g] = append(v.uncertain[g], &o)
+			}
 		}
 	}
 	v.moved[g] = objects

@@ -28,12 +28,19 @@ func (Nothing) Objects(Address) []Object { return nil }
 
 // Object is an instance of a managed resource that exists.
 type Object struct {
+	// Contents is nil for a module that cannot be read, which stands for any objects in it.
 	Contents
 	Address Address
 	Tainted bool
 	// SecretKeys means that the string keys in Address may not be shown.
 	SecretKeys bool
+	// repetitions has each count or for_each on the way to the object whose instances cannot be
+	// listed. With any, the object stands for any number of them.
+	repetitions []*value.Value
 }
+
+// Certain reports whether this is one object that exists for certain.
+func (o *Object) Certain() bool { return o.Contents != nil && len(o.repetitions) == 0 }
 
 // Contents is what an object holds.
 type Contents interface {
@@ -42,6 +49,11 @@ type Contents interface {
 	Attribute(name string, ty cty.Type) *value.Value
 	// Argument returns the value that a plan compares an argument with, or nil if there is none.
 	Argument(name string) *value.Value
+	// Ignores reports whether an argument may hold another value than Argument says, because
+	// ignore_changes kept an older one.
+	Ignores(name string) bool
+	// Sensitive reports whether a state marks an attribute so.
+	Sensitive(name string) bool
 	// Compare compares a value that the plan knows with an Argument, an Attribute or a part of one.
 	Compare(given, held *value.Value, like provider.Likeness) Comparison
 }

@@ -2,6 +2,7 @@ package prior
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
@@ -33,7 +34,7 @@ func FromState(file *config.State) Prior {
 			s.resources = append(s.resources, address.Block())
 		}
 		s.objects[resource] = append(s.objects[resource], Object{
-			Contents: &stored{text: instance.Attributes}, Address: address, Tainted: instance.Tainted, SecretKeys: true,
+			Contents: &stored{instance: instance}, Address: address, Tainted: instance.Tainted, SecretKeys: true,
 		})
 	}
 	return s
@@ -45,13 +46,13 @@ func (s *state) Objects(resource Address) []Object { return s.objects[resource.S
 
 // stored is the JSON text of an object, which is decoded when first needed.
 type stored struct {
-	text       []byte
+	instance   *config.StateInstance
 	attributes map[string]json.RawMessage
 }
 
 // Attribute allows for a state that another version of the provider wrote.
 func (s *stored) Attribute(name string, ty cty.Type) *value.Value {
-	if s.attributes == nil && json.Unmarshal(s.text, &s.attributes) != nil {
+	if s.attributes == nil && json.Unmarshal(s.instance.Attributes, &s.attributes) != nil {
 		return nil
 	}
 	raw, ok := s.attributes[name]
@@ -71,6 +72,10 @@ func (s *stored) Attribute(name string, ty cty.Type) *value.Value {
 
 // Argument has the type that its text implies.
 func (s *stored) Argument(name string) *value.Value { return s.Attribute(name, cty.DynamicPseudoType) }
+
+func (s *stored) Ignores(string) bool { return false }
+
+func (s *stored) Sensitive(name string) bool { return slices.Contains(s.instance.Sensitive, name) }
 
 // Compare takes what is opaque to be unchanged: most plans change nothing.
 func (s *stored) Compare(given, held *value.Value, like provider.Likeness) Comparison {

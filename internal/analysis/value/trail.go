@@ -90,6 +90,8 @@ type Note struct {
 	Doubt string
 	// Moves works out the moved blocks that the step's module would need. It may be nil.
 	Moves func() []Move
+	// Edit finds the line, changed since the base revision, that brings the step about. It may be nil.
+	Edit func() (hcl.Range, bool)
 }
 
 // Move has the two addresses of a moved block.

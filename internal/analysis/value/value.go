@@ -63,6 +63,7 @@ type Value struct {
 	view   cty.Value
 	parts  *parts
 	detail *detail
+	term   *Term
 }
 
 // detail holds what only the rarer kinds need.

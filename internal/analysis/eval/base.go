@@ -1,0 +1,116 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// Base is a revision of the configuration that is taken to be fully applied.
+type Base struct {
+	// Name is how messages refer to it.
+	Name string
+	// World returns the root as that revision has it, from NewWorld and then Beside, or nil if it
+	// has no such root. It is asked only when needed, and gives the same answer each time.
+	World func() *World
+	// OpenVariables is as in Scenario.
+	OpenVariables func() bool
+}
+
+// Beside makes a new world share the inputs of another, so that one name is one value in both.
+func (w *World) Beside(other *World) *World {
+	w.inputs = other.inputs
+	for name := range w.Root.Module.Variables {
+		if variable := other.Root.Module.Variables[name]; variable != nil {
+			other.VariableInput(variable) // a replay goes by the declaration that is planned
+		}
+	}
+	return w
+}
+
+// before returns the evaluation of the base under the same assumptions, or nil if it lacks the root.
+// What a replay assumes of a variable does not hold there if the variable had another fallback.
+func (e *Evaluator) before() *Evaluator {
+	if e.base != nil || e.Base.World() == nil {
+		return e.base
+	}
+	if wider := e.root.wider; wider != nil {
+		e.base = wider.before().Suppose(slices.DeleteFunc(slices.Clone(e.Bindings), func(b Binding) bool {
+			name, isVariable := strings.CutPrefix(b.Input.Root().Name, "var.")
+			now, then := e.world.fallback(name), e.Base.World().fallback(name)
+			return isVariable && now.Type() != cty.NilType && then.Type() != cty.NilType && !now.RawEquals(then)
+		}))
+	} else {
+		e.base = e.Base.World().Evaluate(Scenario{Engine: e.Engine, OpenVariables: !e.Defaults && e.Base.OpenVariables(), Defaults: e.Defaults})
+	}
+	e.base.applied = true
+	return e.base
+}
+
+// fallback is the value that a root variable takes unless something out of sight sets it, or cty.NilVal.
+func (w *World) fallback(name string) cty.Value {
+	expr := w.values[name].Expr
+	if variable := w.Root.Module.Variables[name]; expr == nil && variable != nil {
+		expr = variable.Default
+	}
+	if expr != nil {
+		if constant, diagnostics := expr.Value(nil); !diagnostics.HasErrors() {
+			return constant
+		}
+	}
+	return cty.NilVal
+}
+
+// priorName is what messages call that which exists.
+func (e *Evaluator) priorName() string {
+	if e.Base != nil {
+		return e.Base.Name
+	}
+	return "the state"
+}
+
+// appliedResource is an object of the base.
+type appliedResource struct{ o *object }
+
+func (r appliedResource) Attribute(name string) *value.Value {
+	r.o.budget = maxSiteSteps
+	return r.o.attribute(name)
+}
+
+func (r appliedResource) Argument(name string) *value.Value {
+	o := r.o
+	o.budget = maxSiteSteps
+	attribute := o.schema.Attribute(name)
+	switch given := o.set(name); {
+	case given != nil && !given.IsNull():
+		return o.asSet(name, given)
+	case attribute != nil && attribute.Unset == provider.Defaulted:
+		return value.Of(attribute.Default)
+	case attribute != nil && attribute.Unset == provider.Null && !attribute.Computed:
+		return untypedNull
+	}
+	return o.filled(slot{name, name, attribute})
+}
+
+func (r appliedResource) Ignores(name string) bool { return r.o.ignores(name) || r.o.ignoresPart(name) }
+
+// asSet converts an argument that the provider takes as a set, so that its order does not count.
+func (o *object) asSet(name string, given *value.Value) *value.Value {
+	if attribute := o.schema.Attribute(name); attribute != nil && attribute.Nested == nil && attribute.Type.IsSetType() {
+		return o.convert(given, conversion{to: attribute.Type, result: attribute.Type, step: o.typeStep(slot{path: name})}).AsUnsure()
+	}
+	return given
+}
+
+// stored is a slot that the last apply filled in. What only the provider can set is taken to have a value.
+func (o *object) stored(at slot) *value.Value {
+	v := o.filled(at)
+	if a := at.attribute; a != nil && a.Type == cty.String && (!a.Configurable || at.path == "id") && at.name == at.path {
+		v = v.WithView(value.NotNull(cty.String))
+	}
+	return o.denoting(v, o.path().String()+"."+at.path)
+}

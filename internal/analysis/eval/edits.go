@@ -1,0 +1,232 @@
+package eval
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
+)
+
+// editBehindCreation finds the line that makes an object new since the base: the header of the
+// outermost block that the base lacks, or else what gives a block its new instance.
+func (o *object) editBehindCreation() (hcl.Range, bool) {
+	if o.before() == nil {
+		return hcl.Range{}, false
+	}
+	blocks := []*expansion{o.made}
+	for in := o.Instance; in.Parent != nil; in = in.Parent {
+		blocks = slices.Insert(blocks, 0, in.Parent.expand(in.Node.Call))
+	}
+	in, path := o.before().root, o.path()
+	for depth, x := range blocks {
+		if in.Node.Module == nil {
+			return x.in.Node.Call.Header, true
+		}
+		block := in.Node.Module.ByAddress[x.block.Address]
+		if block == nil {
+			return x.block.Header, true
+		}
+		i, found := declaredBlock{in.expand(block)}.Position(path[depth].Index)
+		if !found {
+			return x.editBehindInstances()
+		}
+		if block.Kind == config.Call {
+			in = in.expand(block).child(i)
+		}
+	}
+	return hcl.Range{}, false
+}
+
+// editBehindInstances finds the line that changes which instances a block has.
+func (x *expansion) editBehindInstances() (hcl.Range, bool) {
+	if x.in.Argument(x.block) == nil {
+		return x.block.Header, true
+	}
+	return x.in.editBehind(x.outcome.Value, func(module *config.Module) []hclsyntax.Node {
+		if block := module.ByAddress[x.block.Address]; block != nil {
+			return repetitionSyntax(block)
+		}
+		return nil
+	})
+}
+
+// editBehindArgument finds the line that changes an argument.
+func (o *object) editBehindArgument(name string) (hcl.Range, bool) {
+	return o.editBehind(o.set(name), func(module *config.Module) []hclsyntax.Node {
+		return argumentSyntax(module.ByAddress[o.block.Address], name)
+	})
+}
+
+// argumentSyntax returns what a block, which may be nil, writes for an argument. If that refers to
+// each, it includes the block's for_each.
+func argumentSyntax(block *config.Block, name string) []hclsyntax.Node {
+	if block == nil {
+		return nil
+	}
+	var nodes []hclsyntax.Node
+	if attribute := block.Body.Attributes[name]; attribute != nil {
+		nodes = append(nodes, attribute)
+	}
+	for _, nested := range block.Body.Blocks {
+		if blockName(nested) == name {
+			nodes = append(nodes, nested)
+		}
+	}
+	if slices.ContainsFunc(References(nodes...), func(t hcl.Traversal) bool { return t.RootName() == "each" }) {
+		nodes = append(nodes, repetitionSyntax(block)...)
+	}
+	return nodes
+}
+
+// passage is some syntax that is found by name, so that the base's version can be found too.
+type passage struct {
+	node *Node
+	find func(*config.Module) []hclsyntax.Node
+}
+
+// editBehind searches the text that a value comes from, nearest first, and then the files that it
+// reads, for a line that the base does not have.
+func (in *Instance) editBehind(v *value.Value, find func(*config.Module) []hclsyntax.Node) (hcl.Range, bool) {
+	now, before := in.world, in.Base.World()
+	seen := map[vertex]bool{}
+	for queue := []passage{{in.Node, find}}; len(queue) > 0; queue = queue[1:] {
+		next := queue[0]
+		syntax := next.find(next.node.Module)
+		if old := before.Find(next.node.Key); old != nil && old.Module != nil {
+			if at, found := newLine(now, rangesOf(syntax), before, rangesOf(next.find(old.Module))); found {
+				return at, true
+			}
+		}
+		for _, edge := range next.node.targets(References(syntax...)) {
+			if seen[edge.to] {
+				continue
+			}
+			seen[edge.to] = true
+			if variable, ok := edge.to.declaration.(*config.Variable); ok && edge.to.node.Parent == nil {
+				if at, found := newLine(now, now.assigned(variable.Name), before, before.assigned(variable.Name)); found {
+					return at, true
+				}
+			}
+			queue = append(queue, edge.passages()...)
+		}
+	}
+	if v == nil {
+		return hcl.Range{}, false
+	}
+	for _, input := range value.Examine(v).Inputs.Only(value.FileContent) {
+		whole := []hcl.Range{{Filename: input.Path, Start: hcl.InitialPos, End: hcl.Pos{Line: maxLines}}}
+		if at, found := newLine(now, whole, before, whole); found {
+			return at, true
+		}
+	}
+	return hcl.Range{}, false
+}
+
+const maxLines = 1 << 30
+
+// passages returns the syntax that gives a value to what an edge leads to.
+func (e edge) passages() []passage {
+	node := e.to.node
+	own := func(find func(*config.Module) hclsyntax.Expression) passage {
+		return passage{node, func(module *config.Module) []hclsyntax.Node {
+			if expr := find(module); expr != nil {
+				return []hclsyntax.Node{expr}
+			}
+			return nil
+		}}
+	}
+	switch d := e.to.declaration.(type) {
+	case *config.Local:
+		return []passage{own(func(m *config.Module) hclsyntax.Expression { return orZero(m.Locals[d.Name]).Expr })}
+	case *config.Output:
+		return []passage{own(func(m *config.Module) hclsyntax.Expression { return orZero(m.Outputs[d.Name]).Expr })}
+	case *config.Variable:
+		if node.Parent != nil && node.Call.Body.Attributes[d.Name] != nil {
+			return []passage{{node.Parent, func(m *config.Module) []hclsyntax.Node { return argumentSyntax(m.ByAddress[node.Call.Address], d.Name) }}}
+		}
+		return []passage{own(func(m *config.Module) hclsyntax.Expression { return orZero(m.Variables[d.Name]).Default })}
+	case *config.Block:
+		return []passage{{node, func(m *config.Module) []hclsyntax.Node {
+			if block := m.ByAddress[d.Address]; block != nil {
+				return append(repetitionSyntax(block), block.Body)
+			}
+			return nil
+		}}}
+	}
+	return nil
+}
+
+func orZero[T any](declaration *T) *T {
+	if declaration == nil {
+		return new(T)
+	}
+	return declaration
+}
+
+// assigned returns the place in a variables file that sets a root variable, if any.
+func (w *World) assigned(name string) []hcl.Range {
+	if expr := w.values[name].Expr; expr != nil {
+		return []hcl.Range{expr.Range()}
+	}
+	return nil
+}
+
+func rangesOf(nodes []hclsyntax.Node) []hcl.Range {
+	ranges := make([]hcl.Range, len(nodes))
+	for i, node := range nodes {
+		ranges[i] = node.Range()
+	}
+	return ranges
+}
+
+// newLine returns the first line of some ranges that the base's ranges lack, whatever its spacing.
+// If lines were only deleted, it returns the first line.
+func newLine(now *World, ranges []hcl.Range, before *World, old []hcl.Range) (hcl.Range, bool) {
+	left := map[string]int{}
+	oldLines := before.lines(old)
+	for _, line := range oldLines {
+		left[line.text]++
+	}
+	lines := now.lines(ranges)
+	for _, line := range lines {
+		if left[line.text]--; left[line.text] < 0 {
+			return line.file.Range(line.start, line.end), true
+		}
+	}
+	if len(lines) == 0 || len(lines) == len(oldLines) {
+		return hcl.Range{}, false
+	}
+	return lines[0].file.Range(lines[0].start, lines[0].end), true
+}
+
+// line is a line of a file that is neither blank nor a comment. Its text has no spaces.
+type line struct {
+	text       string
+	file       *source.File
+	start, end int
+}
+
+func (w *World) lines(ranges []hcl.Range) []line {
+	var lines []line
+	for _, at := range ranges {
+		raw, err := w.sources.ReadFile(at.Filename)
+		file, _ := source.NewFile(at.Filename, raw)
+		if err != nil || file == nil {
+			continue
+		}
+		for n := at.Start.Line; n <= min(at.End.Line, file.LineCount()); n++ {
+			whole := file.Line(n)
+			trimmed := bytes.TrimSpace(whole)
+			if len(trimmed) > 0 && trimmed[0] != '#' && !bytes.HasPrefix(trimmed, []byte("//")) {
+				start := file.LineStart(n) + bytes.Index(whole, trimmed)
+				lines = append(lines, line{string(bytes.Join(bytes.Fields(trimmed), nil)), file, start, start + len(trimmed)})
+			}
+		}
+	}
+	return lines
+}
