@@ -62,6 +62,18 @@ func CheckArgs(engine string) []string {
 	return []string{"check", "--format", "json", "--engine", engine, "--root", "."}
 }
 
+// CheckArgs is the command line that the case's headers call for.
+func (c *Case) CheckArgs(engine string) []string {
+	args := CheckArgs(engine)
+	if unit := c.Header("unit"); len(unit) > 0 {
+		return append(args[:len(args)-1], unit[0], "--first-apply")
+	}
+	if len(c.Header("run")) > 0 {
+		return args[:len(args)-2]
+	}
+	return args
+}
+
 // ParseReport reads the output of check --format json.
 func ParseReport(output []byte) ([]Diagnostic, error) {
 	var report struct {

@@ -53,7 +53,7 @@ func (c *Case) Score(engine string, found []Diagnostic) []Miss {
 		add(Verdicts, c.warningMisses(found))
 		return misses
 	}
-	if len(c.Header("trace"))+len(c.Header("says")) > 0 {
+	if len(c.Header("trace"))+len(c.Header("says"))+len(c.Header("range")) > 0 {
 		add(Traces, c.traceMisses(found))
 	}
 	if engine == FixEngine {

@@ -61,7 +61,7 @@ func (p *Process) rootScope(options unit.Options, name string) (*scope, error) {
 	options.Roots, options.Folders, options.BarePlan = []string{dir}, []string{dir}, true
 	snapshot := workspace.New(options)
 	if !snapshot.Loader().Scan(dir).IsModule {
-		return nil, fmt.Errorf("--root: %s has no readable .tf or .tofu files", name)
+		return nil, fmt.Errorf("--root: %s has no readable .tf, .tofu or Terragrunt files", name)
 	}
 	return &scope{snapshot: snapshot, roots: snapshot.RootsAt(dir), settings: []*settings.Settings{snapshot.Settings(dir)}}, nil
 }
@@ -132,7 +132,7 @@ func (s *scope) rootsUsing(index *workspace.Index, file string) []unit.Root {
 		return nil
 	}
 	// A variables file or a template may lie in a folder below its module.
-	roots := index.RootsReaching(append(index.Sharing(file), index.Owner(file))...)
+	roots := index.RootsReaching(slices.Concat(index.Sharing(file), index.Including(file), []string{index.Owner(file)})...)
 	for _, root := range index.Roots() {
 		if !config.IsConfigFile(file) && s.snapshot.Settings(root.Dir).Environment(root.Dir, root.Environment).Names(file) {
 			roots = append(roots, root)

@@ -13,7 +13,9 @@ import (
 // NewModule assembles the files of a folder, in any order, into a module. It parses nothing and
 // shares the files' declarations.
 func NewModule(dir string, files []*File) *Module {
-	files = slices.SortedStableFunc(slices.Values(files), func(a, b *File) int { return strings.Compare(a.Source.Path, b.Source.Path) })
+	files = slices.SortedStableFunc(slices.Values(files), func(a, b *File) int {
+		return strings.Compare(filepath.Base(a.Source.Path), filepath.Base(b.Source.Path))
+	})
 	a := assembler{Module: &Module{
 		Dir:               dir,
 		Variables:         map[string]*Variable{},

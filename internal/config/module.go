@@ -202,6 +202,10 @@ type Assignment struct {
 	Expr hclsyntax.Expression
 	// Raw is the text after the = of --var, which the variable's type says how to read.
 	Raw *string
+	// Given, in place of those, is a value whose unknown parts are out of sight.
+	Given *cty.Value
+	// Private forbids showing a Raw or Given value.
+	Private bool
 	// Unseen means that something out of sight may outrank this value, or without one, the default.
 	Unseen bool
 }

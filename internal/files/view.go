@@ -1,6 +1,7 @@
 package files
 
 import (
+	"hash/maphash"
 	"io/fs"
 	"maps"
 	"path/filepath"
@@ -56,6 +57,13 @@ func (v View) WithBuffers(files ...*source.File) View {
 		buffers[file.Path] = &buffer{NewVersion(), file}
 	}
 	v.buffers = buffers
+	return v
+}
+
+// WithDerived lays a file over the view that is made of others. The same text has the same version each time.
+func (v View) WithDerived(file *source.File) View {
+	v = v.WithBuffers(file)
+	v.buffers[file.Path].version = maphash.Bytes(sumSeed, file.Text) | 1<<63
 	return v
 }
 

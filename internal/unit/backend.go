@@ -9,6 +9,7 @@ import (
 
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/terragrunt"
 )
 
 const localBackend = "local"
@@ -41,7 +42,23 @@ func (u *Unit) backend() backend {
 			found.recorded, found.isPartial = nil, len(found.written) == 0
 		}
 	}
+	if u.terragrunt != nil {
+		u.addRemoteState(&found)
+	}
 	return found
+}
+
+// addRemoteState allows for what Terragrunt passes to init, and for where it runs the engine.
+func (u *Unit) addRemoteState(found *backend) {
+	// A state in the working copy lies in a folder whose name cannot be worked out.
+	found.isPartial = found.isPartial || len(u.terragrunt.Problems) > 0 || u.Files.Exists(filepath.Join(u.root, terragrunt.CacheFolder))
+	for _, generated := range u.copy.generated {
+		found.isPartial = found.isPartial || generated.IsUnseen || generated.MayHaveBackend
+	}
+	if state := u.terragrunt.Backend(); state != nil {
+		found.kind, found.written, found.recorded = cmp.Or(state.Type, "unseen"), nil, map[string]any{"path": state.Path}
+		found.isPartial = found.isPartial && !filepath.IsAbs(filepath.FromSlash(state.Path)) || state.HasUnseenPath
+	}
 }
 
 // localState returns the file in which the local backend keeps a workspace's state, if that can be told.

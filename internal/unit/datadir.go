@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/terragrunt"
 )
 
 const defaultDataDir = ".terraform"
 
 // skippedFolders never hold the user's own modules.
-var skippedFolders = []string{".git", ".hg", ".svn", defaultDataDir, ".terragrunt-cache", "node_modules"}
+var skippedFolders = []string{".git", ".hg", ".svn", defaultDataDir, terragrunt.CacheFolder, terragrunt.StackFolder, "node_modules"}
 
 // dataFile returns the path of something that init has left for a root.
 func (o *Options) dataFile(root string, names ...string) string {

@@ -25,7 +25,7 @@ type engineChoice struct {
 }
 
 // chooseEngine finds the product, and the version if something pins it.
-func (l Loader) chooseEngine(dir string, chosen *settings.Settings) engineChoice {
+func (l Loader) chooseEngine(dir string, chosen *settings.Settings, signOfOpenTofu func() string) engineChoice {
 	if l.Options.Engine.Product != "" {
 		return engineChoice{l.Options.Engine, true, "the engine option"}
 	}
@@ -37,7 +37,7 @@ func (l Loader) chooseEngine(dir string, chosen *settings.Settings) engineChoice
 		return engineChoice{configured, true, settings.FileName}
 	}
 	product, from := dialect.Terraform, "the default"
-	if sign := l.signOfOpenTofu(dir); sign != "" {
+	if sign := signOfOpenTofu(); sign != "" {
 		product, from = dialect.OpenTofu, sign
 	}
 	for dir := range files.Ancestors(dir) {
@@ -72,6 +72,16 @@ func (l Loader) signOfOpenTofu(dir string) string {
 		}
 	}
 	return ""
+}
+
+func (u *Unit) signOfOpenTofuInUnit() string {
+	switch binary := strings.TrimSuffix(filepath.Base(u.terragrunt.Binary()), ".exe"); binary {
+	case command(dialect.OpenTofu):
+		return "terraform_binary"
+	case command(dialect.Terraform):
+		return ""
+	}
+	return cmp.Or(u.signOfOpenTofu(u.copy.home), u.signOfOpenTofu(u.copy.dir))
 }
 
 // versionFiles reads the files of version managers in one folder.

@@ -25,7 +25,7 @@ func OptionsFromEnviron(environ []string) (Options, error) {
 		}
 	}
 	options.ModuleCache = modcache.Locate(values[modcache.Variable])
-	options.Workspace = values["TF_WORKSPACE"]
+	options.Environ, options.Workspace = values, values["TF_WORKSPACE"]
 	if dir := values["TF_DATA_DIR"]; dir != "" {
 		options.DataDir = filepath.Clean(dir)
 	}
@@ -45,6 +45,10 @@ func (i *Inputs) addArguments(line string) error {
 	if err != nil {
 		return errors.New("a quote or bracket is not closed")
 	}
+	return i.addWords(words)
+}
+
+func (i *Inputs) addWords(words []string) error {
 	for len(words) > 0 {
 		flag, text, hasText := strings.Cut(words[0], "=")
 		flag, words = strings.Replace(flag, "--", "-", 1), words[1:]

@@ -10,6 +10,7 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/terragrunt"
 )
 
 // foundEnvironment is a variables file that someone passes to the plan of a root, alone or with others.
@@ -21,7 +22,7 @@ type foundEnvironment struct {
 // seeksVarFiles reports whether variables files that nothing names may be meant for a root.
 func (l Loader) seeksVarFiles(dir string) bool {
 	declared, inputs := l.Settings(dir).Roots[dir], l.Options.inputs(dir)
-	if declared != nil && len(declared.Environments)+len(declared.Shared.VarFiles) > 0 || inputs.namesVarFiles() {
+	if declared != nil && len(declared.Environments)+len(declared.Shared.VarFiles) > 0 || inputs.namesVarFiles() || hasUnitFile(l.Files, dir) {
 		return false
 	}
 	return !l.Options.BarePlan || inputs.Environment != ""
@@ -87,7 +88,7 @@ func (l Loader) varFilesUnder(dir string, depth int) []string {
 func ownsVarFiles(view files.View, dir string) bool {
 	children, _ := view.List(dir)
 	return slices.ContainsFunc(children, func(item files.Child) bool {
-		return !item.IsDir && (config.IsConfigFile(item.Name) || item.Name == terragruntFile)
+		return !item.IsDir && (config.IsConfigFile(item.Name) || terragrunt.IsUnitFile(item.Name))
 	})
 }
 
@@ -123,8 +124,8 @@ func nameEnvironments(dir string, found []foundEnvironment) {
 // hasOwnValues reports whether the auto-loaded files give a variable a value that no environment
 // keeps. They are then an environment too, or else nobody would judge that value.
 func (l Loader) hasOwnValues(dir string, found []foundEnvironment) bool {
-	for _, path := range l.autoLoaded(dir) {
-		for _, assignment := range l.readValues(dir, path).assignments {
+	for _, name := range slices.Concat(autoLoaded(l.Files.FileNames(dir))) {
+		for _, assignment := range l.readValues(dir, filepath.Join(dir, name)).assignments {
 			if !slices.ContainsFunc(found, func(environment foundEnvironment) bool { return !environment.values.sets[assignment.Name] }) {
 				return true
 			}

@@ -26,7 +26,11 @@ func (s *sources) ReadFile(path string) ([]byte, error) {
 	if !s.mayRead(path) {
 		return nil, errRestricted
 	}
-	return s.Files.Content(filepath.Clean(path)).Bytes(files.MaxFileSize)
+	path = s.locate(filepath.Clean(path))
+	if generated, _ := s.generatedAt(path); generated.IsUnseen {
+		return nil, errors.New("its generated content is out of sight")
+	}
+	return s.Files.Content(path).Bytes(files.MaxFileSize)
 }
 
 // Stat implements analysis.Sources.
@@ -34,7 +38,7 @@ func (s *sources) Stat(path string) (fs.FileInfo, error) {
 	if !s.mayRead(path) {
 		return nil, errRestricted
 	}
-	return s.Files.Stat(filepath.Clean(path))
+	return s.Files.Stat(s.locate(filepath.Clean(path)))
 }
 
 func (s *sources) mayRead(path string) bool {
@@ -88,7 +92,7 @@ func (g *globFiles) ReadDir(name string) ([]fs.DirEntry, error) {
 	if !g.sources.mayRead(dir) {
 		return nil, errRestricted
 	}
-	children, err := g.sources.Files.List(dir)
+	children, err := g.sources.list(dir)
 	entries := make([]fs.DirEntry, len(children))
 	for i, item := range children {
 		var mode fs.FileMode

@@ -30,7 +30,7 @@ func (f tree) loader() Loader {
 // load takes DIR or DIR:ENVIRONMENT.
 func (f tree) load(name string) *Unit {
 	dir, environment, _ := strings.Cut(name, ":")
-	return must(f.loader().Load(Root{f.Path(dir), environment}))
+	return must(f.loader().Load(Root{Dir: f.Path(dir), Environment: environment}))
 }
 
 func must[T any](value T, err error) T {

@@ -31,17 +31,22 @@ var ErrNoConfiguration = errors.New("it has no configuration files")
 
 // Module returns the configuration in a folder, as a product reads it.
 func (l Loader) Module(dir string, product dialect.Product) (*config.Module, error) {
+	cached, err := l.cachedModule(dir, product)
+	return cached.module, err
+}
+
+func (l Loader) cachedModule(dir string, product dialect.Product) (cachedModule, error) {
 	if _, err := l.Files.List(dir); err != nil {
-		return nil, err
+		return cachedModule{}, err
 	}
 	var contents []files.Content
 	for _, name := range config.SelectFiles(l.Files.FileNames(dir), product == dialect.OpenTofu) {
 		contents = append(contents, l.Files.Content(filepath.Join(dir, name)))
 	}
 	if len(contents) == 0 {
-		return nil, ErrNoConfiguration
+		return cachedModule{}, ErrNoConfiguration
 	}
-	return l.Cache.module(dir, contents), nil
+	return l.Cache.module(dir, dir, contents, cachedModule{}), nil
 }
 
 // Cache keeps what was made of files, by their versions, so that any views can share it. Of
@@ -104,8 +109,9 @@ func (c *Cache) folder(dir string) *cachedFolder {
 	return folder
 }
 
-func (c *Cache) module(dir string, contents []files.Content) *config.Module {
-	folder := c.folder(dir)
+// module makes the module in dir, and keeps it with the folder key. It takes what parses it can from donor.
+func (c *Cache) module(key, dir string, contents []files.Content, donor cachedModule) cachedModule {
+	folder := c.folder(key)
 	folder.mutex.Lock()
 	defer folder.mutex.Unlock()
 	var found cachedModule
@@ -113,11 +119,11 @@ func (c *Cache) module(dir string, contents []files.Content) *config.Module {
 		found = folder.modules[i]
 		folder.modules = slices.Delete(folder.modules, i, i+1)
 	} else {
-		found = folder.parse(dir, contents)
-		c.weigh(dir, folder, found.module)
+		found = folder.parse(dir, contents, donor)
+		c.weigh(key, folder, found.module)
 	}
 	folder.modules = slices.Insert(folder.modules[:min(len(folder.modules), modulesPerFolder-1)], 0, found)
-	return found.module
+	return found
 }
 
 func (m cachedModule) isMadeOf(contents []files.Content) bool {
@@ -142,11 +148,14 @@ func (c *Cache) weigh(dir string, folder *cachedFolder, module *config.Module) {
 	}
 }
 
-func (f *cachedFolder) parse(dir string, contents []files.Content) cachedModule {
+func (f *cachedFolder) parse(dir string, contents []files.Content, donor cachedModule) cachedModule {
 	parses := make([]*config.File, len(contents))
 	var pending []int
 	for i, file := range contents {
-		known := f.nearest(file)
+		known := donor.files[file.Path]
+		if known.version != file.Version() {
+			known = f.nearest(file)
+		}
 		if parses[i] = known.parsed; known.version != file.Version() {
 			pending = append(pending, i)
 		}

@@ -33,6 +33,8 @@ type Options struct {
 	ModuleCache modcache.Cache
 	// Ambient holds the TF_VAR_ values, which every variables file outranks.
 	Ambient []config.Assignment
+	// Environ has all environment variables, for Terragrunt's get_env.
+	Environ map[string]string
 	// PlanArguments come from TF_CLI_ARGS_plan and TF_CLI_ARGS. Their paths are relative to each root.
 	PlanArguments Inputs
 	// Schemas describe providers that are not built in.

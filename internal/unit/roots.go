@@ -17,6 +17,8 @@ type Folder struct {
 	IsModule bool
 	// Callees lists the other folders that it calls, sorted.
 	Callees []string
+	// Terragrunt is nil unless it has a unit or a stack.
+	Terragrunt *Feeding
 	// mayHaveBackend spares most folders a parse.
 	mayHaveBackend bool
 }
@@ -51,14 +53,23 @@ func (l Loader) Scan(dir string) Folder {
 			}
 		}
 	}
+	if folder.Terragrunt = l.scanTerragrunt(dir); folder.Terragrunt != nil {
+		folder.IsModule = folder.IsModule || folder.Terragrunt.isPlanned
+		folder.Callees = append(folder.Callees, folder.Terragrunt.Sources...)
+	}
 	slices.Sort(folder.Callees)
 	folder.Callees = slices.Compact(folder.Callees)
 	return folder
 }
 
+// IsDeclared reports whether the options or the settings make a root of a folder.
+func (l Loader) IsDeclared(dir string) bool {
+	return slices.Contains(l.Options.Roots, dir) || l.Settings(dir).Roots[dir] != nil
+}
+
 // IsPlanned reports whether someone plans a module by itself, whoever else calls it.
 func (l Loader) IsPlanned(dir string) bool {
-	if slices.Contains(l.Options.Roots, dir) || l.Settings(dir).Roots[dir] != nil {
+	if l.IsDeclared(dir) || hasUnitFile(l.Files, dir) {
 		return true
 	}
 	children, _ := l.Files.List(dir)
@@ -79,7 +90,7 @@ func (u *Unit) isRoot(module *config.Module) bool {
 	// While a file is broken, variables may be hiding in it.
 	hasNoVariables := len(module.Variables) == 0 && len(module.Problems) == 0
 	_, hasOwnInputs := u.Options.RootInputs[u.root]
-	if module.Backend != nil || len(module.ProviderConfigs) > 0 || hasNoVariables || hasOwnInputs || len(u.found) > 0 {
+	if module.Backend != nil || len(module.ProviderConfigs) > 0 || hasNoVariables || hasOwnInputs || len(u.found) > 0 || u.terragrunt != nil {
 		return true
 	}
 	hasFile := slices.ContainsFunc(u.Files.FileNames(u.root), func(name string) bool { return name == lockFile || config.IsVariablesFile(name) })
@@ -90,9 +101,13 @@ func (u *Unit) isRoot(module *config.Module) bool {
 func (l Loader) RootsAt(dir string) []Root {
 	inputs, environments := l.Options.inputs(dir), l.Environments(dir)
 	if slices.ContainsFunc(environments, func(e settings.Environment) bool { return e.Name == inputs.Environment }) {
-		return []Root{{dir, inputs.Environment}}
+		return []Root{{Dir: dir, Environment: inputs.Environment}}
 	}
+	members, _ := l.newSources(dir).stack(dir)
 	var roots []Root
+	for _, member := range members {
+		roots = append(roots, Root{Dir: member.Dir})
+	}
 	if found := l.findEnvironments(dir); len(found) > 0 {
 		// One state belongs to one environment, and nothing says to which.
 		if inputs.HasState() || l.Options.PlanArguments.HasState() || l.Settings(dir).Environment(dir, "").State.Path != "" {
@@ -103,7 +118,7 @@ func (l Loader) RootsAt(dir string) []Root {
 		}
 	}
 	for _, environment := range environments {
-		roots = append(roots, Root{dir, environment.Name})
+		roots = append(roots, Root{Dir: dir, Environment: environment.Name})
 	}
 	if len(roots) == 0 {
 		return []Root{{Dir: dir}}

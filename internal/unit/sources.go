@@ -22,6 +22,9 @@ type sources struct {
 	root     string
 	product  dialect.Product
 	settings *settings.Settings
+	// copy is nil unless the root is a Terragrunt unit. isRemoteSource means that its module is not the user's own.
+	copy           *workingCopy
+	isRemoteSource bool
 
 	mutex   sync.Mutex
 	modules map[string]*config.Module
@@ -31,10 +34,17 @@ type sources struct {
 	uninstalled map[string]bool
 }
 
+func (l Loader) newSources(root string) *sources {
+	return &sources{
+		Loader: l, root: root, settings: l.Settings(root),
+		modules: map[string]*config.Module{}, own: map[string]bool{}, uninstalled: map[string]bool{},
+	}
+}
+
 // Callee implements analysis.Sources.
 func (s *sources) Callee(caller *config.Module, call *config.Block, key string) (*config.Module, error) {
 	if config.IsLocalSource(call.Source) {
-		module, err := s.loadModule(s.Files.Follow(caller.Dir, strings.ReplaceAll(call.Source, `\`, "/")))
+		module, err := s.loadModule(s.locate(s.Files.Follow(caller.Dir, strings.ReplaceAll(call.Source, `\`, "/"))))
 		if err != nil {
 			return nil, fmt.Errorf("the folder %s cannot be read (%w): check the module's source", call.Source, err)
 		}
@@ -109,13 +119,18 @@ func (s *sources) loadTree(root *config.Module) []*config.Module {
 			}
 		}
 	}
-	Reach(localCalls, root.Dir, s.own)
+	if !s.isRemoteSource {
+		Reach(localCalls, root.Dir, s.own)
+	}
 	return tree
 }
 
 // Editable implements analysis.Sources. A checkout that stands for a remote module is not
 // editable, because the plan would not see the edit.
 func (s *sources) Editable(path string) bool {
+	if _, isGenerated := s.generatedAt(path); isGenerated {
+		return false
+	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if dir := filepath.Dir(path); s.modules[dir] != nil && !s.own[dir] || s.Options.IsCached(path) {

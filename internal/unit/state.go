@@ -30,7 +30,7 @@ func ParseState(raw []byte) (*config.State, error) {
 
 // setState finds the workspace and the state that a plan would start from.
 func (u *Unit) setState(backend backend) {
-	mayBeRemote := backend.kind != localBackend || u.underTerragrunt()
+	mayBeRemote := backend.kind != localBackend || u.Root.MayBeSource
 	workspace := u.setWorkspace(backend, mayBeRemote)
 
 	named := u.environment.State
@@ -103,7 +103,7 @@ func (u *Unit) readState(file settings.NamedFile, isNamed bool) {
 	switch {
 	case errors.Is(err, ErrEmptyState) && !isNamed:
 		// The engine leaves an empty file behind when it moves the state to a backend.
-		u.Target.RemoteState, u.Setup.State = u.underTerragrunt(), "empty state (first apply)"
+		u.Setup.State = "empty state (first apply)"
 	case err != nil:
 		// Objects exist, and which is as much out of sight as with a remote backend.
 		u.Target.RemoteState, u.Setup.State = true, "state unreadable"

@@ -5,7 +5,8 @@ package unit
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
@@ -16,14 +17,14 @@ import (
 	"tfknown-ls/internal/modcache"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/terragrunt"
 )
 
-// The names that the engines and Terragrunt give their files.
+// The names that the engines give their files.
 const (
-	lockFile       = ".terraform.lock.hcl"
-	stateFile      = "terraform.tfstate"
-	workspacesDir  = "terraform.tfstate.d"
-	terragruntFile = "terragrunt.hcl"
+	lockFile      = ".terraform.lock.hcl"
+	stateFile     = "terraform.tfstate"
+	workspacesDir = "terraform.tfstate.d"
 )
 
 // Root is one analysis: a root module in one of its environments, or an uncalled reusable module.
@@ -31,6 +32,8 @@ type Root struct {
 	Dir string
 	// Environment is empty for a plan that names no variables file of its own.
 	Environment string
+	// MayBeSource means that the folder may be the source of a Terragrunt unit, which could set any variable.
+	MayBeSource bool
 }
 
 // Loader loads units from one view of the files. With another view it loads them from there.
@@ -64,6 +67,9 @@ type Unit struct {
 	environment settings.Environment
 	// found lists the environments that variables files make, where nothing names any.
 	found []foundEnvironment
+	// terragrunt is nil unless the root is a Terragrunt unit. inputRanges then has where it sets each variable.
+	terragrunt  *terragrunt.Unit
+	inputRanges map[string]hcl.Range
 }
 
 // Setup says with what a root was analysed.
@@ -88,17 +94,19 @@ type Skipped struct {
 	Severity diag.Severity
 	// Named means that the user asked for the file, so that the plan in sight is not the one meant.
 	Named bool
+	// IsSyntaxError means that the file may be half typed.
+	IsSyntaxError bool
 }
 
-// Load gathers all that a plan of a root would see.
+// Load gathers all that a plan of a root would see. Its error is a *SourceError for a Terragrunt
+// unit whose module is not at hand.
 func (l Loader) Load(root Root) (*Unit, error) {
-	chosen := l.Settings(root.Dir)
-	choice := l.chooseEngine(root.Dir, chosen)
+	sources := l.newSources(root.Dir)
+	chosen := sources.settings
+	choice := l.chooseEngine(root.Dir, chosen, func() string { return l.signOfOpenTofu(root.Dir) })
+	sources.product = choice.engine.Product
 	u := &Unit{
-		sources: &sources{
-			Loader: l, root: root.Dir, product: choice.engine.Product, settings: chosen,
-			modules: map[string]*config.Module{}, own: map[string]bool{}, uninstalled: map[string]bool{},
-		},
+		sources:     sources,
 		Root:        root,
 		inputs:      l.Options.inputs(root.Dir),
 		environment: chosen.Environment(root.Dir, root.Environment),
@@ -107,7 +115,14 @@ func (l Loader) Load(root Root) (*Unit, error) {
 	for _, problem := range chosen.Problems {
 		u.Skipped = append(u.Skipped, Skipped{Problem: problem, Severity: diag.Info})
 	}
-	module, err := u.loadModule(root.Dir)
+	if err := u.openTerragrunt(); err != nil {
+		return nil, err
+	}
+	if u.terragrunt != nil {
+		choice = l.chooseEngine(root.Dir, chosen, u.signOfOpenTofuInUnit)
+		u.product = choice.engine.Product
+	}
+	module, err := u.loadRootModule()
 	if err != nil {
 		return nil, err
 	}
@@ -127,6 +142,9 @@ func (l Loader) Load(root Root) (*Unit, error) {
 		u.setValues(backend)
 		u.setState(backend)
 		u.Setup.Workspace = u.Target.Workspace
+	}
+	if u.terragrunt != nil {
+		u.Skipped = append(u.Skipped, terragruntProblems(u.terragrunt.Problems)...)
 	}
 	return u, nil
 }
@@ -152,10 +170,6 @@ func (u *Unit) providers() provider.Catalog {
 		catalogs = append(catalogs, catalog)
 	}
 	return provider.Chain(catalogs...)
-}
-
-func (u *Unit) underTerragrunt() bool {
-	return u.Files.Exists(filepath.Join(u.root, terragruntFile)) || u.Files.Exists(filepath.Join(u.root, terragruntFile+".json"))
 }
 
 // skip notes a file that is not used, at the place that names it, or else at its own start.

@@ -143,7 +143,9 @@ func TestStateSelection(t *testing.T) {
 		{backend(`backend "s3" {}`) + "-- terraform.tfstate" + state, "remote state not loaded", "", true},
 		{backend(`cloud {}`) + "-- .terraform/environment --\nprod", "remote state not loaded", "prod", true},
 		{"-- .terraform/terraform.tfstate --\n" + `{"backend": {"type": "gcs"}}`, "remote state not loaded", "", true},
-		{"-- terragrunt.hcl --\n", "remote state not loaded", "", true},
+		{"-- terragrunt.hcl --\n", "no state (first apply)", "default", false},
+		{"-- terragrunt.hcl --\n-- .terragrunt-cache/x --", "state not found", "default", true},
+		{"-- terragrunt.hcl --\nremote_state { backend = \"s3\" }", "remote state not loaded", "", true},
 		{backend(`cloud {}`) + "-- x" + state + "-- .tfknown.hcl --\nroot \".\" { state = \"x\" }", "state from x", "", false},
 	} {
 		f := newTree(t, "-- main.tf --\n"+test.archive)
@@ -151,7 +153,7 @@ func TestStateSelection(t *testing.T) {
 		target := loaded.Target
 		equal(t, test.archive,
 			[]any{loaded.Setup.State, target.Workspace, target.RemoteState, target.State != nil, target.HiddenInputs},
-			[]any{test.state, test.workspace, test.remote, strings.HasPrefix(test.state, "state from"), strings.Contains(test.archive, "terragrunt") || strings.Contains(test.archive, "cloud")})
+			[]any{test.state, test.workspace, test.remote, strings.HasPrefix(test.state, "state from"), strings.Contains(test.archive, "cloud")})
 	}
 }
 

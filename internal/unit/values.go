@@ -1,9 +1,9 @@
 package unit
 
 import (
+	"cmp"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
@@ -46,41 +46,26 @@ func (l Loader) readValues(root, path string) parsedValues {
 	return parsed
 }
 
-// autoLoaded lists the variables files that every plan of a root reads, in the engine's order.
-func (l Loader) autoLoaded(dir string) []string {
-	var first, later []string
-	for _, name := range l.Files.FileNames(dir) {
+// autoLoaded picks the variables files that every plan reads from the names of a folder's files, in the engine's order.
+func autoLoaded(names []string) (plain, auto []string) {
+	for _, name := range names {
 		if name == "terraform.tfvars" || name == "terraform.tfvars.json" {
-			first = append(first, filepath.Join(dir, name))
+			plain = append(plain, name)
 		} else if config.IsAutoLoaded(name) {
-			later = append(later, filepath.Join(dir, name))
+			auto = append(auto, name)
 		}
 	}
-	return append(first, later...)
+	return plain, auto
 }
 
 // setValues gathers the values of variables, from the weakest source to the strongest.
 func (u *Unit) setValues(backend backend) {
 	// A remote run takes variables from its workspace too.
-	u.Target.HiddenInputs = u.underTerragrunt() || backend.kind == "cloud" || backend.kind == "remote"
-	own := u.ownEnvironment()
-	overridden := u.setByOthers(own)
-	u.doubtDefaults(overridden)
-	u.Target.Values = append(u.Target.Values, u.Options.Ambient...)
-	for _, path := range u.autoLoaded(u.root) {
-		u.addValues(settings.NamedFile{Path: path}, false)
-	}
-	for _, file := range u.environment.VarFiles {
-		u.addValues(file, true)
-	}
-	if own != nil {
-		u.addValues(settings.NamedFile{Path: own.path}, false)
-	}
-	if own == nil || slices.Contains(layerNames, path.Base(own.name)) {
-		// Another file may be laid over these values.
-		for i, assignment := range u.Target.Values {
-			u.Target.Values[i].Unseen = assignment.Unseen || overridden[assignment.Name]
-		}
+	u.Target.HiddenInputs = u.Root.MayBeSource || backend.kind == "cloud" || backend.kind == "remote"
+	if u.terragrunt != nil {
+		u.addUnitValues()
+	} else {
+		u.addEnvironmentValues()
 	}
 	for i, value := range u.inputs.Values {
 		if value.File == "" {
@@ -90,6 +75,38 @@ func (u *Unit) setValues(backend backend) {
 		// TF_CLI_ARGS reaches every root of a monorepo, and may be meant for some of them only.
 		isNamed := i >= len(u.Options.PlanArguments.Values) || slices.Contains(u.Options.Roots, u.root)
 		u.addValues(settings.NamedFile{Path: value.File}, isNamed)
+	}
+}
+
+func (u *Unit) addEnvironmentValues() {
+	own := u.ownEnvironment()
+	overridden := u.setByOthers(own)
+	u.doubtDefaults(overridden)
+	u.Target.Values = append(u.Target.Values, u.Options.Ambient...)
+	u.addVarFiles(nil)
+	if own != nil {
+		u.addValues(settings.NamedFile{Path: own.path}, false)
+	}
+	if own == nil || slices.Contains(layerNames, path.Base(own.name)) {
+		// Another file may be laid over these values.
+		for i, assignment := range u.Target.Values {
+			u.Target.Values[i].Unseen = assignment.Unseen || overridden[assignment.Name]
+		}
+	}
+}
+
+// addVarFiles adds the auto-loaded files, with some values as the first *.auto.tfvars, and those that the settings name.
+func (u *Unit) addVarFiles(firstAuto []config.Assignment) {
+	plain, auto := autoLoaded(u.rootFiles())
+	for _, name := range plain {
+		u.addValues(settings.NamedFile{Path: u.rootFile(name)}, false)
+	}
+	u.Target.Values = append(u.Target.Values, firstAuto...)
+	for _, name := range auto {
+		u.addValues(settings.NamedFile{Path: u.rootFile(name)}, false)
+	}
+	for _, file := range u.environment.VarFiles {
+		u.addValues(file, true)
 	}
 }
 
@@ -133,8 +150,11 @@ func (u *Unit) addValues(file settings.NamedFile, isNamed bool) {
 	u.Setup.VarFiles = append(u.Setup.VarFiles, file.Path)
 	parsed, skipped := u.readValues(u.root, file.Path), Skipped{Severity: diag.Warning, Named: isNamed}
 	if parsed.err != nil {
-		if files.IsMissing(parsed.err) && file.Range.Filename == "" && len(u.Target.Module.Files) > 0 {
-			file.Range = source.StartOf(u.Target.Module.Files[0].Path)
+		if files.IsMissing(parsed.err) {
+			// A pipeline may write a file that the user did not name here.
+			if file.Range = cmp.Or(file.Range, source.StartOf(u.firstFile())); !isNamed {
+				skipped.Severity = diag.Info
+			}
 		}
 		u.skip(skipped, file, "The variables file %s cannot be read: %v.", u.relative(file.Path), parsed.err)
 	}
@@ -142,8 +162,18 @@ func (u *Unit) addValues(file settings.NamedFile, isNamed bool) {
 		u.skip(skipped, settings.NamedFile{Range: problem.Range}, "Part of the variables file %s cannot be read: %s.", u.relative(file.Path), problem.Message)
 	}
 	if parsed.isIncomplete() {
-		// The file may set any variable, overriding all that came before it.
-		u.Target.HiddenInputs, u.Target.Values = true, nil
+		u.hideValues()
 	}
 	u.Target.Values = append(u.Target.Values, parsed.assignments...)
+}
+
+// hideValues allows for something that may set any variable, overriding all that came before it.
+func (u *Unit) hideValues() { u.Target.HiddenInputs, u.Target.Values = true, nil }
+
+// firstFile is where a note about the root as a whole goes.
+func (u *Unit) firstFile() string {
+	if u.terragrunt != nil {
+		return u.terragrunt.Path()
+	}
+	return u.Target.Module.Files[0].Path
 }

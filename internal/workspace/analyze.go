@@ -58,7 +58,12 @@ func (s *Snapshot) Analyze(ctx context.Context, root unit.Root) (*Analysis, erro
 func (a *Analysis) fill(ctx context.Context, loader unit.Loader) error {
 	root := a.Root
 	loaded, err := loader.Load(root)
-	if errors.Is(err, unit.ErrNoConfiguration) || files.IsMissing(err) {
+	if lack, ok := errors.AsType[*unit.SourceError](err); ok {
+		if a.Findings = a.skipped(lack.Skipped); lack.IsRemote {
+			a.Setup.MissingModules = 1
+		}
+		return nil
+	} else if errors.Is(err, unit.ErrNoConfiguration) || files.IsMissing(err) {
 		if slices.ContainsFunc(loader.Files.FileNames(root.Dir), config.IsConfigFile) {
 			a.Findings = wholeRootSkipped(loader.Files, root, "This folder has only .tofu files, which Terraform does not read: choose an OpenTofu engine.")
 		}
@@ -73,13 +78,8 @@ func (a *Analysis) fill(ctx context.Context, loader unit.Loader) error {
 		return err
 	}
 	findings := slices.Concat(raw.Findings, loaded.CheckLock())
-	for _, skipped := range loaded.Skipped {
-		finding := NotAnalysed(root.Dir, skipped.Problem)
-		finding.Severity = skipped.Severity
-		if findings = append(findings, finding); skipped.Named {
-			a.Unusable = append(a.Unusable, skipped.Problem)
-		}
-	}
+	findings = append(findings, a.skipped(loaded.Skipped)...)
+	loaded.Place(ctx, findings, raw.Sites)
 	for _, module := range loaded.Tree {
 		for _, problem := range module.Problems {
 			a.broken[problem.Range] = true
@@ -88,6 +88,22 @@ func (a *Analysis) fill(ctx context.Context, loader unit.Loader) error {
 	a.Sites, a.Steps = raw.Sites, raw.Steps
 	a.filter(loaded, SortFindings(findings))
 	return nil
+}
+
+// skipped makes findings of what could not be read.
+func (a *Analysis) skipped(all []unit.Skipped) []diag.Finding {
+	var findings []diag.Finding
+	for _, skipped := range all {
+		finding := NotAnalysed(a.Root.Dir, skipped.Problem)
+		finding.Severity = skipped.Severity
+		if findings = append(findings, finding); skipped.Named {
+			a.Unusable = append(a.Unusable, skipped.Problem)
+		}
+		if skipped.IsSyntaxError {
+			a.broken[skipped.Range] = true
+		}
+	}
+	return findings
 }
 
 // AnalyzeOnce is Analyze for a caller that will ask for Fixes: the snapshot keeps the analysis,
@@ -108,11 +124,11 @@ func (s *Snapshot) Target(root unit.Root) (*analysis.Target, error) {
 
 // Inspect describes what is at a byte offset of a file, as one root uses it.
 func (s *Snapshot) Inspect(ctx context.Context, root unit.Root, path string, offset int) ([]diag.Insight, error) {
-	target, err := s.Target(root)
+	loaded, err := s.Loader().Load(root)
 	if err != nil {
 		return nil, err
 	}
-	return analysis.Inspect(ctx, target, path, offset)
+	return loaded.Inspect(ctx, path, offset)
 }
 
 // Paths lists the files and folders that the analysis read or found missing.

@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -19,6 +20,10 @@ type Index struct {
 	roots            []unit.Root
 	// rootsAt divides roots by folder.
 	rootsAt map[string][]unit.Root
+	// feeding has the folders with a Terragrunt unit or stack. fed has their sources and the files that
+	// they include, sourceNames the names by which they may mean other folders.
+	feeding          map[string]*unit.Feeding
+	fed, sourceNames map[string]bool
 	// links maps each configuration file that is a symbolic link to the file that it leads to.
 	links map[string]string
 	// Unreadable says why each folder that could not be listed was skipped.
@@ -101,6 +106,18 @@ func (x *Index) Owner(path string) string {
 	return ""
 }
 
+// Including lists the Terragrunt units and stacks that include a file, or read it to find their source.
+func (x *Index) Including(path string) []string {
+	var dirs []string
+	for dir, feeding := range x.feeding {
+		if feeding.Reads.Has(path) {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.Sort(dirs)
+	return dirs
+}
+
 // Callers lists the folders that call a module directly.
 func (x *Index) Callers(dir string) []string { return x.callers[dir] }
 
@@ -124,10 +141,8 @@ func (x *Index) RootsReaching(dirs ...string) []unit.Root {
 		unit.Reach(x.callers, dir, reaching)
 	}
 	var roots []unit.Root
-	for _, root := range x.roots {
-		if reaching[root.Dir] {
-			roots = append(roots, root)
-		}
+	for _, dir := range slices.Sorted(maps.Keys(reaching)) {
+		roots = append(roots, x.rootsAt[dir]...)
 	}
 	return roots
 }

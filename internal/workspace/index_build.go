@@ -11,11 +11,16 @@ import (
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/settings"
+	"tfknown-ls/internal/terragrunt"
 	"tfknown-ls/internal/unit"
 )
 
 func (s *Snapshot) buildIndex(ctx context.Context) (*Index, error) {
-	index := &Index{callees: map[string][]string{}, callers: map[string][]string{}, links: map[string]string{}, Unreadable: map[string]error{}}
+	index := &Index{
+		callees: map[string][]string{}, callers: map[string][]string{}, links: map[string]string{},
+		feeding: map[string]*unit.Feeding{}, fed: map[string]bool{}, sourceNames: map[string]bool{},
+		Unreadable: map[string]error{},
+	}
 	var mutex sync.Mutex
 	governing := map[string]*settings.Settings{}
 	var walk func(dir string, chosen *settings.Settings)
@@ -39,6 +44,9 @@ func (s *Snapshot) buildIndex(ctx context.Context) (*Index, error) {
 		mutex.Lock()
 		maps.Copy(index.links, links)
 		governing[chosen.Path] = chosen
+		if folder.Terragrunt != nil {
+			index.addFeeding(dir, folder.Terragrunt)
+		}
 		if folder.IsModule {
 			index.callees[dir] = folder.Callees
 		} else if err != nil && !files.IsMissing(err) {
@@ -59,6 +67,16 @@ func (s *Snapshot) buildIndex(ctx context.Context) (*Index, error) {
 	}
 	s.findRoots(index)
 	return index, nil
+}
+
+func (x *Index) addFeeding(dir string, feeding *unit.Feeding) {
+	x.feeding[dir] = feeding
+	for _, path := range slices.Concat(feeding.Sources, feeding.Includes) {
+		x.fed[path] = true
+	}
+	for _, name := range feeding.Names {
+		x.sourceNames[name] = true
+	}
 }
 
 func (s *Snapshot) linksIn(dir string, children []files.Child) map[string]string {
@@ -91,7 +109,7 @@ func (s *Snapshot) findRoots(index *Index) {
 	index.rootsAt = map[string][]unit.Root{}
 	for i, dir := range dirs {
 		// Modules that call each other in a cycle would otherwise all go unseen.
-		if !reached[dir] {
+		if !reached[dir] && !index.fed[filepath.Join(dir, terragrunt.UnitFile)] {
 			unit.Reach(index.callees, dir, reached)
 			found[i] = s.RootsAt(dir)
 		}
@@ -101,8 +119,12 @@ func (s *Snapshot) findRoots(index *Index) {
 
 // rootsOf returns nil for a module that is analysed only through its callers.
 func (s *Snapshot) rootsOf(index *Index, dir string) []unit.Root {
-	if len(index.callers[dir]) > 0 && !s.Loader().IsPlanned(dir) {
+	switch loader := s.Loader(); {
+	case loader.IsDeclared(dir):
+	case index.fed[dir], index.fed[filepath.Join(dir, terragrunt.UnitFile)], len(index.callers[dir]) > 0 && !loader.IsPlanned(dir):
 		return nil
+	case index.feeding[dir] == nil && (index.sourceNames[""] || index.sourceNames[filepath.Base(dir)]):
+		return []unit.Root{{Dir: dir, MayBeSource: true}}
 	}
 	return s.RootsAt(dir)
 }
@@ -110,6 +132,15 @@ func (s *Snapshot) rootsOf(index *Index, dir string) []unit.Root {
 // changesIndex reports whether the buffer at a path makes the index out of date.
 func (s *Snapshot) changesIndex(path string) bool {
 	dir := filepath.Dir(path)
+	including := s.index.Including(path)
+	if name := filepath.Base(path); terragrunt.IsUnitFile(name) || name == terragrunt.StackFile {
+		including = append(including, dir)
+	}
+	if slices.ContainsFunc(including, func(dir string) bool {
+		return !s.Skips(dir) && (!s.Loader().Scan(dir).Terragrunt.Equal(s.index.feeding[dir]) || !slices.Equal(s.rootsOf(s.index, dir), s.index.rootsAt[dir]))
+	}) {
+		return true
+	}
 	switch {
 	case config.IsVariablesFile(path):
 		if dir = s.index.Owner(path); dir == "" {

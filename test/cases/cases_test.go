@@ -18,7 +18,7 @@ func TestCases(t *testing.T) {
 			for _, engine := range c.Engines() {
 				t.Run(engine, func(t *testing.T) {
 					t.Parallel()
-					for _, miss := range c.Score(engine, check(t, engine, dir)) {
+					for _, miss := range c.Score(engine, run(t, dir, c.CheckArgs(engine), c.Header("env"))) {
 						t.Error(miss)
 					}
 				})
@@ -48,9 +48,14 @@ func extract(t *testing.T, files casefile.Files) (dir string) {
 // check runs the command, with an empty environment, on the root module in dir.
 func check(t *testing.T, engine, dir string) []casefile.Diagnostic {
 	t.Helper()
+	return run(t, dir, casefile.CheckArgs(engine), nil)
+}
+
+func run(t *testing.T, dir string, arguments, environ []string) []casefile.Diagnostic {
+	t.Helper()
 	var stdout, stderr bytes.Buffer
-	process := &cli.Process{Stdin: &bytes.Buffer{}, Stdout: &stdout, Stderr: &stderr, Dir: dir}
-	if code := process.Run(t.Context(), casefile.CheckArgs(engine)); code != 0 && code != 1 {
+	process := &cli.Process{Stdin: &bytes.Buffer{}, Stdout: &stdout, Stderr: &stderr, Dir: dir, Environ: environ}
+	if code := process.Run(t.Context(), arguments); code != 0 && code != 1 {
 		t.Fatalf("exit code %d: %s", code, &stderr)
 	}
 	found, err := casefile.ParseReport(stdout.Bytes())

@@ -23,7 +23,7 @@ var rows = [][]string{
 	{"internal/report", "internal/fetch"},
 	{"internal/workspace"},
 	{"internal/unit"},
-	{"internal/settings"},
+	{"internal/settings", "internal/terragrunt"},
 	{"internal/analysis/fix", "internal/analysis/lock"},
 	{"internal/analysis"},
 	{"internal/analysis/rules"},

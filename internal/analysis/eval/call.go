@@ -15,6 +15,11 @@ import (
 )
 
 func (s *scope) call(e *hclsyntax.FunctionCallExpr) *value.Value {
+	if host := s.world.host; host != nil && host.Has(e.Name) {
+		return distribute(s.evalAll(e.Args), func(args []*value.Value) *value.Value {
+			return host.Call(e.Name, args).WithMarks(value.Examine(args...).Marks & value.Private)
+		})
+	}
 	name, builtin := funcs.Resolve(s.Engine, e.Name)
 	switch {
 	case !builtin && !strings.HasPrefix(e.Name, "provider::"):

@@ -69,6 +69,9 @@ func BlockOf(module *config.Module, traversal hcl.Traversal) (*config.Block, int
 
 // resolve returns what the start of a traversal names, and the number of steps that name it.
 func (s *scope) resolve(e *hclsyntax.ScopeTraversalExpr) (*value.Value, int) {
+	if root := e.Traversal.RootName(); s.world.host != nil && root != "local" {
+		return s.world.host.Name(root), 1
+	}
 	module, name := s.Node.Module, nameAt(e.Traversal, 1)
 	var v *value.Value
 	switch root := e.Traversal.RootName(); root {

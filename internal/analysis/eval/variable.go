@@ -52,8 +52,12 @@ func (in *Instance) rootVariable(variable *config.Variable) *value.Value {
 	switch {
 	case assignment.Unseen && !in.Defaults:
 		return in.unseen(variable)
-	case assigned && assignment.Raw != nil:
-		return in.accept(variable, in.fromCommandLine(variable, *assignment.Raw))
+	case assignment.Raw != nil:
+		return in.accept(variable, in.assigned(assignment, in.fromCommandLine(variable, *assignment.Raw)))
+	case assignment.Given != nil && !assignment.Given.IsKnown():
+		return in.valueOf(in.world.VariableInput(variable))
+	case assignment.Given != nil:
+		return in.accept(variable, in.assigned(assignment, in.given(*assignment.Given, in.world.VariableInput(variable))))
 	case assigned && assignment.Expr != nil:
 		given := in.scope().eval(assignment.Expr)
 		return in.accept(variable, given.Via(in.step(value.Assigned, assignment.Expr, variable.Name)))

@@ -31,6 +31,8 @@ type World struct {
 	providers provider.Catalog
 	values    map[string]config.Assignment
 	workspace string
+	// host is nil for Terraform's own language.
+	host Host
 
 	// These caches hold what no scenario changes, and live as long as the world: inputs by name,
 	// a vertex's dependencies, decoded files, templates by name and text, and the keys of counts and objects.
