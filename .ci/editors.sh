@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs real editors, checks the extension's source, and tests the built packages in those editors.
+# Installs real editors and engines, checks the extension's source, and tests the built packages in those editors.
 # Arguments go to go test, as in "-run Neovim". The editors go to $EDITORS_DIR, and with
 # $TFKNOWN_SCREENSHOTS set to a folder, the VS Code tests save pictures there.
 set -euo pipefail
@@ -14,6 +14,8 @@ for package in code-server=4.114.0 nvim=0.12.2; do
   fi
   PATH=$prefix/bin:$PATH
 done
+
+bash .ci/engines.sh install
 
 # VS Code runs in a network namespace, which takes unshare and ip to set up.
 if ! (PATH=$PATH:/usr/sbin:/sbin && hash chromium unshare ip 2>/dev/null); then

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/oracle"
 )
 
 // In this case the fix add-flag-variable edits a module and its caller.
@@ -43,19 +44,34 @@ func TestVSCode(t *testing.T) {
 	run(t, packages, []string{"HOME=" + t.TempDir(), "XDG_CONFIG_HOME=", "XDG_DATA_HOME=", "EXTENSIONS_GALLERY={}"},
 		isolated("code-server", "--extensions-dir", extensions, "--install-extension", vsix[0])...)
 
+	engine, err := oracle.Binary("terraform-1.15.5")
+	if err != nil {
+		t.Fatal(err)
+	}
+
 	// drive runs one scenario of editors/vscode/test on a fresh copy of a workspace, and returns that.
 	drive := func(t *testing.T, scenario, archive string) string {
 		workspace := extract(t, archive)
 		t.Log(run(t, extension, []string{
 			"PATH=" + inProject(t, "test/editors/testdata/bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
 			"TFKNOWN_WORKSPACE=" + workspace, "TFKNOWN_EXTENSIONS=" + extensions, "TFKNOWN_HOME=" + t.TempDir(),
-			"TFKNOWN_FIX_TITLE=" + fixTitle(t, server),
+			"TFKNOWN_FIX_TITLE=" + fixTitle(t, server), "TFKNOWN_ENGINE=" + engine, "TFKNOWN_PROVIDER=" + randomProvider(t),
 		}, isolated("node", "--test-reporter=spec", "dist/test/"+scenario+".test.js")...))
 		return workspace
 	}
 	t.Run("findings", func(t *testing.T) { assertFixed(t, server, drive(t, "findings", failingCase)) })
 	t.Run("commands", func(t *testing.T) { drive(t, "commands", "test/editors/testdata/remote.txtar") })
 	t.Run("untrusted", func(t *testing.T) { drive(t, "untrusted", "test/editors/testdata/remote.txtar") })
+}
+
+// randomProvider is the program of a real provider, which the scenarios install under a name that has no built-in facts.
+func randomProvider(t *testing.T) string {
+	t.Helper()
+	found, err := filepath.Glob(filepath.Join(oracle.Dir(), "providers/plugins/*/hashicorp/random/*/*/terraform-provider-*"))
+	if err != nil || len(found) == 0 {
+		t.Fatalf("the provider random is not installed (run .ci/engines.sh install): %v", err)
+	}
+	return found[0]
 }
 
 // fixTitle is the title by which a user picks add-flag-variable.

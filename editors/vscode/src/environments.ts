@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { literal, required } from "./messages";
 import { setEnvironmentRequest, type Environment, type Root } from "./protocol";
-import { chooseRoot, environmentName, varFileName } from "./roots";
+import { chooseRoot, environmentName, varFileNames } from "./roots";
 import type { Server } from "./server";
 
 const storageKey = "environments.v1";
@@ -48,30 +48,45 @@ async function askForEnvironment(root: Root): Promise<Environment> {
   if (root.environments.length === 0 && root.varFiles.length === 0) {
     throw new Error(`${root.name} has no var files to pick from, and .tfknown.hcl names no environment for it.`);
   }
+  const filesOf = (name: string) => root.environmentFiles[name] ?? [];
+  const inEnvironments = root.environments.flatMap(filesOf);
   const items: (vscode.QuickPickItem & { environment?: Environment })[] = [
-    { label: "Default", description: "no environment picked", environment: {} },
+    { label: root.environments.length > 0 ? "All environments" : "No var file", environment: {} },
     ...root.environments.map((name) => ({
       label: literal(name),
-      description: "from .tfknown.hcl",
+      description: literal(varFileNames(root, filesOf(name))),
       environment: { environment: name },
     })),
+    ...root.varFiles
+      .filter((uri) => !inEnvironments.includes(uri))
+      .map((uri) => ({ label: literal(varFileNames(root, [uri])), environment: { varFiles: [uri] } })),
   ];
-  if (root.varFiles.length > 0) {
-    items.push({ label: "Choose var files…", description: "as with -var-file" });
+  if (root.varFiles.length > 1) {
+    items.push({ label: "Combine var files…", description: "as with several -var-file" });
   }
   const title = `Environment of ${root.name}`;
-  const placeHolder = `In use: ${environmentName(root) || "the default"}`;
-  const picked = await required(vscode.window.showQuickPick(items, { title, placeHolder }));
-  return picked.environment ?? { varFiles: await askForVarFiles(root) };
+  const placeHolder = `In use: ${environmentName(root) || "no var file"}`;
+  const picked = await required(vscode.window.showQuickPick(items, { title, placeHolder, matchOnDescription: true }));
+  return picked.environment ?? { varFiles: await askForLayers(root) };
 }
 
-async function askForVarFiles(root: Root): Promise<string[]> {
-  const items = root.varFiles.map((uri) => ({
-    label: literal(varFileName(root, uri)),
-    picked: root.selectedVarFiles.includes(uri),
-    uri,
-  }));
-  const title = `Var files of ${root.name}`;
-  const picked = await required(vscode.window.showQuickPick(items, { title, canPickMany: true }));
-  return picked.map((item) => item.uri);
+/** Asks for one file at a time, since their order decides which value wins. */
+async function askForLayers(root: Root): Promise<string[]> {
+  const layers: string[] = [];
+  for (;;) {
+    const items: (vscode.QuickPickItem & { uri?: string })[] = root.varFiles
+      .filter((uri) => !layers.includes(uri))
+      .map((uri) => ({ label: literal(varFileNames(root, [uri])), uri }));
+    if (layers.length > 0) {
+      items.unshift({ label: "Done", description: literal(varFileNames(root, layers)) });
+    }
+    const placeHolder = layers.length > 0 ? "Add a file whose values win over those" : "Pick the first file";
+    const { uri } = await required(
+      vscode.window.showQuickPick(items, { title: `Var files of ${root.name}`, placeHolder }),
+    );
+    if (!uri) {
+      return layers;
+    }
+    layers.push(uri);
+  }
 }

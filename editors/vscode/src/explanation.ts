@@ -3,37 +3,97 @@ import * as vscode from "vscode";
 import { inform } from "./messages";
 import { explainRequest } from "./protocol";
 import { currentEditor } from "./roots";
-import type { Server } from "./server";
+import { isAnalysed, type Server } from "./server";
 
 const openLinkCommand = "tfknown.openLink";
 
-/** The full explanation, beside the code. VS Code's Markdown preview would not do, as it refuses links to files. */
+/** Lets a burst of keystrokes, and the diagnostics that follow it, cause one refresh. */
+const refreshDelayMs = 300;
+
+/**
+ * The full explanation of one place, beside the code. It follows that place through edits.
+ * VS Code's Markdown preview would not do, as it refuses links to files.
+ */
 export class ExplanationPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
+  private place: { document: vscode.TextDocument; offset: number } | undefined;
   /** Where the explained code is shown. Links open there, so that the explanation stays in sight. */
   private codeColumn: vscode.ViewColumn | undefined;
-  private readonly command = vscode.commands.registerCommand(openLinkCommand, (link: string) => this.open(link));
+  private timer: NodeJS.Timeout | undefined;
+  private readonly subscriptions: vscode.Disposable;
 
-  constructor(private readonly server: Server) {}
+  constructor(private readonly server: Server) {
+    const refreshSoon = this.refreshSoon.bind(this);
+    this.subscriptions = vscode.Disposable.from(
+      vscode.commands.registerCommand(openLinkCommand, (link: string) => this.open(link)),
+      vscode.workspace.onDidChangeTextDocument((change) => {
+        this.follow(change);
+      }),
+      vscode.languages.onDidChangeDiagnostics(refreshSoon),
+      server.onDidChangeStatus(refreshSoon),
+    );
+  }
 
   dispose(): void {
-    this.command.dispose();
+    clearTimeout(this.timer);
+    this.subscriptions.dispose();
     this.panel?.dispose();
   }
 
   async show(): Promise<void> {
     const { document, selection, viewColumn } = currentEditor();
-    const client = this.server.client;
-    const position = client.code2ProtocolConverter.asTextDocumentPositionParams(document, selection.active);
-    const explanation = await client.sendRequest(explainRequest, position);
-    if (!explanation) {
+    const markdown = await this.explain(document, selection.active);
+    if (!markdown) {
       inform("Nothing to explain here. Put the cursor on a count, a for_each or an underlined finding.");
       return;
     }
+    this.place = { document, offset: document.offsetAt(selection.active) };
     this.codeColumn = viewColumn;
     this.panel ??= this.createPanel();
-    this.panel.webview.html = page(explanation.markdown);
+    this.panel.webview.html = page(markdown);
     this.panel.reveal(undefined, true);
+  }
+
+  private async explain(document: vscode.TextDocument, position: vscode.Position): Promise<string | undefined> {
+    const client = this.server.client;
+    const params = client.code2ProtocolConverter.asTextDocumentPositionParams(document, position);
+    return (await client.sendRequest(explainRequest, params))?.markdown;
+  }
+
+  private follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
+    if (this.place?.document === document) {
+      for (const { rangeOffset, rangeLength, text } of contentChanges) {
+        if (rangeOffset + rangeLength <= this.place.offset) {
+          this.place.offset += text.length - rangeLength;
+        } else {
+          this.place.offset = Math.min(this.place.offset, rangeOffset);
+        }
+      }
+    }
+    if (isAnalysed(document)) {
+      this.refreshSoon();
+    }
+  }
+
+  private refreshSoon(): void {
+    clearTimeout(this.timer);
+    if (this.panel) {
+      // A request fails when an edit overtakes it, and that edit brings another refresh.
+      this.timer = setTimeout(() => void this.refresh().catch(() => undefined), refreshDelayMs);
+    }
+  }
+
+  private async refresh(): Promise<void> {
+    const place = this.place;
+    if (!place) {
+      return;
+    }
+    // A link in the panel may have replaced the explained file's tab, and so closed the file.
+    place.document = await vscode.workspace.openTextDocument(place.document.uri);
+    const markdown = await this.explain(place.document, place.document.positionAt(place.offset));
+    if (this.panel && this.place === place) {
+      this.panel.webview.html = page(markdown ?? "There is nothing to explain here any more.");
+    }
   }
 
   private createPanel(): vscode.WebviewPanel {

@@ -1,11 +1,13 @@
 // The extension only starts tfknown-ls and relays the user's choices to it; the server does all the analysis.
 
 import * as vscode from "vscode";
-import { forgetState, installModules, loadProviderSchemas, loadState } from "./engine";
+import { installModules, loadProviderSchemas } from "./engine";
 import { Environments } from "./environments";
 import { ExplanationPanel } from "./explanation";
+import { applyAcrossFiles, applyAcrossFilesCommand } from "./fixes";
 import { reportFailure } from "./messages";
 import { configurationFiles, isAnalysed, Server } from "./server";
+import { forgetState, loadState } from "./state";
 import { showMenu, StatusItem } from "./status";
 
 let running: Server | undefined;
@@ -18,7 +20,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   running = server;
   context.subscriptions.push(log, environments, explanation, new StatusItem(server));
 
-  const commands: Record<string, () => Promise<void>> = {
+  const commands: Record<string, (...args: never[]) => Promise<void>> = {
+    [applyAcrossFilesCommand]: applyAcrossFiles,
     "tfknown.explain": () => explanation.show(),
     "tfknown.pickEnvironment": () => environments.pick(),
     "tfknown.installModules": () => installModules(server),
@@ -30,8 +33,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   };
   for (const [id, run] of Object.entries(commands)) {
     context.subscriptions.push(
-      vscode.commands.registerCommand(id, () =>
-        run().catch((error: unknown) => {
+      vscode.commands.registerCommand(id, (...args: never[]) =>
+        run(...args).catch((error: unknown) => {
           reportFailure(error, log);
         }),
       ),

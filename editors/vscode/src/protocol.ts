@@ -22,6 +22,8 @@ export interface InitializationOptions extends Settings {
   untrusted: boolean;
   /** Asks for `tfknown/statusChanged`. */
   statusNotifications: boolean;
+  /** Says that the editor's hover shows diagnostics, so that the server's need not repeat them. */
+  hoverHasDiagnostics: boolean;
 }
 
 /** A folder from which a file is analysed, and what that analysis assumes. */
@@ -36,9 +38,18 @@ export interface Root {
   state: string;
   environment: string;
   environments: string[];
+  environmentFiles: Partial<Record<string, string[]>>;
   varFiles: string[];
   selectedVarFiles: string[];
   missingModules: boolean;
+  plans: Plan[];
+}
+
+/** One environment of a root that is analysed. The workspace is "" when the server cannot tell it. */
+export interface Plan {
+  environment: string;
+  workspace: string;
+  state: string;
 }
 
 /** A named environment, or var files. With neither, the root goes back to its default. */
@@ -61,7 +72,9 @@ export const setEnvironmentRequest = new RequestType<{ root: string } & Environm
   "tfknown/setEnvironment",
 );
 
-export const setStateRequest = new RequestType<{ root: string; state: string | null }, null, void>("tfknown/setState");
+export const setStateRequest = new RequestType<{ root: string; environment?: string; state: string | null }, null, void>(
+  "tfknown/setState",
+);
 
 export const setProviderSchemasRequest = new RequestType<{ root: string; schemas: string | null }, null, void>(
   "tfknown/setProviderSchemas",

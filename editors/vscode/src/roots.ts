@@ -30,12 +30,16 @@ export async function chooseRoot(server: Server, title: string): Promise<Root> {
   return (await required(vscode.window.showQuickPick(items, { title, placeHolder }))).root;
 }
 
-/** A var file's path from its root. */
-export function varFileName(root: Root, file: string): string {
-  return path.posix.relative(vscode.Uri.parse(root.uri).path, vscode.Uri.parse(file).path);
+/** The paths of var files from their root. */
+export function varFileNames(root: Root, files: string[]): string {
+  const folder = vscode.Uri.parse(root.uri).path;
+  return files.map((file) => path.posix.relative(folder, vscode.Uri.parse(file).path)).join(", ");
 }
 
-/** The environment in use, in a few words, or "" for the default. */
+/** The environments in use, in a few words, or "" if there is just the plan without var files. */
 export function environmentName(root: Root): string {
-  return root.environment || root.selectedVarFiles.map((file) => varFileName(root, file)).join(", ");
+  if (root.plans.length > 1) {
+    return `${String(root.plans.length)} environments`;
+  }
+  return [root.plans[0]?.environment, varFileNames(root, root.selectedVarFiles)].filter(Boolean).join(", ");
 }

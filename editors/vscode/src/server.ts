@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { LanguageClient, State } from "vscode-languageclient/node";
+import { showingOtherFiles } from "./fixes";
 import { findProgram } from "./programs";
 import { reportFailure } from "./messages";
 import {
@@ -117,7 +118,12 @@ export class Server {
           ...settings(),
           untrusted: !vscode.workspace.isTrusted,
           statusNotifications: true,
+          hoverHasDiagnostics: true,
         }),
+        middleware: {
+          provideCodeActions: async (document, range, context, token, next) =>
+            (await next(document, range, context, token))?.map((action) => showingOtherFiles(action, document.uri)),
+        },
       },
     );
     client.onNotification(statusChangedNotification, () => {

@@ -6,6 +6,7 @@ import { isAnalysed, type Server } from "./server";
 
 /** A widely used module has hundreds of callers; the tooltip describes this many. */
 const maxRootsInTooltip = 5;
+const maxPlansInTooltip = 8;
 
 /** The status bar item: the engine, state and environment that the current file is analysed with. */
 export class StatusItem implements vscode.Disposable {
@@ -99,8 +100,13 @@ function tooltip(roots: Root[]): vscode.MarkdownString {
     if (root.reusable) {
       line("A reusable module: its inputs are up to its callers.");
     } else {
-      line(`State: ${root.state}`);
-      line(`Environment: ${environmentName(root) || "default"}`);
+      for (const { environment, workspace, state } of root.plans.slice(0, maxPlansInTooltip)) {
+        const name = (root.plans.length > 1 ? environment : environmentName(root)) || "default";
+        line(`Environment ${name}${workspace && ` (workspace ${workspace})`}: ${state}`);
+      }
+      if (root.plans.length > maxPlansInTooltip) {
+        line(`${String(root.plans.length - maxPlansInTooltip)} more environments.`);
+      }
     }
     if (root.missingModules) {
       line("Some modules are not installed, so they are not analysed.");

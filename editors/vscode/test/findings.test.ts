@@ -1,61 +1,105 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { attempt, eventually, given, terraformCalls, withWorkbench } from "./workbench";
+import type { FrameLocator } from "playwright-core";
+import { attempt, eventually, given, terraformCalls, withWorkbench, type Workbench } from "./workbench";
 
 const origin = "aws_cloudwatch_log_group.this";
+const gone = { state: "detached" } as const;
 
 test("a finding is shown, explained and fixed across two files", () =>
   withWorkbench({ trusted: true }, async (workbench) => {
     const { page } = workbench;
 
-    await workbench.open("modules/flow-logs/main.tf");
+    await workbench.open("modules/role/main.tf", "7", "14");
+    await workbench.shows(/known after apply/);
+    // Only the server's hover, not the diagnostic above it, says this.
+    await workbench.hover(workbench.squiggles("error"), "must be known at plan time, for the count");
+    await workbench.screenshot("count");
+    await openRulePage(workbench);
+
+    await workbench.open("modules/flow-logs/main.tf", "20", "20");
     await workbench.hover(workbench.squiggles("error"), origin);
     await workbench.status.filter({ hasText: /terraform/i }).waitFor();
     await workbench.screenshot("argument");
 
-    await workbench.open("modules/role/main.tf", "7", "14");
-    await workbench.shows(/known after apply/);
-    // Only the server's hover, not the diagnostic above it, names a place in this form.
-    await workbench.hover(workbench.squiggles("error"), "modules/flow-logs/main.tf:20");
-    await workbench.screenshot("count");
-
     // The explanation's links lead back to the code.
-    const explanation = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    const explanation = webview(workbench);
     await eventually(async () => {
       // A panel that did not load is closed, so that the next try gets a new one.
-      for (const tab of await page.locator(".tab", { hasText: "Explanation" }).all()) {
-        await tab.click({ button: "middle" });
-      }
+      await closeTabs(workbench, "Explanation");
       await workbench.runCommand("tfknown: Show Full Explanation");
       await explanation.getByText(origin).first().waitFor({ timeout: 30_000 });
     });
     await workbench.screenshot("explanation");
     await eventually(async () => {
-      await explanation.locator('a[href*="flow-logs"]').first().click(attempt);
-      await workbench.editor.and(page.locator('[data-uri$="/flow-logs/main.tf"]')).waitFor(attempt);
+      await explanation.locator('a[href*="role"]').first().click(attempt);
+      await workbench.editor.and(page.locator('[data-uri$="/role/main.tf"]')).waitFor(attempt);
     });
 
-    await workbench.open("modules/flow-logs/main.tf", "20", "20");
-    const fixes = page.locator(".action-widget .monaco-list-row");
-    const fix = fixes.filter({ hasText: given("FIX_TITLE") });
-    await eventually(async () => {
-      await page.keyboard.press("Escape");
-      await page.keyboard.press("Control+.");
-      await fix.waitFor(attempt);
-      // An overlay blocks clicks on the list.
-      for (let left = await fixes.count(); !(await fix.getAttribute("class", attempt))?.includes("focused"); left--) {
-        assert(left > 0, "the fix cannot be reached with the arrow keys");
-        await page.keyboard.press("ArrowDown");
-      }
-    });
-    await workbench.screenshot("fixes");
+    // The explanation follows its finding down a line.
+    await workbench.open("modules/flow-logs/main.tf");
     await page.keyboard.press("Enter");
-    const unsaved = page.locator(".tab.dirty");
-    await unsaved.nth(1).waitFor();
-    await workbench.squiggles("error").first().waitFor({ state: "detached" });
-    await workbench.screenshot("fixed");
+    await explanation.getByText("modules/flow-logs/main.tf:21").first().waitFor();
+    await page.keyboard.press("Control+Z");
+    await explanation.getByText("modules/flow-logs/main.tf:20").first().waitFor();
+    await closeTabs(workbench, "Explanation");
+    await workbench.runCommand("View: Close All Editors");
 
+    // The fix shows the other file, unsaved, and one undo takes back both.
+    const unsaved = page.locator(".tab.dirty");
+    await applyFix(workbench);
+    await workbench.screenshot("fixed");
+    await page.keyboard.press("Control+Z");
+    await page.getByRole("button", { name: "Undo in 2 Files" }).click();
+    await unsaved.first().waitFor(gone);
+    await workbench.squiggles("error").first().waitFor();
+
+    await applyFix(workbench);
     await workbench.runCommand("File: Save All");
-    await unsaved.first().waitFor({ state: "detached" });
+    await unsaved.first().waitFor(gone);
     assert.deepEqual(await terraformCalls(), []);
   }));
+
+function webview({ page }: Workbench): FrameLocator {
+  return page.frameLocator("iframe.webview").frameLocator("#active-frame");
+}
+
+async function closeTabs({ page }: Workbench, title: string): Promise<void> {
+  for (const tab of await page.locator(".tab", { hasText: title }).all()) {
+    await tab.click({ button: "middle" });
+  }
+}
+
+/** The link on the code leads to the rule's page, and that is rendered. */
+async function openRulePage(workbench: Workbench): Promise<void> {
+  await eventually(async () => {
+    await closeTabs(workbench, "unknown-count");
+    await workbench.hover(workbench.squiggles("error"), "unknown-count");
+    await workbench.page.locator(".monaco-hover:visible a.code-link").click(attempt);
+    await webview(workbench).locator("h1", { hasText: "unknown-count" }).waitFor({ timeout: 30_000 });
+  });
+  await workbench.screenshot("rule");
+  await closeTabs(workbench, "unknown-count");
+}
+
+async function applyFix(workbench: Workbench): Promise<void> {
+  const { page } = workbench;
+  await workbench.open("modules/flow-logs/main.tf", "20", "20");
+  const fixes = page.locator(".action-widget .monaco-list-row");
+  const fix = fixes.filter({ hasText: given("FIX_TITLE") });
+  await eventually(async () => {
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("Control+.");
+    await fix.waitFor(attempt);
+    // An overlay blocks clicks on the list.
+    for (let left = await fixes.count(); !(await fix.getAttribute("class", attempt))?.includes("focused"); left--) {
+      assert(left > 0, "the fix cannot be reached with the arrow keys");
+      await page.keyboard.press("ArrowDown");
+    }
+  });
+  await workbench.screenshot("fixes");
+  await page.keyboard.press("Enter");
+  await page.locator('.monaco-editor[data-uri$="/role/main.tf"]').waitFor();
+  await page.locator(".tab.dirty").nth(1).waitFor();
+  await workbench.squiggles("error").first().waitFor(gone);
+}

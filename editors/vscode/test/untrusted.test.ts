@@ -23,7 +23,7 @@ test("an untrusted workspace is analysed, but runs nothing and reads nothing out
     const { page } = workbench;
     await page.locator(".statusbar-item", { hasText: "Restricted Mode" }).waitFor();
     await workbench.open("state.tf");
-    await workbench.hover(workbench.squiggles("warning"), "random_id.suffix");
+    await workbench.hover(workbench.squiggles("warning"), "terraform_data.suffix");
 
     await workbench.open("files.tf");
     await workbench.shows(/inside\.txt"\)\).*= 4/);

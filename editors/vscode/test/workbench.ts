@@ -24,16 +24,22 @@ const userSettings = {
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
-  "files.refactoring.autoSave": false,
   "git.enabled": false,
   "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
 };
 
-export function given(name: "WORKSPACE" | "EXTENSIONS" | "HOME" | "FIX_TITLE"): string {
+export function given(name: "WORKSPACE" | "EXTENSIONS" | "HOME" | "FIX_TITLE" | "ENGINE" | "PROVIDER"): string {
   const value = process.env[`TFKNOWN_${name}`];
   assert(value, `TFKNOWN_${name} is not set: run this through .ci/editors.sh`);
   return value;
+}
+
+/** The variables with which terraform runs, for the extension and for the test. */
+export function engineEnvironment(): NodeJS.ProcessEnv {
+  const home = given("HOME");
+  const { PATH } = process.env;
+  return { PATH, HOME: home, TFKNOWN_HOME: home, TFKNOWN_ENGINE: given("ENGINE"), CHECKPOINT_DISABLE: "1" };
 }
 
 /** Repeats an action until it passes. VS Code drops keys and closes popups while it is still busy with something else. */
@@ -51,7 +57,7 @@ export async function eventually(action: () => Promise<unknown>): Promise<void> 
   }
 }
 
-/** The distinct commands that the stand-in for terraform has been given; a retried action may repeat one. */
+/** The distinct commands that the extension has given terraform; a retried action may repeat one. */
 export async function terraformCalls(): Promise<string[]> {
   const calls = await fs.readFile(path.join(given("HOME"), "terraform-calls"), { encoding: "utf8", flag: "a+" });
   return [...new Set(calls.split("\n"))].filter((line) => line !== "");
@@ -71,7 +77,7 @@ export async function withWorkbench(
     args.push("--disable-workspace-trust");
   }
   // With VSCODE_CLI set, VS Code keeps this PATH instead of asking a login shell for one.
-  const env = { PATH: process.env.PATH, HOME: home, TFKNOWN_HOME: home, EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
+  const env = { ...engineEnvironment(), EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
   const browser = await chromium.launch({ executablePath: await which("chromium"), timeout: patience });
   const server = spawn("code-server", args, { env, detached: true, stdio: ["ignore", "ignore", "inherit"] });
   try {
