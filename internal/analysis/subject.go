@@ -41,7 +41,6 @@ func variableSubject(at hcl.Range, owner *eval.Node, variable *config.Variable) 
 
 func subjectAt(node *eval.Node, c cursor) *subject {
 	module := node.Module
-	var syntax []hclsyntax.Node
 	for _, variable := range module.Variables {
 		if c.in(variable.Header) && !variable.Broken {
 			return variableSubject(variable.Header, node, variable)
@@ -51,29 +50,47 @@ func subjectAt(node *eval.Node, c cursor) *subject {
 		if c.in(local.NameRange) {
 			return &subject{at: local.NameRange, name: "local." + local.Name, owner: node, evaluate: func(in *eval.Instance) *value.Value { return in.Local(local) }}
 		}
-		if local.Expr != nil && c.in(local.Expr.Range()) {
-			syntax = append(syntax, local.Expr)
-		}
 	}
 	for _, output := range module.Outputs {
 		if c.in(output.Header) {
 			return &subject{at: output.Header, name: "output " + output.Name, owner: node, evaluate: func(in *eval.Instance) *value.Value { return in.Output(output) }}
-		}
-		if output.Expr != nil && c.in(output.Expr.Range()) {
-			syntax = append(syntax, output.Expr)
 		}
 	}
 	for _, block := range module.Blocks {
 		if s := blockSubject(node, block, c); s != nil {
 			return s
 		}
-		if !block.Broken && block.Syntax != nil && c.in(block.Syntax.Range()) {
-			syntax = append(syntax, block.Syntax)
-		}
 	}
-	for _, traversal := range eval.References(syntax...) {
+	for _, traversal := range eval.References(syntaxAt(module, c)...) {
 		if c.in(traversal.SourceRange()) {
 			return referenceSubject(node, traversal)
+		}
+	}
+	return nil
+}
+
+// syntaxAt returns the expression of the local value or output, or the block, that the cursor is in.
+func syntaxAt(module *config.Module, c cursor) (syntax []hclsyntax.Node) {
+	for _, local := range module.Locals {
+		if local.Expr != nil && c.in(local.Expr.Range()) {
+			syntax = append(syntax, local.Expr)
+		}
+	}
+	for _, output := range module.Outputs {
+		if output.Expr != nil && c.in(output.Expr.Range()) {
+			syntax = append(syntax, output.Expr)
+		}
+	}
+	if block := blockAt(module, c); block != nil {
+		syntax = append(syntax, block.Syntax)
+	}
+	return syntax
+}
+
+func blockAt(module *config.Module, c cursor) *config.Block {
+	for _, block := range module.Blocks {
+		if !block.Broken && block.Syntax != nil && c.in(block.Syntax.Range()) {
+			return block
 		}
 	}
 	return nil

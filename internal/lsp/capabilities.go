@@ -65,8 +65,10 @@ func serverCapabilities(can clientAbilities) protocol.ServerCapabilities {
 			Change:    new(protocol.TextDocumentSyncKindIncremental),
 			Save:      protocol.Boolean(true),
 		},
-		HoverProvider:     protocol.Boolean(true),
-		InlayHintProvider: protocol.Boolean(true),
+		HoverProvider:          protocol.Boolean(true),
+		DefinitionProvider:     protocol.Boolean(true),
+		ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{fetchCommand}},
+		InlayHintProvider:      protocol.Boolean(true),
 		Workspace: &protocol.WorkspaceOptions{WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
 			Supported:           new(true),
 			ChangeNotifications: protocol.Boolean(true),
@@ -82,7 +84,7 @@ func serverCapabilities(can clientAbilities) protocol.ServerCapabilities {
 		capabilities.CodeActionProvider = &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}}
 	} else if can.applyEdits {
 		capabilities.CodeActionProvider = protocol.Boolean(true)
-		capabilities.ExecuteCommandProvider.Commands = []string{applyFixCommand}
+		capabilities.ExecuteCommandProvider.Commands = []string{fetchCommand, applyFixCommand}
 	}
 	return capabilities
 }

@@ -41,7 +41,11 @@ func (s *server) codeAction(params *protocol.CodeActionParams) (any, error) {
 	}
 	return s.inquire(params.TextDocument, func(ctx context.Context, q *inquiry) (any, error) {
 		var offered []diag.Fix
-		for _, found := range q.marksOn(params.Range) {
+		marks := q.marksOn(params.Range)
+		if action, isOffered := s.fetchAction(marks, q.snapshot.Options().Folders); isOffered {
+			actions = append(actions, action)
+		}
+		for _, found := range marks {
 			wantsPreferred := s.can.preferredActions
 			for _, fix := range s.fixesFor(ctx, q, found) {
 				edit, possible := s.workspaceEdit(q.view, fix)

@@ -16,15 +16,22 @@ const applyFixCommand = "tfknown.applyFix"
 func asCommands(actions []protocol.CodeAction) []protocol.Command {
 	commands := []protocol.Command{}
 	for _, action := range actions {
-		edit := &protocol.ApplyWorkspaceEditParams{Label: &action.Title, Edit: *action.Edit}
-		commands = append(commands, protocol.Command{Title: action.Title, Command: applyFixCommand, Arguments: []protocol.LSPAny{encode(edit)}})
+		if action.Edit == nil {
+			commands = append(commands, action.Command)
+		} else {
+			edit := &protocol.ApplyWorkspaceEditParams{Label: &action.Title, Edit: *action.Edit}
+			commands = append(commands, protocol.Command{Title: action.Title, Command: applyFixCommand, Arguments: []protocol.LSPAny{encode(edit)}})
+		}
 	}
 	return commands
 }
 
 func (s *server) executeCommand(params *protocol.ExecuteCommandParams) (any, error) {
-	if params.Command == applyFixCommand {
+	switch params.Command {
+	case applyFixCommand:
 		return s.applyFix(params.Arguments)
+	case fetchCommand:
+		return s.fetchModules(params.WorkDoneToken)
 	}
 	return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "unknown command %q", params.Command)
 }

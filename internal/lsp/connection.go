@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"go.lsp.dev/jsonrpc2"
@@ -123,11 +124,13 @@ func (c *connection) notify(method string, params any) {
 	c.send(jsonrpc2.AppendNotification(nil, method, encode(params)))
 }
 
-// warn shows the user a message.
 func (c *connection) warn(format string, arguments ...any) {
-	c.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{
-		Type: protocol.MessageTypeWarning, Message: fmt.Sprintf(format, arguments...),
-	})
+	c.show(protocol.MessageTypeWarning, fmt.Sprintf(format, arguments...))
+}
+
+// show shows the user a message. VS Code would make a link of [text](target) in it.
+func (c *connection) show(kind protocol.MessageType, text string) {
+	c.notify(protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: kind, Message: strings.ReplaceAll(text, "](", "] (")})
 }
 
 // call sends a request and waits for the answer, which a nil result discards.

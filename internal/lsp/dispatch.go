@@ -35,10 +35,12 @@ func handlers() map[string]handler {
 
 		protocol.MethodTextDocumentDiagnostic: request((*server).pullDiagnostics),
 		protocol.MethodTextDocumentHover:      request((*server).hover),
+		protocol.MethodTextDocumentDefinition: request((*server).definition),
 		protocol.MethodTextDocumentInlayHint:  request((*server).inlayHint),
 		protocol.MethodTextDocumentCodeAction: request((*server).codeAction),
 
-		protocol.MethodWorkspaceExecuteCommand: request((*server).executeCommand),
+		protocol.MethodWorkspaceExecuteCommand:      request((*server).executeCommand),
+		protocol.MethodWindowWorkDoneProgressCancel: notification((*server).cancelTask),
 
 		"tfknown/status":             request((*server).status),
 		"tfknown/explain":            request((*server).explain),

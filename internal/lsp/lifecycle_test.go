@@ -132,7 +132,7 @@ func TestMalformedMessagesGetErrors(t *testing.T) {
 
 func TestBadRequestsAndNotificationsCostNothingElse(t *testing.T) {
 	s := start(t, nil, nil)
-	s.expectError("textDocument/definition", object{}, methodNotFound)
+	s.expectError("textDocument/references", object{}, methodNotFound)
 	s.expectError("$/unknown", nil, methodNotFound)
 	s.expectError("textDocument/didSave", object{}, methodNotFound)
 	s.expectError("textDocument/hover", object{"position": "here"}, invalidParams)

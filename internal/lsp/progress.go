@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"context"
 	"fmt"
 
 	"go.lsp.dev/protocol"
@@ -11,17 +12,15 @@ const longQueue = 50
 
 // reportProgress reports on the first analysis of the workspace, and on later ones of much of it.
 func (s *server) reportProgress() {
-	for round := 1; ; round++ {
-		token := protocol.String(fmt.Sprintf("tfknown/analysis/%d", round))
-		if s.conn.call(s.lifetime, protocol.MethodWindowWorkDoneProgressCreate, &protocol.WorkDoneProgressCreateParams{Token: token}, nil) != nil {
+	for {
+		token, err := s.newProgressToken(s.lifetime)
+		if err != nil {
 			return
 		}
-		send := func(value any) {
-			s.conn.notify(protocol.MethodProgress, &protocol.ProgressParams{Token: token, Value: encode(value)})
-		}
+		send := func(value any) { s.sendProgress(token, value) }
 		send(&protocol.WorkDoneProgressBegin{Kind: "begin", Title: "tfknown", Message: new("indexing modules"), Percentage: new(uint32(0))})
 		reported := 0
-		err := s.await(s.lifetime, func() bool {
+		err = s.await(s.lifetime, func() bool {
 			done := len(s.roots) - len(s.queue) - len(s.running)
 			if percent := 100 * done / max(1, len(s.roots)); s.index != nil && percent > reported {
 				reported = percent
@@ -40,4 +39,17 @@ func (s *server) reportProgress() {
 			return
 		}
 	}
+}
+
+// newProgressToken returns one that the client has agreed to.
+func (s *server) newProgressToken(ctx context.Context) (protocol.ProgressToken, error) {
+	token := protocol.String(fmt.Sprintf("tfknown/%d", s.tokens.Add(1)))
+	if err := s.conn.call(ctx, protocol.MethodWindowWorkDoneProgressCreate, &protocol.WorkDoneProgressCreateParams{Token: token}, nil); err != nil {
+		return nil, err
+	}
+	return token, nil
+}
+
+func (s *server) sendProgress(token protocol.ProgressToken, value any) {
+	s.conn.notify(protocol.MethodProgress, &protocol.ProgressParams{Token: token, Value: encode(value)})
 }

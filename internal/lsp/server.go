@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -39,6 +40,8 @@ type server struct {
 	handlers map[string]handler
 	delays   delays
 	pages    rulePages
+	// tokens counts those that were made for progress reports.
+	tokens atomic.Int64
 
 	// lifetime ends at shutdown, and with it all goroutines.
 	lifetime   context.Context
@@ -52,9 +55,11 @@ type server struct {
 
 	mu sync.Mutex // guards the rest, and all that it points to
 	// changed is closed and replaced when what a goroutine awaits may have come about.
-	changed  chan struct{}
-	phase    phase
-	requests map[jsonrpc2.ID]context.CancelFunc
+	changed    chan struct{}
+	phase      phase
+	requests   map[jsonrpc2.ID]context.CancelFunc
+	tasks      map[protocol.ProgressToken]context.CancelFunc
+	isFetching bool
 
 	startup   initializationOptions
 	settings  editorSettings
@@ -98,6 +103,7 @@ func newServer(stdin io.Reader, stdout, stderr io.Writer, version string) *serve
 		chores:    chores{chore(), chore(), chore(), chore(), chore()},
 		changed:   make(chan struct{}),
 		requests:  map[jsonrpc2.ID]context.CancelFunc{},
+		tasks:     map[protocol.ProgressToken]context.CancelFunc{},
 		choices:   map[string]choice{},
 		documents: map[string]*document{},
 		rootSet:   rootSet{roots: map[unit.Root]*root{}, revision: 1},

@@ -36,10 +36,15 @@ func versus(own, peer time.Duration) string {
 }
 
 // editLatency times from a whole-text didChange that adds a mistake to the publication that reports it.
+// The CPU of an edit covers every root that reads the file.
 func (b *bench) editLatency() error {
 	b.table(fmt.Sprintf("Edit to diagnostics, %d edits", b.edits), "File", "Server", "Median ms", "p95 ms",
-		"CPU ms per edit", "Peak MiB", "Median ÷ terraform-ls", "p95 ÷ terraform-ls")
+		"CPU ms per edit", "Peak MiB", "Floor ms", "Floor CPU ms", "Median ÷ floor", "CPU ÷ floor CPU", "Median ÷ terraform-ls", "p95 ÷ terraform-ls")
 	for _, folder := range b.folders {
+		floor, err := b.floor(folder)
+		if err != nil {
+			return err
+		}
 		var peerMedian, peerP95 time.Duration
 		for _, server := range b.servers() {
 			latencies, cost, err := b.timeEdits(server, folder)
@@ -48,7 +53,8 @@ func (b *bench) editLatency() error {
 			}
 			middle, p95 := median(latencies), percentile(latencies, 95)
 			b.row(b.label(folder), server.name, milliseconds(middle), milliseconds(p95), milliseconds(cost.cpu),
-				mebibytes(cost.peakKiB), versus(middle, peerMedian), versus(p95, peerP95))
+				mebibytes(cost.peakKiB), milliseconds(floor.wall), milliseconds(floor.cpu),
+				ratio(middle, floor.wall), ratio(cost.cpu, floor.cpu), versus(middle, peerMedian), versus(p95, peerP95))
 			peerMedian, peerP95 = middle, p95
 		}
 	}

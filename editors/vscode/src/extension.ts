@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import { installModules, loadProviderSchemas } from "./engine";
 import { Environments } from "./environments";
 import { ExplanationPanel } from "./explanation";
+import { fetchModules } from "./fetch";
 import { applyAcrossFiles, applyAcrossFilesCommand } from "./fixes";
 import { reportFailure } from "./messages";
 import { configurationFiles, isAnalysed, Server } from "./server";
@@ -24,6 +25,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     [applyAcrossFilesCommand]: applyAcrossFiles,
     "tfknown.explain": () => explanation.show(),
     "tfknown.pickEnvironment": () => environments.pick(),
+    "tfknown.fetchModules": () => fetchModules(server),
     "tfknown.installModules": () => installModules(server),
     "tfknown.loadState": () => loadState(server),
     "tfknown.forgetState": () => forgetState(server),

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { LSPErrorCodes, ResponseError } from "vscode-languageclient";
 
 /** Keeps users' text from being read as a link in a notification, or as an icon in a label. */
 export function literal(text: string): string {
@@ -9,9 +10,13 @@ export function inform(message: string): void {
   void vscode.window.showInformationMessage(literal(message));
 }
 
+function isCancelledRequest(error: unknown): boolean {
+  return error instanceof ResponseError && error.code === LSPErrorCodes.RequestCancelled;
+}
+
 /** Tells the user that something failed, unless they cancelled it. */
 export function reportFailure(error: unknown, log: vscode.LogOutputChannel): void {
-  if (error instanceof vscode.CancellationError) {
+  if (error instanceof vscode.CancellationError || isCancelledRequest(error)) {
     return;
   }
   const message = error instanceof Error ? error.message : String(error);

@@ -50,7 +50,6 @@ test("a finding is shown, explained and fixed across two files", () =>
     await applyFix(workbench);
     await workbench.screenshot("fixed");
     await page.keyboard.press("Control+Z");
-    await page.getByRole("button", { name: "Undo in 2 Files" }).click();
     await unsaved.first().waitFor(gone);
     await workbench.squiggles("error").first().waitFor();
 

@@ -2,6 +2,7 @@ package lsptest
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -372,4 +373,18 @@ func (e *Editor) applyEdits(name string, edits []TextEdit) {
 	for _, edit := range slices.Backward(edits) {
 		e.Splice(name, e.offset(text, edit.Range.Start), e.offset(text, edit.Range.End), edit.NewText)
 	}
+}
+
+// Definitions asks where the first occurrence of some text is defined, and returns FILE:LINE for each place.
+func (e *Editor) Definitions(name, text string) (places []string) {
+	e.t.Helper()
+	var locations []struct {
+		URI   string
+		Range Range
+	}
+	e.Call("textDocument/definition", e.At(name, text), &locations)
+	for _, location := range locations {
+		places = append(places, fmt.Sprintf("%s:%d", e.Name(location.URI), location.Range.Start.Line+1))
+	}
+	return places
 }

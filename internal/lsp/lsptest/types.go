@@ -71,6 +71,7 @@ type CodeAction struct {
 	Diagnostics []Diagnostic
 	Data        struct{ ID string }
 	Edit        WorkspaceEdit
+	Command     struct{ Command string }
 }
 
 // WorkspaceEdit has either Changes or DocumentChanges.
