@@ -3,10 +3,8 @@
 
 vim.filetype.add({ extension = { tofu = 'opentofu' } })
 
--- The server reads only some JSON and HCL files, so the file's name decides.
-local suffixes = {
-  '.tf', '.tofu', '.tfvars', '.tf.json', '.tofu.json', '.tfvars.json', '.terraform.lock.hcl', '.tfknown.hcl',
-}
+-- The server reads only some JSON files, so the file's name decides.
+local suffixes = { '.tf', '.tofu', '.tfvars', '.tf.json', '.tofu.json', '.tfvars.json', '.hcl' }
 
 vim.lsp.config('tfknown', {
   cmd = { 'tfknown-ls', 'serve' },

@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"path/filepath"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -30,7 +31,7 @@ func Definitions(ctx context.Context, target *Target, path string, offset int) (
 func definitionIn(callee *eval.Node, c cursor) (hcl.Range, bool) {
 	call, module := callee.Call, callee.Module
 	if c.in(call.SourceRange) || c.in(call.Header) {
-		return source.StartOf(mainFile(module)), true
+		return StartOf(module), true
 	}
 	for name, argument := range call.Body.Attributes {
 		if variable := module.Variables[name]; variable != nil && c.in(argument.NameRange) {
@@ -51,9 +52,8 @@ func definitionIn(callee *eval.Node, c cursor) (hcl.Range, bool) {
 	return hcl.Range{}, false
 }
 
-func mainFile(module *config.Module) string {
-	if file := plan.FileOf(module, filepath.Join(module.Dir, "main.tf")); file != nil {
-		return file.Path
-	}
-	return module.Files[0].Path
+// StartOf returns where a reader would begin a module: in main.tf, or else in its first file.
+func StartOf(module *config.Module) hcl.Range {
+	i := slices.IndexFunc(module.Files, func(file *source.File) bool { return filepath.Base(file.Path) == "main.tf" })
+	return source.StartOf(module.Files[max(0, i)].Path)
 }

@@ -10,7 +10,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/config"
 )
 
 // board tracks, for each file, who has something to say of it and what the client was told.
@@ -107,11 +106,7 @@ func (s *server) upToDate(path string) (outcomes []*outcome) {
 
 // isPulled reports whether the client asks for a file's diagnostics. It would show pushed ones twice.
 func (s *server) isPulled(path string) bool {
-	return s.can.pull && s.documents[path] != nil && isTerraformFile(path)
-}
-
-func isTerraformFile(path string) bool {
-	return config.IsConfigFile(path) || config.IsVariablesFile(path)
+	return s.can.pull && s.documents[path] != nil && isPlannedFile(path)
 }
 
 func (s *server) push(latest *report) {
@@ -140,7 +135,7 @@ func (s *server) retell(path string) {
 		s.push(newReport(path, nil))
 	case s.isPulled(path), !isOpen && !told.pushed:
 		delete(s.told, path)
-	case isOpen && isTerraformFile(path):
+	case isOpen && isPlannedFile(path):
 		told.id = ""
 		s.told[path] = told
 	}

@@ -104,7 +104,7 @@ func (s *server) reconcile() {
 	for _, path := range slices.Sorted(maps.Keys(s.documents)) {
 		dir := filepath.Dir(path)
 		if s.index != nil {
-			for _, id := range s.index.RootsReaching(dir) {
+			for _, id := range s.index.RootsReaching(append(s.index.Including(path), dir)...) {
 				if reaching := s.roots[id]; reaching.outcome == nil {
 					reaching.documents[path] = true
 				}
@@ -134,8 +134,11 @@ func (s *server) reconcile() {
 
 func (s *server) needsOwnRoot(path string) bool {
 	dir := filepath.Dir(path)
-	if !isTerraformFile(path) || s.snapshot.Skips(path) {
+	if !isPlannedFile(path) || s.snapshot.Skips(path) {
 		return false
+	}
+	if s.index == nil && isTerragruntFile(path) {
+		return false // only the index can tell a unit from a file that units include
 	}
 	if s.index != nil && (s.index.Has(dir) || len(s.index.Callers(dir)) > 0) {
 		return false

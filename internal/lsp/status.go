@@ -24,6 +24,7 @@ type rootStatus struct {
 	URI              uri.URI              `json:"uri"`
 	Name             string               `json:"name"`
 	Reusable         bool                 `json:"reusable"`
+	Terragrunt       bool                 `json:"terragrunt"`
 	Engine           string               `json:"engine"`
 	EngineSource     string               `json:"engineSource"`
 	State            string               `json:"state"`
@@ -91,7 +92,7 @@ func (s *server) rootsBeside(path string) (beside []*root) {
 func describeRoot(snapshot *workspace.Snapshot, analysed *workspace.Analysis) rootStatus {
 	dir, setup, options := analysed.Root.Dir, analysed.Setup, snapshot.Options()
 	status := rootStatus{
-		URI: hostPlatform.uri(dir), Name: shortName(options.Folders, dir), Reusable: setup.Reusable,
+		URI: hostPlatform.uri(dir), Name: shortName(options.Folders, dir), Reusable: setup.Reusable, Terragrunt: isUnit(snapshot, dir),
 		Engine: setup.Engine.String(), EngineSource: setup.EngineFrom, State: setup.State,
 		MissingModules: setup.MissingModules > 0, EnvironmentFiles: map[string][]uri.URI{},
 	}

@@ -105,12 +105,16 @@ func (o *outcome) withholdNew(earlier []diag.Finding) {
 	o.shown = shown
 }
 
-// isBroken reports whether a file is configuration or variables that cannot be read in full.
+// isBroken reports whether a file is configuration, variables or other HCL that cannot be read in full.
 func isBroken(snapshot *workspace.Snapshot, path string) bool {
-	if config.IsVariablesFile(path) {
+	if config.IsVariablesFile(path) || isHCLFile(path) {
 		file, err := snapshot.File(path)
 		if err != nil {
 			return false
+		}
+		if isHCLFile(path) {
+			_, problems := config.ParseBody(file)
+			return len(problems) > 0
 		}
 		_, problems := config.ParseValues(file)
 		return len(problems) > 0
@@ -134,7 +138,7 @@ func (j *job) holdSteady(result *outcome, earlier []diag.Finding, sites []diag.S
 	frozen := false
 	if j.previous != nil {
 		result.steadySetup = j.previous.steadySetup
-		frozen = changesVerdicts(result.steadySetup, result.Setup) || slices.ContainsFunc(broken, config.IsVariablesFile)
+		frozen = changesVerdicts(result.steadySetup, result.Setup) || slices.ContainsFunc(broken, config.IsVariablesFile) || slices.ContainsFunc(broken, isHCLFile)
 	}
 
 	for _, finding := range result.Findings {

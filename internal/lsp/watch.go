@@ -9,7 +9,6 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -119,7 +118,7 @@ func (s *server) matters(path string, change protocol.FileChangeType) bool {
 	switch {
 	case isEdit && s.documents[path] != nil:
 		return false // the buffer counts, and closing it reads the file again
-	case isTerraformFile(path), filepath.Base(path) == settings.FileName:
+	case isPlannedFile(path), isHCLFile(path):
 		return true
 	case !isEdit && !s.snapshot.Skips(path):
 		return true // it may be a folder with modules in it

@@ -56,7 +56,7 @@ vim.cmd('silent wall')
 -- Every kind of file that the server reads reaches it, also while new and empty; other JSON does not.
 vim.cmd.edit('package.json')
 local unrelated = vim.api.nvim_get_current_buf()
-for _, name in ipairs({ 'a.tf', 'a.tofu', 'a.tfvars', 'a.tf.json', '.terraform.lock.hcl', '.tfknown.hcl' }) do
+for _, name in ipairs({ 'a.tf', 'a.tofu', 'a.tfvars', 'a.tf.json', '.terraform.lock.hcl', '.tfknown.hcl', 'terragrunt.hcl' }) do
   open(name)
 end
 assert(#vim.lsp.get_clients({ bufnr = unrelated }) == 0, 'the server attached to package.json')

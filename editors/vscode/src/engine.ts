@@ -45,6 +45,9 @@ export class Engine {
       throw new Error(`“${title}” runs terraform or tofu, so it needs a trusted workspace.`);
     }
     const root = await chooseRoot(server, title);
+    if (root.terragrunt) {
+      throw new Error(`“${title}” runs terraform or tofu in a root, and ${root.name} is a Terragrunt unit.`);
+    }
     const names = /^opentofu/i.test(root.engine) ? ["tofu", "terraform"] : ["terraform", "tofu"];
     return new Engine(root, await findProgram("terraformPath", names), server.log);
   }

@@ -32,6 +32,7 @@ export interface Root {
   name: string;
   /** The folder is a module that nothing in the workspace calls, so it has no state and no environment. */
   reusable: boolean;
+  terragrunt: boolean;
   engine: string;
   engineSource: string;
   /** The state in use, in a few words. */

@@ -10,7 +10,7 @@ export function currentEditor(): vscode.TextEditor {
     (candidate) => candidate && isAnalysed(candidate.document),
   );
   if (!editor) {
-    throw new Error("Open a Terraform or OpenTofu file first.");
+    throw new Error("Open a Terraform, OpenTofu or Terragrunt file first.");
   }
   return editor;
 }

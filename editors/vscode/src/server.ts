@@ -11,15 +11,14 @@ import {
   type Settings,
 } from "./protocol";
 
-export const configurationFiles = "**/*.{tf,tofu,tf.json,tofu.json}";
+export const configurationFiles = "**/{*.tf,*.tofu,*.tf.json,*.tofu.json,terragrunt.hcl,terragrunt.stack.hcl}";
 
 // Files are chosen by name: their language id depends on which other extensions are installed.
-const documentSelector = [
-  configurationFiles,
-  "**/*.{tfvars,tfvars.json}",
-  "**/.terraform.lock.hcl",
-  "**/.tfknown.hcl",
-].map((pattern) => ({ scheme: "file", pattern }));
+// Terragrunt can include any .hcl file.
+const documentSelector = [configurationFiles, "**/*.{tfvars,tfvars.json,hcl}"].map((pattern) => ({
+  scheme: "file",
+  pattern,
+}));
 
 /** Tells whether the server is sent this document. */
 export function isAnalysed(document: vscode.TextDocument): boolean {

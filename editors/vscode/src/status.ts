@@ -65,8 +65,10 @@ export async function showMenu(server: Server): Promise<void> {
     offer("tfknown.explain", "Show Full Explanation", "of what is at the cursor");
     offer("tfknown.pickEnvironment", "Pick Environment", "the var files to analyse with");
     if (vscode.workspace.isTrusted) {
+      offer("tfknown.fetchModules", "Fetch Remote Modules", "for the whole workspace, into a cache");
+    }
+    if (vscode.workspace.isTrusted && roots.some((root) => !root.terragrunt)) {
       if (roots.some((root) => root.missingModules)) {
-        offer("tfknown.fetchModules", "Fetch Remote Modules", "for the whole workspace, into a cache");
         offer("tfknown.installModules", "Install Modules", "runs “get” with your terraform or tofu");
       }
       offer("tfknown.loadState", "Load Remote State", "runs “state pull”; kept in memory only");
