@@ -45,7 +45,7 @@ func TestTablesAgreeWithARealPlan(t *testing.T) {
 	compared := 0
 	for _, change := range plan.ResourceChanges {
 		_, address, _ := strings.Cut(change.ProviderName, "/")
-		schema := provider.Builtin().Schema(address, provider.Managed, change.Type)
+		schema := provider.BuiltinFor(newest()).Schema(address, provider.Managed, change.Type)
 		compared += compare(t, change.Address, schema, configured[change.Address], change.Change.After, change.Change.AfterUnknown)
 	}
 	if compared == 0 {
@@ -93,4 +93,13 @@ func compare(t *testing.T, path string, schema *provider.Schema, set map[string]
 		}
 	}
 	return compared
+}
+
+// newest locks each provider to the release that the oracle plans with.
+func newest() map[string]provider.Requirement {
+	required := map[string]provider.Requirement{}
+	for _, r := range releases() {
+		required[r.Source] = provider.Requirement{Locked: r.Version}
+	}
+	return required
 }

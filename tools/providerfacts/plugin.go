@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,17 +22,19 @@ import (
 const (
 	// magicCookie is the public constant by which a provider tells that it was started as a plugin.
 	magicCookie = "TF_PLUGIN_MAGIC_COOKIE=d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
-	callTimeout = time.Minute
+	callTimeout = 10 * time.Second
 )
 
 // Field numbers of the plugin protocol, which are the same in its versions 5 and 6.
 const (
-	configureVersion, configureSettings, configureDiagnostics = 1, 2, 1
-	planTypeName, planPrior, planProposed, planConfiguration  = 1, 2, 3, 4
-	planPlanned, planDiagnostics, planLegacy                  = 1, 4, 5
-	diagnosticSeverity, diagnosticSummary, diagnosticDetail   = 1, 2, 3
-	dynamicValueMsgpack                                       = 1
-	severityError                                             = 1
+	configureVersion, configureSettings, configureDiagnostics    = 1, 2, 1
+	planTypeName, planPrior, planProposed, planConfiguration     = 1, 2, 3, 4
+	planPlanned, planReplaces, planDiagnostics, planLegacy       = 1, 2, 4, 5
+	validateTypeName, validateConfiguration, validateDiagnostics = 1, 2, 1
+	diagnosticPath, pathSteps, stepAttributeName                 = 4, 1, 1
+	diagnosticSeverity, diagnosticSummary, diagnosticDetail      = 1, 2, 3
+	dynamicValueMsgpack                                          = 1
+	severityError                                                = 1
 )
 
 var (
@@ -52,33 +55,81 @@ type plugin struct {
 	protocol   string
 }
 
-// planCreate returns the provider's plan for a new object, and whether the type is on the legacy SDK.
-func (p *plugin) planCreate(ctx context.Context, typeName string, objectType cty.Type, configuration cty.Value) (planned cty.Value, legacy bool, err error) {
-	if p.process == nil {
-		if err := p.start(ctx); err != nil {
-			// Not wrapped: unlike a failure of one plan, this ends the run.
-			return cty.NilVal, false, errors.New("starting the provider: " + err.Error())
+// plan is a provider's answer to a change.
+type plan struct {
+	planned  cty.Value
+	replaces []path
+	legacy   bool
+}
+
+// change is what an engine asks a provider to plan. For a new object, prior is null and proposed is the configuration.
+type change struct{ prior, proposed, configuration cty.Value }
+
+func creation(configuration cty.Value) change {
+	return change{cty.NullVal(configuration.Type()), configuration, configuration}
+}
+
+func (p *plugin) plan(ctx context.Context, typeName string, objectType cty.Type, asked change) (plan, error) {
+	prior, priorErr := dynamicValue(asked.prior, objectType)
+	configuration, configurationErr := dynamicValue(asked.configuration, objectType)
+	proposed, proposedErr := configuration, error(nil)
+	if !asked.prior.IsNull() {
+		proposed, proposedErr = dynamicValue(asked.proposed, objectType)
+	}
+	if err := errors.Join(priorErr, configurationErr, proposedErr); err != nil {
+		return plan{}, err
+	}
+	request := message{}.with(planTypeName, []byte(typeName)).with(planPrior, prior).with(planProposed, proposed).with(planConfiguration, configuration)
+	response, err := p.call(ctx, "PlanResourceChange", request)
+	if err == nil {
+		err = refusal(response, planDiagnostics)
+	}
+	if err != nil {
+		return plan{}, err
+	}
+	planned, err := msgpack.Unmarshal(response.field(planPlanned).field(dynamicValueMsgpack), objectType)
+	if err != nil || planned.IsNull() || !planned.IsKnown() {
+		return plan{}, errors.Join(fmt.Errorf("%w: no object was planned", errRefused), err)
+	}
+	answer := plan{planned: planned, legacy: response.number(planLegacy) != 0}
+	for _, replaces := range response.fields(planReplaces) {
+		answer.replaces = append(answer.replaces, replaces.path())
+	}
+	return answer, nil
+}
+
+// validate returns what the provider has against a configuration.
+func (p *plugin) validate(ctx context.Context, typeName string, objectType cty.Type, configuration cty.Value) ([]complaint, error) {
+	encoded, err := dynamicValue(configuration, objectType)
+	if err != nil {
+		return nil, err
+	}
+	response, err := p.call(ctx, "ValidateResourceConfig", message{}.with(validateTypeName, []byte(typeName)).with(validateConfiguration, encoded))
+	return complaints(response, validateDiagnostics), err
+}
+
+// complaint is an error diagnostic.
+type complaint struct {
+	at   path
+	text string
+}
+
+func complaints(response message, diagnostics protowire.Number) []complaint {
+	var found []complaint
+	for _, diagnostic := range response.fields(diagnostics) {
+		if diagnostic.number(diagnosticSeverity) == severityError {
+			text := fmt.Sprintf("%s: %s", diagnostic.field(diagnosticSummary), diagnostic.field(diagnosticDetail))
+			found = append(found, complaint{diagnostic.field(diagnosticPath).path(), text})
 		}
 	}
-	prior, err := dynamicValue(cty.NullVal(objectType), objectType)
-	if err != nil {
-		return cty.NilVal, false, err
+	return found
+}
+
+func refusal(response message, diagnostics protowire.Number) error {
+	if found := complaints(response, diagnostics); len(found) > 0 {
+		return fmt.Errorf("%w: %s", errRefused, found[0].text)
 	}
-	// With no prior state, the state that an engine proposes is the configuration.
-	proposed, err := dynamicValue(configuration, objectType)
-	if err != nil {
-		return cty.NilVal, false, err
-	}
-	request := message{}.with(planTypeName, []byte(typeName)).with(planPrior, prior).with(planProposed, proposed).with(planConfiguration, proposed)
-	response, err := p.call(ctx, "PlanResourceChange", request, planDiagnostics)
-	if err != nil {
-		return cty.NilVal, false, err
-	}
-	planned, err = msgpack.Unmarshal(response.field(planPlanned).field(dynamicValueMsgpack), objectType)
-	if err != nil || planned.IsNull() || !planned.IsKnown() {
-		return cty.NilVal, false, errors.Join(fmt.Errorf("%w: no object was planned", errRefused), err)
-	}
-	return planned, response.number(planLegacy) != 0, nil
+	return nil
 }
 
 func (p *plugin) start(ctx context.Context) error {
@@ -109,12 +160,8 @@ func (p *plugin) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	method := "ConfigureProvider"
-	if p.protocol == "5" {
-		method = "Configure"
-	}
-	_, err = p.call(ctx, method, message{}.with(configureVersion, []byte(engineVersion)).with(configureSettings, settings), configureDiagnostics)
-	return err
+	response, err := p.call(ctx, "ConfigureProvider", message{}.with(configureVersion, []byte(engineVersion)).with(configureSettings, settings))
+	return errors.Join(err, refusal(response, configureDiagnostics))
 }
 
 func (p *plugin) configured() bool { return p.settings.Type() != cty.NilType }
@@ -130,7 +177,19 @@ func (p *plugin) stop() {
 	p.process, p.connection = nil, nil
 }
 
-func (p *plugin) call(ctx context.Context, method string, request message, diagnostics protowire.Number) (message, error) {
+// inProtocol5 has the methods that version 6 renamed.
+var inProtocol5 = map[string]string{"ConfigureProvider": "Configure", "ValidateResourceConfig": "ValidateResourceTypeConfig"}
+
+func (p *plugin) call(ctx context.Context, method string, request message) (message, error) {
+	if p.process == nil {
+		if err := p.start(ctx); err != nil {
+			// Not wrapped: unlike a failure of one call, this ends the run.
+			return nil, errors.New("starting the provider: " + err.Error())
+		}
+	}
+	if p.protocol == "5" {
+		method = cmp.Or(inProtocol5[method], method)
+	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	// The protocol's generated types are internal to the SDKs. An empty message carries any fields as unknown ones.
@@ -140,55 +199,10 @@ func (p *plugin) call(ctx context.Context, method string, request message, diagn
 		p.stop()
 		return nil, fmt.Errorf("%w: %w", errCrashed, err)
 	}
-	response := message(out.ProtoReflect().GetUnknown())
-	for _, diagnostic := range response.fields(diagnostics) {
-		if diagnostic.number(diagnosticSeverity) == severityError {
-			return nil, fmt.Errorf("%w: %s: %s", errRefused, diagnostic.field(diagnosticSummary), diagnostic.field(diagnosticDetail))
-		}
-	}
-	return response, nil
+	return message(out.ProtoReflect().GetUnknown()), nil
 }
 
 func dynamicValue(value cty.Value, valueType cty.Type) (message, error) {
 	encoded, err := msgpack.Marshal(value, valueType)
 	return message{}.with(dynamicValueMsgpack, encoded), err
-}
-
-// message is an encoded protocol buffer.
-type message []byte
-
-func (m message) with(field protowire.Number, content []byte) message {
-	return protowire.AppendBytes(protowire.AppendTag(m, field, protowire.BytesType), content)
-}
-
-// fields returns the content of each occurrence of a field.
-func (m message) fields(field protowire.Number) []message {
-	var found []message
-	for len(m) > 0 {
-		number, wireType, size := protowire.ConsumeField(m)
-		if size < 0 {
-			break
-		}
-		if number == field {
-			content := []byte(m[protowire.SizeTag(number):size])
-			if wireType == protowire.BytesType {
-				content, _ = protowire.ConsumeBytes(content)
-			}
-			found = append(found, content)
-		}
-		m = m[size:]
-	}
-	return found
-}
-
-func (m message) field(field protowire.Number) message {
-	if found := m.fields(field); len(found) > 0 {
-		return found[0]
-	}
-	return nil
-}
-
-func (m message) number(field protowire.Number) uint64 {
-	number, _ := protowire.ConsumeVarint(m.field(field))
-	return number
 }

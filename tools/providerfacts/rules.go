@@ -1,10 +1,32 @@
 package main
 
-import "tfknown-ls/internal/analysis/provider"
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/provider"
+)
+
+// givenSamples has the values that a type needs to plan and that no complaint of its provider tells.
+func givenSamples(typeName string, schema *provider.Schema) samples {
+	given := samples{}
+	add := func(name, text string) {
+		for _, text := range variations(text, 1) {
+			given[schema.Attributes[name]] = append(given[schema.Attributes[name]], cty.StringVal(text))
+		}
+	}
+	if typeName == "kubectl_manifest" {
+		add("yaml_body", `{"apiVersion":"v1","kind":"ConfigMap","metadata":{"name":"sample"},"data":{"key":"sample#"}}`)
+	}
+	return given
+}
 
 // applyRules adds what planning one resource under one set of settings cannot show.
 // The cases that show them are in testdata/cases/providers.
 func applyRules(providerName, typeName string, schema *provider.Schema) {
+	// Only the old SDK gives a type an optional id of its own accord, and it never plans one.
+	if id := schema.Attributes["id"]; !schema.Measured && id != nil && id.Unset == provider.AssumedUnknown {
+		id.Unset = provider.Unknown
+	}
 	switch providerName {
 	case "aws":
 		if tagsAll := schema.Attributes["tags_all"]; tagsAll != nil && schema.Attributes["tags"] != nil && tagsAll.Unset != provider.Filled {
@@ -22,7 +44,7 @@ func applyRules(providerName, typeName string, schema *provider.Schema) {
 		if typeName == "kubernetes_manifest" {
 			schema.Attributes["object"].KnownGiven = []string{"manifest"}
 		}
-	case builtinName:
+	case builtin.Name():
 		// It is not a plugin, so its one resource type is measured by recorded cases alone.
 		if typeName == "terraform_data" {
 			schema.Measured = true

@@ -49,12 +49,8 @@ func (a arguments) object(schema *provider.Schema) cty.Value {
 		switch {
 		case a.has(name):
 			values[name] = a[name]
-		case attribute.IsBlock && attribute.Type.IsListType():
-			values[name] = cty.ListValEmpty(attribute.Nested.Type)
-		case attribute.IsBlock && attribute.Type.IsSetType():
-			values[name] = cty.SetValEmpty(attribute.Nested.Type)
-		case attribute.IsBlock && attribute.Type.IsMapType():
-			values[name] = cty.MapValEmpty(attribute.Nested.Type)
+		case attribute.IsBlock:
+			values[name] = empty(attribute.Type)
 		default:
 			values[name] = cty.NullVal(attribute.Type)
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"io"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -42,7 +41,7 @@ func standIn() http.Handler {
 // environment is all that a provider inherits: placeholders for credentials, and the stand-in for every service.
 func environment(name, scratch, cloudURL string) []string {
 	return []string{
-		"HOME=" + scratch, "TMPDIR=" + scratch, "GOGC=400",
+		"HOME=" + scratch, "TMPDIR=" + scratch, "GOGC=300", "GOMAXPROCS=1",
 		"HTTP_PROXY=" + cloudURL, "HTTPS_PROXY=" + cloudURL,
 		// A provider formats a trace of every call unless it is told not to.
 		"TF_LOG_SDK=off", "TF_LOG_SDK_PROTO=off", "TF_LOG_SDK_FRAMEWORK=off", "TF_LOG_SDK_HELPER_SCHEMA=off",
@@ -56,20 +55,33 @@ func environment(name, scratch, cloudURL string) []string {
 	}
 }
 
-// writeChart puts a chart where helm_release, which reads its chart during the plan, finds it by the first sample.
-func writeChart(scratch string) error {
-	name := sampleTexts[0].AsString()
-	if err := os.Mkdir(filepath.Join(scratch, name), 0o755); err != nil {
-		return err
+// writeCharts puts charts where helm_release, which reads its chart during the plan, finds them by the samples.
+func writeCharts(scratch string) error {
+	for _, name := range variations("sample#", 1) {
+		if err := writeFile(filepath.Join(scratch, name, "Chart.yaml"), []byte("apiVersion: v2\nname: "+name+"\nversion: 1.0.0-sample\n")); err != nil {
+			return err
+		}
 	}
-	return os.WriteFile(filepath.Join(scratch, name, "Chart.yaml"), []byte("apiVersion: v2\nname: "+name+"\nversion: 1.0.0-sample\n"), 0o644)
+	return nil
 }
 
-// settings returns the value of an empty provider block, or cty.NilVal to leave the provider unconfigured.
-func settings(name string, block *tfjson.SchemaBlock) cty.Value {
-	// azurerm signs in when it is configured. Most of its types plan without that.
-	if name == "azurerm" {
-		return cty.NilVal
+// settings returns the value of a provider block, or cty.NilVal to leave the provider unconfigured.
+func settings(name string, block *tfjson.SchemaBlock, cloudURL string) cty.Value {
+	schema := provider.FromBlock(block, provider.Managed)
+	set := arguments{}
+	switch name {
+	case "azurerm", "azuread", "postgresql":
+		return cty.NilVal // they sign in when they are configured, and most of their types plan without that
+	case "aws":
+		// Releases before 5 read none of these from the environment.
+		endpoints := schema.Attributes["endpoints"]
+		services := arguments{}.with(endpoints.Nested, cty.StringVal(cloudURL), "sts", "iam", "ec2")
+		set = set.with(schema, cty.StringVal("true"), "skip_metadata_api_check", "skip_region_validation", "max_retries")
+		set["endpoints"], set["region"] = holding(endpoints.Type, services.object(endpoints.Nested)), cty.StringVal(awsRegion)
+	case "github":
+		set["base_url"] = cty.StringVal(cloudURL + "/")
+	case "kubectl":
+		set["host"], set["load_config_file"] = cty.StringVal(cloudURL), cty.False
 	}
-	return arguments{}.object(provider.FromBlock(block, provider.Managed))
+	return set.object(schema)
 }

@@ -18,7 +18,7 @@ const (
 	imported
 	undecided
 	update
-	// alter is an update or a replacement: schemas do not say which arguments force one.
+	// alter is an update or a replacement: which of the two was not measured, or depends on the values.
 	alter
 	replace
 	create
@@ -29,6 +29,8 @@ type fate struct {
 	// cause is nil if nothing is pending. It is Unsure if undecided, and otherwise Unknown.
 	cause *value.Value
 	prior *prior.Object
+	// edits has the cause for each argument that changes.
+	edits map[string]*value.Value
 	// arguments are those of a data source, and readWith has the variables in them.
 	arguments *value.Value
 	readWith  value.Inputs
@@ -56,25 +58,34 @@ func (o *object) findFate() *fate {
 		return o.changed(replace, old, nil, "it is tainted", "")
 	}
 
-	result := &fate{prior: old}
-	consider := func(f *fate) {
-		if f != nil && (f.action > result.action || f.action == result.action && certain(f.cause) && !certain(result.cause)) {
-			result = f
-		}
-	}
+	result, edits := &fate{prior: old}, map[string]*value.Value{}
 	names := ArgumentNames(o.block.Body)
 	if o.schema != nil {
 		names = o.schema.Names
 	}
 	for _, name := range names {
-		if !o.ignores(name) {
-			consider(o.compare(name, old))
+		if o.ignores(name) {
+			continue
+		}
+		if f := o.compare(name, old); f != nil {
+			result, edits[name] = worse(result, f), f.cause
+		} else {
+			result = worse(result, o.remarked(name, old))
 		}
 	}
 	for _, trigger := range o.block.ReplaceTriggeredBy {
-		consider(o.triggered(trigger, old))
+		result = worse(result, o.triggered(trigger, old))
 	}
+	result.edits = edits
 	return result
+}
+
+// worse returns the fate that leaves less known, or else the more certain one. Either may be nil.
+func worse(a, b *fate) *fate {
+	if a == nil || b != nil && (b.action > a.action || b.action == a.action && certain(b.cause) && !certain(a.cause)) {
+		return b
+	}
+	return a
 }
 
 func (o *object) changed(act action, old *prior.Object, trail *value.Trail, because, doubt string) *fate {
@@ -83,7 +94,7 @@ func (o *object) changed(act action, old *prior.Object, trail *value.Trail, beca
 
 func (o *object) changeStep(act action, because, doubt string) value.Step {
 	verb := map[action]string{update: " is updated", alter: " is updated or replaced", replace: " is replaced"}[act]
-	step := o.noted(value.Changed, value.Span(o.block.Header), o.address(), o.address()+verb+" by this plan, because "+because)
+	step := o.noted(value.Changed, o.declaration(), o.address(), o.address()+verb+" by this plan, because "+because)
 	step.Note.Doubt = doubt
 	return step
 }

@@ -26,12 +26,26 @@ type object struct {
 }
 
 // Declaration locates a step at a block's header.
-type Declaration struct{ *config.Block }
+type Declaration struct {
+	*config.Block
+	// Facts names the provider releases that the step rests on, if any.
+	Facts string
+}
+
+func (o *object) declaration() Declaration {
+	if o.schema == nil || o.schema.InEngine {
+		return Declaration{Block: o.block}
+	}
+	return Declaration{o.block, o.schema.Source}
+}
 
 // Range returns the header.
 func (d Declaration) Range() hcl.Range { return d.Header }
 
 var modes = map[config.BlockKind]provider.Mode{config.Managed: provider.Managed, config.Data: provider.Data, config.Ephemeral: provider.Ephemeral}
+
+// ModeOf tells a resource from a data source of the same type.
+func ModeOf(block *config.Block) provider.Mode { return modes[block.Kind] }
 
 func (x *expansion) object(i int) *object {
 	if x.objects == nil {
@@ -39,7 +53,7 @@ func (x *expansion) object(i int) *object {
 	}
 	if x.objects[i] == nil {
 		o := &object{scope: &scope{Instance: x.in, each: x.each[i]}, made: x, block: x.block}
-		o.schema = o.world.providers.Schema(o.providerAddress(), modes[x.block.Kind], x.block.Type)
+		o.schema = o.world.providers.Schema(o.providerAddress(), ModeOf(x.block), x.block.Type)
 		x.objects[i] = o
 	}
 	return x.objects[i]
@@ -153,7 +167,7 @@ func (o *object) planned(at slot, given *value.Value) *value.Value {
 			return v.Loosened() // the provider may take a list as a set
 		case a.WriteOnly:
 			return o.null(at)
-		case o.legacy() && isEmptyString(v) && a.FillsEmpty(at.name):
+		case o.legacy() && isEmptyString(v) && a.FillsEmpty:
 			return o.filled(at)
 		case o.legacy() && vanishes(v, a):
 			return o.unset(at)
@@ -216,7 +230,7 @@ func (o *object) nested(at slot, given *value.Value) *value.Value {
 					name := schema.Names[i]
 					inner := slot{name, at.path + "." + name, schema.Attributes[name]}
 					v := o.planned(inner, bare.Get(name))
-					if v.Kind == value.Unknown && o.legacy() && switchedOff(bare) {
+					if v.Kind == value.Unknown && schema.SwitchesOff && switchedOff(bare) {
 						v = o.filled(inner)
 					}
 					return o.guarded(v, inner.path, inner.attribute)

@@ -14,7 +14,7 @@ func (o *object) predicted(at slot) *value.Value {
 		return nil
 	}
 	f := o.decideFate()
-	if f.cause == nil || f.action == undecided {
+	if f.cause == nil || f.action == undecided || f.action == update && len(f.edits) == 0 {
 		return nil
 	}
 	switch prediction := at.attribute.Prediction.(type) {

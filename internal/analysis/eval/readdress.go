@@ -14,7 +14,7 @@ import (
 // creation is the step at which the plan creates an object, perhaps only because its address changed.
 // With perhaps, it may exist already.
 func (o *object) creation(perhaps bool) value.Step {
-	step := o.step(value.Created, Declaration{o.block}, o.address())
+	step := o.step(value.Created, o.declaration(), o.address())
 	if perhaps {
 		step.Note = &value.Note{
 			Text:  o.address() + " may be new or replaced since " + o.priorName(),

@@ -4,25 +4,40 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
-// settingGiven reports whether the provider block that the object uses has a setting, or may have.
-func (o *object) settingGiven(setting string) bool {
-	if setting == "" {
-		return false
+// fromSetting returns an attribute that a setting in the provider's block decides, or nil if that
+// block lacks the setting. A provider plans without a setting that is partly unknown (aws-unknown-default-tags).
+func (o *object) fromSetting(at slot) *value.Value {
+	name := at.attribute.KnownGivenSetting
+	if name == "" {
+		return nil
 	}
-	home, name := o.Node.providerOf(o.block)
-	if home == nil {
-		return true
+	home, alias := o.Node.providerOf(o.block)
+	if home == nil || home.Module.ProviderBodies[alias] == nil && o.OpenVariables { // a reusable module's caller is out of sight
+		return o.filled(at)
 	}
-	bodies := home.Module.ProviderBodies[name]
-	if bodies == nil {
-		return o.OpenVariables // a reusable module's caller is out of sight
+	in := o.Instance
+	for in.Node != home {
+		in = in.Parent
 	}
-	return slices.ContainsFunc(bodies, func(body *hclsyntax.Body) bool { return slices.Contains(ArgumentNames(body), setting) })
+	for _, body := range slices.Backward(home.Module.ProviderBodies[alias]) {
+		setting := in.scope().writtenPart(body, name)
+		if setting == nil {
+			continue
+		}
+		unknown := value.Examine(setting).Unknown
+		if unknown == nil {
+			return o.filled(at)
+		}
+		step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
+			"the provider works out "+o.block.Address+"."+at.path+" from its "+name+", so it is unknown too")
+		return o.unknown(at, unknown.Via(step), o.doubtOf(at))
+	}
+	return nil
 }
 
 // providerOf returns the module that configures a block's provider, or else the root, and the name

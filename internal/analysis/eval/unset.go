@@ -24,7 +24,11 @@ func (o *object) unset(at slot) *value.Value {
 		return f.cause.WithView(cty.UnknownVal(at.ty()))
 	case a == nil:
 		return o.unknown(at, f.cause, "no schema of "+o.providerAddress()+" is in sight, so "+at.path+" is assumed to be computed")
-	case f.action < replace || at.name != at.path:
+	case f.action == alter && a.Unset >= provider.Unknown:
+		return o.perhapsReplaced(at, f)
+	case f.action < replace:
+		return o.filled(at)
+	case at.name != at.path:
 		return o.created(at, f)
 	}
 	return o.workedOut(at, o.givenOf(a.UnknownGiven), o.created(at, f))
@@ -33,28 +37,39 @@ func (o *object) unset(at slot) *value.Value {
 // created is what the table says of a slot of an object that is not there yet.
 func (o *object) created(at slot, f *fate) *value.Value {
 	switch a := at.attribute; {
-	case a.Unset == provider.Null && at.name == at.path && at.ty().IsPrimitiveType() && o.schema.MayHideDefaults(ArgumentNames(o.block.Body)):
-		return o.filled(at)
 	case a.Unset == provider.Null:
 		return o.null(at)
 	case a.Unset == provider.Defaulted:
 		return value.Of(a.Default)
-	case a.Unset == provider.Filled || o.settingGiven(a.KnownGivenSetting):
+	case a.Unset == provider.Filled:
 		return o.filled(at)
-	case a.Unset == provider.AssumedUnknown:
-		return o.unknown(at, f.cause, "the provider may fill in "+at.path+" during the plan; it is assumed to be computed at apply")
-	case at.name == at.path && len(a.KnownGiven) > 0:
+	case at.name == at.path && len(o.givenOf(a.KnownGiven)) > 0:
 		return o.derived(at, f.cause)
 	}
-	return o.unknown(at, f.cause, "")
+	if v := o.fromSetting(at); v != nil {
+		return v
+	}
+	return o.unknown(at, f.cause, o.doubtOf(at))
 }
 
-// derived is an attribute that the provider works out during the plan if some arguments are known.
-func (o *object) derived(at slot, cause *value.Value) *value.Value {
-	if given := o.givenOf(at.attribute.KnownGiven); len(given) > 0 {
-		return o.workedOut(at, given, o.filled(at))
+// doubtOf says why it is not certain that a new object's slot is unknown, or is empty.
+func (o *object) doubtOf(at slot) string {
+	switch a := at.attribute; {
+	case a.Doubt != "":
+		return at.path + " is unknown " + a.Doubt
+	case a.Unset == provider.AssumedUnknown:
+		return "the provider may fill in " + at.path + " during the plan; it is assumed to be computed at apply"
 	}
-	return o.unknown(at, cause, "")
+	return ""
+}
+
+// derived is an attribute that the provider works out during the plan from the arguments that are set.
+func (o *object) derived(at slot, cause *value.Value) *value.Value {
+	v := o.workedOut(at, o.givenOf(at.attribute.KnownGiven), o.filled(at))
+	if doubt := at.attribute.DoubtGiven; doubt != "" && v.Kind == value.Opaque {
+		return o.unknown(at, cause, at.path+" is unknown "+doubt)
+	}
+	return v
 }
 
 // givenOf returns those of some arguments that are set.
@@ -115,7 +130,7 @@ func (o *object) null(at slot) *value.Value {
 			view = cty.MapValEmpty(element)
 		}
 	}
-	return value.Of(view).Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+at.path))
+	return value.Of(view).Via(o.step(value.Unset, o.declaration(), o.block.Address+"."+at.path))
 }
 
 // filled is a slot that the provider fills in during the plan.

@@ -46,6 +46,9 @@ func narrate(p *plan.Plan, problem eval.Problem, steps []value.Step) []diag.Step
 		if text == "" {
 			continue
 		}
+		if at, ok := step.At.(eval.Declaration); ok && at.Facts != "" {
+			text += " (facts from " + at.Facts + ")"
+		}
 		plain := step.Kind == value.Reference && step.Note == nil
 		if plain && !referred && problem == eval.Unknown && len(told) > 0 {
 			text, plain = quote(p, step)+" is not known until then", false

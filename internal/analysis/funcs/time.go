@@ -15,6 +15,9 @@ func unknownUntilApply(dialect.Engine) function.Function {
 	return fixed(cty.String, nil, func([]cty.Value) (cty.Value, error) { return cty.UnknownVal(cty.String), nil })
 }
 
+// PlanTimestamp is the function whose result is known to each plan, and new in each.
+const PlanTimestamp = "plantimestamp"
+
 func planTimestamp(dialect.Engine) function.Function {
 	return fixed(cty.String, nil, func([]cty.Value) (cty.Value, error) {
 		return cty.NilVal, fmt.Errorf("%w: it is the time of the plan", ErrOutOfSight)

@@ -1,74 +1,33 @@
 package provider
 
 import (
-	"embed"
-	"io"
 	"strings"
 	"sync"
 )
 
-// tables holds NAMESPACE/NAME.zip for each provider, as written by tools/providerfacts.
-//
-//go:embed tables
-var tables embed.FS
-
-var builtin = &cache{load: loadBuiltin}
-
-// Builtin returns the catalog that is compiled into the program. It decodes a type when first asked.
-func Builtin() Catalog { return builtin }
-
-// openTables maps a provider's address to its *table, for the life of the process.
-var openTables sync.Map
-
-func loadBuiltin(provider string, key Key) *Schema {
-	// OpenTofu's registry also publishes HashiCorp's providers under its own namespace.
-	if name, ok := strings.CutPrefix(provider, "opentofu/"); ok {
-		provider = "hashicorp/" + name
-	}
-	if provider == "hashicorp/google-beta" {
-		provider = "hashicorp/google"
-	}
-	opened, ok := openTables.Load(provider)
-	if !ok {
-		found, err := openBuiltin(provider)
-		if err != nil {
-			return nil
-		}
-		opened, _ = openTables.LoadOrStore(provider, found)
-	}
-	// A test decodes every embedded type, so the only failure left is a type that is not there.
-	schema, _ := opened.(*table).schema(key)
-	return schema
-}
-
-func openBuiltin(provider string) (*table, error) {
-	file, err := tables.Open("tables/" + provider + ".zip")
-	if err != nil {
-		return nil, err
-	}
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	// Embedded files can be read in place, and need no closing.
-	return openTable(file.(io.ReaderAt), info.Size())
-}
-
 // Chain returns a catalog that answers from the first of catalogs to know a type. It skips nil ones.
-func Chain(catalogs ...Catalog) Catalog { return &chain{catalogs} }
-
-type chain struct{ catalogs []Catalog }
-
-func (c *chain) Schema(provider string, mode Mode, typeName string) *Schema {
-	for _, catalog := range c.catalogs {
-		if catalog == nil {
-			continue
-		}
-		if schema := catalog.Schema(provider, mode, typeName); schema != nil {
-			return schema
+// Chains of equal catalogs are equal.
+func Chain(catalogs ...Catalog) Catalog {
+	var all chain
+	for _, catalog := range catalogs {
+		if catalog != nil {
+			all = chain{all, catalog}
 		}
 	}
-	return nil
+	return all
+}
+
+// chain asks earlier before last. Its zero value knows nothing.
+type chain struct{ earlier, last Catalog }
+
+func (c chain) Schema(provider string, mode Mode, typeName string) *Schema {
+	if c.last == nil {
+		return nil
+	}
+	if schema := c.earlier.Schema(provider, mode, typeName); schema != nil {
+		return schema
+	}
+	return c.last.Schema(provider, mode, typeName)
 }
 
 // Key identifies a type within one provider.
@@ -87,6 +46,17 @@ func (k Key) String() string {
 	default:
 		return k.Name
 	}
+}
+
+// ParseKey is the inverse of String.
+func ParseKey(text string) Key {
+	if name, ok := strings.CutPrefix(text, "data."); ok {
+		return Key{Data, name}
+	}
+	if name, ok := strings.CutPrefix(text, "ephemeral."); ok {
+		return Key{Ephemeral, name}
+	}
+	return Key{Managed, text}
 }
 
 // cache is a Catalog that remembers what load returned, misses included, for as long as it lives.

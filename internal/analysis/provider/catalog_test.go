@@ -1,7 +1,7 @@
 package provider
 
 import (
-	"bufio"
+	"bytes"
 	"io/fs"
 	"runtime"
 	"slices"
@@ -12,17 +12,17 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// attributeAt finds an attribute such as data.aws_ami.filter.name in the built-in catalog.
+// attributeAt finds an attribute such as data.aws_ami.filter.name in the newest release of its provider.
 func attributeAt(t *testing.T, path string) *Attribute {
 	t.Helper()
-	key := parseKey(path)
+	key := ParseKey(path)
 	steps := strings.Split(key.Name, ".")
 	name, _, _ := strings.Cut(steps[0], "_")
 	address := "hashicorp/" + name
 	if name == "terraform" {
 		address = "builtin/terraform"
 	}
-	attribute := &Attribute{Nested: Builtin().Schema(address, key.Mode, steps[0])}
+	attribute := &Attribute{Nested: newest(address).Schema(address, key.Mode, steps[0])}
 	for _, step := range steps[1:] {
 		if attribute.Nested == nil || attribute.Nested.Attributes[step] == nil {
 			t.Fatalf("%s: no %s", path, step)
@@ -32,13 +32,9 @@ func attributeAt(t *testing.T, path string) *Attribute {
 	return attribute
 }
 
-func parseKey(text string) Key {
-	for mode, prefix := range map[Mode]string{Data: "data.", Ephemeral: "ephemeral."} {
-		if name, ok := strings.CutPrefix(text, prefix); ok {
-			return Key{mode, name}
-		}
-	}
-	return Key{Managed, text}
+func newest(provider string) Catalog {
+	all := releasesOf(provider)
+	return BuiltinFor(map[string]Requirement{provider: {Locked: all[len(all)-1].version.Original()}})
 }
 
 func TestBuiltinUnset(t *testing.T) {
@@ -149,37 +145,32 @@ func TestBuiltinLookUp(t *testing.T) {
 }
 
 func TestEveryEmbeddedTypeDecodes(t *testing.T) {
-	files, err := fs.Glob(tables, "tables/*/*.zip")
-	if err != nil || len(files) != 14 {
+	files, err := fs.Glob(tables, "tables/*/*/*.zip")
+	if err != nil || len(files) == 0 {
 		t.Fatalf("tables: %v, %v", files, err)
 	}
+	size := 0
 	for _, file := range files {
-		opened, err := openBuiltin(strings.TrimSuffix(strings.TrimPrefix(file, "tables/"), ".zip"))
-		if err != nil {
-			t.Fatal(err)
+		encoded, _ := tables.ReadFile(file)
+		size += len(encoded)
+		if _, err := DecodeTable(encoded); err != nil {
+			t.Fatalf("%s: %v", file, err)
 		}
-		previous := ""
+		opened, _ := openEmbedded(file)
 		for _, page := range opened.pages {
-			content, err := page.Open()
-			if err != nil {
-				t.Fatal(err)
+			content, _ := inflate(page)
+			if bytes.Contains(content, []byte("sample1")) {
+				t.Errorf("%s holds one of the generator's sample values, after %s", file, page.Name)
 			}
-			lines := bufio.NewScanner(content)
-			lines.Buffer(nil, 1<<24)
-			for lines.Scan() {
-				key, record, _ := strings.Cut(lines.Text(), " ")
-				if _, err := decodeRecord([]byte(record)); err != nil || key <= previous {
-					t.Errorf("%s, after %s: %v", key, previous, err)
-				}
-				if strings.Contains(record, "sample1") {
-					t.Errorf("%s holds one of the generator's sample values", key)
-				}
-				previous = key
-			}
-			if _, err := opened.schema(parseKey(previous)); err != nil || lines.Err() != nil {
-				t.Errorf("%s, the last of its page: %v, %v", previous, err, lines.Err())
+			lines := slices.Collect(bytes.Lines(content))
+			last, _, _ := bytes.Cut(lines[len(lines)-1], []byte(" "))
+			if _, err := opened.schema(ParseKey(string(last))); err != nil {
+				t.Errorf("%s: %s, the last of its page: %v", file, last, err)
 			}
 		}
+	}
+	if size > 10<<20 {
+		t.Errorf("the tables take %d KiB, which is over 10 MiB", size>>10)
 	}
 }
 
@@ -191,7 +182,7 @@ var commonTypes = strings.Fields(`aws_vpc aws_subnet aws_route aws_route_table a
 
 func loadCommonTypes(tb testing.TB) Catalog {
 	tb.Helper()
-	catalog := &cache{load: loadBuiltin}
+	catalog := Builtin()
 	for _, name := range commonTypes {
 		if catalog.Schema("hashicorp/aws", Managed, name) == nil {
 			tb.Fatalf("no %s", name)
@@ -208,7 +199,7 @@ func liveHeap() int64 {
 }
 
 func TestOnlyTheTypesInUseAreKept(t *testing.T) {
-	openTables.Clear()
+	builtinSchemas.Clear()
 	before := liveHeap()
 	catalog := loadCommonTypes(t)
 	kept := liveHeap() - before
@@ -220,7 +211,8 @@ func TestOnlyTheTypesInUseAreKept(t *testing.T) {
 }
 
 func TestConcurrentCallersShareOneSchema(t *testing.T) {
-	catalog := &cache{load: loadBuiltin}
+	builtinSchemas.Clear()
+	catalog := Builtin()
 	schemas := make([]*Schema, 8)
 	var group sync.WaitGroup
 	for i := range schemas {
@@ -235,7 +227,7 @@ func TestConcurrentCallersShareOneSchema(t *testing.T) {
 func BenchmarkCommonTypes(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
-		openTables.Clear()
+		builtinSchemas.Clear()
 		loadCommonTypes(b)
 	}
 }

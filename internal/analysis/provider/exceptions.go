@@ -36,6 +36,9 @@ func alwaysReplaced(s *Schema) { s.changes(Replaces, s.Names...) }
 func updatedButForTriggers(s *Schema) {
 	s.changes(Updates, s.Names...)
 	s.changes(Replaces, "triggers")
+	for name, attribute := range s.Attributes {
+		attribute.Reworked = attribute.Computed && name != "id"
+	}
 }
 
 func randomValue(s *Schema) {
@@ -59,6 +62,7 @@ func withExceptions(key Key, s *Schema) *Schema {
 }
 
 func (s *Schema) changes(change Change, names ...string) {
+	s.Strict = true
 	for _, name := range names {
 		s.edit(name, func(a *Attribute) { a.Change = change })
 	}

@@ -1,6 +1,6 @@
 package provider
 
-// Writer names the arguments of a resource type that writes a file during apply.
+// Writer names the arguments of a resource type or data source that writes a file.
 type Writer struct {
 	// Path names the file.
 	Path string
@@ -10,12 +10,15 @@ type Writer struct {
 
 var localFile = Writer{Path: "filename", Text: "content", Base64: "content_base64", CopyOf: "source"}
 
-var writers = map[string]Writer{
-	"local_file": localFile, "local_sensitive_file": localFile, "archive_file": {Path: "output_path"},
+var writers = map[Key]Writer{
+	{Managed, "local_file"}:           localFile,
+	{Managed, "local_sensitive_file"}: localFile,
+	{Managed, "archive_file"}:         {Path: "output_path"},
+	{Data, "archive_file"}:            {Path: "output_path"},
 }
 
-// WriterOf reports whether a resource type writes a file.
-func WriterOf(typeName string) (Writer, bool) {
-	writer, ok := writers[typeName]
+// WriterOf reports whether a type writes a file.
+func WriterOf(mode Mode, typeName string) (Writer, bool) {
+	writer, ok := writers[Key{mode, typeName}]
 	return writer, ok
 }

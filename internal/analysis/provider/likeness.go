@@ -24,14 +24,14 @@ const (
 	Roughly
 )
 
-// Likeness says how the provider compares an argument. The schema may be nil.
-func (s *Schema) Likeness(name string) Likeness {
-	switch attribute := s.Attribute(name); {
+// Likeness says how the provider compares one of the type's arguments, at any depth. Both may be nil.
+func (s *Schema) Likeness(attribute *Attribute) Likeness {
+	switch {
 	case attribute == nil:
 		return Roughly
 	case s.Exact:
 		return Identical
-	case attribute.Change != Unmeasured:
+	case s.Strict && attribute.Change != Unmeasured:
 		return SameButBlanks
 	case attribute.Nested == nil && !attribute.Computed:
 		return NothingMore

@@ -14,9 +14,10 @@ import (
 // that it contains, so the type itself is last. Storing equal blocks once is what keeps the
 // recursive schemas of WAFv2 and QuickSight small, on disk and in memory.
 type storedBlock struct {
-	Attributes map[string]storedAttribute `json:"a"`
-	Measured   bool                       `json:"m,omitempty"`
-	Legacy     bool                       `json:"l,omitempty"`
+	Attributes  map[string]storedAttribute `json:"a"`
+	Measured    bool                       `json:"m,omitempty"`
+	Legacy      bool                       `json:"l,omitempty"`
+	SwitchesOff bool                       `json:"o,omitempty"`
 }
 
 type storedAttribute struct {
@@ -30,17 +31,19 @@ type storedAttribute struct {
 	KnownGiven        []string        `json:"k,omitempty"`
 	KnownGivenSetting string          `json:"s,omitempty"`
 	UnknownGiven      []string        `json:"g,omitempty"`
+	Change            Change          `json:"c,omitempty"`
+	Loss              *Loss           `json:"l,omitempty"`
 }
 
 // flagLetters spells the fields that flags returns, in the same order.
-const flagLetters = "barcswnx"
+const flagLetters = "barcswnxek"
 
 func (a *Attribute) flags() [len(flagLetters)]*bool {
-	return [...]*bool{&a.IsBlock, &a.Configurable, &a.Required, &a.Computed, &a.Sensitive, &a.WriteOnly, &a.NotNull, &a.Rewritten}
+	return [...]*bool{&a.IsBlock, &a.Configurable, &a.Required, &a.Computed, &a.Sensitive, &a.WriteOnly, &a.NotNull, &a.Rewritten, &a.FillsEmpty, &a.Reworked}
 }
 
 func encodeRecord(schema *Schema) ([]byte, error) {
-	encoder := recordEncoder{indexes: map[string]int{}}
+	encoder := recordEncoder{indexes: map[string]int{}, shared: map[*Schema]int{}}
 	if _, err := encoder.block(schema); err != nil {
 		return nil, err
 	}
@@ -50,10 +53,14 @@ func encodeRecord(schema *Schema) ([]byte, error) {
 type recordEncoder struct {
 	blocks  []json.RawMessage
 	indexes map[string]int // of blocks, by their text
+	shared  map[*Schema]int
 }
 
 func (e *recordEncoder) block(schema *Schema) (int, error) {
-	block := storedBlock{Attributes: map[string]storedAttribute{}, Measured: schema.Measured, Legacy: schema.Legacy}
+	if index, ok := e.shared[schema]; ok {
+		return index, nil
+	}
+	block := storedBlock{Attributes: map[string]storedAttribute{}, Measured: schema.Measured, Legacy: schema.Legacy, SwitchesOff: schema.SwitchesOff}
 	for _, name := range schema.Names {
 		stored, err := e.attribute(schema.Attributes[name])
 		if err != nil {
@@ -71,11 +78,15 @@ func (e *recordEncoder) block(schema *Schema) (int, error) {
 		e.indexes[string(text)] = index
 		e.blocks = append(e.blocks, text)
 	}
+	e.shared[schema] = index
 	return index, nil
 }
 
 func (e *recordEncoder) attribute(attribute *Attribute) (stored storedAttribute, err error) {
-	stored = storedAttribute{Unset: attribute.Unset, KnownGiven: attribute.KnownGiven, KnownGivenSetting: attribute.KnownGivenSetting, UnknownGiven: attribute.UnknownGiven}
+	stored = storedAttribute{
+		Unset: attribute.Unset, KnownGiven: attribute.KnownGiven, KnownGivenSetting: attribute.KnownGivenSetting, UnknownGiven: attribute.UnknownGiven,
+		Change: attribute.Change, Loss: attribute.Loss,
+	}
 	for i, flag := range attribute.flags() {
 		if *flag {
 			stored.Flags += flagLetters[i : i+1]
@@ -114,13 +125,16 @@ func decodeRecord(record []byte) (*Schema, error) {
 			attributes[name] = attribute
 		}
 		schemas[i] = newSchema(attributes)
-		schemas[i].Measured, schemas[i].Legacy = block.Measured, block.Legacy
+		schemas[i].Measured, schemas[i].Legacy, schemas[i].SwitchesOff = block.Measured, block.Legacy, block.SwitchesOff
 	}
 	return schemas[len(schemas)-1], nil
 }
 
 func (s storedAttribute) decode(earlier []*Schema) (attribute *Attribute, err error) {
-	attribute = &Attribute{Type: cty.String, Unset: s.Unset, KnownGiven: s.KnownGiven, KnownGivenSetting: s.KnownGivenSetting, UnknownGiven: s.UnknownGiven}
+	attribute = &Attribute{
+		Type: cty.String, Unset: s.Unset, KnownGiven: s.KnownGiven, KnownGivenSetting: s.KnownGivenSetting, UnknownGiven: s.UnknownGiven,
+		Change: s.Change, Loss: s.Loss,
+	}
 	for i, flag := range attribute.flags() {
 		*flag = strings.IndexByte(s.Flags, flagLetters[i]) >= 0
 	}

@@ -14,12 +14,17 @@ type Schema struct {
 	Names      []string
 	Attributes map[string]*Attribute
 	Type       cty.Type
+	// Source names the releases that the facts come from. It is empty for nested blocks and for a schema that a user gave.
+	Source string
 	// Measured means that a real plan, not the schema alone, gave the Unset values.
 	Measured bool
 	// Legacy means that the type is built on the old plugin SDK, which confuses null with empty.
 	Legacy bool
-	// Exact means that any difference from the state is a change, even that of null from empty.
-	Exact bool
+	// SwitchesOff means that the provider may drop the rest of this block when its BlockSwitch is false.
+	SwitchesOff bool
+	// Strict means that no service stands behind the type, so the state holds what was configured and
+	// a difference is a change. Exact adds that even null differs from empty.
+	Strict, Exact bool
 	// InEngine means that the type is part of the engine. Its values never travel to a plugin, so they
 	// keep their own types and their refinements.
 	InEngine bool
@@ -61,6 +66,9 @@ type Attribute struct {
 	// KnownGiven names sibling arguments from which the provider works out an otherwise Unknown
 	// attribute during the plan, provided that those that are set are known and one is set.
 	KnownGiven []string
+	// Doubt says with which releases an AssumedUnknown attribute is unknown, where that is the doubt.
+	// DoubtGiven says with which it is unknown in spite of KnownGiven. Both begin with "with".
+	Doubt, DoubtGiven string
 	// KnownGivenSetting names an argument or block of the provider's own configuration that also
 	// lets it work out an otherwise Unknown attribute: default_tags, for tags_all.
 	KnownGivenSetting string
@@ -72,11 +80,18 @@ type Attribute struct {
 	// Rewritten means that the plan may hold another known value than the configured one,
 	// such as normalised JSON, a hash, or lower case.
 	Rewritten bool
+	// FillsEmpty means that the plan holds a known value when the argument is "", and not an unknown one.
+	FillsEmpty bool
 	// Prediction is nil for all but a few computed attributes.
 	Prediction Prediction
 
-	// Change is what a new value of the argument does to an object that exists.
+	// Change is what a new value of the argument does to an object that exists. For a list of
+	// blocks it is what adding or removing one does; a set of blocks counts as one value.
 	Change Change
+	// Loss is nil unless an update in place can make this computed attribute unknown.
+	Loss *Loss
+	// Reworked means that an update in place can give this computed attribute another known value.
+	Reworked bool
 	// NotImported means that an import leaves the argument null, so that setting it is a change.
 	NotImported bool
 	// OnceStoredEmpty means that older releases stored "" where the argument was not set.
@@ -90,10 +105,45 @@ type Change uint8
 
 // The kinds of Change.
 const (
+	// Unmeasured also stands for an effect that depends on the values.
 	Unmeasured Change = iota
 	Updates
 	Replaces
+	// MayUpdate never replaces, and the provider passes over some differences.
+	MayUpdate
 )
+
+// Overall is the effect of a change to any part of the argument. The attribute may be nil.
+func (a *Attribute) Overall() Change {
+	if a == nil {
+		return Unmeasured
+	}
+	change := a.Change
+	if a.Nested == nil || a.Type.IsSetType() {
+		return change
+	}
+	for _, inner := range a.Nested.Attributes {
+		if change != Unmeasured && inner.Configurable && !inner.WriteOnly {
+			change = agreedChange(change, inner.Overall())
+		}
+	}
+	return change
+}
+
+// InPlace reports whether the change certainly replaces nothing.
+func (c Change) InPlace() bool { return c == Updates || c == MayUpdate }
+
+// Loss names the arguments whose change in place makes an attribute unknown.
+type Loss struct {
+	With []string `json:"w,omitempty"`
+	// While names an argument that must be true for that: publish, for the version of a function.
+	While string `json:"i,omitempty"`
+	// PerhapsWith has the arguments that did so in some plans only.
+	PerhapsWith []string `json:"p,omitempty"`
+}
+
+// BlockSwitch is the argument with which some nested blocks are switched off.
+const BlockSwitch = "enabled"
 
 // Unset is the planned value of an attribute that the configuration does not set.
 type Unset uint8

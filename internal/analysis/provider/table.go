@@ -21,7 +21,7 @@ type table struct{ pages []*zip.File }
 const (
 	tableFormat = "provider-facts/1 "
 	// pageSize is the size at which a page is closed, before compression.
-	pageSize = 48 << 10
+	pageSize = 32 << 10
 )
 
 var errNoSuchType = errors.New("no such type")
@@ -96,4 +96,35 @@ func (t *table) schema(key Key) (*Schema, error) {
 		}
 	}
 	return nil, cmp.Or(lines.Err(), errNoSuchType)
+}
+
+// DecodeTable returns every type of a table that EncodeTable made.
+func DecodeTable(encoded []byte) (map[Key]*Schema, error) {
+	t, err := openTable(bytes.NewReader(encoded), int64(len(encoded)))
+	if err != nil {
+		return nil, err
+	}
+	schemas := map[Key]*Schema{}
+	for _, page := range t.pages {
+		content, err := inflate(page)
+		if err != nil {
+			return nil, err
+		}
+		for line := range bytes.Lines(content) {
+			key, record, _ := bytes.Cut(line, []byte(" "))
+			if schemas[ParseKey(string(key))], err = decodeRecord(record); err != nil {
+				return nil, fmt.Errorf("%s: %w", key, err)
+			}
+		}
+	}
+	return schemas, nil
+}
+
+func inflate(page *zip.File) ([]byte, error) {
+	reader, err := page.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = reader.Close() }()
+	return io.ReadAll(reader)
 }

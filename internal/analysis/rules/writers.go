@@ -8,12 +8,10 @@ import (
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
-
-// writtenPaths has, for each resource type that writes a file, the argument that names it.
-var writtenPaths = map[string]string{"local_file": "filename", "local_sensitive_file": "filename", "archive_file": "output_path"}
 
 type writer struct {
 	address string
@@ -28,14 +26,14 @@ func fileWriters(p *plan.Plan) map[string]writer {
 			return
 		}
 		for _, block := range node.Module.Blocks {
-			argument := writtenPaths[block.Type]
-			if block.Kind != config.Managed || argument == "" {
+			arguments, writes := provider.WriterOf(eval.ModeOf(block), block.Type)
+			if !writes {
 				continue
 			}
 			for _, in := range p.Next.Instances(node) {
-				for i, name := range in.Arguments(block, argument) {
+				for i, name := range in.Arguments(block, arguments.Path) {
 					path, ok := knownString(name)
-					if path = p.World.Absolute(path); ok && in.Pending(block) && !holdsAlready(p, path, in, block, i) {
+					if path = p.World.Absolute(path); ok && writesAtApply(in, block, i) && !holdsAlready(p, path, in, block, i, arguments) {
 						writers[path] = writer{eval.Qualify(in.Address(), block.Address), eval.Place{Node: node, Block: block}}
 					}
 				}
@@ -43,6 +41,15 @@ func fileWriters(p *plan.Plan) map[string]writer {
 		}
 	})
 	return writers
+}
+
+// writesAtApply tells a writer with a change pending, or a data source whose read is deferred, from one that is done by then.
+func writesAtApply(in *eval.Instance, block *config.Block, i int) bool {
+	if block.Kind == config.Managed {
+		return in.Pending(block)
+	}
+	causes := in.Deferrals(block)
+	return i < len(causes) && causes[i] != nil && causes[i].Kind == value.Unknown
 }
 
 func knownString(v *value.Value) (string, bool) {
@@ -53,7 +60,7 @@ func knownString(v *value.Value) (string, bool) {
 }
 
 // holdsAlready reports whether a file has the content that an instance of its writer will give it.
-func holdsAlready(p *plan.Plan, path string, in *eval.Instance, block *config.Block, i int) bool {
+func holdsAlready(p *plan.Plan, path string, in *eval.Instance, block *config.Block, i int, arguments provider.Writer) bool {
 	present, err := p.Sources.ReadFile(path)
 	if err != nil {
 		return false
@@ -64,13 +71,13 @@ func holdsAlready(p *plan.Plan, path string, in *eval.Instance, block *config.Bl
 		}
 		return "", false
 	}
-	if encoded, known := argument("content_base64"); known {
+	if encoded, known := argument(arguments.Base64); known {
 		return base64.StdEncoding.EncodeToString(present) == encoded
 	}
-	if from, known := argument("source"); known {
+	if from, known := argument(arguments.CopyOf); known {
 		copied, err := p.Sources.ReadFile(p.World.Absolute(from))
 		return err == nil && bytes.Equal(present, copied)
 	}
-	text, known := argument("content")
+	text, known := argument(arguments.Text)
 	return known && string(present) == text
 }

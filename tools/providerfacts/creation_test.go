@@ -68,7 +68,7 @@ func planAccount(schema *provider.Schema, set arguments) cty.Value {
 
 func TestMeasure(t *testing.T) {
 	schema := accountSchema()
-	measure(schema, func(set arguments) (cty.Value, bool) { return planAccount(schema, set), true })
+	measureCreation(schema, nil, func(set arguments) (cty.Value, bool) { return planAccount(schema, set), true })
 
 	disk := schema.Attributes["disk"].Nested
 	if !schema.Measured || !disk.Measured {
@@ -115,7 +115,7 @@ func TestMeasureFussyProviders(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			schema := accountSchema()
-			measure(schema, func(set arguments) (cty.Value, bool) { return planAccount(schema, set), test.accepts(set) })
+			measureCreation(schema, nil, func(set arguments) (cty.Value, bool) { return planAccount(schema, set), test.accepts(set) })
 			if got := schema.Attributes["policy"].Unset; schema.Measured != test.measured || got != test.policy {
 				t.Errorf("Measured = %t and policy = %d, want %t and %d", schema.Measured, got, test.measured, test.policy)
 			}

@@ -1,0 +1,253 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/funcs"
+	"tfknown-ls/internal/analysis/prior"
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// comparison holds one argument of an object, with the blocks inside it, against what exists.
+type comparison struct {
+	*object
+	old      *prior.Object
+	argument string
+}
+
+// compare returns the fate that one argument calls for, or nil if it is unchanged.
+func (o *object) compare(name string, old *prior.Object) *fate {
+	at := slot{name, name, o.schema.Attribute(name)}
+	if !at.isArgument() {
+		return nil
+	}
+	return comparison{o, old, name}.slot(at, o.unignored(name, old), old.Argument(name))
+}
+
+func (at slot) isArgument() bool {
+	return at.attribute == nil || at.attribute.Configurable && !at.attribute.WriteOnly
+}
+
+// effectOf says what a change of an argument does.
+func (o *object) effectOf(name string) action {
+	attribute := o.schema.Attribute(name)
+	if attribute != nil && attribute.HasTwin && o.set(name) == nil {
+		return alter
+	}
+	return actionOf(attribute.Overall())
+}
+
+func actionOf(change provider.Change) action {
+	switch {
+	case change == provider.Replaces:
+		return replace
+	case change.InPlace():
+		return update
+	}
+	return alter
+}
+
+// slot compares a value that is given, or nil, with the one that is held, or nil.
+func (c comparison) slot(at slot, given, held *value.Value) *fate {
+	a, isSet := at.attribute, given != nil && !given.IsNull()
+	if c.Base == nil && a.Upgrades(viewOf(held), isSet) {
+		return nil
+	}
+	switch {
+	case isSet && (a == nil || a.Nested == nil || !isEmpty(given)):
+	case a == nil || a.HasTwin && a.Unset != provider.Defaulted || c.ignoresPart(c.argument) && !c.schema.Strict:
+		return nil
+	case a.Unset == provider.Defaulted:
+		given = value.Of(a.Default)
+	case a.Computed || a.Unset > provider.Defaulted:
+		return nil
+	default:
+		given = untypedNull
+	}
+	if blocks, ok := blocksOf(a, given); ok {
+		if others, ok := blocksOf(a, held); ok {
+			return c.blocks(at, blocks, others)
+		}
+	}
+	survey := value.Examine(given)
+	switch {
+	case survey.Unknown != nil:
+		return c.edited(at, a.Overall(), survey.Unknown.Trail, "is unknown", "")
+	case survey.Unsure != nil:
+		return &fate{action: undecided, prior: c.old, cause: survey.Unsure}
+	case slices.ContainsFunc(survey.Inputs, isPlanTime) && isPlanTime(given.Self()):
+		return c.edited(at, a.Overall(), nil, "is the time of each plan", "")
+	case slices.ContainsFunc(survey.Inputs, isPlanTime):
+		return c.edited(at, a.Overall(), nil, "depends on the time of each plan", at.path+" may come out as it did last time")
+	}
+	if at.name == at.path {
+		given = c.asSet(at.name, given)
+	}
+	return c.values(at, given, held)
+}
+
+func isPlanTime(input *value.Input) bool {
+	return input != nil && input.Name == funcs.PlanTimestamp+"()"
+}
+
+func isEmpty(v *value.Value) bool {
+	v = v.Expand()
+	return v.Kind == value.Composite && v.Shape().Sequence() && v.Len() == 0
+}
+
+// values compares two values that the plan knows.
+func (c comparison) values(at slot, given, held *value.Value) *fate {
+	a, change := at.attribute, at.attribute.Overall()
+	if c.Base != nil && held == nil && a != nil { // the base's blocks are as written
+		held = untypedNull
+		if a.Unset == provider.Defaulted {
+			held = value.Of(a.Default)
+		}
+	}
+	like, doubt := c.schema.Likeness(a), ""
+	switch result := c.old.Compare(given, held, like); {
+	case result == prior.Same && like == provider.Identical && at.ty() == cty.DynamicPseudoType && isRetyped(given, held):
+		return c.edited(at, change, nil, "has another type than in "+c.priorName(), "")
+	case result == prior.Same:
+		return nil
+	case result == prior.Undecided:
+		return c.edited(at, change, nil, "may differ from "+c.priorName(), "whether "+at.path+" of "+c.address()+" changes rests on values that are out of sight")
+	case like < provider.NothingMore || a != nil && change != provider.Unmeasured && c.isPlain(a, given, held):
+	case c.Base == nil && a != nil && (a.Rewritten || given.IsNull() && a.Change == provider.MayUpdate):
+		return nil
+	default:
+		doubt = "the provider may see no difference in " + at.path
+	}
+	return c.edited(at, change, nil, "differs from "+c.priorName(), doubt)
+}
+
+// isPlain reports whether a provider cannot take one value for the other. A state may hold more than
+// was configured, so only a base can show that something is taken away.
+func (c comparison) isPlain(a *provider.Attribute, given, held *value.Value) bool {
+	now, before := plainView(given), plainView(held)
+	switch {
+	case c.Base == nil:
+		return a.PlainlyDiffers(now, before)
+	case a.Nested == nil && !(now.IsWhollyKnown() && before.IsWhollyKnown()):
+		return true // the base was found to differ in a part that is written out
+	}
+	return a.PlainlyDiffers(now, before) || a.PlainlyDiffers(before, now)
+}
+
+func isRetyped(given, held *value.Value) bool {
+	if held == nil || given.IsNull() || !given.Constant() || !held.Constant() || value.Examine(given, held).Loose {
+		return false
+	}
+	now, before := plainView(given).Type(), plainView(held).Type()
+	return !now.HasDynamicTypes() && !before.HasDynamicTypes() && !now.Equals(before)
+}
+
+// blocksOf lists the blocks of a list, or the one of an object, if they can be told apart. A set of
+// blocks is compared as one value.
+func blocksOf(a *provider.Attribute, v *value.Value) ([]*value.Value, bool) {
+	if a == nil || a.Nested == nil || a.Type.IsSetType() || a.Type.IsMapType() {
+		return nil, false
+	}
+	if v == nil || v.IsNull() {
+		return nil, true
+	}
+	if v = v.Expand(); v.Kind != value.Composite {
+		return nil, false
+	}
+	blocks := []*value.Value{v}
+	if v.Shape().Sequence() {
+		blocks = elementsOf(v)
+	}
+	for i := range blocks {
+		if blocks[i] = blocks[i].Expand(); blocks[i].Kind != value.Composite || !blocks[i].Shape().Keyed() {
+			return nil, false
+		}
+	}
+	return blocks, true
+}
+
+// blocks compares lists of blocks: their number, and each argument of those in the same position.
+func (c comparison) blocks(at slot, given, held []*value.Value) (result *fate) {
+	a := at.attribute
+	if len(given) > 1 {
+		now := value.NewSequence(value.Tuple, given)
+		if c.Base == nil && now.Traits()&value.Unsettled == 0 && c.old.Compare(now, value.NewSequence(value.Tuple, held), provider.Roughly) == prior.Same {
+			return nil // a service may answer in another order
+		}
+	}
+	// A service may add blocks of its own, and leave out those that say nothing.
+	switch doubt := "the provider may see no difference in " + at.path; {
+	case len(given) == len(held):
+	case c.Base == nil && len(given) == 0 && (a.Change == provider.Unmeasured || a.Change == provider.MayUpdate):
+	case a.Change == provider.Unmeasured, c.Base == nil && len(given) < len(held), len(held) == 0 && a.Unset != provider.Null,
+		len(given) > len(held) && !a.PlainlyDiffers(plainView(given[len(held)]), cty.EmptyObjectVal):
+		result = c.edited(at, a.Change, nil, "differs from "+c.priorName(), doubt)
+	default:
+		result = c.edited(at, a.Change, nil, "differs from "+c.priorName(), "")
+	}
+	for i, block := range given {
+		if i >= len(held) {
+			if unknown := value.Examine(block).Unknown; unknown != nil {
+				result = worse(result, c.edited(at, a.Overall(), unknown.Trail, "is unknown", ""))
+			}
+			continue
+		}
+		for _, name := range a.Nested.Names {
+			inner := slot{name, at.path + "." + name, a.Nested.Attributes[name]}
+			if now, before := block.Get(name), held[i].Get(name); inner.isArgument() && (now != nil || before != nil) {
+				result = worse(result, c.slot(inner, now, before))
+			}
+		}
+	}
+	return result
+}
+
+// edited is the fate that a change of a slot calls for, for the reason that a trail gives, if any.
+func (c comparison) edited(at slot, change provider.Change, trail *value.Trail, how, doubt string) *fate {
+	switch {
+	case doubt != "":
+	case change == provider.MayUpdate:
+		doubt = "the provider may see no difference in " + at.path
+	case trail == nil && c.old.Ignores(c.argument):
+		doubt = c.priorName() + " ignores changes to " + c.argument + ", so the object may have the new value already"
+	}
+	effect := actionOf(change)
+	if effect == replace && doubt != "" && !c.schema.Strict {
+		effect = alter
+	}
+	step := c.changeStep(effect, "its "+at.path+" "+how, doubt)
+	if c.Base != nil && trail == nil {
+		step.Note.Edit = func() (hcl.Range, bool) { return c.editBehindArgument(c.argument) }
+	}
+	return &fate{action: effect, prior: c.old, cause: value.NewUnknown(cty.DynamicVal, trail.Then(step))}
+}
+
+// remarked returns the update that an engine plans when an argument becomes sensitive or ceases to be, or nil.
+func (o *object) remarked(name string, old *prior.Object) *fate {
+	given, held, attribute := o.set(name), old.Argument(name), o.schema.Attribute(name)
+	if attribute == nil || attribute.Sensitive || attribute.WriteOnly || held == nil || given == nil || given.Kind != value.Known || given.IsNull() {
+		return nil
+	}
+	was, is := old.Sensitive(name) || held.Is(value.Sensitive), given.Is(value.Sensitive)
+	if was == is || was && given.Is(value.Private) || held.Kind != value.Known {
+		return nil // what comes from the state may have marks that we do not follow
+	}
+	return comparison{o, old, name}.edited(slot{name, name, attribute}, provider.Updates, nil, "differs in sensitivity from "+o.priorName(), "")
+}
+
+// viewOf is cty.NilVal for nil.
+func viewOf(v *value.Value) cty.Value {
+	if v == nil {
+		return cty.NilVal
+	}
+	return v.Unmarked()
+}
+
+func plainView(v *value.Value) cty.Value {
+	view, _ := v.View().UnmarkDeep()
+	return view
+}

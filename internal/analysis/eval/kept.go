@@ -1,0 +1,119 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// kept returns an attribute that the plan takes from the state, or nil.
+func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
+	if o.block.Kind != config.Managed || o.State == nil && o.Base == nil {
+		return nil
+	}
+	f := o.decideFate()
+	at := slot{name, name, attribute}
+	if f.action == create && !certain(f.cause) && (o.ignores(name) || o.ignoresPart(name)) {
+		return o.filled(at) // it may exist, and then keeps what it has
+	}
+	if f.prior == nil || f.action == replace {
+		return nil
+	}
+	given := o.set(name)
+	if f.action != keep && f.action != undecided && o.ignoresPart(name) && given != nil {
+		return o.planned(at, o.unignored(name, f.prior))
+	}
+	configured := !o.ignoresPart(name) && given != nil && !given.IsNull() && !o.ignores(name)
+	computed := attribute == nil || attribute.Computed || attribute.IsBlock
+	switch {
+	case configured && (f.action != keep || attribute == nil || attribute.Nested == nil):
+		return nil
+	case f.action == keep || o.ignores(name) && !computed:
+	case f.action == undecided:
+		return nil
+	case attribute != nil && attribute.Prediction != nil && o.schema.InEngine:
+		if v := o.predicted(at); v != nil {
+			return v
+		}
+	default:
+		if v := o.updated(at, f); v != nil {
+			return v
+		}
+	}
+	stored := f.prior.Attribute(name, at.ty())
+	switch {
+	case stored == nil:
+		return o.filled(at)
+	case o.ignores(name) && f.prior.Sensitive(name):
+		return o.mark(stored, value.Sensitive, value.Span(o.block.Header), "the state marks "+o.block.Address+"."+name+" as sensitive")
+	case stored.IsNull():
+		return stored.Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+name))
+	}
+	return stored
+}
+
+// updated is an attribute that the configuration leaves alone, of an object that is or may be updated
+// in place. It is nil if the attribute keeps its value.
+func (o *object) updated(at slot, f *fate) *value.Value {
+	a := at.attribute
+	if a == nil {
+		return o.perhapsReplaced(at, f)
+	}
+	if !a.Computed && a.Unset <= provider.Defaulted {
+		switch {
+		case a.Unset == provider.Defaulted:
+			return value.Of(a.Default)
+		case !o.schema.Legacy || o.schema.Strict:
+			return o.null(at)
+		}
+		return o.filled(at) // the old plugin SDK may keep "" or false for what is not set
+	}
+	lost := o.lost(at, f)
+	switch {
+	case certain(lost):
+		return lost
+	case f.action == alter && a.Unset >= provider.Unknown && len(o.givenOf(a.KnownGiven)) == 0:
+		return o.perhapsReplaced(at, f)
+	case lost != nil:
+		return lost
+	case a.Reworked:
+		return o.workedOut(at, o.givenOf(slices.Concat(a.KnownGiven, a.UnknownGiven)), o.filled(at))
+	case f.action == alter:
+		return o.filled(at)
+	}
+	return nil
+}
+
+func (o *object) perhapsReplaced(at slot, f *fate) *value.Value {
+	return o.unknown(at, f.cause, "whether "+o.address()+" is updated in place or replaced, and keeps its "+at.path+", only the provider can tell")
+}
+
+// lost returns the unknown value of an attribute that the changed arguments take with them, or nil.
+func (o *object) lost(at slot, f *fate) (result *value.Value) {
+	loss := at.attribute.Loss
+	if loss == nil {
+		return nil
+	}
+	isOn := true
+	if loss.While != "" {
+		flag := o.set(loss.While)
+		if flag == nil || flag.IsNull() || isKnown(flag, cty.Bool) && flag.Unmarked().False() {
+			return nil
+		}
+		isOn = isKnown(flag, cty.Bool)
+	}
+	for i, name := range slices.Concat(loss.With, loss.PerhapsWith) {
+		if edit := f.edits[name]; edit != nil && edit.Kind == value.Unknown {
+			doubt := ""
+			if i >= len(loss.With) || !isOn {
+				doubt = "the provider may keep " + at.path + " when " + name + " changes"
+			}
+			result = graver(result, o.unknown(at, edit, doubt))
+		}
+	}
+	return result
+}

@@ -1,0 +1,76 @@
+package provider
+
+import (
+	"fmt"
+	"maps"
+	"sync"
+)
+
+// builtin is the embedded catalog for one choice of releases.
+type builtin struct{ choices map[string]choice }
+
+// The catalogs by their choices, and the schemas by builtinKey, for the life of the process.
+var catalogs, builtinSchemas sync.Map
+
+type builtinKey struct {
+	provider string
+	choice   choice
+	key      Key
+}
+
+// Builtin returns the catalog that is compiled into the program, for any version of each provider.
+// A type is decoded when first asked for.
+func Builtin() Catalog { return BuiltinFor(nil) }
+
+// BuiltinFor is Builtin for a root with requirements, by provider address. Requirements that come
+// to the same releases give equal catalogs.
+func BuiltinFor(required map[string]Requirement) Catalog {
+	choices := map[string]choice{}
+	for provider, requirement := range required {
+		if measured := releasesOf(provider); len(measured) > 0 {
+			choices[provider] = requirement.choose(measured)
+		}
+	}
+	maps.DeleteFunc(choices, func(provider string, c choice) bool { return c == anyOf(releasesOf(provider)) })
+	catalog, _ := catalogs.LoadOrStore(fmt.Sprint(choices), &builtin{choices})
+	return catalog.(*builtin)
+}
+
+func anyOf(measured []*release) choice { return choice{indexes: 1<<len(measured) - 1} }
+
+func (b *builtin) Schema(provider string, mode Mode, typeName string) *Schema {
+	key := builtinKey{provider, b.choices[provider], Key{mode, typeName}}
+	schema, ok := builtinSchemas.Load(key)
+	if !ok {
+		schema, _ = builtinSchemas.LoadOrStore(key, key.load())
+	}
+	return schema.(*Schema)
+}
+
+func (k builtinKey) load() *Schema {
+	measured := releasesOf(k.provider)
+	if k.choice == (choice{}) {
+		k.choice = anyOf(measured)
+	}
+	var found []versioned[*Schema]
+	for i, r := range measured {
+		if k.choice.indexes&(1<<i) == 0 {
+			continue
+		}
+		// A test decodes every table, so the only failure left is a type that this release lacks.
+		if t, err := r.open(); err == nil {
+			if schema, err := t.schema(k.key); err == nil {
+				found = append(found, versioned[*Schema]{r, schema})
+			}
+		}
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	schema := agree(found)
+	if k.choice.foreign && k.key.Mode == Managed {
+		distrust(schema, found[0].release)
+	}
+	schema.Source = nameReleases(found)
+	return withExceptions(k.key, schema)
+}

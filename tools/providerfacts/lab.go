@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"tfknown-ls/internal/oracle"
+)
+
+// lab is where providers run: a scratch folder, a stand-in for the cloud, and an engine.
+type lab struct {
+	dir     string
+	cloud   *httptest.Server
+	engines *oracle.Oracle
+}
+
+// openLab fails unless the process has no network.
+func openLab() (*lab, error) {
+	engines, err := oracle.Open()
+	if err != nil {
+		return nil, err
+	}
+	l := &lab{engines: engines, cloud: httptest.NewServer(standIn())}
+	if l.dir, err = os.MkdirTemp("", "providerfacts"); err == nil {
+		err = writeCharts(l.dir)
+	}
+	if err != nil {
+		return nil, errors.Join(err, l.close())
+	}
+	return l, nil
+}
+
+func (l *lab) close() error {
+	l.cloud.Close()
+	return errors.Join(l.engines.Close(), os.RemoveAll(l.dir))
+}
+
+func (l *lab) plugin(r oracle.Release, source *tfjson.ProviderSchema) (*plugin, error) {
+	binary, err := r.Binary()
+	return &plugin{
+		binary: binary, dir: l.dir, env: environment(r.Name(), l.dir, l.cloud.URL),
+		settings: settings(r.Name(), source.ConfigSchema.Block, l.cloud.URL),
+	}, err
+}
+
+// requirements is the block that pins a release.
+func requirements(r oracle.Release) string {
+	return fmt.Sprintf("terraform {\n  required_providers {\n    %s = { source = %q, version = %q }\n  }\n}\n", r.Name(), r.Source, r.Version)
+}
+
+// schema reads a release's schema from a file, into which the engine prints it first if need be.
+func (l *lab) schema(ctx context.Context, r oracle.Release, file string) (*tfjson.ProviderSchema, error) {
+	printed, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		if printed, err = l.printSchema(ctx, r); err == nil {
+			err = writeFile(file, printed)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	var document tfjson.ProviderSchemas
+	if err := json.Unmarshal(printed, &document); err != nil {
+		return nil, fmt.Errorf("reading the schema: %w", err)
+	}
+	for address, schema := range document.Schemas {
+		if strings.HasSuffix(address, "/"+r.Name()) {
+			return schema, nil
+		}
+	}
+	return nil, errors.New("the engine printed no schema")
+}
+
+func (l *lab) printSchema(ctx context.Context, r oracle.Release) ([]byte, error) {
+	command := oracle.Command{Engine: engine, Dir: filepath.Join(l.dir, "schema"), Args: []string{"providers", "schema", "-json"}}
+	configuration := `resource "terraform_data" "any" {}`
+	if r != builtin {
+		override, err := r.Override(filepath.Join(l.dir, "cli.tfrc"))
+		if err != nil {
+			return nil, err
+		}
+		// The oracle's own releases must not stand in for this one.
+		configuration, command.Env = requirements(r), []string{override, "TF_REATTACH_PROVIDERS="}
+	}
+	if err := writeFile(filepath.Join(command.Dir, "main.tf"), []byte(configuration)); err != nil {
+		return nil, err
+	}
+	result, err := l.engines.Run(ctx, command)
+	if err == nil && result.ExitCode != 0 {
+		err = fmt.Errorf("printing the schema: %s", result.Stderr)
+	}
+	return result.Stdout, err
+}
