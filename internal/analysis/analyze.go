@@ -2,17 +2,13 @@
 package analysis
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
-	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/reads"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
-	"tfknown-ls/internal/config"
 )
 
 // Target is one folder to analyse, with all that a plan there would see.
@@ -21,69 +17,75 @@ type Target = plan.Target
 // Sources is the analyser's only way to the outside.
 type Sources = plan.Sources
 
-// Result is all that an analysis found. It keeps no syntax tree alive.
+// Result is all that an analysis found. It keeps no module alive.
 type Result struct {
 	Findings []diag.Finding
 	Sites    []diag.Site
-	// Steps is the work that it took.
-	Steps int
+	// Steps is the work that it took, and Judged the number of sites whose verdicts were not kept
+	// from an earlier analysis.
+	Steps, Judged int
+	// Record is what Reanalyze needs to start from this result. It may be nil.
+	Record *Record
 }
 
 // Analyze predicts the plan of a target. It fails only when ctx ends.
 func Analyze(ctx context.Context, target *Target) (*Result, error) {
-	result := &Result{}
-	pass := judgeSites(ctx, target)
-	pass.Report = func(finding diag.Finding) { result.Findings = append(result.Findings, finding) }
-	for _, verdict := range pass.Verdicts {
-		result.Sites = append(result.Sites, explain.Site(pass.Plan, verdict))
+	return newRun(ctx, target).finish(ctx)
+}
+
+// Reanalyze returns what Analyze would, with a Record. It keeps each verdict of an earlier record,
+// which may be nil, that read nothing which has changed since.
+func Reanalyze(ctx context.Context, target *Target, earlier *Record) (*Result, error) {
+	r := newRun(ctx, reads.Watch(target))
+	r.record = &Record{reads: reads.Of(r.Plan), sites: map[string][]*entry{}, hints: map[string]hints{}}
+	if earlier != nil {
+		r.earlier, r.changes = earlier, r.record.reads.Since(earlier.reads, r.Plan)
 	}
-	reportFailures(pass)
+	result, err := r.finish(ctx)
+	// Limits are reported for the root as a whole, so no verdict that met one can be kept.
+	if err == nil && len(r.World.Limits()) == 0 {
+		result.Record = r.record
+	}
+	return result, err
+}
+
+// run is one analysis.
+type run struct {
+	*rules.Pass
+	searcher *search.Searcher
+	// judged has every site, module by module and in source order.
+	judged []judged
+	result Result
+
+	// record is nil where none is wanted, and changes where nothing of earlier can be kept.
+	record, earlier *Record
+	changes         *reads.Changes
+}
+
+func newRun(ctx context.Context, target *Target) *run {
+	p := plan.New(ctx, target)
+	r := &run{Pass: &rules.Pass{Plan: p}, searcher: search.New(p)}
+	r.Report = func(finding diag.Finding) { r.result.Findings = append(r.result.Findings, finding) }
+	return r
+}
+
+func (r *run) finish(ctx context.Context) (*Result, error) {
+	r.judgeSites()
+	r.reportSites()
+	r.reportFailures()
+	if r.Reusable {
+		r.reportHints()
+	}
 	for _, rule := range rules.All() {
 		if rule.Check != nil {
-			rule.Check(pass)
+			rule.Check(r.Pass)
 		}
 	}
-	rules.Skipped(pass)
+	rules.Skipped(r.Pass)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	result.Steps = pass.World.Steps()
-	return result, nil
-}
-
-// judgeSites judges the sites that the rules ask for, module by module and in source order.
-func judgeSites(ctx context.Context, target *Target) *rules.Pass {
-	pass := &rules.Pass{Searcher: search.New(plan.New(ctx, target))}
-	seen := map[*config.Module]bool{}
-	pass.World.Root.Walk(func(node *eval.Node) {
-		if node.Module == nil {
-			return
-		}
-		if !seen[node.Module] {
-			seen[node.Module] = true
-			pass.Modules = append(pass.Modules, node.Module)
-		}
-		for _, site := range sitesOf(pass.Plan, node) {
-			pass.Verdicts = append(pass.Verdicts, pass.Judge(site))
-		}
-	})
-	return pass
-}
-
-func sitesOf(p *plan.Plan, node *eval.Node) []*plan.Site {
-	var sites []*plan.Site
-	for _, rule := range rules.All() {
-		if rule.Sites == nil {
-			continue
-		}
-		for _, site := range rule.Sites(p, node) {
-			site.Demand = rule.Demand
-			sites = append(sites, site)
-		}
-	}
-	slices.SortStableFunc(sites, func(a, b *plan.Site) int {
-		x, y := a.Block.Header, b.Block.Header
-		return cmp.Or(cmp.Compare(x.Filename, y.Filename), cmp.Compare(x.Start.Byte, y.Start.Byte))
-	})
-	return sites
+	result := r.result // a copy, which does not point into the run
+	result.Steps, result.Judged = r.World.Steps(), len(r.Verdicts)
+	return &result, nil
 }

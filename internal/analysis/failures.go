@@ -3,42 +3,50 @@ package analysis
 import (
 	"github.com/hashicorp/hcl/v2"
 
-	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/explain"
-	"tfknown-ls/internal/analysis/plan"
-	"tfknown-ls/internal/analysis/rules"
 )
 
 // reportFailures turns failures into findings, telling each cause once.
-func reportFailures(pass *rules.Pass) {
+func (r *run) reportFailures() {
+	r.wordFailures()
 	type sink struct {
 		at      hcl.Range
 		node    *eval.Node
 		problem eval.Problem
 	}
-	var distinct []*plan.Failure
-	var fatal []eval.Place
 	told := map[sink]bool{}
-	for _, verdict := range pass.Verdicts {
-		for _, f := range verdict.Failures {
+	for _, j := range r.judged {
+		for _, f := range j.failures {
 			// A null that breaks a local breaks every count that uses it, and is reported at the local.
-			if key := (sink{f.Sink, f.Site.Node, f.Problem}); !told[key] {
+			if key := (sink{f.Sink, j.Node, f.problem}); !told[key] {
 				told[key] = true
-				distinct = append(distinct, f)
-			}
-			if pass.Severity(f) == diag.Error {
-				fatal = append(fatal, f.Site.Place)
+				r.Report(f.Finding)
 			}
 		}
 	}
-	fatalBefore := pass.World.FirstOf(fatal)
-	for _, f := range distinct {
-		if !f.Early && f.Site.Argument.Range().Overlaps(f.Sink) {
-			if first, ok := fatalBefore(f.Site.Place); ok {
-				f.HiddenBy = eval.Qualify(first.Node.Address(), first.Block.Address)
-			}
+}
+
+// wordFailures completes the new entries, now that it is known which failures the plan meets first.
+func (r *run) wordFailures() {
+	var fatal []eval.Place
+	for _, j := range r.judged {
+		if j.fatal {
+			fatal = append(fatal, j.Place)
 		}
-		pass.Report(explain.Finding(pass.Plan, f))
+	}
+	fatalBefore := r.World.FirstOf(fatal)
+	for _, j := range r.judged {
+		if j.verdict == nil {
+			continue
+		}
+		for _, f := range j.verdict.Failures {
+			if !f.Early && j.Argument.Range().Overlaps(f.Sink) {
+				if first, ok := fatalBefore(j.Place); ok {
+					f.HiddenBy = eval.Qualify(first.Node.Address(), first.Block.Address)
+				}
+			}
+			j.failures = append(j.failures, failure{explain.Finding(r.Plan, f), f.Problem})
+		}
 	}
 }

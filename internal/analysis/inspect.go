@@ -9,6 +9,7 @@ import (
 	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/rules"
+	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/config"
 )
 
@@ -69,14 +70,21 @@ func describe(p *plan.Plan, node *eval.Node, s *subject) []diag.Insight {
 
 // contractInsight analyses the variable's module by itself, as any caller would meet it.
 func contractInsight(ctx context.Context, p *plan.Plan, s *subject) diag.Insight {
-	alone := judgeSites(ctx, &Target{
+	alone := newRun(ctx, &Target{
 		Module: s.owner.Module, Reusable: true, Engine: p.Engine, Providers: p.Providers,
 		Sources: sourcesBelow{p.Sources, s.owner.Key},
 	})
-	gaps := slices.ContainsFunc(alone.Verdicts, func(v *plan.Verdict) bool { return len(v.Failures) == 0 && v.Next.Gap != nil })
-	alone.Report = func(diag.Finding) { gaps = true }
-	rules.Skipped(alone)
-	text, trace := explain.Contract(alone.Plan, alone.Prober(alone.Verdicts).Contract(s.variable), gaps)
+	alone.judgeSites()
+	rules.Skipped(alone.Pass)
+	gaps := len(alone.result.Findings) > 0
+	var sites []*plan.Site
+	for _, j := range alone.judged {
+		gaps = gaps || j.site.Verdict == diag.Unsure
+		if slices.Contains(search.Deciding(j.verdict), s.variable.Name) {
+			sites = append(sites, j.Site)
+		}
+	}
+	text, trace := explain.Contract(alone.Plan, alone.searcher.Prober(sites).Contract(s.variable), gaps)
 	return diag.Insight{Range: s.at, Subject: s.name, Text: text, Trace: trace}
 }
 

@@ -28,6 +28,8 @@ type Analysis struct {
 	Sites    []diag.Site
 	// Steps is the work that evaluation took.
 	Steps int
+	// Judged counts the sites whose verdicts were not kept from an earlier analysis.
+	Judged int
 	// Suppressed counts the findings that comments silenced, Excluded those that settings did.
 	Suppressed, Excluded int
 	// Unusable lists the variables files and states that the user named, and that cannot be read.
@@ -37,16 +39,36 @@ type Analysis struct {
 
 	reads  *files.Reads
 	broken map[hcl.Range]bool
+	// record is nil unless the analysis comes from Reanalyze.
+	record *analysis.Record
 }
 
 // Analyze predicts the plan of a root. What cannot be read, and a panic, become not-analysed
 // findings, so it fails only when ctx ends.
 func (s *Snapshot) Analyze(ctx context.Context, root unit.Root) (*Analysis, error) {
+	return s.analyze(ctx, root, analysis.Analyze)
+}
+
+// Reanalyze returns what Analyze would, but judges only the sites that read something which has
+// changed since previous. That is nil, or an analysis that Reanalyze made of the root in any snapshot.
+func (s *Snapshot) Reanalyze(ctx context.Context, root unit.Root, previous *Analysis) (*Analysis, error) {
+	var record *analysis.Record
+	if previous != nil {
+		record = previous.record
+	}
+	return s.analyze(ctx, root, func(ctx context.Context, target *analysis.Target) (*analysis.Result, error) {
+		return analysis.Reanalyze(ctx, target, record)
+	})
+}
+
+type analyzer func(context.Context, *analysis.Target) (*analysis.Result, error)
+
+func (s *Snapshot) analyze(ctx context.Context, root unit.Root, run analyzer) (*Analysis, error) {
 	result := &Analysis{Root: root, reads: files.NewReads(), broken: map[hcl.Range]bool{}}
 	loader := s.Loader()
 	loader.Files = loader.Files.Recording(result.reads)
 	var err error
-	if result.Crash = parallel.Recovering(func() { err = result.fill(ctx, loader) }); result.Crash != "" {
+	if result.Crash = parallel.Recovering(func() { err = result.fill(ctx, loader, run) }); result.Crash != "" {
 		result.Findings = wholeRootSkipped(loader.Files, root, "This folder was not analysed because of a bug in tfknown-ls; other roots are not affected.")
 	}
 	if err != nil {
@@ -55,7 +77,7 @@ func (s *Snapshot) Analyze(ctx context.Context, root unit.Root) (*Analysis, erro
 	return result, nil
 }
 
-func (a *Analysis) fill(ctx context.Context, loader unit.Loader) error {
+func (a *Analysis) fill(ctx context.Context, loader unit.Loader, run analyzer) error {
 	root := a.Root
 	loaded, err := loader.Load(root)
 	if lack, ok := errors.AsType[*unit.SourceError](err); ok {
@@ -73,7 +95,7 @@ func (a *Analysis) fill(ctx context.Context, loader unit.Loader) error {
 		return nil
 	}
 	a.Setup = loaded.Setup
-	raw, err := analysis.Analyze(ctx, &loaded.Target)
+	raw, err := run(ctx, &loaded.Target)
 	if err != nil {
 		return err
 	}
@@ -85,7 +107,7 @@ func (a *Analysis) fill(ctx context.Context, loader unit.Loader) error {
 			a.broken[problem.Range] = true
 		}
 	}
-	a.Sites, a.Steps = raw.Sites, raw.Steps
+	a.Sites, a.Steps, a.Judged, a.record = raw.Sites, raw.Steps, raw.Judged, raw.Record
 	a.filter(loaded, SortFindings(findings))
 	return nil
 }

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 )
 
 // BenchmarkEdit types in main.tf of the folder that TFKNOWN_BENCH_DIR names, or of a small one,
@@ -20,16 +20,26 @@ func BenchmarkEdit(b *testing.B) {
 			b.Fatal(err)
 		}
 	}
-	snapshot := New(Options{Folders: []string{dir}})
-	file := must(snapshot.File(filepath.Join(dir, "main.tf")))
-	edit := func(n int) {
-		snapshot = snapshot.WithBuffer(must(source.NewFile(file.Path, fmt.Appendf(slices.Clip(file.Text), "locals { typed = %d }\n", n))))
-		for _, root := range must(snapshot.Index(b.Context())).RootsReaching(dir) {
-			must(snapshot.Analyze(b.Context(), root))
-		}
-	}
-	edit(0)
-	for n := 1; b.Loop(); n++ {
-		edit(n)
+	for _, edit := range []struct{ name, format string }{
+		{"a local at the end", "%slocals { typed = %0*d }\n"},
+		{"a failing block at the end", "%sresource \"terraform_data\" \"typed%0*d\" { count = null }\n"},
+		{"a comment that moves every block", "# %0[2]*[3]d\n%[1]s"},
+	} {
+		b.Run(edit.name, func(b *testing.B) {
+			snapshot := New(unit.Options{Folders: []string{dir}})
+			file := must(snapshot.File(filepath.Join(dir, "main.tf")))
+			last := map[unit.Root]*Analysis{}
+			analyze := func(n int) {
+				text := fmt.Appendf(nil, edit.format, file.Text, 8+n%2, n) // its length changes too
+				snapshot = snapshot.WithBuffer(must(source.NewFile(file.Path, text)))
+				for _, root := range must(snapshot.Index(b.Context())).RootsReaching(dir) {
+					last[root] = must(snapshot.Reanalyze(b.Context(), root, last[root]))
+				}
+			}
+			analyze(0)
+			for n := 1; b.Loop(); n++ {
+				analyze(n)
+			}
+		})
 	}
 }

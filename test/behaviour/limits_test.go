@@ -87,6 +87,7 @@ func TestALimitIsNamedAndCostsNothingElse(t *testing.T) {
 		{"a deep document", alone(counted(`length(jsondecode("` + nested(200, "[", "1", "]") + `"))`)), "100 levels"},
 		{"a number that squares", alone(chain(60, "10", "@ * @") + counted(`length("n${local.l60}")`)), "limit"},
 		{"nested loops", alone(counted("length(" + nested(5, "[for x in range(1000) : ", "x", "]") + ")")), "limit"},
+		{"many costly blocks", alone(lines(5, `resource "terraform_data" "r%d" { count = %d * length(`+nested(3, "[for x in range(1000) : ", "x", "]")+") }")), "limit"},
 		{"a large product", alone(counted("length(setproduct(range(1000), range(1000), range(1000)))")), "limit"},
 		{"a huge count", alone("resource \"random_pet\" \"p\" { count = 1000000000 }\n" + counted("length(random_pet.p[*].id)")), "20000 instances"},
 		{"many module instances", callTree(4, 1, "count = 1000"), "20000 instances"},

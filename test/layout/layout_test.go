@@ -27,7 +27,7 @@ var rows = [][]string{
 	{"internal/analysis/fix", "internal/analysis/lock"},
 	{"internal/analysis"},
 	{"internal/analysis/rules"},
-	{"internal/analysis/explain", "internal/analysis/search"},
+	{"internal/analysis/explain", "internal/analysis/reads", "internal/analysis/search"},
 	{"internal/analysis/plan"},
 	{"internal/analysis/eval", "internal/analysis/diag"},
 	{"internal/analysis/prior"},

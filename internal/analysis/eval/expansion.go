@@ -94,7 +94,7 @@ func (in *Instance) expand(block *config.Block) *expansion {
 		return x
 	default:
 		var outcome *Outcome
-		delicate := in.apart(func() { outcome = in.judge(block, in.scope().eval(argument.Expr)) })
+		delicate := in.metered(argument, func() { outcome = in.judge(block, in.scope().eval(argument.Expr)) })
 		x.outcome, outcome.Delicate = outcome, delicate
 	}
 
@@ -181,6 +181,7 @@ func (x *expansion) child(i int) *Instance {
 	}
 	if x.children[i] == nil {
 		x.in.world.steps += stepsPerInstance
+		x.in.world.instances++
 		x.children[i] = &Instance{
 			Evaluator: x.in.Evaluator, Node: x.in.Node.Child(x.block), Parent: x.in, each: x.each[i],
 			existence: bothExist(x.in.existence, x.existence),

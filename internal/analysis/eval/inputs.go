@@ -80,10 +80,13 @@ func (e *Evaluator) outside(kind value.InputKind, name string, at hcl.Range, ty 
 }
 
 // unread returns the input that stands for the files that a call reads from a path out of sight.
-func (e *Evaluator) unread(call *hclsyntax.FunctionCallExpr) value.Inputs {
-	return value.Inputs{e.world.input("a file's content", func(input *value.Input) {
-		input.Kind, input.Range, input.Unread = value.Fixed, call.Range(), true
-	})}
+// Its Arguments are the inputs that make the path.
+func (c *call) unread(expr *hclsyntax.FunctionCallExpr) value.Inputs {
+	input := c.world.input(c.Node.Key+"@"+expr.Range().String(), func(input *value.Input) {
+		input.Name, input.Kind, input.Range, input.Unread = "a file's content", value.Fixed, expr.Range(), true
+	})
+	input.Arguments = input.Arguments.Union(value.Examine(c.args...).Inputs.Only(value.Variable, value.Reading))
+	return value.Inputs{input}
 }
 
 // PartOf returns the input that is an attribute or element of another.

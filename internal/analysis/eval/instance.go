@@ -89,7 +89,7 @@ func (in *Instance) remember(declaration any, at hcl.Range, compute func() *valu
 	}
 	m := &memo{}
 	in.memo[declaration] = m
-	m.delicate = in.apart(func() { m.value = fatal(compute()) })
+	m.delicate = in.metered(declaration, func() { m.value = fatal(compute()) })
 	return m.value
 }
 

@@ -11,13 +11,17 @@ import (
 
 // Work is counted in steps, not seconds, so that a result does not depend on the machine.
 const (
-	maxSiteSteps = 600_000
-	maxRootSteps = 3_000_000
-	maxDepth     = 20_000
-	maxCallDepth = 256
-	maxNodes     = 20_000
-	maxInstances = 20_000
-	maxValueSize = 250_000
+	// maxSiteSteps bounds one evaluation of a declaration or an argument, without what it refers to.
+	// maxRepeatedSteps bounds them over all instances of its module.
+	maxSiteSteps     = 600_000
+	maxRepeatedSteps = 3_000_000
+	maxDepth         = 20_000
+	maxCallDepth     = 256
+	maxNodes         = 20_000
+	maxInstances     = 20_000
+	maxValueSize     = 250_000
+	// maxAllInstances bounds the module instances of all evaluations of a root, for their memory.
+	maxAllInstances = 1_000_000
 
 	// stepsPerInstance weighs the memory of an instance against that of an expression's value.
 	stepsPerInstance = 3
@@ -49,6 +53,27 @@ func (w *World) limit(at hcl.Range, format string, args ...any) *value.Gap {
 	return w.limits[i]
 }
 
+// meter is a declaration over all instances of its module, in one evaluation.
+type meter struct {
+	evaluator   *Evaluator
+	node        *Node
+	declaration any
+}
+
+// metered evaluates a declaration apart, on steps of its own. So its value is the same whichever
+// site asks for it first, and a costly one takes nothing from the others.
+func (in *Instance) metered(declaration any, evaluate func()) (delicate bool) {
+	key, outer := meter{in.Evaluator, in.Node, declaration}, in.budget
+	granted := min(maxSiteSteps, maxRepeatedSteps-in.world.spent[key])
+	in.budget = granted
+	delicate = in.apart(evaluate)
+	if taken := granted - in.budget; taken > maxRepeatedSteps/maxInstances {
+		in.world.spent[key] += taken // less cannot add up to the limit
+	}
+	in.budget = outer
+	return delicate
+}
+
 // spend accounts for work, and returns a gap once there is no more to spend.
 func (e *Evaluator) spend(steps int, at value.Located) *value.Gap {
 	w := e.world
@@ -60,10 +85,10 @@ func (e *Evaluator) spend(steps int, at value.Located) *value.Gap {
 	switch {
 	case w.stopped:
 		return cancelled
-	case w.steps > maxRootSteps:
-		return w.limit(at.Range(), "evaluating this root takes more than %d steps", maxRootSteps)
+	case w.instances > maxAllInstances:
+		return w.limit(at.Range(), "the call tree has more than %d module instances", maxAllInstances)
 	case e.budget < 0:
-		return w.limit(at.Range(), "evaluating one count or for_each takes more than %d steps", maxSiteSteps)
+		return w.limit(at.Range(), "one expression takes more than %d steps, or %d in all its instances", maxSiteSteps, maxRepeatedSteps)
 	case e.depth > maxDepth:
 		return w.limit(at.Range(), "references are nested more than %d deep", maxDepth)
 	}

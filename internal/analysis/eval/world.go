@@ -43,9 +43,10 @@ type World struct {
 	indexes   []*repetition
 	layouts   map[*hclsyntax.ObjectConsExpr]*layout
 
-	limits       []*value.Gap
-	nodes, steps int
-	stopped      bool
+	limits                  []*value.Gap
+	spent                   map[meter]int
+	nodes, instances, steps int
+	stopped                 bool
 }
 
 // NewWorld prepares the evaluation of a root. A later entry of values wins, and an empty
@@ -57,7 +58,7 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, provide
 		ctx: ctx, sources: sources, providers: providers, workspace: workspace,
 		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{}, edges: map[vertex][]edge{},
 		documents: map[document]outcomeOfCall{}, templates: map[[2]string]hclsyntax.Expression{},
-		layouts: map[*hclsyntax.ObjectConsExpr]*layout{},
+		layouts: map[*hclsyntax.ObjectConsExpr]*layout{}, spent: map[meter]int{},
 	}
 	for _, assignment := range values {
 		w.values[assignment.Name] = assignment

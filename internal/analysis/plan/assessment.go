@@ -18,6 +18,8 @@ type Assessment struct {
 	Suspects  value.Inputs
 	Gap       *value.Gap
 	Delicate  bool
+	// Troubled means that some outcome has a problem, whatever came of it.
+	Troubled bool
 }
 
 // Observe assesses a site with no replay, so that suspicions stay open.
@@ -34,6 +36,7 @@ func Observe(e *eval.Evaluator, site *Site) *Assessment {
 
 func (s *Assessment) take(site *Site, in *eval.Instance, outcome *eval.Outcome) {
 	existence := in.Existence()
+	s.Troubled = s.Troubled || outcome.Problem != ""
 	s.Outcomes = append(s.Outcomes, outcome)
 	s.Inputs = s.Inputs.Union(outcome.Inputs)
 	s.Delicate = s.Delicate || outcome.Delicate

@@ -16,6 +16,15 @@ type Site struct {
 	Demand   *Demand
 }
 
+// SiteID tells a site from the others of its module, and survives edits elsewhere.
+type SiteID struct {
+	Block, Path string
+	Demand      *Demand
+}
+
+// ID returns the site's identity.
+func (s *Site) ID() SiteID { return SiteID{s.Block.Address, s.Path, s.Demand} }
+
 // Address names the site's block, without instance keys.
 func (s *Site) Address() string { return eval.Qualify(s.Node.Address(), s.Block.Address) }
 
@@ -38,4 +47,6 @@ type Verdict struct {
 	Next *Assessment
 	// Failures come from the next plan or, if that passes, from one that differs from it.
 	Failures []*Failure
+	// Troubled means that some plan refused it or was suspected to.
+	Troubled bool
 }

@@ -15,6 +15,7 @@ import (
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 )
 
 // maxProbeDepth is how far into an object or collection inputs are probed.
@@ -23,20 +24,14 @@ const maxProbeDepth = 3
 // computedName matches what callers tend to take from a resource that they create.
 var computedName = regexp.MustCompile(`(?i)(^|_)(id|arn|policy|policie|json|document|email|member|principal|identifier|self_link|security_group|subnet)s?$`)
 
-var _ = register(Rule{Codes: []diag.Code{diag.FragileInput}, Check: checkFragileInputs})
+var _ = register(Rule{Codes: []diag.Code{diag.FragileInput}, Input: fragileInput})
 
-// checkFragileInputs hints at the inputs of a reusable module that callers must not compute.
-func checkFragileInputs(p *Pass) {
-	if !p.Reusable {
-		return
+// fragileInput hints at an input that callers must not compute.
+func fragileInput(p *search.Prober, variable *config.Variable) []diag.Finding {
+	if f := fragile(p, p.World.VariableInput(variable), variable.Name, nil); f != nil {
+		return []diag.Finding{explain.Hint(p.Plan, diag.FragileInput, variable, f)}
 	}
-	prober := p.prober()
-	prober.Allow(search.ExtraSteps)
-	for _, variable := range prober.Deciding() {
-		if f := fragile(prober, p.World.VariableInput(variable), variable.Name, nil); f != nil {
-			p.Report(explain.Hint(p.Plan, diag.FragileInput, variable, f))
-		}
-	}
+	return nil
 }
 
 // fragile finds a part of an input that callers plausibly compute, and that must not be. The

@@ -4,20 +4,18 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/search"
+	"tfknown-ls/internal/config"
 )
 
-var _ = register(Rule{Codes: []diag.Code{diag.NullableInput}, Check: checkNullableInputs})
+var _ = register(Rule{Codes: []diag.Code{diag.NullableInput}, Input: nullableInput})
 
-// checkNullableInputs hints at the inputs of a reusable module that accept a null which breaks it.
-func checkNullableInputs(p *Pass) {
-	if !p.Reusable || !p.NullableInputs {
-		return
+// nullableInput hints at an input that accepts a null which breaks the module.
+func nullableInput(p *search.Prober, variable *config.Variable) []diag.Finding {
+	if !p.NullableInputs {
+		return nil
 	}
-	prober := p.prober()
-	for _, variable := range prober.Deciding() {
-		prober.Allow(search.ExtraSteps)
-		if f := prober.BrokenByNull(p.World.VariableInput(variable)); f != nil {
-			p.Report(explain.Hint(p.Plan, diag.NullableInput, variable, f))
-		}
+	if f := p.BrokenByNull(p.World.VariableInput(variable)); f != nil {
+		return []diag.Finding{explain.Hint(p.Plan, diag.NullableInput, variable, f)}
 	}
+	return nil
 }

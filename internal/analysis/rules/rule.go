@@ -3,8 +3,6 @@
 package rules
 
 import (
-	"slices"
-
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
@@ -12,14 +10,16 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// Rule is one kind of check. It has a Demand and Sites, or else Codes and a Check.
+// Rule is one kind of check. It has a Demand and Sites, or else Codes and either Input or Check.
 type Rule struct {
 	// Demand is what the engine asks at each of the rule's sites.
 	Demand *plan.Demand
 	// Sites lists those of one module. The caller fills in their Demand.
 	Sites func(p *plan.Plan, node *eval.Node) []*plan.Site
 
-	// Check looks at the root as a whole, once its sites have been judged, and reports Codes.
+	// Input looks at one variable of a reusable module, given the sites that it has a say in.
+	Input func(*search.Prober, *config.Variable) []diag.Finding
+	// Check looks at the root as a whole, once its sites have been judged. It runs after every edit.
 	Check func(*Pass)
 	Codes []diag.Code
 }
@@ -37,18 +37,10 @@ func All() []*Rule { return all }
 
 // Pass is what a Check is given.
 type Pass struct {
-	*search.Searcher
+	*plan.Plan
 	// Modules lists each module of the call tree once.
-	Modules  []*config.Module
+	Modules []*config.Module
+	// Verdicts has those that were not kept from an earlier analysis.
 	Verdicts []*plan.Verdict
 	Report   func(diag.Finding)
-}
-
-// prober probes the sites. In a large module it leaves out those that a file out of sight decides:
-// one probe of them could take all the steps, and seldom ends in a failure that can be shown.
-func (p *Pass) prober() *search.Prober {
-	if p.World.Steps() > search.ExtraSteps {
-		return p.Prober(slices.DeleteFunc(slices.Clone(p.Verdicts), search.NeedsUnreadFile))
-	}
-	return p.Prober(p.Verdicts)
 }

@@ -7,43 +7,31 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// A search for failing inputs may take a share of the steps that the root has left. Most suspicions
-// of a null come to nothing, so they get a smaller share. Cheap searches go on when nothing is left,
-// until the evaluations that they start have overrun by much.
+// Each search for failing inputs has steps of its own, so that no site can use up another's.
 const (
-	rootReplaySteps  = 40_000
-	cheapReplaySteps = 1_500
-	maxOverrun       = 8_000
-	unknownShare     = 2
-	nullShare        = 16
-	// unreadSteps is for all the suspicions that a file out of sight has a say in. No replay can
-	// choose its content, so they come to something only where other inputs bypass the file.
-	unreadSteps = 4_000
+	unknownSteps = 20_000
+	// Most suspicions of a null come to nothing.
+	nullSteps = 1_500
+	// unreadSteps is for a suspicion that a file out of sight has a say in. No replay can choose
+	// its content, so it comes to something only where other inputs bypass the file.
+	unreadSteps = 500
 )
 
-// allowance counts the steps that a root has spent on searches.
-type allowance struct{ replayed, overrun, unread int }
-
-// grant returns the steps that a search may take, and the function that books those that it took.
-func (l *allowance) grant(suspicion *plan.Assessment) (steps int, spend func(taken int)) {
-	if needsUnreadFile(suspicion.Suspects) {
-		return unreadSteps - l.unread, func(taken int) { l.unread += taken }
-	}
-	share := nullShare
-	if suspicion.MayBeUnknown() {
-		share = unknownShare
-	}
-	steps = max(0, rootReplaySteps-l.replayed) / share
+// allowance is the number of steps that a search may take.
+func allowance(suspicion *plan.Assessment) int {
 	switch {
-	case l.overrun < maxOverrun:
-		steps = max(steps, cheapReplaySteps)
-	case share == nullShare:
-		steps = 0
+	case needsUnreadFile(suspicion.Suspects):
+		return unreadSteps
+	case suspicion.MayBeUnknown():
+		return unknownSteps
 	}
-	return steps, func(taken int) {
-		l.replayed += taken
-		l.overrun += max(0, taken-steps)
-	}
+	return nullSteps
+}
+
+// makesPath reports whether an input is part of the path of a file out of sight. Whatever value a
+// replay gave it, the file would stay so.
+func makesPath(input *value.Input, suspects value.Inputs) bool {
+	return slices.ContainsFunc(suspects, func(file *value.Input) bool { return file.Unread && slices.Contains(file.Arguments, input) })
 }
 
 func needsUnreadFile(inputs value.Inputs) bool {

@@ -15,9 +15,10 @@ import (
 // Searcher searches the plans of one target.
 type Searcher struct {
 	*plan.Plan
-	allowance allowance
 	// validates has the arguments that pass validation, which does not depend on the caller.
 	validates map[*hclsyntax.Attribute]bool
+	// troubled is raised by any assessment of the present site that is.
+	troubled bool
 }
 
 // New returns a searcher for a plan.
@@ -27,6 +28,7 @@ func New(p *plan.Plan) *Searcher {
 
 // Judge decides on a site: in the next plan, and if that passes, in the plans that differ from it.
 func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
+	s.troubled = false
 	next := s.assess(s.Next, site)
 	failures := s.inValidation(site, next)
 	if len(failures) == 0 {
@@ -41,12 +43,13 @@ func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
 	if len(failures) == 0 && next.Delicate {
 		failures = s.onOlderEngines(site)
 	}
-	return &plan.Verdict{Site: site, Next: next, Failures: failures}
+	return &plan.Verdict{Site: site, Next: next, Failures: failures, Troubled: s.troubled || len(failures) > 0}
 }
 
 // assess observes a site, and settles a suspicion by replay.
 func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
 	result := plan.Observe(e, site)
+	s.troubled = s.troubled || result.Troubled
 	if result.Suspected && len(result.Failures) == 0 {
 		accept := flowsByItself(result)
 		f, complete := s.reproduce(e, site, result, accept)

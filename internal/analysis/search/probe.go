@@ -1,8 +1,6 @@
 package search
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,64 +9,53 @@ import (
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
-	"tfknown-ls/internal/config"
 )
 
-// ExtraSteps bounds a search for hints or for unstable values, which no failure depends on.
+// ExtraSteps bounds a search for one hint or for unstable values, which no failure depends on.
 const ExtraSteps = 20_000
 
-// Prober tries values for the inputs of a reusable module, as its callers might pass them.
+// Prober tries values for one input of a reusable module, as its callers might pass them.
 type Prober struct {
 	*Searcher
-	// decides lists the sites that each root variable has a say in.
-	decides map[*value.Input][]*plan.Site
+	// sites are those that the input has a say in.
+	sites []*plan.Site
 	// until is the step at which probing ends.
 	until int
 }
 
-// Prober returns a prober of the sites that have been judged.
-func (s *Searcher) Prober(verdicts []*plan.Verdict) *Prober {
-	p := &Prober{Searcher: s, decides: map[*value.Input][]*plan.Site{}}
-	for _, verdict := range verdicts {
-		for _, input := range verdict.Next.Inputs.WithArguments().Only(value.Variable) {
-			if root := input.Root(); !slices.Contains(p.decides[root], verdict.Site) {
-				p.decides[root] = append(p.decides[root], verdict.Site)
-			}
-		}
-	}
+// Prober returns a prober of some sites, which may take ExtraSteps.
+func (s *Searcher) Prober(sites []*plan.Site) *Prober {
+	p := &Prober{Searcher: s, sites: sites}
+	p.Allow(ExtraSteps)
 	return p
 }
 
-// Allow begins a search that may take some steps, with a fresh allowance for its replays.
-func (p *Prober) Allow(steps int) { p.until, p.allowance = p.World.Steps()+steps, allowance{} }
+// Deciding names the root variables that have a say in a verdict.
+func Deciding(verdict *plan.Verdict) []string {
+	var names []string
+	for _, input := range verdict.Next.Inputs.WithArguments().Only(value.Variable) {
+		if name := VariableName(input.Root()); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Allow begins a search that may take some steps.
+func (p *Prober) Allow(steps int) { p.until = p.World.Steps() + steps }
 
 // Exhausted reports whether the steps allowed are spent.
 func (p *Prober) Exhausted() bool { return p.World.Steps() > p.until }
 
-// Deciding lists the variables that have a say in some site. Simple ones come first, so that large
-// objects cannot use up the steps.
-func (p *Prober) Deciding() []*config.Variable {
-	variables := slices.DeleteFunc(slices.Collect(maps.Values(p.Module.Variables)), func(v *config.Variable) bool {
-		return v.Broken || len(p.decides[p.World.VariableInput(v)]) == 0
-	})
-	slices.SortFunc(variables, func(v, w *config.Variable) int {
-		return cmp.Or(cmp.Compare(nesting(v.Type), nesting(w.Type)), strings.Compare(v.Name, w.Name))
-	})
-	return variables
-}
+// maxProbedInputs is the number of inputs past which a site in a called module gives no hints.
+const maxProbedInputs = 24
 
-func nesting(ty cty.Type) int {
-	switch {
-	case ty.IsCollectionType():
-		return 1 + nesting(ty.ElementType())
-	case ty.IsObjectType():
-		return 2
-	}
-	return 0
+// WorthProbing leaves out the sites in called modules that very many inputs decide, or a file out
+// of sight. One probe of them can take all the steps, and seldom ends in a failure that can be shown.
+func WorthProbing(verdict *plan.Verdict) bool {
+	inputs := verdict.Next.Inputs
+	return verdict.Site.Node.Parent == nil || len(inputs) <= maxProbedInputs && !needsUnreadFile(inputs)
 }
-
-// NeedsUnreadFile reports whether a file out of sight has a say in a verdict.
-func NeedsUnreadFile(verdict *plan.Verdict) bool { return needsUnreadFile(verdict.Next.Inputs) }
 
 // VariableName is the name of the variable that a root input is.
 func VariableName(root *value.Input) string { return strings.TrimPrefix(root.Name, "var.") }
@@ -108,7 +95,7 @@ func (p *Prober) Probe(input *value.Input, given *value.Value, problem eval.Prob
 	caused := func(f *plan.Failure) bool {
 		return f.Problem == problem && len(f.Steps) > 0 && f.Steps[0].Kind == value.Assumed && f.Steps[0].Name == input.Name
 	}
-	for _, site := range p.decides[input.Root()] {
+	for _, site := range p.sites {
 		if p.Exhausted() {
 			break
 		}

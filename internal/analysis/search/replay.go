@@ -29,11 +29,8 @@ type replay struct {
 
 // reproduce returns an accepted failure of a suspected site, or nil and whether the search was complete.
 func (s *Searcher) reproduce(e *eval.Evaluator, site *plan.Site, suspicion *plan.Assessment, accept func(*plan.Failure) bool) (*plan.Failure, bool) {
-	start := s.World.Steps()
-	steps, spend := s.allowance.grant(suspicion)
-	r := &replay{world: s.World, from: e, site: site, accept: accept, left: maxReplays, limit: start + steps}
+	r := &replay{world: s.World, from: e, site: site, accept: accept, left: maxReplays, limit: s.World.Steps() + allowance(suspicion)}
 	f, bindings := r.search(nil, suspicion)
-	spend(s.World.Steps() - start)
 	if f == nil {
 		return nil, !r.inconclusive
 	}
@@ -55,7 +52,8 @@ func (r *replay) run(bindings []eval.Binding) (*plan.Assessment, *plan.Failure) 
 func (r *replay) search(bindings []eval.Binding, suspicion *plan.Assessment) (*plan.Failure, []eval.Binding) {
 	free := slices.IndexFunc(suspicion.Suspects, func(input *value.Input) bool {
 		bound := func(b eval.Binding) bool { return b.Input == input }
-		return input.Kind <= value.Reading && !slices.ContainsFunc(bindings, bound) && !slices.ContainsFunc(r.from.Bindings, bound)
+		return input.Kind <= value.Reading && !makesPath(input, suspicion.Suspects) &&
+			!slices.ContainsFunc(bindings, bound) && !slices.ContainsFunc(r.from.Bindings, bound)
 	})
 	if free < 0 {
 		r.inconclusive = true

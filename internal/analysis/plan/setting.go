@@ -1,0 +1,13 @@
+package plan
+
+// Setting returns what every verdict on a target depends on: all but its modules, values and files,
+// of which each verdict reads only some. It is kept between edits and compared with
+// reflect.DeepEqual, so it must hold no syntax tree and nothing that changes.
+func (t *Target) Setting() Target {
+	setting := *t
+	setting.Module, setting.Values, setting.Sources = nil, nil, nil
+	return setting
+}
+
+// HasPrior reports whether something may exist before the plan.
+func (t *Target) HasPrior() bool { return t.State != nil }

@@ -1,0 +1,87 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/explain"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/rules"
+	"tfknown-ls/internal/analysis/search"
+	"tfknown-ls/internal/config"
+)
+
+// judged is a site with what is known of it. The verdict is nil if the entry was kept.
+type judged struct {
+	*plan.Site
+	*entry
+	verdict *plan.Verdict
+}
+
+// judgeSites judges the sites that the rules ask for, but for those whose earlier entry still holds.
+func (r *run) judgeSites() {
+	seen := map[*config.Module]bool{}
+	r.World.Root.Walk(func(node *eval.Node) {
+		if node.Module == nil {
+			return
+		}
+		if !seen[node.Module] {
+			seen[node.Module] = true
+			r.Modules = append(r.Modules, node.Module)
+		}
+		sites := sitesOf(r.Plan, node)
+		entries := r.keptEntries(node, sites)
+		for i, site := range sites {
+			j := judged{Site: site, entry: entries[i]}
+			if j.entry == nil {
+				j.verdict = r.searcher.Judge(site)
+				j.entry = r.enter(j.verdict)
+				entries[i], r.Verdicts = j.entry, append(r.Verdicts, j.verdict)
+			}
+			r.judged = append(r.judged, j)
+		}
+		if r.record != nil {
+			r.record.sites[node.Key] = entries
+		}
+	})
+}
+
+func sitesOf(p *plan.Plan, node *eval.Node) []*plan.Site {
+	var sites []*plan.Site
+	for _, rule := range rules.All() {
+		if rule.Sites == nil {
+			continue
+		}
+		for _, site := range rule.Sites(p, node) {
+			site.Demand = rule.Demand
+			sites = append(sites, site)
+		}
+	}
+	slices.SortStableFunc(sites, func(a, b *plan.Site) int {
+		x, y := a.Block.Header, b.Block.Header
+		return cmp.Or(cmp.Compare(x.Filename, y.Filename), cmp.Compare(x.Start.Byte, y.Start.Byte))
+	})
+	return sites
+}
+
+// enter reduces a verdict to what outlives the evaluation. Its findings are worded later.
+func (r *run) enter(verdict *plan.Verdict) *entry {
+	e := &entry{
+		id: verdict.Site.ID(), site: explain.Site(r.Plan, verdict), troubled: verdict.Troubled,
+		malformed: verdict.Next.Gap != nil && verdict.Next.Gap.Malformed,
+		fatal:     slices.ContainsFunc(verdict.Failures, func(f *plan.Failure) bool { return r.Severity(f) == diag.Error }),
+	}
+	if r.Reusable && search.WorthProbing(verdict) {
+		e.deciding = search.Deciding(verdict)
+	}
+	return e
+}
+
+func (r *run) reportSites() {
+	r.result.Sites = make([]diag.Site, len(r.judged))
+	for i, j := range r.judged {
+		r.result.Sites[i] = j.site
+	}
+}
