@@ -17,6 +17,9 @@ func (c *call) length(v *value.Value) *value.Value {
 		return nil
 	case v.Kind == value.Open:
 		return present(cty.Number, v).After(v)
+	case v.Shape() == value.Set && v.Len() > maxSorted && v.Traits()&(value.HasUnknown|value.HasOpaque|value.HasUnsure) == value.HasUnknown:
+		length := cty.UnknownVal(cty.Number).Refine().NotNull().NumberRangeInclusive(cty.NumberIntVal(1), cty.NumberIntVal(int64(v.Len())))
+		return c.refined(value.Examine(v).Unknown.Via(c.here()), length.NewValue())
 	case v.Shape() == value.Set && v.Len() > 1:
 		return nil
 	}
@@ -306,4 +309,40 @@ func (c *call) flattenInto(b *builder, v *value.Value) {
 	default:
 		b.decide(v, c.here())
 	}
+}
+
+// formatList formats row by row, so that an unknown spoils its own string whatever is opaque beside it.
+func (c *call) formatList() *value.Value {
+	rows := 1
+	for _, arg := range c.args {
+		switch list := arg.Expand(); {
+		case arg.Type().IsPrimitiveType():
+		case list.Kind == value.Open && ordered(list) && len(c.args) == 2 && certainUnknown(list) != nil && !isMarked(list):
+			unknown := c.refined(certainUnknown(list).Via(c.here()), value.NotNull(cty.String))
+			return holding(value.NewOpen(value.List, suspect(unknown, list.Inputs), nil).After(list), unknown)
+		case list.Kind != value.Composite || !ordered(list) || list.Len() == 0 || rows > 1 && list.Len() != rows:
+			return nil
+		default:
+			rows = list.Len()
+		}
+	}
+	op := &operation{step: c.here(), operands: c.expr.Args, run: invoke(c.function), strict: always, loose: c.loose}
+	elements := make([]*value.Value, rows)
+	for i := range elements {
+		row := slices.Clone(c.args)
+		for k, arg := range row {
+			if list := arg.Expand(); list.Kind == value.Composite {
+				if list.Len() != rows {
+					return nil
+				}
+				row[k] = value.NewSequence(value.Tuple, []*value.Value{list.Element(i)})
+			}
+		}
+		one := c.decide(op, row).Expand()
+		if one.Kind != value.Composite || isMarked(one) {
+			return nil
+		}
+		elements[i] = one.Element(0)
+	}
+	return value.NewSequence(value.List, elements)
 }

@@ -199,7 +199,7 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 		return value.NewUnsure(gap)
 	}
 	if shape != value.Tuple && c.defaults == nil && c.to.ElementType().HasDynamicTypes() {
-		converted, err := convert.Convert(v.Unmarked(), c.to)
+		converted, err := convert.Convert(oneOfEachType(v), c.to)
 		switch {
 		case err == nil:
 			c.to, c.result = converted.Type(), converted.Type()
@@ -230,6 +230,27 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 		return set.Within(v)
 	}
 	return value.NewKeyed(shape, v.Keys(), elements).Typed(c.exactType()).Within(v)
+}
+
+// oneOfEachType is the view of a collection without the elements that add nothing to its common
+// type, which cty takes quadratic time to find.
+func oneOfEachType(v *value.Value) cty.Value {
+	const short = 16
+	if v.Len() <= short {
+		return v.Unmarked()
+	}
+	var keys []string
+	var views []cty.Value
+	for i := range v.Len() {
+		part := v.Part(i)
+		if slices.ContainsFunc(views[:min(len(views), short)], func(view cty.Value) bool { return view.Type().Equals(part.Type()) }) {
+			continue
+		}
+		if views = append(views, part.View()); v.Shape().Keyed() {
+			keys = append(keys, v.Keys()[i])
+		}
+	}
+	return value.Assemble(v.Shape(), keys, views)
 }
 
 // convertObject is lazy: a module's object types have many attributes, and a count needs few.

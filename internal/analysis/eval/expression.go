@@ -23,6 +23,8 @@ type scope struct {
 	template hclsyntax.Expression
 	// operands collects those of the term that is being made, or is nil.
 	operands *[]*value.Value
+	// invariants is nil outside a long loop.
+	invariants *invariants
 }
 
 type symbol struct {
@@ -47,7 +49,7 @@ func (s *scope) eval(expr hclsyntax.Expression) *value.Value {
 	if s.compared() {
 		v = s.dispatchWithTerm(expr)
 	} else {
-		v = s.dispatch(expr)
+		v = s.hoisted(expr)
 	}
 	s.depth--
 	return v

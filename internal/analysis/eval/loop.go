@@ -42,11 +42,13 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 		b.unknown = s.certainlyUnknown(e, source, key)
 		return b.result()
 	}
+	rounds := s.looping(source.Len())
 	for i := 0; i < source.Len() && b.failed == nil; i++ {
 		if gap := s.spend(1, e); gap != nil {
-			return value.NewUnsure(gap)
+			b.unsure = value.NewUnsure(gap) // an unknown key that was met before still decides
+			break
 		}
-		s.iterate(e, b, keyOf(source, i), source.Element(i))
+		rounds.iterate(e, b, keyOf(source, i), source.Element(i))
 	}
 	return b.result()
 }
@@ -91,7 +93,7 @@ func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Va
 		}
 	}
 	if e.KeyExpr == nil {
-		entry.add(nil, inner.eval(e.ValExpr), value.Step{}, true)
+		entry.add(nil, inner.loopElement(e), value.Step{}, true)
 		return
 	}
 	name, step := s.key(inner.eval(e.KeyExpr), e.KeyExpr), s.step(value.ForKey, e.KeyExpr, "")
@@ -99,7 +101,18 @@ func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Va
 		entry.decide(name, step) // the engine does not look at the value, nor raise its errors
 		return
 	}
-	entry.add(name, inner.eval(e.ValExpr), step, true)
+	entry.add(name, inner.loopElement(e), step, true)
+}
+
+// reservedSteps are kept for the keys and filters of long loops. With those and its first
+// elements, most verdicts on a result that is too costly can still be had.
+const reservedSteps = maxSiteSteps / 4
+
+func (s *scope) loopElement(e *hclsyntax.ForExpr) *value.Value {
+	if s.invariants != nil && s.budget < reservedSteps {
+		return value.NewUnsure(s.world.limit(e.Range(), "the elements of a for expression take more than %d steps", maxSiteSteps-reservedSteps))
+	}
+	return s.eval(e.ValExpr)
 }
 
 // keyOf returns the key of an element of a Composite. That of a set's element is the element.

@@ -8,9 +8,17 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
+// maxSorted bounds the sets with unknown elements that are put in order. That takes quadratic
+// time, as all unknowns have one hash, and the order of such a set rarely matters.
+const maxSorted = 200
+
 // set builds a set from elements of one type. Their marks go to the set as a whole.
 func (in *Instance) set(elements []*value.Value, step value.Step) *value.Value {
 	survey := value.Examine(elements...)
+	if survey.Unknown != nil && len(elements) > maxSorted && sameType(elements) {
+		whole := value.NewSequence(value.Set, elements).Typed(cty.Set(elements[0].Type()))
+		return whole.Via(step).WithMarks(survey.Marks).WithInputs(survey.Inputs)
+	}
 	views := make([]cty.Value, len(elements))
 	for i, element := range elements {
 		views[i], _ = element.Unmarked().UnmarkDeep()
@@ -49,7 +57,6 @@ func inAnyOrder(v *value.Value) *value.Value {
 
 // distinct returns the elements that a set keeps, in its order.
 func distinct(elements []*value.Value, views []cty.Value, set cty.Value) []*value.Value {
-	const maxSorted = 200 // matching takes quadratic time, and the order of such a set rarely matters
 	if len(elements) > maxSorted || !set.Type().IsSetType() {
 		return elements
 	}

@@ -52,6 +52,10 @@ func (c *call) keepingStructure() *value.Value {
 		return c.lookup()
 	case c.name == "element" && n == 2:
 		return c.element()
+	case c.name == "contains" && n == 2:
+		return c.contains(c.args[0], c.args[1])
+	case c.name == "formatlist" && n > 1 && traits&(value.HasUnknown|value.HidesUnknown) != 0 && traits&value.HasOpaque != 0:
+		return c.formatList()
 	case c.name == "zipmap" && n == 2:
 		return c.zipmap()
 	case c.name == "slice" && n == 3:

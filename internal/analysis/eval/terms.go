@@ -27,10 +27,10 @@ func (s *scope) dispatchWithTerm(expr hclsyntax.Expression) *value.Value {
 	var v *value.Value
 	if operation := s.operationOf(expr); operation == nil {
 		s.operands = nil
-		v = s.dispatch(expr)
+		v = s.hoisted(expr)
 	} else {
 		s.operands = new([]*value.Value)
-		if v = s.dispatch(expr); s.applied && v.Kind == value.Unknown {
+		if v = s.hoisted(expr); s.applied && v.Kind == value.Unknown {
 			// What an impure function returned at the last apply.
 			v, operation = value.NewOpaque(v.Type(), nil).WithView(v.Unmarked()), expr
 		}
