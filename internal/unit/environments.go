@@ -61,21 +61,18 @@ var varFileFilter = &files.Filter{Matches: func(_, path string) bool {
 	return config.IsVariablesFile(path) || filepath.Ext(path) == ""
 }}
 
-// varFilesUnder lists the variables files in a folder and, to a depth, in those below it that are
-// no modules themselves. It records only the folders that have any.
+// varFilesUnder lists the variables files in a folder and, to a depth, those below it that no
+// module there takes for its own. It records only the folders that have any.
 func (l Loader) varFilesUnder(dir string, depth int) []string {
-	unrecorded := l.Files.Recording(nil)
-	children, _ := unrecorded.List(dir)
+	children, _ := l.Files.Recording(nil).List(dir)
 	var paths []string
 	for _, item := range children {
 		if !item.IsDir {
 			if config.IsVariablesFile(item.Name) {
 				paths = append(paths, filepath.Join(dir, item.Name))
 			}
-			continue
-		}
-		if below := filepath.Join(dir, item.Name); depth > 0 && !l.Options.Skips(below) && !ownsVarFiles(unrecorded, below) {
-			paths = append(paths, l.varFilesUnder(below, depth-1)...)
+		} else if below := filepath.Join(dir, item.Name); depth > 0 && !l.Options.Skips(below) {
+			paths = append(paths, l.withoutOwn(below, l.varFilesUnder(below, depth-1))...)
 		}
 	}
 	if len(paths) > 0 {
@@ -85,7 +82,25 @@ func (l Loader) varFilesUnder(dir string, depth int) []string {
 	return paths
 }
 
-func ownsVarFiles(view files.View, dir string) bool {
+// withoutOwn drops the variables files that belong to the module in a folder, if there is one.
+func (l Loader) withoutOwn(dir string, paths []string) []string {
+	if len(paths) == 0 || !isModule(l.Files, dir) {
+		return paths
+	}
+	module, err := l.Module(dir, dialect.OpenTofu)
+	if err != nil || hasUnitFile(l.Files, dir) {
+		return nil
+	}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		if filepath.Dir(path) == dir {
+			return true
+		}
+		values := l.readValues(dir, path)
+		return len(module.Variables) > 0 && values.isIncomplete() || values.setsAny(module)
+	})
+}
+
+func isModule(view files.View, dir string) bool {
 	children, _ := view.List(dir)
 	return slices.ContainsFunc(children, func(item files.Child) bool {
 		return !item.IsDir && (config.IsConfigFile(item.Name) || terragrunt.IsUnitFile(item.Name))
@@ -156,7 +171,7 @@ func (l Loader) nearbyVarFiles(root string) []string {
 	var paths []string
 	for dir, level := filepath.Dir(root), 0; level < nearbyReach && dir != filepath.Dir(dir); dir, level = filepath.Dir(dir), level+1 {
 		inFolders := slices.ContainsFunc(l.Options.Folders, func(folder string) bool { return files.Within(folder, dir) })
-		if !inFolders && (!inRepository || !files.Within(top, dir)) || ownsVarFiles(unrecorded, dir) {
+		if !inFolders && (!inRepository || !files.Within(top, dir)) || isModule(unrecorded, dir) {
 			break
 		}
 		l.Files.Watch(dir, nearbyFilter)
@@ -165,7 +180,7 @@ func (l Loader) nearbyVarFiles(root string) []string {
 			if !item.IsDir && config.IsVariablesFile(item.Name) {
 				paths = append(paths, filepath.Join(dir, item.Name))
 			} else if item.IsDir && slices.Contains(varFileFolders, item.Name) {
-				if folder := filepath.Join(dir, item.Name); !files.Within(folder, root) && !ownsVarFiles(unrecorded, folder) {
+				if folder := filepath.Join(dir, item.Name); !files.Within(folder, root) && !isModule(unrecorded, folder) {
 					paths = append(paths, l.varFilesUnder(folder, nearbyReach)...)
 				}
 			}
