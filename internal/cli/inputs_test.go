@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -143,4 +144,27 @@ func TestARunThatChecksNothingSaysSo(t *testing.T) {
 	for _, archive := range []string{"-- README.md --", "-- a/main.tf --\n-- .tfknown.hcl --\nexclude = [\"**\"]"} {
 		mentions(t, newProject(t, archive).expect(exitClean, "check --format json").stderr, "nothing was checked")
 	}
+}
+
+func TestAFileThatRepeatsADefaultCastsNoDoubtOnIt(t *testing.T) {
+	newProject(t, `
+-- main.tf --
+variable "on" { default = false }
+variable "size" {}
+resource "terraform_data" "key" {}
+resource "terraform_data" "a" { for_each = toset(var.on ? [terraform_data.key.id] : []) }
+-- dev.tfvars --
+on = false
+-- prod.tfvars --
+size = 1
+`).finds("")
+}
+
+func TestEachOfManyEnvironmentsIsJudged(t *testing.T) {
+	p := newProject(t, environments)
+	for i := range 30 {
+		p.write(fmt.Sprintf("app/env/e%d.tfvars", i), fmt.Sprintf("n = %d\nnames = {}", i))
+	}
+	p.finds("", "error invalid-count app/main.tf:3", "warning null-for-each app/main.tf:4")
+	mentions(t, p.expect(exitFindings, "check").stdout, "It fails in environments prod and staging.", "It fails in environment staging.")
 }

@@ -149,9 +149,6 @@ func (l Loader) hasOwnValues(dir string, found []foundEnvironment) bool {
 	return false
 }
 
-// layerNames are those of files that other files are laid over.
-var layerNames = []string{"base", "common", "default", "defaults", "global", "globals", "shared"}
-
 // varFileFolders are where teams keep the variables files of roots that lie elsewhere.
 var varFileFolders = []string{"config", "configs", "env", "envs", "environment", "environments", "tfvars", "variables", "vars"}
 

@@ -67,6 +67,8 @@ type Unit struct {
 	environment settings.Environment
 	// found lists the environments that variables files make, where nothing names any.
 	found []foundEnvironment
+	// hasUnseenSource means that something other than those may set any variable.
+	hasUnseenSource bool
 	// terragrunt is nil unless the root is a Terragrunt unit. inputRanges then has where it sets each variable.
 	terragrunt  *terragrunt.Unit
 	inputRanges map[string]hcl.Range

@@ -2,8 +2,6 @@ package unit
 
 import (
 	"cmp"
-	"maps"
-	"path"
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
@@ -61,7 +59,8 @@ func autoLoaded(names []string) (plain, auto []string) {
 // setValues gathers the values of variables, from the weakest source to the strongest.
 func (u *Unit) setValues(backend backend) {
 	// A remote run takes variables from its workspace too.
-	u.Target.HiddenInputs = u.Root.MayBeSource || backend.kind == "cloud" || backend.kind == "remote"
+	u.hasUnseenSource = u.Root.MayBeSource || backend.kind == "cloud" || backend.kind == "remote"
+	u.Target.HiddenInputs = u.hasUnseenSource
 	if u.terragrunt != nil {
 		u.addUnitValues()
 	} else {
@@ -78,23 +77,6 @@ func (u *Unit) setValues(backend backend) {
 	}
 }
 
-func (u *Unit) addEnvironmentValues() {
-	own := u.ownEnvironment()
-	overridden := u.setByOthers(own)
-	u.doubtDefaults(overridden)
-	u.Target.Values = append(u.Target.Values, u.Options.Ambient...)
-	u.addVarFiles(nil)
-	if own != nil {
-		u.addValues(settings.NamedFile{Path: own.path}, false)
-	}
-	if own == nil || slices.Contains(layerNames, path.Base(own.name)) {
-		// Another file may be laid over these values.
-		for i, assignment := range u.Target.Values {
-			u.Target.Values[i].Unseen = assignment.Unseen || overridden[assignment.Name]
-		}
-	}
-}
-
 // addVarFiles adds the auto-loaded files, with some values as the first *.auto.tfvars, and those that the settings name.
 func (u *Unit) addVarFiles(firstAuto []config.Assignment) {
 	plain, auto := autoLoaded(u.rootFiles())
@@ -108,42 +90,6 @@ func (u *Unit) addVarFiles(firstAuto []config.Assignment) {
 	for _, file := range u.environment.VarFiles {
 		u.addValues(file, true)
 	}
-}
-
-// ownEnvironment returns the variables file after which the root's environment is named, or nil.
-func (u *Unit) ownEnvironment() *foundEnvironment {
-	if i := slices.IndexFunc(u.found, func(found foundEnvironment) bool { return found.name == u.Root.Environment }); i >= 0 {
-		return &u.found[i]
-	}
-	return nil
-}
-
-// doubtDefaults allows for the other variables files in sight, which the plan may be given too.
-func (u *Unit) doubtDefaults(setByOthers map[string]bool) {
-	if !u.seeksVarFiles(u.root) {
-		return
-	}
-	names := maps.Clone(setByOthers)
-	for i := range u.found {
-		u.Target.HiddenInputs = u.Target.HiddenInputs || u.found[i].values.isIncomplete()
-	}
-	for _, path := range u.nearbyVarFiles(u.root) {
-		maps.Copy(names, u.readValues(u.root, path).sets)
-	}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		u.Target.Values = append(u.Target.Values, config.Assignment{Name: name, Unseen: true})
-	}
-}
-
-// setByOthers returns the variables that the other environments set.
-func (u *Unit) setByOthers(own *foundEnvironment) map[string]bool {
-	names := map[string]bool{}
-	for i := range u.found {
-		if &u.found[i] != own {
-			maps.Copy(names, u.found[i].values.sets)
-		}
-	}
-	return names
 }
 
 func (u *Unit) addValues(file settings.NamedFile, isNamed bool) {
@@ -168,7 +114,9 @@ func (u *Unit) addValues(file settings.NamedFile, isNamed bool) {
 }
 
 // hideValues allows for something that may set any variable, overriding all that came before it.
-func (u *Unit) hideValues() { u.Target.HiddenInputs, u.Target.Values = true, nil }
+func (u *Unit) hideValues() {
+	u.hasUnseenSource, u.Target.HiddenInputs, u.Target.Values = true, true, nil
+}
 
 // firstFile is where a note about the root as a whole goes.
 func (u *Unit) firstFile() string {

@@ -95,7 +95,7 @@ func (a *Analysis) fill(ctx context.Context, loader unit.Loader, run analyzer) e
 		return nil
 	}
 	a.Setup = loaded.Setup
-	raw, err := run(ctx, &loaded.Target)
+	raw, err := judge(ctx, loaded, run)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -8,11 +9,24 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/unit"
 )
 
 // maxNamedEnvironments bounds the list in a message. The finding keeps them all.
 const maxNamedEnvironments = 8
+
+// judge analyses a unit. One of many environments is tried with its own variables file first.
+func judge(ctx context.Context, loaded *unit.Unit, run analyzer) (*analysis.Result, error) {
+	if alone := loaded.Alone(); alone != nil {
+		result, err := run(ctx, alone)
+		if err != nil || !slices.ContainsFunc(result.Findings, func(finding diag.Finding) bool { return finding.Severity == diag.Error }) {
+			return result, err
+		}
+	}
+	return run(ctx, &loaded.Target)
+}
 
 // MergeEnvironments tells once a failure that several environments of a root have. It keeps the
 // gravest account, and ends its message with the environments in which the failure is that grave.
