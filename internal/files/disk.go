@@ -41,7 +41,7 @@ func (d *Disk) Entry(path string) *Entry {
 }
 
 func observe(path string) *Entry {
-	observed := &Entry{Version: NewVersion(), Store: diskStore{}}
+	observed := &Entry{Version: NewVersion(), Store: diskStore{}, path: path}
 	info, err := os.Lstat(path)
 	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		if observed.Target, err = filepath.EvalSymlinks(path); err == nil {

@@ -32,6 +32,9 @@ type Entry struct {
 	Target string
 	Store  Store
 
+	// path, if set, is the one copy of its path that all records of reads share.
+	path string
+
 	listOnce sync.Once
 	listed   atomic.Bool
 	children []Child

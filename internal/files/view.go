@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"hash/maphash"
 	"io/fs"
 	"maps"
@@ -89,11 +90,12 @@ type Content struct {
 
 // Content looks a path up.
 func (v View) Content(path string) Content {
-	v.reads.record(path, inItself)
 	if open := v.buffers[path]; open != nil {
+		v.reads.record(path, inItself)
 		return Content{Path: path, Owner: path, buffer: open}
 	}
 	found := Content{Path: path, Owner: path, entry: v.tree.Entry(path)}
+	v.reads.record(cmp.Or(found.entry.path, path), inItself)
 	if found.entry.Target != "" {
 		// Roots often share a file through links, and an unsaved edit of it counts for each.
 		found.Owner = v.respell(filepath.Dir(path), found.entry.Target)

@@ -91,3 +91,8 @@ func (u *Unit) Alone() *analysis.Target {
 	alone.HiddenInputs = u.hasUnseenSource
 	return &alone
 }
+
+// IsFirstEnvironment reports whether the root's variables file is the first of those that were found.
+func (u *Unit) IsFirstEnvironment() bool {
+	return len(u.found) > 0 && u.found[0].name == u.Root.Environment
+}

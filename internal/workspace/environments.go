@@ -21,8 +21,15 @@ const maxNamedEnvironments = 8
 func judge(ctx context.Context, loaded *unit.Unit, run analyzer) (*analysis.Result, error) {
 	if alone := loaded.Alone(); alone != nil {
 		result, err := run(ctx, alone)
-		if err != nil || !slices.ContainsFunc(result.Findings, func(finding diag.Finding) bool { return finding.Severity == diag.Error }) {
-			return result, err
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(result.Findings, func(finding diag.Finding) bool { return finding.Severity == diag.Error }) {
+			// Each of them leaves most modules off. That one of them says so is enough, and saves most of the memory.
+			if !loaded.IsFirstEnvironment() {
+				result.Sites = slices.Clone(slices.DeleteFunc(result.Sites, func(site diag.Site) bool { return site.Verdict == diag.Unreached }))
+			}
+			return result, nil
 		}
 	}
 	return run(ctx, &loaded.Target)
