@@ -91,6 +91,20 @@ func TestBaselineOfTheFirstRelease(t *testing.T) {
 
 	p.write(".tfknown.hcl", p.read(".tfknown.hcl")+"root \"app\" {\n  environment \"new\" {}\n}\n")
 	p.finds("--baseline base.json")
+
+	// That release took the source of a Terragrunt unit for a root.
+	p.write("live/terragrunt.hcl", "terraform {\n  source = \"..//app\"\n}\n")
+	equal(t, "the unit's findings", len(p.report("live").Diagnostics), 3)
+	p.finds("--baseline base.json live")
+}
+
+func TestBaselineAcrossEnvironments(t *testing.T) {
+	p := newProject(t, nullTest+"-- app/variables.tf --\nvariable \"n\" { default = 1 }\n-- app/dev.tfvars --\nn = 2\n-- app/prod.tfvars --\nn = 3")
+	p.expect(exitClean, "check --write-baseline all.json")
+	p.finds("--baseline all.json")
+	p.finds("--baseline all.json --root app")
+	p.expect(exitClean, "check --write-baseline dev.json --environment dev")
+	mentions(t, p.expect(exitFindings, "check --baseline dev.json").stdout, "environment prod.")
 }
 
 func TestWriteBaselineReplacesOnlyABaseline(t *testing.T) {

@@ -16,6 +16,9 @@ import (
 
 const baselineFormatVersion = 1
 
+// anyEnvironment files an entry once more, for the plans that name no environment.
+const anyEnvironment = "\x00"
+
 // Baseline holds the findings that a repository has accepted for now. It knows a finding by its
 // code, block and source text, so that it survives lines moving, reformatting and new wording.
 type Baseline struct {
@@ -42,14 +45,9 @@ type baselineEntry struct {
 // key leaves out what may change while the finding stays the same: a block may move to another
 // file of its module, another of its instances may come first, and a finding may become less grave.
 func (e baselineEntry) key() baselineEntry {
-	e.File, e.Address, e.Severity = path.Dir(e.File), WithoutKeys(e.Address), ""
+	e.File, e.Address, e.Severity = path.Dir(e.File), workspace.WithoutKeys(e.Address), ""
 	return e
 }
-
-var instanceKeys = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]`)
-
-// WithoutKeys turns the address of an instance into that of its block.
-func WithoutKeys(address string) string { return instanceKeys.ReplaceAllString(address, "") }
 
 // baselineOpening is how EncodeBaseline begins.
 var baselineOpening = regexp.MustCompile(`^\s*\{\s*"format_version":\s*1,\s*"findings":`)
@@ -98,6 +96,10 @@ func ParseBaseline(dir string, text []byte) (*Baseline, error) {
 			return nil, fmt.Errorf("%q is not a severity", entry.Severity)
 		}
 		baseline.accepted[entry.key()] = append(baseline.accepted[entry.key()], severity)
+		if key := entry.key(); key.Environment != "" {
+			key.Environment = anyEnvironment
+			baseline.accepted[key] = append(baseline.accepted[key], severity)
+		}
 	}
 	for _, severities := range baseline.accepted {
 		slices.Sort(severities)
@@ -111,6 +113,7 @@ func (b *Baseline) NewFindings(result *workspace.Analysis, files *Files) []diag.
 	unused := map[baselineEntry][]diag.Severity{}
 	var fresh []diag.Finding
 	dir, root := files.Physical(b.dir), files.physicalRoot(result.Root)
+	source := relativeName(dir, files.Physical(cmp.Or(result.Setup.ModuleDir, root.Dir)))
 	useEntry := func(key baselineEntry, severity diag.Severity) bool {
 		if _, seen := unused[key]; !seen {
 			unused[key] = slices.Clone(b.accepted[key])
@@ -123,7 +126,7 @@ func (b *Baseline) NewFindings(result *workspace.Analysis, files *Files) []diag.
 		return found
 	}
 	for _, finding := range result.Findings {
-		keys := acceptingKeys(newBaselineEntry(dir, root, finding, files).key(), files.textFingerprint(finding))
+		keys := acceptingKeys(newBaselineEntry(dir, root, finding, files).key(), source, files.textFingerprint(finding))
 		if !slices.ContainsFunc(keys, func(key baselineEntry) bool { return useEntry(key, finding.Severity) }) {
 			fresh = append(fresh, finding)
 		}
@@ -131,15 +134,18 @@ func (b *Baseline) NewFindings(result *workspace.Analysis, files *Files) []diag.
 	return fresh
 }
 
-// acceptingKeys lists the entries that accept a finding, closest first. An entry that names no
-// environment holds in all of them, and its fingerprint may be of either kind.
-func acceptingKeys(key baselineEntry, textFingerprint string) []baselineEntry {
+// acceptingKeys lists the entries that accept a finding, closest first. An entry for the source of
+// Terragrunt units holds in each of them. Where the entry or the finding names no environment, any
+// will do. The fingerprint may be of either kind.
+func acceptingKeys(key baselineEntry, source, textFingerprint string) []baselineEntry {
 	var keys []baselineEntry
-	for _, environment := range []string{key.Environment, ""} {
-		for _, fingerprint := range []string{key.Fingerprint, textFingerprint} {
-			variant := key
-			variant.Environment, variant.Fingerprint = environment, fingerprint
-			keys = append(keys, variant)
+	for _, root := range []string{key.Root, source} {
+		for _, environment := range []string{key.Environment, "", cmp.Or(key.Environment, anyEnvironment)} {
+			for _, fingerprint := range []string{key.Fingerprint, textFingerprint} {
+				variant := key
+				variant.Root, variant.Environment, variant.Fingerprint = root, environment, fingerprint
+				keys = append(keys, variant)
+			}
 		}
 	}
 	return keys

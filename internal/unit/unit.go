@@ -84,6 +84,8 @@ type Setup struct {
 	// State says in a few words which state was used, or why none was.
 	State    string
 	VarFiles []string
+	// ModuleDir is the folder of the root module: for a Terragrunt unit, that of its source.
+	ModuleDir string
 	// Workspace is empty when it is out of sight.
 	Workspace string
 	// MissingModules counts the calls that init or fetch would supply.
@@ -137,7 +139,7 @@ func (l Loader) Load(root Root) (*Unit, error) {
 		Providers:      u.providers(),
 		Sources:        u.sources,
 	}
-	u.Setup = Setup{Reusable: u.Target.Reusable, State: "no state (reusable module)", MissingModules: len(u.uninstalled)}
+	u.Setup = Setup{Reusable: u.Target.Reusable, ModuleDir: module.Dir, State: "no state (reusable module)", MissingModules: len(u.uninstalled)}
 	u.setEngine(choice)
 	if !u.Target.Reusable {
 		backend := u.backend()
