@@ -33,11 +33,11 @@ Flags:
 
 type checkFlags struct {
 	planFlags
-	format, failOn, color   *string
-	fix, unsafeFixes, diff  bool
-	fetch, verdictsOnly     bool
-	baseline, writeBaseline string
-	paths                   []string
+	format, failOn, color        *string
+	fix, unsafeFixes, diff       bool
+	fetch, verdictsOnly, verbose bool
+	baseline, writeBaseline      string
+	paths                        []string
 }
 
 func (p *Process) parseCheckFlags(arguments []string) (*checkFlags, error) {
@@ -53,6 +53,7 @@ func (p *Process) parseCheckFlags(arguments []string) (*checkFlags, error) {
 	flags.BoolVar(&f.verdictsOnly, "no-fixes", false, "list no fixes, which saves an analysis for each")
 	flags.StringVar(&f.baseline, "baseline", "", "report only findings that are not in `FILE`")
 	flags.StringVar(&f.writeBaseline, "write-baseline", "", "accept all present findings by writing them to `FILE`")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "tell each finding in full, instead of each cause once")
 	f.color = addColorFlag(flags)
 	if err := p.parseFlags(flags, checkUsage, arguments); err != nil {
 		return nil, err
@@ -119,6 +120,7 @@ func (r *checkRun) report() *report.Report {
 	result := &report.Report{
 		Files:   r.files(),
 		Version: r.Version,
+		Verbose: r.flags.verbose,
 		Color:   r.useColor(*r.flags.color),
 	}
 	if *r.flags.format == "github" {

@@ -107,7 +107,7 @@ func TestSettings(t *testing.T) {
 	p := newProject(t, nullTest)
 	p.replace("app/main.tf", "../modules/alias", "git::https://example.com/modules.git//alias?ref=v1")
 	p.finds("app", "info not-analysed app/main.tf:3")
-	mentions(t, p.expect(exitClean, "check app").stdout, "1 module call that init has not installed")
+	mentions(t, p.expect(exitClean, "check app").stdout, "1 module call that neither fetch nor init has downloaded")
 
 	const mapping = "module_source \"example.com/modules\" { path = \"modules\" }\n"
 	p.write(".tfknown.hcl", mapping)

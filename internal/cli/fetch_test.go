@@ -82,6 +82,15 @@ func TestFetchThenCheckOffline(t *testing.T) {
 	equal(t, "the sink after fixing", p.read(found.Sink.Filename), fragileModule)
 }
 
+func TestFetchTheSourceOfATerragruntUnit(t *testing.T) {
+	p, registry := newEstate(t)
+	registry.Publish("acme/alias/aws", "1.0.0", "-- main.tf --\n"+fragileModule)
+	registry.Publish("acme/app/aws", "1.0.0", "-- main.tf --\n"+caller("acme/alias/aws", "1.0.0"))
+	p.write("live/terragrunt.hcl", "terraform {\n  source = \"tfr:///acme/app/aws?version=1.0.0\"\n}\n")
+	p.finds("", "info not-analysed live/terragrunt.hcl:2")
+	p.finds("--fetch", "error unknown-count live/terragrunt.hcl:2")
+}
+
 func TestCheckGoesOnAfterAFailedDownload(t *testing.T) {
 	p, registry := newEstate(t)
 	registry.Publish("acme/alias/aws", "1.0.0", "-- main.tf --\n"+fragileModule)

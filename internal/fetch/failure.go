@@ -29,7 +29,7 @@ var cures = []struct {
 }{
 	{regexp.MustCompile(`git must be available`), "Install git."},
 	{regexp.MustCompile(`pathspec|reference is not a tree|unable to read tree`), "Check the ref in the module's source."},
-	{regexp.MustCompile(`(?i)resolve host|no such host|connect|unreachable|timed out|timeout|(code|error): (5\d\d|429)|answered (5\d\d|429)`), "Check the network and any proxy, and fetch again."},
+	{regexp.MustCompile(`(?i)resolve host|no such host|to connect|connect:|connection (refused|reset|closed)|unreachable|timed out|timeout|(code|error): (5\d\d|429)|answered (5\d\d|429)`), "Check the network and any proxy, and fetch again."},
 	{regexp.MustCompile(`git\S* exited`), "Check the address, and that `git clone` of it works here without asking for a password."},
 	{regexp.MustCompile(`code: 40[13]`), "Put the host's credentials in ~/.netrc."},
 	{regexp.MustCompile(`code: 404|no source URL`), "Check the module's source."},
@@ -38,7 +38,7 @@ var cures = []struct {
 var (
 	// Credentials stand before the host of a URL, or in its query.
 	urlSecrets = regexp.MustCompile(`(://)[^/\s]*@|\?[^\s"']+`)
-	gitChatter = regexp.MustCompile(`Cloning into '.*`)
+	gitChatter = regexp.MustCompile(`Cloning into '.*|Please make sure you have the correct access rights\s+and the repository exists\.`)
 )
 
 func newFailure(wanted modcache.Package, err error, hasOlderCopy bool) Failure {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -24,6 +25,8 @@ type Report struct {
 	Version string
 	// Color lets the text format use terminal colours.
 	Color bool
+	// Verbose makes the text and GitHub formats tell each place in full.
+	Verbose bool
 }
 
 // Formats has the writer of each format, by the name that --format takes.
@@ -69,7 +72,16 @@ func relativeName(dir, path string) string {
 
 // place is FILE:LINE.
 func (f *Files) place(where hcl.Range) string {
-	return fmt.Sprintf("%s:%d", f.Name(where.Filename), where.Start.Line)
+	return fmt.Sprintf("%s:%d", f.shortName(where.Filename), where.Start.Line)
+}
+
+// shortName is Name, or the absolute path of a file as far away as the module cache may be.
+func (f *Files) shortName(path string) string {
+	name := f.Name(path)
+	if strings.HasPrefix(name, "../") && len(path) < len(name) {
+		return filepath.ToSlash(path)
+	}
+	return name
 }
 
 // text returns an empty file for one that cannot be read, such as one that a fix will create.

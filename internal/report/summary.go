@@ -117,7 +117,7 @@ func (r *Report) summaryLines() []string {
 	}
 	lines := []string{fmt.Sprintf("Checked %s: %s.", checked, found), s.Sites.sentence()}
 	if s.ModulesNotInstalled > 0 {
-		lines = append(lines, fmt.Sprintf("Not counted: what is inside %s that init has not installed.", Count(s.ModulesNotInstalled, "module call")))
+		lines = append(lines, fmt.Sprintf("Not counted: what is inside %s that neither fetch nor init has downloaded.", Count(s.ModulesNotInstalled, "module call")))
 	}
 	return lines
 }

@@ -3,48 +3,54 @@ package report
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/workspace"
 )
 
 // SuppressFix is the id of the fix that only silences a finding, which is never applied unasked.
 const SuppressFix = "suppress"
 
-// maxSameCause bounds the list of other blocks that one cause breaks.
-const maxSameCause = 10
+// maxMinorStories is how many notes and hints are told in full. Where there are more, each gets a line.
+const maxMinorStories = 5
 
-// WriteText writes the report for a person, telling each cause once.
+// WriteText writes the report for a person, telling each cause once. The gravest come last, where
+// a terminal leaves them in view.
 func (r *Report) WriteText(w io.Writer) error {
 	out := newPrinter(w, r.Files, r.Color)
-	groups := workspace.GroupByCause(r.Findings)
-	// The gravest come last, where a terminal leaves them in view.
-	slices.SortStableFunc(groups, func(a, b []diag.Finding) int { return int(a[0].Severity) - int(b[0].Severity) })
-	isNote := func(finding diag.Finding) bool { return finding.Code == diag.NotAnalysed }
-	notes := 0
-	for _, group := range groups {
-		if finding := group[0]; isNote(finding) {
-			out.line("%s %s: %s", label(finding), r.Files.place(finding.Range), joinSentences(finding.Message, finding.Advice))
-			notes++
+	stories := r.stories()
+	minor := 0
+	for _, told := range stories {
+		if told.lead().Severity < diag.Warning && !isNote(told.lead()) {
+			minor++
 		}
 	}
-	if notes > 0 {
+	var full []story
+	isShortened := false
+	for _, told := range stories {
+		lead := told.lead()
+		isCut := !r.Verbose && (isNote(lead) && len(told) > 1 || lead.Severity < diag.Warning && minor > maxMinorStories)
+		if isCut || lead.Code == diag.NotAnalysed {
+			out.brief(told)
+		} else {
+			full = append(full, told)
+		}
+		isShortened = isShortened || isCut || len(told) > 1
+	}
+	if len(full) < len(stories) {
 		out.line("")
 	}
-	var gravest diag.Code
-	for _, group := range groups {
-		if !isNote(group[0]) {
-			out.finding(group)
-			gravest = group[0].Code
-		}
+	for _, told := range full {
+		out.story(told, r.Verbose)
 	}
 	for _, line := range r.summaryLines() {
 		out.line("%s", line)
 	}
-	if gravest != "" {
-		out.line("For examples and cures, run: tfknown-ls explain %s", string(gravest))
+	if isShortened {
+		out.line("To see each finding in full, add --verbose.")
+	}
+	if len(full) > 0 {
+		out.line("For examples and cures, run: tfknown-ls explain %s", string(full[len(full)-1].lead().Code))
 	}
 	return out.flush()
 }
@@ -60,8 +66,17 @@ func joinSentences(first, second string) string {
 	return strings.TrimSuffix(first, ".") + ". " + second
 }
 
-func (p *printer) finding(group []diag.Finding) {
-	finding := group[0]
+// brief tells a story without its excerpts and trace.
+func (p *printer) brief(told story) {
+	lead := told.lead()
+	p.line("%s %s: %s", label(lead), p.files.place(lead.Range), joinSentences(lead.Message, lead.Advice))
+	if others := p.files.affected(told, false); len(others) > 0 {
+		p.line("  %s %s", styled{bold, "Also"}, strings.Join(others, "; "))
+	}
+}
+
+func (p *printer) story(told story, verbose bool) {
+	finding := told.lead()
 	color := severityStyles[finding.Severity]
 	p.line("%s: %s", label(finding), styled{bold, finding.Message})
 	root := ""
@@ -75,7 +90,7 @@ func (p *printer) finding(group []diag.Finding) {
 		p.excerpt(finding.Sink, color)
 	}
 	p.steps("Why:", finding.Trace)
-	if others := p.files.sameCause(group); len(others) > 0 {
+	if others := p.files.affected(told, verbose); len(others) > 0 {
 		p.line("  %s", styled{bold, "The same cause also affects:"})
 		for _, other := range others {
 			p.line("    - %s", other)
@@ -98,28 +113,4 @@ func (p *printer) cures(finding diag.Finding) {
 			p.line("  %s %s", styled{bold, "Fix to review (--unsafe-fixes):"}, fix.Title)
 		}
 	}
-}
-
-// sameCause describes the findings of a group after the first.
-func (f *Files) sameCause(group []diag.Finding) []string {
-	var lines []string
-	for _, other := range group[1:] {
-		if len(lines) == maxSameCause {
-			return append(lines, fmt.Sprintf("and %d more; --format json lists all", len(group)-1-maxSameCause))
-		}
-		line := f.place(other.Sink)
-		if other.Address != "" {
-			line = other.Address + " at " + line
-		}
-		if other.Root != group[0].Root {
-			line += ", when planning " + f.Name(other.Root)
-		} else if other.Sink == group[0].Sink && other.Address == group[0].Address {
-			line = other.Message // the same block, in another environment or under another condition
-		}
-		if other.Severity != group[0].Severity {
-			line += " (" + other.Severity.String() + ")"
-		}
-		lines = append(lines, line)
-	}
-	return lines
 }
