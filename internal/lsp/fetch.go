@@ -10,7 +10,6 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/fetch"
 	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
@@ -38,9 +37,7 @@ func (s *server) fetchAction(marks []mark, folders []string) (action protocol.Co
 	return action, len(action.Diagnostics) > 0 && !s.startup.Untrusted
 }
 
-func isFetchable(finding rootedFinding) bool {
-	return finding.Code == diag.NotAnalysed && finding.outcome.Setup.MissingModules > 0
-}
+func isFetchable(finding rootedFinding) bool { return finding.Fetchable }
 
 func (s *server) fetchModules(token protocol.ProgressToken) (any, error) {
 	switch {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/modcache"
@@ -101,7 +102,7 @@ func (s *sources) remoteDir(written, constraint string, lack error) (string, err
 	case cached != "":
 		return cached, nil
 	case isFetchable:
-		return "", fmt.Errorf("%w: run `tfknown-ls fetch` or %s", lack, initCommand)
+		return "", fmt.Errorf("%w: %w or %s", lack, eval.ErrNotFetched, initCommand)
 	}
 	return "", fmt.Errorf("%w: run %s, or map its source to a local checkout in %s", lack, initCommand, settings.FileName)
 }

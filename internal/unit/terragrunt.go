@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/modcache"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/terragrunt"
 )
@@ -30,7 +32,7 @@ func hasUnitFile(view files.View, dir string) bool {
 	return slices.ContainsFunc(view.FileNames(dir), terragrunt.IsUnitFile)
 }
 
-var errNotFetched = errors.New("its source is not downloaded: run `tfknown-ls fetch`, or map it to a local checkout in " + settings.FileName)
+var errNotFetched = fmt.Errorf("its source is not downloaded: %w, or map it to a local checkout in %s", eval.ErrNotFetched, settings.FileName)
 
 // SourceError means that the module of a Terragrunt unit is not at hand.
 type SourceError struct {
@@ -152,8 +154,11 @@ func (s *sources) findSource(dir string, source terragrunt.Source) (string, erro
 		return checkout, nil
 	}
 	dir, err := s.remoteDir(source.Candidates[0], "", errNotInstalled)
-	if errors.Is(err, errNotInstalled) {
+	switch {
+	case errors.Is(err, eval.ErrNotFetched):
 		return "", errNotFetched
+	case errors.Is(err, errNotInstalled):
+		return "", fmt.Errorf("%w: map its source to a local checkout in %s", modcache.ErrUnsupported, settings.FileName)
 	}
 	return dir, err
 }

@@ -82,7 +82,7 @@ func (a *Analysis) fill(ctx context.Context, loader unit.Loader, run analyzer) e
 	loaded, err := loader.Load(root)
 	if lack, ok := errors.AsType[*unit.SourceError](err); ok {
 		if a.Findings = a.skipped(lack.Skipped); lack.IsRemote {
-			a.Setup.MissingModules = 1
+			a.Findings[0].Fetchable, a.Setup.MissingModules = true, 1
 		}
 		return nil
 	} else if errors.Is(err, unit.ErrNoConfiguration) || files.IsMissing(err) {

@@ -34,6 +34,8 @@ type Finding struct {
 	NewEnvironment bool
 	// NewSince names the base revision if the change since then brings the failure about.
 	NewSince string
+	// Fetchable means that what was not analysed is a module that fetch can download.
+	Fetchable bool
 	// Fixes is empty until package fix has proven some.
 	Fixes []Fix
 }

@@ -1,12 +1,16 @@
 package eval
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
+
+// ErrNotFetched is in the error of Sources.Callee for a module that fetch can download. Its text is the cure.
+var ErrNotFetched = errors.New("run `tfknown-ls fetch`")
 
 // Node is a module at one place in the call tree, whatever its number of instances.
 type Node struct {
@@ -58,7 +62,7 @@ func (n *Node) load() (*config.Module, *value.Gap) {
 	module, err := w.sources.Callee(n.Parent.Module, call, n.Key)
 	if err != nil {
 		detail := fmt.Sprintf("%s was not analysed: %s.", call.Address, strings.TrimSuffix(err.Error(), "."))
-		return nil, &value.Gap{Reason: ReasonNotInstalled, Detail: detail, Range: call.Header}
+		return nil, &value.Gap{Reason: ReasonNotInstalled, Detail: detail, Range: call.Header, Fetchable: errors.Is(err, ErrNotFetched)}
 	}
 	for outer := n.Parent; outer != nil; outer = outer.Parent {
 		if outer.Module.Dir == module.Dir {

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"github.com/hashicorp/hcl/v2"
-
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
@@ -18,12 +16,12 @@ func Skipped(p *Pass) {
 		switch {
 		case node.Module == nil:
 			if !node.Gap.Limit && node.Gap.Reason != eval.ReasonBroken {
-				skip(p, diag.Info, node.Parent, node.Gap.Range, node.Gap.Detail)
+				skip(p, diag.Info, node.Parent, *node.Gap)
 			}
 		case !seen[node.Module]:
 			seen[node.Module] = true
 			for _, problem := range node.Module.Problems {
-				skip(p, diag.Warning, node, problem.Range, problem.Message)
+				skip(p, diag.Warning, node, value.Gap{Range: problem.Range, Detail: problem.Message})
 			}
 		}
 	})
@@ -31,24 +29,25 @@ func Skipped(p *Pass) {
 	for _, verdict := range p.Verdicts {
 		if gap := verdict.Next.Gap; gap != nil && gap.Malformed && !told[*gap] {
 			told[*gap] = true
-			skip(p, diag.Warning, nil, gap.Range, gap.Detail)
+			skip(p, diag.Warning, nil, *gap)
 		}
 	}
 	for _, gap := range p.World.Limits() {
-		skip(p, diag.Info, nil, gap.Range, gap.Detail)
+		skip(p, diag.Info, nil, *gap)
 	}
 }
 
 // skip reports something that was not analysed, at a place that the user can edit. The node is the
 // module that the range is in, if known.
-func skip(p *Pass, severity diag.Severity, node *eval.Node, at hcl.Range, message string) {
+func skip(p *Pass, severity diag.Severity, node *eval.Node, gap value.Gap) {
+	at := gap.Range
 	if !p.Sources.Editable(at.Filename) {
 		if node == nil {
 			node = nodeOf(p, at.Filename)
 		}
 		at = p.Editable(at, node)
 	}
-	finding := diag.Finding{Code: diag.NotAnalysed, Severity: severity, Message: message, Root: p.Module.Dir, Sink: at, Range: at}
+	finding := diag.Finding{Code: diag.NotAnalysed, Severity: severity, Message: gap.Detail, Fetchable: gap.Fetchable, Root: p.Module.Dir, Sink: at, Range: at}
 	if node != nil {
 		finding.Address, finding.Calls = node.Address(), plan.CallsTo(node)
 	}

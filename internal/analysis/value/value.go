@@ -86,6 +86,8 @@ type Gap struct {
 	Range          hcl.Range
 	// Limit means that one of the analyser's own limits was reached, which the user is told.
 	Limit bool
+	// Fetchable means that it is a module that fetch can download.
+	Fetchable bool
 	// Malformed means that a document does not decode, which the user is told too.
 	Malformed bool
 }
