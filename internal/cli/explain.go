@@ -23,15 +23,18 @@ import (
 )
 
 const explainUsage = `Usage: tfknown-ls explain [flags] FILE:LINE
+       tfknown-ls explain [flags] --log FILE [PATH...]
        tfknown-ls explain [CODE]
 
 Says what a plan knows about the count, for_each or enabled at a line, and why,
-for each root that uses it. With a code it prints that code's page, and with
-nothing it lists the codes.
+for each root that uses it. With --log it reads the output of a failed plan, and
+gives the cause and the fix of each error. With a code it prints that code's
+page, and with nothing it lists the codes.
 
 Examples:
   tfknown-ls explain main.tf:12
   tfknown-ls explain on .terraform/modules/role/main.tf line 165
+  terraform plan 2>&1 | tfknown-ls explain --log -
   tfknown-ls explain unknown-count
 
 Flags:
@@ -47,10 +50,14 @@ var locationForms = []*regexp.Regexp{
 func (p *Process) explain(ctx context.Context, arguments []string) error {
 	var plan planFlags
 	flags := pflag.NewFlagSet("explain", pflag.ContinueOnError)
+	log := flags.String("log", "", "explain the errors in the log `FILE` (- for stdin): plain, coloured, -json or Terragrunt's")
 	plan.register(flags)
 	color := addColorFlag(flags)
 	if err := p.parseFlags(flags, explainUsage, arguments); err != nil {
 		return err
+	}
+	if flags.Changed("log") {
+		return p.explainLog(ctx, &plan, *log, flags.Args(), p.useColor(*color))
 	}
 	subject := strings.TrimSpace(strings.Join(flags.Args(), " "))
 	for _, form := range locationForms {

@@ -21,6 +21,7 @@ var rows = [][]string{
 	{"internal/cli"},
 	{"internal/lsp"},
 	{"internal/report", "internal/fetch"},
+	{"internal/planlog"},
 	{"internal/workspace"},
 	{"internal/unit"},
 	{"internal/settings", "internal/terragrunt"},

@@ -1,0 +1,169 @@
+package planlog
+
+import (
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/workspace"
+)
+
+// fit says how well something in one root answers to an error. A greater one is better.
+type fit uint8
+
+const (
+	noFit fit = iota
+	// nearFit is the same block with other text, or a finding of the right kind about something else.
+	nearFit
+	exactFit
+)
+
+// candidate is what one root has to say about one error.
+type candidate struct {
+	fit      fit
+	findings []diag.Finding
+	sites    []diag.Site
+}
+
+// consider keeps only what fits best, and reports whether something of a fit is to be added.
+func (c *candidate) consider(other fit) bool {
+	if other > c.fit {
+		*c = candidate{fit: other}
+	}
+	return other != noFit && other == c.fit
+}
+
+// match finds what an analysis knows about an error.
+func (e Error) match(view files.View, result *workspace.Analysis) candidate {
+	var found candidate
+	for _, finding := range result.Findings {
+		if found.consider(e.fitsFinding(view, finding)) {
+			found.findings = append(found.findings, finding)
+		}
+	}
+	for _, site := range result.Sites {
+		if found.consider(e.fitsSite(view, site.Root, site.Address, site.Range)) {
+			found.sites = append(found.sites, site)
+		}
+	}
+	return found
+}
+
+var (
+	lockSummaries = []string{"Inconsistent dependency lock file", "Provider dependency changes detected", "Failed to query available provider packages", "Failed to resolve provider packages"}
+	providerNames = regexp.MustCompile(`provider [\w.-]+/([\w-]+/[\w-]+)`)
+	expanded      = regexp.MustCompile(`When expanding the plan for (.+?) to include`)
+)
+
+func (e Error) isInconsistentPlan() bool {
+	return e.Summary == "Provider produced inconsistent final plan"
+}
+
+func (e Error) isAboutLockFile() bool {
+	return slices.Contains(lockSummaries, e.Summary) && strings.Contains(e.Summary+e.detail, "lock")
+}
+
+func (e Error) fitsFinding(view files.View, finding diag.Finding) fit {
+	switch finding.Code {
+	case diag.UnstablePlanValue:
+		if e.isInconsistentPlan() {
+			return e.fitsResource(finding)
+		}
+	case diag.LockMismatch, diag.LockMissingProvider:
+		if e.isAboutLockFile() {
+			return e.fitsProvider(finding)
+		}
+	case diag.NotAnalysed, diag.LockNotShared:
+	default:
+		fits := e.fitsSite(view, finding.Root, finding.Address, finding.Site)
+		// A null may break an expression far from the argument, such as a local value.
+		if !finding.Site.Overlaps(finding.Sink) && e.isInFile(finding.Root, finding.Address, finding.Sink.Filename) && e.isAt(view, finding.Sink) {
+			fits = exactFit
+		}
+		return fits
+	}
+	return noFit
+}
+
+func (e Error) fitsResource(finding diag.Finding) fit {
+	for _, match := range expanded.FindAllStringSubmatch(e.detail, -1) {
+		if workspace.WithoutKeys(match[1]) == workspace.WithoutKeys(finding.Address) {
+			return exactFit
+		}
+	}
+	return nearFit // such as a provider's default tags, which reach every resource
+}
+
+func (e Error) fitsProvider(finding diag.Finding) fit {
+	named := providerNames.FindAllStringSubmatch(e.detail, -1)
+	switch {
+	case len(named) == 0:
+		return nearFit
+	case slices.ContainsFunc(named, func(match []string) bool { return strings.Contains(finding.Message, match[1]) }):
+		return exactFit
+	}
+	return noFit
+}
+
+// siteArguments matches the headings that name the argument, and so tell it from others in its block.
+var siteArguments = regexp.MustCompile(`^Invalid (count|for_each|enabled)\b`)
+
+func (e Error) fitsSite(view files.View, root, address string, argument hcl.Range) fit {
+	switch {
+	case !e.isInFile(root, address, argument.Filename) || e.block != "" && !e.isInBlock(address):
+		return noFit
+	case e.isAt(view, argument):
+		return exactFit
+	case e.block != "" && siteArguments.MatchString(e.Summary):
+		return nearFit
+	}
+	return noFit
+}
+
+// isInFile reports whether the log's file may be one that a root uses for the block at an address.
+func (e Error) isInFile(root, address, file string) bool {
+	if e.File == "" || path.Base(e.File) != filepath.Base(file) {
+		return false
+	}
+	if files.Resolve(root, e.File) == file {
+		return true
+	}
+	rest := path.Clean(e.File)
+	// The engine keeps a remote module under the names of its calls, and we may have it anywhere.
+	if _, installed, found := strings.Cut(rest, ".terraform/modules/"); found {
+		key, inModule, _ := strings.Cut(installed, "/")
+		call := "module." + strings.ReplaceAll(key, ".", ".module.") + "."
+		return strings.HasPrefix(workspace.WithoutKeys(address), call) && strings.HasSuffix(filepath.ToSlash(file), "/"+inModule)
+	}
+	// Terragrunt runs the engine in a copy of a unit's source, wherever that lies.
+	for strings.HasPrefix(rest, "../") {
+		rest = rest[len("../"):]
+	}
+	return strings.HasSuffix(filepath.ToSlash(file), "/"+rest)
+}
+
+// isInBlock compares the likes of `data "aws_vpc" "main"` with the end of an address.
+func (e Error) isInBlock(address string) bool {
+	name := strings.NewReplacer(`"`, "", " ", ".").Replace(strings.TrimPrefix(e.block, "resource "))
+	return strings.HasSuffix("."+workspace.WithoutKeys(address), "."+name)
+}
+
+// isAt goes by the text of the line where the log has it, since lines move between commits.
+func (e Error) isAt(view files.View, where hcl.Range) bool {
+	if e.code == "" {
+		return where.Start.Line <= e.Line && e.Line <= where.End.Line
+	}
+	file, err := view.File(where.Filename)
+	for line := where.Start.Line; err == nil && line <= where.End.Line; line++ {
+		if withoutSpace(string(file.Line(line))) == e.code {
+			return true
+		}
+	}
+	return false
+}
