@@ -25,6 +25,7 @@ var (
 	walkFiles = []string{
 		"main.tf", "extra.tf", "terraform.tfvars", "child/main.tf", "child/more.tf", "child/child/main.tf",
 		"other/main.tf", "other/child/main.tf", "deep/er/main.tf",
+		"prod.tfvars", "envs/dev.tfvars", "terraform.tfstate", "live/terragrunt.hcl",
 	}
 	walkTexts = []string{
 		callerText, childText, failingText, passingText, "",
@@ -32,6 +33,12 @@ var (
 		strings.Replace(callerText, "./child", "example/remote/null", 1),
 		"variable \"name\" {\n  default = null\n}\n\nmodule \"child\" {\n  source = \"./child\"\n  name   = var.name\n}\n",
 		"terraform {\n  backend \"s3\" {}\n}\n",
+		"variable \"name\" {}\n" + strings.Replace(failingText, failingCount, "var.name == null ? 0 : "+failingCount, 1),
+	}
+	walkStates = []string{sizeState, `{"version":4,"resources":[]}`}
+	walkUnits  = []string{
+		"terraform {\n  source = \"../child\"\n}\ninputs = { name = \"a\" }\n",
+		"terraform {\n  source = \"../other\"\n}\n",
 	}
 	walkValues    = []string{"name = \"a\"\n", "name = null\n", ""}
 	walkFragments = []string{"", "", "\n", "{", "}", "\"", "# ", "é", "1"}
@@ -49,8 +56,13 @@ func pick[T any](random *rand.Rand, from []T) T { return from[random.IntN(len(fr
 func (w walk) step() {
 	name := pick(w.random, walkFiles)
 	text := pick(w.random, walkTexts)
-	if config.IsVariablesFile(name) {
+	switch {
+	case config.IsVariablesFile(name):
 		text = pick(w.random, walkValues)
+	case strings.HasSuffix(name, ".tfstate"):
+		text = pick(w.random, walkStates)
+	case isHCLFile(name):
+		text = pick(w.random, walkUnits)
 	}
 	_, err := os.Stat(w.Path(name))
 	exists := err == nil
@@ -58,7 +70,7 @@ func (w walk) step() {
 	case choice == 0:
 		w.settle()
 	case choice == 1:
-		name = pick(w.random, []string{name, name, "child", "deep"})
+		name = pick(w.random, []string{name, name, "child", "deep", "envs"})
 		w.Remove(name)
 		w.tell(deleted, name)
 	case choice <= 3:
@@ -111,7 +123,7 @@ func (w walk) coldCheck() (lines []string) {
 			saved.WriteFile(name, w.Text(name))
 		}
 	}
-	for _, dir := range []string{"child", "child/child", "other/child"} { // an empty folder is not a missing one
+	for _, dir := range []string{"child", "child/child", "other/child", "other"} { // an empty folder is not a missing one
 		if _, err := os.Stat(w.Path(dir)); err == nil {
 			saved.WriteFile(dir+"/.keep", "")
 		}
