@@ -84,20 +84,7 @@ async function openRulePage(workbench: Workbench): Promise<void> {
 async function applyFix(workbench: Workbench): Promise<void> {
   const { page } = workbench;
   await workbench.open("modules/flow-logs/main.tf", "20", "20");
-  const fixes = page.locator(".action-widget .monaco-list-row");
-  const fix = fixes.filter({ hasText: given("FIX_TITLE") });
-  await eventually(async () => {
-    await page.keyboard.press("Escape");
-    await page.keyboard.press("Control+.");
-    await fix.waitFor(attempt);
-    // An overlay blocks clicks on the list.
-    for (let left = await fixes.count(); !(await fix.getAttribute("class", attempt))?.includes("focused"); left--) {
-      assert(left > 0, "the fix cannot be reached with the arrow keys");
-      await page.keyboard.press("ArrowDown");
-    }
-  });
-  await workbench.screenshot("fixes");
-  await page.keyboard.press("Enter");
+  await workbench.quickFix(given("FIX_TITLE"));
   await page.locator('.monaco-editor[data-uri$="/role/main.tf"]').waitFor();
   await page.locator(".tab.dirty").nth(1).waitFor();
   await workbench.squiggles("error").first().waitFor(gone);

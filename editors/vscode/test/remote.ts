@@ -1,10 +1,11 @@
-// What the workspace of remote.txtar needs to be planned for real: a backend, a module archive and a provider.
+// What the test workspaces need from outside: a backend, a module, a provider, and the programs that a user would run.
 
 import { execFile } from "node:child_process";
 import * as fs from "node:fs/promises";
 import { createServer } from "node:http";
 import * as path from "node:path";
 import { text } from "node:stream/consumers";
+import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { engineEnvironment, given } from "./workbench";
 
@@ -23,11 +24,24 @@ export interface Remote {
   state: string;
 }
 
-/** Serves the backend and the module on loopback until the test's process ends. */
-export async function serveRemote(): Promise<Remote> {
+async function writeModule(): Promise<string> {
   const folder = await fs.mkdtemp(path.join(given("HOME"), "queue"));
   await fs.writeFile(path.join(folder, "main.tf"), queueModule);
-  const archive = (await run("tar", ["-cz", "main.tf"], { cwd: folder, encoding: "buffer" })).stdout;
+  return folder;
+}
+
+/** Tags the module as v1 in a new repository, and returns the URL of that. */
+export async function publishModule(): Promise<string> {
+  const folder = await writeModule();
+  for (const args of [["init"], ["add", "."], ["commit", "--message=first"], ["tag", "v1"]]) {
+    await git(folder, ...args);
+  }
+  return pathToFileURL(folder).href;
+}
+
+/** Serves the backend and the module on loopback until the test's process ends. */
+export async function serveRemote(): Promise<Remote> {
+  const archive = (await run("tar", ["-cz", "main.tf"], { cwd: await writeModule(), encoding: "buffer" })).stdout;
 
   const remote: Remote = { state: "" };
   const server = createServer((request, response) => {
@@ -57,4 +71,9 @@ export async function installProvider(): Promise<void> {
 /** Runs terraform in a folder of the workspace, as the user would in a terminal. */
 export async function terraform(folder: string, ...args: string[]): Promise<void> {
   await run(given("ENGINE"), args, { cwd: path.join(given("WORKSPACE"), folder), env: engineEnvironment() });
+}
+
+export async function git(folder: string, ...args: string[]): Promise<void> {
+  const author = ["-c", "user.name=test", "-c", "user.email=test@example.com"];
+  await run("git", [...author, ...args], { cwd: folder, env: engineEnvironment() });
 }

@@ -149,6 +149,25 @@ export class Workbench {
     await this.choices.filter({ hasText: text }).first().click(attempt);
   }
 
+  /** Applies a quick fix at the cursor. */
+  async quickFix(title: string): Promise<void> {
+    const { page } = this;
+    const fixes = page.locator(".action-widget .monaco-list-row");
+    const fix = fixes.filter({ hasText: title });
+    await eventually(async () => {
+      await page.keyboard.press("Escape");
+      await page.keyboard.press("Control+.");
+      await fix.waitFor(attempt);
+      // An overlay blocks clicks on the list.
+      for (let left = await fixes.count(); !(await fix.getAttribute("class", attempt))?.includes("focused"); left--) {
+        assert(left > 0, "the fix cannot be reached with the arrow keys");
+        await page.keyboard.press("ArrowDown");
+      }
+    });
+    await this.screenshot("fixes");
+    await page.keyboard.press("Enter");
+  }
+
   /** Clicks the status item, and returns the text of the menu that opens. */
   async openMenu(): Promise<string> {
     await eventually(async () => {
