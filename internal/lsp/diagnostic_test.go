@@ -110,6 +110,25 @@ func TestEditAnalysesOnlyTheRootsThatReachTheFile(t *testing.T) {
 	}
 }
 
+func TestEditJudgesOnlyTheSitesThatReadIt(t *testing.T) {
+	s := start(t, files{"main.tf": callerText + "locals { unused = 1 }\n" + failingText, "child/main.tf": childText}, nil, withoutPolling)
+	s.settle()
+	s.Open("main.tf")
+	s.settle()
+	for _, edit := range []struct {
+		old, text string
+		judged    int
+	}{{"unused = 1", "unused = [\n]", 0}, {"max = 3", "max = 4", 1}} {
+		s.Replace("main.tf", edit.old, edit.text)
+		if got := s.outcomes()["."].Judged; got != edit.judged {
+			t.Errorf("%q judged %d sites, want %d", edit.text, got, edit.judged)
+		}
+		if got := s.expect("main.tf", "unknown-count", "unknown-count")[1]; s.Covered("main.tf", got.Range) != failingCount {
+			t.Errorf("after %q the mark is at %v", edit.text, got.Range)
+		}
+	}
+}
+
 func TestNearestRootComesFirst(t *testing.T) {
 	call := func(source string) string { return strings.Replace(callerText, "./child", source, 1) }
 	s := connect(t, files{

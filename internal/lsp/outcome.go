@@ -37,7 +37,7 @@ type outcome struct {
 
 // analyze returns nil if ctx ends.
 func (j *job) analyze(ctx context.Context, id unit.Root) *outcome {
-	full, err := j.snapshot.Analyze(ctx, id)
+	full, err := j.judge(ctx, id)
 	if err != nil {
 		return nil
 	}
@@ -68,6 +68,14 @@ func (j *job) analyze(ctx context.Context, id unit.Root) *outcome {
 		j.snapshot.Release(id.Dir)
 	}
 	return result
+}
+
+// judge keeps what the verdicts read only for a root with an open file. A monorepo has too many others.
+func (j *job) judge(ctx context.Context, id unit.Root) (*workspace.Analysis, error) {
+	if !j.urgent {
+		return j.snapshot.Analyze(ctx, id)
+	}
+	return j.snapshot.Reanalyze(ctx, id, orZero(j.previous).Analysis)
 }
 
 func newOutcome(full *workspace.Analysis, v *view) *outcome {
