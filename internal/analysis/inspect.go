@@ -10,6 +10,7 @@ import (
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
+	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
@@ -42,28 +43,27 @@ func Inspect(ctx context.Context, target *Target, path string, offset int) ([]di
 	return insights, nil
 }
 
-// maxInsights bounds the instances of one module that a hover tells apart.
-const maxInsights = 5
-
-// describe tells of a subject in each instance of its module, leaving out repeats.
+// describe tells of a subject in all the instances of its module.
 func describe(p *plan.Plan, node *eval.Node, s *subject) []diag.Insight {
-	var insights []diag.Insight
-	add := func(text string, trace []diag.Step) {
-		if len(insights) < maxInsights && !slices.ContainsFunc(insights, func(other diag.Insight) bool { return other.Text == text }) {
-			insights = append(insights, diag.Insight{Range: s.at, Subject: s.name, Root: p.Module.Dir, Caller: node.Address(), Text: text, Trace: trace})
-		}
-	}
+	var values []*value.Value
 	for _, in := range p.Next.Instances(s.owner) {
-		if s.data == nil {
-			add(explain.Value(p, s.evaluate(in)))
-			continue
-		}
-		for _, cause := range in.Deferrals(s.data) {
-			add(explain.Read(p, cause))
+		if s.data != nil {
+			values = append(values, in.Deferrals(s.data)...)
+		} else {
+			values = append(values, s.values(in)...)
 		}
 	}
-	if len(insights) == 0 {
-		add(explain.NoInstances, nil)
+	tell := explain.Values
+	if s.data != nil {
+		tell = explain.Reads
+	}
+	insights := tell(p, values)
+	if gap := s.owner.Overflow(); gap != nil {
+		insights = append(insights, explain.Gap(gap))
+	}
+	for i := range insights {
+		insight := &insights[i]
+		insight.Range, insight.Subject, insight.Root, insight.Caller = s.at, s.name, p.Module.Dir, node.Address()
 	}
 	return insights
 }

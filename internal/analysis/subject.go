@@ -28,6 +28,9 @@ type subject struct {
 	// owner is the module in whose instances evaluate, or data, is to be looked at.
 	owner    *eval.Node
 	evaluate func(*eval.Instance) *value.Value
+	// repeated is the block in each of whose instances expr is to be evaluated, in place of evaluate.
+	repeated *config.Block
+	expr     hclsyntax.Expression
 	data     *config.Block
 	variable *config.Variable
 }
@@ -61,12 +64,18 @@ func subjectAt(node *eval.Node, c cursor) *subject {
 			return s
 		}
 	}
-	for _, traversal := range eval.References(syntaxAt(module, c)...) {
-		if c.in(traversal.SourceRange()) {
-			return referenceSubject(node, traversal)
-		}
+	var found *subject
+	for _, syntax := range syntaxAt(module, c) {
+		_ = hclsyntax.VisitAll(syntax, func(part hclsyntax.Node) hcl.Diagnostics {
+			if reference, ok := part.(*hclsyntax.ScopeTraversalExpr); ok && c.in(reference.SrcRange) {
+				found = referenceSubject(node, reference, blockAt(module, c))
+			} else if call, ok := part.(*hclsyntax.FunctionCallExpr); ok && c.in(call.NameRange) {
+				found = expressionSubject(node, call.NameRange, call.Name+"(…)", call, blockAt(module, c))
+			}
+			return nil
+		})
 	}
-	return nil
+	return found
 }
 
 // syntaxAt returns the expression of the local value or output, or the block, that the cursor is in.
@@ -101,6 +110,9 @@ func blockSubject(node *eval.Node, block *config.Block, c cursor) *subject {
 	case block.Broken:
 	case block.Kind == config.Data && c.in(block.Header):
 		return &subject{at: block.Header, name: block.Address, owner: node, data: block}
+	case block.Kind == config.Call && c.in(block.Header):
+		outputs := hcl.Traversal{hcl.TraverseRoot{Name: "module", SrcRange: block.Header}, hcl.TraverseAttr{Name: block.Name, SrcRange: block.Header}}
+		return expressionSubject(node, block.Header, block.Address, &hclsyntax.ScopeTraversalExpr{Traversal: outputs, SrcRange: block.Header}, nil)
 	case block.Kind == config.Call:
 		for name, argument := range block.Body.Attributes {
 			if !c.in(argument.NameRange) {
@@ -114,17 +126,42 @@ func blockSubject(node *eval.Node, block *config.Block, c cursor) *subject {
 	return nil
 }
 
-func referenceSubject(node *eval.Node, traversal hcl.Traversal) *subject {
-	at := traversal.SourceRange()
-	s := &subject{at: at, name: string(plan.FileOf(node.Module, at.Filename).Slice(at)), owner: node}
-	s.evaluate = func(in *eval.Instance) *value.Value {
-		return in.Evaluate(&hclsyntax.ScopeTraversalExpr{Traversal: traversal, SrcRange: at})
-	}
-	if variable := node.Module.Variables[strings.TrimPrefix(s.name, "var.")]; variable != nil && traversal.RootName() == "var" {
+func referenceSubject(node *eval.Node, reference *hclsyntax.ScopeTraversalExpr, within *config.Block) *subject {
+	at := reference.SrcRange
+	name := string(plan.FileOf(node.Module, at.Filename).Slice(at))
+	if variable := node.Module.Variables[strings.TrimPrefix(name, "var.")]; variable != nil && reference.Traversal.RootName() == "var" {
 		return variableSubject(at, node, variable)
 	}
-	if block, _ := eval.BlockOf(node.Module, traversal); block == nil && traversal.RootName() != "var" && traversal.RootName() != "local" {
-		return nil
+	return expressionSubject(node, at, name, reference, within)
+}
+
+// expressionSubject returns nil for an expression that uses the symbol of a for or a dynamic block around it.
+func expressionSubject(node *eval.Node, at hcl.Range, name string, expr hclsyntax.Expression, within *config.Block) *subject {
+	s := &subject{at: at, name: name, owner: node, expr: expr, evaluate: func(in *eval.Instance) *value.Value { return in.Evaluate(expr) }}
+	for _, traversal := range expr.Variables() {
+		switch traversal.RootName() {
+		case "var", "local", "terraform":
+		case "path":
+			if _, isReference := expr.(*hclsyntax.ScopeTraversalExpr); isReference {
+				return nil // it differs from machine to machine, and is always known
+			}
+		case "each", "count":
+			if s.repeated = within; within == nil {
+				return nil
+			}
+		default:
+			if block, _ := eval.BlockOf(node.Module, traversal); block == nil {
+				return nil
+			}
+		}
 	}
 	return s
+}
+
+// values evaluates a subject other than a data source in one instance of its module.
+func (s *subject) values(in *eval.Instance) []*value.Value {
+	if s.repeated != nil {
+		return in.EvaluateIn(s.repeated, s.expr)
+	}
+	return []*value.Value{s.evaluate(in)}
 }

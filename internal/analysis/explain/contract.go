@@ -8,21 +8,18 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// NoInstances is said of what the plan never evaluates.
-const NoInstances = "It has no instances, so the plan does not evaluate it."
-
 // Contract says what a module needs of an input. With gaps, some of the module was not analysed.
 func Contract(p *plan.Plan, contract plan.Contract, gaps bool) (string, []diag.Step) {
 	text, steps := "It may be computed: no count or for_each needs it to be known at plan time.", []diag.Step(nil)
 	if gaps {
 		text = "No count or for_each that could be analysed needs it to be known at plan time."
 	}
+	if contract.Undecided {
+		text = "It may have to be known at plan time: the search for a count or for_each that needs it gave up."
+	}
 	if f := contract.Computed; f != nil {
 		text = respect(contract) + " must be known at plan time, for the " + f.Site.Argument.Name + " of " + f.Address() + "."
 		steps = contractTrace(p, f)
-	}
-	if contract.TooLarge {
-		text = "The module is too large to work out what must be known of this input."
 	}
 	if f := contract.Null; f != nil {
 		text += " A null breaks the " + f.Site.Argument.Name + " of " + f.Address() + "."
@@ -32,7 +29,8 @@ func Contract(p *plan.Plan, contract plan.Contract, gaps bool) (string, []diag.S
 
 var respects = map[plan.Respect]string{
 	plan.Whole: "Its value", plan.Nullness: "Whether it is null", plan.Blankness: "Whether it is null, empty or a keyword",
-	plan.Length: "Its length", plan.Keys: "Its keys", plan.Elements: "All its elements",
+	plan.Length: "Its length", plan.Keys: "Its keys", plan.LengthAndKeys: "Its length, and its keys if it is a map,",
+	plan.Elements: "All its elements",
 }
 
 func respect(contract plan.Contract) string {

@@ -1,14 +1,79 @@
 package explain
 
 import (
+	"slices"
+	"strings"
+
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 )
 
-// Value says what is known of a value at plan time.
-func Value(p *plan.Plan, v *value.Value) (string, []diag.Step) {
+// Values says what is known at plan time of something that has a value in each of some instances.
+// Those that can be shown share a sentence, which comes last.
+func Values(p *plan.Plan, values []*value.Value) []diag.Insight {
+	var others []*value.Value
+	var shown []string
+	for _, v := range values {
+		if !isShowable(v) {
+			others = append(others, v)
+		} else if len(shown) <= few && !slices.Contains(shown, show(v.Unmarked())) {
+			shown = append(shown, show(v.Unmarked()))
+		}
+	}
+	if len(shown) == 0 {
+		return distinct(p, others, describeValue)
+	}
+	text, insights := "Known at plan time: ", []diag.Insight(nil)
+	if len(others) > 0 {
+		text, insights = "In other instances, known at plan time: ", distinct(p, others, describeValue)
+	} else if len(shown) > 1 {
+		text = "Known at plan time, and differs between instances: "
+	}
+	if len(shown) > few {
+		shown[few] = "…"
+	}
+	return append(insights, diag.Insight{Text: text + strings.Join(shown, ", ")})
+}
+
+// Reads says when the instances of a data source are read, given what defers each.
+func Reads(p *plan.Plan, causes []*value.Value) []diag.Insight {
+	return distinct(p, causes, describeRead)
+}
+
+// Gap says why something was not analysed.
+func Gap(gap *value.Gap) diag.Insight { return diag.Insight{Text: "Not analysed. " + gap.Detail} }
+
+// distinct describes values, leaving out repeats, and says so if it stops early.
+func distinct(p *plan.Plan, values []*value.Value, describe func(*plan.Plan, *value.Value) (string, []diag.Step)) []diag.Insight {
+	if len(values) == 0 {
+		return []diag.Insight{{Text: "It has no instances, so the plan does not evaluate it."}}
+	}
+	var insights []diag.Insight
+	for _, v := range values {
+		text, trace := describe(p, v)
+		switch {
+		case slices.ContainsFunc(insights, func(other diag.Insight) bool { return other.Text == text }):
+		case len(insights) == few:
+			return append(insights, diag.Insight{Text: "Further instances differ, and are not listed."})
+		default:
+			insights = append(insights, diag.Insight{Text: text, Trace: trace})
+		}
+	}
+	return insights
+}
+
+func isShowable(v *value.Value) bool {
+	if v.Kind == value.Failed {
+		return false
+	}
+	survey := value.Examine(v)
+	return survey.Unknown == nil && survey.Suspect == nil && !survey.Blurred() && survey.Marks == 0
+}
+
+// describeValue says what is known of a value that cannot be shown.
+func describeValue(p *plan.Plan, v *value.Value) (string, []diag.Step) {
 	if v.Kind == value.Failed {
 		return sentence("It cannot be evaluated: " + v.Fault().Text), narrate(p, eval.Null, v.Trail.Steps())
 	}
@@ -31,10 +96,8 @@ func Value(p *plan.Plan, v *value.Value) (string, []diag.Step) {
 		return "Not analysed. " + survey.Unsure.Gap().Detail, nil
 	case survey.Opaque:
 		return "Known at plan time" + decidedBy(inputs) + ".", inputSteps(inputs)
-	case survey.Marks != 0:
-		return "Known at plan time. Its value is not shown, as it derives from state or from something sensitive.", nil
 	}
-	return "Known at plan time: " + show(v.Unmarked()), nil
+	return "Known at plan time. Its value is not shown, as it derives from state or from something sensitive.", nil
 }
 
 func describeUnknown(p *plan.Plan, text string, unknown *value.Value) (string, []diag.Step) {
@@ -48,8 +111,7 @@ func describeUnknown(p *plan.Plan, text string, unknown *value.Value) (string, [
 	return sentence(text), narrate(p, eval.Unknown, steps)
 }
 
-// Read says when a data source is read, given what defers it.
-func Read(p *plan.Plan, cause *value.Value) (string, []diag.Step) {
+func describeRead(p *plan.Plan, cause *value.Value) (string, []diag.Step) {
 	if cause == nil {
 		return "Read during the plan, so its results are known.", nil
 	}
@@ -61,5 +123,5 @@ func Read(p *plan.Plan, cause *value.Value) (string, []diag.Step) {
 	case survey.Unsure != nil:
 		return "Not analysed. " + survey.Unsure.Gap().Detail, nil
 	}
-	return Read(p, nil)
+	return describeRead(p, nil)
 }

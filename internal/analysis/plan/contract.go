@@ -7,8 +7,8 @@ type Contract struct {
 	// Respect and Attributes say what must be known for Computed not to happen.
 	Respect    Respect
 	Attributes []string
-	// TooLarge means that the search ran out of steps.
-	TooLarge bool
+	// Undecided means that the search for Computed gave up.
+	Undecided bool
 }
 
 // Respect is the part of a value that must be known.
@@ -22,6 +22,8 @@ const (
 	Blankness
 	Length
 	Keys
+	// LengthAndKeys is for an input without a type, which may be a list or a map.
+	LengthAndKeys
 	Elements
 	Attributes
 )

@@ -44,7 +44,7 @@ func fragile(p *search.Prober, input *value.Input, name string, around []eval.Bi
 			ty = cty.List(ty)
 		}
 		if computed := search.ComputedTexts(input, ty); computed != nil {
-			if f := p.Probe(input, computed, eval.Unknown, around); f != nil && !hasWayOut(f) && !namesFile(f) {
+			if f := p.Probe(input, computed, eval.Unknown, around); f != nil && !namesFile(f) && !hasWayOut(p, f, input, computed, around) {
 				return f
 			}
 			return nil
@@ -73,12 +73,22 @@ func fragile(p *search.Prober, input *value.Input, name string, around []eval.Bi
 	return nil
 }
 
-// hasWayOut reports whether a failure needs an optional flag or number to be left null. The author
-// has then provided for callers who compute the input.
-func hasWayOut(f *plan.Failure) bool {
-	return slices.ContainsFunc(f.Conditions, func(c plan.Condition) bool {
-		return c.Form == eval.Equals && c.Constant.IsNull() && (c.Input.Type == cty.Bool || c.Input.Type == cty.Number)
-	})
+// hasWayOut reports whether a failure needs an optional flag or number to be left null, and goes away
+// whatever that is set to. The author has then provided for callers who compute the input.
+func hasWayOut(p *search.Prober, f *plan.Failure, input *value.Input, computed *value.Value, around []eval.Binding) bool {
+	settings := map[cty.Type][]cty.Value{cty.Bool: {cty.True, cty.False}, cty.Number: {cty.NumberIntVal(1), cty.Zero}}
+	bindings := slices.Clip(around)
+	for _, c := range f.Conditions {
+		fails := func(setting cty.Value) bool {
+			return p.Probe(input, computed, eval.Unknown, append(slices.Clip(bindings), eval.Binding{Input: c.Input, Constant: setting})) != nil
+		}
+		if c.Form == eval.Equals && c.Constant.IsNull() && c.Input.Type.IsPrimitiveType() && settings[c.Input.Type] != nil &&
+			!slices.ContainsFunc(settings[c.Input.Type], fails) {
+			return true
+		}
+		bindings = append(bindings, c.Binding)
+	}
+	return false
 }
 
 // namesFile reports whether the input is a path, which callers write out whatever it is called.

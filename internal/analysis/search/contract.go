@@ -21,37 +21,58 @@ func (p *Prober) Contract(variable *config.Variable) plan.Contract {
 	input := p.World.VariableInput(variable)
 	ty := LikelyType(input)
 	contract := plan.Contract{Computed: p.Probe(input, unknown(input, ty), eval.Unknown, nil)}
-	if contract.Computed != nil {
-		contract.Respect, contract.Attributes = p.respect(contract.Computed.Site, input, ty)
+	switch {
+	case contract.Computed == nil:
+		contract.Undecided = p.gaveUp
+	case ty == cty.DynamicPseudoType:
+		contract.Respect = p.untypedRespect(contract.Computed.Site, input)
+	default:
+		contract.Respect, contract.Attributes = p.respect(input, ty)
 	}
-	contract.TooLarge = p.Exhausted()
 	p.Allow(ExtraSteps)
 	contract.Null = p.BrokenByNull(input)
 	return contract
 }
 
-// respect finds the least that must be known of an input, by trying ever better known values.
-func (p *Prober) respect(site *plan.Site, input *value.Input, ty cty.Type) (plan.Respect, []string) {
-	suffices := func(given *value.Value) bool { return p.Probe(input, given, eval.Unknown, nil) == nil }
+// suffices reports whether a value was seen not to fail. A search that gave up has not seen that.
+func (p *Prober) suffices(input *value.Input, given *value.Value) bool {
+	return p.Probe(input, given, eval.Unknown, nil) == nil && !p.gaveUp
+}
+
+// untypedRespect tries an input as a list, a map and a string, and asks for the most that any needs.
+func (p *Prober) untypedRespect(site *plan.Site, input *value.Input) plan.Respect {
+	as := func(ty cty.Type) plan.Respect {
+		// A value of the wrong kind fails in another way, and so says nothing.
+		if p.suffices(input, unknown(input, ty)) {
+			return plan.Nullness
+		}
+		if ty.IsCollectionType() {
+			sample := eval.Binding{Input: input, Form: eval.Given, Value: pairOf(ty, unknown(input, cty.DynamicPseudoType))}
+			if seen := plan.Observe(p.Next.Suppose([]eval.Binding{sample}), site); slices.ContainsFunc(seen.Failures, func(f *plan.Failure) bool { return f.Problem == eval.Invalid }) {
+				return plan.Nullness
+			}
+		}
+		respect, _ := p.respect(input, ty)
+		return respect
+	}
+	switch asList, asMap := as(cty.List(cty.DynamicPseudoType)), as(cty.Map(cty.DynamicPseudoType)); {
+	case asList == plan.Length && asMap == plan.Keys:
+		return plan.LengthAndKeys
+	case max(asList, asMap) > plan.Nullness:
+		return max(asList, asMap)
+	case p.suffices(input, unknown(input, cty.String)) && p.suffices(input, unknown(input, cty.List(cty.DynamicPseudoType))):
+		return plan.Whole // it is of some other kind
+	}
+	return as(cty.String)
+}
+
+// respect finds the least that must be known of an input of a type, by trying ever better known values.
+func (p *Prober) respect(input *value.Input, ty cty.Type) (plan.Respect, []string) {
+	suffices := func(given *value.Value) bool { return p.suffices(input, given) }
 	refined := func(refine func(*cty.RefinementBuilder) *cty.RefinementBuilder) *value.Value {
 		return unknown(input, ty).WithView(cty.UnknownVal(ty).RefineWith(refine))
 	}
 	switch {
-	case ty == cty.DynamicPseudoType:
-		// Without a type, a sample may be of the wrong kind, and so fail in another way.
-		fits := func(given *value.Value) bool {
-			seen := plan.Observe(p.Next.Suppose([]eval.Binding{{Input: input, Form: eval.Given, Value: given}}), site)
-			return len(seen.Failures) == 0 && seen.Gap == nil && !seen.Suspected && suffices(given)
-		}
-		element := unknown(input, cty.String)
-		switch {
-		case fits(element.WithView(cty.UnknownVal(cty.String).RefineNotNull())):
-			return plan.Nullness, nil
-		case fits(pairOf(cty.List(ty), element)):
-			return plan.Length, nil
-		case fits(pairOf(cty.Map(ty), element)):
-			return plan.Keys, nil
-		}
 	case suffices(refined((*cty.RefinementBuilder).NotNull)):
 		return plan.Nullness, nil
 	case ty == cty.String:
@@ -93,7 +114,7 @@ func (p *Prober) neededAttributes(input *value.Input, ty cty.Type, suffices func
 			attributes[other] = value.NewOpaque(otherType, nil)
 		}
 		attributes[name] = unknown(input, ty.AttributeType(name))
-		if !p.Exhausted() && !suffices(value.NewObject(attributes)) {
+		if !suffices(value.NewObject(attributes)) {
 			needed = append(needed, name)
 		}
 	}

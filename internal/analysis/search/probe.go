@@ -21,6 +21,8 @@ type Prober struct {
 	sites []*plan.Site
 	// until is the step at which probing ends.
 	until int
+	// gaveUp means that the last probe may have missed a failure.
+	gaveUp bool
 }
 
 // Prober returns a prober of some sites, which may take ExtraSteps.
@@ -92,11 +94,13 @@ func (p *Prober) BrokenByNull(input *value.Input) *plan.Failure {
 // Probe gives an input a value, and returns the first failure that this value causes.
 func (p *Prober) Probe(input *value.Input, given *value.Value, problem eval.Problem, around []eval.Binding) *plan.Failure {
 	e := p.Next.Suppose(append(slices.Clip(around), eval.Binding{Input: input, Form: eval.Given, Value: given}))
+	p.gaveUp = false
 	caused := func(f *plan.Failure) bool {
 		return f.Problem == problem && len(f.Steps) > 0 && f.Steps[0].Kind == value.Assumed && f.Steps[0].Name == input.Name
 	}
 	for _, site := range p.sites {
 		if p.Exhausted() {
+			p.gaveUp = true
 			break
 		}
 		result := plan.Observe(e, site)
@@ -104,9 +108,11 @@ func (p *Prober) Probe(input *value.Input, given *value.Value, problem eval.Prob
 			return result.Failures[i]
 		}
 		if result.Suspected && slices.ContainsFunc(result.Outcomes, func(o *eval.Outcome) bool { return o.Problem == problem }) {
-			if f, _ := p.reproduce(e, site, result, caused); f != nil {
+			f, complete := p.reproduce(e, site, result, caused)
+			if f != nil {
 				return f
 			}
+			p.gaveUp = p.gaveUp || !complete
 		}
 	}
 	return nil
