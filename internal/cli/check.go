@@ -127,7 +127,7 @@ func (r *checkRun) report() *report.Report {
 		result.Files.Repository = r.repository()
 	}
 	result.Summary = report.Summarize(r.analyses())
-	parts := [][]diag.Finding{r.unreadable}
+	parts := [][]diag.Finding{r.unreadable, workspace.BaseProblems(r.analyses())}
 	for _, settings := range r.settings {
 		for _, problem := range r.snapshot.SettingsProblems(settings) {
 			// Each root tells of the mistakes that it meets, but none meets the block of a missing root.

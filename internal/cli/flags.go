@@ -13,14 +13,15 @@ import (
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/unit"
 )
 
 // planFlags are the flags that say which plan to predict. check and explain share them.
 type planFlags struct {
-	engine, root, state, environment string
-	firstApply                       bool
+	engine, root, state, environment, since string
+	firstApply                              bool
 	// variables holds each --var and --var-file in order, since the last one wins.
 	variables []variableFlag
 }
@@ -42,6 +43,7 @@ func (f *planFlags) register(flags *pflag.FlagSet) {
 	flags.Func("var", "set a variable of the root, as `NAME=VALUE`; repeatable", variable(false))
 	flags.Func("var-file", "read variables of the root from `FILE`; repeatable", variable(true))
 	flags.StringVar(&f.state, "state", "", "read the prior state from `FILE` (- for stdin), the output of \"state pull\" or \"show -json\"")
+	flags.StringVar(&f.since, "since", "", "take the git `REVISION` to be applied where the state is remote, or none (default: where HEAD left the target or default branch)")
 	flags.BoolVar(&f.firstApply, "first-apply", false, "make errors of what fails when nothing exists yet")
 	flags.StringVar(&f.environment, "environment", "", "use only the environment `NAME` of "+settings.FileName+", or the variables file of that name (default: all)")
 }
@@ -53,6 +55,7 @@ func (p *Process) planOptions(f *planFlags) (unit.Options, error) {
 		return options, err
 	}
 	options.FirstApply, options.Inputs.Environment = f.firstApply, f.environment
+	options.Bases, options.Since = git.NewBases(p.Environ), f.since
 	if f.engine != "" {
 		if options.Engine, err = dialect.Parse(f.engine); err != nil {
 			return options, fmt.Errorf("--engine: %w", err)

@@ -10,6 +10,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/unit"
@@ -47,7 +48,26 @@ func (p *Process) findScope(ctx context.Context, flags *planFlags, names []strin
 	if err != nil {
 		return nil, err
 	}
+	if err := found.checkSince(flags.since); err != nil {
+		return nil, fmt.Errorf("--since: %w", err)
+	}
 	return found, found.applyInputs()
+}
+
+// checkSince refuses a revision that the repository of any root lacks.
+func (s *scope) checkSince(since string) error {
+	if since == "" || since == git.None {
+		return nil
+	}
+	for _, root := range s.roots {
+		switch base := s.snapshot.Loader().Base(root.Dir); {
+		case base == nil:
+			return fmt.Errorf("%s is not in a git repository", root.Dir)
+		case base.Err != nil:
+			return base.Err
+		}
+	}
+	return nil
 }
 
 func (p *Process) rootScope(options unit.Options, name string) (*scope, error) {

@@ -22,6 +22,7 @@ type jsonDiagnostic struct {
 	Root         string     `json:"root"`
 	Address      string     `json:"address"`
 	Environments []string   `json:"environments,omitempty"`
+	New          bool       `json:"new"`
 	Sink         jsonRange  `json:"sink"`
 	Range        jsonRange  `json:"range"`
 	Trace        []jsonStep `json:"trace"`
@@ -88,7 +89,7 @@ func (r *Report) WriteJSON(w io.Writer) error {
 func (r *Report) jsonDiagnostic(finding diag.Finding) jsonDiagnostic {
 	diagnostic := jsonDiagnostic{
 		Code: finding.Code, Severity: finding.Severity.String(), Message: finding.Message, Advice: finding.Advice,
-		Root: r.Files.Name(finding.Root), Address: finding.Address, Environments: finding.Environments,
+		Root: r.Files.Name(finding.Root), Address: finding.Address, Environments: finding.Environments, New: finding.NewSince != "",
 		Sink: r.jsonRange(finding.Sink), Range: r.jsonRange(finding.Range),
 		Trace: []jsonStep{}, Fixes: []jsonFix{},
 	}

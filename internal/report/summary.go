@@ -17,12 +17,21 @@ type Summary struct {
 	ReusableModules int `json:"reusable_modules"`
 	// Engines lists the engines whose rules were used.
 	Engines []string `json:"engines"`
-	Sites   Coverage `json:"sites"`
+	// Bases lists the revisions that were taken to be applied.
+	Bases []Base   `json:"bases"`
+	Sites Coverage `json:"sites"`
 	// ModulesNotInstalled counts the calls whose sites are missing from Sites.
 	ModulesNotInstalled int `json:"modules_not_installed"`
 	Suppressed          int `json:"suppressed"`
 	Excluded            int `json:"excluded"`
 	Baselined           int `json:"baselined"`
+}
+
+// Base is a git revision. From says how it was chosen, and is empty if the user named it.
+type Base struct {
+	Name   string `json:"name"`
+	Commit string `json:"commit"`
+	From   string `json:"from"`
 }
 
 // Coverage counts each count, for_each and enabled in the source once, at its worst verdict.
@@ -43,7 +52,7 @@ func Summarize(analyses []*workspace.Analysis) Summary {
 		path   string
 		offset int
 	}
-	summary := Summary{Engines: []string{}, Sites: Coverage{Reasons: map[string]int{}}}
+	summary := Summary{Engines: []string{}, Bases: []Base{}, Sites: Coverage{Reasons: map[string]int{}}}
 	worst := map[place]*diag.Site{}
 	counted := map[string]bool{}
 	for _, result := range analyses {
@@ -69,6 +78,11 @@ func Summarize(analyses []*workspace.Analysis) Summary {
 		}
 	}
 	slices.Sort(summary.Engines)
+	for _, base := range workspace.BasesOf(analyses) {
+		if base.Err == nil {
+			summary.Bases = append(summary.Bases, Base{base.Name, base.Commit, base.From})
+		}
+	}
 	for _, site := range worst {
 		summary.Sites.add(site)
 	}
@@ -116,6 +130,9 @@ func (r *Report) summaryLines() []string {
 		found += " (" + hidden + ")"
 	}
 	lines := []string{fmt.Sprintf("Checked %s: %s.", checked, found), s.Sites.sentence()}
+	for _, base := range s.Bases {
+		lines = append(lines, fmt.Sprintf("Taken as applied where the state is remote: %s (%s).", base.Name, joinCounts(fmt.Sprintf("commit %.9s", base.Commit), base.From)))
+	}
 	if s.ModulesNotInstalled > 0 {
 		lines = append(lines, fmt.Sprintf("Not counted: what is inside %s that neither fetch nor init has downloaded.", Count(s.ModulesNotInstalled, "module call")))
 	}

@@ -47,7 +47,7 @@ type parser struct {
 
 func (p parser) file(body hcl.Body) {
 	content := p.content(body,
-		[]string{"format_version", "engine", "first_apply", "exclude", "provider_schemas", "severity"},
+		[]string{"format_version", "engine", "first_apply", "since", "exclude", "provider_schemas", "severity"},
 		"root", "module_source")
 	if version := content.Attributes["format_version"]; version != nil {
 		value, ok := p.constant(version.Expr, cty.Number, "a number")
@@ -59,6 +59,9 @@ func (p parser) file(body hcl.Body) {
 	if firstApply := content.Attributes["first_apply"]; firstApply != nil {
 		value, ok := p.constant(firstApply.Expr, cty.Bool, "true or false")
 		p.FirstApply = ok && value.True()
+	}
+	if since := content.Attributes["since"]; since != nil {
+		p.Since, _ = p.text(since.Expr)
 	}
 	for _, element := range p.elements(content.Attributes["exclude"]) {
 		switch pattern, ok := p.text(element); {

@@ -29,6 +29,8 @@ type Settings struct {
 	// Engine is the zero Engine when not set.
 	Engine     dialect.Engine
 	FirstApply bool
+	// Since names the base revision, or is "none" or empty.
+	Since      string
 	Severities map[diag.Code]diag.Severity
 	// Patterns are those of exclude, relative to the file's folder.
 	Patterns    []string

@@ -33,6 +33,11 @@ func (l Loader) findEnvironments(dir string) []foundEnvironment {
 	if !l.seeksVarFiles(dir) {
 		return nil
 	}
+	return l.varFileEnvironments(dir)
+}
+
+// varFileEnvironments is findEnvironments, whether or not something names the variables files.
+func (l Loader) varFileEnvironments(dir string) []foundEnvironment {
 	l.Files.Watch(dir, varFileFilter)
 	paths := slices.DeleteFunc(l.varFilesUnder(dir, math.MaxInt), func(path string) bool {
 		// The file for -backend-config may set a region, which is the name of a variable too.

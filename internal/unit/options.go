@@ -8,6 +8,7 @@ import (
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/modcache"
 )
 
@@ -25,6 +26,9 @@ type Options struct {
 	// Engine is the zero Engine when it is to be detected for each root.
 	Engine     dialect.Engine
 	FirstApply bool
+	// Bases finds base revisions; with nil there are none. Since names one, or is git.None.
+	Bases *git.Bases
+	Since string
 	// Workspace selects a workspace, as TF_WORKSPACE does.
 	Workspace string
 	// DataDir is where init keeps a root's modules, as TF_DATA_DIR says; empty means .terraform.

@@ -14,6 +14,7 @@ import (
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/modcache"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/source"
@@ -86,6 +87,9 @@ type Setup struct {
 	VarFiles []string
 	// ModuleDir is the folder of the root module: for a Terragrunt unit, that of its source.
 	ModuleDir string
+	// Base is the revision that says what exists, or with its Err, would have. Anchor is where to tell of it.
+	Base   *git.Base
+	Anchor hcl.Range
 	// Workspace is empty when it is out of sight.
 	Workspace string
 	// MissingModules counts the calls that init or fetch would supply.
@@ -150,6 +154,7 @@ func (l Loader) Load(root Root) (*Unit, error) {
 	if u.terragrunt != nil {
 		u.Skipped = append(u.Skipped, terragruntProblems(u.terragrunt.Problems)...)
 	}
+	u.setBase()
 	return u, nil
 }
 

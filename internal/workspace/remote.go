@@ -22,6 +22,11 @@ func (s *Snapshot) RemoteModules(root unit.Root) []modcache.Package {
 		wanted[one] = true
 	}
 	// Whatever goes wrong here, the root's analysis reports.
-	parallel.Recovering(func() { _, _ = loader.Load(root) })
+	parallel.Recovering(func() {
+		// The base may call other versions, and without them what it declares cannot be told.
+		if loaded, err := loader.Load(root); err == nil && loaded.Target.BaseIsApplied() {
+			loaded.Target.Base.Target()
+		}
+	})
 	return slices.Collect(maps.Keys(wanted))
 }

@@ -97,7 +97,7 @@ func (in *Instance) editBehind(v *value.Value, find func(*config.Module) []hclsy
 	for queue := []passage{{in.Node, find}}; len(queue) > 0; queue = queue[1:] {
 		next := queue[0]
 		syntax := next.find(next.node.Module)
-		if old := before.Find(next.node.Key); old != nil && old.Module != nil {
+		if old := before.Counterpart(next.node); old != nil {
 			if at, found := newLine(now, rangesOf(syntax), before, rangesOf(next.find(old.Module))); found {
 				return at, true
 			}

@@ -63,14 +63,20 @@ const SampleText = "example"
 
 // Severity is the promise that a failure allows.
 func (p *Plan) Severity(f *Failure) diag.Severity {
+	if p.FailsAtBase(f) {
+		return min(p.Certainty(f), diag.Warning)
+	}
+	return p.Certainty(f)
+}
+
+// Certainty is the severity of a failure, whether or not the change is to blame for it.
+func (p *Plan) Certainty(f *Failure) diag.Severity {
 	switch {
 	case f.Engines != nil:
 		return diag.Info
 	case len(f.Conditions) > 0 || f.Defaults || f.HiddenBy != "" || f.Trail.Doubtful():
 		return diag.Warning
 	case (f.NewEnvironment || p.MayExistRemotely(f) != nil) && !p.FirstApply:
-		return diag.Warning
-	case p.FailsAtBase(f):
 		return diag.Warning
 	}
 	return diag.Error

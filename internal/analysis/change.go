@@ -1,0 +1,61 @@
+package analysis
+
+import (
+	"context"
+	"slices"
+
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/search"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// change tells the failures that the change since the base brings about from those that the base has too.
+type change struct {
+	ctx  context.Context
+	plan *plan.Plan
+	// before searches the base's own plan, with the same things in existence. It is made when first needed.
+	before *search.Searcher
+	sites  map[*eval.Node][]*plan.Site
+}
+
+// markNew sets New on the failures of a verdict.
+func (c *change) markNew(verdict *plan.Verdict) {
+	if c.plan.Base == nil {
+		return
+	}
+	for _, f := range verdict.Failures {
+		// The base's own plan creates nothing, unless nobody can tell what the base declares.
+		creates := c.plan.BaseIsApplied() && f.Step(value.Created, value.Readdressed) != nil && !f.Trail.Doubtful()
+		f.New = creates || !slices.ContainsFunc(c.failuresBefore(verdict.Site), func(old *plan.Failure) bool {
+			return old.Problem == f.Problem && c.before.Certainty(old) >= c.plan.Certainty(f)
+		})
+	}
+}
+
+func (c *change) failuresBefore(site *plan.Site) []*plan.Failure {
+	old := c.plan.Base.Target()
+	if old == nil {
+		return nil
+	}
+	if c.before == nil {
+		target := *old
+		target.State, target.RemoteState, target.FirstApply = c.plan.State, c.plan.RemoteState, c.plan.FirstApply
+		target.Engine, target.OlderEngines, target.Base = c.plan.Engine, c.plan.OlderEngines, c.plan.Base
+		c.before, c.sites = search.New(plan.New(c.ctx, &target)), map[*eval.Node][]*plan.Site{}
+	}
+	node := c.before.World.Counterpart(site.Node)
+	if node == nil {
+		return nil
+	}
+	if _, known := c.sites[node]; !known {
+		c.sites[node] = sitesOf(c.before.Plan, node)
+	}
+	i := slices.IndexFunc(c.sites[node], func(other *plan.Site) bool {
+		return other.Block.Address == site.Block.Address && other.Path == site.Path && other.Demand == site.Demand
+	})
+	if i < 0 {
+		return nil
+	}
+	return c.before.Judge(c.sites[node][i]).Failures
+}

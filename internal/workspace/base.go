@@ -1,0 +1,42 @@
+package workspace
+
+import (
+	"fmt"
+	"slices"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/git"
+)
+
+// BasesOf lists the base revisions that said what exists for some roots, or would have.
+func BasesOf(analyses []*Analysis) []*git.Base {
+	var bases []*git.Base
+	for _, result := range analyses {
+		if base := result.Setup.Base; base != nil && !slices.Contains(bases, base) {
+			bases = append(bases, base)
+		}
+	}
+	return bases
+}
+
+// BaseProblems has one warning for each base that could not be read, at the first root that needs it.
+func BaseProblems(analyses []*Analysis) []diag.Finding {
+	var findings []diag.Finding
+	for _, base := range BasesOf(analyses) {
+		var message string
+		switch {
+		case base.Err != nil:
+			message = fmt.Sprintf("The change was not judged, so what it breaks is only a warning: %v. With --since none there is no base and no such note.", base.Err)
+		case base.Incomplete():
+			message = fmt.Sprintf("The change was judged only in part: this partial clone lacks files of %s. To download them, run `git diff --stat %s` first.", base.Name, base.Commit)
+		default:
+			continue
+		}
+		first := analyses[slices.IndexFunc(analyses, func(result *Analysis) bool { return result.Setup.Base == base })]
+		finding := NotAnalysed(first.Root.Dir, config.Problem{Range: first.Setup.Anchor, Message: message})
+		finding.Severity = diag.Warning
+		findings = append(findings, finding)
+	}
+	return findings
+}
