@@ -14,6 +14,7 @@ type Diagnostic struct {
 	Message  string `json:"message"`
 	Root     string `json:"root"`
 	Address  string `json:"address"`
+	New      bool   `json:"new"`
 	Sink     Range  `json:"sink"`
 	Range    Range  `json:"range"`
 	Trace    []Step `json:"trace"`

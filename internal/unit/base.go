@@ -50,11 +50,11 @@ func (u *Unit) setBase() {
 		return
 	}
 	tree := revision.Tree(u.Files.Tree(), u.Options.isLocal)
-	if !tree.Tracks(u.root) {
+	if !tree.Tracks(u.root) && !u.isStackMember() {
 		return // generated, such as by CDKTF
 	}
 	before := u.loaderAt(tree)
-	former := sync.OnceValues(func() (Root, existence) { return u.formerRoot(before, revision) })
+	former := sync.OnceValues(func() (Root, existence) { return u.formerRoot(before, revision, tree) })
 	if matters {
 		switch _, existed := former(); existed {
 		case unknowable:
@@ -106,7 +106,7 @@ func (u *Unit) loadBefore(before Loader, root Root) *analysis.Target {
 	if err != nil {
 		// A module with a problem may declare anything.
 		unread := u.Target
-		unread.Module = config.NewModule(root.Dir, []*config.File{config.UnreadableFile(root.Dir, err)})
+		unread.Module = config.NewModule(u.Target.Module.Dir, []*config.File{config.UnreadableFile(root.Dir, err)})
 		return &unread
 	}
 	old.Target.Workspace = u.Target.Workspace

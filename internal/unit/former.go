@@ -12,6 +12,7 @@ import (
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/git"
+	"tfknown-ls/internal/terragrunt"
 )
 
 // existence says whether the base has a root, and so whether its state has anything in it.
@@ -24,21 +25,34 @@ const (
 )
 
 // formerRoot finds the root of the base that has this one's state.
-func (u *Unit) formerRoot(before Loader, revision *git.Base) (Root, existence) {
+func (u *Unit) formerRoot(before Loader, revision *git.Base, tree *git.Tree) (root Root, existed existence) {
+	root = u.Root
 	if _, err := before.Files.List(u.root); err != nil && !files.IsMissing(err) {
-		return u.Root, unknowable
+		return root, unknowable
 	}
-	if !slices.ContainsFunc(before.Files.FileNames(u.root), func(name string) bool {
-		return makesRoot(name) && before.Files.Tree().(*git.Tree).Tracks(filepath.Join(u.root, name))
-	}) {
-		dir, existed := u.formerFolder(before, revision)
-		return Root{dir, u.Root.Environment}, existed
+	if !u.isIn(before, tree) {
+		root.Dir, existed = u.formerFolder(before, revision)
+		return root, existed
 	}
-	name, existed := u.formerEnvironment(before)
-	return Root{u.root, name}, existed
+	root.Environment, existed = u.formerEnvironment(before)
+	return root, existed
 }
 
-func makesRoot(name string) bool { return config.IsConfigFile(name) || name == terragruntFile }
+// isIn reports whether the base has a root in the same folder. Ignored files there do not make one.
+func (u *Unit) isIn(before Loader, tree *git.Tree) bool {
+	if u.isStackMember() {
+		at, err := (&Unit{sources: before.newSources(u.root)}).locateUnit()
+		return at != nil || err != nil
+	}
+	return slices.ContainsFunc(before.Files.FileNames(u.root), func(name string) bool {
+		return makesRoot(name) && tree.Tracks(filepath.Join(u.root, name))
+	})
+}
+
+// isStackMember reports whether a Terragrunt stack file makes the root, whose folder need not exist.
+func (u *Unit) isStackMember() bool { return u.copy != nil && u.copy.home != u.root }
+
+func makesRoot(name string) bool { return config.IsConfigFile(name) || terragrunt.IsUnitFile(name) }
 
 // formerFolder looks for the folder that a root was moved from, among those that are gone. It
 // took its state along if its backend is the same. One that is merely alike leaves that open.
@@ -51,8 +65,8 @@ func (u *Unit) formerFolder(before Loader, revision *git.Base) (string, existenc
 		}
 		old, err := before.Module(dir, u.product)
 		switch {
-		case err != nil || before.Files.Exists(filepath.Join(dir, terragruntFile)):
-			if u.underTerragrunt() {
+		case err != nil || hasUnitFile(before.Files, dir):
+			if u.terragrunt != nil {
 				existed = unknowable // the key of a unit's state usually follows its path
 			}
 		case sameBackend(old, u.Target.Module) && (namesState(old.Backend) || alike(old, u.Target.Module)):

@@ -14,7 +14,10 @@ func TestCases(t *testing.T) {
 	for _, c := range recordedCases(t) {
 		t.Run(c.Name(), func(t *testing.T) {
 			t.Parallel()
-			dir := extract(t, c.Files.Visible())
+			dir := t.TempDir()
+			if err := c.Show(dir); err != nil {
+				t.Fatal(err)
+			}
 			for _, engine := range c.Engines() {
 				t.Run(engine, func(t *testing.T) {
 					t.Parallel()

@@ -125,12 +125,16 @@ var errCrashed = errors.New("no report")
 // checkWith runs an executable's check command on what it may see of the files.
 func checkWith(binary string) checkFunc {
 	return func(ctx context.Context, engine string, files casefile.Files) (found []casefile.Diagnostic, err error) {
-		err = withFiles(files.Visible(), func(dir string) error {
+		err = withFiles(nil, func(dir string) error {
+			if err := (&casefile.Case{Files: files}).Show(dir); err != nil {
+				return err
+			}
 			limited, cancel := context.WithTimeout(ctx, checkTimeout)
 			defer cancel()
 			var stdout, stderr bytes.Buffer
 			process := exec.CommandContext(limited, binary, append(casefile.CheckArgs(engine), "--no-fixes")...)
 			process.Dir, process.Stdout, process.Stderr = dir, &stdout, &stderr
+			process.Env = []string{"PATH=" + os.Getenv("PATH")} // with no pull request of a pipeline that runs this
 			failure := process.Run()
 			if ctx.Err() != nil || process.ProcessState == nil {
 				return cmp.Or(ctx.Err(), failure)

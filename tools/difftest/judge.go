@@ -29,12 +29,13 @@ type (
 // answer is what an engine said of a configuration.
 type answer struct {
 	Outcomes []casefile.Outcome `json:"outcomes"`
-	State    string             `json:"state,omitempty"` // what the plan started from
+	State    string             `json:"state,omitempty"`   // what the plan started from
+	Applied  casefile.Files     `json:"applied,omitempty"` // or what had been applied
 }
 
-// with adds the answer's prior state to the files that were planned.
+// with adds the answer's prior state, or what was applied, to the files that were planned.
 func (a answer) with(files casefile.Files) casefile.Files {
-	files = maps.Clone(files)
+	files = files.WithApplied(a.Applied)
 	if a.State != "" {
 		files[stateFile] = a.State
 	}

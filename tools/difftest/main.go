@@ -2,6 +2,7 @@
 //
 //	difftest run    [flags]           generated probes, planned with no state
 //	difftest state  [flags]           generated probes, applied, changed and planned again
+//	difftest change [flags]           the same, with the applied files as a git commit and no state
 //	difftest record [flags] PATH...   verify or rewrite the outcomes of recorded cases
 //
 // It exits with 1 when the comparison fails, and with 2 when it could not be made.
@@ -22,7 +23,7 @@ import (
 	"tfknown-ls/tools/difftest/probe"
 )
 
-const usage = "usage: difftest run|state|record [flags]; add -h for a command's flags"
+const usage = "usage: difftest run|state|change|record [flags]; add -h for a command's flags"
 
 var errDisagrees = errors.New("the comparison failed")
 
@@ -67,7 +68,7 @@ func parse(args []string) (command, error) {
 	}
 	flags := flag.NewFlagSet("difftest "+args[0], flag.ExitOnError)
 	switch args[0] {
-	case "run", "state":
+	case "run", "state", "change":
 		return parseCampaign(flags, args)
 	case "record":
 		return parseRecorder(flags, args[1:])
@@ -86,8 +87,11 @@ func parseCampaign(flags *flag.FlagSet, args []string) (command, error) {
 	flags.IntVar(&c.jobs, "jobs", runtime.NumCPU(), "plans to run at once")
 	engines := flags.String("engines", strings.Join(oracle.Engines, ","), "the engines, which take the configurations in turn")
 	rounds := 0
-	if args[0] == "state" {
+	if args[0] != "run" {
 		c.family, c.batch = probe.PriorState, probesPerRound
+		if args[0] == "change" {
+			c.family = probe.Change
+		}
 		flags.IntVar(&rounds, "rounds", 50, "how many times to apply, change and plan")
 	} else {
 		c.family, c.batch = probe.FirstApply, probesPerPlan

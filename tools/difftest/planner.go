@@ -29,11 +29,13 @@ type question struct {
 	Engine  string
 	Applied casefile.Files
 	Planned casefile.Files
+	// Since means that the analyser is shown Applied in place of the state, so nothing is tainted.
+	Since bool `json:",omitempty"`
 }
 
 func (p planner) plan(ctx context.Context, engine string, probes []*probe.Probe, files casefile.Files) (answer, error) {
-	q := question{Format: 1, Engine: engine, Planned: files}
-	if p.family == probe.PriorState {
+	q := question{Format: 1, Engine: engine, Planned: files, Since: p.family == probe.Change}
+	if p.family != probe.FirstApply {
 		q.Applied = probe.Configure(probes, probe.Applied).Files
 	}
 	if p.cache == "" {
@@ -63,26 +65,37 @@ func (p planner) ask(ctx context.Context, q question) (answer, error) {
 	var said answer
 	var err error
 	if q.Applied != nil {
-		if said.State, err = p.apply(ctx, q.Engine, q.Applied); err != nil || said.State == "" {
+		if said.State, err = applyFiles(ctx, p.engines, q.Engine, q.Applied); err != nil || said.State == "" {
 			return answer{}, err
+		}
+		if !q.Since {
+			if said.State, err = taint([]byte(said.State)); err != nil {
+				return answer{}, err
+			}
 		}
 	}
 	said.Outcomes, err = planFiles(ctx, p.engines, q.Engine, said.with(q.Planned))
+	if q.Since {
+		said.State, said.Applied = "", q.Applied
+	}
 	return said, err
 }
 
-// apply returns the state that applying the files leaves, or "" if they do not apply.
-func (p planner) apply(ctx context.Context, engine string, files casefile.Files) (state string, err error) {
+// applyFiles returns the state that applying the files leaves, or "" if they do not apply. Any
+// targets are applied first.
+func applyFiles(ctx context.Context, engines *oracle.Oracle, engine string, files casefile.Files, targets ...string) (state string, err error) {
+	steps := [][]string{nil}
+	if len(targets) > 0 {
+		steps = [][]string{strings.Fields("-target=" + strings.Join(targets, " -target=")), nil}
+	}
 	err = withFiles(files, func(dir string) error {
-		result, err := p.engines.Apply(ctx, engine, dir)
-		if err != nil || result.ExitCode != 0 {
-			return err
+		for _, arguments := range steps {
+			if result, err := engines.Apply(ctx, engine, dir, arguments...); err != nil || result.ExitCode != 0 {
+				return err
+			}
 		}
 		written, err := os.ReadFile(filepath.Join(dir, stateFile))
-		if err != nil {
-			return err
-		}
-		state, err = taint(written)
+		state = string(written)
 		return err
 	})
 	return state, err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -64,7 +65,7 @@ func (r *recorder) replan(ctx context.Context, engines *oracle.Oracle, c *casefi
 	}
 	var changes []string
 	for _, engine := range names {
-		outcomes, err := planFiles(ctx, engines, engine, c.Files)
+		outcomes, err := planCase(ctx, engines, engine, c)
 		if err != nil {
 			return nil, err
 		}
@@ -81,4 +82,17 @@ func (r *recorder) replan(ctx context.Context, engines *oracle.Oracle, c *casefi
 		return changes, c.Write()
 	}
 	return changes, nil
+}
+
+// planCase plans a case, after applying what it says was applied.
+func planCase(ctx context.Context, engines *oracle.Oracle, engine string, c *casefile.Case) ([]casefile.Outcome, error) {
+	before, after := c.Files.Split()
+	if len(before) > 0 {
+		state, err := applyFiles(ctx, engines, engine, before, strings.Fields(strings.Join(c.Header("apply-first"), " "))...)
+		if err != nil || state == "" {
+			return nil, cmp.Or(err, fmt.Errorf("%s: %s does not apply with %s", c.Name(), casefile.Applied, engine))
+		}
+		after[stateFile] = state
+	}
+	return planFiles(ctx, engines, engine, after)
 }

@@ -68,6 +68,9 @@ func (j judge) save(ctx context.Context, v verdict, dir string) (path string, er
 	name := fmt.Sprintf("%s-%.4x.txtar", strings.ReplaceAll(v.class().String(), " ", "-"), sha256.Sum256(fmt.Append(nil, v.engine, files)))
 	headline, _, _ := strings.Cut(v.headline(), "\n")
 	c := casefile.Case{Path: filepath.Join(dir, name), Comment: "A generated probe, shrunk from: " + headline + "\n", Files: said.with(files)}
+	if said.Applied != nil {
+		c.Comment += "since: yes\n"
+	}
 	if v.probe.Conditional() && len(said.Outcomes) > 0 {
 		c.Comment += "severity: error\nseverity: warning\n"
 	}

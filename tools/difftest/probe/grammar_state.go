@@ -9,7 +9,7 @@ func resource(weight int, typeName, body string) *production {
 	return &production{text: typeName + ".@", declare: fmt.Sprintf(`resource %q "@" {;%s;}`, typeName, body), weight: weight}
 }
 
-// undecidable marks a resource whose schema does not say whether a change updates or replaces it.
+// undecidable marks a change whose effect the analyser cannot tell, such as update or replacement.
 func undecidable(p *production) *production {
 	p.unseen = true
 	return p

@@ -26,6 +26,7 @@ type Family int
 const (
 	FirstApply Family = iota // expressions, module boundaries and data sources, with no state
 	PriorState               // resources that are applied, changed, and planned again
+	Change                   // as PriorState, but the analyser sees the applied files as a commit, and no state
 )
 
 // Generate returns count probes that the engine can parse. The same arguments give the same probes,
@@ -33,7 +34,7 @@ const (
 func Generate(family Family, engine dialect.Engine, seed, stream uint64, count int) []*Probe {
 	g := generator{Rand: rand.New(rand.NewPCG(seed, stream)), family: family, engine: engine}
 	root := kind("block")
-	if family == PriorState {
+	if family != FirstApply {
 		root = "observer"
 	}
 	probes := make([]*Probe, count)
@@ -144,7 +145,7 @@ func (g *generator) pick(productions []*production, nesting int) *production {
 
 func (g *generator) allows(p *production, nesting int) bool {
 	switch {
-	case p.inner != "" && nesting >= maxNesting, p.needsState && g.family != PriorState:
+	case p.inner != "" && nesting >= maxNesting, p.needsState && g.family == FirstApply, p.needsBase && g.family != Change:
 		return false
 	case g.family == FirstApply && (p.unseen && !g.withholds || p.byValue && g.withholds):
 		return false

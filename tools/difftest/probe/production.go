@@ -39,6 +39,7 @@ type production struct {
 	unseen              bool // the outcome can rest on something that the analyser cannot see
 	byValue             bool // it fails for some numbers, which no analyser could foresee for a withheld one
 	needsState          bool
+	needsBase           bool
 	terraform, openTofu int // the first minor versions that have it
 }
 
@@ -74,6 +75,14 @@ var grammar = func() map[kind]rule {
 	all := map[kind]rule{}
 	for _, rules := range []map[kind]rule{scalarRules, collectionRules, blockRules, stateRules} {
 		maps.Copy(all, rules)
+	}
+	for k, more := range changeRules {
+		for _, p := range slices.Concat(more.known, more.forms) {
+			p.needsBase = true
+		}
+		extended := all[k]
+		extended.known, extended.forms = join(extended.known, more.known), join(extended.forms, more.forms)
+		all[k] = extended
 	}
 	return all
 }()
