@@ -57,7 +57,7 @@ func (r *renderer) render(p *Probe, in *module, bound string) string {
 	case made.input != "" && in.caller == nil:
 		return r.render(p.children[0], in, bound) // shrinking has removed the module
 	case len(p.children) == 0 && usesPrelude(made.text):
-		return r.fromRoot(made.text, name, in)
+		return r.fromRoot(r.fill(made.text, nil, in, bound), name, in)
 	}
 
 	children := p.children
