@@ -53,6 +53,7 @@ func Reanalyze(ctx context.Context, target *Target, earlier *Record) (*Result, e
 type run struct {
 	*rules.Pass
 	searcher *search.Searcher
+	change   change
 	// judged has every site, module by module and in source order.
 	judged []judged
 	result Result
@@ -64,7 +65,7 @@ type run struct {
 
 func newRun(ctx context.Context, target *Target) *run {
 	p := plan.New(ctx, target)
-	r := &run{Pass: &rules.Pass{Plan: p}, searcher: search.New(p)}
+	r := &run{Pass: &rules.Pass{Plan: p}, searcher: search.New(p), change: change{ctx: ctx, plan: p}}
 	r.Report = func(finding diag.Finding) { r.result.Findings = append(r.result.Findings, finding) }
 	return r
 }

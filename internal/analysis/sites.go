@@ -37,6 +37,7 @@ func (r *run) judgeSites() {
 			j := judged{Site: site, entry: entries[i]}
 			if j.entry == nil {
 				j.verdict = r.searcher.Judge(site)
+				r.change.markNew(j.verdict)
 				j.entry = r.enter(j.verdict)
 				entries[i], r.Verdicts = j.entry, append(r.Verdicts, j.verdict)
 			}

@@ -2,6 +2,7 @@ package unit
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -55,8 +56,10 @@ func (u *Unit) setBase() {
 	}
 	before := u.loaderAt(tree)
 	former := sync.OnceValues(func() (Root, existence) { return u.formerRoot(before, revision, tree) })
+	id := revision.Commit + " " + revision.Name
 	if matters {
-		switch _, existed := former(); existed {
+		root, existed := former()
+		switch id += fmt.Sprint(root, existed); existed {
 		case unknowable:
 			return
 		case absent:
@@ -66,6 +69,7 @@ func (u *Unit) setBase() {
 		}
 		u.Setup.Base, u.Setup.Anchor = revision, u.anchor()
 	}
+	u.Target.BaseID = id
 	u.Target.Base = &base{revision, sync.OnceValue(func() *analysis.Target {
 		if root, existed := former(); existed != absent {
 			return u.loadBefore(before, root)
@@ -109,7 +113,7 @@ func (u *Unit) loadBefore(before Loader, root Root) *analysis.Target {
 		unread.Module = config.NewModule(u.Target.Module.Dir, []*config.File{config.UnreadableFile(root.Dir, err)})
 		return &unread
 	}
-	old.Target.Workspace = u.Target.Workspace
+	old.Target.Workspace, old.Target.Providers = u.Target.Workspace, u.Target.Providers
 	// Defaults would pass for the values of a file that the root did not take along, or that git does not hold.
 	if old.Target.Reusable && !u.Target.Reusable || root.Dir != u.root && len(old.Setup.VarFiles) < len(u.Setup.VarFiles) {
 		old.Target.HiddenInputs, old.Target.Values = true, nil

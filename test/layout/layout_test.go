@@ -35,13 +35,13 @@ var rows = [][]string{
 	{"internal/analysis/value"},
 	{"internal/analysis/funcs", "internal/analysis/provider"},
 	{"internal/analysis/dialect"},
-	{"internal/config", "internal/modcache"},
+	{"internal/config", "internal/git", "internal/modcache"},
 	{"internal/files", "internal/parallel"},
 	{"internal/source", "docs/rules"},
 }
 
 // support lists the folders that serve tests and tools, and are no part of the product.
-var support = []string{"internal/casefile", "internal/oracle", "internal/lsp/lsptest", "internal/fetch/fetchtest", "internal/files/filestest", "test", "tools"}
+var support = []string{"internal/casefile", "internal/oracle", "internal/lsp/lsptest", "internal/fetch/fetchtest", "internal/files/filestest", "internal/git/gittest", "test", "tools"}
 
 func TestPackagesImportOnlyFromRowsBelow(t *testing.T) {
 	for _, file := range productFiles(t) {
@@ -72,10 +72,11 @@ func TestTheAnalyserDoesNoIO(t *testing.T) {
 	}
 }
 
-func TestOnlyFetchStartsProgramsAndSpeaksHTTP(t *testing.T) {
+func TestOnlyFetchSpeaksHTTPAndOnlyItAndGitStartPrograms(t *testing.T) {
 	for _, file := range productFiles(t) {
 		for _, imported := range file.imports {
-			if within(imported, "os/exec", "net/http") && file.dir() != "internal/fetch" {
+			runsGit := imported == "os/exec" && file.dir() == "internal/git"
+			if within(imported, "os/exec", "net/http") && file.dir() != "internal/fetch" && !runsGit {
 				t.Errorf("%s imports %s", file.name, imported)
 			}
 		}

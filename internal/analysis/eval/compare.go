@@ -106,6 +106,8 @@ func (c comparison) values(at slot, given, held *value.Value) *fate {
 		held = untypedNull
 		if a.Unset == provider.Defaulted {
 			held = value.Of(a.Default)
+		} else if a.Computed || a.Unset > provider.Defaulted {
+			held = c.filled(at)
 		}
 	}
 	like, doubt := c.schema.Likeness(a), ""

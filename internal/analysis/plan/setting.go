@@ -5,9 +5,9 @@ package plan
 // reflect.DeepEqual, so it must hold no syntax tree and nothing that changes.
 func (t *Target) Setting() Target {
 	setting := *t
-	setting.Module, setting.Values, setting.Sources = nil, nil, nil
+	setting.Module, setting.Values, setting.Sources, setting.Base = nil, nil, nil, nil
 	return setting
 }
 
 // HasPrior reports whether something may exist before the plan.
-func (t *Target) HasPrior() bool { return t.State != nil }
+func (t *Target) HasPrior() bool { return t.State != nil || t.BaseIsApplied() }

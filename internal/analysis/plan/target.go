@@ -30,8 +30,9 @@ type Target struct {
 	// FirstApply makes errors of what fails when nothing exists yet.
 	FirstApply bool
 
-	// Base is nil without a base revision.
-	Base Base
+	// Base is nil without a base revision. Two targets of a root with one BaseID have the same base.
+	Base   Base
+	BaseID string
 
 	// NullableInputs turns the nullable-input hint on.
 	NullableInputs bool
