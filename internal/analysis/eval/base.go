@@ -119,7 +119,24 @@ func (o *object) asSet(name string, given *value.Value) *value.Value {
 	return given
 }
 
-// stored is a slot that the last apply filled in. What only the provider can set is taken to have a value.
+// left is a slot that the base leaves to the provider, as it is after apply.
+func (o *object) left(at slot) *value.Value {
+	a := at.attribute
+	if a == nil || at.name != at.path {
+		return o.stored(at)
+	}
+	switch copied, isCopy := a.Prediction.(provider.TypeOf); {
+	case isCopy:
+		return o.attribute(copied.Argument)
+	case a.Unset == provider.Defaulted:
+		return value.Of(a.Default)
+	case a.Unset == provider.Null && !a.Computed && o.schema.Strict:
+		return o.null(at)
+	}
+	return o.stored(at)
+}
+
+// stored is a slot whose value only the state has. A string that only the provider can set is taken not to be null.
 func (o *object) stored(at slot) *value.Value {
 	v := o.filled(at)
 	if a := at.attribute; a != nil && a.Type == cty.String && (!a.Configurable || at.path == "id") && at.name == at.path {

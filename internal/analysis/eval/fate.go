@@ -118,9 +118,9 @@ func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *fat
 		if f.action == create || f.action < update && !certain(f.cause) || f.prior == nil && len(path) > 2 {
 			continue
 		}
-		trail := f.cause.Trail
+		trail, doubt := f.cause.Trail, ""
 		if len(path) > 2 {
-			v, stored := other.attribute(path[2].Name), f.prior.Argument(path[2].Name)
+			v, stored := other.attribute(path[2].Name), f.prior.Attribute(path[2].Name, cty.DynamicPseudoType)
 			for _, key := range keysAfter(trigger, path[2].Name) {
 				v, stored = o.index(v, value.Of(key), trigger), partOf(stored, key)
 			}
@@ -131,11 +131,13 @@ func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *fat
 			switch unknown := value.Examine(v).Unknown; {
 			case unknown != nil:
 				trail = unknown.Trail
-			case v.Traits()&value.Unsettled != 0 || f.prior.Compare(v, stored, like) != prior.Different:
+			case v.Traits()&value.Unsettled != 0 || f.prior.Compare(v, stored, like) == prior.Same:
 				continue
+			case f.prior.Compare(v, stored, like) == prior.Undecided:
+				doubt = "whether " + path[2].Name + " of " + other.address() + " changes rests on values that are out of sight"
 			}
 		}
-		return o.changed(replace, old, trail.Then(o.step(value.Reference, trigger, "")), "its replace_triggered_by names something that changes", "")
+		return o.changed(replace, old, trail.Then(o.step(value.Reference, trigger, "")), "its replace_triggered_by names something that changes", doubt)
 	}
 	return nil
 }

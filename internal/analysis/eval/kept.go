@@ -12,6 +12,9 @@ import (
 
 // kept returns an attribute that the plan takes from the state, or nil.
 func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
+	if o.applied && (o.ignoresPart(name) || o.ignores(name) && (attribute == nil || attribute.Configurable)) {
+		return o.stored(slot{name, name, attribute}) // it has the value that it was created with
+	}
 	if o.block.Kind != config.Managed || o.State == nil && o.Base == nil {
 		return nil
 	}

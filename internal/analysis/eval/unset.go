@@ -17,7 +17,7 @@ func (o *object) unset(at slot) *value.Value {
 	f := o.decideFate()
 	switch {
 	case o.applied:
-		return o.stored(at)
+		return o.left(at)
 	case f.action == imported || f.action == keep:
 		return o.filled(at)
 	case f.action == undecided:

@@ -4,6 +4,7 @@ package provider
 type Prediction interface{ isPrediction() }
 
 // TypeOf is an unknown value with the type of an argument, or null if that is null.
+// After apply it has the argument's value.
 type TypeOf struct{ Argument string }
 
 // OnePerName is a set of objects, one for the argument First and one for each element of the
