@@ -11,7 +11,6 @@ import (
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/analysis/value"
-	"tfknown-ls/internal/config"
 )
 
 // Inspect describes the declaration, reference or module argument at a byte offset of a file.
@@ -70,10 +69,7 @@ func describe(p *plan.Plan, node *eval.Node, s *subject) []diag.Insight {
 
 // contractInsight analyses the variable's module by itself, as any caller would meet it.
 func contractInsight(ctx context.Context, p *plan.Plan, s *subject) diag.Insight {
-	alone := newRun(ctx, &Target{
-		Module: s.owner.Module, Reusable: true, Engine: p.Engine, Providers: p.Providers,
-		Sources: sourcesBelow{p.Sources, s.owner.Key},
-	})
+	alone := newRun(ctx, p.Alone(s.owner.Module, s.owner.Key))
 	alone.judgeSites()
 	rules.Skipped(alone.Pass)
 	gaps := len(alone.result.Findings) > 0
@@ -86,14 +82,4 @@ func contractInsight(ctx context.Context, p *plan.Plan, s *subject) diag.Insight
 	}
 	text, trace := explain.Contract(alone.Plan, alone.searcher.Prober(sites).Contract(s.variable), gaps)
 	return diag.Insight{Range: s.at, Subject: s.name, Text: text, Trace: trace}
-}
-
-// sourcesBelow finds the callees of a module that is analysed as if it were the root.
-type sourcesBelow struct {
-	Sources
-	key string
-}
-
-func (s sourcesBelow) Callee(caller *config.Module, call *config.Block, key string) (*config.Module, error) {
-	return s.Sources.Callee(caller, call, eval.Qualify(s.key, key))
 }

@@ -12,21 +12,22 @@ import (
 	"slices"
 	"strings"
 
-	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/fix"
+	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/report"
 	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/workspace"
 )
 
-// maxFixRounds stops fixes that keep making work for each other.
-const maxFixRounds = 200
+// spareRounds stops fixes that keep making work for each other: a run gets these, and one round for each finding.
+const spareRounds = 200
 
 // changes is what the fixes of a run make of the files.
 type changes struct {
 	original *workspace.Snapshot
 	// files is keyed by the path that a link leads to, so that a shared file is changed once.
 	files   map[string]*fileChange
-	applied []appliedFix
+	applied []fix.Choice
 }
 
 type fileChange struct {
@@ -36,20 +37,21 @@ type fileChange struct {
 	before, after []byte
 }
 
-type appliedFix struct {
-	diag.Fix
-	finding diag.Finding
-}
-
-// fixAll applies fixes to the snapshot and analyses again, until no fix is left.
+// fixAll applies fixes to the snapshot and analyses again, until no fix is left. Safe ones go first.
 func (r *checkRun) fixAll(ctx context.Context, made *changes) error {
-	for range maxFixRounds {
-		batch := chooseFixes(r.outcomes, false)
+	rounds := spareRounds
+	for _, outcome := range r.outcomes {
+		rounds += len(outcome.findings)
+	}
+	lacksSafe, lacksAny := make([]*workspace.Analysis, len(r.outcomes)), make([]*workspace.Analysis, len(r.outcomes))
+	for range rounds {
+		batch := r.chooseFixes(ctx, false, lacksSafe)
 		if len(batch) == 0 && r.flags.unsafeFixes {
-			batch = chooseFixes(r.outcomes, true)
+			batch = r.chooseFixes(ctx, true, lacksAny)
 		}
 		if len(batch) == 0 {
-			return nil
+			parallel.For(len(r.outcomes), func(i int) { r.listFixes(ctx, &r.outcomes[i]) })
+			return ctx.Err()
 		}
 		next, paths, err := made.apply(r.snapshot, batch)
 		if err != nil {
@@ -60,60 +62,74 @@ func (r *checkRun) fixAll(ctx context.Context, made *changes) error {
 			return err
 		}
 	}
-	return fmt.Errorf("nothing was fixed: fixes were still on offer after %d rounds; fix one folder at a time", maxFixRounds)
+	return fmt.Errorf("nothing was fixed: fixes were still on offer after %d rounds; fix one folder at a time", rounds)
 }
 
-// chooseFixes takes the first eligible fix of as many findings as can be fixed together. Each was
-// proven alone, so those of a batch must be independent: the rest are proven anew in the next round.
-func chooseFixes(outcomes []outcome, unsafe bool) []appliedFix {
-	var batch []appliedFix
-	edited := map[string][]source.Edit{}
-	busy := map[string]bool{}
-	for _, outcome := range outcomes {
-		for _, finding := range outcome.findings {
-			i := slices.IndexFunc(finding.Fixes, func(fix diag.Fix) bool {
-				return fix.ID != report.SuppressFix && len(fix.Edits) > 0 && (fix.Safe || unsafe)
-			})
-			if i < 0 {
-				continue
-			}
-			fix := finding.Fixes[i]
-			// A fix may also cure other findings of its sink or cause. An unsafe one may alter its whole modules.
-			claims := []string{finding.Sink.String() + finding.Root + finding.Address, finding.Range.String()}
-			if unsafe {
-				claims = []string{finding.Root, filepath.Dir(finding.Sink.Filename)}
-			}
-			collides := false
-			for _, edit := range fix.Edits {
-				path := physicalPath(edit.Range.Filename)
-				collides = collides || slices.ContainsFunc(edited[path], func(other source.Edit) bool {
-					return edit.Range.Start.Byte <= other.Range.End.Byte && other.Range.Start.Byte <= edit.Range.End.Byte
-				})
-				if unsafe {
-					claims = append(claims, filepath.Dir(path))
+// chooseFixes returns fixes that can be made together. lacking keeps for each root the analysis that
+// had none, so that it is not asked again.
+func (r *checkRun) chooseFixes(ctx context.Context, unsafeToo bool, lacking []*workspace.Analysis) []fix.Choice {
+	byRoot := make([][]fix.Choice, len(r.outcomes))
+	parallel.For(len(r.outcomes), func(i int) {
+		o := &r.outcomes[i]
+		if lacking[i] == o.analysis {
+			return
+		}
+		if crash := workspace.Recovering(func() { byRoot[i] = r.snapshot.Prover(ctx, o.analysis.Root).Together(o.findings, unsafeToo) }); crash != "" {
+			o.crashes = append(o.crashes, crash)
+		}
+		if len(byRoot[i]) == 0 {
+			lacking[i] = o.analysis
+		}
+	})
+	return independent(byRoot)
+}
+
+// independent joins the fixes that were proven for each root. It leaves for the next round any that
+// changes a folder that another root's fix rests on, or rests on a folder that another's changes.
+func independent(byRoot [][]fix.Choice) []fix.Choice {
+	var batch []fix.Choice
+	isEdited := map[string]bool{}
+	for _, choices := range byRoot {
+		choices = slices.DeleteFunc(choices, func(c fix.Choice) bool {
+			for dir, edits := range foldersOf(c) {
+				if edited, claimed := isEdited[dir]; edited || claimed && edits {
+					return true
 				}
 			}
-			if collides || slices.ContainsFunc(claims, func(claim string) bool { return busy[claim] }) {
-				continue
+			return false
+		})
+		for _, c := range choices {
+			for dir, edits := range foldersOf(c) {
+				isEdited[dir] = isEdited[dir] || edits
 			}
-			for _, claim := range claims {
-				busy[claim] = true
-			}
-			for _, edit := range fix.Edits {
-				path := physicalPath(edit.Range.Filename)
-				edited[path] = append(edited[path], edit)
-			}
-			batch = append(batch, appliedFix{fix, finding})
 		}
+		batch = append(batch, choices...)
 	}
 	return batch
 }
 
+// foldersOf has the folders that a finding's value passes through, and says which of them its fix edits.
+func foldersOf(c fix.Choice) map[string]bool {
+	files := map[string]bool{c.Finding.Range.Filename: false, c.Finding.Sink.Filename: false}
+	for _, hop := range c.Finding.Hops {
+		files[hop.Range.Filename] = false
+	}
+	for _, edit := range c.Edits {
+		files[edit.Range.Filename] = true
+	}
+	folders := map[string]bool{}
+	for path, edited := range files {
+		dir := filepath.Dir(physicalPath(path))
+		folders[dir] = folders[dir] || edited
+	}
+	return folders
+}
+
 // apply returns the snapshot with a batch of fixes made, and the paths that changed.
-func (c *changes) apply(snapshot *workspace.Snapshot, batch []appliedFix) (*workspace.Snapshot, []string, error) {
+func (c *changes) apply(snapshot *workspace.Snapshot, batch []fix.Choice) (*workspace.Snapshot, []string, error) {
 	var edits []source.Edit
-	for _, fix := range batch {
-		edits = append(edits, fix.Edits...)
+	for _, choice := range batch {
+		edits = append(edits, choice.Edits...)
 	}
 	if c.files == nil {
 		c.files = map[string]*fileChange{}
@@ -175,13 +191,13 @@ func (p *Process) writeChanges(made *changes, files *report.Files) error {
 }
 
 func (p *Process) noteFixes(verb string, made *changes, files *report.Files) {
-	for _, fix := range made.applied {
+	for _, choice := range made.applied {
 		var names []string
-		for _, edit := range fix.Edits {
+		for _, edit := range choice.Edits {
 			names = append(names, made.name(physicalPath(edit.Range.Filename), files))
 		}
 		slices.Sort(names)
-		p.note("%s %s in %s: %s", verb, fix.finding.Code, strings.Join(slices.Compact(names), ", "), fix.Title)
+		p.note("%s %s in %s: %s", verb, choice.Finding.Code, strings.Join(slices.Compact(names), ", "), choice.Title)
 	}
 	if len(made.applied) == 0 {
 		p.note("there is no fix to apply")

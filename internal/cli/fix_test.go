@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/fix"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -79,12 +81,12 @@ func TestFixLeavesTheBaselineAlone(t *testing.T) {
 func TestFixRefusesAFileThatChangedAndWritesNone(t *testing.T) {
 	for _, meddled := range []string{"b.tf", "new.tf"} {
 		p := newProject(t, "-- a.tf --\n# a\n-- b.tf --\n# b")
-		made := &changes{original: workspace.New(workspace.Options{})}
-		var fix appliedFix
+		made := &changes{original: workspace.New(unit.Options{})}
+		var choice fix.Choice
 		for _, name := range []string{"a.tf", "b.tf", "new.tf"} {
-			fix.Edits = append(fix.Edits, source.Edit{Range: workspace.StartOf(p.path(name)), Text: "# fixed\n"})
+			choice.Edits = append(choice.Edits, source.Edit{Range: source.StartOf(p.path(name)), Text: "# fixed\n"})
 		}
-		_, _, err := made.apply(made.original, []appliedFix{fix})
+		_, _, err := made.apply(made.original, []fix.Choice{choice})
 		p.check(err)
 		p.write(meddled, "# c\n")
 		run := checkRun{Process: &Process{Dir: p.dir}, scope: &scope{snapshot: made.original}}
@@ -95,34 +97,22 @@ func TestFixRefusesAFileThatChangedAndWritesNone(t *testing.T) {
 	}
 }
 
-func TestChoiceOfFixes(t *testing.T) {
-	fix := func(id string, safe bool, path string, offset int) diag.Fix {
-		where := workspace.StartOf(path)
-		where.Start.Byte, where.End.Byte = offset, offset+5
-		return diag.Fix{ID: id, Safe: safe, Edits: []source.Edit{{Range: where}}}
-	}
-	finding := func(root, file string, fixes ...diag.Fix) diag.Finding {
-		where := workspace.StartOf(root + "/" + file)
-		return diag.Finding{Root: root, Range: where, Sink: where, Fixes: fixes}
-	}
-	chosen := func(unsafe bool, findings ...diag.Finding) (ids []string) {
-		for _, fix := range chooseFixes([]outcome{{findings: findings}}, unsafe) {
-			ids = append(ids, fix.ID)
+func TestFixesOfDifferentRootsAreJoinedOnlyIfIndependent(t *testing.T) {
+	choice := func(id, root, sink, edited string) fix.Choice {
+		return fix.Choice{
+			Fix:     diag.Fix{ID: id, Edits: []source.Edit{{Range: source.StartOf(edited + "/main.tf")}}},
+			Finding: diag.Finding{Range: source.StartOf(root + "/main.tf"), Sink: source.StartOf(sink + "/main.tf")},
 		}
-		return ids
 	}
-	equal(t, "safe", chosen(false,
-		finding("/a", "1.tf", fix("unsafe", false, "/a/1.tf", 0), fix("safe", true, "/a/1.tf", 0)),
-		finding("/a", "2.tf", fix("overlapping", true, "/a/1.tf", 3)),
-		finding("/a", "3.tf", fix("apart", true, "/a/1.tf", 20)),
-		finding("/a", "4.tf", fix("suppress", true, "/a/4.tf", 0)),
-	), []string{"safe", "apart"})
-	equal(t, "unsafe", chosen(true,
-		finding("/a", "1.tf", fix("first", false, "/m/1.tf", 0), fix("second", false, "/a/1.tf", 0)),
-		finding("/b", "1.tf", fix("same-module", false, "/m/2.tf", 0)),
-		finding("/c", "1.tf", fix("elsewhere", false, "/c/1.tf", 0)),
-		finding("/d", "1.tf", fix("suppress", false, "/d/1.tf", 0)),
-	), []string{"first", "elsewhere"})
+	var ids []string
+	for _, c := range independent([][]fix.Choice{
+		{choice("in its root", "/a", "/m", "/a"), choice("in a module", "/a", "/n", "/n")},
+		{choice("in another root", "/b", "/m", "/b"), choice("behind the edited module", "/b", "/n", "/b")},
+		{choice("in a module that others rest on", "/c", "/m", "/m")},
+	}) {
+		ids = append(ids, c.ID)
+	}
+	equal(t, "fixes", ids, []string{"in its root", "in a module", "in another root"})
 }
 
 // wrongList is a file with one safe fix.

@@ -6,6 +6,10 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/explain"
+	"tfknown-ls/internal/analysis/fix"
+	"tfknown-ls/internal/parallel"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -16,10 +20,17 @@ const (
 	maxRootsForMinorFixes = 3
 )
 
+// listFixes gives the findings of a root their fixes, if the report shows any.
+func (r *checkRun) listFixes(ctx context.Context, done *outcome) {
+	if *r.flags.format != "github" && r.flags.writeBaseline == "" && !r.flags.verdictsOnly && !r.flags.diff {
+		done.addFixes(r.snapshot.Prover(ctx, done.analysis.Root), r.provesFrom(ctx, done.analysis), true)
+	}
+}
+
 // provesFrom returns the least severity whose fixes are worked out.
 func (r *checkRun) provesFrom(ctx context.Context, result *workspace.Analysis) diag.Severity {
 	switch {
-	case r.flags.fixes() || !slices.ContainsFunc(result.Findings, func(f diag.Finding) bool { return f.Severity < diag.Warning && f.Site.Filename != "" }):
+	case !slices.ContainsFunc(result.Findings, func(f diag.Finding) bool { return f.Severity < diag.Warning && f.Site.Filename != "" }):
 		return diag.Hint
 	case result.Steps > maxStepsForMinorFixes:
 		return diag.Warning
@@ -32,13 +43,13 @@ func (r *checkRun) provesFrom(ctx context.Context, result *workspace.Analysis) d
 
 // withFixes returns a copy of the findings with the proven fixes of those from a severity up, and
 // any panics on the way.
-func withFixes(ctx context.Context, snapshot *workspace.Snapshot, root workspace.Root, findings []diag.Finding, least diag.Severity) (fixed []diag.Finding, crashes []string) {
+func withFixes(ctx context.Context, snapshot *workspace.Snapshot, root unit.Root, findings []diag.Finding, least diag.Severity) (fixed []diag.Finding, crashes []string) {
 	done := outcome{findings: findings}
-	done.addFixes(ctx, snapshot.Prover(root), least, false)
+	done.addFixes(snapshot.Prover(ctx, root), least, false)
 	return done.findings, done.crashes
 }
 
-// Each proof analyses the whole root, so all of them cost the square of its size. A report proves the
+// Each proof compares every site of the root, so all of them cost the square of its size. A report proves the
 // fixes of a root's gravest findings whatever that takes, and of more while the steps last. It looks
 // at the steps only between batches, so that the cut does not depend on which core was quicker.
 const (
@@ -48,7 +59,7 @@ const (
 )
 
 // addFixes replaces the findings with a copy in which those from a severity up have their fixes.
-func (o *outcome) addFixes(ctx context.Context, prover workspace.Prover, least diag.Severity, budgeted bool) {
+func (o *outcome) addFixes(prover *fix.Prover, least diag.Severity, budgeted bool) {
 	o.findings = slices.Clone(o.findings)
 	var pending []*diag.Finding
 	for i := range o.findings {
@@ -59,7 +70,7 @@ func (o *outcome) addFixes(ctx context.Context, prover workspace.Prover, least d
 	slices.SortStableFunc(pending, func(a, b *diag.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	crashes := make([]string, len(pending))
 	for done := 0; done < len(pending); {
-		size, fixes := len(pending)-done, prover.Fixes
+		size, fixes := len(pending)-done, prover.For
 		switch {
 		case !budgeted:
 		case done == 0:
@@ -67,13 +78,16 @@ func (o *outcome) addFixes(ctx context.Context, prover workspace.Prover, least d
 		case prover.Work() < maxProofSteps:
 			size = min(size, proofBatch)
 		default:
-			fixes, o.unproven = prover.FixesWithoutProof, size
+			fixes, o.unproven = prover.WithoutProof, size
 		}
-		workspace.Parallel(size, func(i int) {
+		parallel.For(size, func(i int) {
 			finding := pending[done+i]
-			crashes[done+i] = workspace.Recovering(func() { finding.Fixes = fixes(ctx, *finding) })
+			crashes[done+i] = workspace.Recovering(func() {
+				finding.Fixes = fixes(*finding)
+				finding.Advice = explain.AdviceFor(*finding)
+			})
 		})
 		done += size
 	}
-	o.crashes = slices.Clone(slices.DeleteFunc(crashes, func(crash string) bool { return crash == "" }))
+	o.crashes = append(o.crashes, slices.DeleteFunc(crashes, func(crash string) bool { return crash == "" })...)
 }

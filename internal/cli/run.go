@@ -101,8 +101,8 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root workspace.Root, files *
 	if r.baseline != nil {
 		done.findings = r.baseline.NewFindings(result, files)
 	}
-	if r.flags.fixes() || *r.flags.format != "github" && r.flags.writeBaseline == "" && !r.flags.verdictsOnly {
-		done.addFixes(ctx, r.snapshot.Prover(root), r.provesFrom(ctx, result), !r.flags.fixes())
+	if !r.flags.fixes() {
+		r.listFixes(ctx, &done)
 	}
 	return done
 }

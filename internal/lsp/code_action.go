@@ -133,7 +133,9 @@ func (c *fixCache) prove(ctx context.Context, q *inquiry, finding rootedFinding)
 	key := fixKey{finding.outcome, finding.Range, finding.Sink, finding.Address, finding.Message}
 	fixes, known := c.proven[key]
 	if !known {
-		if fixes = q.snapshots[finding.outcome].Fixes(ctx, finding.outcome.Root, finding.Finding); ctx.Err() == nil {
+		snapshot := q.snapshots[finding.outcome]
+		snapshot.Keep(finding.outcome.Analysis)
+		if fixes = snapshot.Fixes(ctx, finding.outcome.Root, finding.Finding); ctx.Err() == nil {
 			c.proven[key] = fixes
 		}
 	}

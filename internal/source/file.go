@@ -28,6 +28,8 @@ type File struct {
 	// lines and editorLines hold the offset of each line's start. They differ where the text has
 	// a lone carriage return, which ends a line for editors and not for HCL.
 	lines, editorLines []int
+	// wideLines are the indexes in lines of those that are not ASCII, where columns must be counted.
+	wideLines []int
 
 	// counts maps a word to its number of occurrences.
 	counts sync.Map

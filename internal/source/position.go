@@ -69,7 +69,10 @@ func (f *File) Pos(offset int) hcl.Pos {
 	f.indexOnce.Do(f.index)
 	offset = f.clamp(offset)
 	line := lineAt(f.lines, offset)
-	columns := uniseg.GraphemeClusterCount(string(f.Text[f.lines[line]:offset]))
+	columns := offset - f.lines[line]
+	if _, isWide := slices.BinarySearch(f.wideLines, line); isWide {
+		columns = uniseg.GraphemeClusterCount(string(f.Text[f.lines[line]:offset]))
+	}
 	return hcl.Pos{Line: line + 1, Column: columns + 1, Byte: offset}
 }
 
@@ -108,6 +111,8 @@ func (f *File) index() {
 			f.lines = append(f.lines, i+1)
 		} else if c == '\r' && (i+1 == len(f.Text) || f.Text[i+1] != '\n') {
 			afterLoneReturns = append(afterLoneReturns, i+1)
+		} else if line := len(f.lines) - 1; c >= utf8.RuneSelf && (f.wideLines == nil || f.wideLines[len(f.wideLines)-1] != line) {
+			f.wideLines = append(f.wideLines, line)
 		}
 	}
 	f.editorLines = f.lines

@@ -15,55 +15,43 @@ import (
 	"tfknown-ls/internal/analysis/fix"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 )
 
 // Fixes returns the proven fixes for a finding of a root, best first.
-func (s *Snapshot) Fixes(ctx context.Context, root Root, finding diag.Finding) []diag.Fix {
-	return s.Prover(root).Fixes(ctx, finding)
+func (s *Snapshot) Fixes(ctx context.Context, root unit.Root, finding diag.Finding) []diag.Fix {
+	return s.Prover(ctx, root).For(finding)
 }
 
-// Prover finds the fixes for many findings of a root, and parses each file once for all of them.
-// It is safe for concurrent use.
-type Prover struct{ prover *fix.Prover }
-
-// Prover returns a prover for a root.
-func (s *Snapshot) Prover(root Root) Prover {
-	return Prover{fix.NewProver(&project{snapshot: s, unedited: s, root: root})}
+// Prover returns what finds the fixes for many findings of a root.
+func (s *Snapshot) Prover(ctx context.Context, root unit.Root) *fix.Prover {
+	recorded := sync.OnceValues(func() (*Analysis, error) {
+		if before, err := s.baseline(ctx, root); err != nil || before.record != nil {
+			return before, err
+		}
+		return s.Reanalyze(ctx, root, nil)
+	})
+	return fix.NewProver(ctx, &project{snapshot: s, unedited: s, root: root, recorded: recorded})
 }
-
-// Fixes returns the proven fixes for a finding, best first.
-func (p Prover) Fixes(ctx context.Context, finding diag.Finding) []diag.Fix {
-	if finding.Code == diag.NotAnalysed {
-		return finding.Fixes
-	}
-	return slices.Concat(finding.Fixes, p.prover.For(ctx, finding))
-}
-
-// FixesWithoutProof returns those of Fixes that take no analysis.
-func (p Prover) FixesWithoutProof(ctx context.Context, finding diag.Finding) []diag.Fix {
-	if finding.Code == diag.NotAnalysed {
-		return finding.Fixes
-	}
-	return slices.Concat(finding.Fixes, p.prover.WithoutProof(ctx, finding))
-}
-
-// Work is what the proofs so far have cost, in evaluation steps.
-func (p Prover) Work() int { return p.prover.Work() }
 
 // project is a root of a snapshot, as package fix sees it.
 type project struct {
 	snapshot, unedited *Snapshot
-	root               Root
+	root               unit.Root
+	// recorded is an analysis without edits from which a proof judges again only what its edits reach.
+	// It is made when the first candidate needs it.
+	recorded func() (*Analysis, error)
 }
 
 func (p *project) Target() (*analysis.Target, error) { return p.snapshot.Target(p.root) }
 
 func (p *project) Analyze(ctx context.Context) (*analysis.Result, error) {
-	analyze := p.snapshot.Analyze
-	if p.snapshot == p.unedited {
-		analyze = p.snapshot.baseline
+	outcome, err := p.unedited.baseline(ctx, p.root)
+	if p.snapshot != p.unedited {
+		if outcome, err = p.recorded(); err == nil {
+			outcome, err = p.snapshot.Reanalyze(ctx, p.root, outcome)
+		}
 	}
-	outcome, err := analyze(ctx, p.root)
 	if err != nil {
 		return nil, err
 	}
@@ -75,12 +63,12 @@ func (p *project) WithEdits(edits []source.Edit) (fix.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &project{edited, p.unedited, p.root}, nil
+	return &project{edited, p.unedited, p.root, p.recorded}, nil
 }
 
 var errPlannedAlone = errors.New("the module is a root too, so its inputs may be set out of sight")
 
-func (p *project) Callers(ctx context.Context, dir string) ([]*config.Module, error) {
+func (p *project) Callers(ctx context.Context, dir string, most int) ([]*config.Module, error) {
 	// No fix adds or removes a call, so the index needs no second scan.
 	index, err := p.unedited.RepositoryIndex(ctx, p.root.Dir)
 	if err != nil {
@@ -89,8 +77,11 @@ func (p *project) Callers(ctx context.Context, dir string) ([]*config.Module, er
 	if !index.Has(dir) {
 		return nil, fmt.Errorf("%s is outside the repository, where its other callers may be too", dir)
 	}
-	if slices.ContainsFunc(index.RootsReaching(dir), func(root Root) bool { return root.Dir == dir }) {
-		if target, err := p.snapshot.Target(Root{Dir: dir}); err != nil || !target.Reusable {
+	if len(index.Callers(dir)) > most {
+		return nil, fmt.Errorf("%s has more than %d callers", dir, most)
+	}
+	if slices.ContainsFunc(index.RootsReaching(dir), func(root unit.Root) bool { return root.Dir == dir }) {
+		if target, err := p.snapshot.Target(unit.Root{Dir: dir}); err != nil || !target.Reusable {
 			return nil, errPlannedAlone
 		}
 	}
@@ -114,54 +105,69 @@ func (p *project) HarmsOthers(ctx context.Context, edits []source.Edit) bool {
 	if err != nil {
 		return true
 	}
-	edited, err := p.snapshot.WithEdits(edits)
-	if err != nil {
+	// The findings of many roots lead to the same edit in a module that they share. So the other folders
+	// are asked once about it, without the edits that only this folder sees.
+	shared := slices.DeleteFunc(slices.Clone(edits), func(edit source.Edit) bool {
+		return len(index.Callers(p.root.Dir)) == 0 && slices.Equal(index.Sharing(edit.Range.Filename), []string{p.root.Dir})
+	})
+	var key strings.Builder
+	for _, edit := range shared {
+		fmt.Fprintf(&key, "%q %d %d %q\n", edit.Range.Filename, edit.Range.Start.Byte, edit.Range.End.Byte, edit.Text)
+	}
+	harmed, err := remembered(p.snapshot, key.String(), func() ([]unit.Root, error) {
+		var dirs []string
+		for _, edit := range shared {
+			dirs = append(dirs, index.Sharing(edit.Range.Filename)...)
+		}
+		return p.snapshot.harmedBy(ctx, shared, index.RootsReaching(dirs...))
+	})
+	if err != nil || slices.ContainsFunc(harmed, func(root unit.Root) bool { return root.Dir != p.root.Dir }) {
 		return true
 	}
-	asked := map[Root]bool{p.root: true}
-	for _, edit := range edits {
-		for _, root := range index.RootsReaching(index.Sharing(edit.Range.Filename)...) {
-			if !asked[root] && p.snapshot.harms(ctx, root, edited, edits) {
-				return true
-			}
-			asked[root] = true
-		}
-	}
-	return false
+	environments := slices.DeleteFunc(p.snapshot.RootsAt(p.root.Dir), func(root unit.Root) bool { return root == p.root })
+	harmed, err = p.snapshot.harmedBy(ctx, edits, environments)
+	return err != nil || len(harmed) > 0
 }
 
-// harms compares a root before and after edits. Many findings in a shared module lead to the same
-// edit there, so the answer is kept under the edits that the root can see.
-func (s *Snapshot) harms(ctx context.Context, root Root, edited *Snapshot, edits []source.Edit) bool {
-	before, err := s.baseline(ctx, root)
-	if err != nil {
-		return true
+// harmedBy lists those of some roots that edits make worse.
+func (s *Snapshot) harmedBy(ctx context.Context, edits []source.Edit, roots []unit.Root) ([]unit.Root, error) {
+	if len(roots) == 0 {
+		return nil, nil
 	}
-	var visible strings.Builder
-	for _, edit := range edits {
-		if before.Read(s.view.Content(edit.Range.Filename).Owner) {
-			fmt.Fprintf(&visible, "%q %d %d %q\n", edit.Range.Filename, edit.Range.Start.Byte, edit.Range.End.Byte, edit.Text)
+	edited, err := s.WithEdits(edits)
+	if err != nil {
+		return nil, err
+	}
+	var harmed []unit.Root
+	for _, root := range roots {
+		before, err := s.baseline(ctx, root)
+		if err != nil {
+			return nil, err
+		}
+		after, err := edited.Reanalyze(ctx, root, before)
+		if err != nil {
+			return nil, err
+		}
+		if fix.Harms(before.result(), after.result()) {
+			harmed = append(harmed, root)
 		}
 	}
-	harmed, err := remembered(s, trial{root, visible.String()}, func() (bool, error) {
-		after, err := edited.Analyze(ctx, root)
-		return err == nil && fix.Harms(before.result(), after.result()), err
-	})
-	return harmed || err != nil
+	return harmed, nil
+}
+
+// Keep makes an analysis of this snapshot the one that its root's fixes are proven against, which
+// saves making another.
+func (s *Snapshot) Keep(made *Analysis) {
+	_, _ = remembered(s, made.Root, func() (*Analysis, error) { return made, nil })
 }
 
 // baseline is the analysis that the fixes of every finding are compared with.
-func (s *Snapshot) baseline(ctx context.Context, root Root) (*Analysis, error) {
+func (s *Snapshot) baseline(ctx context.Context, root unit.Root) (*Analysis, error) {
 	return remembered(s, root, func() (*Analysis, error) { return s.Analyze(ctx, root) })
 }
 
 func (a *Analysis) result() *analysis.Result {
 	return &analysis.Result{Findings: a.Findings, Sites: a.Sites, Steps: a.Steps}
-}
-
-type trial struct {
-	root  Root
-	edits string
 }
 
 // proofs has a *sync.Map of answers for each live snapshot that fixes were asked of.

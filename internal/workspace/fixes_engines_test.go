@@ -3,6 +3,7 @@
 package workspace
 
 import (
+	"cmp"
 	"os"
 	"strings"
 	"testing"
@@ -44,5 +45,24 @@ func TestFixesMakeEveryEnginePlan(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+func TestWorkaroundsGetPastTheRealPlan(t *testing.T) {
+	for name, test := range workarounds {
+		if test.command == "" {
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			engine, dir := cmp.Or(test.engine, newest), newTree(t, test.files).path("app")
+			if len(must(engines.Plan(t.Context(), engine, dir)).Outcomes()) == 0 {
+				t.Fatal("the plan passes as it is")
+			}
+			applied := must(engines.Apply(t.Context(), engine, dir, strings.Fields(test.command)[2:]...))
+			if outcomes := append(applied.Outcomes(), must(engines.Plan(t.Context(), engine, dir)).Outcomes()...); len(outcomes) > 0 {
+				t.Errorf("with %s: %s", test.command, casefile.Describe(outcomes))
+			}
+		})
 	}
 }

@@ -85,6 +85,43 @@ module "m" {
 -- m/main.tf --
 variable "ids" {}
 resource "terraform_data" "a" { for_each = { for k, v in var.ids : v => upper(k) } }`, "static-keys"},
+		"a flag that other inputs would contradict": {testsForNull + `
+-- app/main.tf --
+variable "wanted" { default = true }
+module "key" {
+  source   = "../key"
+  settings = { create = var.wanted }
+}
+module "store" {
+  source = "../store"
+  key_id = module.key.id
+}
+-- key/main.tf --
+variable "settings" { type = object({ create = optional(bool, true) }) }
+resource "random_pet" "key" { count = var.settings.create ? 1 : 0 }
+output "id" { value = one(random_pet.key[*].id) }`, "add-flag-variable"},
+		"the keys of another caller": {app + `
+module "new" {
+  source = "../m"
+  ids    = [random_pet.a.id]
+}
+module "old" {
+  source = "../m"
+  ids    = ["old"]
+}
+-- m/main.tf --
+variable "ids" { type = list(string) }
+resource "terraform_data" "a" { for_each = toset(var.ids) }`, "static-keys"},
+		"one of two blocks that a cause breaks": {app + `
+module "m" {
+  source = "../m"
+  ids    = [random_pet.a.id]
+}
+-- m/main.tf --
+variable "ids" { type = list(string) }
+resource "terraform_data" "a" { for_each = toset(var.ids) }
+resource "terraform_data" "b" { for_each = toset(var.ids) }
+output "first" { value = terraform_data.b[var.ids[0]] }`, "static-keys"},
 		"a term that guards the next one": {app + `
 terraform { required_version = ">= 1.0" }
 variable "acl" { default = { on = false } }
@@ -139,13 +176,17 @@ output "id" { value = one(random_pet.key[*].id) }
 			files: makesKey("copies = var.wanted ? 1 : 0", "variable \"copies\" {}\nresource \"random_pet\" \"key\" { count = var.copies }"),
 			id:    "add-flag-variable", text: "has_key_id = (var.wanted ? 1 : 0) > 0\n",
 		},
-		"a condition that the caller cannot say": {
+		"a condition in a part of an input": {
 			files: makesKey("settings = { create = var.wanted }", "variable \"settings\" {}\n"+strings.Replace(byFlag, "var.", "var.settings.", 1)),
-			id:    "add-flag-variable", text: "has_key_id = true\n", says: "assumes that module.key.id is always given",
+			id:    "add-flag-variable", text: "has_key_id = var.wanted\n",
 		},
 		"the same, wrapped": {
 			files: makesKey("settings = { create = var.wanted }", "variable \"settings\" {}\n"+strings.Replace(byFlag, "var.", "var.settings.", 1)),
-			id:    "wrap-in-object", text: "{ id = module.key.id }\n", says: "assumes that module.key.id is always given",
+			id:    "wrap-in-object", text: "var.wanted ? { id = module.key.id } : null\n",
+		},
+		"a condition that the caller cannot say": {
+			files: makesKey("", "data \"aws_region\" \"this\" {}\nresource \"random_pet\" \"key\" { count = data.aws_region.this.name == \"a\" ? 0 : 1 }"),
+			id:    "add-flag-variable", text: "has_key_id = true\n", says: "assumes that module.key.id is always given",
 		},
 		"a test that was the only ordering": {files: `
 -- app/main.tf --
@@ -161,6 +202,16 @@ variable "settings" { default = null }
 locals { on = var.settings != null && var.settings.on }
 resource "terraform_data" "a" { count = local.on == true ? 1 : 0 }`,
 			engine: "terraform-1.5.7", id: "short-circuit", text: "var.settings != null ? tobool(var.settings.on) : false", safe: true,
+		},
+		"a null that breaks a local too": {files: `
+-- app/main.tf --
+variable "salted" {
+  type    = bool
+  default = null
+}
+locals { label = var.salted ? "salted" : "plain" }
+resource "terraform_data" "a" { count = var.salted ? 1 : 0 }`,
+			id: "guard-null", text: `label = coalesce(var.salted, false) ? "salted"`,
 		},
 		"a count that an override replaces": {files: testsForNull + passesNewID + `
 -- store/more.tf --

@@ -15,6 +15,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/fix"
+	"tfknown-ls/internal/analysis/fix/recipes"
 	"tfknown-ls/internal/casefile"
 )
 
@@ -156,9 +157,9 @@ func TestEveryFixHasACaseAndIsDocumented(t *testing.T) {
 		asked = append(asked, c.Header("fix")...)
 	}
 	slices.Sort(asked)
-	equal(t, "ids that cases ask for", slices.Compact(asked), fix.IDs())
+	equal(t, "ids that cases ask for", slices.Compact(asked), recipes.IDs())
 	page := string(must(os.ReadFile("../../docs/fixes.md")))
-	for _, id := range append(fix.IDs(), fix.Suppress) {
+	for _, id := range append(recipes.IDs(), fix.Suppress) {
 		if !strings.Contains(page, "| `"+id+"` |") {
 			t.Errorf("docs/fixes.md has no row for %s", id)
 		}

@@ -102,6 +102,9 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 		s.risks++
 		hint(key, collection)
 		element := collection.Representative()
+		if s.Identify != nil { // a sketch tells what a value is if there is one
+			return element.WithInputs(key.Inputs)
+		}
 		return value.Join(collection.Inputs.Union(key.Inputs), element, missing(at))
 	case key.Kind == value.Opaque:
 		return s.pickAny(collection.Expand(), key, at)

@@ -22,6 +22,9 @@ type Scenario struct {
 	Defaults bool
 	// Bindings gives values to inputs that would be opaque.
 	Bindings []Binding
+	// Identify, if set, makes the evaluation a sketch of the time after apply: it gives the value of
+	// the id or ARN at an address, and all else that providers compute is opaque.
+	Identify func(address string) string
 }
 
 // Evaluator evaluates one scenario, and remembers every result for as long as it lives.

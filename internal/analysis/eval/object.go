@@ -124,6 +124,9 @@ func (o *object) attribute(name string) *value.Value {
 			v = o.planned(slot{name, name, attribute}, o.set(name))
 		}
 	})
+	if o.Identify != nil {
+		v = o.sketched(slot{name, name, attribute}, v)
+	}
 	return o.guarded(v, name, attribute)
 }
 

@@ -16,6 +16,9 @@ import (
 // panel cuts a long line short.
 func message(p *plan.Plan, f *plan.Failure) string {
 	text := sentence(headline(p, f)) + " " + sentence(circumstances(p, f))
+	if input := mapInput(f); input != nil && f.Problem == eval.Unknown {
+		text += " The module's input " + input.Name + " takes computed values under fixed keys."
+	}
 	var doubts []string
 	for _, step := range f.Steps {
 		if step.Note != nil && step.Note.Doubt != "" && !slices.Contains(doubts, step.Note.Doubt) {
@@ -114,43 +117,6 @@ func complaint(f *plan.Failure) string {
 		return "cannot be worked out, because " + f.Text
 	}
 	return "is null"
-}
-
-// advice says in a sentence what cures this cause.
-func advice(p *plan.Plan, f *plan.Failure) string {
-	switch f.Problem {
-	case eval.Null:
-		if step := f.Step(value.Default); step != nil && step.Module == "" && !p.Reusable {
-			return "Give var." + step.Name + " a default that is not null, or test it for null first. If the plan gets it from a variables file, name that with --var-file or in .tfknown.hcl."
-		}
-		return "Give the value a default that is not null, or test it for null before it is used."
-	case eval.Sensitive:
-		return "Build the keys from values that are not secret, or wrap just the keys in nonsensitive()."
-	case eval.Invalid:
-		return "Give " + f.Site.Argument.Name + " " + f.Site.Demand.Wants + "."
-	}
-	keys := f.Step(value.ForKey, value.ObjectKey) != nil || f.Site.Demand.Keys && slices.ContainsFunc(f.Steps, makesSet)
-	switch {
-	case f.Engines != nil:
-		return "Raise required_version, or rewrite it so that it needs no unknown value."
-	case f.Step(value.Readdressed) != nil:
-		return "Add a moved block, so that the existing object is kept and its attributes stay known."
-	case f.Step(value.DependsOn) != nil:
-		return "Remove that entry from depends_on, or move it to the resources that need the order."
-	case f.Step(value.Impure) != nil:
-		return "Decide this from an input variable; for the time of the plan there is plantimestamp()."
-	case keys:
-		return "Use a map whose keys are written in the configuration, and put the computed values in its values."
-	case f.Step(value.NullTest, value.EmptyTest) != nil:
-		return "Decide with a separate boolean, or wrap the value in an object, so that the test needs no computed value."
-	case f.Step(value.Deferred) != nil:
-		return "Pass the values in directly instead of reading them back, or create what the data source reads in an earlier apply."
-	case f.Step(value.Try) != nil:
-		return "Avoid try() and can() around values with unknown parts: lookup() or a test of length() keeps their shape."
-	case f.Step(value.ForFilter) != nil:
-		return "Filter on something that is written in the configuration, such as a key or a flag."
-	}
-	return "Derive it from values that are written in the configuration, such as the list that the resource was made from, or create that resource in an earlier apply."
 }
 
 func makesSet(step value.Step) bool {

@@ -1,222 +1,101 @@
 package fix
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
-	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/fix/problem"
+	"tfknown-ls/internal/analysis/fix/recipes"
+	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/source"
 )
 
-// maxCandidates bounds the ways in which one recipe is tried for one finding.
-const maxCandidates = 4
+// maxSteps bounds the steps of one fix, over all the blocks that its cause breaks.
+const maxSteps = 40
 
 // stepsPerSite stands for the work of describing a site and its finding, which takes no evaluation step.
 const stepsPerSite = 20
 
-// proof tries candidates for one finding.
-type proof struct {
-	original *problem
-	// before is the analysis without edits, made when a candidate first needs it.
-	before *analysis.Result
-	// work is the cost of the analyses with edits.
-	work int
+// step is a candidate with the problem and the recipe that it comes from.
+type step struct {
+	problem *problem.Problem
+	recipe  *recipes.Recipe
+	recipes.Candidate
 }
 
-// first returns the first of a recipe's candidates that removes the finding and harms nothing.
-func (pr *proof) first(r recipe) (diag.Fix, bool) {
-	candidates := r.propose(pr.original)
-	for _, c := range candidates[:min(len(candidates), maxCandidates)] {
-		if fix, proven := pr.attempt(r, c); proven {
-			return fix, true
+// attempt takes a first step, and goes on with whatever is left of the cause, until none of its
+// findings remains.
+func (pv *Prover) attempt(cause []diag.Finding, first step) (diag.Fix, bool) {
+	drafts, steps := syntax.Drafts{}, []step{first}
+	for last := first; len(steps) <= maxSteps && last.addTo(drafts); steps = append(steps, last) {
+		edits := drafts.Edits()
+		edited, after := pv.try(edits)
+		if after == nil {
+			break
+		}
+		left := pv.baseline().remaining(cause, after, last.recipe == recipes.AddMovedBlock)
+		if left == nil {
+			return describe(cause[0], steps, edits), pv.holds(cause, edits, edited, after)
+		}
+		next := pv.open(edited)
+		if next == nil || last.Alone || subjectOf(*left) == subjectOf(last.problem.Finding) && left.Code != last.problem.Code {
+			break
+		}
+		var found bool
+		if last, found = nextStep(next.Problem(*left), steps); !found {
+			break
 		}
 	}
 	return diag.Fix{}, false
 }
 
-// attempt applies a candidate, and goes on with each further cause that comes to light.
-func (pr *proof) attempt(first recipe, c candidate) (diag.Fix, bool) {
-	fix := diag.Fix{ID: first.id, Safe: true}
-	changes, rounds := drafts{}, map[string]int{}
-	var titles []string
-	for p, r := pr.original, first; ; {
-		rounds[r.id]++
-		if fix.Safe = fix.Safe && c.safe; !slices.Contains(titles, c.title) {
-			titles = append(titles, c.title)
-		}
-		if r.id == addFlagVariable.id {
-			fix.ID = r.id
-		}
-		project, after := pr.apply(p, changes, c)
-		if after == nil {
-			return fix, false
-		}
-		remaining := pr.remaining(after)
-		// The warning about a new environment was true before as well, and no moved block can cure it.
-		if remaining == nil || r.id == addMovedBlock.id && remaining.NewEnvironment {
-			fix.Title, fix.Edits = joinTitles(titles), changes.edits()
-			return fix, (remaining != nil || pr.settled(after)) && !Harms(pr.before, after) && !pr.original.project.HarmsOthers(p.ctx, fix.Edits)
-		}
-		if remaining.Code != p.Code || c.alone {
-			return fix, false
-		}
-		if p = newProblem(p.ctx, project, p.forest, *remaining); p == nil {
-			return fix, false
-		}
-		var found bool
-		if r, c, found = p.nextStep(append([]recipe{first}, sequels[first.id]...), rounds, c); !found {
-			return fix, false
-		}
-	}
+func (s step) addTo(drafts syntax.Drafts) bool {
+	return !slices.ContainsFunc(s.Edits, func(edit source.Edit) bool { return !s.problem.Editable(edit.Range) }) && drafts.Add(s.problem.Files, s.Edits)
 }
 
-// nextStep returns the best candidate of the first recipe that has rounds left and does not repeat
-// the last step.
-func (p *problem) nextStep(recipes []recipe, rounds map[string]int, last candidate) (recipe, candidate, bool) {
-	for _, r := range recipes {
-		if rounds[r.id] >= r.rounds {
+// nextStep returns the best candidate of the first recipe, or else of its sequels, that has rounds
+// left for the site and does not repeat a step.
+func nextStep(p *problem.Problem, taken []step) (step, bool) {
+	first := taken[0].recipe
+	choices := append([]*recipes.Recipe{first}, recipes.Sequels[first]...)
+	for _, r := range choices {
+		own := slices.DeleteFunc(slices.Clone(taken), func(s step) bool {
+			return s.recipe != r || subjectOf(s.problem.Finding) != subjectOf(p.Finding)
+		})
+		if len(own) >= r.Rounds {
 			continue
 		}
-		for _, c := range r.propose(p) {
-			if len(c.edits) > 0 && !c.alone && (c.title != last.title || c.edits[0].Range.Filename != last.edits[0].Range.Filename) {
-				return r, c, true
+		for _, c := range r.Propose(p) {
+			repeats := func(s step) bool {
+				return s.Action == c.Action && s.Edits[0].Range.Filename == c.Edits[0].Range.Filename
+			}
+			if len(c.Edits) > 0 && !c.Alone && !slices.ContainsFunc(own[max(0, len(own)-1):], repeats) {
+				return step{p, r, c}, true
 			}
 		}
 	}
-	return recipe{}, candidate{}, false
+	return step{}, false
 }
 
-// joinTitles tells the steps of one fix. What they all say after their colon is said once.
-func joinTitles(titles []string) string {
-	var actions, effects []string
-	for i, title := range titles {
-		action, said, _ := strings.Cut(title, ": ")
-		if i > 0 {
-			action = strings.ToLower(action[:1]) + action[1:]
-		}
-		actions = append(actions, action)
-		for effect := range strings.SplitSeq(said, "; ") {
-			if effect != "" && !slices.Contains(effects, effect) {
-				effects = append(effects, effect)
-			}
-		}
-	}
-	if len(effects) == 0 {
-		return strings.Join(actions, "; ")
-	}
-	return strings.Join(actions, "; ") + ": " + strings.Join(effects, "; ")
-}
-
-// apply adds a candidate to the changes so far and analyses the outcome, which is nil on any failure.
-func (pr *proof) apply(p *problem, changes drafts, c candidate) (Project, *analysis.Result) {
-	if !changes.add(p, c.edits) {
-		return nil, nil
-	}
-	if pr.before == nil {
-		before, err := pr.original.project.Analyze(p.ctx)
-		if err != nil {
-			return nil, nil
-		}
-		pr.before = before
-	}
-	project, err := pr.original.project.WithEdits(changes.edits())
+// try analyses the root with edits. The outcome is nil on any failure.
+func (pv *Prover) try(edits []source.Edit) (Project, *outcome) {
+	edited, err := pv.project.WithEdits(edits)
 	if err != nil {
 		return nil, nil
 	}
-	after, err := project.Analyze(p.ctx)
+	after, err := edited.Analyze(pv.ctx)
 	if err != nil {
 		return nil, nil
 	}
-	pr.work += after.Steps + stepsPerSite*len(after.Sites)
-	return project, after
+	pv.work.Add(int64(after.Steps + stepsPerSite*len(after.Sites)))
+	return edited, newOutcome(after)
 }
 
-// remaining returns what is still said about the finding's block or variable. That an older engine
-// would refuse the mended block does not count, unless that was the finding.
-func (pr *proof) remaining(after *analysis.Result) *diag.Finding {
-	finding := &pr.original.Finding
-	for i, other := range after.Findings {
-		if subjectOf(other) == subjectOf(*finding) && (!onOlderEngine(after, other) || onOlderEngine(pr.before, *finding)) {
-			return &after.Findings[i]
-		}
+// holds reports whether edits that have removed some findings are a cure, and change nothing that worked.
+func (pv *Prover) holds(cured []diag.Finding, edits []source.Edit, edited Project, after *outcome) bool {
+	if slices.ContainsFunc(cured, after.lostSightOf) || harms(pv.baseline().outcome, after) {
+		return false
 	}
-	return nil
-}
-
-// settled reports whether the plan can now work out the site, as against its having dropped from sight.
-func (pr *proof) settled(after *analysis.Result) bool {
-	if pr.original.isHint() {
-		return true
-	}
-	verdict := verdicts(after)[withoutKeys(pr.original.Address)]
-	return verdict == diag.Known || verdict == diag.Opaque
-}
-
-// Harms reports whether an edit has made anything worse in a root. A failure that another one used
-// to hide is not new.
-func Harms(before, after *analysis.Result) bool {
-	was := verdicts(before)
-	hidden := func(address string) bool {
-		for ; was[address] < diag.Unsure; address = address[:strings.LastIndexByte(address, '.')] {
-			if was[address] != diag.Unreached || !strings.Contains(address, ".") {
-				return false
-			}
-		}
-		return true
-	}
-	for address, verdict := range verdicts(after) {
-		if verdict >= diag.Unsure && !hidden(address) {
-			return true
-		}
-	}
-	told := map[subject]int{}
-	for _, finding := range before.Findings {
-		told[subjectOf(finding)]++
-	}
-	for _, finding := range after.Findings {
-		// The verdicts have spoken for the findings about sites.
-		if key := subjectOf(finding); key.code != "" {
-			if told[key]--; told[key] < 0 {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// subject identifies a finding across edits. The code is empty for every failure of a site.
-type subject struct {
-	code    diag.Code
-	address string
-}
-
-func subjectOf(finding diag.Finding) subject {
-	if finding.Site.Filename != "" && finding.Code != diag.FragileInput && finding.Code != diag.NullableInput {
-		return subject{address: withoutKeys(finding.Address)}
-	}
-	return subject{finding.Code, withoutKeys(finding.Address)}
-}
-
-func onOlderEngine(result *analysis.Result, finding diag.Finding) bool {
-	key := subjectOf(finding)
-	return key.code == "" && verdicts(result)[key.address] != diag.Failing
-}
-
-func verdicts(result *analysis.Result) map[string]diag.Verdict {
-	byAddress := make(map[string]diag.Verdict, len(result.Sites))
-	for _, site := range result.Sites {
-		address := withoutKeys(site.Address)
-		byAddress[address] = max(byAddress[address], site.Verdict)
-	}
-	return byAddress
-}
-
-var instanceKey = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]`)
-
-func withoutKeys(address string) string {
-	if !strings.Contains(address, "[") {
-		return address
-	}
-	return instanceKey.ReplaceAllString(address, "")
+	target, err := edited.Target()
+	return err == nil && keepsInstances(pv.ctx, pv.unedited().target, target, cured) && !pv.project.HarmsOthers(pv.ctx, edits)
 }

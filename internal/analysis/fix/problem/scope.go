@@ -1,0 +1,116 @@
+package problem
+
+import (
+	"path/filepath"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/config"
+)
+
+// Scope is the modules that have been looked at for one problem. It is not safe for concurrent use.
+type Scope struct {
+	*syntax.Files
+	Target *plan.Target
+
+	root *Root
+	// modules is keyed by folder, and owners by file: a Terragrunt unit adds files from another folder.
+	modules, owners map[string]*Module
+}
+
+// Module is a module with the key of one chain of calls that leads to it.
+type Module struct {
+	*config.Module
+	Key string
+}
+
+// BlockWithin returns the block whose header lies in a range, or nil.
+func (m *Module) BlockWithin(at hcl.Range) *config.Block {
+	if i := slices.IndexFunc(m.Blocks, func(block *config.Block) bool { return syntax.Covers(at, block.Header) }); i >= 0 {
+		return m.Blocks[i]
+	}
+	return nil
+}
+
+func (s *Scope) remember(module *config.Module, key string) *Module {
+	found := &Module{module, key}
+	if s.modules[module.Dir] == nil {
+		s.modules[module.Dir] = found
+		for _, file := range module.Files {
+			s.Add(file)
+			s.owners[file.Path] = found
+		}
+	}
+	return found
+}
+
+// Callee returns the module that a block calls, or nil.
+func (s *Scope) Callee(caller *Module, call *config.Block) *Module {
+	if call == nil || call.Kind != config.Call {
+		return nil
+	}
+	key := eval.Qualify(caller.Key, call.Name)
+	module, err := s.Target.Sources.Callee(caller.Module, call, key)
+	if err != nil {
+		return nil
+	}
+	return s.remember(module, key)
+}
+
+// ModuleIn returns the module in a folder, or nil if it has not been looked at.
+func (s *Scope) ModuleIn(dir string) *Module { return s.modules[dir] }
+
+// ModuleOf returns the module that a node is written in.
+func (s *Scope) ModuleOf(node hclsyntax.Node) *Module {
+	return s.owners[node.Range().Filename]
+}
+
+// CallsOf lists every call of a module in the repository. It reports false unless all are in sight,
+// can be edited, and number no more than most.
+func (s *Scope) CallsOf(module *Module, most int) ([]*hclsyntax.Block, bool) {
+	callers, err := s.root.repository.Callers(s.root.ctx, module.Dir, most)
+	if err != nil {
+		return nil, false
+	}
+	var calls []*hclsyntax.Block
+	for _, caller := range callers {
+		s.remember(caller, "")
+		if len(caller.Problems) > 0 {
+			return nil, false
+		}
+		for _, call := range caller.Blocks {
+			if call.Kind != config.Call || !config.IsLocalSource(call.Source) || filepath.Join(caller.Dir, filepath.FromSlash(call.Source)) != module.Dir {
+				continue
+			}
+			block := s.BlockAt(call.Header)
+			if block == nil || !s.Editable(call.Header) || IsOverridden(caller, call.Name) {
+				return nil, false
+			}
+			calls = append(calls, block)
+		}
+	}
+	// A caller that reaches the module by another path, such as a link, would be left behind.
+	return calls, len(calls) >= len(callers) && len(calls) <= most
+}
+
+// HasOneCall reports whether the repository calls a module exactly once.
+func (s *Scope) HasOneCall(module *Module) bool {
+	calls, ok := s.CallsOf(module, 1)
+	return ok && len(calls) == 1
+}
+
+// Editable reports whether a range is in the user's own, well-formed native syntax.
+func (s *Scope) Editable(at hcl.Range) bool {
+	return s.Target.Sources.Editable(at.Filename) && s.Body(at.Filename) != nil
+}
+
+// EveryEngine reports whether something holds for the engine in use and the older ones allowed.
+func (s *Scope) EveryEngine(holds func(dialect.Engine) bool) bool {
+	return holds(s.Target.Engine) && !slices.ContainsFunc(s.Target.OlderEngines, func(engine dialect.Engine) bool { return !holds(engine) })
+}

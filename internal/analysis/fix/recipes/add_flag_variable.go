@@ -1,0 +1,116 @@
+package recipes
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/analysis/fix/presence"
+	"tfknown-ls/internal/analysis/fix/problem"
+	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/source"
+)
+
+// AddFlagVariable lets a new boolean input answer a test. Left null, it falls back on the test, so
+// other callers see no change.
+var AddFlagVariable = &Recipe{ID: "add-flag-variable", Propose: addFlagVariable, Rounds: 4}
+
+func addFlagVariable(p *problem.Problem) []Candidate {
+	input := findTestedInput(p)
+	if input == nil {
+		return nil
+	}
+	subject := strings.Join(append([]string{input.variable.Name}, input.path...), ".")
+	name := syntax.FreshName(flagName(subject, input.Keyword()), func(name string) bool { return input.module.Variables[name] != nil })
+	edits := syntax.One(p.AddBlock(input.declaration, flagDeclaration(name, subject, input.Keyword())))
+
+	// A test shares the flag if this caller would give it the same answer.
+	answer := func(t *presence.Test) string { return t.Keyword() }
+	passes, assumed := "", ""
+	if input.argument != nil {
+		passed := p.Member(input.argument.Expr, input.path)
+		if passed == nil {
+			return nil
+		}
+		answer = func(t *presence.Test) string {
+			return t.Keyword() + "\n" + presence.Of(p, passed, input.forCaller(t)).String()
+		}
+		condition := presence.Of(p, passed, input.forCaller(input.Test))
+		edits = append(edits, p.AddArgument(p.TopBlock(input.argument), input.argument, name+" = "+condition.String())...)
+		assumed = presence.Assumption(p, passed, input.forCaller(input.Test))
+		if passes = ", and pass it here"; condition == syntax.True {
+			passes = ", and pass true here"
+		}
+	}
+	for _, t := range testsLike(p, input) {
+		if answer(t) == answer(input.Test) {
+			edits = append(edits, flagged(p, t, name)...)
+		}
+	}
+	return propose(edits, "Add the input "+name+" to decide in place of "+subject+passes, "the module's interface grows", assumed)
+}
+
+// testsLike lists the tests of the same subject in the module, but for those that validate a variable,
+// which may not refer to another on older engines.
+func testsLike(p *problem.Problem, input *testedInput) []*presence.Test {
+	tests := []*presence.Test{input.Test}
+	uses, _ := p.Uses(input.module, syntax.NamesOf(syntax.RootOf(trimmed(input.Subject)))...)
+	for _, use := range uses {
+		var subject hclsyntax.Expression = use
+		if call, ok := p.Parent(use).(*hclsyntax.FunctionCallExpr); ok && trimmed(call) == subject {
+			subject = call
+		}
+		t := presence.TestOn(p, subject)
+		if t != nil && p.Text(subject) == p.Text(input.Subject) && p.TopBlock(use).Type != "variable" &&
+			!slices.ContainsFunc(tests, func(other *presence.Test) bool { return other.Span == t.Span }) {
+			tests = append(tests, t)
+		}
+	}
+	return tests
+}
+
+// flagged lets a flag answer a test. A choice between constants swaps them, and needs no negation.
+func flagged(p *problem.Problem, t *presence.Test, flag string) []source.Edit {
+	text := "coalesce(var." + flag + ", " + t.Given(p.CodeOf(t.Subject)).String() + ")"
+	test := p.ExprAt(t.Span)
+	if t.Positive {
+		if test != nil {
+			if parent, enclosed := p.Outer(test); syntax.IsOperation(parent) && enclosed.Range().Start.Line == enclosed.Range().End.Line {
+				return syntax.One(syntax.Replace(enclosed.Range(), text)) // a call needs no parentheses
+			}
+		}
+		return syntax.One(syntax.Replace(t.Span, text))
+	}
+	if test != nil {
+		parent, child := p.Outer(test)
+		if c, ok := parent.(*hclsyntax.ConditionalExpr); ok && child == c.Condition && syntax.IsConstant(c.TrueResult) && syntax.IsConstant(c.FalseResult) {
+			return []source.Edit{
+				syntax.Replace(t.Span, text),
+				syntax.Replace(c.TrueResult.Range(), p.Text(c.FalseResult)), syntax.Replace(c.FalseResult.Range(), p.Text(c.TrueResult)),
+			}
+		}
+	}
+	return syntax.One(syntax.Replace(t.Span, "!"+text))
+}
+
+func flagName(subject, keyword string) string {
+	name := strings.ReplaceAll(subject, ".", "_")
+	if keyword != "" {
+		return "has_custom_" + name
+	}
+	return "has_" + name
+}
+
+func flagDeclaration(name, subject, keyword string) string {
+	meaning := "is given"
+	if keyword != "" {
+		meaning = "is given a value of its own"
+	}
+	return fmt.Sprintf(`variable %q {
+  description = "Whether %s %s. Set this when that value is not known until apply."
+  type        = bool
+  default     = null
+}`, name, subject, meaning)
+}

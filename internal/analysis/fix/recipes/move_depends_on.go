@@ -1,0 +1,184 @@
+package recipes
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/analysis/fix/problem"
+	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
+)
+
+// MoveDependsOn takes an entry from where it makes a data source wait, and gives it to the resources
+// that waited only through it.
+var MoveDependsOn = &Recipe{ID: "move-depends-on", Propose: moveDependsOn, Rounds: 4}
+
+// maxWaiting bounds the blocks that get a depends_on in one step. More would bury the change.
+const maxWaiting = 12
+
+func moveDependsOn(p *problem.Problem) []Candidate {
+	for _, entry := range removableEntries(p) {
+		block := p.TopBlock(entry)
+		// Where a reference gives the order, removing the entry is enough.
+		if isOrderedByReference(p, entry) {
+			continue
+		}
+		m := &mover{Problem: p, seen: map[string]bool{}}
+		action := "Move " + p.Brief(entry) + " in depends_on to what uses the data source"
+		effects := []string{"the data source is then read during the plan"}
+		switch block.Type {
+		case "data":
+			m.toReaders(block, p.Text(entry))
+		case "module":
+			action = "Pass depends_on into the module as " + waitInput + ", so that only its resources wait"
+			effects = []string{"the module's interface grows", "its data sources are then read during the plan"}
+			m.intoModule(block, p.Text(entry), p.Parent(entry).(*hclsyntax.TupleConsExpr))
+		}
+		if !m.failed && len(m.edits) > 0 && m.waiting <= maxWaiting {
+			if block.Type == "data" {
+				m.edits = append(m.edits, p.RemoveElement(p.Parent(entry).(*hclsyntax.TupleConsExpr), entry)...)
+			}
+			return propose(m.edits, action, effects...)
+		}
+	}
+	return nil
+}
+
+// mover collects the edits that make blocks wait.
+type mover struct {
+	*problem.Problem
+	edits   []source.Edit
+	waiting int
+	failed  bool
+	// seen has the folders of the modules that have been given an input.
+	seen map[string]bool
+}
+
+// toReaders makes the resources, calls and outputs wait that use a data source, directly or through
+// locals and other data sources.
+func (m *mover) toReaders(data *hclsyntax.Block, entry string) {
+	module := m.ModuleOf(data)
+	read, awaited := module.BlockWithin(data.Range()), map[*config.Block]bool{}
+	for _, block := range module.Blocks {
+		if block.Syntax == nil || block.Kind != config.Managed && block.Kind != config.Call {
+			continue
+		}
+		if awaited[block] = slices.Contains(upstream(m.Problem, module, block.Syntax.Range()), read); awaited[block] {
+			m.wait(m.BlockAt(block.Header), entry)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(module.Outputs)) {
+		output := module.Outputs[name]
+		if output.Expr == nil || module.Key == "" {
+			continue
+		}
+		before := upstream(m.Problem, module, output.Expr.Range())
+		if slices.Contains(before, read) && !slices.ContainsFunc(before, func(block *config.Block) bool { return awaited[block] }) {
+			m.wait(m.BlockAt(output.Header), entry)
+		}
+	}
+}
+
+const waitInput = "wait_for"
+
+// intoModule turns the whole depends_on of a call into an argument, for which the module's resources
+// wait. A module that already has the input needs only the argument.
+func (m *mover) intoModule(call *hclsyntax.Block, entry string, list *hclsyntax.TupleConsExpr) {
+	argument := call.Body.Attributes["depends_on"]
+	if m.failed = call.Body.Attributes[waitInput] != nil || slices.ContainsFunc(list.Exprs, func(other hclsyntax.Expression) bool {
+		return m.Text(other) != entry && needsOrdering(m.Problem, call, other)
+	}); !m.failed {
+		m.edits = append(m.edits, syntax.Replace(argument.NameRange, waitInput))
+		m.addInput(call)
+	}
+}
+
+func (m *mover) addInput(call *hclsyntax.Block) {
+	caller := m.ModuleOf(call)
+	module := m.Callee(caller, caller.BlockWithin(call.Range()))
+	if module == nil || len(module.Problems) > 0 {
+		m.failed = true
+		return
+	}
+	if existing := module.Variables[waitInput]; existing != nil || m.seen[module.Dir] {
+		uses, _ := m.Uses(module, "var", waitInput)
+		m.failed = m.failed || existing != nil && !slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool { return m.IsInDependsOn(use) })
+		return
+	}
+	m.seen[module.Dir] = true
+	before := len(m.edits)
+	for _, block := range module.Blocks {
+		contents := withContents(m.Problem, module, []*config.Block{block}, map[string]bool{})
+		holds := func(kind config.BlockKind) bool {
+			return slices.ContainsFunc(contents, func(inner *config.Block) bool { return inner.Kind == kind })
+		}
+		switch written := m.BlockAt(block.Header); {
+		case block.Kind == config.Call && m.Callee(module, block) == nil:
+			m.failed = true
+		case !holds(config.Managed):
+		case written == nil || written.Body.Attributes[waitInput] != nil && block.Kind == config.Call:
+			m.failed = true
+		case holds(config.Data):
+			m.edits = append(m.edits, m.AddArgument(written, nil, waitInput+" = var."+waitInput)...)
+			m.addInput(written)
+		case !followsResource(m.Problem, module, block):
+			m.wait(written, "var."+waitInput)
+		}
+	}
+	if last := lastDeclaration(m.Problem, module); last != nil && len(m.edits) > before {
+		m.edits = append(m.edits, m.AddBlock(last, fmt.Sprintf(`variable %q {
+  description = "What this module's resources wait for. Unlike depends_on, it lets data sources be read during the plan."
+  type        = any
+  default     = null
+}`, waitInput)))
+	} else {
+		m.failed = true
+	}
+}
+
+// followsResource reports whether a block waits for another resource of its module, and so for all
+// that this one does. That holds even if the other has no instances.
+func followsResource(p *problem.Problem, module *problem.Module, block *config.Block) bool {
+	return slices.ContainsFunc(upstream(p, module, block.Syntax.Range()), func(other *config.Block) bool {
+		return other != block && other.Kind == config.Managed
+	})
+}
+
+// lastDeclaration returns the block after which a new variable goes, or nil.
+func lastDeclaration(p *problem.Problem, module *problem.Module) *hclsyntax.Block {
+	var last *hclsyntax.Block
+	for _, file := range module.Files {
+		if body := p.Body(file.Path); body != nil && !config.IsOverride(file.Path) {
+			for _, block := range body.Blocks {
+				if last == nil || last.Type != "variable" || block.Type == "variable" {
+					last = block
+				}
+			}
+		}
+	}
+	return last
+}
+
+// wait adds an entry to a block's depends_on.
+func (m *mover) wait(block *hclsyntax.Block, entry string) {
+	if block == nil {
+		m.failed = true
+		return
+	}
+	m.waiting++
+	written := block.Body.Attributes["depends_on"]
+	if written == nil {
+		m.edits = append(m.edits, m.AppendArgument(block, "depends_on = ["+entry+"]")...)
+		return
+	}
+	switch list, ok := written.Expr.(*hclsyntax.TupleConsExpr); {
+	case !ok:
+		m.failed = true
+	case !slices.ContainsFunc(list.Exprs, func(other hclsyntax.Expression) bool { return m.Text(other) == entry }):
+		m.edits = append(m.edits, m.AddElement(list, entry))
+	}
+}

@@ -1,0 +1,72 @@
+package recipes
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/analysis/fix/presence"
+	"tfknown-ls/internal/analysis/fix/problem"
+	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/config"
+)
+
+// PassFlag sets an input by which the module already lets its caller answer a test. It needs no edit
+// of the module, which may be a downloaded one.
+var PassFlag = &Recipe{ID: "pass-flag", Propose: passFlag, Rounds: 4}
+
+func passFlag(p *problem.Problem) []Candidate {
+	for _, hop := range p.Hops {
+		comparison := p.ExprAt(hop.Range)
+		if !slices.Contains(testKinds, hop.Kind) || comparison == nil {
+			continue
+		}
+		input := inputTestedAt(p, comparison)
+		if input == nil || input.argument == nil {
+			continue
+		}
+		flag, call := flagAround(p, input.Test), p.TopBlock(input.argument)
+		passed := p.Member(input.argument.Expr, input.path)
+		if flag == nil || passed == nil || call.Body.Attributes[flag.Name] != nil {
+			continue
+		}
+		answer := presence.Of(p, passed, input.forCaller(input.Test))
+		if !input.Positive {
+			answer = syntax.Not(answer)
+		}
+		return propose(p.AddArgument(call, input.argument, flag.Name+" = "+answer.String()),
+			"Pass "+flag.Name+", by which the module decides in place of "+input.variable.Name,
+			"everything that reads "+flag.Name+" sees it", presence.Assumption(p, passed, input.forCaller(input.Test)))
+	}
+	return nil
+}
+
+// flagAround returns the input that answers a test unless it is left null, as in coalesce(var.flag, test)
+// and var.flag != null ? var.flag : test. It returns nil if there is none.
+func flagAround(p *problem.Problem, t *presence.Test) *config.Variable {
+	test := p.ExprAt(t.Span)
+	if test == nil {
+		return nil
+	}
+	var preferred hclsyntax.Expression
+	switch parent, child := p.Outer(test); parent := parent.(type) {
+	case *hclsyntax.FunctionCallExpr:
+		if parent.Name == "coalesce" && len(parent.Args) == 2 && child == parent.Args[1] {
+			preferred = parent.Args[0]
+		}
+	case *hclsyntax.ConditionalExpr:
+		if isSet := presence.SimpleTest(p, parent.Condition); isSet != nil && isSet.ChecksNullFirst() {
+			given, otherwise := parent.TrueResult, parent.FalseResult
+			if !isSet.Positive {
+				given, otherwise = otherwise, given
+			}
+			if child == otherwise && p.Text(syntax.Bare(given)) == p.Text(isSet.Subject) {
+				preferred = given
+			}
+		}
+	}
+	if flag, path := p.VariableOf(preferred); flag != nil && len(path) == 0 && flag.Default != nil && syntax.IsNull(flag.Default) {
+		return flag
+	}
+	return nil
+}

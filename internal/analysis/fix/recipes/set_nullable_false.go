@@ -1,0 +1,45 @@
+package recipes
+
+import (
+	"slices"
+	"strings"
+
+	"tfknown-ls/internal/analysis/fix/problem"
+	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// SetNullableFalse lets a variable's default take the place of a null that is passed to it.
+var SetNullableFalse = &Recipe{ID: "set-nullable-false", Propose: setNullableFalse, Rounds: 2}
+
+func setNullableFalse(p *problem.Problem) []Candidate {
+	if p.IsHint() {
+		return refuseNull(p, p.Target.Module.Variables[strings.TrimPrefix(p.Address, "var.")])
+	}
+	var candidates []Candidate
+	for _, hop := range slices.Backward(p.Hops) {
+		if module := p.ModuleIn(hop.Dir); module != nil && (hop.Kind == value.Argument || hop.Kind == value.Assigned) {
+			if variable := module.Variables[hop.Name]; variable != nil && variable.Default != nil {
+				candidates = append(candidates, refuseNull(p, variable)...)
+			}
+		}
+	}
+	return candidates
+}
+
+func refuseNull(p *problem.Problem, variable *config.Variable) []Candidate {
+	if variable == nil || !variable.Nullable || variable.Default != nil && syntax.IsNull(variable.Default) || !p.Editable(variable.Header) {
+		return nil
+	}
+	block := p.BlockAt(variable.Header)
+	edits := p.AddArgument(block, nil, "nullable = false")
+	if written := block.Body.Attributes["nullable"]; written != nil {
+		edits = syntax.One(syntax.Replace(written.Expr.Range(), "false"))
+	}
+	effect := "a null then selects its default"
+	if variable.Default == nil {
+		effect = "a null is then refused"
+	}
+	return propose(edits, "Set nullable = false on "+variable.Name, "the module's interface changes, as "+effect)
+}

@@ -1,0 +1,161 @@
+package recipes
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/fix/presence"
+	"tfknown-ls/internal/analysis/fix/problem"
+	"tfknown-ls/internal/analysis/fix/route"
+	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// UseKnownValue puts something that the plan has in place of what it lacks.
+var UseKnownValue = &Recipe{ID: "use-known-value", Propose: useKnownValue, Rounds: 6}
+
+func useKnownValue(p *problem.Problem) []Candidate {
+	return slices.Concat(configuredAttribute(p), configuredMembers(p), conditionForTest(p), promisedLength(p), lengthOfSource(p), spelledTest(p))
+}
+
+func configuredAttribute(p *problem.Problem) []Candidate {
+	for _, reference := range p.ExpressionsAt(value.Reference) {
+		expr := p.Whole(reference)
+		block := p.OwnerOf(expr)
+		if block == nil || block.Kind != config.Managed {
+			continue
+		}
+		if e := provider.EchoOf(block.Type); e.Computed == syntax.LastName(expr) && block.Body.Attributes[e.Configured] != nil {
+			if e.Caveat == "" && p.Hop(value.Deferred) >= 0 {
+				e.Caveat = "a data source is then read during the plan, before " + block.Address + " exists"
+			}
+			return propose(syntax.One(syntax.Replace(syntax.LastStep(expr).SourceRange(), "."+e.Configured)),
+				"Use the configured "+e.Configured+" of "+block.Address+" in place of its "+e.Computed, e.Caveat)
+		}
+	}
+	return nil
+}
+
+// configuredMembers lists the members of a cluster from the resources that make them.
+func configuredMembers(p *problem.Problem) []Candidate {
+	for _, reference := range p.ExpressionsAt(value.Reference) {
+		expr := p.Whole(reference)
+		cluster, _ := p.BlockOf(expr)
+		if !p.ReadsOwnAttribute(expr) || cluster.Kind != config.Managed || syntax.IsSplat(expr) {
+			continue
+		}
+		members := provider.MembersOf(cluster.Type)
+		makers := slices.DeleteFunc(slices.Clone(p.ModuleOf(expr).Blocks), func(block *config.Block) bool {
+			return block.Kind != config.Managed || block.Type != members.Type || block.Syntax == nil || !refersTo(p, block.Syntax, cluster, 0)
+		})
+		if members.Attribute != syntax.LastName(expr) || len(makers) != 1 || makers[0].Body.Attributes[members.Name] == nil || cluster.ForEach != nil {
+			continue
+		}
+		text := makers[0].Address + "[*]." + members.Name
+		if makers[0].ForEach != nil {
+			text = "[for member in " + makers[0].Address + " : member." + members.Name + "]"
+		}
+		return propose(syntax.One(syntax.Replace(expr.Range(), text)), "List the members of "+cluster.Address+" from "+makers[0].Address,
+			"members that something else adds, such as autoscaling, are left out")
+	}
+	return nil
+}
+
+// conditionForTest replaces a test of a computed value with the condition under which there is one.
+func conditionForTest(p *problem.Problem) []Candidate {
+	for _, comparison := range p.ExpressionsAt(testKinds...) {
+		t := presence.TestAt(p, comparison)
+		if t == nil {
+			continue
+		}
+		condition := presence.Of(p, t.Subject, t)
+		if condition == syntax.True || condition == syntax.False || condition == t.Given(p.CodeOf(t.Subject)) {
+			continue
+		}
+		var effects []string
+		if presence.Of(p.AssumingNothing(), t.Subject, t) != condition {
+			effects = append(effects, "the result changes if it exists and is null or empty")
+		}
+		if block := lastBlockBefore(p, comparison); block != nil && !strings.Contains(condition.String(), block.Address) && !stillWaitsFor(p, block, t) {
+			effects = append(effects, "the test no longer waits for "+block.Address)
+		}
+		if !t.Positive {
+			condition = syntax.Not(condition)
+		}
+		return propose(syntax.One(syntax.Replace(t.Span, condition.InPlaceOfTest())),
+			"Test the condition under which "+p.Brief(t.Subject)+" exists, not its value", effects...)
+	}
+	return nil
+}
+
+// lastBlockBefore returns the block of a test's own module that the failing value last came from, or nil.
+func lastBlockBefore(p *problem.Problem, comparison hclsyntax.Expression) *config.Block {
+	var last *config.Block
+	for _, reference := range p.ExpressionsAt(value.Reference) {
+		if block, _ := p.BlockOf(reference); block != nil && p.ModuleOf(reference) == p.ModuleOf(comparison) {
+			last = block
+		}
+		if syntax.Covers(comparison.Range(), reference.Range()) {
+			break
+		}
+	}
+	return last
+}
+
+// stillWaitsFor reports whether the block that holds a test also uses another block outside it.
+func stillWaitsFor(p *problem.Problem, block *config.Block, t *presence.Test) bool {
+	holder := p.TopBlock(t.Subject)
+	return holder.Type != "locals" && slices.ContainsFunc(p.UsesIn(holder.Range()), func(use *hclsyntax.ScopeTraversalExpr) bool {
+		return !syntax.Covers(t.Span, use.Range()) && refersTo(p, use, block, 0)
+	})
+}
+
+// spelledTest writes signum(length(x)) and min(length(x), 1) as the tests that they are, which other
+// recipes can answer.
+func spelledTest(p *problem.Problem) []Candidate {
+	for _, expr := range p.ExpressionsAt(value.Function) {
+		parent, length := p.Outer(expr)
+		if syntax.CallOf(expr, "length") == nil || !syntax.IsCallOf(parent, "signum", "min") {
+			continue
+		}
+		call := parent.(*hclsyntax.FunctionCallExpr)
+		limits := slices.DeleteFunc(slices.Clone(call.Args), func(argument hclsyntax.Expression) bool { return argument == length })
+		if call.Name == "signum" || len(limits) == 1 && p.Text(limits[0]) == "1" {
+			return propose(syntax.One(p.Substitute(call, p.Text(expr)+" > 0 ? 1 : 0")), "Write "+p.Brief(call)+" as a test")
+		}
+	}
+	return nil
+}
+
+func promisedLength(p *problem.Problem) []Candidate {
+	for _, expr := range p.ExpressionsAt(value.Function) {
+		if call := syntax.CallOf(expr, "length"); call != nil {
+			if length := route.LengthOf(p, call.Args[0]); length != "" {
+				return propose(syntax.One(syntax.Replace(call.Range(), length)),
+					"Write the length that "+p.Brief(call.Args[0])+" will have", route.OnTrust)
+			}
+		}
+	}
+	return nil
+}
+
+// lengthOfSource counts a list before it is sorted, compacted or made a set.
+func lengthOfSource(p *problem.Problem) []Candidate {
+	change := route.KeepLength(p)
+	isCounted := slices.ContainsFunc(p.Hops, func(hop diag.Hop) bool { return hop.Kind == value.Function && hop.Name == "length" })
+	for _, source := range p.ExpressionsAt(value.ForSource) {
+		if loop, ok := p.Parent(source).(*hclsyntax.ForExpr); ok && loop.KeyVar == "" && loop.KeyExpr != nil {
+			isCounted = true
+		}
+	}
+	// A set that is not just counted or looped over gives keys, and to change those is for staticKeys.
+	if len(change.Edits) == 0 || change.Reshapes && !isCounted {
+		return nil
+	}
+	return propose(change.Edits, "Keep the length known by "+strings.Join(change.Actions, " and "), change.Effects...)
+}
