@@ -40,15 +40,20 @@ var changeRules = map[kind]rule{
 	}},
 
 	"attribute": {known: []*production{
-		undecidable(repeated(`count = var.unseen_on ? 1 : 0`, `[0]`, ``)),
-		undecidable(repeated(`count = «var.unseen_on ? 1 : 0→1»`, `[0]`, ``)),
-		undecidable(repeated(`«→count = var.unseen_on ? 1 : 0»`, `«→[0]»`, ``)),
-		undecidable(repeated(`«count = var.unseen_size→»`, `«[0]→»`, ``)),
-		undecidable(repeated(`count = var.unseen_size«→ + 1»`, `[«0→1»]`, ``)),
-		undecidable(repeated(`for_each = var.unseen_members`, `["a"]`, ``)),
-		undecidable(repeated(`for_each = «var.unseen_members→setunion(var.unseen_members, ["z"])»`, `[«"a"→"z"»]`, ``)),
-		undecidable(repeated(`«count = var.unseen_size→for_each = toset(["a"])»`, `[«0→"a"»]`, moved(`random_pet.@[0]`, `random_pet.@["a"]`))),
+		repeated(`count = <switch> ? 1 : 0`, `[0]`, ``),
+		repeated(`count = «<switch> ? 1 : 0→1»`, `[0]`, ``),
+		repeated(`«→count = <switch> ? 1 : 0»`, `«→[0]»`, ``),
+		repeated(`«count = <size>→»`, `«[0]→»`, ``),
+		repeated(`count = <size>«→ + 1»`, `[«0→1»]`, ``),
+		repeated(`for_each = <members>`, `["a"]`, ``),
+		repeated(`for_each = «<members>→setunion(<members>, ["z"])»`, `[«"a"→"z"»]`, ``),
+		repeated(`«count = <size>→for_each = toset(["a"])»`, `[«0→"a"»]`, moved(`random_pet.@[0]`, `random_pet.@["a"]`)),
 	}},
+
+	// Withheld values that decide instances.
+	"switch":  {known: unseenTexts(`var.unseen_on`)},
+	"size":    {known: unseenTexts(`var.unseen_size`)},
+	"members": {known: unseenTexts(`var.unseen_members`)},
 
 	"dependency": {known: []*production{
 		{text: `module.@`, declare: `module "@" {;CALL;}`, inner: `«resource "terraform_data" "@" {}→»;output "out" { value = 1 }`},
