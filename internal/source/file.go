@@ -30,9 +30,6 @@ type File struct {
 	lines, editorLines []int
 	// wideLines are the indexes in lines of those that are not ASCII, where columns must be counted.
 	wideLines []int
-
-	// counts maps a word to its number of occurrences.
-	counts sync.Map
 }
 
 // ErrUTF16 is the error for a file that Windows PowerShell's redirection, for one, would write.
@@ -91,14 +88,3 @@ func (f *File) LineEnding() string {
 }
 
 func (f *File) clamp(offset int) int { return min(max(offset, 0), len(f.Text)) }
-
-// Count returns how often a word occurs in the text. It remembers the answer, so the words
-// should be few and fixed.
-func (f *File) Count(word string) int {
-	n, ok := f.counts.Load(word)
-	if !ok {
-		n = bytes.Count(f.Text, []byte(word))
-		f.counts.Store(word, n)
-	}
-	return n.(int)
-}

@@ -100,7 +100,6 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 			}
 		}
 		s.risks++
-		hint(key, collection)
 		element := collection.Representative()
 		if s.Identify != nil { // a sketch tells what a value is if there is one
 			return element.WithInputs(key.Inputs)
@@ -198,10 +197,9 @@ func (s *scope) pickAny(collection, key *value.Value, at value.Located) *value.V
 	s.risks++
 	arms := []*value.Value{missing(at)}
 	for i := range collection.Len() {
-		hint(key, keyOf(collection, i))
 		arms = append(arms, collection.Element(i))
 	}
-	return value.Join(key.Inputs, arms...)
+	return value.Join(hintedKey(key, collection).Inputs, arms...)
 }
 
 func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value {
@@ -240,7 +238,7 @@ func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 		case source.Type() == cty.DynamicPseudoType:
 			_, item = representative(source)
 		default:
-			hint(source, untypedNull)
+			source = source.Hinted(untypedNull.Unmarked())
 		}
 		element := each(item)
 		if element.Kind == value.Failed {

@@ -106,7 +106,11 @@ func (s *scope) decide(op *operation, args []*value.Value) *value.Value {
 	}
 	if survey.Blurred() {
 		s.risks++
-		hint(args...)
+	}
+	if survey.Opaque && op.step.Kind != value.Template {
+		for _, arg := range hinted(args...) {
+			survey.Inputs = survey.Inputs.Union(arg.Inputs)
+		}
 	}
 	result, err := op.run(views)
 	if err != nil {

@@ -118,13 +118,11 @@ func (c *call) throughCty() *value.Value {
 	case "yamldecode", "jsondecode", "file", "fileset":
 		op.run, op.plain = c.cached(op.run), true
 	}
-	for _, arg := range c.args {
-		switch c.name {
-		case "coalesce":
-			hint(arg, untypedNull)
-		case "yamldecode", "jsondecode":
-			hint(arg, value.Of(SampleDocument))
-		}
+	switch {
+	case c.name == "coalesce":
+		c.args = hinted(append(slices.Clip(c.args), untypedNull)...)[:len(c.args)]
+	case len(c.args) == 1 && (c.name == "yamldecode" || c.name == "jsondecode"):
+		c.args = []*value.Value{c.args[0].Hinted(SampleDocument)}
 	}
 	v := c.decide(op, c.args)
 	if v.Kind == value.Opaque && !slices.Contains([]string{"nonsensitive", "issensitive", "ephemeralasnull", "lookup"}, c.name) {

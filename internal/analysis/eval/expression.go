@@ -212,9 +212,8 @@ func (s *scope) scalar(v *value.Value, ty cty.Type, at value.Located, role strin
 		case v.IsNull():
 			return nullFailure(v, at, role+" is null")
 		case v.Kind == value.Opaque:
-			s.risks++
-			if ty == cty.Bool && v.Self() != nil {
-				v.Self().Hint(cty.True)
+			if s.risks++; ty == cty.Bool {
+				v = asFlag(v)
 			}
 		}
 		if v.Shape() == value.Scalar && v.Type().Equals(ty) {

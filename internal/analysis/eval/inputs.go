@@ -176,11 +176,6 @@ func (e *Evaluator) sized(b *Binding) *value.Value {
 			key = cty.StringVal(keys[i])
 		}
 		part := e.world.PartOf(b.Input, key)
-		for _, constant := range b.Input.Hints {
-			if constant.Type() == cty.String { // such as what contains() looks for
-				part.Hint(constant)
-			}
-		}
 		elements[i] = e.valueOf(part)
 		if b.Shape == value.Set && part.Type == cty.String {
 			elements[i] = value.Of(cty.StringVal("key" + strconv.Itoa(i))) // a set's elements must differ
@@ -193,43 +188,4 @@ func (e *Evaluator) sized(b *Binding) *value.Value {
 		return value.NewKeyed(value.Object, keys, elements)
 	}
 	return value.NewSequence(value.Tuple, elements)
-}
-
-// hint tells the inputs of opaque operands about the constants that they meet.
-func hint(operands ...*value.Value) {
-	for _, opaque := range operands {
-		if opaque.Kind != value.Opaque && opaque.Kind != value.OneOf {
-			continue
-		}
-		for _, other := range operands {
-			for _, constant := range constantsIn(other) {
-				for _, input := range opaque.Inputs {
-					input.Hint(constant)
-				}
-			}
-		}
-	}
-}
-
-// constantsIn returns a known scalar or null, or the first few in a known list.
-func constantsIn(v *value.Value) []cty.Value {
-	const few = 4
-	switch {
-	case v.Traits()&(value.HasPrivate|value.HasMarks) != 0:
-		return nil
-	case v.IsNull():
-		return []cty.Value{cty.NullVal(cty.DynamicPseudoType)}
-	case v.Kind == value.Known && v.Type().IsPrimitiveType():
-		return []cty.Value{v.Unmarked()}
-	case v.Traits()&^value.HasInputs != 0 || !v.Shape().Sequence():
-		return nil
-	}
-	var constants []cty.Value
-	list := v.Expand()
-	for i := range min(list.Len(), few) {
-		if element := list.Part(i); element.Shape() == value.Scalar {
-			constants = append(constants, constantsIn(element)...)
-		}
-	}
-	return constants
 }

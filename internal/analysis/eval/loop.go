@@ -139,9 +139,6 @@ func representative(collection *value.Value) (key, element *value.Value) {
 			ty = collection.Type().ElementType()
 		}
 		element = value.NewOpaque(ty, nil).Within(collection)
-		if self := collection.Self(); self != nil {
-			self.Hint(cty.EmptyTupleVal)
-		}
 	}
 	switch shape := collection.Shape(); {
 	case shape == value.Set:

@@ -124,8 +124,7 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 		return present(cty.Bool, unmarked.WithInputs(survey.Inputs).WithMarks(survey.Marks))
 	case nullTest && (left.Kind == value.Opaque || right.Kind == value.Opaque) && left.Marks|right.Marks == 0:
 		s.risks++
-		hint(left, right)
-		return present(cty.Bool, unmarked.WithInputs(left.Inputs).WithInputs(right.Inputs))
+		return present(cty.Bool, value.NewOpaque(cty.Bool, left.Inputs.Union(right.Inputs)).Hinted(untypedNull.Unmarked()))
 	case left.Kind == value.Known && right.Kind == value.Known:
 		return answer(left.Unmarked().Equals(right.Unmarked()).True())
 	}
@@ -184,11 +183,8 @@ func (s *scope) logical(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *va
 		result := left.Unmarked().True() == decisive || right.Unmarked().True() == decisive
 		return value.Of(cty.BoolVal(result == decisive)).After(left).After(right)
 	}
-	op, args := s.operator(e, value.Logic), []*value.Value{left, right}
+	op, args := s.operator(e, value.Logic), []*value.Value{asFlag(left), asFlag(right)}
 	for _, arg := range args {
-		if self := arg.Self(); self != nil {
-			self.Hint(cty.True)
-		}
 		s.delicate = s.delicate || arg.Kind == value.Failed || arg.IsNull()
 	}
 	if !s.rules.ShortCircuit {

@@ -21,6 +21,8 @@ type replay struct {
 	from   *eval.Evaluator
 	site   *plan.Site
 	accept func(*plan.Failure) bool
+	// met has the hints of all the suspicions so far.
+	met value.Inputs
 	// left counts evaluations; the search stops when the world has made limit steps.
 	left, limit int
 	// inconclusive means that the search gave up before it had tried all that it knows.
@@ -61,7 +63,16 @@ func (r *replay) search(bindings []eval.Binding, suspicion *plan.Assessment) (*p
 	}
 	input := suspicion.Suspects[free]
 	isElement := slices.ContainsFunc(slices.Concat(r.from.Bindings, bindings), sizes(input.Parent))
-	for _, candidate := range candidates(input) {
+	r.met = suspicion.Suspects.Union(suspicion.Inputs).Union(r.met)
+	hints := append(r.met.HintsFor(input), r.from.Allowed(input)...)
+	if isElement {
+		for _, hint := range r.met.HintsFor(input.Parent) {
+			if hint.Type() == cty.String { // such as what contains() looks for
+				hints = append(hints, hint)
+			}
+		}
+	}
+	for _, candidate := range candidates(input, hints) {
 		if candidate.Form == eval.Absent && isElement {
 			continue
 		}
@@ -128,7 +139,7 @@ func (r *replay) generalise(f *plan.Failure, bindings []eval.Binding) *plan.Fail
 }
 
 // candidates lists the values worth trying for an input, the likeliest first.
-func candidates(input *value.Input) []eval.Binding {
+func candidates(input *value.Input, hints []cty.Value) []eval.Binding {
 	var bindings []eval.Binding
 	equals := func(constants ...cty.Value) {
 		for _, constant := range constants {
@@ -155,7 +166,7 @@ func candidates(input *value.Input) []eval.Binding {
 	case ty.IsObjectType() || ty.IsTupleType():
 		bindings = append(bindings, eval.Binding{Input: input, Form: eval.Present})
 	}
-	for _, hint := range input.Hints {
+	for _, hint := range hints {
 		switch {
 		case hint.IsNull():
 			equals(hint)

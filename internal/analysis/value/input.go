@@ -23,6 +23,8 @@ const (
 	Place
 	// FileContent is known, and is that of the file at Path, or the names of those that match it.
 	FileContent
+	// hint is no input, but says that Parent was tested against the constant in Default.
+	hint
 )
 
 // Input is something outside the configuration that decides a value. One analysis has one Input
@@ -47,17 +49,8 @@ type Input struct {
 	// Arguments are the variables that a data source is read with.
 	Arguments Inputs
 
-	// Hints collects the constants that the input met in tests; replays try those first.
-	Hints []cty.Value
-}
-
-const maxHints = 6
-
-// Hint records a constant that may make a difference.
-func (in *Input) Hint(constant cty.Value) {
-	if len(in.Hints) < maxHints && !slices.ContainsFunc(in.Hints, constant.RawEquals) {
-		in.Hints = append(in.Hints, constant)
-	}
+	// hints has the one hint for each constant that the input has met.
+	hints map[any]*Input
 }
 
 // Root is the variable or data source that the input is a part of.
@@ -71,20 +64,32 @@ func (in *Input) Root() *Input {
 // Inputs is a small immutable set, in the order in which its members were met.
 type Inputs []*Input
 
-const maxInputs = 32
+// A set holds as many hints as a search can try.
+const maxInputs, maxHints = 32, 64
 
 // Union returns the members of both sets.
 func (s Inputs) Union(other Inputs) Inputs {
-	if len(s) >= maxInputs || s.startsWith(other) {
+	if s.startsWith(other) {
 		return s
 	}
 	if other.startsWith(s) {
 		return other
 	}
+	inputs, hints := maxInputs, maxHints
+	room := func(member *Input) *int {
+		if member.Kind == hint {
+			return &hints
+		}
+		return &inputs
+	}
+	for _, member := range s {
+		*room(member)--
+	}
 	all := slices.Clip(s)
-	for _, input := range other {
-		if len(all) < maxInputs && !slices.Contains(all, input) {
-			all = append(all, input)
+	for i, member := range other {
+		if left := room(member); *left > 0 && (i >= len(s) || s[i] != member) && !slices.Contains(s, member) {
+			all = append(all, member)
+			*left--
 		}
 	}
 	return all

@@ -1,0 +1,84 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+)
+
+// hinted returns the operands of a test, with the opaque ones told of the constants among the others.
+func hinted(operands ...*value.Value) []*value.Value {
+	if !slices.ContainsFunc(operands, func(v *value.Value) bool { return v.Kind == value.Opaque || v.Kind == value.OneOf }) {
+		return operands
+	}
+	var constants []cty.Value
+	for _, operand := range operands {
+		constants = append(constants, constantsIn(operand)...)
+	}
+	told := make([]*value.Value, len(operands))
+	for i, operand := range operands {
+		told[i] = operand.Hinted(constants...)
+	}
+	return told
+}
+
+// asFlag tells an input without a type that it is used as a bool.
+func asFlag(v *value.Value) *value.Value {
+	if self := v.Self(); self != nil && self.Type == cty.DynamicPseudoType {
+		return v.Hinted(cty.True)
+	}
+	return v
+}
+
+// hintedKey tells an opaque key of a collection's keys: first those under which something can go wrong.
+func hintedKey(key, collection *value.Value) *value.Value {
+	var harmful, harmless []cty.Value
+	for i := range collection.Len() {
+		if constants := constantsIn(keyOf(collection, i)); collection.Part(i).Traits()&^value.Harmless != 0 {
+			harmful = append(harmful, constants...)
+		} else {
+			harmless = append(harmless, constants...)
+		}
+	}
+	return key.Hinted(append(harmful, harmless...)...)
+}
+
+// constantsIn returns a known scalar or null, or those in a known list.
+func constantsIn(v *value.Value) []cty.Value {
+	switch {
+	case v.Traits()&(value.HasPrivate|value.HasMarks) != 0:
+		return nil
+	case v.IsNull():
+		return []cty.Value{untypedNull.Unmarked()}
+	case v.Kind == value.Known && v.Type().IsPrimitiveType():
+		return []cty.Value{v.Unmarked()}
+	case v.Traits()&^value.HasInputs != 0 || !v.Shape().Sequence():
+		return nil
+	}
+	// The elements of one list lead the same way, so a few stand for all.
+	const few = 4
+	var constants []cty.Value
+	list := v.Expand()
+	for i := range min(list.Len(), few) {
+		if element := list.Part(i); element.Shape() == value.Scalar {
+			constants = append(constants, constantsIn(element)...)
+		}
+	}
+	return constants
+}
+
+// Allowed returns the constants that the validation blocks of a root variable test it, or a part of it, against.
+func (e *Evaluator) Allowed(input *value.Input) []cty.Value {
+	variable := e.root.Node.Module.Variables[strings.TrimPrefix(input.Root().Name, "var.")]
+	if variable == nil {
+		return nil
+	}
+	var tested value.Inputs
+	for _, validation := range variable.Validations {
+		tested = tested.Union(e.root.Evaluate(validation.Test).Inputs)
+	}
+	return tested.HintsFor(input)
+}

@@ -1,0 +1,61 @@
+package value
+
+import "github.com/zclconf/go-cty/cty"
+
+// A hint is a constant that an input met in a test, and that replays therefore try first. Hints
+// travel among the Inputs of a value, so a site gets those on its own way and no others.
+
+// maxTested is the number of inputs behind a value up to which a test of it says something of each.
+const maxTested = 4
+
+// Hinted returns the value after a test against primitive or null constants.
+func (v *Value) Hinted(constants ...cty.Value) *Value {
+	if len(constants) == 0 || v.Kind != Opaque && v.Kind != OneOf {
+		return v
+	}
+	var hints Inputs
+	tested := 0
+	for _, input := range v.Inputs {
+		if input.Kind > Reading {
+			continue
+		}
+		if tested++; tested > maxTested {
+			return v
+		}
+		for _, constant := range constants[:min(len(constants), maxHints)] {
+			hints = append(hints, input.hintOf(constant))
+		}
+	}
+	return v.WithInputs(hints)
+}
+
+func (in *Input) hintOf(constant cty.Value) *Input {
+	var key any
+	switch {
+	case constant.IsNull():
+	case constant.Type() == cty.String:
+		key = constant.AsString()
+	case constant.Type() == cty.Bool:
+		key = constant.True()
+	default:
+		key, _ = constant.AsBigFloat().Float64()
+	}
+	if in.hints[key] == nil {
+		if in.hints == nil {
+			in.hints = map[any]*Input{}
+		}
+		in.hints[key] = &Input{Kind: hint, Parent: in, Default: constant}
+	}
+	return in.hints[key]
+}
+
+// HintsFor lists the constants that an input met.
+func (s Inputs) HintsFor(input *Input) []cty.Value {
+	var constants []cty.Value
+	for _, member := range s {
+		if member.Kind == hint && member.Parent == input {
+			constants = append(constants, member.Default)
+		}
+	}
+	return constants
+}
