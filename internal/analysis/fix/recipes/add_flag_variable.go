@@ -56,7 +56,11 @@ func addFlagVariable(p *problem.Problem) []Candidate {
 // which may not refer to another on older engines.
 func testsLike(p *problem.Problem, input *testedInput) []*presence.Test {
 	tests := []*presence.Test{input.Test}
-	uses, _ := p.Uses(input.module, syntax.NamesOf(syntax.RootOf(trimmed(input.Subject)))...)
+	reference := syntax.RootOf(trimmed(input.Subject))
+	if reference == nil {
+		return tests
+	}
+	uses, _ := p.Uses(input.module, syntax.NamesOf(reference)...)
 	for _, use := range uses {
 		var subject hclsyntax.Expression = use
 		if call, ok := p.Parent(use).(*hclsyntax.FunctionCallExpr); ok && trimmed(call) == subject {

@@ -28,7 +28,10 @@ func assertNotNull(p *problem.Problem) []Candidate {
 	comparison := p.ExprAt(p.Hops[tested].Range)
 	testedType := cty.DynamicPseudoType
 	if comparison != nil {
-		if t := presence.SimpleTest(p, comparison); t != nil {
+		if t := presence.TestAt(p, comparison); t != nil {
+			if given, _ := t.Holds(cty.StringVal("")); !given {
+				return nil // nothing can promise that a value is not empty
+			}
 			testedType = p.TypeOf(t.Subject)
 		}
 	}

@@ -1,6 +1,8 @@
 package recipes
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -41,7 +43,7 @@ func inputTestedAt(p *problem.Problem, comparison hclsyntax.Expression) *testedI
 	if t == nil {
 		return nil
 	}
-	variable, path := p.VariableOf(p.Resolve(trimmed(t.Subject)))
+	variable, path := inputIn(p, p.Resolve(trimmed(t.Subject)))
 	if variable == nil {
 		return nil
 	}
@@ -51,6 +53,21 @@ func inputTestedAt(p *problem.Problem, comparison hclsyntax.Expression) *testedI
 		return nil
 	}
 	return input
+}
+
+// inputIn is VariableOf for a part of a variable that may be missing too: try(var.a.b, null), or
+// lookup(var.a, "b", "").
+func inputIn(p *problem.Problem, subject hclsyntax.Expression) (*config.Variable, []string) {
+	if try := syntax.CallOf(subject, "try"); try != nil && len(try.Args) == 2 {
+		return p.VariableOf(try.Args[0])
+	}
+	if lookup := syntax.CallOf(subject, "lookup"); lookup != nil && len(lookup.Args) == 3 {
+		variable, path := p.VariableOf(lookup.Args[0])
+		if key, ok := syntax.Constant(lookup.Args[1]); ok && !key.IsNull() && key.Type() == cty.String && hclsyntax.ValidIdentifier(key.AsString()) {
+			return variable, append(slices.Clip(path), key.AsString())
+		}
+	}
+	return p.VariableOf(subject)
 }
 
 // trimmed looks through the functions that are applied to text to make a test of it lenient.

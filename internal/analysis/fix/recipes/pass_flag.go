@@ -1,9 +1,11 @@
 package recipes
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
@@ -25,7 +27,7 @@ func passFlag(p *problem.Problem) []Candidate {
 		if input == nil || input.argument == nil {
 			continue
 		}
-		flag, call := flagAround(p, input.Test), p.TopBlock(input.argument)
+		flag, call := cmp.Or(flagAround(p, input.Test), flagBeside(p, input.Test)), p.TopBlock(input.argument)
 		passed := p.Member(input.argument.Expr, input.path)
 		if flag == nil || passed == nil || call.Body.Attributes[flag.Name] != nil {
 			continue
@@ -36,7 +38,7 @@ func passFlag(p *problem.Problem) []Candidate {
 		}
 		return propose(p.AddArgument(call, input.argument, flag.Name+" = "+answer.String()),
 			"Pass "+flag.Name+", by which the module decides in place of "+input.variable.Name,
-			"everything that reads "+flag.Name+" sees it", presence.Assumption(p, passed, input.forCaller(input.Test)))
+			"the test no longer looks at "+input.variable.Name, presence.Assumption(p, passed, input.forCaller(input.Test)))
 	}
 	return nil
 }
@@ -67,6 +69,31 @@ func flagAround(p *problem.Problem, t *presence.Test) *config.Variable {
 	}
 	if flag, path := p.VariableOf(preferred); flag != nil && len(path) == 0 && flag.Default != nil && syntax.IsNull(flag.Default) {
 		return flag
+	}
+	return nil
+}
+
+// flagBeside returns the input that does nothing but overrule a test, as in var.flag || test with a
+// default of false, or nil. Passed the test's own answer, it changes no result.
+func flagBeside(p *problem.Problem, t *presence.Test) *config.Variable {
+	test := p.ExprAt(t.Span)
+	if test == nil {
+		return nil
+	}
+	parent, _ := p.Outer(test)
+	logic, ok := parent.(*hclsyntax.BinaryOpExpr)
+	if !ok || logic.Op != hclsyntax.OpLogicalAnd && logic.Op != hclsyntax.OpLogicalOr {
+		return nil
+	}
+	for _, term := range syntax.Operands(logic, logic.Op) {
+		flag, path := p.VariableOf(term)
+		if flag == nil || len(path) > 0 || flag.Default == nil {
+			continue
+		}
+		uses, complete := p.Uses(p.ModuleOf(term), "var", flag.Name)
+		if idle, ok := syntax.Constant(flag.Default); ok && idle.RawEquals(cty.BoolVal(logic.Op == hclsyntax.OpLogicalAnd)) && complete && len(uses) == 1 {
+			return flag
+		}
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/route"
 	"tfknown-ls/internal/analysis/fix/syntax"
@@ -64,55 +63,6 @@ func configuredMembers(p *problem.Problem) []Candidate {
 			"members that something else adds, such as autoscaling, are left out")
 	}
 	return nil
-}
-
-// conditionForTest replaces a test of a computed value with the condition under which there is one.
-func conditionForTest(p *problem.Problem) []Candidate {
-	for _, comparison := range p.ExpressionsAt(testKinds...) {
-		t := presence.TestAt(p, comparison)
-		if t == nil {
-			continue
-		}
-		condition := presence.Of(p, t.Subject, t)
-		if condition == syntax.True || condition == syntax.False || condition == t.Given(p.CodeOf(t.Subject)) {
-			continue
-		}
-		var effects []string
-		if presence.Of(p.AssumingNothing(), t.Subject, t) != condition {
-			effects = append(effects, "the result changes if it exists and is null or empty")
-		}
-		if block := lastBlockBefore(p, comparison); block != nil && !strings.Contains(condition.String(), block.Address) && !stillWaitsFor(p, block, t) {
-			effects = append(effects, "the test no longer waits for "+block.Address)
-		}
-		if !t.Positive {
-			condition = syntax.Not(condition)
-		}
-		return propose(syntax.One(syntax.Replace(t.Span, condition.InPlaceOfTest())),
-			"Test the condition under which "+p.Brief(t.Subject)+" exists, not its value", effects...)
-	}
-	return nil
-}
-
-// lastBlockBefore returns the block of a test's own module that the failing value last came from, or nil.
-func lastBlockBefore(p *problem.Problem, comparison hclsyntax.Expression) *config.Block {
-	var last *config.Block
-	for _, reference := range p.ExpressionsAt(value.Reference) {
-		if block, _ := p.BlockOf(reference); block != nil && p.ModuleOf(reference) == p.ModuleOf(comparison) {
-			last = block
-		}
-		if syntax.Covers(comparison.Range(), reference.Range()) {
-			break
-		}
-	}
-	return last
-}
-
-// stillWaitsFor reports whether the block that holds a test also uses another block outside it.
-func stillWaitsFor(p *problem.Problem, block *config.Block, t *presence.Test) bool {
-	holder := p.TopBlock(t.Subject)
-	return holder.Type != "locals" && slices.ContainsFunc(p.UsesIn(holder.Range()), func(use *hclsyntax.ScopeTraversalExpr) bool {
-		return !syntax.Covers(t.Span, use.Range()) && refersTo(p, use, block, 0)
-	})
 }
 
 // spelledTest writes signum(length(x)) and min(length(x), 1) as the tests that they are, which other

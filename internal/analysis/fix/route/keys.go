@@ -78,6 +78,10 @@ func (k *keying) ofMap(hclsyntax.Expression) bool {
 		}
 	}
 	k.keepKeyOf(loop)
+	if varying := k.varyingPart(loop, loop.KeyExpr); varying != nil && computed == loop.KeyExpr {
+		k.edits, k.named = append(k.edits, syntax.Replace(computed.Range(), k.Operand(varying))), true
+		return true
+	}
 	k.edits = append(k.edits, syntax.Replace(computed.Range(), k.positionIn(loop)))
 	return true
 }
@@ -101,6 +105,22 @@ func (k *keying) computedPart(loop *hclsyntax.ForExpr) hclsyntax.Expression {
 		return nil
 	}
 	return own[0]
+}
+
+// varyingPart returns the only part of a text such as "${name}-${suffix}" that differs between a
+// loop's elements, if the computed value comes through another. It tells them apart just as well.
+func (k *keying) varyingPart(loop *hclsyntax.ForExpr, text hclsyntax.Expression) hclsyntax.Expression {
+	template, ok := text.(*hclsyntax.TemplateExpr)
+	if !ok {
+		return nil
+	}
+	varying := slices.DeleteFunc(slices.Clone(template.Parts), func(part hclsyntax.Expression) bool {
+		return len(k.UsesIn(part.Range(), loop.ValVar))+len(k.UsesIn(part.Range(), loop.KeyVar)) == 0
+	})
+	if len(varying) != 1 || k.Carries(varying[0]) || !k.Carries(template) || syntax.RootOf(varying[0]) == nil {
+		return nil
+	}
+	return varying[0]
 }
 
 // flowsWhole reports whether the map that an expression is a part of, or is, reaches the site as it

@@ -25,7 +25,13 @@ func (k *keying) mapOf(call *hclsyntax.FunctionCallExpr) {
 		}
 	case *hclsyntax.ForExpr:
 		if list.KeyExpr == nil {
-			k.edits = append(k.edits, syntax.Braces(list)...)
+			k.edits = append(k.edits, k.Braces(list)...)
+			// A set merged equal elements, and a map refuses equal keys.
+			if varying := k.varyingPart(list, list.ValExpr); varying != nil && k.Text(varying) == list.ValVar && list.KeyVar == "" && k.IsList(list.CollExpr) {
+				k.edits = append(append(k.edits, syntax.Surround(list.CollExpr, "toset(", ")")...), syntax.InsertBefore(list.ValExpr.Range(), list.ValVar+" => "))
+				k.named, k.effects = true, slices.DeleteFunc(k.effects, func(effect string) bool { return effect == duplicatesStay })
+				return
+			}
 			k.edits = append(k.edits, syntax.InsertBefore(list.ValExpr.Range(), k.positionIn(list)+" => "))
 			return
 		}
@@ -48,7 +54,7 @@ func (k *keying) nameElements(list *hclsyntax.TupleConsExpr) bool {
 	if names == nil {
 		return false
 	}
-	k.edits = append(k.edits, syntax.Braces(list)...)
+	k.edits = append(k.edits, k.Braces(list)...)
 	for i, element := range list.Exprs {
 		k.edits = append(k.edits, syntax.InsertBefore(element.Range(), names[i]+" = "))
 	}

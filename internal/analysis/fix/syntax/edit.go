@@ -133,9 +133,12 @@ func (f *Files) Remove(at hcl.Range) source.Edit {
 }
 
 // Braces replaces the square brackets around a node.
-func Braces(node hclsyntax.Node) []source.Edit {
-	open, closing := node.Range(), node.Range()
+func (f *Files) Braces(node hclsyntax.Node) []source.Edit {
+	text, open, closing := f.Text(node), node.Range(), node.Range()
 	open.End.Byte, closing.Start.Byte = open.Start.Byte+1, closing.End.Byte-1
+	if inside := text[1 : len(text)-1]; inside != "" && inside == strings.TrimSpace(inside) {
+		return []source.Edit{Replace(open, "{ "), Replace(closing, " }")}
+	}
 	return []source.Edit{Replace(open, "{"), Replace(closing, "}")}
 }
 
