@@ -44,6 +44,7 @@ func handlers() map[string]handler {
 
 		"tfknown/status":             request((*server).status),
 		"tfknown/explain":            request((*server).explain),
+		"tfknown/explainLog":         request((*server).explainLog),
 		"tfknown/setEnvironment":     request((*server).setEnvironment),
 		"tfknown/setState":           request((*server).setState),
 		"tfknown/setProviderSchemas": request((*server).setProviderSchemas),

@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 
 	"go.lsp.dev/protocol"
 
 	"tfknown-ls/internal/fetch"
-	"tfknown-ls/internal/unit"
-	"tfknown-ls/internal/workspace"
 )
 
 const (
@@ -57,12 +54,7 @@ func (s *server) fetchModules(token protocol.ProgressToken) (any, error) {
 		ctx, task := s.beginTask(ctx, token, "Fetching modules")
 		defer task.end()
 
-		var snapshot *workspace.Snapshot
-		var roots []unit.Root
-		err := s.await(ctx, func() bool {
-			snapshot, roots = s.snapshot, slices.Collect(maps.Keys(s.roots))
-			return s.indexed == s.revision
-		})
+		snapshot, roots, err := s.awaitRoots(ctx)
 		if err == nil {
 			result, err = fetch.Modules(ctx, snapshot, roots, fetch.Options{Environ: os.Environ(), Progress: task.report})
 		}

@@ -123,3 +123,13 @@ func TestAnInlayHintSaysWhoseInputItNames(t *testing.T) {
 		t.Errorf("labels %q, want %q", got, want)
 	}
 }
+
+func TestExplainLog(t *testing.T) {
+	s := start(t, callerAndChild(), nil)
+	const log = "Error: Invalid count argument\n\n  on child/main.tf line 7, in resource \"terraform_data\" \"optional\":\n" +
+		"   7:   count = " + childCount + "\n\nThe \"count\" value depends on resource attributes that cannot be determined until apply.\n"
+	var answer logExplanation
+	s.Call("tfknown/explainLog", object{"log": log}, &answer)
+	mustContain(t, answer.Text, "random_pet.name", "main.tf:5")
+	mustContain(t, s.expectError("tfknown/explainLog", object{"log": "No changes."}, requestFailed), "no error")
+}

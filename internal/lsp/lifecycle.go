@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
@@ -51,6 +52,7 @@ func (s *server) initialize(params *protocol.InitializeParams) (any, error) {
 		s.conn.warn("%v.", err)
 	}
 	options.Folders, options.Restricted = initialFolders(params), startup.Untrusted
+	options.Bases = git.NewBases(os.Environ())
 	s.snapshot = workspace.New(options)
 	s.applySettings(startup.editorSettings)
 	s.onSignal(s.chores.index, s.reindex)

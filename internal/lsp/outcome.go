@@ -86,7 +86,7 @@ func newOutcome(full *workspace.Analysis, v *view) *outcome {
 			kept.Sites = append(kept.Sites, site)
 		}
 	}
-	result := &outcome{Analysis: &kept, shown: full.Findings, steadySetup: full.Setup, buffers: map[string]*source.File{}}
+	result := &outcome{Analysis: &kept, shown: slices.Concat(full.Findings, baseProblems(full, v)), steadySetup: full.Setup, buffers: map[string]*source.File{}}
 	for path, open := range v.documents {
 		if full.Read(path) {
 			result.buffers[path] = open.file

@@ -26,11 +26,11 @@ type board struct {
 	finished int
 	due      map[string]int
 	// interim is the last that was worked out for the file in focus since the snapshot changed.
-	interim *report
+	interim *bulletin
 }
 
-// report is a file's diagnostics, and their digest.
-type report struct {
+// bulletin is a file's diagnostics, and their digest.
+type bulletin struct {
 	path, id    string
 	diagnostics []protocol.Diagnostic
 }
@@ -63,7 +63,7 @@ func (s *server) publish() {
 		if wait := len(s.tellers[path]) / rootsPerAnalysis; wait > 0 {
 			s.due[path] = s.finished + wait
 		}
-		latest := newReport(path, s.diagnostics(path))
+		latest := newBulletin(path, s.diagnostics(path))
 		if path == s.focus {
 			s.interim = latest
 		}
@@ -109,7 +109,7 @@ func (s *server) isPulled(path string) bool {
 	return s.can.pull && s.documents[path] != nil && isPlannedFile(path)
 }
 
-func (s *server) push(latest *report) {
+func (s *server) push(latest *bulletin) {
 	path, diagnostics := latest.path, latest.diagnostics
 	params := &protocol.PublishDiagnosticsParams{URI: hostPlatform.uri(path), Diagnostics: diagnostics}
 	if open := s.documents[path]; open != nil && s.can.diagnosticVersions {
@@ -132,7 +132,7 @@ func (s *server) retell(path string) {
 	s.untold[path] = true
 	switch {
 	case s.isPulled(path) && told.pushed:
-		s.push(newReport(path, nil))
+		s.push(newBulletin(path, nil))
 	case s.isPulled(path), !isOpen && !told.pushed:
 		delete(s.told, path)
 	case isOpen && isPlannedFile(path):
@@ -161,13 +161,13 @@ func (s *server) restoreOverwritten(before, after *document) {
 func (s *server) pullDiagnostics(params *protocol.DocumentDiagnosticParams) (any, error) {
 	path, _ := hostPlatform.path(params.TextDocument.URI)
 	return continuation(func(ctx context.Context) (any, error) {
-		answer := newReport(path, nil)
+		answer := newBulletin(path, nil)
 		err := s.await(ctx, func() bool {
 			switch {
 			case s.isSettled(path):
 				// Those that are pushed to a client that pulls would be shown twice.
 				if !s.can.pull || !s.can.push || s.isPulled(path) || s.documents[path] == nil {
-					answer = newReport(path, s.diagnostics(path))
+					answer = newBulletin(path, s.diagnostics(path))
 				}
 			case s.hasEarlyChange(path):
 				answer = s.interim
@@ -215,8 +215,8 @@ func (s *server) diagnostics(path string) []protocol.Diagnostic {
 	return diagnostics
 }
 
-func newReport(path string, diagnostics []protocol.Diagnostic) *report {
+func newBulletin(path string, diagnostics []protocol.Diagnostic) *bulletin {
 	hash := fnv.New64a()
 	hash.Write(encode(&protocol.PublishDiagnosticsParams{Diagnostics: diagnostics}))
-	return &report{path: path, id: strconv.FormatUint(hash.Sum64(), 36), diagnostics: diagnostics}
+	return &bulletin{path: path, id: strconv.FormatUint(hash.Sum64(), 36), diagnostics: diagnostics}
 }

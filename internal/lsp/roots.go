@@ -1,6 +1,8 @@
 package lsp
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -183,6 +185,20 @@ func (s *server) forget(paths []string) {
 // find. What would be said of it alone is kept back, so as not to be taken back.
 func (s *server) isProvisional(candidate *root) bool {
 	return s.index == nil && candidate.outcome != nil && candidate.outcome.Setup.Reusable
+}
+
+// awaitRoots returns all the roots of the workspace, once the index is up to date. It takes the lock.
+func (s *server) awaitRoots(ctx context.Context) (snapshot *workspace.Snapshot, roots []unit.Root, err error) {
+	err = s.await(ctx, func() bool {
+		if s.indexed == s.revision {
+			snapshot, roots = s.snapshot, slices.Collect(maps.Keys(s.roots))
+		}
+		return snapshot != nil
+	})
+	slices.SortFunc(roots, func(a, b unit.Root) int {
+		return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Environment, b.Environment))
+	})
+	return snapshot, roots, err
 }
 
 // isIdle reports whether every root is known and analysed.

@@ -16,6 +16,7 @@ type editorSettings struct {
 	Engine     string `json:"engine"`
 	InlayHints bool   `json:"inlayHints"`
 	FirstApply bool   `json:"firstApply"`
+	Since      string `json:"since"`
 }
 
 type initializationOptions struct {
@@ -71,11 +72,11 @@ func (s *server) applySettings(next editorSettings) {
 	if next.InlayHints != previous.InlayHints && s.phase == running {
 		signal(s.chores.refreshHints)
 	}
-	if next.Engine == previous.Engine && next.FirstApply == previous.FirstApply {
+	if next.Engine == previous.Engine && next.FirstApply == previous.FirstApply && next.Since == previous.Since {
 		return
 	}
 	options := s.snapshot.Options()
-	options.Engine, options.FirstApply = dialect.Engine{}, next.FirstApply
+	options.Engine, options.FirstApply, options.Since = dialect.Engine{}, next.FirstApply, next.Since
 	if cmp.Or(next.Engine, "auto") != "auto" {
 		var err error
 		if options.Engine, err = dialect.Parse(next.Engine); err != nil {

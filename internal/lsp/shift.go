@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -74,8 +75,17 @@ func difference(before, after *source.File) textChange {
 	old, text := before.Text, after.Text
 	change := textChange{file: after, oldEnd: len(old), newEnd: len(text)}
 	limit := min(len(old), len(text))
+	// Whole blocks are compared much faster than single bytes.
+	const block = 256
+	for change.start+block <= limit && bytes.Equal(old[change.start:][:block], text[change.start:][:block]) {
+		change.start += block
+	}
 	for change.start < limit && old[change.start] == text[change.start] {
 		change.start++
+	}
+	for min(change.oldEnd, change.newEnd)-block >= change.start && bytes.Equal(old[change.oldEnd-block:change.oldEnd], text[change.newEnd-block:change.newEnd]) {
+		change.oldEnd -= block
+		change.newEnd -= block
 	}
 	for min(change.oldEnd, change.newEnd) > change.start && old[change.oldEnd-1] == text[change.newEnd-1] {
 		change.oldEnd--

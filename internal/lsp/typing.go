@@ -132,6 +132,7 @@ func isBroken(snapshot *workspace.Snapshot, path string) bool {
 
 // holdSteady changes what is shown of a result that comes from half-typed files.
 func (j *job) holdSteady(result *outcome, earlier []diag.Finding, sites []diag.Site, broken []string) {
+	found := result.shown
 	result.held, result.shown = true, nil
 	earlier = slices.Clone(earlier)
 	// Losing a backend block or a variable's value changes the verdicts on blocks that are whole.
@@ -141,7 +142,7 @@ func (j *job) holdSteady(result *outcome, earlier []diag.Finding, sites []diag.S
 		frozen = changesVerdicts(result.steadySetup, result.Setup) || slices.ContainsFunc(broken, config.IsVariablesFile) || slices.ContainsFunc(broken, isHCLFile)
 	}
 
-	for _, finding := range result.Findings {
+	for _, finding := range found {
 		match := slices.IndexFunc(earlier, func(old diag.Finding) bool { return sameSubject(old, finding) })
 		switch {
 		case frozen:

@@ -202,3 +202,13 @@ func TestShiftingASpan(t *testing.T) {
 		}
 	}
 }
+
+func TestDifferenceInALongFile(t *testing.T) {
+	long := strings.Repeat("0123456789", 100)
+	for _, at := range []int{0, 255, 256, 257, 744, 999} {
+		got := difference(&source.File{Text: []byte(long)}, &source.File{Text: []byte(long[:at] + "xy" + long[at+1:])})
+		if got.start != at || got.oldEnd != at+1 || got.newEnd != at+2 {
+			t.Errorf("a change at %d is found from %d to %d, now %d", at, got.start, got.oldEnd, got.newEnd)
+		}
+	}
+}

@@ -34,28 +34,37 @@ func (s *server) watchDisk() {
 		}
 		return 1
 	}
-	s.poll(s.chores.poll, slowdown, func(snapshot *workspace.Snapshot) []string { return snapshot.ChangedOnDisk() })
+	s.poll(s.chores.poll, slowdown, s.rereading(func(snapshot *workspace.Snapshot) []string { return snapshot.ChangedOnDisk() }))
 	// Looking at all of a monorepo has to be rare, and what the user sees must not wait for that.
-	s.poll(make(chan struct{}, 1), slowdown, func(snapshot *workspace.Snapshot) []string {
+	s.poll(make(chan struct{}, 1), slowdown, s.rereading(func(snapshot *workspace.Snapshot) []string {
 		if paths := s.pathsBehindOpenFiles(); len(paths) > 0 {
 			return snapshot.ChangedOnDisk(paths...)
 		}
 		return nil
-	})
+	}))
+	watcher := &baseWatcher{}
+	s.poll(make(chan struct{}, 1), func() time.Duration { return 1 }, func() { s.followBases(watcher) })
 }
 
-// poll starts a chore that looks for changed paths again and again.
-func (s *server) poll(wake chan struct{}, slowdown func() time.Duration, look func(*workspace.Snapshot) []string) {
+// poll starts a chore that looks for changes again and again.
+func (s *server) poll(wake chan struct{}, slowdown func() time.Duration, look func()) {
 	timer := time.AfterFunc(s.delays.poll, func() { signal(wake) })
 	s.onSignal(wake, func() {
 		began := time.Now()
 		defer func() { timer.Reset(max(s.delays.poll, time.Since(began)*pollRest) * slowdown()) }()
+		look()
+	})
+}
+
+// rereading makes a look at the disk that the snapshot then follows.
+func (s *server) rereading(changed func(*workspace.Snapshot) []string) func() {
+	return func() {
 		var snapshot *workspace.Snapshot
 		s.locked(func() { snapshot = s.snapshot })
-		if changed := look(snapshot); len(changed) > 0 {
-			s.locked(func() { s.reread(changed) })
+		if paths := changed(snapshot); len(paths) > 0 {
+			s.locked(func() { s.reread(paths) })
 		}
-	})
+	}
 }
 
 // pathsBehindOpenFiles lists what the roots that read an open file have read. It takes the lock.

@@ -1,7 +1,8 @@
 import MarkdownIt from "markdown-it";
 import * as vscode from "vscode";
+import { Trace } from "vscode-languageclient";
 import { inform } from "./messages";
-import { explainRequest } from "./protocol";
+import { explainLogRequest, explainRequest } from "./protocol";
 import { currentEditor } from "./roots";
 import { isAnalysed, type Server } from "./server";
 
@@ -49,6 +50,25 @@ export class ExplanationPanel implements vscode.Disposable {
     }
     this.place = { document, offset: document.offsetAt(selection.active) };
     this.codeColumn = viewColumn;
+    this.reveal(markdown);
+  }
+
+  /** Explains the errors of a failed plan, whose log is selected or else on the clipboard. */
+  async showLog(): Promise<void> {
+    const editor = vscode.window.activeTextEditor;
+    const selected = editor?.document.getText(editor.selection) ?? "";
+    const log = selected.includes("\n") ? selected : await vscode.env.clipboard.readText();
+    // A log may hold secrets, and a verbose trace would copy the request to the disk.
+    await this.server.client.setTrace(Trace.Off);
+    const { text } = await vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Notification, title: "Looking for the causes", cancellable: true },
+      (_progress, cancellation) => this.server.client.sendRequest(explainLogRequest, { log }, cancellation),
+    );
+    this.place = undefined;
+    this.reveal(text.replace(/^/gm, "    ")); // as a code block, in which all is text
+  }
+
+  private reveal(markdown: string): void {
     this.panel ??= this.createPanel();
     this.panel.webview.html = page(markdown);
     this.panel.reveal(undefined, true);
@@ -131,7 +151,7 @@ function page(markdown: string): string {
 <style>
   body { max-width: 52em; font-size: 14px; line-height: 1.5; overflow-wrap: anywhere; }
   li { margin-block: 0.3em; }
-  pre { padding: 0.8em; overflow-x: auto; background: var(--vscode-textCodeBlock-background); }
+  pre { padding: 0.8em; white-space: pre-wrap; background: var(--vscode-textCodeBlock-background); }
   pre code { padding: 0; background: none; color: var(--vscode-editor-foreground); }
   th, td { padding: 0.2em 0.8em 0.2em 0; text-align: left; vertical-align: top; }
 </style>

@@ -24,6 +24,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const commands: Record<string, (...args: never[]) => Promise<void>> = {
     [applyAcrossFilesCommand]: applyAcrossFiles,
     "tfknown.explain": () => explanation.show(),
+    "tfknown.explainLog": () => explanation.showLog(),
     "tfknown.pickEnvironment": () => environments.pick(),
     "tfknown.fetchModules": () => fetchModules(server),
     "tfknown.installModules": () => installModules(server),

@@ -15,6 +15,7 @@ export interface Settings {
   engine?: string;
   inlayHints?: boolean;
   firstApply?: boolean;
+  since?: string;
 }
 
 export interface InitializationOptions extends Settings {
@@ -68,6 +69,8 @@ export const statusChangedNotification = new NotificationType<unknown>("tfknown/
 export const explainRequest = new RequestType<TextDocumentPositionParams, { markdown: string } | null, void>(
   "tfknown/explain",
 );
+
+export const explainLogRequest = new RequestType<{ log: string }, { text: string }, void>("tfknown/explainLog");
 
 export const setEnvironmentRequest = new RequestType<{ root: string } & Environment, null, void>(
   "tfknown/setEnvironment",

@@ -159,5 +159,6 @@ function settings(): Settings {
     engine: section.get<string>("engine"),
     inlayHints: section.get<boolean>("inlayHints"),
     firstApply: section.get<boolean>("firstApply"),
+    since: section.get<string>("since"),
   };
 }

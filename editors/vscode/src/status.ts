@@ -63,6 +63,7 @@ export async function showMenu(server: Server): Promise<void> {
   if (server.state === "running") {
     const roots = await server.roots(currentEditor().document);
     offer("tfknown.explain", "Show Full Explanation", "of what is at the cursor");
+    offer("tfknown.explainLog", "Explain Plan Log", "in the selection, or else the clipboard");
     offer("tfknown.pickEnvironment", "Pick Environment", "the var files to analyse with");
     if (vscode.workspace.isTrusted) {
       offer("tfknown.fetchModules", "Fetch Remote Modules", "for the whole workspace, into a cache");

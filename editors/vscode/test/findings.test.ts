@@ -1,14 +1,24 @@
 import assert from "node:assert/strict";
+import * as fs from "node:fs/promises";
+import * as path from "node:path";
 import { test } from "node:test";
 import type { FrameLocator } from "playwright-core";
 import { attempt, eventually, given, terraformCalls, withWorkbench, type Workbench } from "./workbench";
 
 const origin = "aws_cloudwatch_log_group.this";
 const gone = { state: "detached" } as const;
+const log = `Error: Invalid count argument
+
+  on modules/role/main.tf line 7, in resource "aws_iam_policy" "this":
+   7:   count  = var.policy_json == "" ? 0 : 1
+
+The "count" value depends on resource attributes that cannot be determined until apply.
+`;
 
 test("a finding is shown, explained and fixed across two files", () =>
   withWorkbench({ trusted: true }, async (workbench) => {
     const { page } = workbench;
+    await fs.writeFile(path.join(given("WORKSPACE"), "plan.log"), log);
 
     await workbench.open("modules/role/main.tf", "7", "14");
     await workbench.shows(/known after apply/);
@@ -42,6 +52,7 @@ test("a finding is shown, explained and fixed across two files", () =>
     await explanation.getByText("modules/flow-logs/main.tf:21").first().waitFor();
     await page.keyboard.press("Control+Z");
     await explanation.getByText("modules/flow-logs/main.tf:20").first().waitFor();
+    await explainLog(workbench);
     await closeTabs(workbench, "Explanation");
     await workbench.runCommand("View: Close All Editors");
 
@@ -79,6 +90,14 @@ async function openRulePage(workbench: Workbench): Promise<void> {
   });
   await workbench.screenshot("rule");
   await closeTabs(workbench, "unknown-count");
+}
+
+async function explainLog(workbench: Workbench): Promise<void> {
+  await workbench.open("plan.log");
+  await workbench.page.keyboard.press("Control+A");
+  await workbench.runCommand("tfknown: Explain Plan Log");
+  await webview(workbench).locator("pre", { hasText: "Invalid count argument" }).filter({ hasText: origin }).waitFor();
+  await workbench.screenshot("log");
 }
 
 async function applyFix(workbench: Workbench): Promise<void> {
