@@ -15,7 +15,7 @@ const isolatedMark = "TFKNOWN_ORACLE_ISOLATED"
 // and returns nil in that copy. It needs Linux, unshare (util-linux) and ip (iproute2).
 func Isolate() error {
 	if os.Getenv(isolatedMark) != "" {
-		return checkIsolation()
+		return CheckIsolation()
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -54,7 +54,8 @@ func Main(tests interface{ Run() int }, shared **Oracle) int {
 	return code
 }
 
-func checkIsolation() error {
+// CheckIsolation fails unless the process has only the loopback interface.
+func CheckIsolation() error {
 	interfaces, err := net.Interfaces()
 	if err != nil {
 		return err

@@ -64,12 +64,12 @@ func Binary(engine string) (string, error) {
 	return path, nil
 }
 
-// Open prepares to run engines. It fails unless the process has only the loopback interface.
-func Open() (*Oracle, error) {
-	if err := checkIsolation(); err != nil {
+// Open prepares to run engines, with some releases of providers in place of the usual ones. It fails unless the process has only the loopback interface.
+func Open(pins ...Release) (*Oracle, error) {
+	if err := CheckIsolation(); err != nil {
 		return nil, err
 	}
-	providers, err := installedProviders()
+	providers, err := installedProviders(pins)
 	if err != nil {
 		return nil, err
 	}

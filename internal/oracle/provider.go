@@ -24,8 +24,8 @@ var resident = []struct {
 }{{"aws", true}, {"cloudinit", false}, {"null", false}, {"random", false}, {"time", false}}
 
 type provider struct {
-	binary string
-	turn   sync.Mutex // held during a run that uses an exclusive provider
+	source, binary string
+	turn           sync.Mutex // held during a run that uses an exclusive provider
 
 	once    sync.Once // guards the fields below
 	process *exec.Cmd
@@ -33,7 +33,7 @@ type provider struct {
 	err     error
 }
 
-func installedProviders() (map[string]*provider, error) {
+func installedProviders(pins []Release) (map[string]*provider, error) {
 	root, err := filepath.Abs(Dir())
 	if err != nil {
 		return nil, err
@@ -41,7 +41,15 @@ func installedProviders() (map[string]*provider, error) {
 	binaries, err := fs.Glob(os.DirFS(root), "providers/plugins/*/hashicorp/*/*/"+runtime.GOOS+"_*/terraform-provider-*")
 	providers := map[string]*provider{}
 	for _, binary := range binaries {
-		providers[strings.Split(binary, "/")[4]] = &provider{binary: filepath.Join(root, binary)}
+		name := strings.Split(binary, "/")[4]
+		providers[name] = &provider{source: "hashicorp/" + name, binary: filepath.Join(root, binary)}
+	}
+	for _, pin := range pins {
+		binary, err := pin.Binary()
+		if err != nil {
+			return nil, err
+		}
+		providers[pin.Name()] = &provider{source: pin.Source, binary: binary}
 	}
 	return providers, err
 }
@@ -49,8 +57,8 @@ func installedProviders() (map[string]*provider, error) {
 // devOverrides is the CLI configuration that makes the engines use the providers with no init.
 func devOverrides(providers map[string]*provider) []byte {
 	var entries []byte
-	for name, p := range providers {
-		entries = fmt.Appendf(entries, "    %q = %q\n", "hashicorp/"+name, filepath.Dir(p.binary))
+	for _, p := range providers {
+		entries = fmt.Appendf(entries, "    %q = %q\n", p.source, filepath.Dir(p.binary))
 	}
 	return fmt.Appendf(nil, "provider_installation {\n  dev_overrides {\n%s  }\n}\n", entries)
 }

@@ -23,7 +23,7 @@ func (r Release) String() string { return r.Source + " " + r.Version }
 func (r Release) Binary() (string, error) {
 	found, err := fs.Glob(os.DirFS(Dir()), path.Join("provider*/plugins/*/*", r.Name(), r.Version, runtime.GOOS+"_*/terraform-provider-*"))
 	if err != nil || len(found) == 0 {
-		return "", fmt.Errorf("%s is not installed in %s", r, Dir())
+		return "", fmt.Errorf("%s is not installed in %s (run go run ./tools/providerfacts -install %s=%s)", r, Dir(), r.Name(), r.Version)
 	}
 	return filepath.Abs(filepath.Join(Dir(), found[0]))
 }
@@ -40,15 +40,4 @@ func (r Release) Install(ctx context.Context) error {
 		return fmt.Errorf("installing %s: %w: %s", r, err, output)
 	}
 	return nil
-}
-
-// Override writes to a file the CLI configuration that makes an engine use this release alone,
-// and returns the entry for Command.Env that names it.
-func (r Release) Override(file string) (string, error) {
-	binary, err := r.Binary()
-	if err != nil {
-		return "", err
-	}
-	text := fmt.Appendf(nil, "provider_installation {\n  dev_overrides {\n    %q = %q\n  }\n}\n", r.Source, filepath.Dir(binary))
-	return "TF_CLI_CONFIG_FILE=" + file, os.WriteFile(file, text, 0o644)
 }

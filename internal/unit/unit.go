@@ -162,7 +162,7 @@ func (l Loader) Load(root Root) (*Unit, error) {
 func (u *Unit) Settings() *settings.Settings { return u.settings }
 
 func (u *Unit) providers() provider.Catalog {
-	catalogs := append([]provider.Catalog{provider.Builtin()}, u.Options.Schemas...)
+	catalogs := append([]provider.Catalog{provider.BuiltinFor(u.providerVersions())}, u.Options.Schemas...)
 	for _, file := range u.settings.SchemaFiles {
 		catalog, err := files.Decode(u.Files, &u.Cache.Shared, "schemas", file.Path, func(found files.Content) (provider.Catalog, error) {
 			raw, err := found.Bytes(MaxStateSize)

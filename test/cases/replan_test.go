@@ -54,8 +54,8 @@ func offersByID(t *testing.T) map[string][]offer {
 	byID := map[string][]offer{}
 	for _, c := range recordedCases(t) {
 		// Curing one failure uncovers those that it masks, so the number of errors would say nothing.
-		// The oracle does not run Terragrunt, and a change would have to be applied first.
-		if want, _ := c.Outcomes(casefile.FixEngine); len(want) == 0 || len(c.Header("masked"))+len(c.Header("unit"))+len(c.Header("since")) > 0 {
+		// The oracle does not run Terragrunt or other provider releases, and a change would have to be applied first.
+		if want, _ := c.Outcomes(casefile.FixEngine); len(want) == 0 || len(c.Header("masked"))+len(c.Header("unit"))+len(c.Header("since"))+len(c.Header("provider")) > 0 {
 			continue
 		}
 		for _, id := range c.Header("fix") {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -55,7 +56,14 @@ func (r *recorder) run(ctx context.Context, engines *oracle.Oracle, out io.Write
 }
 
 // replan returns a line for each engine that says something other than the case records.
-func (r *recorder) replan(ctx context.Context, engines *oracle.Oracle, c *casefile.Case) ([]string, error) {
+func (r *recorder) replan(ctx context.Context, engines *oracle.Oracle, c *casefile.Case) (changes []string, err error) {
+	if pin := c.Header("provider"); len(pin) > 0 {
+		source, version, _ := strings.Cut(pin[0], " ")
+		if engines, err = oracle.Open(oracle.Release{Source: source, Version: version}); err != nil {
+			return nil, err
+		}
+		defer func() { err = errors.Join(err, engines.Close()) }()
+	}
 	names := r.engines
 	switch {
 	case names == nil && len(c.Want) > 0:
@@ -63,7 +71,6 @@ func (r *recorder) replan(ctx context.Context, engines *oracle.Oracle, c *casefi
 	case names == nil:
 		names = oracle.Engines
 	}
-	var changes []string
 	for _, engine := range names {
 		outcomes, err := planCase(ctx, engines, engine, c)
 		if err != nil {

@@ -25,6 +25,7 @@ type job struct {
 	lab           *lab
 	out, progress string
 	only          *regexp.Regexp
+	installOnly   bool
 	deadline      time.Time
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
@@ -16,24 +17,23 @@ import (
 	"tfknown-ls/internal/oracle"
 )
 
-// lab is where providers run: a scratch folder, a stand-in for the cloud, and an engine.
+// lab is where providers run: a scratch folder, and a stand-in for the cloud.
 type lab struct {
-	dir     string
-	cloud   *httptest.Server
-	engines *oracle.Oracle
+	dir   string
+	cloud *httptest.Server
 }
 
 // openLab fails unless the process has no network.
-func openLab() (*lab, error) {
-	engines, err := oracle.Open()
+func openLab(cloud http.Handler) (*lab, error) {
+	if err := oracle.CheckIsolation(); err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "providerfacts")
 	if err != nil {
 		return nil, err
 	}
-	l := &lab{engines: engines, cloud: httptest.NewServer(standIn())}
-	if l.dir, err = os.MkdirTemp("", "providerfacts"); err == nil {
-		err = writeCharts(l.dir)
-	}
-	if err != nil {
+	l := &lab{dir, httptest.NewServer(cloud)}
+	if err := writeCharts(dir); err != nil {
 		return nil, errors.Join(err, l.close())
 	}
 	return l, nil
@@ -41,7 +41,7 @@ func openLab() (*lab, error) {
 
 func (l *lab) close() error {
 	l.cloud.Close()
-	return errors.Join(l.engines.Close(), os.RemoveAll(l.dir))
+	return os.RemoveAll(l.dir)
 }
 
 func (l *lab) plugin(r oracle.Release, source *tfjson.ProviderSchema) (*plugin, error) {
@@ -80,21 +80,21 @@ func (l *lab) schema(ctx context.Context, r oracle.Release, file string) (*tfjso
 	return nil, errors.New("the engine printed no schema")
 }
 
-func (l *lab) printSchema(ctx context.Context, r oracle.Release) ([]byte, error) {
-	command := oracle.Command{Engine: engine, Dir: filepath.Join(l.dir, "schema"), Args: []string{"providers", "schema", "-json"}}
-	configuration := `resource "terraform_data" "any" {}`
-	if r != builtin {
-		override, err := r.Override(filepath.Join(l.dir, "cli.tfrc"))
-		if err != nil {
-			return nil, err
-		}
-		// The oracle's own releases must not stand in for this one.
-		configuration, command.Env = requirements(r), []string{override, "TF_REATTACH_PROVIDERS="}
+func (l *lab) printSchema(ctx context.Context, r oracle.Release) (_ []byte, err error) {
+	configuration, pins := requirements(r), []oracle.Release{r}
+	if r == builtin {
+		configuration, pins = `resource "terraform_data" "any" {}`, nil
 	}
-	if err := writeFile(filepath.Join(command.Dir, "main.tf"), []byte(configuration)); err != nil {
+	dir := filepath.Join(l.dir, "schema")
+	if err := writeFile(filepath.Join(dir, "main.tf"), []byte(configuration)); err != nil {
 		return nil, err
 	}
-	result, err := l.engines.Run(ctx, command)
+	engines, err := oracle.Open(pins...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, engines.Close()) }()
+	result, err := engines.Run(ctx, oracle.Command{Engine: engine, Dir: dir, Args: []string{"providers", "schema", "-json"}})
 	if err == nil && result.ExitCode != 0 {
 		err = fmt.Errorf("printing the schema: %s", result.Stderr)
 	}

@@ -3,7 +3,7 @@
 //
 // Usage:
 //
-//	go run ./tools/providerfacts [-v] [-out DIR] [-resume DIR [-for DURATION] [-types PATTERN]] [PROVIDER[=VERSION]...]
+//	go run ./tools/providerfacts [-v] [-install] [-out DIR] [-resume DIR [-for DURATION] [-types PATTERN]] [PROVIDER[=VERSION]...]
 //
 // It prints a row of docs/providers.md for each release.
 package main
@@ -35,6 +35,7 @@ func main() {
 		j.only, err = regexp.Compile(pattern)
 		return err
 	})
+	flag.BoolVar(&j.installOnly, "install", false, "only install the releases")
 	limit := flag.Duration("for", 24*time.Hour, "with -resume, stop after this long, with exit code 3")
 	verbose := flag.Bool("v", false, "say what each type cost, and why one could not be planned")
 	flag.Parse()
@@ -64,10 +65,13 @@ func (j job) run(ctx context.Context, names []string) (err error) {
 			}
 		}
 	}
+	if j.installOnly {
+		return nil
+	}
 	if err := oracle.Isolate(); err != nil {
 		return err
 	}
-	if j.lab, err = openLab(); err != nil {
+	if j.lab, err = openLab(standIn()); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, j.lab.close()) }()

@@ -24,7 +24,7 @@ import (
 )
 
 var (
-	sampleReleases = flag.String("releases", "aws=6.46.0 helm=2.17.0 github=5.45.0", "the releases to draw from, which must be installed")
+	sampleReleases = flag.String("releases", "aws=6.46.0 github=5.45.0", "the releases to draw from, which must be installed")
 	sampleSize     = flag.Int("edits", 8, "how many resource types to draw from each release")
 	sampleSeed     = flag.Uint64("seed", 1, "the seed of the draw")
 	sampleSchemas  = flag.String("schemas", "", "the folder of an earlier -resume, which saves reading the schemas")
@@ -54,7 +54,7 @@ const emptyState = `{"version": 4, "terraform_version": "1.5.7", "serial": 1, "l
 
 func newSample(t *testing.T, r oracle.Release) *sample {
 	t.Helper()
-	l, err := openLab()
+	l, err := openLab(standIn())
 	must(t, err)
 	t.Cleanup(func() { must(t, l.close()) })
 	schemas := *sampleSchemas

@@ -28,6 +28,8 @@ func (o *object) compare(name string, old *prior.Object) *fate {
 	return comparison{o, old, name}.slot(at, o.unignored(name, old), old.Argument(name))
 }
 
+func (o *object) isStrict() bool { return o.schema != nil && o.schema.Strict }
+
 func (at slot) isArgument() bool {
 	return at.attribute == nil || at.attribute.Configurable && !at.attribute.WriteOnly
 }
@@ -59,7 +61,7 @@ func (c comparison) slot(at slot, given, held *value.Value) *fate {
 	}
 	switch {
 	case isSet && (a == nil || a.Nested == nil || !isEmpty(given)):
-	case a == nil || a.HasTwin && a.Unset != provider.Defaulted || c.ignoresPart(c.argument) && !c.schema.Strict:
+	case a == nil || a.HasTwin && a.Unset != provider.Defaulted || c.ignoresPart(c.argument) && !c.isStrict():
 		return nil
 	case a.Unset == provider.Defaulted:
 		given = value.Of(a.Default)
@@ -218,7 +220,7 @@ func (c comparison) edited(at slot, change provider.Change, trail *value.Trail, 
 		doubt = c.priorName() + " ignores changes to " + c.argument + ", so the object may have the new value already"
 	}
 	effect := actionOf(change)
-	if effect == replace && doubt != "" && !c.schema.Strict {
+	if effect == replace && doubt != "" && !c.isStrict() {
 		effect = alter
 	}
 	step := c.changeStep(effect, "its "+at.path+" "+how, doubt)

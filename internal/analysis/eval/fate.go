@@ -128,9 +128,15 @@ func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *fat
 			if other.schema != nil && other.schema.InEngine {
 				like = provider.Identical
 			}
+			edit := f.edits[path[2].Name]
 			switch unknown := value.Examine(v).Unknown; {
 			case unknown != nil:
 				trail = unknown.Trail
+			case other.set(path[2].Name) != nil && f.action < replace && !other.isStrict() && !certain(edit):
+				if edit == nil || edit.Kind != value.Unknown {
+					continue
+				}
+				trail = edit.Trail // the provider may keep its own spelling
 			case v.Traits()&value.Unsettled != 0 || f.prior.Compare(v, stored, like) == prior.Same:
 				continue
 			case f.prior.Compare(v, stored, like) == prior.Undecided:
