@@ -49,9 +49,9 @@ func extract(t *testing.T, files casefile.Files) (dir string) {
 }
 
 // check runs the command, with an empty environment, on the root module in dir.
-func check(t *testing.T, engine, dir string) []casefile.Diagnostic {
+func check(t *testing.T, engine, dir string, flags ...string) []casefile.Diagnostic {
 	t.Helper()
-	return run(t, dir, casefile.CheckArgs(engine), nil)
+	return run(t, dir, append(casefile.CheckArgs(engine), flags...), nil)
 }
 
 func run(t *testing.T, dir string, arguments, environ []string) []casefile.Diagnostic {

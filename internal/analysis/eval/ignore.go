@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/prior"
+	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -40,6 +41,9 @@ func (o *object) unignored(name string, old *prior.Object) *value.Value {
 	given := o.received(name)
 	for _, path := range o.ignoredIn(name) {
 		stored := old.Argument(name)
+		if o.Base != nil && (given == nil && (stored.IsNull() || stored.Kind == value.Opaque) || given != nil && old.Compare(given, stored, provider.Identical) == prior.Same) {
+			return given // the parts of an opaque value cannot be restored, and here need not be
+		}
 		if (given == nil || given.IsNull()) && len(path) == 1 && o.effectOf(name) == replace && stored != nil && stored.Shape().Keyed() {
 			given = value.Of(cty.EmptyObjectVal)
 		}

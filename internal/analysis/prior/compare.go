@@ -37,8 +37,23 @@ func (c *comparer) compare(given, held *value.Value, like provider.Likeness) Com
 		return Same
 	case like < provider.NothingMore && (given.IsNull() && isSomething(held) || held.IsNull() && isSomething(given)), c.otherText(given, held):
 		return Different
+	case c.encodesOther(given, held, like):
+		return Different
 	}
 	return Undecided
+}
+
+// oneToOne lists the functions whose results differ if their arguments do. A hash collision is not reckoned with.
+var oneToOne = []any{"base64encode", "base64sha256", "base64sha512", "jsonencode", "md5", "sha1", "sha256", "sha512"}
+
+// encodesOther reports whether two values are the same encoding or hash of different ones.
+func (c *comparer) encodesOther(given, held *value.Value, like provider.Likeness) bool {
+	a, b := given.Term(), held.Term()
+	if a == nil || b == nil || a.Operation != b.Operation || len(a.Operands) != 1 || len(b.Operands) != 1 || !slices.Contains(oneToOne, a.Operation) {
+		return false
+	}
+	isRewritable := a.Operation == "jsonencode" && like >= provider.NothingMore // such as a policy
+	return !isRewritable && c.compare(a.Operands[0], b.Operands[0], provider.Identical) == Different
 }
 
 func isKnown(v *value.Value) bool { return v.Traits()&(value.Unsettled|value.HasOpaque) == 0 }
