@@ -91,6 +91,19 @@ func TestFetchTheSourceOfATerragruntUnit(t *testing.T) {
 	p.finds("--fetch", "error unknown-count live/terragrunt.hcl:2")
 }
 
+func TestFetchBringsTheVersionOfTheBaseRevision(t *testing.T) {
+	p, registry := newEstate(t)
+	registry.Publish("acme/alias/aws", "1.0.0", "-- main.tf --\n"+sturdyModule)
+	registry.Publish("acme/alias/aws", "2.0.0", "-- main.tf --\nresource \"random_pet\" \"new\" {}\n"+strings.Replace(fragileModule, "var.target", "random_pet.new.id", 1))
+	repository := fetchtest.NewRepository(t)
+	repository.Commit("applied", "-- main.tf --\n"+caller("acme/alias/aws", "1.0.0")+remoteBackend)
+	p.dir = repository.Dir
+	p.replace("main.tf", "1.0.0", "2.0.0")
+	got := p.expect(exitFindings, "check --fetch")
+	mentions(t, got.stderr, "(2 downloaded)")
+	mentions(t, got.stdout, "random_pet.new", "This is new since")
+}
+
 func TestCheckGoesOnAfterAFailedDownload(t *testing.T) {
 	p, registry := newEstate(t)
 	registry.Publish("acme/alias/aws", "1.0.0", "-- main.tf --\n"+fragileModule)

@@ -101,12 +101,11 @@ func TestATokenGoesOnlyToItsOwnHost(t *testing.T) {
 		}
 		return isMoved
 	}
-	environ := b.Environ("my-registry.test")
-	b.options.Environ = append(environ, "TF_TOKEN_my__registry_test=wrong-secret")
+	b.options.Environ = append(b.Environ("my-registry.test"), "TF_TOKEN_my__registry_test=wrong-secret")
 	text := b.fails("my-registry.test/acme/vpc/aws", "my-registry.test/acme/vpc/aws", "401", "TF_TOKEN_my__registry_test")
 	equal(t, "the token is shown", strings.Contains(text, "secret"), false)
 
-	b.options.Environ = append(environ, "TF_TOKEN_my__registry_test=secret")
+	b.options.Environ = append(b.Environ("my-registry.test"), "TF_TOKEN_my__registry_test=secret")
 	b.fetch("my-registry.test/acme/vpc/aws", "my-registry.test/acme/moved/aws")
 	b.fails("acme/vpc/aws", "401")
 	equal(t, "tokens that the other server saw", strays.Load(), 0)

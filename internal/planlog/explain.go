@@ -8,6 +8,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/unit"
@@ -88,6 +89,7 @@ func (l *Log) answer(ctx context.Context, snapshot *workspace.Snapshot, roots []
 			for _, finding := range logged.likeliestFindings(found.findings) {
 				if proven++; proven <= maxProvenFindings {
 					parallel.Recovering(func() { finding.Fixes = snapshot.Fixes(ctx, chosen.root, finding) }) // the cause stands without them
+					finding.Advice = explain.AdviceFor(finding)
 				}
 				answer.Findings = append(answer.Findings, finding)
 			}

@@ -42,11 +42,11 @@ func WriteExplanations(w io.Writer, explanations []Explanation, files *Files, co
 		out.line("  %s", styled{faint, explanation.context(files)})
 		if len(explanation.Findings) == 0 {
 			out.line("  %s", site.Detail)
-			out.steps("Why:", site.Trace)
+			out.why(site.Trace)
 		}
 		for _, finding := range explanation.Findings {
 			out.line("  %s: %s", label(finding), finding.Message)
-			out.steps("Why:", finding.Trace)
+			out.why(finding.Trace)
 			out.cures(finding)
 		}
 	}

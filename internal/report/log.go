@@ -122,7 +122,7 @@ func (p *printer) verdict(answer planlog.Answer) {
 	p.line("  --> %s:%d (when planning %s)", p.files.place(site.Range), site.Range.Start.Column, p.files.Name(site.Root))
 	p.excerpt(site.Expr, bold)
 	p.line("  %s", site.Detail)
-	p.steps("Why:", site.Trace)
+	p.why(site.Trace)
 	switch {
 	case site.Verdict >= diag.Unsure:
 	case answer.IsApproximate:

@@ -122,10 +122,10 @@ func runeStart(text string, offset int) int {
 	return offset
 }
 
-// steps prints a trace as a numbered list.
-func (p *printer) steps(heading string, trace []diag.Step) {
+// why prints a trace as a numbered list.
+func (p *printer) why(trace []diag.Step) {
 	if len(trace) > 0 {
-		p.line("  %s", styled{bold, heading})
+		p.line("  %s", styled{bold, "Why:"})
 	}
 	for i, step := range trace {
 		// Long paths would bury the sentences, so each file is named once, above its steps.

@@ -89,7 +89,7 @@ func (p *printer) story(told story, verbose bool) {
 		p.line("  %s %s", styled{bold, "It fails at"}, p.files.place(finding.Sink))
 		p.excerpt(finding.Sink, color)
 	}
-	p.steps("Why:", finding.Trace)
+	p.why(finding.Trace)
 	if others := p.files.affected(told, verbose); len(others) > 0 {
 		p.line("  %s", styled{bold, "The same cause also affects:"})
 		for _, other := range others {
