@@ -38,3 +38,4 @@ trap 'rm -rf "$tools"' EXIT
 go build -o "$tools" ./cmd/tfknown-ls ./tools/difftest
 "$tools/difftest" run -binary "$tools/tfknown-ls" -seed 1 -probes 1500 -min-found 99
 "$tools/difftest" state -binary "$tools/tfknown-ls" -seed 1 -rounds 20 -min-found 95
+"$tools/difftest" change -binary "$tools/tfknown-ls" -seed 1 -rounds 10 -min-found 95

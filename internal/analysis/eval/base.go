@@ -109,7 +109,12 @@ func (r appliedResource) Argument(name string) *value.Value {
 	return o.filled(slot{name, name, attribute})
 }
 
-func (r appliedResource) Ignores(name string) bool { return r.o.ignores(name) || r.o.ignoresPart(name) }
+func (r appliedResource) Ignored(name string) [][]cty.Value {
+	if r.o.ignores(name) {
+		return [][]cty.Value{nil}
+	}
+	return r.o.ignoredIn(name)
+}
 
 // asSet converts an argument that the provider takes as a set, so that its order does not count.
 func (o *object) asSet(name string, given *value.Value) *value.Value {

@@ -216,7 +216,7 @@ func (c comparison) edited(at slot, change provider.Change, trail *value.Trail, 
 	case doubt != "":
 	case change == provider.MayUpdate:
 		doubt = "the provider may see no difference in " + at.path
-	case trail == nil && c.old.Ignores(c.argument):
+	case trail == nil && c.ignoresLess(c.argument, c.old):
 		doubt = c.priorName() + " ignores changes to " + c.argument + ", so the object may have the new value already"
 	}
 	effect := actionOf(change)

@@ -35,6 +35,13 @@ func (o *object) ignoredIn(name string) [][]cty.Value {
 	return paths
 }
 
+// ignoresLess reports whether a part of an argument that the base ignored is now compared.
+func (o *object) ignoresLess(name string, old *prior.Object) bool {
+	return slices.ContainsFunc(old.Ignored(name), func(then []cty.Value) bool {
+		return !slices.ContainsFunc(o.ignoredIn(name), func(now []cty.Value) bool { return slices.EqualFunc(now, then, cty.Value.RawEquals) })
+	})
+}
+
 // unignored is what the provider receives for an argument, with the state's values in the parts of
 // it that ignore_changes names. It is nil if the argument is not set.
 func (o *object) unignored(name string, old *prior.Object) *value.Value {

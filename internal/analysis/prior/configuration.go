@@ -3,6 +3,8 @@ package prior
 import (
 	"slices"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -50,8 +52,8 @@ type Resource interface {
 	Attribute(name string) *value.Value
 	// Argument is what the provider was given, or what it takes an argument that is not set for.
 	Argument(name string) *value.Value
-	// Ignores reports whether ignore_changes names an argument or a part of it.
-	Ignores(name string) bool
+	// Ignored is as in Contents.
+	Ignored(name string) [][]cty.Value
 }
 
 // walk visits a module and all below it, each with the calls that lead to it.

@@ -49,9 +49,9 @@ type Contents interface {
 	Attribute(name string, ty cty.Type) *value.Value
 	// Argument returns the value that a plan compares an argument with, or nil if there is none.
 	Argument(name string) *value.Value
-	// Ignores reports whether an argument may hold another value than Argument says, because
-	// ignore_changes kept an older one.
-	Ignores(name string) bool
+	// Ignored lists the paths inside an argument, an empty one for the whole, at which ignore_changes
+	// may have kept an older value than Argument has.
+	Ignored(name string) [][]cty.Value
 	// Sensitive reports whether a state marks an attribute so.
 	Sensitive(name string) bool
 	// Compare compares a value that the plan knows with an Argument, an Attribute or a part of one.

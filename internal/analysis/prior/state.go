@@ -73,7 +73,7 @@ func (s *stored) Attribute(name string, ty cty.Type) *value.Value {
 // Argument has the type that its text implies.
 func (s *stored) Argument(name string) *value.Value { return s.Attribute(name, cty.DynamicPseudoType) }
 
-func (s *stored) Ignores(string) bool { return false }
+func (s *stored) Ignored(string) [][]cty.Value { return nil }
 
 func (s *stored) Sensitive(name string) bool { return slices.Contains(s.instance.Sensitive, name) }
 
