@@ -56,7 +56,7 @@ const maxProbedInputs = 24
 // of sight. One probe of them can take all the steps, and seldom ends in a failure that can be shown.
 func WorthProbing(verdict *plan.Verdict) bool {
 	inputs := verdict.Next.Inputs
-	return verdict.Site.Node.Parent == nil || len(inputs) <= maxProbedInputs && !needsUnreadFile(inputs)
+	return verdict.Site.Node.Parent == nil || len(inputs.WithoutHints()) <= maxProbedInputs && !needsUnreadFile(inputs)
 }
 
 // VariableName is the name of the variable that a root input is.

@@ -59,3 +59,6 @@ func (s Inputs) HintsFor(input *Input) []cty.Value {
 	}
 	return constants
 }
+
+// WithoutHints returns the members that are inputs.
+func (s Inputs) WithoutHints() Inputs { return s.Only(Variable, Reading, Fixed, Place, FileContent) }
