@@ -38,6 +38,16 @@ func TestGitRefs(t *testing.T) {
 	contents(map[string]string{"?ref=v2": "three"})
 }
 
+func TestAFetchInAGitHookLeavesTheIndexAlone(t *testing.T) {
+	b := newBench(t)
+	repository := fetchtest.NewRepository(t)
+	repository.Commit("v1", module("one"))
+	index := filepath.Join(t.TempDir(), "index")
+	t.Setenv("GIT_INDEX_FILE", index)
+	b.fetch(repository.Source() + "?ref=v1")
+	equal(t, "indexes written", must(filepath.Glob(index)), nil)
+}
+
 func TestLinksStayInsideThePackage(t *testing.T) {
 	b := newBench(t)
 	outside := filepath.Join(t.TempDir(), "private")

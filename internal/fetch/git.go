@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	getter "github.com/hashicorp/go-getter/v2"
 
@@ -18,7 +17,7 @@ import (
 )
 
 // prepareProcess sets what the libraries take from the process alone.
-var prepareProcess = sync.OnceFunc(func() {
+func prepareProcess() {
 	log.SetOutput(io.Discard) // service discovery logs each step
 	// A git hook is given these. With them, git would check the module out into the user's repository.
 	for _, name := range []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR"} {
@@ -30,7 +29,7 @@ var prepareProcess = sync.OnceFunc(func() {
 			_ = os.Setenv(name, value)
 		}
 	}
-})
+}
 
 // gitGetter clones with the user's git, and so with the user's credentials and URL rewrites.
 type gitGetter struct{ getter.GitGetter }
