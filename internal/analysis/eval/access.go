@@ -104,7 +104,9 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 		if s.Identify != nil { // a sketch tells what a value is if there is one
 			return element.WithInputs(key.Inputs)
 		}
-		return value.Join(collection.Inputs.Union(key.Inputs), element, missing(at))
+		// A replay puts the key in the collection.
+		keys := value.NewOpaque(cty.DynamicPseudoType, collection.Inputs).Hinted(constantsIn(key)...)
+		return value.Join(keys.Inputs.Union(key.Inputs), element, missing(at))
 	case key.Kind == value.Opaque:
 		return s.pickAny(collection.Expand(), key, at)
 	}
