@@ -98,7 +98,7 @@ func compare(t *testing.T, path string, schema *provider.Schema, set map[string]
 // newest locks each provider to the release that the oracle plans with.
 func newest() map[string]provider.Requirement {
 	required := map[string]provider.Requirement{}
-	for _, r := range releases() {
+	for _, r := range slices.Backward(releases()) {
 		required[r.Source] = provider.Requirement{Locked: r.Version}
 	}
 	return required

@@ -51,6 +51,9 @@ func (j job) generate(ctx context.Context, r oracle.Release) error {
 		applyRules(r.Name(), key.Name, schema)
 	}
 	row := tally(schemas)
+	if last := lastOfMajor(r); last != r {
+		row = "where it differs from " + last.Version + " | |"
+	}
 	for mode, types := range map[provider.Mode]map[string]*tfjson.Schema{provider.Data: source.DataSourceSchemas, provider.Ephemeral: source.EphemeralResourceSchemas} {
 		for name, schema := range types {
 			schemas[provider.Key{Mode: mode, Name: name}] = provider.FromBlock(schema.Block, mode)
@@ -62,6 +65,10 @@ func (j job) generate(ctx context.Context, r oracle.Release) error {
 
 // measureTypes adds the resource types that schemas lacks.
 func (j job) measureTypes(ctx context.Context, r oracle.Release, source *tfjson.ProviderSchema, schemas map[provider.Key]*provider.Schema) (err error) {
+	last, err := j.lastTable(r)
+	if err != nil {
+		return err
+	}
 	var server *plugin
 	if r != builtin {
 		if server, err = j.lab.plugin(r, source); err != nil {
@@ -78,7 +85,9 @@ func (j job) measureTypes(ctx context.Context, r oracle.Release, source *tfjson.
 			return errOutOfTime
 		}
 		s := &subject{server: server, name: name, schema: provider.FromBlock(source.ResourceSchemas[name].Block, provider.Managed)}
-		if server != nil {
+		if last[key] != nil && agrees(s.schema, last[key]) {
+			s.schema = last[key]
+		} else if server != nil {
 			if err := s.measure(ctx); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}

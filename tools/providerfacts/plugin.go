@@ -22,7 +22,7 @@ import (
 const (
 	// magicCookie is the public constant by which a provider tells that it was started as a plugin.
 	magicCookie = "TF_PLUGIN_MAGIC_COOKIE=d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
-	callTimeout = 10 * time.Second
+	callTimeout = time.Minute
 )
 
 // Field numbers of the plugin protocol, which are the same in its versions 5 and 6.

@@ -34,11 +34,11 @@ var measured = map[string]string{
 	builtin.Source:         builtin.Version,
 }
 
-// releases returns those that names such as aws or aws=5.100.0 select, or all of them for no name.
+// releases returns those that names such as aws or aws=5.100.0 select, or all of them for no name, newest first.
 func releases(names ...string) []oracle.Release {
 	var found []oracle.Release
 	for _, source := range slices.Sorted(maps.Keys(measured)) {
-		for version := range strings.FieldsSeq(measured[source]) {
+		for _, version := range slices.Backward(strings.Fields(measured[source])) {
 			r := oracle.Release{Source: source, Version: version}
 			if len(names) == 0 || slices.Contains(names, r.Name()) || slices.Contains(names, r.Name()+"="+version) {
 				found = append(found, r)
@@ -46,4 +46,10 @@ func releases(names ...string) []oracle.Release {
 		}
 	}
 	return found
+}
+
+func lastOfMajor(r oracle.Release) oracle.Release {
+	major, _, _ := strings.Cut(r.Version, ".")
+	all := releases(r.Name())
+	return all[slices.IndexFunc(all, func(other oracle.Release) bool { return strings.HasPrefix(other.Version, major+".") })]
 }

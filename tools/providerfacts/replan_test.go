@@ -4,22 +4,26 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"hash/crc32"
 	"maps"
 	"math/rand/v2"
+	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	tfjson "github.com/hashicorp/terraform-json"
+
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/casefile"
 	"tfknown-ls/internal/cli"
+	"tfknown-ls/internal/git/gittest"
 	"tfknown-ls/internal/oracle"
 )
 
@@ -52,21 +56,23 @@ type sample struct {
 
 const emptyState = `{"version": 4, "terraform_version": "1.5.7", "serial": 1, "lineage": "sample", "outputs": {}, "resources": %s}`
 
-func newSample(t *testing.T, r oracle.Release) *sample {
+// openProvider prepares a release to be called for the length of a test.
+func openProvider(t *testing.T, r oracle.Release, cloud http.Handler) (*tfjson.ProviderSchema, *plugin) {
 	t.Helper()
-	l, err := openLab(standIn())
+	l, err := openLab(cloud)
 	must(t, err)
 	t.Cleanup(func() { must(t, l.close()) })
-	schemas := *sampleSchemas
-	if schemas == "" {
-		schemas = l.dir
-	}
-	source, err := l.schema(t.Context(), r, filepath.Join(schemas, r.Name()+"-"+r.Version+".json"))
+	source, err := l.schema(t.Context(), r, filepath.Join(cmp.Or(*sampleSchemas, l.dir), r.Name()+"-"+r.Version+".json"))
 	must(t, err)
 	server, err := l.plugin(r, source)
 	must(t, err)
 	t.Cleanup(server.stop)
+	return source, server
+}
 
+func newSample(t *testing.T, r oracle.Release) *sample {
+	t.Helper()
+	source, server := openProvider(t, r, standIn())
 	head := requirements(r)
 	if r.Name() == "azurerm" {
 		head += "provider \"azurerm\" {\nfeatures {}\n}\n"
@@ -120,10 +126,9 @@ func (s *sample) commitBefore(t *testing.T) {
 	must(t, os.Remove(filepath.Join(s.dir, "terraform.tfstate")))
 	s.write(t, "remote.tf", "terraform {\n  backend \"s3\" {}\n}\n")
 	s.write(t, "main.tf", s.before)
-	for _, step := range []string{"init -q", "add -A", "-c user.name=test -c user.email=test@example.com commit -q -m applied"} {
-		git := exec.CommandContext(t.Context(), "git", strings.Fields(step)...)
-		git.Dir = s.dir
-		must(t, git.Run())
+	for _, step := range []string{"init -q", "add -A", "commit -q -m applied"} {
+		_, err := gittest.Run(s.dir, step)
+		must(t, err)
 	}
 	s.write(t, "main.tf", s.after)
 }
@@ -142,13 +147,21 @@ func (s *sample) check(t *testing.T, flags ...string) []casefile.Diagnostic {
 
 func (s *sample) compare(t *testing.T, given string, failing map[string]bool, found []casefile.Diagnostic) {
 	t.Helper()
-	right := map[string]int{}
+	right, missed := map[string]int{}, maps.Clone(failing)
 	for _, d := range found {
 		typeName, _, _ := strings.Cut(strings.TrimPrefix(d.Address, "terraform_data."), "-")
 		if failing[d.Sink.Place()] {
 			right[d.Severity]++
+			delete(missed, d.Sink.Place())
 		} else if d.Severity == "error" {
 			t.Errorf("given %s, a false error at %s after %q: %s", given, d.Address, s.edits[typeName], d.Message)
+		}
+	}
+	for i, line := range strings.Split(s.after, "\n") {
+		if missed[fmt.Sprint("main.tf:", i+1)] {
+			probe := strings.Split(line, `"`)[3]
+			typeName, _, _ := strings.Cut(probe, "-")
+			t.Logf("given %s, %s is missed after %q", given, probe, s.edits[typeName])
 		}
 	}
 	if len(failing) > 0 && right["error"] == 0 {

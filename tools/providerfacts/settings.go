@@ -24,6 +24,9 @@ const (
 // ourOwn lists text that shows a value to come from the settings or the samples.
 var ourOwn = []string{awsRegion, awsAccount, googleRegion, "sample", "providerfacts", "127.0.0.1"}
 
+const callerIdentity = "<GetCallerIdentityResponse><GetCallerIdentityResult><Account>" + awsAccount + "</Account><Arn>arn:aws:iam::" +
+	awsAccount + ":user/sample</Arn><UserId>SAMPLE</UserId></GetCallerIdentityResult></GetCallerIdentityResponse>"
+
 // standIn answers the one request without which the AWS provider will not plan, and refuses all
 // others. It is also the providers' proxy, so that they address nothing else.
 func standIn() http.Handler {
@@ -32,9 +35,7 @@ func standIn() http.Handler {
 			w.WriteHeader(http.StatusForbidden)
 			return
 		}
-		_, _ = io.WriteString(w, "<GetCallerIdentityResponse><GetCallerIdentityResult>"+
-			"<Account>"+awsAccount+"</Account><Arn>arn:aws:iam::"+awsAccount+":user/sample</Arn><UserId>SAMPLE</UserId>"+
-			"</GetCallerIdentityResult></GetCallerIdentityResponse>")
+		_, _ = io.WriteString(w, callerIdentity)
 	})
 }
 

@@ -1,11 +1,14 @@
 package provider
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 )
 
-// The tables in this file serve fixes. They are model-labelled: no apply has confirmed them.
+// The tables in this file serve fixes. tools/providerfacts confirms each of MeasuredEchoes by an apply,
+// and a test here that every attribute is computed and every argument can be set. The rest cannot be
+// measured, since it rests on what a cloud service answers, and is model-labelled.
 
 // identifiers has the attributes, besides id, arn and self_link, that every object of a type has.
 var identifiers = map[string][]string{
@@ -39,31 +42,36 @@ type Echo struct {
 	Caveat string
 }
 
-var echoes = map[string]Echo{
+// MeasuredEchoes has the attributes that the provider copies from the argument by itself.
+var MeasuredEchoes = map[string]Echo{
 	"terraform_data":               {"output", "input", ""},
 	"aws_autoscaling_group":        {"id", "name", ""},
 	"aws_cloudwatch_log_group":     {"id", "name", ""},
-	"aws_db_parameter_group":       {"id", "name", ""},
-	"aws_db_subnet_group":          {"id", "name", ""},
 	"aws_dynamodb_table":           {"id", "name", ""},
-	"aws_ecr_repository":           {"id", "name", ""},
-	"aws_eks_cluster":              {"id", "name", ""},
-	"aws_iam_group":                {"id", "name", ""},
-	"aws_iam_instance_profile":     {"id", "name", ""},
-	"aws_iam_role":                 {"id", "name", ""},
-	"aws_iam_user":                 {"id", "name", ""},
-	"aws_key_pair":                 {"id", "key_name", ""},
 	"aws_lambda_function":          {"id", "function_name", ""},
 	"aws_s3_bucket":                {"id", "bucket", ""},
 	"aws_ses_domain_identity":      {"id", "domain", ""},
 	"aws_ssm_parameter":            {"id", "name", ""},
-	"google_storage_bucket":        {"id", "name", ""},
 	"aws_elasticache_subnet_group": {"id", "name", "the two differ if the name has capital letters"},
-	"aws_route53_record":           {"fqdn", "name", "the two differ unless the name is written in full"},
+}
+
+// answeredEchoes has those that it takes from the service's answer.
+var answeredEchoes = map[string]Echo{
+	"aws_db_parameter_group":   {"id", "name", ""},
+	"aws_db_subnet_group":      {"id", "name", ""},
+	"aws_ecr_repository":       {"id", "name", ""},
+	"aws_eks_cluster":          {"id", "name", ""},
+	"aws_iam_group":            {"id", "name", ""},
+	"aws_iam_instance_profile": {"id", "name", ""},
+	"aws_iam_role":             {"id", "name", ""},
+	"aws_iam_user":             {"id", "name", ""},
+	"aws_key_pair":             {"id", "key_name", ""},
+	"google_storage_bucket":    {"id", "name", ""},
+	"aws_route53_record":       {"fqdn", "name", "the two differ unless the name is written in full"},
 }
 
 // EchoOf returns the zero Echo for a resource type that has none.
-func EchoOf(typeName string) Echo { return echoes[typeName] }
+func EchoOf(typeName string) Echo { return cmp.Or(MeasuredEchoes[typeName], answeredEchoes[typeName]) }
 
 // Members is a computed list of the objects that join a cluster: resources of a Type, by their argument Name.
 type Members struct{ Attribute, Type, Name string }
