@@ -264,3 +264,48 @@ func TestAChangedDefaultThatMayBeOverriddenIsAWarning(t *testing.T) {
 	p.rotate()
 	p.finds("", unjudged)
 }
+
+func TestATerragruntUnitIsJudgedAgainstTheBase(t *testing.T) {
+	t.Parallel()
+	const unit = `
+terraform { source = "../..//app" }
+remote_state {
+  backend = "s3"
+  config  = { key = path_relative_to_include() }
+}
+inputs = { rotation = "first" }
+`
+	p := newProject(t, estate)
+	p.write("live/dev/terragrunt.hcl", unit)
+	gittest.Commit(t, p.dir)
+	p.finds("")
+	p.write("live/prod/terragrunt.hcl", unit)
+	p.finds("--root live/dev")
+	p.finds("--root live/prod", broken)
+	p.replace("live/dev/terragrunt.hcl", "first", "second")
+	p.finds("--root live/dev", broken)
+	mentions(t, p.expect(exitFindings, "check live/dev").stdout, "live/dev/terragrunt.hcl:7")
+}
+
+func TestAStackMemberIsJudgedAgainstTheBase(t *testing.T) {
+	t.Parallel()
+	member := func(name string) string {
+		return "unit \"" + name + "\" {\n  source = \"../catalog\"\n  path = \"" + name + "\"\n}\n"
+	}
+	p := newProject(t, estate)
+	p.write("catalog/terragrunt.hcl", `terraform { source = "${get_repo_root()}//app" }`)
+	p.write("live/terragrunt.stack.hcl", member("dev"))
+	gittest.Commit(t, p.dir)
+	p.finds("live")
+	p.write("live/terragrunt.stack.hcl", member("dev")+member("prod"))
+	p.finds("live", broken)
+}
+
+func TestAMovedBlockIsWrittenWithNoState(t *testing.T) {
+	t.Parallel()
+	p := committed(t)
+	p.replace("app/main.tf", `"random_pet" "name"`, `"random_pet" "host"`)
+	p.replace("app/main.tf", "random_pet.name", "random_pet.host")
+	p.finds("", broken)
+	mentions(t, p.expect(exitFindings, "check --format json").stdout, "from = random_pet.name")
+}

@@ -66,6 +66,9 @@ func (e *Evaluator) before() *Evaluator {
 
 // fallback is the value that a root variable takes unless something out of sight sets it, or cty.NilVal.
 func (w *World) fallback(name string) cty.Value {
+	if given := w.values[name].Given; given != nil && given.IsWhollyKnown() {
+		return *given
+	}
 	expr := w.values[name].Expr
 	if variable := w.Root.Module.Variables[name]; expr == nil && variable != nil {
 		expr = variable.Default
