@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"tfknown-ls/internal/git/gittest"
+	"tfknown-ls/internal/modcache"
 )
 
 // estate is applied and has a remote state. Its alias would fail on a first apply.
@@ -210,10 +211,12 @@ func TestAPartialCloneIsNotFetchedFrom(t *testing.T) {
 	t.Parallel()
 	origin := upstream(t)
 	origin.git("config uploadpack.allowFilter true")
-	p := origin.clone("--filter=blob:none --branch feature")
-	p.finds("", noBase, unjudged)
-	p.git("diff --stat " + origin.git("merge-base main feature"))
-	p.finds("", broken)
+	for _, filter := range []string{"blob:none", "tree:0"} {
+		p := origin.clone("--branch feature --filter=" + filter)
+		p.finds("", noBase, unjudged)
+		p.git("diff --stat " + origin.git("merge-base main feature"))
+		p.finds("", broken)
+	}
 }
 
 func TestARootThatIsNewOrHasMoved(t *testing.T) {
@@ -308,4 +311,22 @@ func TestAMovedBlockIsWrittenWithNoState(t *testing.T) {
 	p.replace("app/main.tf", "random_pet.name", "random_pet.host")
 	p.finds("", broken)
 	mentions(t, p.expect(exitFindings, "check --format json").stdout, "from = random_pet.name")
+}
+
+func TestACacheInsideTheRepositoryServesTheBaseToo(t *testing.T) {
+	p, registry := newEstate(t)
+	p.environ = append(p.environ, modcache.Variable+"="+p.path("cache"))
+	module := func(length string) string {
+		return "-- main.tf --\nresource \"random_pet\" \"a\" { length = " + length + " }\n" +
+			"resource \"terraform_data\" \"a\" { count = random_pet.a.id != null ? 1 : 0 }\n"
+	}
+	registry.Publish("acme/pet/aws", "1.0.0", module("2"))
+	registry.Publish("acme/pet/aws", "1.1.0", module("2"))
+	registry.Publish("acme/pet/aws", "2.0.0", module("3"))
+	p.write("main.tf", "terraform {\n  backend \"s3\" {}\n}\nmodule \"pet\" {\n  source = \"acme/pet/aws\"\n  version = \"1.0.0\"\n}\n")
+	gittest.Commit(t, p.dir)
+	p.replace("main.tf", "1.0.0", "1.1.0")
+	p.finds("--fetch")
+	p.replace("main.tf", "1.1.0", "2.0.0")
+	p.finds("--fetch", "error unknown-count main.tf:4")
 }

@@ -125,6 +125,9 @@ func failed(physical string, r *repository, err error) *node {
 func (t *Tree) folder(physical string, r *repository, id string) *node {
 	items, err := t.base.items(r, id)
 	if err != nil {
+		if r == t.base.repository { // a submodule need not be checked out
+			t.base.incomplete.Store(true)
+		}
 		return failed(physical, r, err)
 	}
 	info := files.NewInfo(filepath.Base(physical), 0, fs.ModeDir|0o755)

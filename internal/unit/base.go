@@ -43,31 +43,36 @@ func (l Loader) Base(dir string) *git.Base {
 // setBase gives the root its base revision, of which nothing is parsed until a verdict needs it.
 func (u *Unit) setBase() {
 	revision := u.Base(u.root)
-	matters := u.Target.RemoteState && u.Target.State == nil && !u.Target.FirstApply
-	if revision == nil || revision.Err != nil {
-		if matters {
-			u.Setup.Base, u.Setup.Anchor = revision, u.anchor()
-		}
+	if revision == nil {
 		return
 	}
+	matters := u.Target.RemoteState && u.Target.State == nil && !u.Target.FirstApply
+	isUsed := revision.Err == nil && u.useBase(revision, matters)
+	if matters && (isUsed || revision.Err != nil || revision.Incomplete()) {
+		u.Setup.Base, u.Setup.Anchor = revision, u.anchor()
+	}
+}
+
+// useBase reports whether the revision can speak for the root. If it matters, it must say what exists.
+func (u *Unit) useBase(revision *git.Base, matters bool) bool {
 	tree := revision.Tree(u.Files.Tree(), u.Options.isLocal)
 	if !tree.Tracks(u.root) && !u.isStackMember() {
-		return // generated, such as by CDKTF
+		return false // generated, such as by CDKTF
 	}
 	before := u.loaderAt(tree)
 	former := sync.OnceValues(func() (Root, existence) { return u.formerRoot(before, revision, tree) })
 	id := revision.Commit + " " + revision.Name
 	if matters {
 		root, existed := former()
-		switch id += fmt.Sprint(root, existed); existed {
+		switch existed {
 		case unknowable:
-			return
+			return false
 		case absent:
 			u.Setup.State = "new since " + revision.Name + " (first apply)"
 		case present:
 			u.Setup.State = revision.Name + " taken as applied"
 		}
-		u.Setup.Base, u.Setup.Anchor = revision, u.anchor()
+		id += fmt.Sprint(root, existed)
 	}
 	u.Target.BaseID = id
 	u.Target.Base = &base{revision, sync.OnceValue(func() *analysis.Target {
@@ -76,6 +81,7 @@ func (u *Unit) setBase() {
 		}
 		return nil
 	})}
+	return true
 }
 
 // anchor is the backend block, or else the start of the root's first file.
@@ -93,7 +99,8 @@ func (u *Unit) anchor() hcl.Range {
 // them. The settings say how the root is planned, whichever revision that is.
 func (o *Options) isLocal(path string, inBase bool) bool {
 	name := filepath.Base(path)
-	return name == settings.FileName || !inBase && slices.Contains([]string{".git", defaultDataDir, filepath.Base(o.DataDir)}, name)
+	isCached := o.IsCached(path) || o.ModuleCache != "" && files.Within(o.ModuleCache.Index(), path)
+	return name == settings.FileName || !inBase && (isCached || slices.Contains([]string{".git", defaultDataDir, filepath.Base(o.DataDir)}, name))
 }
 
 // loaderAt returns the loader of the base's units, which reads files as this unit's engine does.
