@@ -50,16 +50,12 @@ func (j job) generate(ctx context.Context, r oracle.Release) error {
 	for key, schema := range schemas {
 		applyRules(r.Name(), key.Name, schema)
 	}
-	row := tally(schemas)
-	if last := lastOfMajor(r); last != r {
-		row = "where it differs from " + last.Version + " | |"
-	}
+	fmt.Printf("%s: %s\n", r, tally(schemas))
 	for mode, types := range map[provider.Mode]map[string]*tfjson.Schema{provider.Data: source.DataSourceSchemas, provider.Ephemeral: source.EphemeralResourceSchemas} {
 		for name, schema := range types {
 			schemas[provider.Key{Mode: mode, Name: name}] = provider.FromBlock(schema.Block, mode)
 		}
 	}
-	fmt.Printf("| `%s` | %s | %s |\n", r.Source, r.Version, row)
 	return writeTable(filepath.Join(j.out, r.Source, r.Version+".zip"), r, schemas)
 }
 
@@ -111,7 +107,7 @@ func tally(schemas map[provider.Key]*provider.Schema) string {
 			}
 		}
 	}
-	return fmt.Sprintf("%d | %d | %d%%", len(schemas), created, 100*edited/max(1, arguments))
+	return fmt.Sprintf("%d resource types, %d planned, edits measured for %d%% of their arguments", len(schemas), created, 100*edited/max(1, arguments))
 }
 
 func readTable(file string) (map[provider.Key]*provider.Schema, error) {

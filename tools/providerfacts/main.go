@@ -1,11 +1,3 @@
-// Providerfacts writes the tables that package provider embeds. It installs real providers from
-// conda-forge, then asks each to plan each of its resource types, with no network.
-//
-// Usage:
-//
-//	go run ./tools/providerfacts [-v] [-install] [-out DIR] [-resume DIR [-for DURATION] [-types PATTERN]] [PROVIDER[=VERSION]...]
-//
-// It prints a row of docs/providers.md for each release.
 package main
 
 import (
