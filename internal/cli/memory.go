@@ -8,46 +8,47 @@ import (
 )
 
 const (
-	// roomyHeap is the size up to which the heap may grow however little of it is live.
-	roomyHeap = 72 << 20
-	// A heap near that size may grow by leastGrowth percent between collections. One of largeHeap
-	// or more gets the runtime's usual growth, which keeps the collector's share of the time flat.
-	leastGrowth, usualGrowth = 40, 100
-	largeHeap                = 128 << 20
-	// smallestHeap is what the runtime applies the percentage to while less is live.
-	smallestHeap = 4 << 20
+	// heapGrowth is the percentage by which the heap may grow between collections.
+	heapGrowth = 400
+	// usualMemory is what the collector keeps a check within, while what is live leaves it room to work.
+	usualMemory = 96 << 20
+	// largeHeap is the size from which the collector gets the runtime's usual room, so that its share
+	// of the time stays flat.
+	largeHeap = 128 << 20
+	// runtimeMemory allows for the stacks and the runtime's own tables.
+	runtimeMemory = 16 << 20
 )
 
-// collectLessOften sets the collector's pace anew after each collection of a check, whose parsing and
-// evaluation make much short-lived garbage: rare while little is live, frequent near the memory
-// that a check should stay within. It returns the function that ends this.
+// collectLessOften trades memory for time during a check, whose parsing and evaluation make much
+// short-lived garbage. It returns the function that ends this.
 func (p *Process) collectLessOften() (restore func()) {
 	if p.getenv("GOGC") != "" || p.getenv("GOMEMLIMIT") != "" {
 		return func() {}
 	}
+	growth, limit := debug.SetGCPercent(heapGrowth), debug.SetMemoryLimit(usualMemory)
 	var ended atomic.Bool
-	var pace func(struct{})
-	pace = func(struct{}) {
+	var adjust func(struct{})
+	adjust = func(struct{}) {
 		if ended.Load() {
 			return
 		}
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
 		metrics.Read(live)
-		debug.SetGCPercent(growthAt(live[0].Value.Uint64()))
-		runtime.AddCleanup(new(*byte), pace, struct{}{}) // runs after the next collection
+		debug.SetMemoryLimit(memoryFor(int64(live[0].Value.Uint64() + 2*live[1].Value.Uint64())))
+		runtime.AddCleanup(new(*byte), adjust, struct{}{}) // runs after the next collection
 	}
-	before := debug.SetGCPercent(usualGrowth)
-	pace(struct{}{})
+	adjust(struct{}{})
 	return func() {
 		ended.Store(true)
-		debug.SetGCPercent(before)
+		debug.SetGCPercent(growth)
+		debug.SetMemoryLimit(limit)
 	}
 }
 
-// growthAt returns the percentage by which the heap may grow.
-func growthAt(live uint64) int {
+// memoryFor returns the memory that the collector may use while so much is live.
+func memoryFor(live int64) int64 {
 	if live >= largeHeap {
-		return usualGrowth
+		return runtimeMemory + 2*live
 	}
-	return max(leastGrowth, int(100*roomyHeap/max(live, smallestHeap))-100)
+	return max(usualMemory, runtimeMemory+live*4/3)
 }

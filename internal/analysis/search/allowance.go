@@ -20,12 +20,21 @@ const (
 // allowance is the number of steps that a search may take.
 func allowance(suspicion *plan.Assessment) int {
 	switch {
+	case isTangled(suspicion.Suspects) && needsUnreadFile(suspicion.Suspects):
+		return 0
 	case needsUnreadFile(suspicion.Suspects):
 		return unreadSteps
 	case suspicion.MayBeUnknown():
 		return unknownSteps
 	}
 	return nullSteps
+}
+
+// isTangled reports whether so many inputs have a say that one evaluation with any of them bound
+// repeats most of the root's work.
+func isTangled(inputs value.Inputs) bool {
+	const many = 24
+	return len(inputs) > many && len(inputs.WithoutHints()) > many
 }
 
 // makesPath reports whether an input is part of the path of a file out of sight. Whatever value a

@@ -49,14 +49,15 @@ func (p *Prober) Allow(steps int) { p.until = p.World.Steps() + steps }
 // Exhausted reports whether the steps allowed are spent.
 func (p *Prober) Exhausted() bool { return p.World.Steps() > p.until }
 
-// maxProbedInputs is the number of inputs past which a site in a called module gives no hints.
-const maxProbedInputs = 24
-
-// WorthProbing leaves out the sites in called modules that very many inputs decide, or a file out
-// of sight. One probe of them can take all the steps, and seldom ends in a failure that can be shown.
+// WorthProbing leaves out the sites that very many inputs decide, or a file out of sight: in the
+// module itself, only those where both hold. One probe of them can take all the steps, and seldom
+// ends in a failure that can be shown.
 func WorthProbing(verdict *plan.Verdict) bool {
-	inputs := verdict.Next.Inputs
-	return verdict.Site.Node.Parent == nil || len(inputs.WithoutHints()) <= maxProbedInputs && !needsUnreadFile(inputs)
+	tangled, unread := isTangled(verdict.Next.Inputs), needsUnreadFile(verdict.Next.Inputs)
+	if verdict.Site.Node.Parent == nil {
+		return !tangled || !unread
+	}
+	return !tangled && !unread
 }
 
 // VariableName is the name of the variable that a root input is.

@@ -16,8 +16,12 @@ var tooManyArms = NewUnsure(&Gap{Reason: "too many alternatives", Detail: "It ha
 func Join(inputs Inputs, arms ...*Value) *Value {
 	j := joiner{inputs: inputs}
 	for _, arm := range arms {
-		for _, form := range arm.Arms() {
-			j.add(form)
+		if arm.Kind != OneOf {
+			j.add(arm)
+			continue
+		}
+		for _, form := range arm.detail.arms {
+			j.add(form.Within(arm))
 		}
 	}
 	return j.result().WithMarks(j.private)
@@ -134,11 +138,20 @@ func merged(arms []*Value, inputs Inputs) *Value {
 	if same {
 		return first
 	}
+	if len(arms) == 1 && first.isAnything() && len(first.Inputs) == len(inputs) {
+		return first
+	}
 	opaque := NewOpaque(commonType(arms), inputs)
 	if notNull && opaque.Type() != cty.DynamicPseudoType {
 		opaque.view = NotNull(opaque.Type())
 	}
 	return opaque
+}
+
+// isAnything reports whether an opaque value has nothing to it but its inputs. No failure can come of it,
+// so it needs no trail.
+func (v *Value) isAnything() bool {
+	return v.Kind == Opaque && v.Marks == 0 && !v.Loose && v.Trail == nil && v.detail == nil && v.term == nil && v.view.Type() == cty.DynamicPseudoType
 }
 
 func commonType(arms []*Value) cty.Type {

@@ -239,13 +239,21 @@ func (v *Value) Via(step Step) *Value { return v.WithTrail(v.Trail.Then(step)) }
 
 // Within returns v as it is when taken out of whole: with its marks, its inputs and its steps.
 func (v *Value) Within(whole *Value) *Value {
-	if whole.Trail == nil && whole.Marks&^v.Marks == 0 && v.Inputs.startsWith(whole.Inputs) {
+	trail := whole.Trail
+	if whole.Marks == 0 && v.isAnything() {
+		trail = nil
+	}
+	inputs := v.Inputs
+	if !inputs.startsWith(whole.Inputs) {
+		inputs = whole.Inputs.Union(inputs)
+	}
+	if trail == nil && whole.Marks&^v.Marks == 0 && v.Inputs.startsWith(inputs) {
 		return v
 	}
 	c := v.clone()
-	c.Trail = v.Trail.Concat(whole.Trail)
+	c.Trail = v.Trail.Concat(trail)
 	c.Marks |= whole.Marks
-	c.Inputs = whole.Inputs.Union(v.Inputs)
+	c.Inputs = inputs
 	return c
 }
 
