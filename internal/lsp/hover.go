@@ -141,12 +141,18 @@ func (q *inquiry) writeAccounts(page *markup, accounts []account, limit int, tol
 		all = append(all, next.callers...)
 	}
 	names := newCallerNames(q.snapshot.Options().Folders, all)
+	previous := ""
 	for _, next := range accounts[:min(len(accounts), limit)] {
 		title := next.subject
 		if whose := names.list(next.callers, true); len(whose) > 0 {
 			title += " for " + abridge(whose, maxNamed)
 		}
-		page.paragraph(title, next.text)
+		if title == previous {
+			page.paragraph("", next.text)
+		} else {
+			page.paragraph(title, next.text)
+		}
+		previous = title
 		q.writeTrace(page, slices.DeleteFunc(slices.Clone(next.trace), func(step diag.Step) bool { return told[step] }))
 		for _, step := range next.trace {
 			told[step] = true

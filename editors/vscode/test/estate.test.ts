@@ -39,7 +39,7 @@ async function fetchTheSource(workbench: Workbench): Promise<void> {
 
 async function judgeAChange(workbench: Workbench): Promise<void> {
   const { page } = workbench;
-  await workbench.open("app/app.tf", "5", "30");
+  await workbench.open("app/app.tf", "5", "31");
   await workbench.status.filter({ hasText: "taken as applied" }).waitFor();
   assert.equal(await workbench.squiggles("error").count(), 0);
 

@@ -94,8 +94,7 @@ async function openRulePage(workbench: Workbench): Promise<void> {
 
 async function explainLog(workbench: Workbench): Promise<void> {
   await workbench.open("plan.log");
-  await workbench.page.keyboard.press("Control+A");
-  await workbench.runCommand("tfknown: Explain Plan Log");
+  await workbench.runCommandOnAllText("tfknown: Explain Plan Log");
   await webview(workbench).locator("pre", { hasText: "Invalid count argument" }).filter({ hasText: origin }).waitFor();
   await workbench.screenshot("log");
 }

@@ -145,6 +145,11 @@ export class Workbench {
     await eventually(() => this.quickInput(`>${title}`, title));
   }
 
+  /** Runs a command with all the editor's text selected. */
+  async runCommandOnAllText(title: string): Promise<void> {
+    await eventually(() => this.quickInput(`>${title}`, title, ["Control+A"]));
+  }
+
   async choose(text: string): Promise<void> {
     await this.choices.filter({ hasText: text }).first().click(attempt);
   }
@@ -200,9 +205,10 @@ export class Workbench {
     }
   }
 
-  private async quickInput(typed: string, choice: string): Promise<void> {
-    await this.page.keyboard.press("Escape");
-    await this.page.keyboard.press("F1");
+  private async quickInput(typed: string, choice: string, keysBefore: string[] = []): Promise<void> {
+    for (const key of ["Escape", ...keysBefore, "F1"]) {
+      await this.page.keyboard.press(key);
+    }
     await this.page.locator(".quick-input-widget input[type=text]").fill(typed, attempt);
     await this.choose(choice);
   }
