@@ -21,9 +21,15 @@ func (p *Prober) Contract(variable *config.Variable) plan.Contract {
 	input := p.World.VariableInput(variable)
 	ty := LikelyType(input)
 	contract := plan.Contract{Computed: p.Probe(input, unknown(input, ty), eval.Unknown, nil)}
+	undecided := contract.Computed == nil && (p.gaveUp || p.suspects(input, unknown(input, ty)))
+	if undecided {
+		// The other inputs have too many combinations. Their defaults are the likeliest one.
+		p.Allow(contractSteps)
+		contract.Computed = p.Probe(input, unknown(input, ty), eval.Unknown, p.otherDefaults(variable))
+	}
 	switch {
 	case contract.Computed == nil:
-		contract.Undecided = p.gaveUp
+		contract.Undecided = undecided
 	case ty == cty.DynamicPseudoType:
 		contract.Respect = p.untypedRespect(contract.Computed.Site, input)
 	default:
@@ -34,9 +40,33 @@ func (p *Prober) Contract(variable *config.Variable) plan.Contract {
 	return contract
 }
 
+// otherDefaults binds each of the module's other variables that has a default to it.
+func (p *Prober) otherDefaults(variable *config.Variable) (bindings []eval.Binding) {
+	for _, name := range slices.Sorted(maps.Keys(p.Module.Variables)) {
+		if other := p.Module.Variables[name]; other != variable && !other.Broken {
+			if input := p.World.VariableInput(other); input.Default.Type() != cty.NilType {
+				bindings = append(bindings, eval.Binding{Input: input, Constant: input.Default})
+			}
+		}
+	}
+	return bindings
+}
+
 // suffices reports whether a value was seen not to fail. A search that gave up has not seen that.
 func (p *Prober) suffices(input *value.Input, given *value.Value) bool {
-	return p.Probe(input, given, eval.Unknown, nil) == nil && !p.gaveUp
+	return p.Probe(input, given, eval.Unknown, nil) == nil && !p.gaveUp && !p.suspects(input, given)
+}
+
+// suspects reports whether a value's unknown parts reach a site for some other inputs. A replay
+// tries only likely ones, so it can miss those.
+func (p *Prober) suspects(input *value.Input, given *value.Value) bool {
+	e := p.Next.Suppose([]eval.Binding{{Input: input, Form: eval.Given, Value: given}})
+	return slices.ContainsFunc(p.sites, func(site *plan.Site) bool {
+		return slices.ContainsFunc(plan.Observe(e, site).Outcomes, func(o *eval.Outcome) bool {
+			steps := o.Trail.Steps()
+			return o.Problem == eval.Unknown && len(steps) > 0 && steps[0].Kind == value.Assumed && steps[0].Name == input.Name
+		})
+	})
 }
 
 // untypedRespect tries an input as a list, a map and a string, and asks for the most that any needs.
