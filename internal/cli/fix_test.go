@@ -167,3 +167,26 @@ func TestADiffCommandsNoRunner(t *testing.T) {
 	lacks(t, got.stdout, "##[", "\r")
 	mentions(t, got.stderr, "will not apply")
 }
+
+func TestManyCallersOfAModuleGetOneFlag(t *testing.T) {
+	module := strings.Replace(nullTest[strings.Index(nullTest, "-- modules"):], "!= null", `!= ""`, 1)
+	caller := nullTest[:strings.Index(nullTest, "-- modules")]
+	p := newProject(t, caller+strings.Replace(caller, "app/", "b/", 1)+strings.Replace(caller, "app/", "c/", 1)+module)
+	p.expect(exitClean, "check --unsafe-fixes")
+	equal(t, "new variables", strings.Count(p.read("modules/alias/main.tf"), `variable "has_`), 1)
+	mentions(t, p.read("b/main.tf")+p.read("c/main.tf"), "has_target = true")
+}
+
+func TestFixesThatCanAndCannotBeProvenTogether(t *testing.T) {
+	p := newProject(t, `
+-- main.tf --
+resource "random_pet" "a" {}
+resource "random_pet" "b" {}
+resource "terraform_data" "one" { for_each = ["a"] }
+resource "terraform_data" "two" { for_each = ["b"] }
+resource "terraform_data" "in_two_steps" { count = length([for id in [random_pet.a.id, random_pet.b.id] : id if id != null]) }
+resource "terraform_data" "never" { count = length(random_pet.a.id) }`)
+	got := p.expect(exitFindings, "check --fix")
+	equal(t, "fixes", strings.Count(got.stderr, ": fixed "), 3)
+	p.finds("", "error unknown-count main.tf:6")
+}

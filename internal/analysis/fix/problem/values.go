@@ -93,7 +93,7 @@ func (s *Scope) facts(expr hclsyntax.Expression) facts {
 
 func (f *facts) add(v *value.Value) {
 	f.total = f.total && v.Kind != value.Failed && v.Kind != value.Unsure
-	f.fromInputs = f.fromInputs && v.Kind != value.Unsure && v.Kind != value.Unknown && len(v.Inputs.Only(value.Variable)) == len(v.Inputs)
+	f.fromInputs = f.fromInputs && v.Kind != value.Unsure && v.Kind != value.Unknown && len(v.Inputs.Only(value.Variable)) == len(v.Inputs.WithoutHints())
 	if v.Kind == value.Failed {
 		return
 	}

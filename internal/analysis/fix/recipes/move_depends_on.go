@@ -36,13 +36,13 @@ func moveDependsOn(p *problem.Problem) []Candidate {
 		case "module":
 			action = "Pass depends_on into the module as " + waitInput + ", so that only its resources wait"
 			effects = []string{"the module's interface grows", "its data sources are then read during the plan"}
-			m.intoModule(block, p.Text(entry), p.Parent(entry).(*hclsyntax.TupleConsExpr))
+			m.intoModule(block, p.Parent(entry).(*hclsyntax.TupleConsExpr))
 		}
 		if !m.failed && len(m.edits) > 0 && m.waiting <= maxWaiting {
 			if block.Type == "data" {
 				m.edits = append(m.edits, p.RemoveElement(p.Parent(entry).(*hclsyntax.TupleConsExpr), entry)...)
 			}
-			return propose(m.edits, action, effects...)
+			return propose(m.edits, action, append(effects, earlyRead(p))...)
 		}
 	}
 	return nil
@@ -87,14 +87,18 @@ const waitInput = "wait_for"
 
 // intoModule turns the whole depends_on of a call into an argument, for which the module's resources
 // wait. A module that already has the input needs only the argument.
-func (m *mover) intoModule(call *hclsyntax.Block, entry string, list *hclsyntax.TupleConsExpr) {
-	argument := call.Body.Attributes["depends_on"]
-	if m.failed = call.Body.Attributes[waitInput] != nil || slices.ContainsFunc(list.Exprs, func(other hclsyntax.Expression) bool {
-		return m.Text(other) != entry && needsOrdering(m.Problem, call, other)
-	}); !m.failed {
-		m.edits = append(m.edits, syntax.Replace(argument.NameRange, waitInput))
-		m.addInput(call)
+func (m *mover) intoModule(call *hclsyntax.Block, list *hclsyntax.TupleConsExpr) {
+	m.failed = call.Body.Attributes[waitInput] != nil
+	m.edits = append(m.edits, syntax.Replace(call.Body.Attributes["depends_on"].NameRange, waitInput))
+	for _, entry := range list.Exprs {
+		block, names := m.BlockOf(entry)
+		m.failed = m.failed || needsOrdering(m.Problem, call, entry) || block != nil && block.Kind == config.Ephemeral
+		// An argument is evaluated, so it must not name an instance that may be missing.
+		if _, indexes := syntax.Steps(entry); block != nil && indexes > 0 {
+			m.edits = append(m.edits, syntax.Replace(entry.Range(), m.Slice(syntax.Prefix(syntax.RootOf(entry), names))))
+		}
 	}
+	m.addInput(call)
 }
 
 func (m *mover) addInput(call *hclsyntax.Block) {

@@ -112,3 +112,16 @@ func withContents(p *problem.Problem, module *problem.Module, blocks []*config.B
 	}
 	return all
 }
+
+// earlyRead words the risk of reading the data sources that the failure comes from during the plan,
+// or returns "" if they look nothing up that an apply could change.
+func earlyRead(p *problem.Problem) string {
+	for _, hop := range p.Hops {
+		if module := p.ModuleIn(hop.Dir); hop.Kind == value.Deferred && module != nil {
+			if reader := module.BlockWithin(hop.Range); reader != nil && !provider.IsTimeless(reader.Type) {
+				return reader.Address + " will not find what the apply has yet to make"
+			}
+		}
+	}
+	return ""
+}

@@ -15,7 +15,7 @@ func removeDependsOn(p *problem.Problem) []Candidate {
 		if isOrderedByReference(p, entry) {
 			effect = "references already order what uses " + p.Brief(entry) + ", and the rest no longer waits"
 		}
-		return propose(p.RemoveElement(p.Parent(entry).(*hclsyntax.TupleConsExpr), entry), "Remove "+p.Brief(entry)+" from depends_on", effect)
+		return propose(p.RemoveElement(p.Parent(entry).(*hclsyntax.TupleConsExpr), entry), "Remove "+p.Brief(entry)+" from depends_on", effect, earlyRead(p))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package recipes
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -19,7 +20,7 @@ import (
 var UseKnownValue = &Recipe{ID: "use-known-value", Propose: useKnownValue, Rounds: 6}
 
 func useKnownValue(p *problem.Problem) []Candidate {
-	return slices.Concat(configuredAttribute(p), configuredMembers(p), conditionForTest(p), promisedLength(p), lengthOfSource(p), spelledTest(p))
+	return slices.Concat(configuredAttribute(p), configuredMembers(p), conditionForTest(p), promisedLength(p), countedSubnets(p), lengthOfSource(p), spelledTest(p))
 }
 
 func configuredAttribute(p *problem.Problem) []Candidate {
@@ -89,6 +90,18 @@ func promisedLength(p *problem.Problem) []Candidate {
 				return propose(syntax.One(syntax.Replace(call.Range(), length)),
 					"Write the length that "+p.Brief(call.Args[0])+" will have", route.OnTrust)
 			}
+		}
+	}
+	return nil
+}
+
+// countedSubnets spells out that cidrsubnets gives one range for each size, whatever the prefix is.
+func countedSubnets(p *problem.Problem) []Candidate {
+	for _, expr := range slices.Backward(p.ExpressionsAt(value.Function)) {
+		if call := syntax.CallOf(expr, "cidrsubnets"); call != nil && syntax.Accessed(p.Parent(call)) == nil {
+			index, length := p.LoopName("i", call), strconv.Itoa(len(call.Args)-1)
+			return propose(syntax.Surround(call, "tolist([for "+index+" in range("+length+") : ", "["+index+"]])"),
+				"Spell out that "+p.Brief(call)+" gives "+length+" ranges")
 		}
 	}
 	return nil
