@@ -65,7 +65,7 @@ type run struct {
 
 func newRun(ctx context.Context, target *Target) *run {
 	p := plan.New(ctx, target)
-	r := &run{Pass: &rules.Pass{Plan: p}, searcher: search.New(p), change: change{ctx: ctx, plan: p}}
+	r := &run{Pass: rules.NewPass(p), searcher: search.New(p), change: change{ctx: ctx, plan: p}}
 	r.Report = func(finding diag.Finding) { r.result.Findings = append(r.result.Findings, finding) }
 	return r
 }

@@ -6,6 +6,7 @@ import (
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/analysis/value"
 )
@@ -49,7 +50,7 @@ func (c *change) failuresBefore(site *plan.Site) []*plan.Failure {
 		return nil
 	}
 	if _, known := c.sites[node]; !known {
-		c.sites[node] = sitesOf(c.before.Plan, node)
+		c.sites[node] = sitesOf(rules.NewPass(c.before.Plan), node)
 	}
 	i := slices.IndexFunc(c.sites[node], func(other *plan.Site) bool {
 		return other.Block.Address == site.Block.Address && other.Path == site.Path && other.Demand == site.Demand

@@ -26,6 +26,8 @@ type entry struct {
 	deciding []string
 	// fatal means that the next plan stops at the site, and malformed that a document does not decode.
 	troubled, fatal, malformed bool
+	// listed means that the user is told of the site. Otherwise it has only its Range.
+	listed bool
 }
 
 type failure struct {

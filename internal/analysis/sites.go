@@ -31,7 +31,7 @@ func (r *run) judgeSites() {
 			seen[node.Module] = true
 			r.Modules = append(r.Modules, node.Module)
 		}
-		sites := sitesOf(r.Plan, node)
+		sites := sitesOf(r.Pass, node)
 		entries := r.keptEntries(node, sites)
 		for i, site := range sites {
 			j := judged{Site: site, entry: entries[i]}
@@ -49,7 +49,7 @@ func (r *run) judgeSites() {
 	})
 }
 
-func sitesOf(p *plan.Plan, node *eval.Node) []*plan.Site {
+func sitesOf(p *rules.Pass, node *eval.Node) []*plan.Site {
 	var sites []*plan.Site
 	for _, rule := range rules.All() {
 		if rule.Sites == nil {
@@ -70,19 +70,23 @@ func sitesOf(p *plan.Plan, node *eval.Node) []*plan.Site {
 // enter reduces a verdict to what outlives the evaluation. Its findings are worded later.
 func (r *run) enter(verdict *plan.Verdict) *entry {
 	e := &entry{
-		id: verdict.Site.ID(), site: explain.Site(r.Plan, verdict), troubled: verdict.Troubled,
+		id: verdict.Site.ID(), listed: verdict.Site.Demand.Repeats || len(verdict.Failures) > 0, troubled: verdict.Troubled,
 		malformed: verdict.Next.Gap != nil && verdict.Next.Gap.Malformed,
 		fatal:     slices.ContainsFunc(verdict.Failures, func(f *plan.Failure) bool { return r.Severity(f) == diag.Error }),
 	}
-	if r.Reusable && search.WorthProbing(verdict) {
+	if e.site.Range = verdict.Site.Argument.Range(); e.listed {
+		e.site = explain.Site(r.Plan, verdict)
+	}
+	if r.Reusable && verdict.Site.Demand.Repeats && search.WorthProbing(verdict) {
 		e.deciding = search.Deciding(verdict)
 	}
 	return e
 }
 
 func (r *run) reportSites() {
-	r.result.Sites = make([]diag.Site, len(r.judged))
-	for i, j := range r.judged {
-		r.result.Sites[i] = j.site
+	for _, j := range r.judged {
+		if j.listed {
+			r.result.Sites = append(r.result.Sites, j.site)
+		}
 	}
 }

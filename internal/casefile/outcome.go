@@ -32,7 +32,7 @@ func Describe(outcomes []Outcome) string {
 	return strings.Join(texts, "; ")
 }
 
-var planCode = regexp.MustCompile(`^(unknown|null|sensitive|invalid)-(count|for-each|enabled)$`)
+var planCode = regexp.MustCompile(`^(unknown|null|sensitive|invalid)-[a-z-]+$`)
 
-// IsPlanCode reports whether code predicts that the engine refuses a count, for_each or enabled.
+// IsPlanCode reports whether code predicts that the engine refuses a value.
 func IsPlanCode(code string) bool { return planCode.MatchString(code) }

@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/rules"
 )
 
 func TestHelpAndVersion(t *testing.T) {
@@ -105,7 +105,7 @@ func TestExplainCode(t *testing.T) {
 	p := newProject(t, "")
 	mentions(t, p.expect(exitClean, "explain not-analysed").stdout, "not-analysed", "init")
 	list := p.expect(exitClean, "explain").stdout
-	for _, code := range diag.Codes {
+	for _, code := range rules.Codes() {
 		mentions(t, list, string(code))
 		lacks(t, list, fmt.Sprintf("%-22s \n", code))
 	}

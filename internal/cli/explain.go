@@ -14,9 +14,10 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/spf13/pflag"
 
-	"tfknown-ls/docs/rules"
+	pages "tfknown-ls/docs/rules"
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/report"
 	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
@@ -66,14 +67,14 @@ func (p *Process) explain(ctx context.Context, arguments []string) error {
 			return p.explainLine(ctx, &plan, match[1], line, p.useColor(*color))
 		}
 	}
-	page, found := rules.Page(subject)
+	page, found := pages.Page(subject)
 	switch {
 	case subject == "":
 		page = "The codes, for tfknown-ls explain CODE:\n\n"
-		for _, code := range diag.Codes {
-			page += fmt.Sprintf("  %-22s %s\n", code, report.Titles[code])
+		for _, code := range rules.Codes() {
+			page += fmt.Sprintf("  %-22s %s\n", code, rules.Title(code))
 		}
-	case !found || !slices.Contains(diag.Codes, diag.Code(subject)):
+	case !found || !slices.Contains(rules.Codes(), diag.Code(subject)):
 		return fmt.Errorf("%q is neither FILE:LINE nor a code; run tfknown-ls explain to list the codes", subject)
 	}
 	_, err := io.WriteString(p.Stdout, page)

@@ -39,8 +39,12 @@ func NewModule(dir string, files []*File) *Module {
 	}
 	for _, file := range overrides {
 		a.override(file)
+		a.dropOverridden(file)
 	}
 	a.addProviderConfigs()
+	if a.Backend != nil {
+		a.Standalone = append(a.Standalone, a.Backend.block())
+	}
 	a.requireOutputValues()
 	a.resolveSources()
 	return a.Module
@@ -89,6 +93,7 @@ func (a *assembler) add(file *File) {
 			a.Blocks, a.ByAddress[block.Address] = append(a.Blocks, block), block
 		}
 	}
+	a.Standalone = append(a.Standalone, file.standalone...)
 	a.CheckData = append(a.CheckData, file.checkData...)
 	a.Moves = append(a.Moves, file.moves...)
 	a.addSettings(file)
@@ -120,6 +125,7 @@ func (a *assembler) addProviderConfigs() {
 			a.ProviderConfigs[provider.name] = provider.header
 		}
 		address := strings.TrimSuffix(provider.name+"."+provider.alias, ".")
+		a.Standalone = append(a.Standalone, provider.block(address))
 		a.ProviderBodies[address] = append(a.ProviderBodies[address], provider.body)
 		if len(provider.versions) == 0 {
 			continue

@@ -20,7 +20,9 @@ type declarations struct {
 	outputs   []*Output
 	blocks    []*Block
 	checkData []*Block
-	moves     []Move
+	// standalone has the actions and checks.
+	standalone []*Block
+	moves      []Move
 
 	requiredVersions  []Constraint
 	requiredProviders []*RequiredProvider
@@ -33,7 +35,7 @@ type declarations struct {
 
 // labelCounts lists the top-level blocks that are read. Others, which a later engine may add, are passed over.
 var labelCounts = map[string]int{
-	"resource": 2, "data": 2, "ephemeral": 2,
+	"resource": 2, "data": 2, "ephemeral": 2, "action": 2,
 	"module": 1, "variable": 1, "output": 1, "provider": 1, "check": 1,
 	"locals": 0, "terraform": 0, "moved": 0, "import": 0,
 }
@@ -68,7 +70,10 @@ func (d *declarations) declare(file *source.File, block *hclsyntax.Block) {
 		d.declareSettings(block.Body)
 	case "provider":
 		d.declareProvider(block)
+	case "action":
+		d.standalone = append(d.standalone, decodeAction(block))
 	case "check":
+		d.standalone = append(d.standalone, decodeCheck(block))
 		for _, nested := range block.Body.Blocks {
 			if nested.Type == "data" && len(nested.Labels) == labelCounts["data"] {
 				d.checkData = append(d.checkData, decodeBlock(nested))
@@ -209,7 +214,7 @@ func conditions(body *hclsyntax.Body, types ...string) []Condition {
 	var found []Condition
 	for _, block := range body.Blocks {
 		if test := argument(block.Body, "condition"); test != nil && slices.Contains(types, block.Type) {
-			found = append(found, Condition{test, argument(block.Body, "error_message")})
+			found = append(found, Condition{test, argument(block.Body, "error_message"), block.Type == "precondition", block.Type == "postcondition"})
 		}
 	}
 	return found

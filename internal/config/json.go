@@ -54,8 +54,9 @@ func newJSONFileSchema() *jsonSchema {
 			labels: 1, blocks: blocks{"precondition": plain},
 			modes: modes{"value": asTemplate, "type": asExpression, "depends_on": asExpression}, rest: asLiteral,
 		},
-		"provider": {labels: 1, rest: asLiteral},
-		"check":    {labels: 1, blocks: blocks{"data": data}},
+		"action":   {labels: 2, blocks: blocks{"config": content}, modes: meta},
+		"provider": {labels: 1, modes: modes{"for_each": asTemplate}, rest: asLiteral},
+		"check":    {labels: 1, blocks: blocks{"data": data, "assert": plain}},
 		"locals":   plain,
 		"terraform": {
 			blocks: blocks{"required_providers": literal, "cloud": literal, "backend": {labels: 1, rest: asLiteral}},

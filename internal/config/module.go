@@ -27,6 +27,8 @@ type Module struct {
 	// ByAddress finds every block but an import by its Address.
 	ByAddress map[string]*Block
 	Moves     []Move
+	// Standalone lists the actions, checks, provider blocks and backend, which no value refers to.
+	Standalone []*Block
 	// CheckData lists the data sources inside check blocks, which nothing outside can refer to.
 	CheckData []*Block
 
@@ -106,6 +108,15 @@ const (
 	Ephemeral
 	Call
 	Import
+	// These are in Module.Standalone.
+	Action
+	Check
+	ProviderBlock
+	BackendBlock
+	// These stand in for other declarations in a Position, and have no Syntax or Body.
+	LocalValue
+	OutputValue
+	InputVariable
 )
 
 // Block is a resource, data source, ephemeral resource, module call or import.
@@ -150,7 +161,11 @@ type Block struct {
 }
 
 // Condition is a validation, precondition or postcondition block. Its Message may be nil.
-type Condition struct{ Test, Message hclsyntax.Expression }
+type Condition struct {
+	Test, Message hclsyntax.Expression
+	// Before marks a precondition, and After a postcondition.
+	Before, After bool
+}
 
 // DependsOn is a depends_on argument.
 type DependsOn struct {

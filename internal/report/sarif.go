@@ -9,8 +9,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"tfknown-ls/docs/rules"
+	pages "tfknown-ls/docs/rules"
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/source"
 )
 
@@ -19,7 +20,7 @@ func (r *Report) WriteSARIF(w io.Writer) error {
 	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: make([]sarifResult, len(r.Findings))}
 	run.Tool.Driver = sarifDriver{Name: "tfknown-ls", Version: r.Version}
 	run.Properties.Summary = r.Summary
-	for _, code := range diag.Codes {
+	for _, code := range rules.Codes() {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, newSARIFRule(code))
 	}
 	for i, finding := range r.Findings {
@@ -34,12 +35,12 @@ func (r *Report) WriteSARIF(w io.Writer) error {
 
 // newSARIFRule describes a code by its page, whose first paragraph after the title sums it up.
 func newSARIFRule(code diag.Code) sarifRule {
-	page, _ := rules.Page(string(code))
+	page, _ := pages.Page(string(code))
 	_, body, _ := strings.Cut(page, "\n\n")
 	opening, _, _ := strings.Cut(body, "\n\n")
 	return sarifRule{
 		ID:               code,
-		ShortDescription: sarifText{Text: Titles[code]},
+		ShortDescription: sarifText{Text: rules.Title(code)},
 		FullDescription:  sarifText{Text: strings.ReplaceAll(opening, "`", ""), Markdown: opening},
 		Help:             sarifText{Text: page, Markdown: page},
 	}
@@ -49,7 +50,7 @@ func (r *Report) sarifResult(finding diag.Finding) sarifResult {
 	root := r.Files.Name(finding.Root)
 	result := sarifResult{
 		RuleID:              finding.Code,
-		RuleIndex:           slices.Index(diag.Codes, finding.Code),
+		RuleIndex:           slices.Index(rules.Codes(), finding.Code),
 		Level:               "note",
 		Message:             sarifMessage(joinSentences(finding.Message, finding.Advice)),
 		Locations:           []sarifLocation{r.sarifLocation(finding.Range, "")},

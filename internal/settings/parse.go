@@ -14,6 +14,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/source"
@@ -95,7 +96,7 @@ func (p parser) severities(expr hcl.Expression) {
 		severity, known := ParseSeverity(name)
 		switch {
 		case !codeOK || !nameOK:
-		case !slices.Contains(diag.Codes, diag.Code(code)):
+		case !slices.Contains(rules.Codes(), diag.Code(code)):
 			p.reject(pair.Key.Range(), "%q is not a code; `tfknown-ls explain` lists them.", code)
 		case !known:
 			p.reject(pair.Value.Range(), "%q is not a severity: write error, warning, info, hint or off.", name)

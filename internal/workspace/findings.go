@@ -68,8 +68,8 @@ func GroupByCause(findings []diag.Finding) [][]diag.Finding {
 	return groups
 }
 
-// IsPlanFailure reports whether a code is the engine's refusal of a count, for_each or enabled.
+// IsPlanFailure reports whether a code is the engine's refusal of a value.
 func IsPlanFailure(code diag.Code) bool {
-	name := string(code)
-	return strings.HasSuffix(name, "-count") || strings.HasSuffix(name, "-for-each") || strings.HasSuffix(name, "-enabled")
+	problem, _, _ := strings.Cut(string(code), "-")
+	return slices.Contains([]string{"unknown", "null", "sensitive", "invalid"}, problem)
 }

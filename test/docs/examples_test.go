@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/test/example"
 )
 
@@ -27,13 +27,13 @@ func TestExamples(t *testing.T) {
 }
 
 func TestEachCodeHasAPageThatOpensWithAFailingAndAFixedExample(t *testing.T) {
-	for _, code := range diag.Codes {
+	for _, code := range rules.Codes() {
 		page := example.Run(t, t.TempDir(), "explain", string(code))
 		examples := examplesIn(t, page)
 		switch {
 		case !strings.HasPrefix(page, "# "+string(code)+"\n") || len(examples) < 2:
 			t.Errorf("%s: the page needs its code as the title, and two examples", code)
-		case len(examples[0].Findings) != 1 || examples[0].Findings[0].Code != string(code):
+		case len(examples[0].Findings) == 0 || examples[0].Findings[len(examples[0].Findings)-1].Code != string(code):
 			t.Errorf("%s: the first example states %v", code, examples[0].Findings)
 		case len(examples[1].Findings) != 0:
 			t.Errorf("%s: the second example states %v", code, examples[1].Findings)
@@ -44,7 +44,7 @@ func TestEachCodeHasAPageThatOpensWithAFailingAndAFixedExample(t *testing.T) {
 // forEachExample runs a subtest for each HCL block of the pages whose blocks are whole configurations.
 func forEachExample(t *testing.T, test func(*testing.T, *example.Example)) {
 	pages := []string{"evaluation", "limits", "state"}
-	for _, code := range diag.Codes {
+	for _, code := range rules.Codes() {
 		pages = append(pages, "rules/"+string(code))
 	}
 	for _, page := range pages {

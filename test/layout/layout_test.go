@@ -33,7 +33,7 @@ var rows = [][]string{
 	{"internal/analysis/fix/syntax"},
 	{"internal/analysis"},
 	{"internal/analysis/rules"},
-	{"internal/analysis/explain", "internal/analysis/reads", "internal/analysis/search"},
+	{"internal/analysis/explain", "internal/analysis/nulls", "internal/analysis/reads", "internal/analysis/search"},
 	{"internal/analysis/plan"},
 	{"internal/analysis/eval", "internal/analysis/diag"},
 	{"internal/analysis/prior"},

@@ -26,7 +26,7 @@ type Finding struct {
 	Trace []Step
 	// Calls has the headers of the module calls that lead from the root to the sink, outermost first.
 	Calls []hcl.Range
-	// Site covers the count, for_each or enabled argument that fails, name and all.
+	// Site covers the argument that fails, name and all.
 	Site hcl.Range
 	// Hops is the whole way from the origin to the sink, for those who would mend it.
 	Hops []Hop
@@ -92,13 +92,6 @@ const (
 	UnstablePlanValue   Code = "unstable-plan-value"
 	NotAnalysed         Code = "not-analysed"
 )
-
-// Codes lists every code.
-var Codes = []Code{
-	UnknownCount, UnknownForEach, UnknownEnabled, NullCount, NullForEach, NullEnabled,
-	SensitiveForEach, InvalidCount, InvalidForEach, InvalidEnabled, FragileInput, NullableInput,
-	LockMismatch, LockMissingProvider, LockNotShared, UnstablePlanValue, NotAnalysed,
-}
 
 // Severity is a promise about the next plan; a greater one is graver.
 type Severity uint8

@@ -35,6 +35,21 @@ type Rules struct {
 	Enabled bool
 	// UnknownImportValues lets an import's for_each have unknown values (import-for-each).
 	UnknownImportValues bool
+	// StrictImports refuses a null or sensitive for_each of an import, and a sensitive or ephemeral
+	// id. It takes an empty id, and any expression as a key in to (import-for-each-null, import-id-sensitive).
+	StrictImports bool
+	// ImportExpressions lets the id of an import be more than a literal (import-id-null).
+	ImportExpressions bool
+	// ImportIdentity is the argument of that name (import-identity-unknown).
+	ImportIdentity bool
+	// SensitiveDynamic lets a dynamic block go over a sensitive collection (dynamic-for-each-sensitive).
+	SensitiveDynamic bool
+	// StaticValues works out variables and locals before the plan, for module sources and the backend (module-source-null).
+	StaticValues bool
+	// ProviderForEach lets a provider block have instances (provider-for-each-known).
+	ProviderForEach bool
+	// Actions are the blocks of that name (action-repetition).
+	Actions bool
 }
 
 // Rules returns the engine's switches. Older releases get the oldest rules, newer ones the newest.
@@ -53,6 +68,13 @@ func (e Engine) Rules() Rules {
 		EphemeralCount:          e.Product == OpenTofu,
 		OutputTypes:             e.Since(15, Never),
 		Enabled:                 e.Since(Never, 11),
+		StrictImports:           e.Product == OpenTofu,
+		ImportExpressions:       e.Since(6, 0),
+		ImportIdentity:          e.Since(12, Never),
+		SensitiveDynamic:        e.Since(8, 0),
+		StaticValues:            e.Since(15, 8),
+		ProviderForEach:         e.Since(Never, 9),
+		Actions:                 e.Since(14, Never),
 		UnknownImportValues:     e.Product == OpenTofu,
 	}
 }

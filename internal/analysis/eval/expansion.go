@@ -146,6 +146,8 @@ func (x *expansion) enumerate(v *value.Value) {
 			x.each = []*repetition{nil}
 		}
 		return
+	case v.IsNull(): // Terraform takes it for no imports
+		return
 	case v.Partial():
 		x.standIn(partialObject(x.block.ForEach), nil)
 		return

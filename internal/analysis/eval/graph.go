@@ -215,13 +215,31 @@ func (w *World) upstream(start vertex, visit func(vertex) bool) map[vertex]edge 
 type Place struct {
 	Node  *Node
 	Block *config.Block
+	// Input narrows a call to the value that it gives one variable.
+	Input string
 }
 
 func (p Place) vertex() vertex {
-	if p.Block.Kind == config.Call {
-		return vertex{p.Node.Child(p.Block), opening}
+	switch module, name := p.Node.Module, p.Block.Name; p.Block.Kind {
+	case config.Call:
+		child := p.Node.Child(p.Block)
+		if child.Module != nil && child.Module.Variables[p.Input] != nil {
+			return vertex{child, child.Module.Variables[p.Input]}
+		} else if p.Input != "" {
+			return vertex{child, closing}
+		}
+		return vertex{child, opening}
+	case config.LocalValue:
+		return vertex{p.Node, module.Locals[name]}
+	case config.OutputValue:
+		return vertex{p.Node, module.Outputs[name]}
+	case config.InputVariable:
+		return vertex{p.Node, module.Variables[name]}
+	case config.ProviderBlock:
+		return vertex{p.Node, providerConfig(name)}
+	default:
+		return vertex{p.Node, p.Block}
 	}
-	return vertex{p.Node, p.Block}
 }
 
 func (w *World) upstreamOf(block Place) map[vertex]bool {
@@ -240,10 +258,11 @@ func (w *World) FirstOf(blocks []Place) func(later Place) (Place, bool) {
 		byVertex[block.vertex()] = block
 	}
 	return func(later Place) (found Place, ok bool) {
-		if len(blocks) > 1 || len(blocks) == 1 && blocks[0] != later {
-			w.upstream(later.vertex(), func(v vertex) bool {
+		start := later.vertex()
+		if _, own := byVertex[start]; len(byVertex) > 1 || len(byVertex) == 1 && !own {
+			w.upstream(start, func(v vertex) bool {
 				found, ok = byVertex[v]
-				ok = ok && found != later
+				ok = ok && v != start
 				return !ok
 			})
 		}

@@ -14,25 +14,34 @@ import (
 // outcome. References that the test then shows not to be null lose their null arms there, which
 // spares a replay for the commonest guard of all.
 func (s *scope) assuming(test hclsyntax.Expression, outcome bool) *scope {
+	notNull := NotNullIf(test, outcome, slices.Clip(s.notNull))
+	if len(notNull) == len(s.notNull) {
+		return s
+	}
+	inner := *s
+	inner.notNull = notNull
+	return &inner
+}
+
+// NotNullIf appends the references that are not null when a test has an outcome.
+func NotNullIf(test hclsyntax.Expression, outcome bool, references []hcl.Traversal) []hcl.Traversal {
 	switch e := test.(type) {
 	case *hclsyntax.ParenthesesExpr:
-		return s.assuming(e.Expression, outcome)
+		return NotNullIf(e.Expression, outcome, references)
 	case *hclsyntax.UnaryOpExpr:
-		return s.assuming(e.Val, !outcome)
+		return NotNullIf(e.Val, !outcome, references)
 	case *hclsyntax.BinaryOpExpr:
 		reference, isReference := e.LHS.(*hclsyntax.ScopeTraversalExpr)
 		literal, isLiteral := e.RHS.(*hclsyntax.LiteralValueExpr)
 		switch {
 		case e.Op == hclsyntax.OpLogicalAnd && outcome, e.Op == hclsyntax.OpLogicalOr && !outcome:
-			return s.assuming(e.LHS, outcome).assuming(e.RHS, outcome)
+			return NotNullIf(e.RHS, outcome, NotNullIf(e.LHS, outcome, references))
 		case !isReference || !isLiteral || !literal.Val.IsNull():
 		case e.Op == hclsyntax.OpNotEqual && outcome, e.Op == hclsyntax.OpEqual && !outcome:
-			inner := *s
-			inner.notNull = append(slices.Clip(s.notNull), reference.Traversal)
-			return &inner
+			return append(references, reference.Traversal)
 		}
 	}
-	return s
+	return references
 }
 
 // narrowed drops the null arms of what the start of a traversal yields, if a test has ruled them out.

@@ -19,7 +19,7 @@ func (w *World) Prerequisites(node *Node, expr hclsyntax.Expression) []Place {
 		seen[v] = true
 		block, isBlock := v.declaration.(*config.Block)
 		if isBlock && block.Kind == config.Managed {
-			found = append(found, Place{v.node, block})
+			found = append(found, Place{Node: v.node, Block: block})
 			continue
 		}
 		for _, next := range w.dependencies(v) {

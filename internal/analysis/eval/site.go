@@ -12,7 +12,7 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// Problem is the engine's reason to refuse a count, for_each or enabled.
+// Problem is the engine's reason to refuse a value.
 type Problem string
 
 // The problems.
@@ -23,7 +23,7 @@ const (
 	Invalid   Problem = "invalid"
 )
 
-// Outcome is what the plan makes of a block's count, for_each or enabled in one module instance.
+// Outcome is what the plan makes of an argument in one module instance.
 type Outcome struct {
 	// Value is that of the argument.
 	Value *value.Value
@@ -43,6 +43,15 @@ type Outcome struct {
 	Gap *value.Gap
 	// Delicate means that another engine may come to another outcome.
 	Delicate bool
+	// Waived means that the plan would refuse the argument if it got to it.
+	Waived bool
+	// Static means that the value is needed before the plan, and so is refused before any other.
+	Static bool
+
+	// Key is that of the block's instance, and Existence is that of the instance where it is in
+	// doubt. A count, for_each or enabled has neither.
+	Key       string
+	Existence *value.Value
 }
 
 // Fails reports whether the plan certainly refuses the argument.
@@ -80,10 +89,15 @@ func (in *Instance) Outcome(block *config.Block) *Outcome {
 
 // judge decides on an argument from the outcomes of the forms that it can take.
 func (in *Instance) judge(block *config.Block, v *value.Value) *Outcome {
+	return combine(v, func(form *value.Value) *Outcome { return in.judgeForm(block, form) })
+}
+
+func combine(v *value.Value, judgeForm func(*value.Value) *Outcome) *Outcome {
 	outcome := &Outcome{Value: v, Inputs: v.Inputs}
 	for i, form := range v.Arms() {
-		one := in.judgeForm(block, form)
+		one := judgeForm(form)
 		outcome.Inputs = outcome.Inputs.Union(one.Inputs)
+		outcome.Delicate = outcome.Delicate || one.Delicate
 		outcome.Suspected = outcome.Suspected || one.Suspected || i > 0 && one.Problem != outcome.Problem
 		if outcome.Gap == nil {
 			outcome.Gap = one.Gap
@@ -103,7 +117,7 @@ func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
 	var outcome *Outcome
 	switch {
 	case v.Kind == value.Failed && v.Fault().Null:
-		return &Outcome{Problem: Null, Trail: v.Trail, Sink: v.Fault().Range, Text: v.Fault().Text}
+		return broken(v)
 	case v.Kind == value.Failed || v.Kind == value.Unsure:
 		return &Outcome{Gap: v.AsUnsure().Gap()}
 	case argument == block.ForEach:
@@ -111,45 +125,52 @@ func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
 	case argument == block.Count:
 		outcome = in.judgeCount(v)
 	default:
-		outcome = judgeScalar(v, cty.Bool, "it is not true or false")
+		outcome = JudgeScalar(v, cty.Bool, "it is not true or false")
 		if outcome.Problem == "" && v.Is(value.Sensitive|value.Ephemeral) {
-			outcome = refuse(Invalid, v, "it is sensitive or ephemeral")
+			outcome = Refuse(Invalid, v, "it is sensitive or ephemeral")
 		}
 	}
 	outcome.Sink = argument.Expr.Range()
 	return outcome
 }
 
-func refuse(problem Problem, cause *value.Value, text string) *Outcome {
+// broken is the outcome of an expression that a null has broken.
+func broken(failed *value.Value) *Outcome {
+	return &Outcome{Problem: Null, Trail: failed.Trail, Inputs: failed.Inputs, Sink: failed.Fault().Range, Text: failed.Fault().Text}
+}
+
+// Refuse is the outcome of a value that has a problem. The text may be empty.
+func Refuse(problem Problem, cause *value.Value, text string) *Outcome {
 	return &Outcome{Problem: problem, Trail: cause.Trail, Text: text}
 }
 
-func judgeScalar(v *value.Value, ty cty.Type, wrongType string) *Outcome {
+// JudgeScalar demands a known value of a primitive type that is not null.
+func JudgeScalar(v *value.Value, ty cty.Type, wrongType string) *Outcome {
 	_, err := convert.Convert(v.Unmarked(), ty)
 	switch {
 	case err != nil || v.Shape() != value.Scalar:
-		return refuse(Invalid, v, wrongType)
+		return Refuse(Invalid, v, wrongType)
 	case v.IsNull():
-		return refuse(Null, v, "")
+		return Refuse(Null, v, "")
 	case v.Kind == value.Unknown:
-		return refuse(Unknown, v, "")
+		return Refuse(Unknown, v, "")
 	}
 	return &Outcome{}
 }
 
 func (in *Instance) judgeCount(v *value.Value) *Outcome {
 	if v.Is(value.Ephemeral) && !in.rules.EphemeralCount {
-		return refuse(Invalid, v, "it is ephemeral, so it may differ between plan and apply")
+		return Refuse(Invalid, v, "it is ephemeral, so it may differ between plan and apply")
 	}
-	outcome := judgeScalar(v, cty.Number, "it is not a number")
+	outcome := JudgeScalar(v, cty.Number, "it is not a number")
 	if outcome.Problem != "" || v.Kind != value.Known {
 		return outcome
 	}
 	switch n, whole := wholeNumber(v.Unmarked()); {
 	case !whole:
-		return refuse(Invalid, v, "it is not a whole number")
+		return Refuse(Invalid, v, "it is not a whole number")
 	case n < 0:
-		return refuse(Invalid, v, "it is negative")
+		return Refuse(Invalid, v, "it is negative")
 	}
 	return outcome
 }
@@ -159,42 +180,45 @@ func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
 	unknown := &Outcome{}
 	switch {
 	case v.Kind == value.Unknown:
-		unknown = refuse(Unknown, v, "")
+		unknown = Refuse(Unknown, v, "")
 	case v.Shape() == value.Set || importing && !in.rules.UnknownImportValues:
-		unknown = judgeWhole(v)
+		unknown = JudgeWhole(v)
 	}
+	lenient := importing && !in.rules.StrictImports
 	switch {
+	case lenient && v.IsNull():
+		return &Outcome{}
 	case unknown.Fails() && in.rules.UnknownBeforeSensitive && !in.validating:
 		return unknown
-	case v.Is(value.Sensitive):
-		return refuse(Sensitive, v, "")
+	case v.Is(value.Sensitive) && !lenient:
+		return Refuse(Sensitive, v, "")
 	case v.Is(value.Ephemeral):
-		return refuse(Invalid, v, "it is ephemeral, so it may differ between plan and apply")
+		return Refuse(Invalid, v, "it is ephemeral, so it may differ between plan and apply")
 	case v.IsNull():
-		return refuse(Null, v, "")
+		return Refuse(Null, v, "")
 	case wrongType != "" && (!unknown.Fails() || in.rules.TypeBeforeUnknown || in.validating && in.rules.UnknownBeforeSensitive && v.Shape() != value.Set):
-		return refuse(Invalid, v, wrongType)
+		return Refuse(Invalid, v, wrongType)
 	case v.Loose && v.Shape().Sequence() && v.Shape() != value.Set && !importing && unknown.Problem == "":
 		if v.Traits()&(value.Unsettled&^value.HasChoice|value.HidesUnknown) != 0 {
 			return &Outcome{Gap: &value.Gap{Reason: "unknown type", Detail: "It may be a list or a set, and may hold unknown elements."}}
 		}
-	case unknown.Problem == "" && v.Shape() == value.Set && !importing:
+	case unknown.Problem == "" && v.Shape() == value.Set && !lenient:
 		if null := findNull(v); null != nil {
-			return refuse(Null, null, "the set holds a null")
+			return Refuse(Null, null, "the set holds a null")
 		}
 	}
 	return unknown
 }
 
-// judgeWhole judges a collection that must be wholly known.
-func judgeWhole(v *value.Value) *Outcome {
+// JudgeWhole judges a collection that must be wholly known.
+func JudgeWhole(v *value.Value) *Outcome {
 	survey := value.Examine(v)
 	outcome := &Outcome{}
 	switch unknown := cmp.Or(survey.Unknown, certainUnknown(v)); {
 	case unknown != nil:
-		outcome = refuse(Unknown, unknown, "")
+		outcome = Refuse(Unknown, unknown, "")
 	case survey.Suspect != nil:
-		outcome = refuse(Unknown, survey.Suspect, "")
+		outcome = Refuse(Unknown, survey.Suspect, "")
 		outcome.Suspected = true
 	case survey.Unsure != nil:
 		outcome.Gap = survey.Unsure.Gap()

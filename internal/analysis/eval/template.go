@@ -96,6 +96,9 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 	if subject.Kind == value.Failed {
 		return subject
 	}
+	if variables.IsNull() {
+		return nullFailure(variables, e.Args[1], name+"() cannot take null")
+	}
 	if subject.Kind != value.Known || variables.Kind != value.Composite {
 		v := s.unmodelled(e, name, args)
 		if v.Kind == value.Unknown && subject.Kind != value.Unknown && variables.Kind != value.Unknown {
@@ -130,6 +133,9 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 		inner = inner.with(key, variables.Element(i))
 	}
 	return inner.eval(template).Each(func(v *value.Value) *value.Value {
+		if v.Kind == value.Failed && v.Fault().Null {
+			return nullFailure(v, e, "in its template, "+v.Fault().Text)
+		}
 		if v.Kind == value.Failed {
 			return failure(e, "the template fails")
 		}

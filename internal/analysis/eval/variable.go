@@ -134,16 +134,16 @@ func (in *Instance) conversionOf(variable *config.Variable) conversion {
 
 // Rejected reports whether a validation block certainly refuses a variable that a block waits for,
 // or any input that the scenario assumes. The plan then stops there, and never reaches the block.
-func (in *Instance) Rejected(block *config.Block) bool {
+func (in *Instance) Rejected(place Place) bool {
 	in.budget = maxSiteSteps
 	var upstream map[vertex]bool
 	for at := in; at != nil; at = at.Parent {
 		for _, variable := range at.Node.Module.Variables {
-			if len(variable.Validations) == 0 {
+			if len(variable.Validations) == 0 || place.vertex() == (vertex{at.Node, variable}) {
 				continue
 			}
 			if upstream == nil {
-				upstream = in.world.upstreamOf(Place{in.Node, block})
+				upstream = in.world.upstreamOf(place)
 			}
 			if (upstream[vertex{at.Node, variable}] || at.Parent == nil && len(in.Bindings) > 0) && at.refuses(variable) {
 				return true

@@ -43,13 +43,16 @@ func AdviceFor(finding diag.Finding) string {
 
 // advice says what cures a failure, before any fix is known. It asks for no edit of a downloaded module.
 func advice(p *plan.Plan, f *plan.Failure) string {
+	if own := f.Site.Demand.Advice[f.Problem]; own != "" && f.Step(value.DependsOn, value.Readdressed) == nil && foreignInput(p, f) == nil {
+		return own
+	}
 	switch f.Problem {
 	case eval.Null:
 		return nullAdvice(p, f)
 	case eval.Sensitive:
 		return fixAdvice["nonsensitive-keys"]
 	case eval.Invalid:
-		return "Give " + f.Site.Argument.Name + " " + f.Site.Demand.Wants + "."
+		return "Give " + f.Site.Path + " " + f.Site.Demand.Wants + "."
 	}
 	return strings.TrimSpace(unknownAdvice(p, f) + " " + workaround(p, f))
 }

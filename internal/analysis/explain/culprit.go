@@ -10,7 +10,10 @@ import (
 
 // headline leads from the origin of a failure to the argument that fails.
 func headline(p *plan.Plan, f *plan.Failure) string {
-	argument := f.Site.Argument.Name + " of " + brief(f.Address())
+	argument := f.Site.Path + " of " + brief(f.Address())
+	if origin := f.Step(value.Planned); origin != nil {
+		return argument + " is needed before the plan, so it cannot depend on " + origin.Name
+	}
 	if culprit, reason := whyUnknown(p, f.Steps, f.NewEnvironment); f.Problem == eval.Unknown && culprit != "" {
 		return culprit + " makes " + argument + " unknown until apply" + because(reason)
 	}

@@ -10,6 +10,7 @@ import (
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 )
 
 // message says what makes which argument fail, and then when. The culprit comes first, since a
@@ -107,12 +108,18 @@ func clause(c plan.Condition) string {
 
 func complaint(f *plan.Failure) string {
 	switch {
+	case f.Problem == eval.Unknown && f.Static:
+		return "is needed before the plan"
 	case f.Problem == eval.Unknown:
 		return "is not known until apply"
+	case f.Problem == eval.Sensitive && f.Text != "":
+		return "is sensitive, and " + f.Text
 	case f.Problem == eval.Sensitive:
 		return "is sensitive, and its keys would show in instance addresses"
 	case f.Problem == eval.Invalid:
 		return "is not valid, because " + f.Text
+	case f.Text != "" && f.Site.Block.Kind == config.InputVariable && f.Site.Role == config.Content:
+		return "is null, but " + f.Text
 	case f.Text != "":
 		return "cannot be worked out, because " + f.Text
 	}

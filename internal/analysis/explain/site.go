@@ -18,7 +18,7 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 	argument, assessed, failures := verdict.Site.Argument, verdict.Next, verdict.Failures
 	caller := verdict.Site.Node.Address()
 	site := diag.Site{
-		Argument: argument.Name, Range: argument.Range(), Expr: argument.Expr.Range(),
+		Argument: verdict.Site.Path, Range: argument.Range(), Expr: argument.Expr.Range(),
 		Root: p.Module.Dir, Caller: caller, Address: verdict.Site.Address(),
 	}
 	inputs := assessed.Inputs.Only(value.Variable, value.Reading, value.Fixed)

@@ -25,9 +25,9 @@ func trace(p *plan.Plan, f *plan.Failure) []diag.Step {
 		}
 	}
 	steps = append(steps, narrate(p, f.Problem, f.Steps)...)
-	end := f.Site.Argument.Name + " " + complaint(f)
-	if f.Problem == eval.Unknown {
-		end = f.Site.Argument.Name + " must be known at plan time"
+	end := f.Site.Path + " " + complaint(f)
+	if f.Problem == eval.Unknown && !f.Static {
+		end = f.Site.Path + " must be known at plan time"
 		if f.Site.Demand.Keys {
 			end = "the keys of " + end
 		}
@@ -94,6 +94,8 @@ func tell(p *plan.Plan, problem eval.Problem, step value.Step) string {
 	switch step.Kind {
 	case value.Created:
 		return step.At.(eval.Declaration).Address + " is created only during apply"
+	case value.Planned:
+		return step.Name + " has no value before the plan"
 	case value.Impure:
 		return step.Name + "() has no value until apply"
 	case value.Reference:

@@ -35,8 +35,11 @@ func sum(dialect.Engine) function.Function {
 		total := cty.Zero
 		for _, v := range list.Elements() {
 			term, err := convert.Convert(v, cty.Number)
-			if err != nil || term.IsNull() {
+			if err != nil {
 				return cty.NilVal, errNotNumbers
+			}
+			if term.IsNull() {
+				return cty.NilVal, function.NewArgErrorf(0, "an element is null")
 			}
 			if a, b := total.AsBigFloat(), term.AsBigFloat(); a.IsInf() && b.IsInf() && a.Sign() != b.Sign() {
 				return cty.NilVal, errors.New("opposite infinities have no sum")

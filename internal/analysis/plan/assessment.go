@@ -35,8 +35,8 @@ func Observe(e *eval.Evaluator, site *Site) *Assessment {
 }
 
 func (s *Assessment) take(site *Site, in *eval.Instance, outcome *eval.Outcome) {
-	existence := in.Existence()
-	s.Troubled = s.Troubled || outcome.Problem != ""
+	existence := cmp.Or(outcome.Existence, in.Existence())
+	s.Troubled = s.Troubled || outcome.Problem != "" || outcome.Waived
 	s.Outcomes = append(s.Outcomes, outcome)
 	s.Inputs = s.Inputs.Union(outcome.Inputs)
 	s.Delicate = s.Delicate || outcome.Delicate
@@ -51,7 +51,7 @@ func (s *Assessment) take(site *Site, in *eval.Instance, outcome *eval.Outcome) 
 	case outcome.Suspected:
 		s.Suspected, s.Suspects = true, s.Suspects.Union(outcome.Inputs)
 	case s.covers(outcome):
-	case in.Rejected(site.Block):
+	case in.Rejected(site.Place):
 		s.Gap = &value.Gap{Reason: "another error", Detail: "A validation block refuses an input first, so the plan does not get this far."}
 	default:
 		s.add(NewFailure(site, in, outcome))

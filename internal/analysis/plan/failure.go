@@ -37,7 +37,7 @@ type Failure struct {
 
 // NewFailure is the failure that an outcome is in one module instance.
 func NewFailure(site *Site, in *eval.Instance, outcome *eval.Outcome) *Failure {
-	return &Failure{Site: site, Outcome: outcome, Module: in.Address(), Steps: outcome.Trail.Steps()}
+	return &Failure{Site: site, Outcome: outcome, Module: in.Address(), Steps: outcome.Trail.Steps(), Early: outcome.Static}
 }
 
 // Step returns the first step of one of the kinds, or nil.
@@ -49,7 +49,7 @@ func (f *Failure) Step(kinds ...value.StepKind) *value.Step {
 }
 
 // Address names the failing block in its module instance.
-func (f *Failure) Address() string { return eval.Qualify(f.Module, f.Site.Block.Address) }
+func (f *Failure) Address() string { return eval.Qualify(f.Module, f.Site.Block.Address+f.Key) }
 
 // Condition is a binding that a failure needs. With OrMore, a longer collection fails too, and with
 // AnyText, so do strings that nothing in the configuration singles out.

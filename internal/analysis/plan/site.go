@@ -5,15 +5,33 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/config"
 )
 
 // Site is one place where the engine demands something of a value: a block, an argument path and a demand.
 type Site struct {
 	eval.Place
-	// Path leads from the block to Argument, such as count.
+	// Path leads from the block to Argument, such as count or ingress.for_each.
 	Path     string
 	Argument *hclsyntax.Attribute
 	Demand   *Demand
+	// Around has the dynamic blocks that Argument is in, and Role says what it is for.
+	Around []*hclsyntax.Block
+	Role   config.Role
+}
+
+// SiteAt returns the site at a position in a module.
+func SiteAt(node *eval.Node, at config.Position) *Site {
+	site := &Site{Place: eval.Place{Node: node, Block: at.Block}, Path: at.Path, Argument: at.Argument, Around: at.Around, Role: at.Role}
+	if at.Block.Kind == config.Call && at.Block.Body.Attributes[at.Path] == at.Argument {
+		site.Input = at.Path
+	}
+	return site
+}
+
+// Each judges the site in each scope that one instance of its module gives it.
+func (s *Site) Each(in *eval.Instance, judge func(eval.Scope) []*eval.Outcome) []*eval.Outcome {
+	return in.At(config.Position{Block: s.Block, Around: s.Around, Argument: s.Argument, Role: s.Role}, judge)
 }
 
 // SiteID tells a site from the others of its module, and survives edits elsewhere.
@@ -38,6 +56,16 @@ type Demand struct {
 	Keys bool
 	// Wants names the values that are accepted, for advice: "a map, or a set of strings".
 	Wants string
+	// Advice replaces the general advice for a problem.
+	Advice map[eval.Problem]string
+
+	// Repeats means that the argument decides a block's instances. Only such sites are listed when
+	// they pass, and probed for hints.
+	Repeats bool
+	// NeedsInputs leaves out the failures that validate reports too.
+	NeedsInputs bool
+	// Wide means that any resource of the root can have a say in whether the site is evaluated.
+	Wide bool
 }
 
 // Verdict is all that was found out about a site.

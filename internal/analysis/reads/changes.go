@@ -42,7 +42,7 @@ type marked struct {
 // its own expression. One that was troubled, by a failure or a suspicion, has also looked at what
 // the engine evaluates before its block, at validation blocks, and for former addresses.
 func (c *Changes) Affects(site *plan.Site, troubled bool) bool {
-	if troubled && (c.rootVariable || c.hasPrior && c.resource) {
+	if troubled && (c.rootVariable || (c.hasPrior || site.Demand.Wide || site.Block.Kind == config.ProviderBlock) && c.resource) {
 		return true
 	}
 	m := c.nodes[site.Node]
@@ -51,12 +51,18 @@ func (c *Changes) Affects(site *plan.Site, troubled bool) bool {
 		return false
 	case m.everything:
 		return true
-	case !troubled && (site.Argument == b.Count || site.Argument == b.ForEach || site.Argument == b.Enabled):
+	case site.Input != "":
+		return m.names[nameOf(b)] || m.names[name{kind: argument, name: b.Address, part: site.Input}] ||
+			troubled && c.nodes[site.Node.Child(b)] != nil // it waits for all that the variable does
+	case !troubled && site.Demand.Repeats && b.Kind <= config.Call:
 		return m.names[name{kind: repetition, name: b.Address}]
 	default:
 		return m.names[nameOf(b)]
 	}
 }
+
+// Touches reports whether anything in a module may have changed, and with it which sites it has.
+func (c *Changes) Touches(node *eval.Node) bool { return c.nodes[node] != nil }
 
 func (c *Changes) marksOf(node *eval.Node) *marks {
 	if c.nodes[node] == nil {

@@ -149,6 +149,16 @@ func (o *outliner) addDeclarations(module *config.Module) {
 			o.add(name{kind: provider, name: address}, body.Range(), false)
 		}
 	}
+	for _, b := range module.Standalone {
+		if b.Kind == config.BackendBlock {
+			o.add(nameOf(b), b.Header, false)
+			for _, attribute := range b.Body.Attributes {
+				o.add(nameOf(b), attribute.Range(), false)
+			}
+		} else if b.Kind != config.ProviderBlock {
+			o.add(nameOf(b), b.Syntax.Range(), false)
+		}
+	}
 	for _, b := range module.Blocks {
 		o.order = maphash.Comparable(seed, [2]uint64{o.order, maphash.String(seed, b.Address)})
 		if b.Kind != config.Call {
@@ -166,10 +176,20 @@ func (o *outliner) addDeclarations(module *config.Module) {
 }
 
 func nameOf(b *config.Block) name {
-	if b.Kind == config.Import {
+	switch b.Kind {
+	case config.Import:
 		return name{kind: imports}
+	case config.LocalValue:
+		return name{kind: local, name: b.Name}
+	case config.OutputValue:
+		return name{kind: output, name: b.Name}
+	case config.InputVariable:
+		return name{kind: variable, name: b.Name}
+	case config.ProviderBlock:
+		return name{kind: provider, name: b.Name}
+	default:
+		return name{kind: block, name: b.Address}
 	}
-	return name{kind: block, name: b.Address}
 }
 
 // nameOfArgument tells the input values of a call from its meta-arguments.

@@ -35,13 +35,7 @@ var readersOf = config.Derived(func(module *config.Module) *readers {
 		s.conditions(o.Conditions)
 		s.dependsOn(o.DependsOn)
 	}
-	for address, bodies := range module.ProviderBodies {
-		s.reader = name{kind: provider, name: address}
-		for _, body := range bodies {
-			s.body(body)
-		}
-	}
-	for _, b := range module.Blocks {
+	for _, b := range slices.Concat(module.Blocks, module.Standalone) {
 		s.block(b)
 	}
 	return s.readers

@@ -7,6 +7,11 @@ import (
 )
 
 var _ = register(Rule{
+	Titles: map[diag.Code]string{
+		diag.UnknownCount: "count is not known until apply",
+		diag.NullCount:    "count is null, or a null breaks it",
+		diag.InvalidCount: "count has a value that the engine refuses",
+	},
 	Sites: repeating("count"),
 	Demand: &plan.Demand{
 		Codes: map[eval.Problem]diag.Code{
@@ -14,7 +19,8 @@ var _ = register(Rule{
 			eval.Null:    diag.NullCount,
 			eval.Invalid: diag.InvalidCount,
 		},
-		Judge: expansion,
-		Wants: "a whole number that is zero or more",
+		Repeats: true,
+		Judge:   expansion,
+		Wants:   "a whole number that is zero or more",
 	},
 })

@@ -7,6 +7,11 @@ import (
 )
 
 var _ = register(Rule{
+	Titles: map[diag.Code]string{
+		diag.UnknownEnabled: "enabled is not known until apply",
+		diag.NullEnabled:    "enabled is null, or a null breaks it",
+		diag.InvalidEnabled: "enabled has a value that the engine refuses",
+	},
 	Sites: repeating("enabled"),
 	Demand: &plan.Demand{
 		Codes: map[eval.Problem]diag.Code{
@@ -14,7 +19,8 @@ var _ = register(Rule{
 			eval.Null:    diag.NullEnabled,
 			eval.Invalid: diag.InvalidEnabled,
 		},
-		Judge: expansion,
-		Wants: "true or false",
+		Repeats: true,
+		Judge:   expansion,
+		Wants:   "true or false",
 	},
 })

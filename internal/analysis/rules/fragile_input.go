@@ -24,7 +24,10 @@ const maxProbeDepth = 3
 // computedName matches what callers tend to take from a resource that they create.
 var computedName = regexp.MustCompile(`(?i)(^|_)(id|arn|policy|policie|json|document|email|member|principal|identifier|self_link|security_group|subnet)s?$`)
 
-var _ = register(Rule{Codes: []diag.Code{diag.FragileInput}, Input: fragileInput})
+var _ = register(Rule{
+	Titles: map[diag.Code]string{diag.FragileInput: "A module fails if a caller passes this input a computed value"},
+	Input:  fragileInput,
+})
 
 // fragileInput hints at an input that callers must not compute.
 func fragileInput(p *search.Prober, variable *config.Variable) []diag.Finding {

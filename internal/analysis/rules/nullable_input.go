@@ -7,7 +7,10 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-var _ = register(Rule{Codes: []diag.Code{diag.NullableInput}, Input: nullableInput})
+var _ = register(Rule{
+	Titles: map[diag.Code]string{diag.NullableInput: "A module fails if a caller passes this input null"},
+	Input:  nullableInput,
+})
 
 // nullableInput hints at an input that accepts a null which breaks the module.
 func nullableInput(p *search.Prober, variable *config.Variable) []diag.Finding {

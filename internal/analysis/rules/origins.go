@@ -43,11 +43,20 @@ func originOf(expr hclsyntax.Expression) origins {
 	return 0
 }
 
-// originsIn returns those that are written in a module.
-var originsIn = config.Derived(func(module *config.Module) (found origins) {
+// written has the origins in a module: their kinds, and the expressions that are ofPlace.
+type written struct {
+	kinds  origins
+	places map[hclsyntax.Expression]bool
+}
+
+var originsIn = config.Derived(func(module *config.Module) written {
+	found := written{places: map[hclsyntax.Expression]bool{}}
 	var visit func(hclsyntax.Expression)
 	visit = func(expr hclsyntax.Expression) {
-		found |= originOf(expr)
+		kind := originOf(expr)
+		if found.kinds |= kind; kind == ofPlace {
+			found.places[expr] = true
+		}
 		config.EachOperand(expr, visit)
 	}
 	for _, local := range module.Locals {
@@ -107,7 +116,7 @@ func (r reach) module(node *eval.Node) bool {
 
 func (r reach) beginsIn(node *eval.Node) bool {
 	return node.Module != nil && r.remember(node, nil, func() bool {
-		return originsIn(node.Module)&r.wanted != 0 ||
+		return originsIn(node.Module).kinds&r.wanted != 0 ||
 			slices.ContainsFunc(node.Module.Blocks, func(b *config.Block) bool { return b.Kind == config.Call && r.beginsIn(node.Child(b)) })
 	})
 }

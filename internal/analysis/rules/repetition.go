@@ -3,15 +3,24 @@ package rules
 import (
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/config"
 )
 
 // repeating returns the sites of the argument of one name that decides the instances of a block.
-func repeating(name string) func(*plan.Plan, *eval.Node) []*plan.Site {
-	return func(p *plan.Plan, node *eval.Node) []*plan.Site {
+func repeating(name string) func(*Pass, *eval.Node) []*plan.Site {
+	return func(p *Pass, node *eval.Node) []*plan.Site {
 		var sites []*plan.Site
-		for _, block := range node.Module.Blocks {
+		add := func(block *config.Block) {
 			if argument := p.Next.Argument(block); !block.Broken && argument != nil && argument.Name == name {
-				sites = append(sites, &plan.Site{Place: eval.Place{Node: node, Block: block}, Path: name, Argument: argument})
+				sites = append(sites, siteOf(node, block, argument))
+			}
+		}
+		for _, block := range node.Module.Blocks {
+			add(block)
+		}
+		for _, block := range node.Module.Standalone {
+			if block.Kind == config.Action && p.Engine.Rules().Actions {
+				add(block)
 			}
 		}
 		return sites

@@ -3,44 +3,63 @@
 package rules
 
 import (
+	"maps"
+	"slices"
+
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/nulls"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/config"
 )
 
-// Rule is one kind of check. It has a Demand and Sites, or else Codes and either Input or Check.
+// Rule is one kind of check. It has a Demand and Sites, or else an Input or a Check.
 type Rule struct {
+	// Titles has each code that the rule reports, with one line about it.
+	Titles map[diag.Code]string
+
 	// Demand is what the engine asks at each of the rule's sites.
 	Demand *plan.Demand
 	// Sites lists those of one module. The caller fills in their Demand.
-	Sites func(p *plan.Plan, node *eval.Node) []*plan.Site
+	Sites func(p *Pass, node *eval.Node) []*plan.Site
 
 	// Input looks at one variable of a reusable module, given the sites that it has a say in.
 	Input func(*search.Prober, *config.Variable) []diag.Finding
 	// Check looks at the root as a whole, once its sites have been judged. It runs after every edit.
 	Check func(*Pass)
-	Codes []diag.Code
 }
 
 // all is in the order of the rules' file names.
 var all []*Rule
 
+var titles = map[diag.Code]string{}
+
 func register(rule Rule) *Rule {
 	all = append(all, &rule)
+	maps.Copy(titles, rule.Titles)
 	return &rule
 }
 
 // All lists the rules.
 func All() []*Rule { return all }
 
-// Pass is what a Check is given.
+// Codes lists every code, sorted.
+func Codes() []diag.Code { return slices.Sorted(maps.Keys(titles)) }
+
+// Title is one line about a code.
+func Title(code diag.Code) string { return titles[code] }
+
+// Pass is what a rule is given.
 type Pass struct {
 	*plan.Plan
+	Nulls *nulls.Flow
 	// Modules lists each module of the call tree once.
 	Modules []*config.Module
 	// Verdicts has those that were not kept from an earlier analysis.
 	Verdicts []*plan.Verdict
 	Report   func(diag.Finding)
 }
+
+// NewPass returns a pass over a plan, with no Report yet.
+func NewPass(p *plan.Plan) *Pass { return &Pass{Plan: p, Nulls: nulls.New(p)} }

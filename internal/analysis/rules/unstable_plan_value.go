@@ -24,9 +24,18 @@ type unstableSearch struct {
 	// writers maps each file that the apply writes to its resource.
 	writers map[string]writer
 	told    map[*value.Input]bool
+	// places counts the expressions that depend on where the engine runs. Each is told once.
+	places int
 }
 
-var _ = register(Rule{Codes: []diag.Code{diag.UnstablePlanValue}, Check: checkUnstableValues})
+func (s *unstableSearch) isOver() bool {
+	return len(s.writers) == 0 && len(s.told) >= s.places || s.World.Steps() > s.until
+}
+
+var _ = register(Rule{
+	Titles: map[diag.Code]string{diag.UnstablePlanValue: "A value may differ between plan and apply"},
+	Check:  checkUnstableValues,
+})
 
 func checkUnstableValues(p *Pass) {
 	s := &unstableSearch{Pass: p, writers: fileWriters(p.Plan), told: map[*value.Input]bool{}}
@@ -38,13 +47,16 @@ func checkUnstableValues(p *Pass) {
 		}
 		within.wanted |= ofExistence
 	}
+	for _, module := range p.Modules {
+		s.places += len(originsIn(module).places)
+	}
 	s.until = p.World.Steps() + search.ExtraSteps
 	p.World.Root.Walk(func(node *eval.Node) {
-		if !within.module(node) {
+		if s.isOver() || !within.module(node) {
 			return
 		}
 		for _, block := range node.Module.Blocks {
-			if block.Kind == config.Managed && !block.Broken {
+			if block.Kind == config.Managed && !block.Broken && !s.isOver() {
 				s.inspect(node, block, within.arguments(node, block))
 			}
 		}
@@ -54,7 +66,7 @@ func checkUnstableValues(p *Pass) {
 func (s *unstableSearch) inspect(node *eval.Node, block *config.Block, arguments []string) {
 	for _, name := range arguments {
 		for _, in := range s.Next.Instances(node) {
-			if s.World.Steps() > s.until {
+			if s.isOver() {
 				return
 			}
 			for _, v := range in.Arguments(block, name) {

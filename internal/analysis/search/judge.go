@@ -43,6 +43,9 @@ func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
 	if len(failures) == 0 && next.Delicate {
 		failures = s.onOlderEngines(site)
 	}
+	if len(failures) > 0 && site.Demand.NeedsInputs {
+		failures = s.beyondValidation(site, slices.Clone(failures))
+	}
 	return &plan.Verdict{Site: site, Next: next, Failures: failures, Troubled: s.troubled || len(failures) > 0}
 }
 
@@ -50,7 +53,7 @@ func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
 func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
 	result := plan.Observe(e, site)
 	s.troubled = s.troubled || result.Troubled
-	if result.Suspected && len(result.Failures) == 0 {
+	if result.Suspected && len(result.Failures) == 0 && (site.Demand.Repeats || isPlain(result.Suspects)) {
 		accept := flowsByItself(result)
 		f, complete := s.reproduce(e, site, result, accept)
 		switch {

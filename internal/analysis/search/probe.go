@@ -60,6 +60,9 @@ func WorthProbing(verdict *plan.Verdict) bool {
 	return !tangled && !unread
 }
 
+// isPlain reports whether few inputs, and no file out of sight, decide something.
+func isPlain(inputs value.Inputs) bool { return !needsUnreadFile(inputs) && !isTangled(inputs) }
+
 // VariableName is the name of the variable that a root input is.
 func VariableName(root *value.Input) string { return strings.TrimPrefix(root.Name, "var.") }
 

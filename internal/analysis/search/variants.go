@@ -15,7 +15,7 @@ import (
 // pass comes first, covers modules with no instances, and keeps marks that known values lose.
 func (s *Searcher) inValidation(site *plan.Site, assessed *plan.Assessment) []*plan.Failure {
 	passes := len(assessed.Outcomes) > 0 && len(assessed.Failures) == 0 && !assessed.Suspected
-	if s.validates[site.Argument] || passes && (!assessed.Delicate || site.Demand.Codes[eval.Sensitive] == "") {
+	if site.Demand.NeedsInputs || s.validates[site.Argument] || passes && (!assessed.Delicate || site.Demand.Codes[eval.Sensitive] == "") {
 		return nil
 	}
 	in := s.Next.Validation(site.Node)
@@ -37,6 +37,14 @@ func (s *Searcher) inValidation(site *plan.Site, assessed *plan.Assessment) []*p
 	return nil
 }
 
+// beyondValidation drops the failures that validation finds too.
+func (s *Searcher) beyondValidation(site *plan.Site, failures []*plan.Failure) []*plan.Failure {
+	early := site.Demand.Judge(s.Next.Validation(site.Node), site)
+	return slices.DeleteFunc(failures, func(f *plan.Failure) bool {
+		return slices.ContainsFunc(early, func(o *eval.Outcome) bool { return o.Fails() && o.Sink == f.Sink })
+	})
+}
+
 // inNewEnvironment finds what only the state in sight keeps from failing.
 func (s *Searcher) inNewEnvironment(site *plan.Site, today *plan.Assessment) []*plan.Failure {
 	if s.State == nil || len(s.State.Instances) == 0 {
@@ -55,7 +63,9 @@ func (s *Searcher) withDefaults(site *plan.Site, assessed *plan.Assessment) []*p
 		written := s.Module.Variables[VariableName(input.Root())].Default != nil
 		return written && !input.NeverNull && (input.Default.Type() == cty.NilType || input.Default.IsNull() || !input.Type.IsPrimitiveType())
 	}
-	if !slices.ContainsFunc(assessed.Inputs.Only(value.Variable), mayBeNull) {
+	// The defaults of a factory make it load and expand all its files.
+	costly := site.Node.Parent != nil && needsUnreadFile(assessed.Inputs) || !site.Demand.Repeats && !isPlain(assessed.Inputs)
+	if costly || !slices.ContainsFunc(assessed.Inputs.Only(value.Variable), mayBeNull) {
 		return nil
 	}
 	failures := s.assess(s.Evaluator(plan.Variant{Engine: s.Engine, Defaults: true}), site).Failures

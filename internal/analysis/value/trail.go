@@ -22,6 +22,8 @@ const (
 	Unset   StepKind = "unset"
 	// Assumed is a value that a replay gave to an input.
 	Assumed StepKind = "assumed"
+	// Planned is a block that has no value before the plan.
+	Planned StepKind = "planned"
 	// Marked is a declaration or call that makes a value sensitive or ephemeral.
 	Marked StepKind = "marked"
 )

@@ -10,6 +10,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/problem"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/source"
 )
 
@@ -44,8 +45,12 @@ func For(code diag.Code) []*Recipe {
 			AddMovedBlock, ShortCircuit, UseKnownValue, MoveDependsOn, RemoveDependsOn, ReadThroughLocal, UsePlanTimestamp,
 			PassFlag, AssertNotNull, TryToLookup, AddFlagVariable, WrapInObject, StaticKeys,
 		}
-	case diag.NullCount, diag.NullForEach, diag.NullEnabled:
+	case rules.UnknownImport, rules.UnknownProviderKey:
+		return []*Recipe{AddMovedBlock, UseKnownValue, MoveDependsOn, RemoveDependsOn, ReadThroughLocal}
+	case diag.NullCount, diag.NullForEach, diag.NullEnabled, rules.NullOperand, rules.NullDynamic:
 		return []*Recipe{ShortCircuit, SetNullableFalse, GuardNull}
+	case rules.NullImport, rules.NullProviderKey:
+		return []*Recipe{SetNullableFalse}
 	case diag.SensitiveForEach:
 		return []*Recipe{NonsensitiveKeys}
 	case diag.InvalidCount, diag.InvalidForEach:
@@ -74,7 +79,7 @@ var Sequels = map[*Recipe][]*Recipe{
 // IDs lists the ids of the recipes.
 func IDs() []string {
 	var ids []string
-	for _, code := range diag.Codes {
+	for _, code := range rules.Codes() {
 		for _, r := range For(code) {
 			ids = append(ids, r.ID)
 		}

@@ -1,0 +1,69 @@
+package rules
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// The refusals of the for_each of a dynamic block. An unknown one is allowed.
+const (
+	NullDynamic      diag.Code = "null-dynamic"
+	SensitiveDynamic diag.Code = "sensitive-dynamic"
+	InvalidDynamic   diag.Code = "invalid-dynamic"
+)
+
+var _ = register(Rule{
+	Titles: map[diag.Code]string{
+		NullDynamic:      "The for_each of a dynamic block is null, or a null breaks it",
+		SensitiveDynamic: "The for_each of a dynamic block is sensitive",
+		InvalidDynamic:   "The for_each of a dynamic block has a value that the engine refuses",
+	},
+	Sites: doubtfulDynamics,
+	Demand: &plan.Demand{
+		Codes: map[eval.Problem]diag.Code{eval.Null: NullDynamic, eval.Sensitive: SensitiveDynamic, eval.Invalid: InvalidDynamic},
+		Judge: evaluated(judgeDynamic),
+		Wants: "a list, set or map: x[*] makes a list of one value, or an empty one of null",
+		Advice: map[eval.Problem]string{
+			eval.Null:      "Give the value an empty collection as its default, or write x == null ? [] : x.",
+			eval.Sensitive: "Wrap the collection in nonsensitive(), or use a newer engine.",
+		},
+	},
+})
+
+func doubtfulDynamics(p *Pass, node *eval.Node) []*plan.Site {
+	var sites []*plan.Site
+	for _, at := range positions(p, node) {
+		if at.Role != config.DynamicForEach {
+			continue
+		}
+		if holds, breaks := p.Nulls.At(node, at, at.Argument.Expr); breaks || holds.Null() || holds.Scalar() || holds.Marked() {
+			sites = append(sites, plan.SiteAt(node, at))
+		}
+	}
+	return sites
+}
+
+func judgeDynamic(in *eval.Instance, site *plan.Site) []*eval.Outcome {
+	// What these blocks hold is never stored (dynamic-for-each-ephemeral).
+	stored := site.Block.Kind == config.Managed || site.Block.Kind == config.Data
+	return eachValue(func(s eval.Scope, v *value.Value) *eval.Outcome {
+		switch {
+		case v.IsNull():
+			return eval.Refuse(eval.Null, v, "")
+		case v.Type().IsPrimitiveType() && !v.Loose:
+			return eval.Refuse(eval.Invalid, v, "it is a "+v.Type().FriendlyName()+", not a collection")
+		case v.Is(value.Sensitive) && v.Type() != cty.DynamicPseudoType && !s.Rules().SensitiveDynamic:
+			return eval.Refuse(eval.Sensitive, v, "this engine cannot make blocks from such a value")
+		case v.Is(value.Ephemeral) && stored && v.Expand().Kind == value.Composite && v.Expand().Len() > 0:
+			outcome := eval.Refuse(eval.Invalid, v, "it is ephemeral, and the plan stores the blocks")
+			outcome.Sink = site.Block.Header
+			return outcome
+		}
+		return &eval.Outcome{Delicate: v.Is(value.Private)}
+	})(in, site)
+}

@@ -1,0 +1,52 @@
+package rules
+
+import (
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// NullOperand is a null that reaches an operation which cannot take one.
+const NullOperand diag.Code = "null-operand"
+
+var _ = register(Rule{
+	Titles: map[diag.Code]string{NullOperand: "A null breaks an expression"},
+	Sites:  reachedByNulls,
+	Demand: &plan.Demand{
+		Codes:       map[eval.Problem]diag.Code{eval.Null: NullOperand},
+		Judge:       evaluated(judgeOperands),
+		NeedsInputs: true,
+	},
+})
+
+func reachedByNulls(p *Pass, node *eval.Node) []*plan.Site {
+	var sites []*plan.Site
+	for _, at := range positions(p, node) {
+		if at.Role == config.DynamicForEach {
+			continue
+		}
+		if holds, breaks := p.Nulls.At(node, at, at.Argument.Expr); breaks || at.Role == config.Test && holds.Null() {
+			sites = append(sites, plan.SiteAt(node, at))
+		}
+	}
+	return sites
+}
+
+func judgeOperands(in *eval.Instance, site *plan.Site) []*eval.Outcome {
+	return site.Each(in, func(s eval.Scope) []*eval.Outcome {
+		outcomes := s.Broken(site.Argument.Expr)
+		if site.Role == config.Test && outcomes[0].Problem == "" {
+			return []*eval.Outcome{s.Judge(site.Argument.Expr, notNull)}
+		}
+		return outcomes
+	})
+}
+
+func notNull(v *value.Value) *eval.Outcome {
+	if v.IsNull() {
+		return eval.Refuse(eval.Null, v, "")
+	}
+	return &eval.Outcome{}
+}

@@ -1,0 +1,65 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// siteOf returns the site of an argument that is written directly in a block.
+func siteOf(node *eval.Node, block *config.Block, argument *hclsyntax.Attribute) *plan.Site {
+	return &plan.Site{Place: eval.Place{Node: node, Block: block}, Path: argument.Name, Argument: argument}
+}
+
+// eachValue makes a Judge of a demand on the value that a site has in each of its scopes.
+func eachValue(demand func(eval.Scope, *value.Value) *eval.Outcome) func(*eval.Instance, *plan.Site) []*eval.Outcome {
+	return func(in *eval.Instance, site *plan.Site) []*eval.Outcome {
+		return site.Each(in, func(s eval.Scope) []*eval.Outcome {
+			return []*eval.Outcome{s.Judge(site.Argument.Expr, func(v *value.Value) *eval.Outcome { return demand(s, v) })}
+		})
+	}
+}
+
+// plainText demands a known string or number that the engine may show.
+func plainText(v *value.Value) *eval.Outcome {
+	switch outcome := eval.JudgeScalar(v, cty.String, "it is not a string or a number"); {
+	case outcome.Problem != "":
+		return outcome
+	case v.Is(value.Sensitive):
+		return eval.Refuse(eval.Sensitive, v, "the engine would have to show it")
+	case v.Is(value.Ephemeral):
+		return eval.Refuse(eval.Invalid, v, "it is ephemeral, so it may differ between plan and apply")
+	}
+	return &eval.Outcome{}
+}
+
+// evaluated leaves out the sites in a provider block that the engine never configures.
+func evaluated(judge func(*eval.Instance, *plan.Site) []*eval.Outcome) func(*eval.Instance, *plan.Site) []*eval.Outcome {
+	return func(in *eval.Instance, site *plan.Site) []*eval.Outcome {
+		outcomes := judge(in, site)
+		refused := slices.ContainsFunc(outcomes, func(o *eval.Outcome) bool { return o.Problem != "" })
+		if refused && site.Block.Kind == config.ProviderBlock && !site.Node.UsesProvider(site.Block.Name) {
+			return []*eval.Outcome{{Waived: true}}
+		}
+		return outcomes
+	}
+}
+
+// positions lists those of a module that the plan may get to. Only newer engines have actions.
+func positions(p *Pass, node *eval.Node) []config.Position {
+	if !slices.ContainsFunc(p.Next.Instances(node), func(in *eval.Instance) bool { return eval.InReach(in.Existence()) }) {
+		return nil
+	}
+	all := config.Positions(node.Module)
+	isAction := func(at config.Position) bool { return at.Block.Kind == config.Action }
+	if !p.Engine.Rules().Actions && slices.ContainsFunc(all, isAction) {
+		return slices.DeleteFunc(slices.Clone(all), isAction)
+	}
+	return all
+}

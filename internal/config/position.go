@@ -1,0 +1,148 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// Position is an expression that a plan evaluates, other than one that decides a block's instances.
+type Position struct {
+	// Block stands in for a local, output or variable where the expression belongs to one.
+	Block *Block
+	// Around has the dynamic blocks in whose content the expression is, outermost first.
+	Around []*hclsyntax.Block
+	// Path leads from the block to Argument, such as ingress.description.
+	Path     string
+	Argument *hclsyntax.Attribute
+	Role     Role
+}
+
+// Role is what the engine does with the value at a position.
+type Role uint8
+
+// The roles.
+const (
+	// Content is an argument, or the value of a local or output.
+	Content Role = iota
+	// DynamicForEach is the collection of a dynamic block.
+	DynamicForEach
+	// Test is the condition of a validation or precondition block, and Complaint its message.
+	Test
+	Complaint
+	// Outcome is the condition of a postcondition, which comes after the block's arguments.
+	Outcome
+)
+
+// Positions lists those of a module. It leaves out provisioners, which only an apply evaluates,
+// import blocks, and arguments that are no more than a literal or the name of a variable or local.
+var Positions = Derived(func(module *Module) []Position {
+	var f positionFinder
+	for _, name := range slices.Sorted(maps.Keys(module.Variables)) {
+		if variable := module.Variables[name]; !variable.Broken && len(variable.Validations) > 0 {
+			f.conditions(variable.Block(), "validation", variable.Validations)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(module.Locals)) {
+		if local := module.Locals[name]; !local.Broken && !isPlain(local.Expr) {
+			f.add(&Block{Kind: LocalValue, Name: name, Address: "local." + name, Header: local.NameRange}, "value", local.Expr, Content)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(module.Outputs)) {
+		if output := module.Outputs[name]; !output.Broken {
+			block := &Block{Kind: OutputValue, Name: name, Address: "output." + name, Header: output.Header, Conditions: output.Conditions}
+			f.conditions(block, "precondition", output.Conditions)
+			f.add(block, "value", output.Expr, Content)
+		}
+	}
+	for _, block := range slices.Concat(module.Blocks, module.Standalone) {
+		if !block.Broken && block.Kind != Import && block.Kind != BackendBlock {
+			f.conditions(block, "precondition", block.Conditions)
+			f.body(block, block.Body, nil, "")
+		}
+	}
+	return f.found
+})
+
+// Block returns a block that stands in for the variable.
+func (v *Variable) Block() *Block {
+	return &Block{Kind: InputVariable, Name: v.Name, Address: "var." + v.Name, Header: v.Header}
+}
+
+// ArgumentOf makes an argument of an expression that is not written as one.
+func ArgumentOf(name string, expr hclsyntax.Expression) *hclsyntax.Attribute {
+	return &hclsyntax.Attribute{Name: name, Expr: expr, SrcRange: expr.Range(), NameRange: expr.StartRange()}
+}
+
+type positionFinder struct{ found []Position }
+
+func (f *positionFinder) add(block *Block, path string, expr hclsyntax.Expression, role Role) {
+	if expr != nil && (role == Test || !isPlain(expr)) {
+		f.found = append(f.found, Position{Block: block, Path: path, Argument: ArgumentOf(path, expr), Role: role})
+	}
+}
+
+func (f *positionFinder) conditions(block *Block, kind string, conditions []Condition) {
+	for _, condition := range conditions {
+		switch {
+		case block.Kind == Check:
+			f.add(block, "assert.condition", condition.Test, Content)
+		case condition.After && block.Kind == Managed:
+			f.add(block, "postcondition.condition", condition.Test, Outcome)
+		case !condition.After:
+			f.add(block, kind+".condition", condition.Test, Test)
+			f.add(block, kind+".error_message", condition.Message, Complaint)
+		}
+	}
+}
+
+func (f *positionFinder) body(block *Block, body *hclsyntax.Body, around []*hclsyntax.Block, prefix string) {
+	first := len(f.found)
+	for name, attribute := range body.Attributes {
+		if !isPlain(attribute.Expr) {
+			f.found = append(f.found, Position{block, around, prefix + name, attribute, Content})
+		}
+	}
+	slices.SortFunc(f.found[first:], func(a, b Position) int { return cmp.Compare(a.Path, b.Path) })
+	for _, nested := range body.Blocks {
+		if Iterator(nested) == "" {
+			f.body(block, nested.Body, around, prefix+nested.Type+".")
+			continue
+		}
+		forEach := nested.Body.Attributes["for_each"]
+		if forEach == nil {
+			continue
+		}
+		f.found = append(f.found, Position{block, around, prefix + nested.Labels[0] + ".for_each", forEach, DynamicForEach})
+		for _, content := range nested.Body.Blocks {
+			f.body(block, content.Body, append(slices.Clip(around), nested), prefix+nested.Labels[0]+".")
+		}
+	}
+}
+
+// isPlain reports whether an expression applies no operation to anything.
+func isPlain(expr hclsyntax.Expression) bool {
+	if e, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
+		return len(e.Traversal) == 1 || len(e.Traversal) == 2 && isNamespace(e.Traversal)
+	}
+	return IsLiteral(expr)
+}
+
+// IsLiteral reports whether an expression is one written number, bool, null or string.
+func IsLiteral(expr hclsyntax.Expression) bool {
+	switch e := expr.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return true
+	case *hclsyntax.TemplateExpr:
+		return e.IsStringLiteral()
+	}
+	return false
+}
+
+func isNamespace(traversal hcl.Traversal) bool {
+	root := traversal.RootName()
+	return root == "var" || root == "local" || root == "each" || root == "count"
+}
