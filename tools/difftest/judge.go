@@ -91,6 +91,7 @@ func (j judge) judge(ctx context.Context, engine string, probes []*probe.Probe) 
 	var hidden []*probe.Probe
 	for _, v := range verdicts {
 		if len(v.outcomes) > 0 {
+			v.early = true
 			failed = append(failed, v)
 		} else {
 			hidden = append(hidden, v.probe)

@@ -1,6 +1,7 @@
 // Command difftest compares tfknown-ls with real Terraform and OpenTofu plans.
 //
 //	difftest run    [flags]           generated probes, planned with no state
+//	difftest values [flags]           the same, of nulls and unknowns outside count and for_each
 //	difftest state  [flags]           generated probes, applied, changed and planned again
 //	difftest change [flags]           the same, with the applied files as a git commit and no state
 //	difftest record [flags] PATH...   verify or rewrite the outcomes of recorded cases
@@ -23,7 +24,7 @@ import (
 	"tfknown-ls/tools/difftest/probe"
 )
 
-const usage = "usage: difftest run|state|change|record [flags]; add -h for a command's flags"
+const usage = "usage: difftest run|values|state|change|record [flags]; add -h for a command's flags"
 
 var errDisagrees = errors.New("the comparison failed")
 
@@ -68,7 +69,7 @@ func parse(args []string) (command, error) {
 	}
 	flags := flag.NewFlagSet("difftest "+args[0], flag.ExitOnError)
 	switch args[0] {
-	case "run", "state", "change":
+	case "run", "values", "state", "change":
 		return parseCampaign(flags, args)
 	case "record":
 		return parseRecorder(flags, args[1:])
@@ -87,7 +88,7 @@ func parseCampaign(flags *flag.FlagSet, args []string) (command, error) {
 	flags.IntVar(&c.jobs, "jobs", runtime.NumCPU(), "plans to run at once")
 	engines := flags.String("engines", strings.Join(oracle.Engines, ","), "the engines, which take the configurations in turn")
 	rounds := 0
-	if args[0] != "run" {
+	if args[0] == "state" || args[0] == "change" {
 		c.family, c.batch = probe.PriorState, probesPerRound
 		if args[0] == "change" {
 			c.family = probe.Change
@@ -95,6 +96,9 @@ func parseCampaign(flags *flag.FlagSet, args []string) (command, error) {
 		flags.IntVar(&rounds, "rounds", 50, "how many times to apply, change and plan")
 	} else {
 		c.family, c.batch = probe.FirstApply, probesPerPlan
+		if args[0] == "values" {
+			c.family = probe.Arguments
+		}
 		flags.IntVar(&c.probes, "probes", 1000, "how many probes to generate")
 	}
 	if err := flags.Parse(args[1:]); err != nil {

@@ -35,7 +35,7 @@ type question struct {
 
 func (p planner) plan(ctx context.Context, engine string, probes []*probe.Probe, files casefile.Files) (answer, error) {
 	q := question{Format: 1, Engine: engine, Planned: files, Since: p.family == probe.Change}
-	if p.family != probe.FirstApply {
+	if p.family.HasPrior() {
 		q.Applied = probe.Configure(probes, probe.Applied).Files
 	}
 	if p.cache == "" {

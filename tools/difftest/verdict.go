@@ -16,6 +16,7 @@ type verdict struct {
 	probe     *probe.Probe
 	outcomes  []casefile.Outcome
 	found     []casefile.Diagnostic
+	early     bool   // validation refused the probe
 	discarded bool   // the engine gave no answer that names the probe
 	crash     string // why the analyser gave no report
 }
@@ -26,13 +27,21 @@ type class int
 const (
 	crashed      class = iota
 	falseError         // the probe plans, and the analyser reports an error
-	missed             // the engine refuses a count or for_each, and the analyser does not report that
+	missed             // the engine refuses a value, and the analyser does not report that
 	caught             // the engine refuses one, and the analyser reports that
 	passed             // the probe plans, and the analyser reports no error
 	otherFailure       // the engine fails in some other way, about which the analyser may say anything
 	discarded
 	classes
 )
+
+// predicted has the summaries of the errors outside count and for_each that the analyser must find.
+// Others, such as "Invalid function argument", are not always about a null.
+var predicted = []string{
+	"Invalid template interpolation value", "Attempt to get attribute from null value", "Attempt to index null value", "Null condition",
+	"Iteration over null value", "Null value as key", "Required variable not set", "Invalid dynamic for_each value",
+	"Invalid import id argument", "Import block 'to' address contains an invalid key", "Invalid provider instance key",
+}
 
 func (c class) disagrees() bool { return c <= missed }
 
@@ -42,7 +51,9 @@ func (c class) String() string {
 
 func (v verdict) class() class {
 	isError := func(d casefile.Diagnostic) bool { return d.Severity == "error" }
-	isOther := func(o casefile.Outcome) bool { return o.Code == casefile.Other }
+	isOther := func(o casefile.Outcome) bool {
+		return o.Code == casefile.Other && (v.early || !slices.Contains(predicted, o.Summary))
+	}
 	switch {
 	case v.crash != "":
 		return crashed
@@ -69,7 +80,7 @@ func (v verdict) reports(place string) bool {
 		serious := d.Severity == "error" || d.Severity == "warning" && v.probe.Conditional()
 		return serious && d.Sink.Place() == place && slices.ContainsFunc(v.outcomes, func(o casefile.Outcome) bool {
 			// The product has no sensitive-enabled: that refusal is one of those of invalid-enabled.
-			return o.Place == place && strings.Replace(o.Code, "sensitive-enabled", "invalid-enabled", 1) == d.Code
+			return o.Place == place && (o.Code == casefile.Other || strings.Replace(o.Code, "sensitive-enabled", "invalid-enabled", 1) == d.Code)
 		})
 	})
 }

@@ -27,15 +27,21 @@ const (
 	FirstApply Family = iota // expressions, module boundaries and data sources, with no state
 	PriorState               // resources that are applied, changed, and planned again
 	Change                   // as PriorState, but the analyser sees the applied files as a commit, and no state
+	Arguments                // as FirstApply, but of what a plan refuses outside count and for_each
 )
+
+// HasPrior reports whether the probes are applied before they are planned.
+func (f Family) HasPrior() bool { return f == PriorState || f == Change }
 
 // Generate returns count probes that the engine can parse. The same arguments give the same probes,
 // and a smaller count gives the first of them.
 func Generate(family Family, engine dialect.Engine, seed, stream uint64, count int) []*Probe {
 	g := generator{Rand: rand.New(rand.NewPCG(seed, stream)), family: family, engine: engine}
 	root := kind("block")
-	if family != FirstApply {
+	if family.HasPrior() {
 		root = "observer"
+	} else if family == Arguments {
+		root = "argument"
 	}
 	probes := make([]*Probe, count)
 	for i := range probes {
@@ -145,9 +151,9 @@ func (g *generator) pick(productions []*production, nesting int) *production {
 
 func (g *generator) allows(p *production, nesting int) bool {
 	switch {
-	case p.inner != "" && nesting >= maxNesting, p.needsState && g.family == FirstApply, p.needsBase && g.family != Change:
+	case p.inner != "" && nesting >= maxNesting, p.needsState && !g.family.HasPrior(), p.needsBase && g.family != Change:
 		return false
-	case g.family == FirstApply && (p.unseen && !g.withholds || p.byValue && g.withholds):
+	case !g.family.HasPrior() && (p.unseen && !g.withholds || p.byValue && g.withholds):
 		return false
 	}
 	return g.engine.Since(p.terraform, p.openTofu)

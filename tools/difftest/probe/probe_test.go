@@ -27,7 +27,7 @@ func expectSyntax(t *testing.T, probes []*Probe) {
 }
 
 func TestProbesAndTheirSimplerFormsParse(t *testing.T) {
-	for _, family := range []Family{FirstApply, PriorState, Change} {
+	for _, family := range []Family{FirstApply, PriorState, Change, Arguments} {
 		probes := Generate(family, newest, 1, 0, 300)
 		expectSyntax(t, probes)
 		for _, p := range probes[:10] {
@@ -38,7 +38,7 @@ func TestProbesAndTheirSimplerFormsParse(t *testing.T) {
 
 func TestEveryProductionCanBeGenerated(t *testing.T) {
 	used := map[*production]bool{}
-	for _, family := range []Family{FirstApply, PriorState, Change} {
+	for _, family := range []Family{FirstApply, PriorState, Change, Arguments} {
 		for _, p := range Generate(family, newest, 1, 0, 20000) {
 			p.walk(func(node *Probe) { used[node.production] = true })
 		}

@@ -73,7 +73,7 @@ func (p *production) holes() []hole {
 
 var grammar = func() map[kind]rule {
 	all := map[kind]rule{}
-	for _, rules := range []map[kind]rule{scalarRules, collectionRules, blockRules, stateRules} {
+	for _, rules := range []map[kind]rule{scalarRules, collectionRules, blockRules, argumentRules, stateRules} {
 		maps.Copy(all, rules)
 	}
 	for k, more := range changeRules {
