@@ -209,8 +209,8 @@ variable "salted" {
   type    = bool
   default = null
 }
-locals { label = var.salted ? "salted" : "plain" }
-resource "terraform_data" "a" { count = var.salted ? 1 : 0 }`,
+resource "terraform_data" "a" { count = var.salted ? 1 : 0 }
+locals { label = var.salted ? "salted" : "plain" }`,
 			id: "guard-null", text: `label = coalesce(var.salted, false) ? "salted"`,
 		},
 		"a count that an override replaces": {files: testsForNull + passesNewID + `
