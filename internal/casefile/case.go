@@ -1,7 +1,28 @@
 // Package casefile reads and writes recorded cases, and scores the output of check against them.
 //
 // A case is a txtar archive: a description with optional "key: value" header lines, the files of one
-// root module, and a want member that holds what each engine's real plan said.
+// root module, and a want member that holds what each engine's real plan said. "ENGINE ok" is a plan that
+// passes. The code "other" is an error with a summary of its own, such as Null condition, which any
+// plan code at that line matches.
+//
+// These headers say what the report must do:
+//
+//	severity: LEVEL                give the failures this level, not error; may be repeated
+//	trace: FILE:LINE, says: TEXT   pass through this line, or contain this text
+//	range: FILE:LINE               put a squiggle on this line
+//	fix: ID                        offer this fix with FixEngine
+//	quiet: yes, warns: CODE        have no warning, or this one, where the plan passes
+//	masked: FILE:LINE              nothing: it may report this failure, which another one hides
+//	finds: CODE FILE:LINE [LEVEL]  have this finding, in a case with no want
+//	lacks: CODE [LEVEL]            not have this finding, in a case with no want
+//
+// These say how the case is run:
+//
+//	run: all                       check the whole tree, without --root
+//	unit: DIR, env: NAME=VALUE     plan this Terragrunt unit, with this variable set
+//	since: yes                     judge a change: before/ was applied, and is seen as a commit
+//	apply-first: ADDRESS...        before/ needed these targets applied first
+//	provider: NAMESPACE/NAME VER   plan with this release
 package casefile
 
 import (

@@ -27,8 +27,8 @@ names    = ["a"]
 sizes    = { small = 1 }
 `
 
-// needsMoreThanAPlan matches the examples about backends, registries, lock files and limits.
-var needsMoreThanAPlan = regexp.MustCompile(`backend "|"acme/|provider "registry|count = 1000000`)
+// needsMoreThanAPlan matches the examples about backends, registries and lock files.
+var needsMoreThanAPlan = regexp.MustCompile(`backend "|"acme/|provider "registry`)
 
 func TestRealPlansFailWhereExamplesGetAnError(t *testing.T) {
 	forEachExample(t, func(t *testing.T, e *example.Example) {

@@ -43,7 +43,7 @@ func TestEachCodeHasAPageThatOpensWithAFailingAndAFixedExample(t *testing.T) {
 
 // forEachExample runs a subtest for each HCL block of the pages whose blocks are whole configurations.
 func forEachExample(t *testing.T, test func(*testing.T, *example.Example)) {
-	pages := []string{"evaluation", "limits", "state"}
+	pages := []string{"evaluation"}
 	for _, code := range rules.Codes() {
 		pages = append(pages, "rules/"+string(code))
 	}

@@ -6,6 +6,19 @@
 //	difftest change [flags]           the same, with the applied files as a git commit and no state
 //	difftest record [flags] PATH...   verify or rewrite the outcomes of recorded cases
 //
+// A probe is one argument, with the locals, resources and modules that only it uses. The grammar is
+// a set of tables in package probe. The engines take the configurations in turn, so each probe is
+// planned by one of them. A shorter run is the start of a longer one with the same seed.
+//
+// A false error is one in a probe that plans. A failure is found if its code is reported at its line
+// as an error, or as a warning where the probe uses something that the analyser cannot see, such as
+// a withheld input. Probes that fail in another way, such as by a type error, are not judged, and
+// needless warnings are not counted.
+//
+// An error in the engine's validation hides all later ones. So each configuration has a canary, a
+// count that fails only in the plan. Until the engine reports it, the probes that failed are set
+// aside and the rest are planned again.
+//
 // It exits with 1 when the comparison fails, and with 2 when it could not be made.
 package main
 
