@@ -9,6 +9,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/recipes"
+	"tfknown-ls/internal/analysis/rules"
 )
 
 // outcome is an analysis, arranged for comparison with another.
@@ -54,8 +55,11 @@ func (o *outcome) onOlderEngine(finding diag.Finding) bool {
 // lostSightOf reports whether a finding is gone only because its site has no verdict any more.
 func (o *outcome) lostSightOf(finding diag.Finding) bool {
 	key := subjectOf(finding)
-	verdict := o.sites[key.address].Verdict
-	return key.code == "" && (verdict == diag.Unreached || verdict == diag.Unsure)
+	site, listed := o.sites[key.address]
+	if !listed && !rules.Repeats(finding.Code) {
+		return false // such a site is listed only while it fails
+	}
+	return key.code == "" && (site.Verdict == diag.Unreached || site.Verdict == diag.Unsure)
 }
 
 // Harms reports whether an edit has made anything worse in a root, or has changed the instances of a

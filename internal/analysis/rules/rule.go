@@ -50,6 +50,14 @@ func Codes() []diag.Code { return slices.Sorted(maps.Keys(titles)) }
 // Title is one line about a code.
 func Title(code diag.Code) string { return titles[code] }
 
+// Repeats reports whether a code is about an argument that decides the instances of a block.
+func Repeats(code diag.Code) bool {
+	return slices.ContainsFunc(all, func(rule *Rule) bool {
+		_, own := rule.Titles[code]
+		return own && rule.Demand != nil && rule.Demand.Repeats
+	})
+}
+
 // Pass is what a rule is given.
 type Pass struct {
 	*plan.Plan

@@ -11,13 +11,13 @@ const zonedProvider = `provider "null" {;alias = "@";for_each = toset(["a"]);}`
 
 var argumentRules = map[kind]rule{
 	// The root of a probe of what a plan refuses outside count and for_each.
-	"argument": {
+	"refusal": {
 		known: []*production{
 			{declare: `<position>`, weight: 40},
 			{declare: `resource "terraform_data" "@" {};import {;to = terraform_data.@;id = <maybe>;}`, weight: 3, terraform: 7},
 			{declare: `resource "terraform_data" "@" { for_each = toset(["a"]) };import {;for_each = { a = <maybe> };to = terraform_data.@[each.key];id = each.value;}`, terraform: 7, openTofu: 7},
-			{declare: `resource "terraform_data" "@" { for_each = toset(["a"]) };import {;to = terraform_data.@[<key>];id = "x";}`, weight: 2, terraform: dialect.Never, openTofu: 7},
-			{declare: zonedProvider + `;resource "null_resource" "@" { provider = null.@[<key>] }`, terraform: dialect.Never, openTofu: 9},
+			{declare: `resource "terraform_data" "@" { for_each = toset(["a"]) };import {;to = terraform_data.@[<instancekey>];id = "x";}`, weight: 2, terraform: dialect.Never, openTofu: 7},
+			{declare: zonedProvider + `;resource "null_resource" "@" { provider = null.@[<instancekey>] }`, terraform: dialect.Never, openTofu: 9},
 			{declare: `provider "null" {;alias = "@";for_each = <each>;}`, terraform: dialect.Never, openTofu: 9},
 		},
 	},
@@ -57,5 +57,5 @@ var argumentRules = map[kind]rule{
 	},
 
 	// The instance key "a", unless it is null, unknown or sensitive.
-	"key": {forms: texts(1, `(<bool> ? "a" : null)`, `substr("a${<string>}", 0, 1)`)},
+	"instancekey": {forms: texts(1, `(<bool> ? "a" : null)`, `substr("a${<string>}", 0, 1)`)},
 }

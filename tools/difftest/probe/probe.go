@@ -41,7 +41,7 @@ func Generate(family Family, engine dialect.Engine, seed, stream uint64, count i
 	if family.HasPrior() {
 		root = "observer"
 	} else if family == Arguments {
-		root = "argument"
+		root = "refusal"
 	}
 	probes := make([]*Probe, count)
 	for i := range probes {

@@ -45,8 +45,12 @@ func For(code diag.Code) []*Recipe {
 			AddMovedBlock, ShortCircuit, UseKnownValue, MoveDependsOn, RemoveDependsOn, ReadThroughLocal, UsePlanTimestamp,
 			PassFlag, AssertNotNull, TryToLookup, AddFlagVariable, WrapInObject, StaticKeys,
 		}
-	case diag.NullCount, diag.NullForEach, diag.NullEnabled:
+	case rules.UnknownImport, rules.UnknownProviderKey:
+		return []*Recipe{AddMovedBlock, UseKnownValue, MoveDependsOn, RemoveDependsOn, ReadThroughLocal}
+	case diag.NullCount, diag.NullForEach, diag.NullEnabled, rules.NullOperand, rules.NullDynamic:
 		return []*Recipe{ShortCircuit, SetNullableFalse, GuardNull}
+	case rules.NullImport, rules.NullProviderKey:
+		return []*Recipe{SetNullableFalse}
 	case diag.SensitiveForEach:
 		return []*Recipe{NonsensitiveKeys}
 	case diag.InvalidCount, diag.InvalidForEach:
