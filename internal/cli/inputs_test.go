@@ -44,13 +44,15 @@ func TestVarFilesAreEnvironments(t *testing.T) {
 func TestADefaultIsTrustedOnlyIfNothingInSightCanSetIt(t *testing.T) {
 	const root = "-- app/main.tf --\nvariable \"names\" { default = null }\nprovider \"random\" {}\nresource \"terraform_data\" \"b\" { for_each = var.names }\n"
 	for archive, severity := range map[string]string{
-		"":                                   "error",
-		"-- vars/prod.tfvars --\nother = 1":  "error",
-		"-- vars/prod.tfvars --\nnames = {}": "warning",
-		"-- prod.tfvars --\nnames = {}":      "warning",
-		"-- app/b.tf --\nterraform {\n cloud {}\n}":              "warning",
-		"-- app/b.tf --\nterraform {\n backend \"remote\" {}\n}": "warning",
-		"-- app/b.tf --\nterraform {\n backend \"s3\" {}\n}":     "error",
+		"":                                       "error",
+		"-- vars/prod.tfvars --\nother = 1":      "error",
+		"-- vars/prod.tfvars --\nnames = {}":     "warning",
+		"-- app/v.tf --\nvariable \"region\" {}": "warning",
+		"-- app/v.tf --\nvariable \"token\" {}\n-- app/terraform.tfvars --": "error",
+		"-- prod.tfvars --\nnames = {}":                                     "warning",
+		"-- app/b.tf --\nterraform {\n cloud {}\n}":                         "warning",
+		"-- app/b.tf --\nterraform {\n backend \"remote\" {}\n}":            "warning",
+		"-- app/b.tf --\nterraform {\n backend \"s3\" {}\n}":                "error",
 	} {
 		newProject(t, root+archive).finds("", severity+" null-for-each app/main.tf:3")
 	}

@@ -1,8 +1,11 @@
 package unit
 
 import (
+	"maps"
 	"path"
 	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/config"
@@ -67,6 +70,34 @@ func (u *Unit) doubtDefaults(own *foundEnvironment) {
 	for _, path := range u.nearbyVarFiles(u.root) {
 		doubt(u.readValues(u.root, path))
 	}
+	if u.isFedFromElsewhere() {
+		for _, name := range slices.Sorted(maps.Keys(u.Target.Module.Variables)) {
+			if variable := u.Target.Module.Variables[name]; !doubted[name] && variable.Default != nil && isNull(variable.Default) {
+				u.Target.Values = append(u.Target.Values, config.Assignment{Name: name, Unseen: true})
+			}
+		}
+	}
+}
+
+// isFedFromElsewhere reports whether a root has no variables file, and yet requires a variable that
+// is not set. A tool such as Atmos then supplies its inputs, and a null default asks for one more.
+func (u *Unit) isFedFromElsewhere() bool {
+	if len(u.found) > 0 || slices.ContainsFunc(u.rootFiles(), config.IsAutoLoaded) {
+		return false
+	}
+	for name, variable := range u.Target.Module.Variables {
+		isSet := slices.ContainsFunc(u.Options.Ambient, func(assignment config.Assignment) bool { return assignment.Name == name }) ||
+			slices.ContainsFunc(u.inputs.Values, func(value Value) bool { return value.Name == name })
+		if variable.Default == nil && !isSet {
+			return true
+		}
+	}
+	return false
+}
+
+func isNull(expr hclsyntax.Expression) bool {
+	literal, isLiteral := expr.(*hclsyntax.LiteralValueExpr)
+	return isLiteral && literal.Val.IsNull()
 }
 
 func isDefault(assignment config.Assignment, variable *config.Variable) bool {
