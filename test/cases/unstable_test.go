@@ -59,6 +59,15 @@ resource "terraform_data" "use" { input = "${path.cwd}/${random_pet.new.id}" }`,
 	{name: "filebase64sha256", severity: "warning", main: afterRewrite(`filebase64sha256("settings.txt")`)},
 	{name: "templatefile", severity: "warning", main: afterRewrite(`templatefile("${path.module}/settings.txt", {})`)},
 	{name: "fileexists", severity: "warning", main: afterRewrite(`fileexists("${path.module}/notes/new.txt")`)},
+	{name: "try of a file that the apply creates", severity: "warning", main: afterRewrite(`try(file("notes/new.txt"), "none")`)},
+	{name: "an archive that is made during apply", severity: "warning", main: `resource "random_pet" "new" {}
+data "archive_file" "code" {
+  type                    = "zip"
+  output_path             = "settings.txt"
+  source_content          = random_pet.new.id
+  source_content_filename = "name"
+}
+` + argument(`filemd5(data.archive_file.code.output_path)`)},
 	{name: "fileset", severity: "warning", main: afterRewrite(`join(",", fileset(path.module, "notes/*.txt"))`)},
 
 	{name: "path.module and path.root", main: argument(`"${path.module}:${path.root}"`)},
@@ -74,6 +83,7 @@ resource "terraform_data" "use" { input = "${path.cwd}/${random_pet.new.id}" }`,
 	{name: "functions that are unknown or fixed in the plan", main: argument(`"${timestamp()} ${uuid()}"`) + `
 resource "terraform_data" "stamp" { input = plantimestamp() }`},
 	{name: "another file than the rewritten one", main: afterRewrite(`filemd5("${path.module}/notes/old.txt")`)},
+	{name: "try of a file that stays missing", main: afterRewrite(`try(file("notes/none.txt"), "none")`)},
 	{name: "the writer's own hash", main: afterRewrite(`local_file.settings.content_md5`)},
 	{name: "a data source reads the rewritten file", main: afterRewrite(`data.local_file.settings.content`) + `
 data "local_file" "settings" { filename = local_file.settings.filename }`},

@@ -22,8 +22,9 @@ type Base struct {
 }
 
 // Beside makes a new world share the inputs of another, so that one name is one value in both.
+// It shares the provider facts too: an upgrade of a provider edits no argument.
 func (w *World) Beside(other *World) *World {
-	w.inputs = other.inputs
+	w.inputs, w.providers = other.inputs, other.providers
 	for name := range w.Root.Module.Variables {
 		if variable := other.Root.Module.Variables[name]; variable != nil {
 			other.VariableInput(variable) // a replay goes by the declaration that is planned

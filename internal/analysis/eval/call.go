@@ -135,6 +135,10 @@ func (c *call) throughCty() *value.Value {
 	switch {
 	case v.Kind == value.Opaque && strings.HasPrefix(c.name, "set"):
 		return after(v, c.args...) // cty drops marks when it cannot tell an argument's type
+	case v.Kind == value.Failed && funcs.ReadsFile(c.name) && len(c.args) == 1 && isKnown(c.args[0], cty.String):
+		fault := *v.Fault()
+		fault.Unread = c.contentOf(c.expr, c.args[0]).Inputs.Only(value.FileContent)
+		return value.NewFailed(&fault, v.Trail).WithMarks(v.Marks).WithInputs(v.Inputs)
 	case v.Kind != value.Known && v.Kind != value.Opaque || len(c.args) == 0:
 	case funcs.ReadsFile(c.name):
 		if v.Kind == value.Opaque {

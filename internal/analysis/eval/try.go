@@ -33,7 +33,11 @@ func (s *scope) attempt(e *hclsyntax.FunctionCallExpr, arg hclsyntax.Expression,
 		case v.Kind == value.Failed && v.Fault().Fatal:
 			return v
 		case v.Kind == value.Failed:
-			return fail(v).WithInputs(v.Inputs)
+			instead := fail(v).WithInputs(v.Inputs)
+			if instead.Kind == value.Failed {
+				return instead
+			}
+			return instead.WithInputs(v.Fault().Unread)
 		case v.Kind == value.Unsure:
 			return v.WithView(cty.DynamicVal)
 		case !s.rules.PreciseTry, // such an engine lets through an unknown that no reference brought

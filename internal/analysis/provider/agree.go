@@ -48,7 +48,7 @@ type agreement struct {
 
 func (done agreements) schema(all []versioned[*Schema]) *Schema {
 	newest := all[len(all)-1]
-	if len(all) == 1 {
+	if !slices.ContainsFunc(all, func(s versioned[*Schema]) bool { return s.has != newest.has }) {
 		return newest.has
 	}
 	for _, earlier := range done[newest.has] {

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"sync"
@@ -53,21 +54,26 @@ func (k builtinKey) load() *Schema {
 		k.choice = anyOf(measured)
 	}
 	var found []versioned[*Schema]
+	var schema *Schema
+	var previous []byte
 	for i, r := range measured {
 		if k.choice.indexes&(1<<i) == 0 {
 			continue
 		}
 		// A test decodes every table, so the only failure left is a type that this release lacks.
-		if t, err := r.open(); err == nil {
-			if schema, err := t.schema(k.key); err == nil {
-				found = append(found, versioned[*Schema]{r, schema})
-			}
+		record, err := r.record(k.key)
+		if err != nil {
+			continue
 		}
+		if !bytes.Equal(record, previous) { // most types are the same from one release to the next
+			schema, _ = decodeRecord(record)
+		}
+		found, previous = append(found, versioned[*Schema]{r, schema}), record
 	}
 	if len(found) == 0 {
 		return nil
 	}
-	schema := agree(found)
+	schema = agree(found)
 	if k.choice.foreign && k.key.Mode == Managed {
 		distrust(schema, found[0].release)
 	}

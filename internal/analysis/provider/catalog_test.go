@@ -164,7 +164,7 @@ func TestEveryEmbeddedTypeDecodes(t *testing.T) {
 			}
 			lines := slices.Collect(bytes.Lines(content))
 			last, _, _ := bytes.Cut(lines[len(lines)-1], []byte(" "))
-			if _, err := opened.schema(ParseKey(string(last))); err != nil {
+			if _, err := opened.record(ParseKey(string(last))); err != nil {
 				t.Errorf("%s: %s, the last of its page: %v", file, last, err)
 			}
 		}

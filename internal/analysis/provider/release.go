@@ -43,6 +43,14 @@ var releases = sync.OnceValue(func() map[string][]*release {
 	return found
 })
 
+func (r *release) record(key Key) ([]byte, error) {
+	t, err := r.open()
+	if err != nil {
+		return nil, err
+	}
+	return t.record(key)
+}
+
 func openEmbedded(name string) (*table, error) {
 	file, err := tables.Open(name)
 	if err != nil {

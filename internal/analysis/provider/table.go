@@ -71,7 +71,8 @@ func openTable(data io.ReaderAt, size int64) (*table, error) {
 	return &table{archive.File}, nil
 }
 
-func (t *table) schema(key Key) (*Schema, error) {
+// record returns the stored form of a type.
+func (t *table) record(key Key) ([]byte, error) {
 	index, found := slices.BinarySearchFunc(t.pages, key.String(), func(page *zip.File, name string) int {
 		return cmp.Compare(page.Name, name)
 	})
@@ -92,7 +93,7 @@ func (t *table) schema(key Key) (*Schema, error) {
 	lines.Buffer(nil, int(t.pages[index].UncompressedSize64)+1)
 	for lines.Scan() {
 		if record, ok := bytes.CutPrefix(lines.Bytes(), prefix); ok {
-			return decodeRecord(record)
+			return record, nil
 		}
 	}
 	return nil, cmp.Or(lines.Err(), errNoSuchType)

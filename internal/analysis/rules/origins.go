@@ -38,9 +38,18 @@ func originOf(expr hclsyntax.Expression) origins {
 			return ofExistence
 		case funcs.ReadsFile(name):
 			return ofContent
+		case (name == "try" || name == "can") && slices.ContainsFunc(e.Args, readsFile):
+			return ofExistence
 		}
 	}
 	return 0
+}
+
+func readsFile(expr hclsyntax.Expression) bool {
+	call, isCall := expr.(*hclsyntax.FunctionCallExpr)
+	found := isCall && funcs.ReadsFile(strings.TrimPrefix(call.Name, "core::"))
+	config.EachOperand(expr, func(operand hclsyntax.Expression) { found = found || readsFile(operand) })
+	return found
 }
 
 // written has the origins in a module: their kinds, and the expressions that are ofPlace.

@@ -99,6 +99,8 @@ type Fault struct {
 	Null bool
 	// Text says what went wrong, without any value.
 	Text string
+	// Unread has the file that could not be read, on which the choice of a try then rests.
+	Unread Inputs
 	// Fatal means that it arose in another declaration, where no try can catch it.
 	Fatal bool
 	// Malformed means that a document does not decode.
