@@ -136,9 +136,13 @@ func (a *Attribute) agreeOnUnset(all []versioned[*Attribute], sameShape bool) {
 			a.KnownGivenSetting = b.KnownGivenSetting
 		}
 	}
+	// A release may fill it in even if the arguments that others work it out from are unknown.
+	knownRegardless := func(one versioned[*Attribute]) bool {
+		return len(common(a.KnownGiven, one.has.UnknownGiven)) < len(a.KnownGiven)
+	}
 	switch {
-	case len(unknown) == 0 && !(same && sameShape):
-		a.Unset, a.Default = Filled, cty.NilVal
+	case len(unknown) == 0 && !(same && sameShape), slices.ContainsFunc(known, knownRegardless):
+		a.Unset, a.Default, a.KnownGiven = Filled, cty.NilVal, nil
 	case len(unknown) > 0 && len(known) > 0:
 		a.Unset, a.Default, a.Doubt = AssumedUnknown, cty.NilVal, contrast(unknown, known)
 	case len(unknown) > 0 && !same:

@@ -42,6 +42,7 @@ func TestAgree(t *testing.T) {
 			&Attribute{Unset: Unknown}, &Attribute{Unset: Unknown, KnownGiven: []string{"a"}},
 			&Attribute{Unset: Unknown, KnownGiven: []string{"a"}, DoubtGiven: "with acme/cloud 1.0.0, though not with 2.0.0"},
 		},
+		"filled in since": {&Attribute{Unset: Unknown, KnownGiven: []string{"a"}}, &Attribute{Unset: Filled}, &Attribute{Unset: Filled}},
 		"lost with more": {
 			&Attribute{Loss: &Loss{With: []string{"a"}}}, &Attribute{Loss: &Loss{With: []string{"a", "b", "new"}}},
 			&Attribute{Loss: &Loss{With: []string{"a", "new"}, PerhapsWith: []string{"b"}}},

@@ -19,7 +19,7 @@ type builtinKey struct {
 	key      Key
 }
 
-// Builtin returns the catalog that is compiled into the program, for any version of each provider.
+// Builtin returns the catalog that is compiled into the program, for a root that requires no version.
 // A type is decoded when first asked for.
 func Builtin() Catalog { return BuiltinFor(nil) }
 
@@ -32,12 +32,10 @@ func BuiltinFor(required map[string]Requirement) Catalog {
 			choices[provider] = requirement.choose(measured)
 		}
 	}
-	maps.DeleteFunc(choices, func(provider string, c choice) bool { return c == anyOf(releasesOf(provider)) })
+	maps.DeleteFunc(choices, func(provider string, c choice) bool { return c == Requirement{}.choose(releasesOf(provider)) })
 	catalog, _ := catalogs.LoadOrStore(fmt.Sprint(choices), &builtin{choices})
 	return catalog.(*builtin)
 }
-
-func anyOf(measured []*release) choice { return choice{indexes: 1<<len(measured) - 1} }
 
 func (b *builtin) Schema(provider string, mode Mode, typeName string) *Schema {
 	key := builtinKey{provider, b.choices[provider], Key{mode, typeName}}
@@ -50,8 +48,8 @@ func (b *builtin) Schema(provider string, mode Mode, typeName string) *Schema {
 
 func (k builtinKey) load() *Schema {
 	measured := releasesOf(k.provider)
-	if k.choice == (choice{}) {
-		k.choice = anyOf(measured)
+	if k.choice == (choice{}) && len(measured) > 0 {
+		k.choice = Requirement{}.choose(measured)
 	}
 	var found []versioned[*Schema]
 	var schema *Schema

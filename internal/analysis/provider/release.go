@@ -8,6 +8,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -146,9 +147,17 @@ func (r Requirement) possible(measured []*release) []*version.Version {
 	if locked, err := version.NewVersion(r.Locked); err == nil && constraints.Check(locked.Core()) {
 		return []*version.Version{locked}
 	}
-	var all []*version.Version
+	// With nothing to go by, init takes the newest release. An earlier init may have taken the major version before it.
+	var recent []*version.Version
 	for _, m := range measured {
-		all, bounds = append(all, m.version), append(bounds, m.version.Original(), fmt.Sprint(m.version.Segments()[0]))
+		major := m.version.Segments()[0]
+		if major+1 >= measured[len(measured)-1].version.Segments()[0] {
+			recent = append(recent, m.version)
+		}
+		bounds = append(bounds, m.version.Original(), strconv.Itoa(major))
+	}
+	if len(constraints) == 0 {
+		return recent
 	}
 	var allowed []*version.Version
 	for _, text := range bounds {
@@ -159,7 +168,7 @@ func (r Requirement) possible(measured []*release) []*version.Version {
 		}
 	}
 	if allowed = slices.DeleteFunc(allowed, func(v *version.Version) bool { return v == nil || !constraints.Check(v) }); len(allowed) == 0 {
-		return all // the constraints contradict each other
+		return recent // the constraints contradict each other
 	}
 	return allowed
 }

@@ -107,14 +107,11 @@ func TestTableRoundTrip(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	opened, err := openTable(bytes.NewReader(encoded), int64(len(encoded)))
+	table, err := DecodeTable(encoded)
 	if err != nil {
 		t.Fatal(err)
 	}
-	decoded, err := opened.schema(key)
-	if err != nil {
-		t.Fatal(err)
-	}
+	decoded := table[key]
 	if !decoded.Type.Equals(schema.Type) || !decoded.Measured || !decoded.Legacy {
 		t.Errorf("decoded %+v", decoded)
 	}
