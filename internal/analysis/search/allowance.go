@@ -13,14 +13,15 @@ const (
 	// Most suspicions of a null come to nothing.
 	nullSteps = 1_500
 	// unreadSteps is for a suspicion that a file out of sight has a say in. No replay can choose
-	// its content, so it comes to something only where other inputs bypass the file.
+	// its content, so it comes to something only where other inputs bypass the file. That is
+	// not worth a search for a null, or where very many inputs have a say.
 	unreadSteps = 500
 )
 
 // allowance is the number of steps that a search may take.
 func allowance(suspicion *plan.Assessment) int {
-	switch {
-	case isTangled(suspicion.Suspects) && needsUnreadFile(suspicion.Suspects):
+	switch unread := needsUnreadFile(suspicion.Suspects) || needsUnreadFile(suspicion.Inputs); {
+	case unread && (!suspicion.MayBeUnknown() || isTangled(suspicion.Suspects)):
 		return 0
 	case needsUnreadFile(suspicion.Suspects):
 		return unreadSteps
