@@ -5,13 +5,15 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync/atomic"
+
+	"tfknown-ls/internal/unit"
 )
 
 const (
 	// heapGrowth is the percentage by which the heap may grow between collections.
 	heapGrowth = 400
 	// usualMemory is what the collector keeps a check within, while what is live leaves it room to work.
-	usualMemory = 96 << 20
+	usualMemory = 100 << 20
 	// largeHeap is the size from which the collector gets the runtime's usual room, so that its share
 	// of the time stays flat.
 	largeHeap = 128 << 20
@@ -42,6 +44,33 @@ func (p *Process) collectLessOften() (restore func()) {
 		ended.Store(true)
 		debug.SetGCPercent(growth)
 		debug.SetMemoryLimit(limit)
+	}
+}
+
+// releaser returns the function to call when one of some roots is done. It frees the syntax trees
+// that none of the others needs, which are most of what a check keeps.
+func (r *checkRun) releaser(pending []int) func(unit.Root) {
+	needs := func(root unit.Root) []string {
+		if r.index == nil || r.flags.fixes() { // fixing comes back to the called modules
+			return []string{root.Dir}
+		}
+		return r.index.Reached(root.Dir)
+	}
+	users := map[string]*atomic.Int32{}
+	for _, i := range pending {
+		for _, dir := range needs(r.roots[i]) {
+			if users[dir] == nil {
+				users[dir] = new(atomic.Int32)
+			}
+			users[dir].Add(1)
+		}
+	}
+	return func(root unit.Root) {
+		for _, dir := range needs(root) {
+			if users[dir].Add(-1) == 0 {
+				r.snapshot.Release(dir)
+			}
+		}
 	}
 }
 

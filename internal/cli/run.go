@@ -77,16 +77,13 @@ func (r *checkRun) analyze(ctx context.Context, changed []string) error {
 		}
 	}
 	r.progress.total.Add(int64(len(stale)))
-	files := r.files()
+	files, release := r.files(), r.releaser(stale)
 	workspace.Parallel(len(stale), func(n int) {
 		i := stale[n]
 		if ctx.Err() == nil {
 			r.outcomes[i] = r.analyzeRoot(ctx, r.roots[i], files)
 		}
-		// Nothing calls a root, so its syntax trees would only crowd out those of shared modules.
-		if isLastEnvironment := i+1 == len(r.roots) || r.roots[i+1].Dir != r.roots[i].Dir; isLastEnvironment {
-			r.snapshot.Release(r.roots[i].Dir)
-		}
+		release(r.roots[i])
 		r.progress.done.Add(1)
 	})
 	return ctx.Err()

@@ -21,6 +21,8 @@ import (
 type scope struct {
 	snapshot *workspace.Snapshot
 	roots    []unit.Root
+	// index is nil where the root was named, and nothing was searched.
+	index *workspace.Index
 	// settings are the files that govern the roots.
 	settings []*settings.Settings
 	// unreadable has a finding for each folder that could not be searched.
@@ -120,7 +122,7 @@ func (p *Process) pathScope(ctx context.Context, options unit.Options, names []s
 	if err != nil {
 		return nil, err
 	}
-	found.settings = index.Settings
+	found.index, found.settings = index, index.Settings
 	isInFolders := func(dir string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool { return contains(folder, dir) })
 	}

@@ -118,6 +118,13 @@ func (x *Index) Including(path string) []string {
 	return dirs
 }
 
+// Reached lists a folder and those that it calls, however indirectly.
+func (x *Index) Reached(dir string) []string {
+	reached := map[string]bool{}
+	unit.Reach(x.callees, dir, reached)
+	return slices.Collect(maps.Keys(reached))
+}
+
 // Callers lists the folders that call a module directly.
 func (x *Index) Callers(dir string) []string { return x.callers[dir] }
 
