@@ -3,6 +3,7 @@ package lsp
 import (
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -50,11 +51,8 @@ func (w *baseWatcher) sawChange(bases *git.Bases, analyses int) bool {
 	for _, dir := range w.dirs {
 		for _, name := range referenceFiles {
 			// What cannot be read is left out, and so counts as a change when it comes or goes.
-			_ = filepath.WalkDir(filepath.Join(dir, name), func(path string, entry fs.DirEntry, err error) error {
-				if err != nil {
-					return nil
-				}
-				if info, err := entry.Info(); err == nil {
+			_ = filepath.WalkDir(filepath.Join(dir, name), func(path string, _ fs.DirEntry, _ error) error {
+				if info, err := os.Lstat(path); err == nil {
 					w.written[path] = info.ModTime()
 				}
 				return nil
