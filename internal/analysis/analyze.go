@@ -3,6 +3,7 @@ package analysis
 
 import (
 	"context"
+	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/plan"
@@ -37,9 +38,15 @@ func Analyze(ctx context.Context, target *Target) (*Result, error) {
 // which may be nil, that read nothing which has changed since.
 func Reanalyze(ctx context.Context, target *Target, earlier *Record) (*Result, error) {
 	r := newRun(ctx, reads.Watch(target))
-	r.record = &Record{reads: reads.Of(r.Plan), sites: map[string][]*entry{}, hints: map[string]hints{}}
+	r.record = &Record{
+		reads: reads.Of(r.Plan), sites: map[string][]*entry{}, hints: map[string]hints{},
+		positions: map[string]map[plan.SiteID]bool{},
+	}
 	if earlier != nil {
 		r.earlier, r.changes = earlier, r.record.reads.Since(earlier.reads, r.Plan)
+	}
+	if r.changes != nil {
+		r.Earlier = history{r.changes, earlier}
 	}
 	result, err := r.finish(ctx)
 	// Limits are reported for the root as a whole, so no verdict that met one can be kept.
@@ -77,11 +84,7 @@ func (r *run) finish(ctx context.Context) (*Result, error) {
 	if r.Reusable {
 		r.reportHints()
 	}
-	for _, rule := range rules.All() {
-		if rule.Check != nil {
-			rule.Check(r.Pass)
-		}
-	}
+	r.runChecks()
 	rules.Skipped(r.Pass)
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -89,4 +92,21 @@ func (r *run) finish(ctx context.Context) (*Result, error) {
 	result := r.result // a copy, which does not point into the run
 	result.Steps, result.Judged = r.World.Steps(), len(r.Verdicts)
 	return &result, nil
+}
+
+// runChecks runs the rules that look at the root as a whole.
+func (r *run) runChecks() {
+	first := len(r.result.Findings)
+	if kept, ok := r.keptChecks(); ok {
+		r.result.Findings = append(r.result.Findings, kept...)
+	} else {
+		for _, rule := range rules.All() {
+			if rule.Check != nil {
+				rule.Check(r.Pass)
+			}
+		}
+	}
+	if r.record != nil {
+		r.record.checks = slices.Clone(r.result.Findings[first:])
+	}
 }

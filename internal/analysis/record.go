@@ -7,14 +7,31 @@ import (
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/reads"
+	"tfknown-ls/internal/config"
 )
 
 // Record has the verdicts of an analysis and what they read. It is immutable.
 type Record struct {
 	reads *reads.Record
 	// sites is by the key of their module, and hints by the name of their variable.
-	sites map[string][]*entry
-	hints map[string]hints
+	sites  map[string][]*entry
+	hints  map[string]hints
+	checks []diag.Finding
+	// positions has the sites that decide no instances, by module and without their demand.
+	positions map[string]map[plan.SiteID]bool
+}
+
+func (r *Record) add(node *eval.Node, entries []*entry) {
+	r.sites[node.Key] = entries
+	for _, e := range entries {
+		if e.id.Demand.Repeats {
+			continue
+		}
+		if r.positions[node.Key] == nil {
+			r.positions[node.Key] = map[plan.SiteID]bool{}
+		}
+		r.positions[node.Key][plan.SiteID{Block: e.id.Block, Path: e.id.Path}] = true
+	}
 }
 
 // entry is what is kept of the verdict on a site.
@@ -39,6 +56,20 @@ type failure struct {
 type hints struct {
 	findings []diag.Finding
 	sites    int
+}
+
+// history shows rules the earlier sites, so that they need not look for them again.
+type history struct {
+	*reads.Changes
+	*Record
+}
+
+func (h history) HadSitesIn(node *eval.Node) bool {
+	return len(h.positions[node.Key]) > 0
+}
+
+func (h history) HadSite(node *eval.Node, at config.Position) bool {
+	return h.positions[node.Key][plan.SiteID{Block: at.Block.Address, Path: at.Path}]
 }
 
 // keptEntries returns, for each site of a module, its earlier entry if that still holds, or nil.
@@ -101,10 +132,22 @@ func (r *run) keptHints(variable string, sites []*plan.Site) (hints, bool) {
 	if earlier.sites != len(sites) || slices.ContainsFunc(sites, func(site *plan.Site) bool { return r.changes.Affects(site, true) }) {
 		return hints{}, false
 	}
-	m := diag.Mover{Move: r.changes.Relocate}
-	kept := hints{sites: earlier.sites}
-	for _, finding := range earlier.findings {
-		kept.findings = append(kept.findings, m.Finding(finding))
+	findings, ok := r.moved(earlier.findings)
+	return hints{findings, earlier.sites}, ok
+}
+
+// keptChecks returns the earlier findings about the root as a whole, if no block has changed.
+func (r *run) keptChecks() ([]diag.Finding, bool) {
+	if r.changes == nil || r.changes.ReachesBlocks() {
+		return nil, false
 	}
-	return kept, !m.Lost
+	return r.moved(r.earlier.checks)
+}
+
+func (r *run) moved(earlier []diag.Finding) (now []diag.Finding, ok bool) {
+	m := diag.Mover{Move: r.changes.Relocate}
+	for _, finding := range earlier {
+		now = append(now, m.Finding(finding))
+	}
+	return now, !m.Lost
 }

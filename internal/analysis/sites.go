@@ -44,7 +44,7 @@ func (r *run) judgeSites() {
 			r.judged = append(r.judged, j)
 		}
 		if r.record != nil {
-			r.record.sites[node.Key] = entries
+			r.record.add(node, entries)
 		}
 	})
 }

@@ -1,8 +1,9 @@
 // Package nulls follows the nulls of a configuration forward, by syntax alone, to the expressions
 // that they may break. Only those are worth evaluating.
 //
-// A null begins where one is written, in a default, in an optional attribute without one, in one()
-// and in a decoded document. An input that merely could be null is none.
+// A null begins where one is written, in a default, in an optional attribute without one, in one(),
+// in a decoded document and in a resource argument that is not set.
+// An input that merely could be null is none.
 package nulls
 
 import (
@@ -12,13 +13,15 @@ import (
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
 )
 
 // Flow remembers what the declarations of one call tree hold.
 type Flow struct {
-	values map[string]config.Assignment
-	held   map[declaration]Holds
+	values    map[string]config.Assignment
+	providers provider.Catalog
+	held      map[declaration]Holds
 	// marks means that any attribute of a resource is to be taken as sensitive.
 	marks bool
 	// open means that a root variable's default is only one possibility.
@@ -37,15 +40,18 @@ const maxDepth = 2_000
 
 // New returns the flow in a plan's configuration.
 func New(p *plan.Plan) *Flow {
-	f := &Flow{values: map[string]config.Assignment{}, held: map[declaration]Holds{}, marks: !p.Engine.Rules().SensitiveDynamic, open: p.Next.OpenVariables}
+	f := &Flow{
+		providers: p.Providers, values: map[string]config.Assignment{}, held: map[declaration]Holds{},
+		marks: !p.Engine.Rules().SensitiveDynamic, open: p.Next.OpenVariables,
+	}
 	for _, assignment := range p.Values {
 		f.values[assignment.Name] = assignment
 	}
 	return f
 }
 
-// At returns what an expression at a position may hold, and whether a null may break it.
-func (f *Flow) At(node *eval.Node, position config.Position, expr hclsyntax.Expression) (_ Holds, breaks bool) {
+// At returns what the expression at a position may hold, and whether a null may break it.
+func (f *Flow) At(node *eval.Node, position config.Position) (_ Holds, breaks bool) {
 	s := scope{Flow: f, node: node, block: position.Block}
 	for _, argument := range []*hclsyntax.Attribute{position.Block.Count, position.Block.ForEach} {
 		s.tested = testedBy(argument, s.tested)
@@ -57,7 +63,8 @@ func (f *Flow) At(node *eval.Node, position config.Position, expr hclsyntax.Expr
 		iterator.add("value", source.element())
 		s.symbols = append(s.symbols, symbol{name: config.Iterator(dynamic), holds: iterator.holds()})
 	}
-	return s.holds(expr), s.breaks
+	h := s.holds(position.Argument.Expr)
+	return h, s.breaks
 }
 
 // testedBy appends the references that are not null wherever a count or for_each gives an instance.
@@ -190,12 +197,15 @@ func (f *Flow) output(node *eval.Node, output *config.Output) Holds {
 }
 
 // attribute returns what an attribute of an instance of a block holds, or with no name, the instance.
-// That of a resource holds what is written for it.
+// That of a resource holds what is written for it, or the null that it is left at.
 func (f *Flow) attribute(node *eval.Node, block *config.Block, name string) Holds {
 	if block.Kind != config.Call {
 		h := Holds{marked: f.marks || block.Kind == config.Ephemeral}
 		if argument := block.Body.Attributes[name]; argument != nil {
 			return h.or(f.argument(scope{Flow: f, node: node, block: block}, argument))
+		}
+		if f.leftNull(node, block, name) {
+			return h.with(null)
 		}
 		return h
 	}
@@ -215,4 +225,15 @@ func (f *Flow) attribute(node *eval.Node, block *config.Block, name string) Hold
 		}
 		return outputs.holds()
 	})
+}
+
+func (f *Flow) leftNull(node *eval.Node, block *config.Block, name string) bool {
+	if block.Kind != config.Managed || name == "" || name == "id" || name == "arn" { // most references need no schema
+		return false
+	}
+	schema := f.providers.Schema(node.Module.ProviderAddress(block.Provider), provider.Managed, block.Type)
+	if schema == nil || schema.Attributes[name] == nil {
+		return false
+	}
+	return schema.Attributes[name].Unset == provider.Null && !schema.Attributes[name].IsBlock
 }

@@ -24,6 +24,8 @@ type Changes struct {
 	rootVariable, resource bool
 	// fileCall means that a declaration which calls a file function was edited.
 	fileCall bool
+	// files means that the earlier answers about files no longer hold.
+	files bool
 }
 
 // marks has what may have changed in one module of the call tree.
@@ -54,12 +56,15 @@ func (c *Changes) Affects(site *plan.Site, troubled bool) bool {
 	case site.Input != "":
 		return m.names[nameOf(b)] || m.names[name{kind: argument, name: b.Address, part: site.Input}] ||
 			troubled && c.nodes[site.Node.Child(b)] != nil // it waits for all that the variable does
-	case !troubled && site.Demand.Repeats && b.Kind <= config.Call:
+	case !troubled && b.Kind <= config.Call && (site.Argument == b.Count || site.Argument == b.ForEach || site.Argument == b.Enabled):
 		return m.names[name{kind: repetition, name: b.Address}]
 	default:
 		return m.names[nameOf(b)]
 	}
 }
+
+// ReachesBlocks reports whether a resource, data source or call may have changed, or a file.
+func (c *Changes) ReachesBlocks() bool { return c.resource || c.files }
 
 // Touches reports whether anything in a module may have changed, and with it which sites it has.
 func (c *Changes) Touches(node *eval.Node) bool { return c.nodes[node] != nil }
@@ -80,6 +85,7 @@ func (c *Changes) edit(node *eval.Node, names []name, reordered bool) {
 		c.fileCall = c.fileCall || slices.Contains(readersOf(node.Module).of[name{kind: files}], n)
 	}
 	if reordered {
+		c.resource = true
 		c.markContents(node)
 	}
 }

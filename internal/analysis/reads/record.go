@@ -81,7 +81,7 @@ func (r *Record) Since(earlier *Record, p *plan.Plan) *Changes {
 		}
 	})
 	// After an edit to a call of a file function, some of the files may no longer be wanted.
-	if c.fileCall || !p.Sources.(*fileLog).confirm(earlier.answers) {
+	if c.files = c.fileCall || !p.Sources.(*fileLog).confirm(earlier.answers); c.files {
 		clear(r.answers)
 		p.World.Root.Walk(func(node *eval.Node) {
 			if node.Module != nil {

@@ -36,16 +36,10 @@ var _ = register(Rule{
 })
 
 func doubtfulDynamics(p *Pass, node *eval.Node) []*plan.Site {
-	var sites []*plan.Site
-	for _, at := range positions(p, node) {
-		if at.Role != config.DynamicForEach {
-			continue
-		}
-		if holds, breaks := p.Nulls.At(node, at, at.Argument.Expr); breaks || holds.Null() || holds.Scalar() || holds.Marked() {
-			sites = append(sites, plan.SiteAt(node, at))
-		}
-	}
-	return sites
+	return sitesAmong(p, node, true, func(at config.Position) bool {
+		holds, breaks := p.Nulls.At(node, at)
+		return breaks || holds.Null() || holds.Scalar() || holds.Marked()
+	})
 }
 
 func judgeDynamic(in *eval.Instance, site *plan.Site) []*eval.Outcome {

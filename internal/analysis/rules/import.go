@@ -42,8 +42,6 @@ var _ = register(Rule{
 	},
 })
 
-const importKey = "the key in to"
-
 func importSites(p *Pass, node *eval.Node) []*plan.Site {
 	engine := p.Engine.Rules()
 	if node.Parent != nil || !engine.ImportExpressions {
@@ -54,18 +52,23 @@ func importSites(p *Pass, node *eval.Node) []*plan.Site {
 		if block.Kind != config.Import || block.Broken {
 			continue
 		}
+		add := func(argument *hclsyntax.Attribute, path string) {
+			site := siteOf(node, block, argument)
+			site.Path = path
+			sites = append(sites, site)
+		}
 		arguments := block.Body.Attributes
 		if arguments["id"] != nil {
-			sites = append(sites, siteOf(node, block, arguments["id"]))
+			add(arguments["id"], "the import id")
 		}
 		if arguments["identity"] != nil && engine.ImportIdentity {
-			sites = append(sites, siteOf(node, block, arguments["identity"]))
+			add(arguments["identity"], "the import identity")
 		}
 		for _, key := range keysIn(arguments["to"].Expr) {
 			// Terraform's validation refuses any other name there.
 			onlyEach := !slices.ContainsFunc(key.Variables(), func(name hcl.Traversal) bool { return name.RootName() != "each" })
 			if engine.StrictImports || onlyEach && block.ForEach != nil {
-				sites = append(sites, siteOf(node, block, config.ArgumentOf(importKey, key)))
+				add(config.ArgumentOf("to", key), "the import key")
 			}
 		}
 	}
@@ -86,11 +89,11 @@ func keysIn(address hclsyntax.Expression) []hclsyntax.Expression {
 func judgeImport(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	return eachValue(func(s eval.Scope, v *value.Value) *eval.Outcome {
 		switch {
-		case site.Path == "identity":
+		case site.Argument.Name == "identity":
 			return judgeIdentity(v)
 		case s.Rules().StrictImports:
 			return plainText(v)
-		case site.Path == "id" && v.Kind == value.Known && v.Unmarked().RawEquals(cty.StringVal("")):
+		case site.Argument.Name == "id" && v.Kind == value.Known && v.Unmarked().RawEquals(cty.StringVal("")):
 			return eval.Refuse(eval.Invalid, v, "it is empty")
 		}
 		return eval.JudgeScalar(v, cty.String, "it is not a string or a number")

@@ -22,16 +22,10 @@ var _ = register(Rule{
 })
 
 func reachedByNulls(p *Pass, node *eval.Node) []*plan.Site {
-	var sites []*plan.Site
-	for _, at := range positions(p, node) {
-		if at.Role == config.DynamicForEach {
-			continue
-		}
-		if holds, breaks := p.Nulls.At(node, at, at.Argument.Expr); breaks || at.Role == config.Test && holds.Null() {
-			sites = append(sites, plan.SiteAt(node, at))
-		}
-	}
-	return sites
+	return sitesAmong(p, node, false, func(at config.Position) bool {
+		holds, breaks := p.Nulls.At(node, at)
+		return breaks || at.Role == config.Test && holds.Null()
+	})
 }
 
 func judgeOperands(in *eval.Instance, site *plan.Site) []*eval.Outcome {

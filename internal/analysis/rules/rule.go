@@ -26,7 +26,7 @@ type Rule struct {
 
 	// Input looks at one variable of a reusable module, given the sites that it has a say in.
 	Input func(*search.Prober, *config.Variable) []diag.Finding
-	// Check looks at the root as a whole, once its sites have been judged. It runs after every edit.
+	// Check looks at the root as a whole, once its sites have been judged. It runs again after an edit that reaches any block.
 	Check func(*Pass)
 }
 
@@ -62,11 +62,23 @@ func Repeats(code diag.Code) bool {
 type Pass struct {
 	*plan.Plan
 	Nulls *nulls.Flow
+	// Earlier is nil unless an earlier analysis can be built on.
+	Earlier Earlier
 	// Modules lists each module of the call tree once.
 	Modules []*config.Module
 	// Verdicts has those that were not kept from an earlier analysis.
 	Verdicts []*plan.Verdict
 	Report   func(diag.Finding)
+}
+
+// Earlier is what an earlier analysis asked for, and what has changed since.
+type Earlier interface {
+	// Touches reports whether anything in a module may have changed, and Affects whether a site may have.
+	Touches(node *eval.Node) bool
+	Affects(site *plan.Site, troubled bool) bool
+	// HadSitesIn reports whether a module had a site at any position, and HadSite whether at one.
+	HadSitesIn(node *eval.Node) bool
+	HadSite(node *eval.Node, at config.Position) bool
 }
 
 // NewPass returns a pass over a plan, with no Report yet.

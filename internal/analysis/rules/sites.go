@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -51,15 +52,30 @@ func evaluated(judge func(*eval.Instance, *plan.Site) []*eval.Outcome) func(*eva
 	}
 }
 
-// positions lists those of a module that the plan may get to. Only newer engines have actions.
-func positions(p *Pass, node *eval.Node) []config.Position {
-	if !slices.ContainsFunc(p.Next.Instances(node), func(in *eval.Instance) bool { return eval.InReach(in.Existence()) }) {
+// sitesAmong returns the sites at those positions of a module that the plan may get to and that a
+// rule has doubts about. After an edit, the earlier answer stands where nothing that it read has changed.
+func sitesAmong(p *Pass, node *eval.Node, dynamic bool, doubtful func(config.Position) bool) []*plan.Site {
+	touched := p.Earlier == nil || p.Earlier.Touches(node)
+	if !touched && !p.Earlier.HadSitesIn(node) {
 		return nil
 	}
-	all := config.Positions(node.Module)
-	isAction := func(at config.Position) bool { return at.Block.Kind == config.Action }
-	if !p.Engine.Rules().Actions && slices.ContainsFunc(all, isAction) {
-		return slices.DeleteFunc(slices.Clone(all), isAction)
+	inReach := sync.OnceValue(func() bool {
+		return slices.ContainsFunc(p.Next.Instances(node), func(in *eval.Instance) bool { return eval.InReach(in.Existence()) })
+	})
+	var sites []*plan.Site
+	for _, at := range config.Positions(node.Module) {
+		if (at.Role == config.DynamicForEach) != dynamic || at.Block.Kind == config.Action && !p.Engine.Rules().Actions {
+			continue
+		}
+		if p.Earlier != nil && (!touched || !p.Earlier.Affects(plan.SiteAt(node, at), false)) {
+			if p.Earlier.HadSite(node, at) {
+				sites = append(sites, plan.SiteAt(node, at))
+			}
+		} else if !inReach() {
+			return nil
+		} else if doubtful(at) {
+			sites = append(sites, plan.SiteAt(node, at))
+		}
 	}
-	return all
+	return sites
 }
