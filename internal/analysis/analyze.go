@@ -100,13 +100,18 @@ func (r *run) runChecks() {
 	if kept, ok := r.keptChecks(); ok {
 		r.result.Findings = append(r.result.Findings, kept...)
 	} else {
-		for _, rule := range rules.All() {
-			if rule.Check != nil {
-				rule.Check(r.Pass)
-			}
-		}
+		r.check(false)
 	}
 	if r.record != nil {
 		r.record.checks = slices.Clone(r.result.Findings[first:])
+	}
+	r.check(true)
+}
+
+func (r *run) check(always bool) {
+	for _, rule := range rules.All() {
+		if rule.Check != nil && rule.Always == always {
+			rule.Check(r.Pass)
+		}
 	}
 }

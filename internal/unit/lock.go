@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/lock"
+	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/settings"
@@ -15,13 +15,10 @@ import (
 // exampleFolders are where a reusable module keeps the roots that show or test it.
 var exampleFolders = []string{"example", "examples", "_example", "_examples", "test", "tests", "fixtures", "wrappers"}
 
-// CheckLock compares the lock file with the configuration. What it cannot read joins Skipped.
-func (u *Unit) CheckLock() []diag.Finding {
-	if u.Target.Reusable {
-		return nil
-	}
+// readLock reads the lock file for its rules. What it cannot read joins Skipped.
+func (u *Unit) readLock() plan.LockFile {
 	path := filepath.Join(u.root, lockFile)
-	input := lock.Input{Target: &u.Target, LockIgnored: u.gitIgnores(path), IsExampleOfModule: u.isExampleOfModule()}
+	input := plan.LockFile{LockIgnored: u.gitIgnores(path), IsExampleOfModule: u.isExampleOfModule()}
 	file, err := u.Files.File(path)
 	if err == nil {
 		input.LockIgnored = input.LockIgnored && !u.gitTracks(path)
@@ -33,7 +30,7 @@ func (u *Unit) CheckLock() []diag.Finding {
 	} else if !files.IsMissing(err) {
 		u.skip(Skipped{Severity: diag.Info}, settings.NamedFile{Path: path}, "The lock file is not checked: %v.", err)
 	}
-	return lock.Check(input)
+	return input
 }
 
 // isExampleOfModule reports whether the root calls a folder above itself, or lies in a folder of

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/go-git/go-git/v5/plumbing/format/index"
+
+	"tfknown-ls/internal/analysis/lock"
 )
 
 func TestExamplesNeedNotShareTheirLockFile(t *testing.T) {
@@ -13,7 +15,7 @@ func TestExamplesNeedNotShareTheirLockFile(t *testing.T) {
 		f := newTree(t, "-- .git/HEAD --\n-- .gitignore --\n.terraform*\n-- main.tf --\nvariable \"a\" {}\n-- demo/call.tf --\nmodule \"a\" { source = \"../\" }")
 		f.Write(root+"/main.tf", floating)
 		f.Write(root+"/"+lockFile, "provider \"registry.terraform.io/hashicorp/aws\" {\n version = \"5.0.0\"\n}\n")
-		equal(t, root, len(f.load(root).CheckLock()), want)
+		equal(t, root, lockFindings(f.load(root)), want)
 	}
 }
 
@@ -30,6 +32,10 @@ provider "registry.terraform.io/hashicorp/random" { version = "3.9.0" }
 		var encoded strings.Builder
 		f.Check(index.NewEncoder(&encoded).Encode(&index.Index{Version: 2, Entries: []*index.Entry{{Name: tracked}}}))
 		f.Write(".git/index", encoded.String())
-		equal(t, "findings with "+tracked+" tracked", len(f.load("app").CheckLock()), want)
+		equal(t, "findings with "+tracked+" tracked", lockFindings(f.load("app")), want)
 	}
+}
+
+func lockFindings(u *Unit) int {
+	return len(lock.Check(lock.Input{Target: &u.Target, LockFile: u.Target.ReadLock()}))
 }

@@ -31,7 +31,7 @@ func (u *Unit) providerVersions() map[string]provider.Requirement {
 	return required
 }
 
-// lockedVersions leaves it to CheckLock to report a lock file that cannot be read.
+// lockedVersions leaves it to readLock to report a lock file that cannot be read.
 func (u *Unit) lockedVersions() map[string]string {
 	versions, _ := files.Decode(u.Files, &u.Cache.Shared, "locked", filepath.Join(u.root, lockFile), func(found files.Content) (map[string]string, error) {
 		file, err := found.File()

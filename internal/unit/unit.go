@@ -142,6 +142,7 @@ func (l Loader) Load(root Root) (*Unit, error) {
 		NullableInputs: chosen.Severities[diag.NullableInput] != settings.Off,
 		Providers:      u.providers(),
 		Sources:        u.sources,
+		ReadLock:       u.readLock,
 	}
 	u.Setup = Setup{Reusable: u.Target.Reusable, ModuleDir: module.Dir, State: "no state (reusable module)", MissingModules: len(u.uninstalled)}
 	u.setEngine(choice)

@@ -99,8 +99,7 @@ func (a *Analysis) fill(ctx context.Context, loader unit.Loader, run analyzer) e
 	if err != nil {
 		return err
 	}
-	findings := slices.Concat(raw.Findings, loaded.CheckLock())
-	findings = append(findings, a.skipped(loaded.Skipped)...)
+	findings := slices.Concat(raw.Findings, a.skipped(loaded.Skipped))
 	loaded.Place(ctx, findings, raw.Sites)
 	for _, module := range loaded.Tree {
 		for _, problem := range module.Problems {

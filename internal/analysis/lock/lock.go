@@ -8,20 +8,14 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/analysis/plan"
 )
 
 // Input is a root and what is known of its lock file.
 type Input struct {
-	Target *analysis.Target
-	// Lock is nil when there is no lock file or it could not be read.
-	Lock *config.Lock
-	// LockIgnored means that git ignores the root's lock file.
-	LockIgnored bool
-	// IsExampleOfModule means that the root only shows or tests a reusable module.
-	IsExampleOfModule bool
+	Target *plan.Target
+	plan.LockFile
 }
 
 // Check returns the lock-mismatch, lock-missing-provider and lock-not-shared findings of a root,

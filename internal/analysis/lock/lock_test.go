@@ -10,16 +10,16 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
 )
 
 // folders serves modules from memory. Registry modules are installed in .terraform/KEY.
 type folders struct {
-	analysis.Sources
+	plan.Sources
 	files map[string][]*config.File
 }
 
@@ -47,7 +47,7 @@ func inputOf(archive string) Input {
 			sources.files[path.Dir(file.Path)] = append(sources.files[path.Dir(file.Path)], config.ParseFile(file))
 		}
 	}
-	input.Target = &analysis.Target{Module: config.NewModule("/", sources.files["/"]), Engine: dialect.Newest(dialect.Terraform), Sources: sources}
+	input.Target = &plan.Target{Module: config.NewModule("/", sources.files["/"]), Engine: dialect.Newest(dialect.Terraform), Sources: sources}
 	return input
 }
 

@@ -10,8 +10,8 @@ import (
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 	svchost "github.com/hashicorp/terraform-svchost"
 
-	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/config"
 )
 
@@ -41,7 +41,7 @@ type place struct {
 	calls []*config.Block
 }
 
-func walk(target *analysis.Target) *tree {
+func walk(target *plan.Target) *tree {
 	t := &tree{defaultHost: registryHost(target.Engine.Product), byAddress: map[tfaddr.Provider]*requirement{}}
 	type visit struct {
 		module *config.Module

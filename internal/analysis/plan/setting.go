@@ -5,7 +5,7 @@ package plan
 // reflect.DeepEqual, so it must hold no syntax tree and nothing that changes.
 func (t *Target) Setting() Target {
 	setting := *t
-	setting.Module, setting.Values, setting.Sources, setting.Base = nil, nil, nil, nil
+	setting.Module, setting.Values, setting.Sources, setting.Base, setting.ReadLock = nil, nil, nil, nil, nil
 	return setting
 }
 

@@ -37,6 +37,9 @@ type Target struct {
 	// NullableInputs turns the nullable-input hint on.
 	NullableInputs bool
 
+	// ReadLock may be nil. Only a whole analysis calls it.
+	ReadLock func() LockFile
+
 	Providers provider.Catalog
 	Sources   Sources
 }
@@ -53,6 +56,16 @@ type Base interface {
 // BaseIsApplied reports whether the base says what exists: a state is out of sight, and nothing outranks it.
 func (t *Target) BaseIsApplied() bool {
 	return t.Base != nil && t.RemoteState && t.State == nil && !t.FirstApply
+}
+
+// LockFile is what is known of a root's dependency lock file.
+type LockFile struct {
+	// Lock is nil when there is no lock file or it could not be read.
+	Lock *config.Lock
+	// LockIgnored means that git ignores the root's lock file.
+	LockIgnored bool
+	// IsExampleOfModule means that the root only shows or tests a reusable module.
+	IsExampleOfModule bool
 }
 
 // Sources is the analyser's only way to the outside: one consistent view of the files.

@@ -8,6 +8,8 @@ import (
 	"tfknown-ls/internal/config"
 )
 
+var _ = register(Rule{Titles: map[diag.Code]string{diag.NotAnalysed: "Something was skipped"}})
+
 // Skipped reports the modules that cannot be loaded, the text that cannot be read and the limits
 // that were reached. It comes after all other rules, which may reach a limit.
 func Skipped(p *Pass) {

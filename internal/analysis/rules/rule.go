@@ -28,6 +28,8 @@ type Rule struct {
 	Input func(*search.Prober, *config.Variable) []diag.Finding
 	// Check looks at the root as a whole, once its sites have been judged. It runs again after an edit that reaches any block.
 	Check func(*Pass)
+	// Always runs it after any edit.
+	Always bool
 }
 
 // all is in the order of the rules' file names.
