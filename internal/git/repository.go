@@ -113,7 +113,7 @@ func (s *server) ask(question string, read func(*bufio.Reader) error) error {
 func (s *server) start() error {
 	command := s.command()
 	s.stderr.Reset()
-	command.Stderr = &s.stderr
+	command.Stderr, command.WaitDelay = &s.stderr, idleTime
 	input, inputErr := command.StdinPipe()
 	output, outputErr := command.StdoutPipe()
 	if err := errors.Join(inputErr, outputErr); err != nil {
@@ -134,6 +134,7 @@ func (s *server) start() error {
 func (s *server) stop() {
 	if s.running != nil {
 		s.idle.Stop()
+		_ = s.input.Close()          // on Windows the process is only a launcher, whose child ends with its input
 		_ = s.running.Process.Kill() // it may be in the middle of an answer, and writes nothing else
 		_ = s.running.Wait()
 		s.running = nil
