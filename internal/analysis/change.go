@@ -9,6 +9,7 @@ import (
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 )
 
 // change tells the failures that the change since the base brings about from those that the base has too.
@@ -46,7 +47,8 @@ func (c *change) failuresBefore(site *plan.Site) []*plan.Failure {
 		c.before, c.sites = search.New(plan.New(c.ctx, &target)), map[*eval.Node][]*plan.Site{}
 	}
 	node := c.before.World.Counterpart(site.Node)
-	if node == nil {
+	// A block that was just added is the usual case while typing, and needs no list of sites.
+	if node == nil || site.Block.Kind <= config.Call && node.Module.ByAddress[site.Block.Address] == nil {
 		return nil
 	}
 	if _, known := c.sites[node]; !known {
