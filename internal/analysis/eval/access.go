@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -38,9 +39,9 @@ func (s *scope) attribute(v *value.Value, name string, at value.Located) *value.
 	return v.Each(func(v *value.Value) *value.Value {
 		switch {
 		case v.IsNull():
-			return nullFailure(v, at, "null has no attribute "+name)
+			return nullFailure(v, at, remark.NullAttribute.Of(name))
 		case v.Shape().Sequence() && v.Kind != value.Failed:
-			return failure(at, "a list has no attribute "+name)
+			return failure(at, remark.ListAttribute.Of(name))
 		}
 		return s.pick(v, value.Of(cty.StringVal(name)), at)
 	})
@@ -55,9 +56,9 @@ func (s *scope) index(collection, key *value.Value, at value.Located) *value.Val
 			case key.Kind == value.Failed:
 				return key.WithView(cty.DynamicVal)
 			case collection.IsNull():
-				return nullFailure(collection, at, "null cannot be indexed")
+				return nullFailure(collection, at, remark.NullIndexed)
 			case key.IsNull():
-				return nullFailure(key, at, "the index is null")
+				return nullFailure(key, at, remark.NullIndex)
 			}
 			v := s.pick(collection, key, at)
 			if collection.Shape() == value.Object || key.Kind == value.Unknown {
@@ -75,15 +76,15 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 	case collection.Kind == value.Failed || collection.Kind == value.Unsure:
 		return collection.WithView(cty.DynamicVal)
 	case shape == value.Set && collection.Loose:
-		return unsure(at, "unknown type", "It indexes a collection whose type is not known.")
+		return unsure(at, remark.IndexOfVague)
 	case key.Shape() != value.Scalar:
-		return failure(at, "the index is not a string or a number")
+		return failure(at, remark.IndexType)
 	case key.Kind == value.Unknown || collection.Kind == value.Unknown:
 		return s.pickUnknown(collection, key, at)
 	case key.Kind == value.Unsure:
 		return key.WithView(cty.DynamicVal)
 	case shape == value.Set || shape == value.Scalar && collection.Type() != cty.DynamicPseudoType:
-		return failure(at, "the value cannot be indexed")
+		return failure(at, remark.NotIndexable)
 	case collection.Kind == value.Opaque:
 		return s.pickOpaque(collection, key, at)
 	case collection.Kind == value.Open:
@@ -114,12 +115,12 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 		return element
 	}
 	if null := collection.Skipped(); null != nil {
-		return nullFailure(null, at, "merge() passes over a null, and its result lacks this attribute")
+		return nullFailure(null, at, remark.MergedNull)
 	}
 	return missing(at).WithInputs(collection.Inputs)
 }
 
-func missing(at value.Located) *value.Value { return failure(at, "there is no such element") }
+func missing(at value.Located) *value.Value { return failure(at, remark.NoSuchElement) }
 
 // pickKnown returns nil when a Known or Composite collection has no such element.
 func pickKnown(collection *value.Value, key cty.Value) *value.Value {
@@ -224,7 +225,7 @@ func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 	case source.Kind == value.Failed || source.Kind == value.Unsure:
 		return source.WithView(cty.DynamicVal)
 	case source.IsNull() && sequence:
-		return nullFailure(source, e.Source, "a null list cannot be splatted")
+		return nullFailure(source, e.Source, remark.NullSplat)
 	case source.IsNull():
 		return value.Of(cty.EmptyTupleVal).After(around)
 	case !sequence && source.NotNull():

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -46,7 +47,7 @@ func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *
 	forEach := block.Body.Attributes["for_each"]
 	content := slices.IndexFunc(block.Body.Blocks, func(inner *hclsyntax.Block) bool { return inner.Type == "content" })
 	if forEach == nil || content < 0 {
-		b.fail(failure(block, "a dynamic block is incomplete"))
+		b.fail(failure(block, remark.IncompleteDynamic))
 		return
 	}
 	iterator := blockName(block)
@@ -59,7 +60,7 @@ func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *
 	}
 
 	all := s.eval(forEach.Expr)
-	step := s.noted(value.ForSource, forEach.Expr, "", "the number of "+blockName(block)+" blocks is then unknown")
+	step := s.noted(value.ForSource, forEach.Expr, "", remark.BlocksUnknown.Of(blockName(block)))
 	for _, source := range all.Arms() {
 		entry := b
 		if all.Kind == value.OneOf || isOpen(source) {
@@ -70,7 +71,7 @@ func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *
 			key, element := representative(source)
 			add(entry, key, element)
 		case source.Kind == value.Known:
-			entry.fail(failure(forEach, "a dynamic block needs a collection"))
+			entry.fail(failure(forEach, remark.DynamicNeedsCollection))
 		case source.Kind != value.Composite:
 			entry.decide(source.AsUnsure(), step)
 		default:

@@ -9,6 +9,7 @@ import (
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -78,13 +79,13 @@ func (c comparison) slot(at slot, given, held *value.Value) *fate {
 	survey := value.Examine(given)
 	switch {
 	case survey.Unknown != nil:
-		return c.edited(at, a.Overall(), survey.Unknown.Trail, "is unknown", "")
+		return c.edited(at, a.Overall(), survey.Unknown.Trail, remark.IsUnknown, nil)
 	case survey.Unsure != nil:
 		return &fate{action: undecided, prior: c.old, cause: survey.Unsure}
 	case slices.ContainsFunc(survey.Inputs, isPlanTime) && isPlanTime(given.Self()):
-		return c.edited(at, a.Overall(), nil, "is the time of each plan", "")
+		return c.edited(at, a.Overall(), nil, remark.IsPlanTime, nil)
 	case slices.ContainsFunc(survey.Inputs, isPlanTime):
-		return c.edited(at, a.Overall(), nil, "depends on the time of each plan", at.path+" may come out as it did last time")
+		return c.edited(at, a.Overall(), nil, remark.DependsOnPlanTime, remark.MayComeOutSame.Of(at.path))
 	}
 	if at.name == at.path {
 		given = c.asSet(at.name, given)
@@ -112,21 +113,22 @@ func (c comparison) values(at slot, given, held *value.Value) *fate {
 			held = c.filled(at)
 		}
 	}
-	like, doubt := c.schema.Likeness(a), ""
+	like := c.schema.Likeness(a)
+	var doubt remark.Remark
 	switch result := c.old.Compare(given, held, like); {
 	case result == prior.Same && like == provider.Identical && at.ty() == cty.DynamicPseudoType && isRetyped(given, held):
-		return c.edited(at, change, nil, "has another type than in "+c.priorName(), "")
+		return c.edited(at, change, nil, remark.HasAnotherType.Of(c.priorName()), nil)
 	case result == prior.Same:
 		return nil
 	case result == prior.Undecided:
-		return c.edited(at, change, nil, "may differ from "+c.priorName(), "whether "+at.path+" of "+c.address()+" changes rests on values that are out of sight")
+		return c.edited(at, change, nil, remark.MayDiffer.Of(c.priorName()), remark.ChangeOutOfSight.Of(at.path, c.address()))
 	case like < provider.NothingMore || a != nil && change != provider.Unmeasured && c.isPlain(a, given, held):
 	case c.Base == nil && a != nil && (a.Rewritten || given.IsNull() && a.Change == provider.MayUpdate):
 		return nil
 	default:
-		doubt = "the provider may see no difference in " + at.path
+		doubt = remark.MaySeeNoDifference.Of(at.path)
 	}
-	return c.edited(at, change, nil, "differs from "+c.priorName(), doubt)
+	return c.edited(at, change, nil, remark.Differs.Of(c.priorName()), doubt)
 }
 
 // isPlain reports whether a provider cannot take one value for the other. A state may hold more than
@@ -184,19 +186,19 @@ func (c comparison) blocks(at slot, given, held []*value.Value) (result *fate) {
 		}
 	}
 	// A service may add blocks of its own, and leave out those that say nothing.
-	switch doubt := "the provider may see no difference in " + at.path; {
+	switch doubt := remark.MaySeeNoDifference.Of(at.path); {
 	case len(given) == len(held):
 	case c.Base == nil && len(given) == 0 && (a.Change == provider.Unmeasured || a.Change == provider.MayUpdate):
 	case a.Change == provider.Unmeasured, c.Base == nil && len(given) < len(held), len(held) == 0 && a.Unset != provider.Null,
 		len(given) > len(held) && !a.PlainlyDiffers(plainView(given[len(held)]), cty.EmptyObjectVal):
-		result = c.edited(at, a.Change, nil, "differs from "+c.priorName(), doubt)
+		result = c.edited(at, a.Change, nil, remark.Differs.Of(c.priorName()), doubt)
 	default:
-		result = c.edited(at, a.Change, nil, "differs from "+c.priorName(), "")
+		result = c.edited(at, a.Change, nil, remark.Differs.Of(c.priorName()), nil)
 	}
 	for i, block := range given {
 		if i >= len(held) {
 			if unknown := value.Examine(block).Unknown; unknown != nil {
-				result = worse(result, c.edited(at, a.Overall(), unknown.Trail, "is unknown", ""))
+				result = worse(result, c.edited(at, a.Overall(), unknown.Trail, remark.IsUnknown, nil))
 			}
 			continue
 		}
@@ -211,19 +213,19 @@ func (c comparison) blocks(at slot, given, held []*value.Value) (result *fate) {
 }
 
 // edited is the fate that a change of a slot calls for, for the reason that a trail gives, if any.
-func (c comparison) edited(at slot, change provider.Change, trail *value.Trail, how, doubt string) *fate {
+func (c comparison) edited(at slot, change provider.Change, trail *value.Trail, how, doubt remark.Remark) *fate {
 	switch {
-	case doubt != "":
+	case doubt != nil:
 	case change == provider.MayUpdate:
-		doubt = "the provider may see no difference in " + at.path
+		doubt = remark.MaySeeNoDifference.Of(at.path)
 	case trail == nil && c.ignoresLess(c.argument, c.old):
-		doubt = c.priorName() + " ignores changes to " + c.argument + ", so the object may have the new value already"
+		doubt = remark.IgnoredBefore.Of(c.priorName(), c.argument)
 	}
 	effect := actionOf(change)
-	if effect == replace && doubt != "" && !c.isStrict() {
+	if effect == replace && doubt != nil && !c.isStrict() {
 		effect = alter
 	}
-	step := c.changeStep(effect, "its "+at.path+" "+how, doubt)
+	step := c.changeStep(effect, remark.Edited.Of(at.path, how), doubt)
 	if c.Base != nil && trail == nil {
 		step.Note.Edit = func() (hcl.Range, bool) { return c.editBehindArgument(c.argument) }
 	}
@@ -240,7 +242,7 @@ func (o *object) remarked(name string, old *prior.Object) *fate {
 	if was == is || was && given.Is(value.Private) || held.Kind != value.Known {
 		return nil // what comes from the state may have marks that we do not follow
 	}
-	return comparison{o, old, name}.edited(slot{name, name, attribute}, provider.Updates, nil, "differs in sensitivity from "+o.priorName(), "")
+	return comparison{o, old, name}.edited(slot{name, name, attribute}, provider.Updates, nil, remark.DiffersInSensitivity.Of(o.priorName()), nil)
 }
 
 // viewOf is cty.NilVal for nil.

@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -50,7 +51,7 @@ func (c conversion) part(key string, pick func(cty.Type) cty.Type) conversion {
 }
 
 func (c conversion) mismatch() *value.Value {
-	return failure(c.step.At, "a value does not have the required type")
+	return failure(c.step.At, remark.WrongType)
 }
 
 // convert converts element by element, so that each keeps its kind and its trail.
@@ -92,7 +93,7 @@ func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
 	case err != nil && (v.Loose || v.Kind == value.Unsure):
 		converted = cty.UnknownVal(result)
 		if v.Kind == value.Known {
-			return unsure(c.step.At, "unknown type", "The type of a value is not known.").WithView(converted)
+			return unsure(c.step.At, remark.VagueValue).WithView(converted)
 		}
 	case err != nil:
 		return c.mismatch()

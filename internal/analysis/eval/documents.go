@@ -1,7 +1,6 @@
 package eval
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -10,6 +9,7 @@ import (
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -58,15 +58,15 @@ func (c *call) cached(run func([]cty.Value) (cty.Value, error)) func([]cty.Value
 
 // malformed is the error of a function that cannot decode a text. It names the file, if the text is just that.
 func malformed(at value.Located, function string, text *value.Value, err error) *value.Value {
-	subject, where := "The text given to "+function+"()", ""
+	var subject any = remark.DecodedText.Of(function)
 	files := slices.DeleteFunc(text.Inputs.Only(value.FileContent), func(input *value.Input) bool { return input.Name == "fileset" })
 	if len(files) == 1 && !text.Is(value.Private) {
 		subject = filepath.Base(files[0].Path)
 	}
+	fault := &value.Fault{Range: at.Range(), Why: remark.MalformedDocument.Of(subject, funcs.DocumentFormat(function)), Malformed: true}
 	if line := funcs.ErrorLine(function, textOf(text), err); line > 0 {
-		where = fmt.Sprintf(" (line %d)", line)
+		fault.Why = remark.AtLine.Of(fault.Why, line)
 	}
-	fault := &value.Fault{Range: at.Range(), Text: subject + " is not valid " + funcs.DocumentFormat(function) + where, Malformed: true}
 	return value.NewFailed(fault, nil).WithInputs(text.Inputs)
 }
 

@@ -6,6 +6,7 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/prior"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -104,7 +105,7 @@ func (e *Evaluator) Instances(node *Node) []*Instance {
 	for _, parent := range e.Instances(node.Parent) {
 		x := parent.expand(node.Call)
 		if len(all)+len(x.each) > maxInstances {
-			node.overflow = e.world.limit(node.Call.Header, "the module has more than %d instances", maxInstances)
+			node.overflow = e.world.limit(node.Call.Header, remark.ModuleInstances.Of(maxInstances))
 			break
 		}
 		for i := range x.each {

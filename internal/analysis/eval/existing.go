@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/prior"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -79,12 +80,12 @@ func (e *Evaluator) destruction(old *prior.Object, name string, at *config.Block
 	if old == nil {
 		return nil
 	}
-	note := &value.Note{Text: "this plan destroys an instance of " + name + " that is in the state"}
+	note := &value.Note{Remark: remark.DestroyedInState.Of(name)}
 	if e.Base != nil {
-		note.Text = "this plan destroys an instance of " + old.Address.Block().String() + " that " + e.Base.Name + " declares"
+		note.Remark = remark.DestroyedInBase.Of(old.Address.Block().String(), e.Base.Name)
 	}
 	if !old.Certain() {
-		note.Doubt = "which instances " + e.priorName() + " gives " + old.Address.Block().String() + " cannot be told"
+		note.Doubt = remark.InstancesUntold.Of(e.priorName(), old.Address.Block().String())
 	}
 	return value.NewUnknown(cty.DynamicVal, value.Begin(value.Step{Kind: value.Changed, At: value.Span(at.Header), Name: name, Note: note}))
 }

@@ -6,6 +6,7 @@ import (
 
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -55,7 +56,7 @@ func (o *object) findFate() *fate {
 	case old == nil:
 		return &fate{action: create, cause: value.NewUnknown(cty.DynamicVal, value.Begin(o.creation(perhaps)))}
 	case old.Tainted:
-		return o.changed(replace, old, nil, "it is tainted", "")
+		return o.changed(replace, old, nil, remark.Tainted, nil)
 	}
 
 	result, edits := &fate{prior: old}, map[string]*value.Value{}
@@ -88,13 +89,13 @@ func worse(a, b *fate) *fate {
 	return a
 }
 
-func (o *object) changed(act action, old *prior.Object, trail *value.Trail, because, doubt string) *fate {
+func (o *object) changed(act action, old *prior.Object, trail *value.Trail, because, doubt remark.Remark) *fate {
 	return &fate{action: act, prior: old, cause: value.NewUnknown(cty.DynamicVal, trail.Then(o.changeStep(act, because, doubt)))}
 }
 
-func (o *object) changeStep(act action, because, doubt string) value.Step {
-	verb := map[action]string{update: " is updated", alter: " is updated or replaced", replace: " is replaced"}[act]
-	step := o.noted(value.Changed, o.declaration(), o.address(), o.address()+verb+" by this plan, because "+because)
+func (o *object) changeStep(act action, because, doubt remark.Remark) value.Step {
+	what := map[action]remark.Kind{update: remark.Updated, alter: remark.Altered, replace: remark.Replaced}[act]
+	step := o.noted(value.Changed, o.declaration(), o.address(), what.Of(o.address(), because))
 	step.Note.Doubt = doubt
 	return step
 }
@@ -118,7 +119,8 @@ func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *fat
 		if f.action == create || f.action < update && !certain(f.cause) || f.prior == nil && len(path) > 2 {
 			continue
 		}
-		trail, doubt := f.cause.Trail, ""
+		trail := f.cause.Trail
+		var doubt remark.Remark
 		if len(path) > 2 {
 			v, stored := other.attribute(path[2].Name), f.prior.Attribute(path[2].Name, cty.DynamicPseudoType)
 			for _, key := range keysAfter(trigger, path[2].Name) {
@@ -140,10 +142,10 @@ func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *fat
 			case v.Traits()&value.Unsettled != 0 || f.prior.Compare(v, stored, like) == prior.Same:
 				continue
 			case f.prior.Compare(v, stored, like) == prior.Undecided:
-				doubt = "whether " + path[2].Name + " of " + other.address() + " changes rests on values that are out of sight"
+				doubt = remark.ChangeOutOfSight.Of(path[2].Name, other.address())
 			}
 		}
-		return o.changed(replace, old, trail.Then(o.step(value.Reference, trigger, "")), "its replace_triggered_by names something that changes", doubt)
+		return o.changed(replace, old, trail.Then(o.step(value.Reference, trigger, "")), remark.Triggered, doubt)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -48,13 +49,13 @@ func (o *object) importedFate() *fate {
 		}
 		switch unknown := value.Examine(o.set(name)).Unknown; {
 		case effect == replace && unknown != nil:
-			return o.changed(replace, nil, unknown.Trail, "its "+name+" is unknown", "")
+			return o.changed(replace, nil, unknown.Trail, remark.ArgumentUnknown.Of(name), nil)
 		case !o.schema.Attributes[name].NotImported:
 		case effect == replace && o.set(name).Traits()&(value.Unsettled|value.HasOpaque|value.HasMarks) == 0 &&
 			!provider.SameButBlanks.TakesForNull(o.set(name).Unmarked()):
-			return o.changed(replace, nil, nil, "it is imported without its "+name, "")
+			return o.changed(replace, nil, nil, remark.ImportedWithout.Of(name), nil)
 		case effect == update && o.set(name).NotNull():
-			result.cause = o.changed(update, nil, nil, "it is imported without its "+name, "").cause
+			result.cause = o.changed(update, nil, nil, remark.ImportedWithout.Of(name), nil).cause
 		}
 	}
 	return result

@@ -5,6 +5,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -69,9 +70,9 @@ func (in *Instance) step(kind value.StepKind, at value.Located, name string) val
 	return value.Step{Kind: kind, At: at, Name: name, Module: in.Node.Key}
 }
 
-func (in *Instance) noted(kind value.StepKind, at value.Located, name, text string) value.Step {
+func (in *Instance) noted(kind value.StepKind, at value.Located, name string, why remark.Remark) value.Step {
 	step := in.step(kind, at, name)
-	step.Note = &value.Note{Text: text}
+	step.Note = &value.Note{Remark: why}
 	return step
 }
 
@@ -118,7 +119,7 @@ func (e *Evaluator) apart(evaluate func()) bool {
 }
 
 func cycleGap(at hcl.Range) *value.Gap {
-	return &value.Gap{Reason: "reference cycle", Detail: "It depends on a value that refers to itself.", Range: at}
+	return &value.Gap{Why: remark.Cycle, Range: at}
 }
 
 // fatal marks the errors of a declaration, which fail the plan whoever refers to it.
@@ -159,11 +160,11 @@ func (in *Instance) Output(output *config.Output) *value.Value {
 			in.delicate = true
 			v = v.WithMarks(value.Private)
 			if in.rules.SensitiveOutputs {
-				v = in.mark(v, value.Sensitive, header, "output "+output.Name+" is declared sensitive")
+				v = in.mark(v, value.Sensitive, header, remark.SensitiveOutput.Of(output.Name))
 			}
 		}
 		if output.Ephemeral {
-			v = in.mark(v, value.Ephemeral, header, "output "+output.Name+" is declared ephemeral")
+			v = in.mark(v, value.Ephemeral, header, remark.EphemeralOutput.Of(output.Name))
 		}
 		return v.Via(in.step(value.Output, output.Expr, output.Name))
 	})
@@ -171,9 +172,9 @@ func (in *Instance) Output(output *config.Output) *value.Value {
 
 // mark makes a value sensitive or ephemeral. Unless the value has a story of its own to tell,
 // its trail begins here.
-func (in *Instance) mark(v *value.Value, marks value.Marks, at value.Located, text string) *value.Value {
+func (in *Instance) mark(v *value.Value, marks value.Marks, at value.Located, why remark.Remark) *value.Value {
 	if v.Traits()&(value.Unsettled|value.HasNull) == 0 {
 		v = v.WithTrail(nil)
 	}
-	return v.WithMarks(marks).Via(in.noted(value.Marked, at, "", text))
+	return v.WithMarks(marks).Via(in.noted(value.Marked, at, "", why))
 }

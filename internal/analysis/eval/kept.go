@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -52,7 +53,7 @@ func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
 	case stored == nil:
 		return o.filled(at)
 	case o.ignores(name) && f.prior.Sensitive(name):
-		return o.mark(stored, value.Sensitive, value.Span(o.block.Header), "the state marks "+o.block.Address+"."+name+" as sensitive")
+		return o.mark(stored, value.Sensitive, value.Span(o.block.Header), remark.SensitiveInState.Of(o.block.Address, name))
 	case stored.IsNull():
 		return stored.Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+name))
 	}
@@ -92,7 +93,7 @@ func (o *object) updated(at slot, f *fate) *value.Value {
 }
 
 func (o *object) perhapsReplaced(at slot, f *fate) *value.Value {
-	return o.unknown(at, f.cause, "whether "+o.address()+" is updated in place or replaced, and keeps its "+at.path+", only the provider can tell")
+	return o.unknown(at, f.cause, remark.UpdateOrReplacement.Of(o.address(), at.path))
 }
 
 // lost returns the unknown value of an attribute that the changed arguments take with them, or nil.
@@ -111,9 +112,9 @@ func (o *object) lost(at slot, f *fate) (result *value.Value) {
 	}
 	for i, name := range slices.Concat(loss.With, loss.PerhapsWith) {
 		if edit := f.edits[name]; edit != nil && edit.Kind == value.Unknown {
-			doubt := ""
+			var doubt remark.Remark
 			if i >= len(loss.With) || !isOn {
-				doubt = "the provider may keep " + at.path + " when " + name + " changes"
+				doubt = remark.MayKeep.Of(at.path, name)
 			}
 			result = graver(result, o.unknown(at, edit, doubt))
 		}

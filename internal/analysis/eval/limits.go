@@ -1,11 +1,11 @@
 package eval
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -29,13 +29,6 @@ const (
 	cancelInterval = 1 << 10
 )
 
-// Reasons that other packages tell apart.
-const (
-	ReasonNotInstalled = "module not available"
-	ReasonBroken       = "syntax error"
-	ReasonBlocked      = "hidden by another failure"
-)
-
 // Limits lists the limits that were reached.
 func (w *World) Limits() []*value.Gap { return w.limits }
 
@@ -43,12 +36,12 @@ func (w *World) Limits() []*value.Gap { return w.limits }
 func (w *World) Steps() int { return w.steps }
 
 // limit records that a limit was reached, once for each file and limit.
-func (w *World) limit(at hcl.Range, format string, args ...any) *value.Gap {
-	detail := "Not analysed: " + fmt.Sprintf(format, args...) + ", which is the analyser's limit."
-	i := slices.IndexFunc(w.limits, func(g *value.Gap) bool { return g.Detail == detail && g.Range.Filename == at.Filename })
+func (w *World) limit(at hcl.Range, which remark.Remark) *value.Gap {
+	why := remark.OverLimit.Of(which)
+	i := slices.IndexFunc(w.limits, func(g *value.Gap) bool { return remark.Equal(g.Why, why) && g.Range.Filename == at.Filename })
 	if i < 0 {
 		i = len(w.limits)
-		w.limits = append(w.limits, &value.Gap{Reason: "over a limit", Detail: detail, Range: at, Limit: true})
+		w.limits = append(w.limits, &value.Gap{Why: why, Range: at, Limit: true})
 	}
 	return w.limits[i]
 }
@@ -86,16 +79,16 @@ func (e *Evaluator) spend(steps int, at value.Located) *value.Gap {
 	case w.stopped:
 		return cancelled
 	case w.instances > maxAllInstances:
-		return w.limit(at.Range(), "the call tree has more than %d module instances", maxAllInstances)
+		return w.limit(at.Range(), remark.AllInstances.Of(maxAllInstances))
 	case e.budget < 0:
-		return w.limit(at.Range(), "one expression takes more than %d steps, or %d in all its instances", maxSiteSteps, maxRepeatedSteps)
+		return w.limit(at.Range(), remark.Steps.Of(maxSiteSteps, maxRepeatedSteps))
 	case e.depth > maxDepth:
-		return w.limit(at.Range(), "references are nested more than %d deep", maxDepth)
+		return w.limit(at.Range(), remark.ReferenceDepth.Of(maxDepth))
 	}
 	return nil
 }
 
-var cancelled = &value.Gap{Reason: "cancelled", Detail: "The analysis was cancelled."}
+var cancelled = &value.Gap{Why: remark.Cancelled}
 
 // bounded replaces a value that has grown too large to work with.
 func (e *Evaluator) bounded(v *value.Value, at value.Located) *value.Value {
@@ -106,22 +99,22 @@ func (e *Evaluator) bounded(v *value.Value, at value.Located) *value.Value {
 }
 
 func (e *Evaluator) tooLarge(at value.Located) *value.Value {
-	return value.NewUnsure(e.world.limit(at.Range(), "a value is larger than about %d elements", maxValueSize))
+	return value.NewUnsure(e.world.limit(at.Range(), remark.ValueSize.Of(maxValueSize)))
 }
 
-func brokenGap(name string, at hcl.Range) *value.Gap {
-	return &value.Gap{Reason: ReasonBroken, Detail: "It depends on " + name + ", which has a syntax error.", Range: at}
+func brokenGap(name any, at hcl.Range) *value.Gap {
+	return &value.Gap{Why: remark.Broken.Of(name), Range: at}
 }
 
-func unsure(at value.Located, reason, detail string) *value.Value {
-	return value.NewUnsure(&value.Gap{Reason: reason, Detail: detail, Range: at.Range()})
+func unsure(at value.Located, why remark.Remark) *value.Value {
+	return value.NewUnsure(&value.Gap{Why: why, Range: at.Range()})
 }
 
-func failure(at value.Located, text string) *value.Value {
-	return value.NewFailed(&value.Fault{Range: at.Range(), Text: text}, nil)
+func failure(at value.Located, why remark.Remark) *value.Value {
+	return value.NewFailed(&value.Fault{Range: at.Range(), Why: why}, nil)
 }
 
 // nullFailure is the error that a null causes in the expression that it reaches.
-func nullFailure(null *value.Value, at value.Located, text string) *value.Value {
-	return value.NewFailed(&value.Fault{Range: at.Range(), Null: true, Text: text}, null.Trail).WithInputs(null.Inputs)
+func nullFailure(null *value.Value, at value.Located, why remark.Remark) *value.Value {
+	return value.NewFailed(&value.Fault{Range: at.Range(), Null: true, Why: why}, null.Trail).WithInputs(null.Inputs)
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -13,9 +14,9 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 	case source.Kind == value.Failed || source.Kind == value.Unsure:
 		return source.WithView(cty.DynamicVal)
 	case source.IsNull():
-		return nullFailure(source, e.CollExpr, "a for expression cannot go over null")
+		return nullFailure(source, e.CollExpr, remark.NullLoop)
 	case source.Type().IsPrimitiveType():
-		return failure(e.CollExpr, "a for expression needs a collection")
+		return failure(e.CollExpr, remark.LoopNeedsCollection)
 	case source.Partial():
 		return partialObject(e.CollExpr)
 	case source.Kind == value.Unknown:
@@ -82,7 +83,7 @@ func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Va
 	}
 	entry := b
 	if e.CondExpr != nil {
-		filter := s.scalar(inner.eval(e.CondExpr), cty.Bool, e.CondExpr, "the if clause")
+		filter := s.scalar(inner.eval(e.CondExpr), cty.Bool, e.CondExpr, remark.TheFilter)
 		switch known := b.decide(filter, s.step(value.ForFilter, e.CondExpr, "")); {
 		case known && filter.Unmarked().True():
 		case filter.Kind == value.Opaque || filter.Kind == value.OneOf:
@@ -110,7 +111,7 @@ const reservedSteps = maxSiteSteps / 4
 
 func (s *scope) loopElement(e *hclsyntax.ForExpr) *value.Value {
 	if s.invariants != nil && s.budget < reservedSteps {
-		return value.NewUnsure(s.world.limit(e.Range(), "the elements of a for expression take more than %d steps", maxSiteSteps-reservedSteps))
+		return value.NewUnsure(s.world.limit(e.Range(), remark.LoopSteps.Of(maxSiteSteps-reservedSteps)))
 	}
 	return s.eval(e.ValExpr)
 }
@@ -158,5 +159,5 @@ func present(ty cty.Type, from *value.Value) *value.Value {
 }
 
 func partialObject(at value.Located) *value.Value {
-	return unsure(at, "no provider schema", "It needs all the attributes of a resource whose provider's schema is not known.")
+	return unsure(at, remark.AllAttributes)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/funcs"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -119,7 +120,7 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 		// A conditional may have changed the type, and unequal types are never equal.
 		survey := value.Examine(left, right)
 		if survey.Unknown != nil || survey.Suspect != nil || survey.Unsure != nil {
-			return unsure(e, "unknown type", "It compares values whose types are not known.")
+			return unsure(e, remark.VagueComparison)
 		}
 		return present(cty.Bool, unmarked.WithInputs(survey.Inputs).WithMarks(survey.Marks))
 	case nullTest && (left.Kind == value.Opaque || right.Kind == value.Opaque) && left.Marks|right.Marks == 0:

@@ -1,13 +1,13 @@
 package eval
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -17,27 +17,27 @@ func (o *object) creation(perhaps bool) value.Step {
 	step := o.step(value.Created, o.declaration(), o.address())
 	if perhaps {
 		step.Note = &value.Note{
-			Text:  o.address() + " may be new or replaced since " + o.priorName(),
-			Doubt: "what " + o.priorName() + " declares at this address cannot be worked out, as after a change of a module's version",
-			Edit:  o.editBehindCreation,
+			Remark: remark.PerhapsNew.Of(o.address(), o.priorName()),
+			Doubt:  remark.BaseUntold.Of(o.priorName()),
+			Edit:   o.editBehindCreation,
 		}
 		return step
 	}
 	former := o.former()
 	if former == nil {
 		if o.Base != nil {
-			step.Note = &value.Note{Text: o.address() + " is new since " + o.Base.Name + ", so it is created only during apply", Edit: o.editBehindCreation}
+			step.Note = &value.Note{Remark: remark.NewSinceBase.Of(o.address(), o.Base.Name), Edit: o.editBehindCreation}
 		}
 		return step
 	}
-	address := former.Address.String()
+	var address any = former.Address.String()
 	if former.Secret {
-		address += " with another key"
+		address = remark.AnotherKey.Of(address)
 	}
 	step.Kind, step.Module = value.Readdressed, o.Node.ancestor(len(former.Module)).Key
 	step.Note = &value.Note{
-		Text:  fmt.Sprintf("%s has this object as %s; its address changed, so the plan creates %s anew", o.priorName(), address, o.address()),
-		Moves: sync.OnceValue(func() []value.Move { return o.movesWith(former) }),
+		Remark: remark.Readdressed.Of(o.priorName(), address, o.address()),
+		Moves:  sync.OnceValue(func() []value.Move { return o.movesWith(former) }),
 	}
 	if o.Base != nil {
 		step.Note.Edit = o.editBehindCreation

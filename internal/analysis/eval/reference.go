@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -23,7 +24,7 @@ func (s *scope) reference(e *hclsyntax.ScopeTraversalExpr) *value.Value {
 		}
 	}
 	if s.template != nil {
-		return failure(s.template, "the template refers to "+root+", which it is not given")
+		return failure(s.template, remark.TemplateLacksVariable.Of(root))
 	}
 	v, used := s.resolve(e)
 	return s.passed(s.traverse(v, e.Traversal, used), e)
@@ -99,9 +100,9 @@ func (s *scope) resolve(e *hclsyntax.ScopeTraversalExpr) (*value.Value, int) {
 	}
 	subject := Qualify(e.Traversal.RootName(), name)
 	if len(module.Problems) > 0 {
-		return unsure(e, ReasonBroken, "It refers to "+subject+", which may be declared in a file that could not be read."), len(e.Traversal)
+		return unsure(e, remark.PerhapsDeclared.Of(subject)), len(e.Traversal)
 	}
-	return unsure(e, "undeclared name", "It refers to "+subject+", which is not declared."), len(e.Traversal)
+	return unsure(e, remark.Undeclared.Of(subject)), len(e.Traversal)
 }
 
 func (s *scope) path(name string, at value.Located) *value.Value {
@@ -131,7 +132,7 @@ func (s *scope) place(name string, at value.Located) value.Inputs {
 func (s *scope) terraform(name string, at value.Located) *value.Value {
 	switch {
 	case name == "applying":
-		return s.mark(value.Of(cty.False), value.Ephemeral, at, "terraform.applying is ephemeral")
+		return s.mark(value.Of(cty.False), value.Ephemeral, at, remark.Applying)
 	case name != "workspace":
 		return nil
 	case s.world.workspace != "":

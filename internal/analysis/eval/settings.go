@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -34,7 +35,7 @@ func (o *object) fromSetting(at slot) *value.Value {
 			return o.filled(at)
 		}
 		step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
-			"the provider works out "+o.block.Address+"."+at.path+" from its "+name+", so it is unknown too")
+			remark.WorkedOutFromSetting.Of(o.block.Address, at.path, name))
 		return o.unknown(at, unknown.Via(step), o.doubtOf(at))
 	}
 	return nil

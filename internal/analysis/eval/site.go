@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -34,10 +35,10 @@ type Outcome struct {
 	Problem Problem
 	// Suspected means that there is a Problem at most for some inputs, as a replay must confirm.
 	Suspected bool
-	// Trail leads to the Problem, Sink is where the engine reports it, and Text elaborates on it.
+	// Trail leads to the Problem, Sink is where the engine reports it, and Why elaborates on it.
 	Trail *value.Trail
 	Sink  hcl.Range
-	Text  string
+	Why   remark.Remark
 
 	// Gap is set if the argument was not analysed, or not for all inputs.
 	Gap *value.Gap
@@ -103,7 +104,7 @@ func combine(v *value.Value, judgeForm func(*value.Value) *Outcome) *Outcome {
 			outcome.Gap = one.Gap
 		}
 		if outcome.Problem == "" || one.Problem == Unknown && outcome.Problem != Unknown {
-			outcome.Problem, outcome.Trail, outcome.Sink, outcome.Text = one.Problem, one.Trail, one.Sink, one.Text
+			outcome.Problem, outcome.Trail, outcome.Sink, outcome.Why = one.Problem, one.Trail, one.Sink, one.Why
 		}
 	}
 	if outcome.Suspected && outcome.Problem == Invalid {
@@ -125,9 +126,9 @@ func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
 	case argument == block.Count:
 		outcome = in.judgeCount(v)
 	default:
-		outcome = JudgeScalar(v, cty.Bool, "it is not true or false")
+		outcome = JudgeScalar(v, cty.Bool, remark.NotBool)
 		if outcome.Problem == "" && v.Is(value.Sensitive|value.Ephemeral) {
-			outcome = Refuse(Invalid, v, "it is sensitive or ephemeral")
+			outcome = Refuse(Invalid, v, remark.Marked)
 		}
 	}
 	outcome.Sink = argument.Expr.Range()
@@ -136,41 +137,41 @@ func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
 
 // broken is the outcome of an expression that a null has broken.
 func broken(failed *value.Value) *Outcome {
-	return &Outcome{Problem: Null, Trail: failed.Trail, Inputs: failed.Inputs, Sink: failed.Fault().Range, Text: failed.Fault().Text}
+	return &Outcome{Problem: Null, Trail: failed.Trail, Inputs: failed.Inputs, Sink: failed.Fault().Range, Why: failed.Fault().Why}
 }
 
-// Refuse is the outcome of a value that has a problem. The text may be empty.
-func Refuse(problem Problem, cause *value.Value, text string) *Outcome {
-	return &Outcome{Problem: problem, Trail: cause.Trail, Text: text}
+// Refuse is the outcome of a value that has a problem. The remark may be nil.
+func Refuse(problem Problem, cause *value.Value, why remark.Remark) *Outcome {
+	return &Outcome{Problem: problem, Trail: cause.Trail, Why: why}
 }
 
 // JudgeScalar demands a known value of a primitive type that is not null.
-func JudgeScalar(v *value.Value, ty cty.Type, wrongType string) *Outcome {
+func JudgeScalar(v *value.Value, ty cty.Type, wrongType remark.Remark) *Outcome {
 	_, err := convert.Convert(v.Unmarked(), ty)
 	switch {
 	case err != nil || v.Shape() != value.Scalar:
 		return Refuse(Invalid, v, wrongType)
 	case v.IsNull():
-		return Refuse(Null, v, "")
+		return Refuse(Null, v, nil)
 	case v.Kind == value.Unknown:
-		return Refuse(Unknown, v, "")
+		return Refuse(Unknown, v, nil)
 	}
 	return &Outcome{}
 }
 
 func (in *Instance) judgeCount(v *value.Value) *Outcome {
 	if v.Is(value.Ephemeral) && !in.rules.EphemeralCount {
-		return Refuse(Invalid, v, "it is ephemeral, so it may differ between plan and apply")
+		return Refuse(Invalid, v, remark.IsEphemeral)
 	}
-	outcome := JudgeScalar(v, cty.Number, "it is not a number")
+	outcome := JudgeScalar(v, cty.Number, remark.NotNumber)
 	if outcome.Problem != "" || v.Kind != value.Known {
 		return outcome
 	}
 	switch n, whole := wholeNumber(v.Unmarked()); {
 	case !whole:
-		return Refuse(Invalid, v, "it is not a whole number")
+		return Refuse(Invalid, v, remark.NotWhole)
 	case n < 0:
-		return Refuse(Invalid, v, "it is negative")
+		return Refuse(Invalid, v, remark.Negative)
 	}
 	return outcome
 }
@@ -180,7 +181,7 @@ func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
 	unknown := &Outcome{}
 	switch {
 	case v.Kind == value.Unknown:
-		unknown = Refuse(Unknown, v, "")
+		unknown = Refuse(Unknown, v, nil)
 	case v.Shape() == value.Set || importing && !in.rules.UnknownImportValues:
 		unknown = JudgeWhole(v)
 	}
@@ -191,20 +192,20 @@ func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
 	case unknown.Fails() && in.rules.UnknownBeforeSensitive && !in.validating:
 		return unknown
 	case v.Is(value.Sensitive) && !lenient:
-		return Refuse(Sensitive, v, "")
+		return Refuse(Sensitive, v, nil)
 	case v.Is(value.Ephemeral):
-		return Refuse(Invalid, v, "it is ephemeral, so it may differ between plan and apply")
+		return Refuse(Invalid, v, remark.IsEphemeral)
 	case v.IsNull():
-		return Refuse(Null, v, "")
-	case wrongType != "" && (!unknown.Fails() || in.rules.TypeBeforeUnknown || in.validating && in.rules.UnknownBeforeSensitive && v.Shape() != value.Set):
+		return Refuse(Null, v, nil)
+	case wrongType != nil && (!unknown.Fails() || in.rules.TypeBeforeUnknown || in.validating && in.rules.UnknownBeforeSensitive && v.Shape() != value.Set):
 		return Refuse(Invalid, v, wrongType)
 	case v.Loose && v.Shape().Sequence() && v.Shape() != value.Set && !importing && unknown.Problem == "":
 		if v.Traits()&(value.Unsettled&^value.HasChoice|value.HidesUnknown) != 0 {
-			return &Outcome{Gap: &value.Gap{Reason: "unknown type", Detail: "It may be a list or a set, and may hold unknown elements."}}
+			return &Outcome{Gap: &value.Gap{Why: remark.ListOrSet}}
 		}
 	case unknown.Problem == "" && v.Shape() == value.Set && !lenient:
 		if null := findNull(v); null != nil {
-			return Refuse(Null, null, "the set holds a null")
+			return Refuse(Null, null, remark.NullInSet)
 		}
 	}
 	return unknown
@@ -216,9 +217,9 @@ func JudgeWhole(v *value.Value) *Outcome {
 	outcome := &Outcome{}
 	switch unknown := cmp.Or(survey.Unknown, certainUnknown(v)); {
 	case unknown != nil:
-		outcome = Refuse(Unknown, unknown, "")
+		outcome = Refuse(Unknown, unknown, nil)
 	case survey.Suspect != nil:
-		outcome = Refuse(Unknown, survey.Suspect, "")
+		outcome = Refuse(Unknown, survey.Suspect, nil)
 		outcome.Suspected = true
 	case survey.Unsure != nil:
 		outcome.Gap = survey.Unsure.Gap()
@@ -227,8 +228,8 @@ func JudgeWhole(v *value.Value) *Outcome {
 	return outcome
 }
 
-// wrongForEachType says what is wrong with the type of a for_each, or returns "".
-func (in *Instance) wrongForEachType(v *value.Value, importing bool) string {
+// wrongForEachType says what is wrong with the type of a for_each, or returns nil.
+func (in *Instance) wrongForEachType(v *value.Value, importing bool) remark.Remark {
 	switch shape := v.Shape(); {
 	case v.Loose && shape != value.Scalar || shape.Keyed() || importing && shape.Sequence():
 	case shape == value.Set:
@@ -236,12 +237,12 @@ func (in *Instance) wrongForEachType(v *value.Value, importing bool) string {
 		empty := v.Kind == value.Known && !v.IsNull() && v.Unmarked().LengthInt() == 0
 		typed := element != cty.DynamicPseudoType || v.Traits()&(value.Unsettled|value.HasOpaque) == 0 && !in.rules.TypeBeforeUnknown
 		if element != cty.String && typed && !empty && !isOpen(v) && v.Kind != value.Unknown {
-			return "it is a set of " + element.FriendlyName() + " values, and only strings can be keys"
+			return remark.SetOfOthers.Of(element.FriendlyName())
 		}
 	case shape.Sequence():
-		return "it is a list, not a map or a set of strings"
+		return remark.IsList
 	case v.Type() != cty.DynamicPseudoType:
-		return "it is a " + v.Type().FriendlyName() + ", not a map or a set of strings"
+		return remark.IsScalar.Of(v.Type().FriendlyName())
 	}
-	return ""
+	return nil
 }

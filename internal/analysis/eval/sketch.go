@@ -5,6 +5,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -56,7 +57,7 @@ func (in *Instance) Inside(context Context, expr hclsyntax.Expression) (values [
 		scopes = inner
 	}
 	if len(scopes) > maxScopes {
-		return []*value.Value{unsure(expr, "too many instances", "It is written for more instances than are looked at.")}, true
+		return []*value.Value{unsure(expr, remark.SketchTooWide)}, true
 	}
 	risks := in.risks
 	for _, s := range scopes {
@@ -81,7 +82,7 @@ func (s *scope) iterations(loop *hclsyntax.ForExpr) []*scope {
 				add(keyOf(source, i), source.Element(i))
 			}
 		default:
-			anything := unsure(loop, "unknown type", "It is an element of a collection that is not known.")
+			anything := unsure(loop, remark.SketchOfUnknown)
 			add(anything, anything)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -21,7 +22,7 @@ func (c *call) keepingStructure() *value.Value {
 	}
 	if c.name == "sensitive" && len(c.args) == 1 {
 		c.delicate = true
-		return c.mark(c.args[0], value.Sensitive, c.expr, "sensitive() marks the value")
+		return c.mark(c.args[0], value.Sensitive, c.expr, remark.SensitiveCall)
 	}
 	if c.name == "nonsensitive" && len(c.args) == 1 && c.args[0].Is(value.Sensitive) {
 		return c.args[0].WithoutMarks(value.Sensitive)

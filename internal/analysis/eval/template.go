@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -18,7 +19,7 @@ func (s *scope) interpolate(e *hclsyntax.TemplateExpr) *value.Value {
 	}
 	parts := s.evalAll(e.Parts)
 	for i, part := range parts {
-		parts[i] = s.scalar(part, cty.String, e.Parts[i], "a value in a string template")
+		parts[i] = s.scalar(part, cty.String, e.Parts[i], remark.TemplatePart)
 	}
 	return s.concatenate(e, parts)
 }
@@ -90,14 +91,14 @@ func (s *scope) joinTemplate(e *hclsyntax.TemplateJoinExpr) *value.Value {
 // render evaluates templatefile and templatestring, whose templates may hold any expression.
 func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
 	if len(args) != 2 {
-		return failure(e, name+" takes two arguments")
+		return failure(e, remark.NeedsTwoArguments.Of(name))
 	}
-	subject, variables := s.scalar(args[0], cty.String, e.Args[0], "the template"), args[1].Expand()
+	subject, variables := s.scalar(args[0], cty.String, e.Args[0], remark.TheTemplate), args[1].Expand()
 	if subject.Kind == value.Failed {
 		return subject
 	}
 	if variables.IsNull() {
-		return nullFailure(variables, e.Args[1], name+"() cannot take null")
+		return nullFailure(variables, e.Args[1], remark.NullTemplateArgument.Of(name))
 	}
 	if subject.Kind != value.Known || variables.Kind != value.Composite {
 		v := s.unmodelled(e, name, args)
@@ -112,9 +113,9 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 		raw, err := s.world.sources.ReadFile(at)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			return failure(e, "the template file does not exist")
+			return failure(e, remark.NoTemplateFile)
 		case err != nil:
-			return unsure(e, "file out of reach", "The template file cannot be read.")
+			return unsure(e, remark.UnreadableTemplate)
 		}
 		if text, subject = string(raw), s.contentOf(e, subject); config.HoldsSecrets(at, raw) {
 			subject = subject.WithMarks(value.Private)
@@ -122,7 +123,7 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 	}
 	template := s.world.template(text, at)
 	if template == nil || !variables.Shape().Keyed() || variables.Partial() {
-		return unsure(e, ReasonBroken, "The template cannot be parsed, or its variables are not a map.")
+		return unsure(e, remark.BrokenTemplate)
 	}
 	if gap := s.spend(templateCost, e); gap != nil {
 		return value.NewUnsure(gap)
@@ -134,10 +135,10 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 	}
 	return inner.eval(template).Each(func(v *value.Value) *value.Value {
 		if v.Kind == value.Failed && v.Fault().Null {
-			return nullFailure(v, e, "in its template, "+v.Fault().Text)
+			return nullFailure(v, e, remark.InTemplate.Of(v.Fault().Why))
 		}
 		if v.Kind == value.Failed {
-			return failure(e, "the template fails")
+			return failure(e, remark.TemplateFails)
 		}
 		return v.After(subject).After(variables.WithTrail(nil)).Via(s.step(value.Function, e, name))
 	})

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -75,16 +76,16 @@ func (s *scope) referredBy(expr hclsyntax.Expression) *value.Survey {
 
 func (s *scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) *value.Value {
 	if len(args) == 0 {
-		return failure(e, "try needs an argument")
+		return failure(e, remark.TryNeedsArgument)
 	}
 	var rest *value.Value
 	return s.attempt(e, args[0], func(v *value.Value) *value.Value { return v }, func(failed *value.Value) *value.Value {
 		if len(args) == 1 {
 			s.risks++
 			if failed.Fault().Null {
-				return nullFailure(failed, e, failed.Fault().Text)
+				return nullFailure(failed, e, failed.Fault().Why)
 			}
-			return failure(e, "no argument of try succeeds")
+			return failure(e, remark.TryFails)
 		}
 		if rest == nil {
 			rest = s.try(e, args[1:])
@@ -95,7 +96,7 @@ func (s *scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) 
 
 func (s *scope) can(e *hclsyntax.FunctionCallExpr) *value.Value {
 	if len(e.Args) != 1 {
-		return failure(e, "can takes one argument")
+		return failure(e, remark.CanNeedsOneArgument)
 	}
 	answer := func(known cty.Value) func(*value.Value) *value.Value {
 		return func(v *value.Value) *value.Value {

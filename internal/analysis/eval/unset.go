@@ -4,6 +4,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -23,7 +24,7 @@ func (o *object) unset(at slot) *value.Value {
 	case f.action == undecided:
 		return f.cause.WithView(cty.UnknownVal(at.ty()))
 	case a == nil:
-		return o.unknown(at, f.cause, "no schema of "+o.providerAddress()+" is in sight, so "+at.path+" is assumed to be computed")
+		return o.unknown(at, f.cause, remark.NoSchema.Of(o.providerAddress(), at.path))
 	case f.action == alter && a.Unset >= provider.Unknown:
 		return o.perhapsReplaced(at, f)
 	case f.action < replace:
@@ -52,22 +53,22 @@ func (o *object) created(at slot, f *fate) *value.Value {
 	return o.unknown(at, f.cause, o.doubtOf(at))
 }
 
-// doubtOf says why it is not certain that a new object's slot is unknown, or is empty.
-func (o *object) doubtOf(at slot) string {
+// doubtOf says why it is not certain that a new object's slot is unknown, or is nil.
+func (o *object) doubtOf(at slot) remark.Remark {
 	switch a := at.attribute; {
 	case a.Doubt != "":
-		return at.path + " is unknown " + a.Doubt
+		return remark.UnknownWith.Of(at.path, a.Doubt)
 	case a.Unset == provider.AssumedUnknown:
-		return "the provider may fill in " + at.path + " during the plan; it is assumed to be computed at apply"
+		return remark.MayFillIn.Of(at.path)
 	}
-	return ""
+	return nil
 }
 
 // derived is an attribute that the provider works out during the plan from the arguments that are set.
 func (o *object) derived(at slot, cause *value.Value) *value.Value {
 	v := o.workedOut(at, o.givenOf(at.attribute.KnownGiven), o.filled(at))
 	if doubt := at.attribute.DoubtGiven; doubt != "" && v.Kind == value.Opaque {
-		return o.unknown(at, cause, at.path+" is unknown "+doubt)
+		return o.unknown(at, cause, remark.UnknownWith.Of(at.path, doubt))
 	}
 	return v
 }
@@ -89,7 +90,7 @@ func (o *object) workedOut(at slot, arguments []*value.Value, otherwise *value.V
 		return otherwise
 	}
 	step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
-		"the provider works out "+o.block.Address+"."+at.path+" from that, so it is unknown too")
+		remark.WorkedOut.Of(o.block.Address, at.path))
 	return typed(orUnknown(value.Examine(arguments...), otherwise, step), at.ty())
 }
 
@@ -104,13 +105,13 @@ func typed(v *value.Value, ty cty.Type) *value.Value {
 }
 
 // unknown is a slot whose value comes only with apply, for the given cause and under a doubt, if any.
-func (o *object) unknown(at slot, cause *value.Value, doubt string) *value.Value {
+func (o *object) unknown(at slot, cause *value.Value, doubt remark.Remark) *value.Value {
 	view := cty.UnknownVal(at.ty())
 	if at.attribute != nil && at.attribute.NotNull && o.rules.Refinements && at.ty() != cty.DynamicPseudoType {
 		view = view.RefineNotNull()
 	}
 	trail := cause.Trail
-	if doubt != "" {
+	if doubt != nil {
 		step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address, doubt)
 		step.Note.Doubt = doubt
 		trail = trail.Then(step)

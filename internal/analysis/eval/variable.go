@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -20,10 +21,10 @@ func (in *Instance) Variable(variable *config.Variable) *value.Value {
 			v = v.WithMarks(value.Private)
 		}
 		if variable.Sensitive {
-			v = in.mark(v, value.Sensitive, value.Span(variable.Header), "var."+variable.Name+" is declared sensitive")
+			v = in.mark(v, value.Sensitive, value.Span(variable.Header), remark.SensitiveVariable.Of(variable.Name))
 		}
 		if variable.Ephemeral {
-			v = in.mark(v, value.Ephemeral, value.Span(variable.Header), "var."+variable.Name+" is declared ephemeral")
+			v = in.mark(v, value.Ephemeral, value.Span(variable.Header), remark.EphemeralVariable.Of(variable.Name))
 		}
 		return v
 	})
@@ -62,7 +63,7 @@ func (in *Instance) rootVariable(variable *config.Variable) *value.Value {
 		given := in.scope().eval(assignment.Expr)
 		return in.accept(variable, given.Via(in.step(value.Assigned, assignment.Expr, variable.Name)))
 	case assigned && !assignment.Unseen:
-		return value.NewUnsure(brokenGap("the value given for var."+variable.Name, variable.Header))
+		return value.NewUnsure(brokenGap(remark.GivenValue.Of(variable.Name), variable.Header))
 	}
 	input := in.world.VariableInput(variable)
 	if variable.Default != nil && !in.OpenVariables && in.binding(input) == nil {
@@ -93,7 +94,7 @@ func (in *Instance) fromCommandLine(variable *config.Variable, raw string) *valu
 			return value.Of(parsed)
 		}
 	}
-	return value.NewUnsure(brokenGap("the --var for var."+variable.Name, variable.Header))
+	return value.NewUnsure(brokenGap(remark.VarFlag.Of(variable.Name), variable.Header))
 }
 
 // accept applies the variable's nullability and type to a given value.
@@ -102,7 +103,7 @@ func (in *Instance) accept(variable *config.Variable, given *value.Value) *value
 		switch {
 		case variable.Nullable:
 		case v.IsNull() && variable.Default == nil:
-			return failure(value.Span(variable.Header), "var."+variable.Name+" must not be null")
+			return failure(value.Span(variable.Header), remark.NotNullable.Of(variable.Name))
 		case v.IsNull():
 			return in.defaultOf(variable).WithInputs(v.Inputs)
 		}
@@ -112,7 +113,7 @@ func (in *Instance) accept(variable *config.Variable, given *value.Value) *value
 
 func (in *Instance) defaultOf(variable *config.Variable) *value.Value {
 	if variable.Default == nil {
-		return unsure(value.Span(variable.Header), "another error", "The call does not set the required var."+variable.Name+".")
+		return unsure(value.Span(variable.Header), remark.RequiredVariable.Of(variable.Name))
 	}
 	node := in.Node
 	if node.defaults[variable] == nil {

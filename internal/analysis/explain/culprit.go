@@ -42,7 +42,7 @@ func cause(p *plan.Plan, f *plan.Failure) string {
 		}
 	case eval.Sensitive:
 		if step := f.Step(value.Marked); step != nil {
-			return step.Note.Text
+			return Remark(step.Note.Remark)
 		}
 	}
 	return ""
@@ -65,7 +65,7 @@ func whyUnknown(p *plan.Plan, steps []value.Step, hypothetical bool) (culprit, r
 	switch {
 	case origin.Kind == value.Changed:
 		event = "this plan changes"
-	case p.BaseIsApplied() && origin.Note != nil && origin.Note.Doubt != "":
+	case p.BaseIsApplied() && origin.Note != nil && origin.Note.Doubt != nil:
 		event = "this plan may create or replace"
 	case p.RemoteState && p.State == nil && !p.BaseIsApplied() || hypothetical:
 		event = "a first plan creates"
@@ -85,7 +85,7 @@ func whyUnknown(p *plan.Plan, steps []value.Step, hypothetical bool) (culprit, r
 // attributeAfter returns ".arn" if the first reference to an origin ends in that attribute.
 func attributeAfter(p *plan.Plan, steps []value.Step, origin *value.Step) string {
 	for _, step := range steps {
-		if step.Kind == value.Attribute && step.Note.Doubt == "" {
+		if step.Kind == value.Attribute && step.Note.Doubt == nil {
 			break
 		}
 		if step.Kind == value.Reference {

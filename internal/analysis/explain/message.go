@@ -22,8 +22,8 @@ func message(p *plan.Plan, f *plan.Failure) string {
 	}
 	var doubts []string
 	for _, step := range f.Steps {
-		if step.Note != nil && step.Note.Doubt != "" && !slices.Contains(doubts, step.Note.Doubt) {
-			doubts = append(doubts, step.Note.Doubt)
+		if step.Note != nil && step.Note.Doubt != nil && !slices.Contains(doubts, Remark(step.Note.Doubt)) {
+			doubts = append(doubts, Remark(step.Note.Doubt))
 		}
 	}
 	if f.New && p.BaseIsApplied() && len(doubts) == 0 {
@@ -112,16 +112,16 @@ func complaint(f *plan.Failure) string {
 		return "is needed before the plan"
 	case f.Problem == eval.Unknown:
 		return "is not known until apply"
-	case f.Problem == eval.Sensitive && f.Text != "":
-		return "is sensitive, and " + f.Text
+	case f.Problem == eval.Sensitive && f.Why != nil:
+		return "is sensitive, and " + Remark(f.Why)
 	case f.Problem == eval.Sensitive:
 		return "is sensitive, and its keys would show in instance addresses"
 	case f.Problem == eval.Invalid:
-		return "is not valid, because " + f.Text
-	case f.Text != "" && f.Site.Block.Kind == config.InputVariable && f.Site.Role == config.Content:
-		return "is null, but " + f.Text
-	case f.Text != "":
-		return "cannot be worked out, because " + f.Text
+		return "is not valid, because " + Remark(f.Why)
+	case f.Why != nil && f.Site.Block.Kind == config.InputVariable && f.Site.Role == config.Content:
+		return "is null, but " + Remark(f.Why)
+	case f.Why != nil:
+		return "cannot be worked out, because " + Remark(f.Why)
 	}
 	return "is null"
 }

@@ -30,9 +30,9 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 		site.Verdict, site.Label = diag.Unreached, "module has no instances"
 		site.Detail = caller + " has no instances, so the plan does not evaluate this."
 	case assessed.Gap != nil:
-		site.Verdict, site.Label, site.Reason, site.Detail = diag.Unsure, "not analysed", assessed.Gap.Reason, assessed.Gap.Detail
+		site.Verdict, site.Label, site.Reason, site.Detail = diag.Unsure, "not analysed", reasonOf(assessed.Gap), Remark(assessed.Gap.Why)
 		if assessed.Gap.Range.Filename != "" {
-			site.Trace = []diag.Step{{Range: assessed.Gap.Range, Message: assessed.Gap.Reason}}
+			site.Trace = []diag.Step{{Range: assessed.Gap.Range, Message: reasonOf(assessed.Gap)}}
 		}
 	case slices.ContainsFunc(assessed.Outcomes, func(o *eval.Outcome) bool { return !o.Exact() }):
 		site.Verdict, site.Label = diag.Opaque, "known at plan time"

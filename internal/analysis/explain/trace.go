@@ -89,7 +89,7 @@ func tell(p *plan.Plan, problem eval.Problem, step value.Step) string {
 	case step.Kind == value.Marked && problem != eval.Sensitive && problem != eval.Invalid:
 		return ""
 	case step.Note != nil:
-		return step.Note.Text
+		return Remark(step.Note.Remark)
 	}
 	switch step.Kind {
 	case value.Created:

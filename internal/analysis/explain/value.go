@@ -43,7 +43,7 @@ func Reads(p *plan.Plan, causes []*value.Value) []diag.Insight {
 }
 
 // Gap says why something was not analysed.
-func Gap(gap *value.Gap) diag.Insight { return diag.Insight{Text: "Not analysed. " + gap.Detail} }
+func Gap(gap *value.Gap) diag.Insight { return diag.Insight{Text: "Not analysed. " + Remark(gap.Why)} }
 
 // distinct describes values, leaving out repeats, and says so if it stops early.
 func distinct(p *plan.Plan, values []*value.Value, describe func(*plan.Plan, *value.Value) (string, []diag.Step)) []diag.Insight {
@@ -75,7 +75,7 @@ func isShowable(v *value.Value) bool {
 // describeValue says what is known of a value that cannot be shown.
 func describeValue(p *plan.Plan, v *value.Value) (string, []diag.Step) {
 	if v.Kind == value.Failed {
-		return sentence("It cannot be evaluated: " + v.Fault().Text), narrate(p, eval.Null, v.Trail.Steps())
+		return sentence("It cannot be evaluated: " + Remark(v.Fault().Why)), narrate(p, eval.Null, v.Trail.Steps())
 	}
 	survey := value.Examine(v)
 	inputs := survey.Inputs.Only(value.Variable, value.Reading, value.Fixed)
@@ -93,7 +93,7 @@ func describeValue(p *plan.Plan, v *value.Value) (string, []diag.Step) {
 	case survey.Suspect != nil:
 		return describeUnknown(p, "For some inputs it is wholly or partly known only after apply"+decidedBy(inputs), survey.Suspect)
 	case survey.Unsure != nil:
-		return "Not analysed. " + survey.Unsure.Gap().Detail, nil
+		return "Not analysed. " + Remark(survey.Unsure.Gap().Why), nil
 	case survey.Opaque:
 		return "Known at plan time" + decidedBy(inputs) + ".", inputSteps(inputs)
 	}
@@ -121,7 +121,7 @@ func describeRead(p *plan.Plan, cause *value.Value) (string, []diag.Step) {
 	case survey.Suspect != nil:
 		return "For some inputs it is read only during apply" + decidedBy(cause.Inputs) + ".", narrate(p, eval.Unknown, survey.Suspect.Trail.Steps())
 	case survey.Unsure != nil:
-		return "Not analysed. " + survey.Unsure.Gap().Detail, nil
+		return "Not analysed. " + Remark(survey.Unsure.Gap().Why), nil
 	}
 	return describeRead(p, nil)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -52,7 +53,7 @@ func (s *Assessment) take(site *Site, in *eval.Instance, outcome *eval.Outcome) 
 		s.Suspected, s.Suspects = true, s.Suspects.Union(outcome.Inputs)
 	case s.covers(outcome):
 	case in.Rejected(site.Place):
-		s.Gap = &value.Gap{Reason: "another error", Detail: "A validation block refuses an input first, so the plan does not get this far."}
+		s.Gap = &value.Gap{Why: remark.Validated}
 	default:
 		s.add(NewFailure(site, in, outcome))
 	}

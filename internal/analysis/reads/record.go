@@ -5,6 +5,7 @@ import (
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/config"
 )
 
@@ -42,7 +43,7 @@ func Of(p *plan.Plan) *Record {
 	}
 	p.World.Root.Walk(func(node *eval.Node) {
 		if node.Module == nil {
-			r.modules[node.Key] = loaded{gap: node.Gap.Reason + node.Gap.Detail}
+			r.modules[node.Key] = loaded{gap: remark.Key(node.Gap.Why)}
 		} else {
 			r.modules[node.Key] = loaded{outline: outlineOf(node.Module), editable: p.Sources.Editable(node.Module.Files[0].Path)}
 		}

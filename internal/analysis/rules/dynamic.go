@@ -6,6 +6,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -48,13 +49,13 @@ func judgeDynamic(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	return eachValue(func(s eval.Scope, v *value.Value) *eval.Outcome {
 		switch {
 		case v.IsNull():
-			return eval.Refuse(eval.Null, v, "")
+			return eval.Refuse(eval.Null, v, nil)
 		case v.Type().IsPrimitiveType() && !v.Loose:
-			return eval.Refuse(eval.Invalid, v, "it is a "+v.Type().FriendlyName()+", not a collection")
+			return eval.Refuse(eval.Invalid, v, remark.NotCollection.Of(v.Type().FriendlyName()))
 		case v.Is(value.Sensitive) && v.Type() != cty.DynamicPseudoType && !s.Rules().SensitiveDynamic:
-			return eval.Refuse(eval.Sensitive, v, "this engine cannot make blocks from such a value")
+			return eval.Refuse(eval.Sensitive, v, remark.NoBlocksFromMarked)
 		case v.Is(value.Ephemeral) && stored && v.Expand().Kind == value.Composite && v.Expand().Len() > 0:
-			outcome := eval.Refuse(eval.Invalid, v, "it is ephemeral, and the plan stores the blocks")
+			outcome := eval.Refuse(eval.Invalid, v, remark.EphemeralBlocks)
 			outcome.Sink = site.Block.Header
 			return outcome
 		}

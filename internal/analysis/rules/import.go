@@ -10,6 +10,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -94,19 +95,19 @@ func judgeImport(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 		case s.Rules().StrictImports:
 			return plainText(v)
 		case site.Argument.Name == "id" && v.Kind == value.Known && v.Unmarked().RawEquals(cty.StringVal("")):
-			return eval.Refuse(eval.Invalid, v, "it is empty")
+			return eval.Refuse(eval.Invalid, v, remark.IsEmpty)
 		}
-		return eval.JudgeScalar(v, cty.String, "it is not a string or a number")
+		return eval.JudgeScalar(v, cty.String, remark.NotStringOrNumber)
 	})(in, site)
 }
 
 func judgeIdentity(v *value.Value) *eval.Outcome {
 	if v.IsNull() {
-		return eval.Refuse(eval.Null, v, "")
+		return eval.Refuse(eval.Null, v, nil)
 	}
 	outcome := eval.JudgeWhole(v)
 	if marked := value.Examine(v).Marked; outcome.Problem == "" && marked != nil && marked.Is(value.Sensitive) {
-		return eval.Refuse(eval.Sensitive, marked, "the engine cannot pass it to the provider")
+		return eval.Refuse(eval.Sensitive, marked, remark.NotForProvider)
 	}
 	return outcome
 }

@@ -6,6 +6,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -56,7 +57,7 @@ func givenAt(p *Pass, node *eval.Node, variable *config.Variable) *hclsyntax.Att
 func judgeInput(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	return []*eval.Outcome{in.Given(site.Node.Module.Variables[site.Block.Name], site.Argument.Expr, func(v *value.Value) *eval.Outcome {
 		if v.IsNull() {
-			return eval.Refuse(eval.Null, v, "the variable has nullable = false and no default")
+			return eval.Refuse(eval.Null, v, remark.NeedsValue)
 		}
 		return &eval.Outcome{}
 	})}

@@ -40,7 +40,7 @@ func judgeOperands(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 
 func notNull(v *value.Value) *eval.Outcome {
 	if v.IsNull() {
-		return eval.Refuse(eval.Null, v, "")
+		return eval.Refuse(eval.Null, v, nil)
 	}
 	return &eval.Outcome{}
 }

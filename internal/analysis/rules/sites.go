@@ -9,6 +9,7 @@ import (
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -29,13 +30,13 @@ func eachValue(demand func(eval.Scope, *value.Value) *eval.Outcome) func(*eval.I
 
 // plainText demands a known string or number that the engine may show.
 func plainText(v *value.Value) *eval.Outcome {
-	switch outcome := eval.JudgeScalar(v, cty.String, "it is not a string or a number"); {
+	switch outcome := eval.JudgeScalar(v, cty.String, remark.NotStringOrNumber); {
 	case outcome.Problem != "":
 		return outcome
 	case v.Is(value.Sensitive):
-		return eval.Refuse(eval.Sensitive, v, "the engine would have to show it")
+		return eval.Refuse(eval.Sensitive, v, remark.WouldBeShown)
 	case v.Is(value.Ephemeral):
-		return eval.Refuse(eval.Invalid, v, "it is ephemeral, so it may differ between plan and apply")
+		return eval.Refuse(eval.Invalid, v, remark.IsEphemeral)
 	}
 	return &eval.Outcome{}
 }

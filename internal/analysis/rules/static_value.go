@@ -10,6 +10,7 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -84,9 +85,9 @@ func judgeStaticValue(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	outcome := in.Scope().Judge(site.Argument.Expr, func(v *value.Value) *eval.Outcome {
 		switch {
 		case v.IsNull() && site.Path == "source":
-			return eval.Refuse(eval.Null, v, "")
+			return eval.Refuse(eval.Null, v, nil)
 		case v.Is(value.Sensitive) && site.Block.Kind == config.Call:
-			return eval.Refuse(eval.Sensitive, v, "the engine records it in plain text")
+			return eval.Refuse(eval.Sensitive, v, remark.RecordedPlainly)
 		}
 		return &eval.Outcome{}
 	})

@@ -9,6 +9,7 @@ import (
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -65,8 +66,7 @@ func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
 			}
 		case !complete && result.Gap == nil && result.MayBeUnknown():
 			result.Gap = &value.Gap{
-				Reason: "no failure could be reproduced",
-				Detail: "It may be unknown for some inputs, but no failure could be reproduced.",
+				Why: remark.NotReproduced,
 			}
 		}
 	}

@@ -4,12 +4,14 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/remark"
 )
 
 // maxArms bounds a OneOf. Past it findings may be lost, but none is invented.
 const maxArms = 6
 
-var tooManyArms = NewUnsure(&Gap{Reason: "too many alternatives", Detail: "It has more possible forms than the analyser follows."})
+var tooManyArms = NewUnsure(&Gap{Why: remark.TooManyForms})
 
 // Join returns the value that is one of the arms, as the inputs decide. The arms in which nothing
 // can go wrong merge into one opaque value, and that is all that remains if there are no others.

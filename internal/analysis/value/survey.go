@@ -1,6 +1,10 @@
 package value
 
-import "github.com/zclconf/go-cty/cty"
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/remark"
+)
 
 // Traits says cheaply what may be found anywhere inside a value.
 type Traits uint16
@@ -188,9 +192,9 @@ func (v *Value) AsUnsure() *Value {
 		return v
 	}
 	fault := v.Fault()
-	gap := &Gap{Reason: "another error", Detail: "It depends on an expression that fails: " + fault.Text + ".", Range: fault.Range}
+	gap := &Gap{Why: remark.OtherError.Of(fault.Why), Range: fault.Range}
 	if fault.Malformed {
-		gap.Reason, gap.Detail, gap.Malformed = "malformed document", fault.Text+", so the plan fails and what reads it is not analysed: correct it.", true
+		gap.Why, gap.Malformed = remark.Malformed.Of(fault.Why), true
 	}
 	return NewUnsure(gap).WithView(cty.UnknownVal(v.Type()))
 }

@@ -1,6 +1,10 @@
 package value
 
-import "github.com/hashicorp/hcl/v2"
+import (
+	"github.com/hashicorp/hcl/v2"
+
+	"tfknown-ls/internal/analysis/remark"
+)
 
 // StepKind says what happened to a value at a step.
 type StepKind string
@@ -86,10 +90,10 @@ type Step struct {
 
 // Note elaborates on a step.
 type Note struct {
-	// Text is the step's sentence.
-	Text string
+	// Remark says what happens at the step.
+	Remark remark.Remark
 	// Doubt names an assumption, without which the value would not be what it is.
-	Doubt string
+	Doubt remark.Remark
 	// Moves works out the moved blocks that the step's module would need. It may be nil.
 	Moves func() []Move
 	// Edit finds the line, changed since the base revision, that brings the step about. It may be nil.
@@ -122,7 +126,7 @@ func Begin(step Step) *Trail { return (*Trail)(nil).Then(step) }
 func (t *Trail) Then(step Step) *Trail {
 	next := &Trail{step: step, first: t, weight: t.rank()}
 	switch {
-	case step.Note != nil && step.Note.Doubt != "":
+	case step.Note != nil && step.Note.Doubt != nil:
 		next.weight = doubtful
 	case step.Kind == Impure:
 		next.weight = lasting

@@ -9,6 +9,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/remark"
 )
 
 // Kind is the form of a Value.
@@ -81,9 +83,8 @@ type detail struct {
 
 // Gap says why a value was not analysed.
 type Gap struct {
-	// Reason is a few words to group by; Detail is a sentence.
-	Reason, Detail string
-	Range          hcl.Range
+	Why   remark.Remark
+	Range hcl.Range
 	// Limit means that one of the analyser's own limits was reached, which the user is told.
 	Limit bool
 	// Fetchable means that it is a module that fetch can download.
@@ -92,13 +93,16 @@ type Gap struct {
 	Malformed bool
 }
 
+// Equal reports whether two gaps say the same of the same place.
+func (g *Gap) Equal(other *Gap) bool { return g.Range == other.Range && remark.Equal(g.Why, other.Why) }
+
 // Fault is an error that the engine would raise.
 type Fault struct {
 	Range hcl.Range
 	// Null means that a null caused it; the value's Trail then leads from that null.
 	Null bool
-	// Text says what went wrong, without any value.
-	Text string
+	// Why says what went wrong.
+	Why remark.Remark
 	// Unread has the file that could not be read, on which the choice of a try then rests.
 	Unread Inputs
 	// Fatal means that it arose in another declaration, where no try can catch it.

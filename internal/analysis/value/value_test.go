@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/remark"
 )
 
 func names(trail *Trail) []string {
@@ -35,7 +37,7 @@ func TestAnElementTakesTheStepsAndMarksOfItsCollections(t *testing.T) {
 }
 
 func TestTheMostCertainCauseIsBlamed(t *testing.T) {
-	doubted := computed("doubted").Via(Step{Note: &Note{Doubt: "assumed"}})
+	doubted := computed("doubted").Via(Step{Note: &Note{Doubt: remark.NoSchema}})
 	impure := NewUnknown(cty.DynamicVal, Begin(Step{Kind: Impure, Name: "timestamp"}))
 	if got := names(Examine(doubted, computed("plain")).Unknown.Trail)[0]; got != "plain" {
 		t.Errorf("blamed %s, want plain", got)
