@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/workspace"
 )
@@ -71,7 +72,7 @@ func (e Error) isAboutLockFile() bool {
 
 func (e Error) fitsFinding(view files.View, finding diag.Finding) fit {
 	switch finding.Code {
-	case diag.UnstablePlanValue:
+	case rules.UnstablePlanValue:
 		if e.isInconsistentPlan() {
 			return e.fitsResource(finding)
 		}

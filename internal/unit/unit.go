@@ -12,6 +12,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/git"
@@ -139,7 +140,7 @@ func (l Loader) Load(root Root) (*Unit, error) {
 		Module:         module,
 		Reusable:       !u.isRoot(module),
 		FirstApply:     l.Options.FirstApply || chosen.FirstApply,
-		NullableInputs: chosen.Severities[diag.NullableInput] != settings.Off,
+		NullableInputs: chosen.Severities[rules.NullableInput] != settings.Off,
 		Providers:      u.providers(),
 		Sources:        u.sources,
 		ReadLock:       u.readLock,

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/unit"
 )
 
@@ -31,7 +31,7 @@ resource "terraform_data" "a" { count = var.n }
 		equal(t, "roots", files.roots(snapshot), []string{"app"})
 		equal(t, "workspace", files.target(snapshot, "app").Workspace, "prod")
 		findings := files.analyze(snapshot, "app").Findings
-		if len(findings) != 1 || findings[0].Code != diag.UnknownCount || files.name(findings[0].Range.Filename) != "app/main.tf" {
+		if len(findings) != 1 || findings[0].Code != rules.UnknownCount || files.name(findings[0].Range.Filename) != "app/main.tf" {
 			t.Fatalf("%s: want unknown-count at the call, got %+v", dataDir, findings)
 		}
 		equal(t, "root of the sink", options.InstalledFor(findings[0].Sink.Filename, files.path("app")), files.path("app"))

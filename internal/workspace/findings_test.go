@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/source"
 )
 
@@ -64,7 +65,7 @@ EOT
 			}
 			comments := suppressor{func(string) *source.File { return file }, map[string]*suppressions{}}
 			got := comments.suppresses(diag.Finding{
-				Code: diag.UnknownCount, Range: at("RANGE"), Sink: at("SINK"), Calls: []hcl.Range{at("CALL")},
+				Code: rules.UnknownCount, Range: at("RANGE"), Sink: at("SINK"), Calls: []hcl.Range{at("CALL")},
 				Trace: []diag.Step{{Range: at("ORIGIN")}, {Range: at("STEP")}},
 			})
 			equal(t, test.place+test.comment, got, test.want)
@@ -77,12 +78,12 @@ func TestSortAndGroup(t *testing.T) {
 		return diag.Finding{Address: address, Code: code, Severity: severity, Range: StartOf(where), Trace: []diag.Step{{Range: StartOf(origin)}}}
 	}
 	findings := SortFindings([]diag.Finding{
-		finding("elsewhere", diag.UnknownCount, diag.Error, "b.tf", "x.tf"),
-		finding("warned", diag.UnknownCount, diag.Warning, "a.tf", "x.tf"),
-		finding("keys", diag.UnknownForEach, diag.Error, "a.tf", "x.tf"),
-		finding("keys", diag.UnknownForEach, diag.Error, "a.tf", "x.tf"),
-		finding("null", diag.NullCount, diag.Error, "a.tf", "x.tf"),
-		finding("other-origin", diag.UnknownCount, diag.Info, "a.tf", "y.tf"),
+		finding("elsewhere", rules.UnknownCount, diag.Error, "b.tf", "x.tf"),
+		finding("warned", rules.UnknownCount, diag.Warning, "a.tf", "x.tf"),
+		finding("keys", rules.UnknownForEach, diag.Error, "a.tf", "x.tf"),
+		finding("keys", rules.UnknownForEach, diag.Error, "a.tf", "x.tf"),
+		finding("null", rules.NullCount, diag.Error, "a.tf", "x.tf"),
+		finding("other-origin", rules.UnknownCount, diag.Info, "a.tf", "y.tf"),
 	})
 	var got [][]string
 	for _, group := range GroupByCause(findings) {

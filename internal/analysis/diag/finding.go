@@ -72,24 +72,11 @@ type Fix struct {
 // Code names a kind of finding. Users' scripts depend on the spelling.
 type Code string
 
-// The codes.
+// The codes that packages below rules report. Each other one is declared by its rule.
 const (
-	UnknownCount        Code = "unknown-count"
-	UnknownForEach      Code = "unknown-for-each"
-	UnknownEnabled      Code = "unknown-enabled"
-	NullCount           Code = "null-count"
-	NullForEach         Code = "null-for-each"
-	NullEnabled         Code = "null-enabled"
-	SensitiveForEach    Code = "sensitive-for-each"
-	InvalidCount        Code = "invalid-count"
-	InvalidForEach      Code = "invalid-for-each"
-	InvalidEnabled      Code = "invalid-enabled"
-	FragileInput        Code = "fragile-input"
-	NullableInput       Code = "nullable-input"
 	LockMismatch        Code = "lock-mismatch"
 	LockMissingProvider Code = "lock-missing-provider"
 	LockNotShared       Code = "lock-not-shared"
-	UnstablePlanValue   Code = "unstable-plan-value"
 	NotAnalysed         Code = "not-analysed"
 )
 

@@ -40,7 +40,7 @@ type subject struct {
 }
 
 func subjectOf(finding diag.Finding) subject {
-	if finding.Site.Filename != "" && finding.Code != diag.FragileInput && finding.Code != diag.NullableInput {
+	if finding.Site.Filename != "" && finding.Code != rules.FragileInput && finding.Code != rules.NullableInput {
 		return subject{address: problem.WithoutKeys(finding.Address)}
 	}
 	return subject{finding.Code, problem.WithoutKeys(finding.Address)}

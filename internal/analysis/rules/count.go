@@ -6,18 +6,25 @@ import (
 	"tfknown-ls/internal/analysis/plan"
 )
 
+// The refusals of a count.
+const (
+	UnknownCount diag.Code = "unknown-count"
+	NullCount    diag.Code = "null-count"
+	InvalidCount diag.Code = "invalid-count"
+)
+
 var _ = register(Rule{
 	Titles: map[diag.Code]string{
-		diag.UnknownCount: "count is not known until apply",
-		diag.NullCount:    "count is null, or a null breaks it",
-		diag.InvalidCount: "count has a value that the engine refuses",
+		UnknownCount: "count is not known until apply",
+		NullCount:    "count is null, or a null breaks it",
+		InvalidCount: "count has a value that the engine refuses",
 	},
 	Sites: repeating("count"),
 	Demand: &plan.Demand{
 		Codes: map[eval.Problem]diag.Code{
-			eval.Unknown: diag.UnknownCount,
-			eval.Null:    diag.NullCount,
-			eval.Invalid: diag.InvalidCount,
+			eval.Unknown: UnknownCount,
+			eval.Null:    NullCount,
+			eval.Invalid: InvalidCount,
 		},
 		Repeats: true,
 		Judge:   expansion,

@@ -6,18 +6,25 @@ import (
 	"tfknown-ls/internal/analysis/plan"
 )
 
+// The refusals of OpenTofu's enabled.
+const (
+	UnknownEnabled diag.Code = "unknown-enabled"
+	NullEnabled    diag.Code = "null-enabled"
+	InvalidEnabled diag.Code = "invalid-enabled"
+)
+
 var _ = register(Rule{
 	Titles: map[diag.Code]string{
-		diag.UnknownEnabled: "enabled is not known until apply",
-		diag.NullEnabled:    "enabled is null, or a null breaks it",
-		diag.InvalidEnabled: "enabled has a value that the engine refuses",
+		UnknownEnabled: "enabled is not known until apply",
+		NullEnabled:    "enabled is null, or a null breaks it",
+		InvalidEnabled: "enabled has a value that the engine refuses",
 	},
 	Sites: repeating("enabled"),
 	Demand: &plan.Demand{
 		Codes: map[eval.Problem]diag.Code{
-			eval.Unknown: diag.UnknownEnabled,
-			eval.Null:    diag.NullEnabled,
-			eval.Invalid: diag.InvalidEnabled,
+			eval.Unknown: UnknownEnabled,
+			eval.Null:    NullEnabled,
+			eval.Invalid: InvalidEnabled,
 		},
 		Repeats: true,
 		Judge:   expansion,

@@ -6,20 +6,28 @@ import (
 	"tfknown-ls/internal/analysis/plan"
 )
 
+// The refusals of a for_each.
+const (
+	UnknownForEach   diag.Code = "unknown-for-each"
+	NullForEach      diag.Code = "null-for-each"
+	SensitiveForEach diag.Code = "sensitive-for-each"
+	InvalidForEach   diag.Code = "invalid-for-each"
+)
+
 var _ = register(Rule{
 	Titles: map[diag.Code]string{
-		diag.UnknownForEach:   "for_each is not known until apply",
-		diag.NullForEach:      "for_each is null, or a null breaks it",
-		diag.SensitiveForEach: "for_each is sensitive",
-		diag.InvalidForEach:   "for_each has a value that the engine refuses",
+		UnknownForEach:   "for_each is not known until apply",
+		NullForEach:      "for_each is null, or a null breaks it",
+		SensitiveForEach: "for_each is sensitive",
+		InvalidForEach:   "for_each has a value that the engine refuses",
 	},
 	Sites: repeating("for_each"),
 	Demand: &plan.Demand{
 		Codes: map[eval.Problem]diag.Code{
-			eval.Unknown:   diag.UnknownForEach,
-			eval.Null:      diag.NullForEach,
-			eval.Sensitive: diag.SensitiveForEach,
-			eval.Invalid:   diag.InvalidForEach,
+			eval.Unknown:   UnknownForEach,
+			eval.Null:      NullForEach,
+			eval.Sensitive: SensitiveForEach,
+			eval.Invalid:   InvalidForEach,
 		},
 		Repeats: true,
 		Judge:   expansion,

@@ -24,15 +24,18 @@ const maxProbeDepth = 3
 // computedName matches what callers tend to take from a resource that they create.
 var computedName = regexp.MustCompile(`(?i)(^|_)(id|arn|policy|policie|json|document|email|member|principal|identifier|self_link|security_group|subnet)s?$`)
 
+// FragileInput is an input that must not be computed.
+const FragileInput diag.Code = "fragile-input"
+
 var _ = register(Rule{
-	Titles: map[diag.Code]string{diag.FragileInput: "A module fails if a caller passes this input a computed value"},
+	Titles: map[diag.Code]string{FragileInput: "A module fails if a caller passes this input a computed value"},
 	Input:  fragileInput,
 })
 
 // fragileInput hints at an input that callers must not compute.
 func fragileInput(p *search.Prober, variable *config.Variable) []diag.Finding {
 	if f := fragile(p, p.World.VariableInput(variable), variable.Name, nil); f != nil {
-		return []diag.Finding{explain.Hint(p.Plan, diag.FragileInput, variable, f)}
+		return []diag.Finding{explain.Hint(p.Plan, FragileInput, variable, f)}
 	}
 	return nil
 }

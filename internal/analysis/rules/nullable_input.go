@@ -7,8 +7,11 @@ import (
 	"tfknown-ls/internal/config"
 )
 
+// NullableInput is an input that accepts a null which breaks the module.
+const NullableInput diag.Code = "nullable-input"
+
 var _ = register(Rule{
-	Titles: map[diag.Code]string{diag.NullableInput: "A module fails if a caller passes this input null"},
+	Titles: map[diag.Code]string{NullableInput: "A module fails if a caller passes this input null"},
 	Input:  nullableInput,
 })
 
@@ -18,7 +21,7 @@ func nullableInput(p *search.Prober, variable *config.Variable) []diag.Finding {
 		return nil
 	}
 	if f := p.BrokenByNull(p.World.VariableInput(variable)); f != nil {
-		return []diag.Finding{explain.Hint(p.Plan, diag.NullableInput, variable, f)}
+		return []diag.Finding{explain.Hint(p.Plan, NullableInput, variable, f)}
 	}
 	return nil
 }

@@ -15,7 +15,7 @@ var _ = register(Rule{
 	Sites: repeatedProviders,
 	Demand: &plan.Demand{
 		Codes: map[eval.Problem]diag.Code{
-			eval.Unknown: diag.UnknownForEach, eval.Null: diag.NullForEach, eval.Sensitive: diag.SensitiveForEach, eval.Invalid: diag.InvalidForEach,
+			eval.Unknown: UnknownForEach, eval.Null: NullForEach, eval.Sensitive: SensitiveForEach, eval.Invalid: InvalidForEach,
 		},
 		Judge:   judgeProviderForEach,
 		Repeats: true,

@@ -32,8 +32,11 @@ func (s *unstableSearch) isOver() bool {
 	return len(s.writers) == 0 && len(s.told) >= s.places || s.World.Steps() > s.until
 }
 
+// UnstablePlanValue is known at plan time, and may differ at apply.
+const UnstablePlanValue diag.Code = "unstable-plan-value"
+
 var _ = register(Rule{
-	Titles: map[diag.Code]string{diag.UnstablePlanValue: "A value may differ between plan and apply"},
+	Titles: map[diag.Code]string{UnstablePlanValue: "A value may differ between plan and apply"},
 	Check:  checkUnstableValues,
 })
 
@@ -128,5 +131,5 @@ func (s *unstableSearch) report(input *value.Input, in *eval.Instance, block *co
 	if rewritten {
 		use.Writer, use.WriterHeader = by.address, by.place.Block.Header
 	}
-	s.Report(explain.Unstable(s.Plan, diag.UnstablePlanValue, use))
+	s.Report(explain.Unstable(s.Plan, UnstablePlanValue, use))
 }

@@ -9,6 +9,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -20,7 +21,7 @@ type Problem struct {
 
 // IsHint reports whether the finding is about a reusable module's input, and has no caller.
 func (p *Problem) IsHint() bool {
-	return p.Code == diag.FragileInput || p.Code == diag.NullableInput
+	return p.Code == rules.FragileInput || p.Code == rules.NullableInput
 }
 
 // SiteExpr returns the failing argument's expression, or nil if it cannot be edited.

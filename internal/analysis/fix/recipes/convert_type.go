@@ -3,10 +3,10 @@ package recipes
 import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/route"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -19,7 +19,7 @@ func convertType(p *problem.Problem) []Candidate {
 		return nil
 	}
 	site := argument.Expr
-	if p.Code == diag.InvalidCount {
+	if p.Code == rules.InvalidCount {
 		return toNumber(p, site)
 	}
 	const asText = "Convert the elements to strings"

@@ -7,10 +7,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -165,7 +165,7 @@ func defaultFor(p *problem.Problem, expr hclsyntax.Expression) hclsyntax.Express
 // dropNullElements filters the set that is given to for_each.
 func dropNullElements(p *problem.Problem, sink hclsyntax.Expression) []Candidate {
 	const title = "Leave out the elements that are null"
-	if p.Code != diag.NullForEach || sink != p.SiteExpr() {
+	if p.Code != rules.NullForEach || sink != p.SiteExpr() {
 		return nil
 	}
 	call := syntax.CallOf(sink, "toset")

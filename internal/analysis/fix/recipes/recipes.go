@@ -40,24 +40,24 @@ func (c Candidate) Safe() bool { return len(c.Effects) == 0 }
 // within an expression, then those that change an interface, and last those that change addresses.
 func For(code diag.Code) []*Recipe {
 	switch code {
-	case diag.UnknownCount, diag.UnknownForEach, diag.UnknownEnabled:
+	case rules.UnknownCount, rules.UnknownForEach, rules.UnknownEnabled:
 		return []*Recipe{
 			AddMovedBlock, ShortCircuit, UseKnownValue, MoveDependsOn, RemoveDependsOn, ReadThroughLocal, UsePlanTimestamp,
 			PassFlag, AssertNotNull, TryToLookup, AddFlagVariable, WrapInObject, StaticKeys,
 		}
 	case rules.UnknownImport, rules.UnknownProviderKey:
 		return []*Recipe{AddMovedBlock, UseKnownValue, MoveDependsOn, RemoveDependsOn, ReadThroughLocal}
-	case diag.NullCount, diag.NullForEach, diag.NullEnabled, rules.NullOperand, rules.NullDynamic:
+	case rules.NullCount, rules.NullForEach, rules.NullEnabled, rules.NullOperand, rules.NullDynamic:
 		return []*Recipe{ShortCircuit, SetNullableFalse, GuardNull}
 	case rules.NullImport, rules.NullProviderKey:
 		return []*Recipe{SetNullableFalse}
-	case diag.SensitiveForEach:
+	case rules.SensitiveForEach:
 		return []*Recipe{NonsensitiveKeys}
-	case diag.InvalidCount, diag.InvalidForEach:
+	case rules.InvalidCount, rules.InvalidForEach:
 		return []*Recipe{ConvertType, StaticKeys}
-	case diag.FragileInput:
+	case rules.FragileInput:
 		return []*Recipe{AddFlagVariable, WrapInObject, StaticKeys, UseKnownValue}
-	case diag.NullableInput:
+	case rules.NullableInput:
 		return []*Recipe{SetNullableFalse}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -214,7 +215,7 @@ func (k *keying) ofPassedSet(site hclsyntax.Expression) bool {
 
 // ofSet makes a map of the set or list that the failing module gives to for_each.
 func (k *keying) ofSet(site hclsyntax.Expression) bool {
-	if k.Code == diag.InvalidForEach && MeansPositions(k.Problem, site) {
+	if k.Code == rules.InvalidForEach && MeansPositions(k.Problem, site) {
 		k.oldKey = "each.key"
 	}
 	if length := LengthOf(k.Problem, site); length != "" {
@@ -245,7 +246,7 @@ func (k *keying) keyed(expr hclsyntax.Expression, depth int) bool {
 		k.edits = append(k.edits, syntax.Replace(expr.Range(), "{}"))
 		return true
 	}
-	if definition := k.Definition(expr); definition != nil && depth < problem.MaxDepth && k.Carries(expr) && k.Code != diag.InvalidForEach {
+	if definition := k.Definition(expr); definition != nil && depth < problem.MaxDepth && k.Carries(expr) && k.Code != rules.InvalidForEach {
 		k.rekeyed = true
 		return k.keyed(definition, depth+1)
 	}
