@@ -70,10 +70,10 @@ func constantsIn(v *value.Value) []cty.Value {
 	return constants
 }
 
-// Allowed returns the constants that the validation blocks of a root variable test it, or a part of it, against.
+// Allowed returns the constants that the validation blocks of a root variable test a string or number in it against.
 func (e *Evaluator) Allowed(input *value.Input) []cty.Value {
 	variable := e.root.Node.Module.Variables[strings.TrimPrefix(input.Root().Name, "var.")]
-	if variable == nil {
+	if variable == nil || !input.Type.IsPrimitiveType() && input.Type != cty.DynamicPseudoType || input.Type == cty.Bool {
 		return nil
 	}
 	var tested value.Inputs
