@@ -153,7 +153,7 @@ func (c Coverage) sentence() string {
 		}
 		skipped += " (" + strings.Join(reasons, "; ") + ")"
 	}
-	return fmt.Sprintf("Of %s: %s.", Count(c.Total, "count/for_each argument"), joinCounts(
+	return fmt.Sprintf("Of %s: %s.", Count(c.Total, "checked argument"), joinCounts(
 		described(c.Known, "proven known"), described(c.InputDependent, "known but dependent on inputs"),
 		described(c.Failing, "failing"), described(c.Unreached, "in modules with no instances"), skipped))
 }
