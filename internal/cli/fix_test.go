@@ -169,8 +169,8 @@ func TestADiffCommandsNoRunner(t *testing.T) {
 }
 
 func TestManyCallersOfAModuleGetOneFlag(t *testing.T) {
-	module := strings.Replace(nullTest[strings.Index(nullTest, "-- modules"):], "!= null", `!= ""`, 1)
-	caller := nullTest[:strings.Index(nullTest, "-- modules")]
+	caller, module, _ := strings.Cut(nullTest, "-- modules")
+	module = "-- modules" + strings.Replace(module, "!= null", `!= ""`, 1)
 	p := newProject(t, caller+strings.Replace(caller, "app/", "b/", 1)+strings.Replace(caller, "app/", "c/", 1)+module)
 	p.expect(exitClean, "check --unsafe-fixes")
 	equal(t, "new variables", strings.Count(p.read("modules/alias/main.tf"), `variable "has_`), 1)

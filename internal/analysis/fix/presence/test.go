@@ -35,7 +35,7 @@ var (
 
 // TestAt returns the test that a comparison is part of, or nil.
 func TestAt(p *problem.Problem, expr hclsyntax.Expression) *Test {
-	t := SimpleTest(p, expr)
+	t := SimpleTest(expr)
 	if t == nil {
 		return nil
 	}
@@ -54,7 +54,7 @@ func TestAt(p *problem.Problem, expr hclsyntax.Expression) *Test {
 	}
 	run := syntax.Operands(top, joiner)
 	alike := func(i int) bool {
-		other := SimpleTest(p, run[i])
+		other := SimpleTest(run[i])
 		return other != nil && other.Positive == t.Positive && p.Text(other.Subject) == p.Text(t.Subject)
 	}
 	first := slices.Index(run, self)
@@ -68,14 +68,14 @@ func TestAt(p *problem.Problem, expr hclsyntax.Expression) *Test {
 	if first < last {
 		t.Span, t.checks = hcl.RangeBetween(run[first].Range(), run[last].Range()), nil
 		for _, part := range run[first : last+1] {
-			t.checks = append(t.checks, SimpleTest(p, part).checks...)
+			t.checks = append(t.checks, SimpleTest(part).checks...)
 		}
 	}
 	return t
 }
 
 // SimpleTest returns the test that one comparison is, or nil.
-func SimpleTest(p *problem.Problem, expr hclsyntax.Expression) *Test {
+func SimpleTest(expr hclsyntax.Expression) *Test {
 	binary, ok := syntax.Bare(expr).(*hclsyntax.BinaryOpExpr)
 	if !ok {
 		return nil

@@ -106,10 +106,10 @@ func guardAround(p *problem.Problem, use hclsyntax.Expression, subject string) [
 				return nil
 			}
 			// What is missing is not given, so a test for that holds.
-			if t := presence.SimpleTest(p, parent); t != nil && t.Keyword() == "" && !t.Positive {
+			if t := presence.SimpleTest(parent); t != nil && t.Keyword() == "" && !t.Positive {
 				return guard(p, parent, subject, "true")
 			}
-			if parent.Op == hclsyntax.OpNotEqual && presence.SimpleTest(p, parent) != nil && presence.SimpleTest(p, parent).Keyword() != "" {
+			if parent.Op == hclsyntax.OpNotEqual && presence.SimpleTest(parent) != nil && presence.SimpleTest(parent).Keyword() != "" {
 				return nil
 			}
 			return guard(p, parent, subject, "false")

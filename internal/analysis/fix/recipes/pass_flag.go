@@ -57,7 +57,7 @@ func flagAround(p *problem.Problem, t *presence.Test) *config.Variable {
 			preferred = parent.Args[0]
 		}
 	case *hclsyntax.ConditionalExpr:
-		if isSet := presence.SimpleTest(p, parent.Condition); isSet != nil && isSet.ChecksNullFirst() {
+		if isSet := presence.SimpleTest(parent.Condition); isSet != nil && isSet.ChecksNullFirst() {
 			given, otherwise := parent.TrueResult, parent.FalseResult
 			if !isSet.Positive {
 				given, otherwise = otherwise, given

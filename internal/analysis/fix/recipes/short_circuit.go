@@ -61,7 +61,7 @@ func conditionalFor(p *problem.Problem, run *hclsyntax.BinaryOpExpr, culprit hcl
 	// An engine that short-circuits lets either side hide the other's error, null or unknown, and a
 	// conditional does not. So the culprit may be the guard of what would move before it.
 	steady := !slices.ContainsFunc(deciders, func(term hclsyntax.Expression) bool { return !isSteady(p, term) })
-	if i == 0 && slices.ContainsFunc(deciders, func(term hclsyntax.Expression) bool { return mayNeedGuard(p, term) }) {
+	if i == 0 && slices.ContainsFunc(deciders, mayNeedGuard) {
 		return nil
 	}
 	safe := !p.Target.Engine.Rules().ShortCircuit || steady && (len(guarded) > 1 || p.IsNeverNull(guarded[0]))
@@ -88,12 +88,12 @@ func conditionalFor(p *problem.Problem, run *hclsyntax.BinaryOpExpr, culprit hcl
 
 // mayNeedGuard reports whether an expression reads into a value or calls a function, either of which
 // may fail for the inputs that another term is there to rule out.
-func mayNeedGuard(p *problem.Problem, term hclsyntax.Expression) bool {
+func mayNeedGuard(term hclsyntax.Expression) bool {
 	switch e := syntax.Bare(term).(type) {
 	case *hclsyntax.UnaryOpExpr:
-		return mayNeedGuard(p, e.Val)
+		return mayNeedGuard(e.Val)
 	case *hclsyntax.BinaryOpExpr:
-		return e.Op.Type != cty.Bool || mayNeedGuard(p, e.LHS) || mayNeedGuard(p, e.RHS)
+		return e.Op.Type != cty.Bool || mayNeedGuard(e.LHS) || mayNeedGuard(e.RHS)
 	case *hclsyntax.ScopeTraversalExpr:
 		// The error of a local fails the plan whoever reads it.
 		return len(e.Traversal) > 2
@@ -104,7 +104,7 @@ func mayNeedGuard(p *problem.Problem, term hclsyntax.Expression) bool {
 
 // isSteady reports whether a condition is true or false during the plan, whatever the inputs.
 func isSteady(p *problem.Problem, condition hclsyntax.Expression) bool {
-	return p.IsBool(condition) && p.IsNeverNull(condition) && p.IsFromInputs(condition) && !mayNeedGuard(p, condition) && !needsNonNull(p, condition)
+	return p.IsBool(condition) && p.IsNeverNull(condition) && p.IsFromInputs(condition) && !mayNeedGuard(condition) && !needsNonNull(p, condition)
 }
 
 // needsNonNull reports whether a condition applies an operator other than == and != to something that may be null.

@@ -184,7 +184,7 @@ func (w wrapper) implies(condition hclsyntax.Expression, outcome bool) bool {
 		joiner = hclsyntax.OpLogicalAnd
 	}
 	return slices.ContainsFunc(syntax.Operands(w.Resolve(condition), joiner), func(term hclsyntax.Expression) bool {
-		t := presence.SimpleTest(w.Problem, w.Resolve(term))
+		t := presence.SimpleTest(w.Resolve(term))
 		return t != nil && t.Positive == outcome && w.sameTest(t.Subject) != nil
 	})
 }

@@ -38,7 +38,7 @@ func (k *keying) ofKeyAttribute(hclsyntax.Expression) bool {
 		}
 		values = append(values, member)
 	}
-	names := namesFor(k.Problem, values)
+	names := namesFor(values)
 	for i, name := range names {
 		if _, isConstant := syntax.Constant(values[i]); !isConstant {
 			k.edits = append(k.edits, syntax.Replace(values[i].Range(), strconv.Quote(name)))
@@ -104,7 +104,7 @@ func (k *keying) ofMapInput(hclsyntax.Expression) bool {
 		}
 		k.edits = append(k.edits, syntax.Replace(argument.NameRange, keyed.Name))
 		if !k.nameElements(list) {
-			k.edits = append(k.edits, byPosition(k.Problem, list)...)
+			k.edits = append(k.edits, byPosition(list)...)
 		}
 		k.oldKey = ""
 		k.note("", "the values go to "+keyed.Name+" in place of "+listed.Name)

@@ -180,7 +180,7 @@ func (k *keying) nameItems(key hclsyntax.Node) bool {
 				keys = append(keys, item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr).Wrapped)
 			}
 		}
-		names := namesFor(k.Problem, keys)
+		names := namesFor(keys)
 		for i, name := range names {
 			k.edits = append(k.edits, syntax.Replace(keys[i].Range(), name))
 		}
@@ -235,7 +235,7 @@ func (k *keying) keyed(expr hclsyntax.Expression, depth int) bool {
 		return true
 	}
 	if call := syntax.CallOf(expr, "setunion"); call != nil && !slices.ContainsFunc(call.Args, func(part hclsyntax.Expression) bool { return !k.IsList(part) }) {
-		k.edits, k.changes = slices.Concat(k.edits, byPosition(k.Problem, call), syntax.One(syntax.Replace(call.NameRange, "concat"))), append(k.changes, call.Range())
+		k.edits, k.changes = slices.Concat(k.edits, byPosition(call), syntax.One(syntax.Replace(call.NameRange, "concat"))), append(k.changes, call.Range())
 		k.note("", duplicatesStay)
 		return true
 	}
@@ -255,6 +255,6 @@ func (k *keying) keyed(expr hclsyntax.Expression, depth int) bool {
 	if !k.TypeOf(expr).IsSetType() && !k.IsList(expr) && (block == nil || k.Hop(value.Function) < 0) {
 		return false
 	}
-	k.edits = append(k.edits, byPosition(k.Problem, expr)...)
+	k.edits = append(k.edits, byPosition(expr)...)
 	return true
 }

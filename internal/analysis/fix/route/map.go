@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/source"
 )
@@ -45,12 +44,12 @@ func (k *keying) mapOf(call *hclsyntax.FunctionCallExpr) {
 			return
 		}
 	}
-	k.edits = append(k.edits, byPosition(k.Problem, call.Args[0])...)
+	k.edits = append(k.edits, byPosition(call.Args[0])...)
 }
 
 // nameElements turns a written list into an object, if its elements have names to go by.
 func (k *keying) nameElements(list *hclsyntax.TupleConsExpr) bool {
-	names := namesFor(k.Problem, list.Exprs)
+	names := namesFor(list.Exprs)
 	if names == nil {
 		return false
 	}
@@ -63,7 +62,7 @@ func (k *keying) nameElements(list *hclsyntax.TupleConsExpr) bool {
 }
 
 // byPosition keys the elements of a list by their positions.
-func byPosition(p *problem.Problem, list hclsyntax.Expression) []source.Edit {
+func byPosition(list hclsyntax.Expression) []source.Edit {
 	open, closing := "", ""
 	if syntax.IsOperation(list) {
 		open, closing = "(", ")"
@@ -73,7 +72,7 @@ func byPosition(p *problem.Problem, list hclsyntax.Expression) []source.Edit {
 
 // namesFor finds distinct keys for some values, or returns nil. A string stays its own key, and a
 // reference gives the least of its names that tells it from the others.
-func namesFor(p *problem.Problem, values []hclsyntax.Expression) []string {
+func namesFor(values []hclsyntax.Expression) []string {
 	for _, spell := range []func(words []string) []string{
 		func(words []string) []string { return words[1:2] },
 		func(words []string) []string { return words[:2] },
