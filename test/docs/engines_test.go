@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"tfknown-ls/internal/casefile"
@@ -60,7 +61,10 @@ func TestRealPlansFailWhereExamplesGetAnError(t *testing.T) {
 			t.Fatal(err)
 		}
 
-		refused := result.Outcomes()
+		// A module whose source the engine refuses cannot have been installed either.
+		refused := slices.DeleteFunc(result.Outcomes(), func(o casefile.Outcome) bool {
+			return o.Summary == "Module not installed" && slices.ContainsFunc(found, func(d casefile.Diagnostic) bool { return strings.HasSuffix(d.Code, "-static-value") })
+		})
 		for _, d := range found {
 			if d.Severity != "error" {
 				continue
