@@ -60,8 +60,14 @@ func WorthProbing(verdict *plan.Verdict) bool {
 	return !tangled && !unread
 }
 
-// isPlain reports whether few inputs, and no file out of sight, decide something.
-func isPlain(inputs value.Inputs) bool { return !needsUnreadFile(inputs) && !isTangled(inputs) }
+// maxPlainTests bounds the inputs and the constants that they are tested against, together. More
+// than that come from a loop over a large table, which each replay would run again.
+const maxPlainTests = 40
+
+// isPlain reports whether few inputs and tests, and no file out of sight, decide something.
+func isPlain(inputs value.Inputs) bool {
+	return len(inputs) <= maxPlainTests && !needsUnreadFile(inputs) && !isTangled(inputs)
+}
 
 // VariableName is the name of the variable that a root input is.
 func VariableName(root *value.Input) string { return strings.TrimPrefix(root.Name, "var.") }
