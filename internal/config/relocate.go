@@ -7,12 +7,12 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// shiftBody returns the tree that parsing the same text at another line would give.
-func shiftBody(body *hclsyntax.Body, from, to hcl.Pos) *hclsyntax.Body {
-	if from == to {
+// shiftBody returns the tree that parsing the same text at another line, or in another file, would give.
+func shiftBody(body *hclsyntax.Body, from, to hcl.Pos, filename string) *hclsyntax.Body {
+	if from == to && body.SrcRange.Filename == filename {
 		return body
 	}
-	r := relocator{move: func(pos hcl.Pos) hcl.Pos {
+	r := relocator{filename: filename, move: func(pos hcl.Pos) hcl.Pos {
 		return hcl.Pos{Line: pos.Line + to.Line - from.Line, Column: pos.Column, Byte: pos.Byte + to.Byte - from.Byte}
 	}}
 	return r.body(body)
@@ -21,6 +21,8 @@ func shiftBody(body *hclsyntax.Body, from, to hcl.Pos) *hclsyntax.Body {
 // relocator copies syntax trees with every position moved.
 type relocator struct {
 	move func(hcl.Pos) hcl.Pos
+	// filename is empty where the file stays the same.
+	filename string
 	// symbols maps each splat's item to its copy, as the two are linked by identity.
 	symbols map[*hclsyntax.AnonSymbolExpr]*hclsyntax.AnonSymbolExpr
 }
@@ -28,6 +30,9 @@ type relocator struct {
 func (r *relocator) spans(spans ...*hcl.Range) {
 	for _, span := range spans {
 		// HCL leaves a few ranges unset.
+		if r.filename != "" && span.Filename != "" {
+			span.Filename = r.filename
+		}
 		if span.Start.Line > 0 {
 			span.Start = r.move(span.Start)
 		}

@@ -44,7 +44,7 @@ func MergeEnvironments(findings []diag.Finding) []diag.Finding {
 		code        diag.Code
 		place, sink hcl.Range
 	}
-	var merged []diag.Finding
+	merged := slices.Grow([]diag.Finding(nil), len(findings))
 	positions := map[failure]int{}
 	for _, finding := range findings {
 		key := failure{finding.Root, WithoutKeys(finding.Address), finding.Code, finding.Range, finding.Sink}
