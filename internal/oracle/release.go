@@ -21,11 +21,16 @@ func (r Release) String() string { return r.Source + " " + r.Version }
 
 // Binary is the path of the installed release.
 func (r Release) Binary() (string, error) {
-	found, err := fs.Glob(os.DirFS(Dir()), path.Join("provider*/plugins/*/*", r.Name(), r.Version, runtime.GOOS+"_*/terraform-provider-*"))
-	if err != nil || len(found) == 0 {
-		return "", fmt.Errorf("%s is not installed in %s (run go run ./tools/providerfacts -install %s=%s)", r, Dir(), r.Name(), r.Version)
+	// Older packages have the program in bin.
+	for _, pattern := range []string{
+		path.Join("provider*/plugins/*/*", r.Name(), r.Version, runtime.GOOS+"_*/terraform-provider-*"),
+		"provider*/bin/terraform-provider-" + r.Name() + "_v" + r.Version + "_*",
+	} {
+		if found, _ := fs.Glob(os.DirFS(Dir()), pattern); len(found) > 0 { // a malformed name finds nothing
+			return filepath.Abs(filepath.Join(Dir(), found[0]))
+		}
 	}
-	return filepath.Abs(filepath.Join(Dir(), found[0]))
+	return "", fmt.Errorf("%s is not installed in %s (run go run ./tools/providerfacts -install %s=%s)", r, Dir(), r.Name(), r.Version)
 }
 
 // Install gets the release from conda-forge unless it is there. It needs the network, so call it before Isolate.

@@ -1,5 +1,5 @@
 // Providerfacts writes the tables that package provider embeds. It installs the releases that
-// releases.go lists from conda-forge, about 8 GB, and asks each to plan each of its resource types.
+// releases.go lists from conda-forge, several GB, and asks each to plan each of its resource types.
 //
 // Usage:
 //
