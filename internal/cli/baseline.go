@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/report"
-	"tfknown-ls/internal/workspace"
 )
 
 func (r *checkRun) readBaseline() error {
@@ -32,7 +32,7 @@ func (r *checkRun) readBaseline() error {
 // checkBaselineTarget refuses a name that --write-baseline took by mistake, such as a PATH.
 func (r *checkRun) checkBaselineTarget() error {
 	name := r.flags.writeBaseline
-	if workspace.IsConfigFile(name) || workspace.IsVariablesFile(name) {
+	if config.IsConfigFile(name) || config.IsVariablesFile(name) {
 		return fmt.Errorf("--write-baseline: %s is a name for Terraform code; give one such as .tfknown-baseline.json", name)
 	}
 	path, info, err := r.stat(name)

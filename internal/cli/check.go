@@ -11,6 +11,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/report"
+	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -109,7 +110,7 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	if inputErr != nil {
 		return exitFailure, inputErr
 	}
-	threshold, fails := workspace.ParseSeverity(*flags.failOn)
+	threshold, fails := settings.ParseSeverity(*flags.failOn)
 	if fails && slices.ContainsFunc(result.Findings, func(finding diag.Finding) bool { return finding.Severity >= threshold }) {
 		return exitFindings, nil
 	}

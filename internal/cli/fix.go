@@ -74,7 +74,7 @@ func (r *checkRun) chooseFixes(ctx context.Context, unsafeToo bool, lacking []*w
 		if lacking[i] == o.analysis {
 			return
 		}
-		if crash := workspace.Recovering(func() { byRoot[i] = r.snapshot.Prover(ctx, o.analysis.Root).Together(o.findings, unsafeToo) }); crash != "" {
+		if crash := parallel.Recovering(func() { byRoot[i] = r.snapshot.Prover(ctx, o.analysis.Root).Together(o.findings, unsafeToo) }); crash != "" {
 			o.crashes = append(o.crashes, crash)
 		}
 		if len(byRoot[i]) == 0 {

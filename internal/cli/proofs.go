@@ -82,7 +82,7 @@ func (o *outcome) addFixes(prover *fix.Prover, least diag.Severity, budgeted boo
 		}
 		parallel.For(size, func(i int) {
 			finding := pending[done+i]
-			crashes[done+i] = workspace.Recovering(func() {
+			crashes[done+i] = parallel.Recovering(func() {
 				finding.Fixes = fixes(*finding)
 				finding.Advice = explain.AdviceFor(*finding)
 			})

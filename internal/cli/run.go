@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/report"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -78,7 +80,7 @@ func (r *checkRun) analyze(ctx context.Context, changed []string) error {
 	}
 	r.progress.total.Add(int64(len(stale)))
 	files, release := r.files(), r.releaser(stale)
-	workspace.Parallel(len(stale), func(n int) {
+	parallel.For(len(stale), func(n int) {
 		i := stale[n]
 		if ctx.Err() == nil {
 			r.outcomes[i] = r.analyzeRoot(ctx, r.roots[i], files)
@@ -89,7 +91,7 @@ func (r *checkRun) analyze(ctx context.Context, changed []string) error {
 	return ctx.Err()
 }
 
-func (r *checkRun) analyzeRoot(ctx context.Context, root workspace.Root, files *report.Files) outcome {
+func (r *checkRun) analyzeRoot(ctx context.Context, root unit.Root, files *report.Files) outcome {
 	result, err := r.snapshot.AnalyzeOnce(ctx, root)
 	if err != nil {
 		return outcome{} // ctx has ended, which the caller reports
@@ -129,7 +131,7 @@ func (r *checkRun) inputError(name func(path string) string) error {
 	return err
 }
 
-func (p *Process) noteCrash(root workspace.Root, crash string) {
+func (p *Process) noteCrash(root unit.Root, crash string) {
 	if crash == "" {
 		return
 	}

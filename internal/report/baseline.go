@@ -11,6 +11,8 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/settings"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -91,7 +93,7 @@ func ParseBaseline(dir string, text []byte) (*Baseline, error) {
 	}
 	baseline := &Baseline{dir, map[baselineEntry][]diag.Severity{}}
 	for _, entry := range file.Findings {
-		severity, known := workspace.ParseSeverity(entry.Severity)
+		severity, known := settings.ParseSeverity(entry.Severity)
 		if !known {
 			return nil, fmt.Errorf("%q is not a severity", entry.Severity)
 		}
@@ -151,14 +153,14 @@ func acceptingKeys(key baselineEntry, source, textFingerprint string) []baseline
 	return keys
 }
 
-func (f *Files) physicalRoot(root workspace.Root) workspace.Root {
+func (f *Files) physicalRoot(root unit.Root) unit.Root {
 	root.Dir = f.Physical(root.Dir)
 	return root
 }
 
 // newBaselineEntry takes folders whose links are resolved: the same checkout may be reached through
 // a link one day and without it the next.
-func newBaselineEntry(dir string, root workspace.Root, finding diag.Finding, files *Files) baselineEntry {
+func newBaselineEntry(dir string, root unit.Root, finding diag.Finding, files *Files) baselineEntry {
 	folder, file := filepath.Split(finding.Range.Filename)
 	return baselineEntry{
 		Root: relativeName(dir, root.Dir), Environment: root.Environment,

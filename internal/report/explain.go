@@ -4,14 +4,14 @@ import (
 	"io"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/workspace"
+	"tfknown-ls/internal/unit"
 )
 
 // Explanation is the verdict on one count, for_each or enabled, for one root and chain of calls.
 type Explanation struct {
 	Site  diag.Site
-	Root  workspace.Root
-	Setup workspace.Setup
+	Root  unit.Root
+	Setup unit.Setup
 	// Findings are those that the site gives rise to.
 	Findings []diag.Finding
 }

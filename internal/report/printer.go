@@ -12,7 +12,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/workspace"
+	"tfknown-ls/internal/config"
 )
 
 const (
@@ -75,7 +75,7 @@ func (p *printer) flush() error { return p.out.Flush() }
 // excerpt prints the source of a range and underlines it.
 func (p *printer) excerpt(where hcl.Range, underline style) {
 	// Variables files and state hold secrets, so their lines are never shown.
-	if where.Empty() || workspace.IsVariablesFile(where.Filename) || !workspace.IsConfigFile(where.Filename) && !strings.HasSuffix(where.Filename, ".hcl") {
+	if where.Empty() || config.IsVariablesFile(where.Filename) || !config.IsConfigFile(where.Filename) && !strings.HasSuffix(where.Filename, ".hcl") {
 		return
 	}
 	file := p.files.text(where.Filename)

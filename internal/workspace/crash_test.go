@@ -7,6 +7,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/parallel"
+	"tfknown-ls/internal/unit"
 )
 
 type panickingCatalog struct{}
@@ -19,7 +20,7 @@ func TestAPanicCostsOneRootAndFailsTests(t *testing.T) {
 resource "acme_thing" "a" {}
 resource "acme_thing" "b" { count = length(acme_thing.a.ids) }
 `)
-	snapshot := New(Options{Schemas: []provider.Catalog{panickingCatalog{}}})
+	snapshot := New(unit.Options{Schemas: []provider.Catalog{panickingCatalog{}}})
 	func() {
 		defer func() { equal(t, "fatal in tests", recover() != nil, true) }()
 		files.analyze(snapshot, ".")

@@ -75,7 +75,7 @@ EOT
 
 func TestSortAndGroup(t *testing.T) {
 	finding := func(address string, code diag.Code, severity diag.Severity, where, origin string) diag.Finding {
-		return diag.Finding{Address: address, Code: code, Severity: severity, Range: StartOf(where), Trace: []diag.Step{{Range: StartOf(origin)}}}
+		return diag.Finding{Address: address, Code: code, Severity: severity, Range: source.StartOf(where), Trace: []diag.Step{{Range: source.StartOf(origin)}}}
 	}
 	findings := SortFindings([]diag.Finding{
 		finding("elsewhere", rules.UnknownCount, diag.Error, "b.tf", "x.tf"),

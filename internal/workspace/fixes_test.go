@@ -17,6 +17,7 @@ import (
 	"tfknown-ls/internal/analysis/fix"
 	"tfknown-ls/internal/analysis/fix/recipes"
 	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/unit"
 )
 
 var updateFixes = flag.Bool("update-fixes", false, "rewrite the golden files of the fixes")
@@ -27,12 +28,12 @@ const fixCases = "../../testdata/cases/fixes"
 type offers struct {
 	tree
 	snapshot *Snapshot
-	root     Root
+	root     unit.Root
 }
 
 func (f tree) offers(root, engine string) offers {
-	options := Options{Folders: []string{f.dir}, Engine: must(dialect.Parse(engine))}
-	return offers{f, New(options), Root{Dir: f.path(root)}}
+	options := unit.Options{Folders: []string{f.dir}, Engine: must(dialect.Parse(engine))}
+	return offers{f, New(options), unit.Root{Dir: f.path(root)}}
 }
 
 func caseOffers(t *testing.T, c *casefile.Case, engine string) offers {
@@ -324,7 +325,7 @@ module "store" {
 }
 `)
 	o := files.offers("app", newest)
-	o.snapshot = New(Options{Folders: []string{files.path("app")}})
+	o.snapshot = New(unit.Options{Folders: []string{files.path("app")}})
 	if got := o.apply("wrap-in-object").text("other/main.tf"); !strings.Contains(got, "key_id = var.key != null ? { id = var.key } : null\n") {
 		t.Errorf("the other caller is now:\n%s", got)
 	}

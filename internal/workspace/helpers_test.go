@@ -11,6 +11,7 @@ import (
 
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 )
 
 // tree is a temporary folder of files.
@@ -45,25 +46,25 @@ func (f tree) check(err error) {
 	}
 }
 
-func (f tree) snapshot() *Snapshot { return New(Options{Folders: []string{f.dir}}) }
+func (f tree) snapshot() *Snapshot { return New(unit.Options{Folders: []string{f.dir}}) }
 
 func (f tree) buffer(name, text string) *source.File {
 	return must(source.NewFile(f.path(name), []byte(text)))
 }
 
 func (f tree) analyze(snapshot *Snapshot, name string) *Analysis {
-	return must(snapshot.Analyze(f.t.Context(), Root{Dir: f.path(name)}))
+	return must(snapshot.Analyze(f.t.Context(), unit.Root{Dir: f.path(name)}))
 }
 
 func (f tree) target(snapshot *Snapshot, name string) *analysis.Target {
-	return must(snapshot.Target(Root{Dir: f.path(name)}))
+	return must(snapshot.Target(unit.Root{Dir: f.path(name)}))
 }
 
 func (f tree) roots(snapshot *Snapshot) []string {
 	return f.names(must(snapshot.Index(f.t.Context())).Roots())
 }
 
-func (f tree) names(roots []Root) []string {
+func (f tree) names(roots []unit.Root) []string {
 	var names []string
 	for _, root := range roots {
 		name := f.name(root.Dir)

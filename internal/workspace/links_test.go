@@ -11,7 +11,9 @@ import (
 	"syscall"
 	"testing"
 
+	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 )
 
 func (f tree) link(name, target string) {
@@ -21,7 +23,7 @@ func (f tree) link(name, target string) {
 
 func TestPipesAndLoopsDoNotHang(t *testing.T) {
 	files := newTree(t, "-- main.tf --\nmodule \"loop\" { source = \"./self\" }\n-- data/a.txt --")
-	for _, name := range []string{"pipe.tf", "terraform.tfvars", "terraform.tfstate", ".terraform-version", SettingsFile, ".terraform.lock.hcl"} {
+	for _, name := range []string{"pipe.tf", "terraform.tfvars", "terraform.tfstate", ".terraform-version", settings.FileName, ".terraform.lock.hcl"} {
 		files.check(syscall.Mkfifo(files.path(name), 0o644))
 	}
 	files.link("self", "self")
@@ -34,7 +36,7 @@ func TestPipesAndLoopsDoNotHang(t *testing.T) {
 	for _, finding := range files.analyze(snapshot, ".").Findings {
 		skipped[files.name(finding.Range.Filename)] = true
 	}
-	for _, name := range []string{"terraform.tfvars", "terraform.tfstate", SettingsFile, ".terraform.lock.hcl"} {
+	for _, name := range []string{"terraform.tfvars", "terraform.tfstate", settings.FileName, ".terraform.lock.hcl"} {
 		equal(t, name+" is reported", skipped[name], true)
 	}
 	target := files.target(snapshot, ".")
@@ -58,7 +60,7 @@ variable "shared" {}
 	files.link("opened", "real")
 	files.link("real/app/modules", "../shared")
 	files.link("real/app/common.tf", "../shared/common.hcl")
-	snapshot := New(Options{Folders: []string{files.path("opened")}})
+	snapshot := New(unit.Options{Folders: []string{files.path("opened")}})
 	app, common := files.path("opened/app"), files.path("opened/shared/common.hcl")
 	equal(t, "a call through a link counts", files.roots(snapshot), []string{"opened/app"})
 	equal(t, "the target is watched", files.analyze(snapshot, "opened/app").DependsOn(common), true)

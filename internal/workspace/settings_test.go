@@ -2,6 +2,9 @@ package workspace
 
 import (
 	"testing"
+
+	"tfknown-ls/internal/settings"
+	"tfknown-ls/internal/unit"
 )
 
 func TestSettingsShapeTheIndex(t *testing.T) {
@@ -21,7 +24,7 @@ root "app" {
 	snapshot := files.snapshot()
 	equal(t, "roots", files.roots(snapshot), []string{"app:dev", "app:prod", "modules/subnet", "other", "team/fixtures"})
 	equal(t, "skips", snapshot.Skips(files.path("legacy/old/main.tf")), true)
-	chosen := snapshot.WithOptions(Options{RootInputs: map[string]Inputs{files.path("app"): {Environment: "prod"}}})
+	chosen := snapshot.WithOptions(unit.Options{RootInputs: map[string]unit.Inputs{files.path("app"): {Environment: "prod"}}})
 	equal(t, "one environment", files.names(chosen.RootsAt(files.path("app"))), []string{"app:prod"})
-	equal(t, "unsaved settings", files.roots(snapshot.WithBuffer(files.buffer(SettingsFile, `exclude = ["a*", "le*", "team"]`))), []string{"modules/net", "other"})
+	equal(t, "unsaved settings", files.roots(snapshot.WithBuffer(files.buffer(settings.FileName, `exclude = ["a*", "le*", "team"]`))), []string{"modules/net", "other"})
 }

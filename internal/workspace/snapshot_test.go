@@ -9,7 +9,9 @@ import (
 	"testing"
 
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 )
 
 const callTree = `
@@ -34,7 +36,7 @@ func TestDerivingLeavesASnapshotAsItWas(t *testing.T) {
 	typed := base.WithBuffer(files.buffer("modules/subnet/main.tf", `variable "typed" {}`))
 	edited := must(typed.WithEdits([]source.Edit{
 		{Range: must(typed.File(files.path("modules/subnet/main.tf"))).Range(10, 15), Text: "edited"},
-		{Range: StartOf(files.path("modules/subnet/new.tf")), Text: `variable "created" {}`},
+		{Range: source.StartOf(files.path("modules/subnet/new.tf")), Text: `variable "created" {}`},
 	}))
 	equal(t, "edited", variables(edited, dir), []string{"created", "edited"})
 	equal(t, "typed", variables(typed, dir), []string{"typed"})
@@ -61,7 +63,7 @@ func TestAnalysisKnowsWhatItRead(t *testing.T) {
 	result := files.analyze(files.snapshot(), "app")
 	for name, want := range map[string]bool{
 		"app/main.tf": true, "app/new.auto.tfvars": true, "app/.terraform/environment": true, "app/terraform.tfstate": true,
-		"modules/subnet/new.tf": true, "modules": true, SettingsFile: true, ".terraform-version": true, ".gitignore": true,
+		"modules/subnet/new.tf": true, "modules": true, settings.FileName: true, ".terraform-version": true, ".gitignore": true,
 		".config/mise/config.toml": true, ".config/other.toml": false,
 		"other/main.tf": false, "other": false, "README.md": false, ".git/index": false,
 	} {
@@ -136,7 +138,7 @@ module "a" { source = "../a" }
 	calling := snapshot.WithBuffer(files.buffer("unsaved/main.tf", `module "o" { source = "../other" }`))
 	equal(t, "with an unsaved caller", files.roots(calling), []string{"app", "json", "loop/a", "unsaved"})
 
-	inner := New(Options{Folders: []string{files.path("modules")}})
+	inner := New(unit.Options{Folders: []string{files.path("modules")}})
 	equal(t, "callers outside do not count", files.roots(inner), []string{"modules/net"})
 	whole := must(inner.RepositoryIndex(t.Context(), files.path("modules/net")))
 	equal(t, "callers in the repository", whole.Callers(files.path("modules/net")), []string{files.path("app"), files.path("json")})

@@ -12,6 +12,7 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 	"tfknown-ls/test/example"
 )
@@ -97,7 +98,7 @@ func newAnalyser(f *testing.F) func(*testing.T, string) {
 			t.Fatal(err)
 		}
 		for _, engine := range []dialect.Engine{dialect.Releases(dialect.Terraform)[0], dialect.Newest(dialect.Terraform)} {
-			snapshot, root := workspace.New(workspace.Options{Folders: []string{dir}, Restricted: true, Engine: engine}).WithBuffer(file), workspace.Root{Dir: dir}
+			snapshot, root := workspace.New(unit.Options{Folders: []string{dir}, Restricted: true, Engine: engine}).WithBuffer(file), unit.Root{Dir: dir}
 			analysed, err := snapshot.Analyze(t.Context(), root)
 			if err != nil {
 				t.Fatal(err)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 	"tfknown-ls/test/example"
 )
@@ -157,7 +158,7 @@ n = "hush"`,
 			for _, format := range []string{"text", "json", "sarif", "github"} {
 				keepsSecrets(t, dir, format, example.Run(t, dir, "check", "--format", format))
 			}
-			analysed, err := workspace.New(workspace.Options{Folders: []string{dir}}).Analyze(t.Context(), workspace.Root{Dir: dir})
+			analysed, err := workspace.New(unit.Options{Folders: []string{dir}}).Analyze(t.Context(), unit.Root{Dir: dir})
 			if err != nil || len(analysed.Sites) == 0 {
 				t.Fatalf("no sites: %v", err)
 			}

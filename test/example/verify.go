@@ -9,6 +9,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/casefile"
 	"tfknown-ls/internal/cli"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -95,7 +96,7 @@ func Check(t testing.TB, dir string, flags ...string) []casefile.Diagnostic {
 // Inspect returns what a hover at a byte of a file says, for every root that uses the file.
 func Inspect(t testing.TB, dir, file string, offset int) []diag.Insight {
 	t.Helper()
-	snapshot, path := workspace.New(workspace.Options{Folders: []string{dir}}), filepath.Join(dir, file)
+	snapshot, path := workspace.New(unit.Options{Folders: []string{dir}}), filepath.Join(dir, file)
 	index, err := snapshot.Index(t.Context())
 	if err != nil {
 		t.Fatal(err)
