@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -55,7 +56,7 @@ func (s *server) status(params *statusParams) (any, error) {
 				return false
 			}
 			snapshot = s.snapshot
-			readers := s.readers(path)
+			readers := s.users(path)
 			if readers == nil {
 				readers = s.rootsBeside(path)
 			}
@@ -77,6 +78,23 @@ func (s *server) status(params *statusParams) (any, error) {
 		}
 		return result, err
 	}), nil
+}
+
+// users lists the roots that read a file, without those that only looked at a configuration file
+// to tell what its folder is.
+func (s *server) users(path string) []*root {
+	readers := s.readers(path)
+	if s.index == nil || !config.IsConfigFile(path) {
+		return readers
+	}
+	reaching := map[unit.Root]bool{}
+	for _, id := range s.index.RootsReaching(s.index.Sharing(path)...) {
+		reaching[id] = true
+	}
+	if users := slices.DeleteFunc(slices.Clone(readers), func(reader *root) bool { return !reaching[reader.Root] }); len(users) > 0 {
+		return users
+	}
+	return readers
 }
 
 // rootsBeside lists the analysed roots in a file's folder. A var file that none reads is theirs to pick.
