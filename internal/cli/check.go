@@ -17,7 +17,7 @@ import (
 
 const checkUsage = `Usage: tfknown-ls check [flags] [PATH...]
 
-Predicts which count and for_each arguments will fail a plan, in every root and
+Predicts which unknown and null values will fail a plan, in every root and
 module under PATH (default .). A file as PATH stands for the roots that use it.
 
 Examples:

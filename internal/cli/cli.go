@@ -95,9 +95,9 @@ func (p *Process) Run(ctx context.Context, arguments []string) int {
 	return code
 }
 
-const usage = `tfknown-ls finds the count and for_each arguments that will fail a Terraform or
-OpenTofu plan, says why, and offers fixes. It needs no credentials, and only
-fetch uses the network.
+const usage = `tfknown-ls finds the unknown and null values that will fail a Terraform or
+OpenTofu plan, as in count and for_each. It says why, and offers fixes. It needs
+no credentials, and only fetch uses the network.
 
 Usage:
   tfknown-ls check [PATH...]      check every root and module under PATH (default .)

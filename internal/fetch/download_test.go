@@ -134,8 +134,8 @@ func TestAnInterruptionLeavesNothing(t *testing.T) {
 			if ctx.Err() != nil || !strings.HasSuffix(request.URL.Path, stalled) {
 				return false
 			}
-			breakOff(w)
 			interrupt()
+			breakOff(w)
 			<-released
 			return true
 		}

@@ -31,7 +31,7 @@ func (r *repository) object(name string) (id string, content []byte, err error) 
 		var size int64
 		if _, scanErr := fmt.Sscanf(header, "%s %s %d\n", &id, &kind, &size); scanErr != nil {
 			err = errNoObject
-			return nil
+			return nil //nolint:nilerr // git answered that the object is missing, and can still be asked for others
 		}
 		if size > files.MaxFileSize {
 			return files.TooLarge(files.MaxFileSize)

@@ -138,7 +138,7 @@ func (c comparison) isPlain(a *provider.Attribute, given, held *value.Value) boo
 	switch {
 	case c.Base == nil:
 		return a.PlainlyDiffers(now, before)
-	case a.Nested == nil && !(now.IsWhollyKnown() && before.IsWhollyKnown()):
+	case a.Nested == nil && (!now.IsWhollyKnown() || !before.IsWhollyKnown()):
 		return true // the base was found to differ in a part that is written out
 	}
 	return a.PlainlyDiffers(now, before) || a.PlainlyDiffers(before, now)

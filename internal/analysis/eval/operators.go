@@ -134,7 +134,11 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 		a, _ := left.View().UnmarkDeep()
 		b, _ := right.View().UnmarkDeep()
 		if mayBeToldApart(a, b) {
-			return answer(false).WithInputs(value.Examine(left, right).Inputs)
+			survey := value.Examine(left, right)
+			if survey.Unknown != nil && (hasUnknownAttribute(a) || hasUnknownAttribute(b)) {
+				return unsure(e, remark.RandomComparison)
+			}
+			return answer(false).WithInputs(survey.Inputs)
 		}
 	}
 
@@ -258,4 +262,13 @@ func (s *scope) pastFailure(e *hclsyntax.BinaryOpExpr, args []*value.Value, fail
 		return value.Of(forced).After(other)
 	}
 	return other.WithView(forced).Via(s.step(value.Logic, e, ""))
+}
+
+func hasUnknownAttribute(v cty.Value) bool {
+	for _, part := range cty.DeepValues(v) {
+		if part.IsKnown() && value.ShapeOf(part.Type()).Keyed() && !part.IsWhollyKnown() {
+			return true
+		}
+	}
+	return false
 }

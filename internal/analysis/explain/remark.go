@@ -35,6 +35,7 @@ var gaps = map[remark.Kind]struct{ reason, detail string }{
 	remark.VagueArgument:      {"unknown type", "The type of an argument of %s is not known."},
 	remark.VagueValue:         {"unknown type", "The type of a value is not known."},
 	remark.VagueComparison:    {"unknown type", "It compares values whose types are not known."},
+	remark.RandomComparison:   {"result varies between plans", "It compares objects that differ in one attribute and are unknown in another. The result is false in some plans and unknown in others."},
 	remark.ListOrSet:          {"unknown type", "It may be a list or a set, and may hold unknown elements."},
 	remark.NoSuchFunction:     {"unknown function", "%s %s has no function %s."},
 	remark.ExpandedArgument:   {"unknown function", "%s is called with an expanded argument."},

@@ -141,7 +141,7 @@ func (a *Attribute) agreeOnUnset(all []versioned[*Attribute], sameShape bool) {
 		return len(common(a.KnownGiven, one.has.UnknownGiven)) < len(a.KnownGiven)
 	}
 	switch {
-	case len(unknown) == 0 && !(same && sameShape), slices.ContainsFunc(known, knownRegardless):
+	case len(unknown) == 0 && (!same || !sameShape), slices.ContainsFunc(known, knownRegardless):
 		a.Unset, a.Default, a.KnownGiven = Filled, cty.NilVal, nil
 	case len(unknown) > 0 && len(known) > 0:
 		a.Unset, a.Default, a.Doubt = AssumedUnknown, cty.NilVal, contrast(unknown, known)

@@ -47,15 +47,15 @@ func (b *builtin) Schema(provider string, mode Mode, typeName string) *Schema {
 }
 
 func (k builtinKey) load() *Schema {
-	measured := releasesOf(k.provider)
-	if k.choice == (choice{}) && len(measured) > 0 {
-		k.choice = Requirement{}.choose(measured)
+	measured, chosen := releasesOf(k.provider), k.choice
+	if chosen == (choice{}) && len(measured) > 0 {
+		chosen = Requirement{}.choose(measured)
 	}
 	var found []versioned[*Schema]
 	var schema *Schema
 	var previous []byte
 	for i, r := range measured {
-		if k.choice.indexes&(1<<i) == 0 {
+		if chosen.indexes&(1<<i) == 0 {
 			continue
 		}
 		// A test decodes every table, so the only failure left is a type that this release lacks.
@@ -72,7 +72,7 @@ func (k builtinKey) load() *Schema {
 		return nil
 	}
 	schema = agree(found)
-	if k.choice.foreign && k.key.Mode == Managed {
+	if chosen.foreign && k.key.Mode == Managed {
 		distrust(schema, found[0].release)
 	}
 	schema.Source = nameReleases(found)

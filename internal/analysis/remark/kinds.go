@@ -81,6 +81,7 @@ const (
 	VagueArgument
 	VagueValue
 	VagueComparison
+	RandomComparison
 	ListOrSet
 	NoSuchFunction
 	ExpandedArgument

@@ -37,10 +37,11 @@ var all []*Rule
 
 var titles = map[diag.Code]string{}
 
-func register(rule Rule) *Rule {
+// register has a result so that a rule's file can call it in a declaration.
+func register(rule Rule) struct{} {
 	all = append(all, &rule)
 	maps.Copy(titles, rule.Titles)
-	return &rule
+	return struct{}{}
 }
 
 // All lists the rules.

@@ -68,13 +68,14 @@ func sitesAmong(p *Pass, node *eval.Node, dynamic bool, doubtful func(config.Pos
 		if (at.Role == config.DynamicForEach) != dynamic || at.Block.Kind == config.Action && !p.Engine.Rules().Actions {
 			continue
 		}
-		if p.Earlier != nil && (!touched || !p.Earlier.Affects(plan.SiteAt(node, at), false)) {
+		switch {
+		case p.Earlier != nil && (!touched || !p.Earlier.Affects(plan.SiteAt(node, at), false)):
 			if p.Earlier.HadSite(node, at) {
 				sites = append(sites, plan.SiteAt(node, at))
 			}
-		} else if !inReach() {
+		case !inReach():
 			return nil
-		} else if doubtful(at) {
+		case doubtful(at):
 			sites = append(sites, plan.SiteAt(node, at))
 		}
 	}
