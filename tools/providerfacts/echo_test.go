@@ -28,6 +28,8 @@ func acceptingOne(used *atomic.Bool) http.Handler {
 			_, _ = fmt.Fprint(w, callerIdentity)
 		case r.Method == http.MethodHead && !used.Load():
 			w.WriteHeader(http.StatusNotFound)
+		case r.Method == http.MethodHead:
+			w.WriteHeader(http.StatusOK) // The provider waits until a new bucket is there.
 		case used.Swap(true):
 			w.WriteHeader(http.StatusForbidden)
 		case action != "":
@@ -62,7 +64,9 @@ func TestEchoesOfAWSHoldAfterAnApply(t *testing.T) {
 		used.Store(false)
 		response, err := server.call(t.Context(), "ApplyResourceChange", message{}.with(applyTypeName, []byte(typeName)).
 			with(applyPrior, encoded(cty.NullVal(s.schema.Type))).with(applyPlanned, encoded(answer.planned)).with(applyConfiguration, encoded(configuration)))
-		must(t, err)
+		if err != nil {
+			t.Fatalf("%s: %v", typeName, err)
+		}
 		state, err := msgpack.Unmarshal(response.field(applyState).field(dynamicValueMsgpack), s.schema.Type)
 		must(t, err)
 		if got := path(echo.Computed).in(state); !got.RawEquals(set[echo.Configured]) {
