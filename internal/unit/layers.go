@@ -111,8 +111,9 @@ func isDefault(assignment config.Assignment, variable *config.Variable) bool {
 
 // Alone returns, for one of many environments, the plan that is given its file and no other, and
 // otherwise nil. That is far quicker to analyse, and only if it fails need the other files be allowed for.
+// With too many environments to analyse each, it is the plan that is given no file.
 func (u *Unit) Alone() *analysis.Target {
-	if len(u.found) <= maxLayered || u.ownEnvironment() == nil {
+	if len(u.found) <= maxLayered || u.ownEnvironment() == nil && !u.hasTooManyEnvironments() {
 		return nil
 	}
 	alone := u.Target
@@ -123,7 +124,7 @@ func (u *Unit) Alone() *analysis.Target {
 	return &alone
 }
 
-// IsFirstEnvironment reports whether the root's variables file is the first of those that were found.
+// IsFirstEnvironment reports whether the root's variables file is the first of those that were found, or it has none.
 func (u *Unit) IsFirstEnvironment() bool {
-	return len(u.found) > 0 && u.found[0].name == u.Root.Environment
+	return u.Root.Environment == "" || len(u.found) > 0 && u.found[0].name == u.Root.Environment
 }

@@ -156,6 +156,7 @@ func (l Loader) Load(root Root) (*Unit, error) {
 	if u.terragrunt != nil {
 		u.Skipped = append(u.Skipped, terragruntProblems(u.terragrunt.Problems)...)
 	}
+	u.noteTooManyEnvironments()
 	u.setBase()
 	return u, nil
 }
