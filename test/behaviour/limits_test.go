@@ -169,7 +169,6 @@ func hasNoVerdict(t *testing.T, dir string) {
 	}
 }
 
-
 func TestVarFilesPastTheLimitAreNamedAndTheRootIsStillAnalysed(t *testing.T) {
 	for varFiles, want := range map[int][]string{100: {"null-count", "unknown-count"}, 101: {"not-analysed", "unknown-count"}} {
 		files := casefile.Files{

@@ -38,7 +38,7 @@ var all []*Rule
 var titles = map[diag.Code]string{}
 
 // register has a result so that a rule's file can call it in a declaration.
-func register(rule Rule) struct{} {
+func register(rule Rule) struct{} { //nolint:unparam // see above
 	all = append(all, &rule)
 	maps.Copy(titles, rule.Titles)
 	return struct{}{}
