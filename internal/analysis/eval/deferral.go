@@ -173,7 +173,7 @@ func (in *Instance) dependedOn(node *Node, entry hcl.Traversal, ofModule bool) *
 	var cause *value.Value
 	_, isBlock := target.declaration.(*config.Block)
 	_, isOutput := target.declaration.(*config.Output)
-	namesInstance := nameAt(entry, len(entry)-1) == "" && (isBlock || target.declaration == closing) || isOutput && nameAt(entry, 2) == ""
+	namesInstance := config.NameAt(entry, len(entry)-1) == "" && (isBlock || target.declaration == closing) || isOutput && config.NameAt(entry, 2) == ""
 	switch {
 	case namesInstance && (ofModule || !isBlock) && !in.rules.InstanceDependsOn:
 	case isBlock && !ofModule:
@@ -218,7 +218,7 @@ func spelled(reference hcl.Traversal) string {
 	_, used := BlockOf(&config.Module{}, reference)
 	names := make([]string, used)
 	for i := range names {
-		names[i] = nameAt(reference, i)
+		names[i] = config.NameAt(reference, i)
 	}
 	return strings.Join(names, ".")
 }

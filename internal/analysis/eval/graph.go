@@ -83,7 +83,7 @@ func entriesOf(dependsOn *config.DependsOn) []hcl.Traversal {
 
 // target returns the vertex that a reference in the module leads to.
 func (n *Node) target(traversal hcl.Traversal) (vertex, bool) {
-	switch name := nameAt(traversal, 1); traversal.RootName() {
+	switch name := config.NameAt(traversal, 1); traversal.RootName() {
 	case "var":
 		variable, ok := n.Module.Variables[name]
 		return vertex{n, variable}, ok
@@ -96,9 +96,9 @@ func (n *Node) target(traversal hcl.Traversal) (vertex, bool) {
 		return vertex{n, block}, block != nil
 	}
 	child := n.Child(block)
-	name := nameAt(traversal, used)
+	name := config.NameAt(traversal, used)
 	if name == "" {
-		name = nameAt(traversal, used+1)
+		name = config.NameAt(traversal, used+1)
 	}
 	if child.Module != nil && child.Module.Outputs[name] != nil {
 		return vertex{child, child.Module.Outputs[name]}, true

@@ -10,11 +10,12 @@ import (
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 )
 
 // ignores reports whether ignore_changes names a whole argument.
 func (o *object) ignores(name string) bool {
-	return o.block.IgnoreAllChanges || slices.ContainsFunc(o.block.IgnoreChanges, func(t hcl.Traversal) bool { return len(t) == 1 && nameAt(t, 0) == name })
+	return o.block.IgnoreAllChanges || slices.ContainsFunc(o.block.IgnoreChanges, func(t hcl.Traversal) bool { return len(t) == 1 && config.NameAt(t, 0) == name })
 }
 
 // ignoresPart reports whether ignore_changes names only something inside an argument.
@@ -28,7 +29,7 @@ func (o *object) ignoredIn(name string) [][]cty.Value {
 	isMap := o.schema != nil && o.schema.Attributes[name] != nil && o.schema.Attributes[name].Type.IsMapType()
 	var paths [][]cty.Value
 	for _, path := range o.block.IgnoreChanges {
-		if nameAt(path, 0) == name && (!isMap || nameAt(path, 1) == "") {
+		if config.NameAt(path, 0) == name && (!isMap || config.NameAt(path, 1) == "") {
 			paths = append(paths, keysOf(path[1:]))
 		}
 	}
@@ -110,7 +111,7 @@ func partOf(stored *value.Value, key cty.Value) *value.Value {
 func keysOf(steps hcl.Traversal) []cty.Value {
 	keys := make([]cty.Value, len(steps))
 	for i, step := range steps {
-		keys[i] = cty.StringVal(nameAt(steps, i))
+		keys[i] = cty.StringVal(config.NameAt(steps, i))
 		if index, ok := step.(hcl.TraverseIndex); ok {
 			keys[i] = index.Key
 		}
@@ -128,7 +129,7 @@ func keysAfter(reference hclsyntax.Expression, attribute string) []cty.Value {
 		steps = e.Traversal
 	}
 	for i := range steps {
-		if nameAt(steps, i) == attribute {
+		if config.NameAt(steps, i) == attribute {
 			return keysOf(steps[i+1:])
 		}
 	}

@@ -41,29 +41,15 @@ func (s *scope) passed(v *value.Value, e *hclsyntax.ScopeTraversalExpr) *value.V
 	return v.Via(s.step(value.Reference, e, ""))
 }
 
-// nameAt returns the name at a position of a traversal, or "".
-func nameAt(traversal hcl.Traversal, i int) string {
-	if i >= len(traversal) {
-		return ""
-	}
-	switch step := traversal[i].(type) {
-	case hcl.TraverseRoot:
-		return step.Name
-	case hcl.TraverseAttr:
-		return step.Name
-	}
-	return ""
-}
-
 // BlockOf returns the resource, data source or call that a traversal starts with, or nil, and the
 // number of steps that name it.
 func BlockOf(module *config.Module, traversal hcl.Traversal) (*config.Block, int) {
-	first, second := nameAt(traversal, 0), nameAt(traversal, 1)
+	first, second := config.NameAt(traversal, 0), config.NameAt(traversal, 1)
 	switch first {
 	case "data", "ephemeral":
-		return module.ByAddress[first+"."+second+"."+nameAt(traversal, 2)], 3
+		return module.ByAddress[first+"."+second+"."+config.NameAt(traversal, 2)], 3
 	case "resource":
-		return module.ByAddress[second+"."+nameAt(traversal, 2)], 3
+		return module.ByAddress[second+"."+config.NameAt(traversal, 2)], 3
 	}
 	return module.ByAddress[first+"."+second], 2
 }
@@ -73,7 +59,7 @@ func (s *scope) resolve(e *hclsyntax.ScopeTraversalExpr) (*value.Value, int) {
 	if root := e.Traversal.RootName(); s.world.host != nil && root != "local" {
 		return s.world.host.Name(root), 1
 	}
-	module, name := s.Node.Module, nameAt(e.Traversal, 1)
+	module, name := s.Node.Module, config.NameAt(e.Traversal, 1)
 	var v *value.Value
 	switch root := e.Traversal.RootName(); root {
 	case "var":

@@ -66,10 +66,10 @@ func providerName(expr hcl.Expression) string {
 	switch {
 	case diagnostics.HasErrors():
 		return ""
-	case nameAt(traversal, 1) == "":
+	case config.NameAt(traversal, 1) == "":
 		return traversal.RootName()
 	}
-	return traversal.RootName() + "." + nameAt(traversal, 1)
+	return traversal.RootName() + "." + config.NameAt(traversal, 1)
 }
 
 // passedProvider returns the caller's name for a provider configuration of the called module.
