@@ -97,3 +97,22 @@ func TestEveryFixHasItsAdvice(t *testing.T) {
 		}
 	}
 }
+
+func TestALookupKeepsWaitingForWhatSharesItsObjects(t *testing.T) {
+	const files = `
+-- app/main.tf --
+resource "AWAITED" "a" {}
+module "m" {
+  source     = "./m"
+  depends_on = [AWAITED.a]
+}
+-- app/m/main.tf --
+data "aws_subnets" "shared" {}
+resource "terraform_data" "a" { for_each = toset(data.aws_subnets.shared.ids) }`
+	for awaited, want := range map[string][]string{
+		"aws_ram_principal_association": {"suppress"},
+		"aws_sqs_queue":                 {"move-depends-on", "remove-depends-on", "suppress"},
+	} {
+		equal(t, awaited, newTree(t, strings.ReplaceAll(files, "AWAITED", awaited)).offers("app", newest).ids(), want)
+	}
+}

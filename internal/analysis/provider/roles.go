@@ -109,12 +109,16 @@ var (
 	// calculators are the data sources that look nothing up, so that it cannot matter when they are read.
 	calculators = []string{
 		"aws_iam_policy_document", "aws_arn", "google_iam_policy", "cloudinit_config",
-		"template_cloudinit_config", "template_file", "null_data_source", "tls_public_key",
+		"template_cloudinit_config", "template_file", "null_data_source", "tls_public_key", "kubectl_file_documents",
 	}
 	// ambient are the data sources that tell where and as whom the provider runs, which no apply changes.
 	ambient = []string{
 		"aws_partition", "aws_region", "aws_caller_identity", "aws_availability_zones", "aws_default_tags",
 		"aws_service_principal", "aws_iam_session_context", "google_client_config", "azurerm_client_config", "azuread_client_config",
+	}
+	// granters are the resources that let the provider see objects that it could not see before.
+	granters = []string{
+		"aws_ram_principal_association", "aws_ram_resource_association", "aws_ram_resource_share_accepter", "google_project_service",
 	}
 	// programs are the data sources that run a program or call an address, and so may read anything.
 	programs = []string{"external", "local_command", "shell_script", "http"}
@@ -141,6 +145,8 @@ func MayRead(dataType, producerType string, producer Mode) bool {
 		return true
 	case slices.Contains(fileReaders, dataType):
 		return slices.Contains(fileWriters, producerType)
+	case producer == Managed && slices.Contains(granters, producerType):
+		return true
 	}
 	return producer == Managed && slices.Contains([]string{producerType, producerType + "s", producerType + "_ids"}, dataType)
 }
