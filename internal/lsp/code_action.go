@@ -56,7 +56,7 @@ func (s *server) codeAction(params *protocol.CodeActionParams) (any, error) {
 				}
 				offered = append(offered, fix)
 				action := protocol.CodeAction{
-					Title:       oneLine(q.title(fix)),
+					Title:       oneLine(q.title(fix, found.findings[0].Range.Filename)),
 					Kind:        new(protocol.CodeActionKindQuickFix),
 					Diagnostics: []protocol.Diagnostic{s.diagnostic(found, q.snapshot.Options().Folders)},
 					Edit:        edit,
@@ -77,12 +77,13 @@ func (s *server) codeAction(params *protocol.CodeActionParams) (any, error) {
 	})
 }
 
-// title names the other files that a fix edits, unless its own title does.
-func (q *inquiry) title(fix diag.Fix) string {
+// title names the other files that a fix edits. A title that names any lacks only the finding's own file.
+func (q *inquiry) title(fix diag.Fix, findingPath string) string {
 	var others []string
+	namesFiles := strings.Contains(fix.Title, "edits ")
 	for _, edit := range fix.Edits {
 		name := shortName(q.snapshot.Options().Folders, edit.Range.Filename)
-		if edit.Range.Filename != q.document.file.Path && !slices.Contains(others, name) && !strings.Contains(fix.Title, " "+name) {
+		if edit.Range.Filename != q.document.file.Path && !slices.Contains(others, name) && (!namesFiles || edit.Range.Filename == findingPath) {
 			others = append(others, name)
 		}
 	}

@@ -10,13 +10,14 @@ import (
 
 	"tfknown-ls/docs/rules"
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/explain"
 )
 
 type explanation struct {
 	Markdown string `json:"markdown"`
 }
 
-// explain tells in full of the findings on a line, with their rules' pages, or else what hover would.
+// explain tells in full of the findings on a line, with their fixes and their rules' pages, or else what hover would.
 func (s *server) explain(params *protocol.TextDocumentPositionParams) (any, error) {
 	return s.inquire(params.TextDocument, func(ctx context.Context, q *inquiry) (any, error) {
 		page, folders := &markup{markdown: true}, q.snapshot.Options().Folders
@@ -29,7 +30,7 @@ func (s *server) explain(params *protocol.TextDocumentPositionParams) (any, erro
 				q.writeTrace(page, finding.Trace)
 			}
 			lead := found.findings[0]
-			if page.paragraph("", lead.Advice); !slices.Contains(codes, lead.Code) {
+			if s.writeCures(ctx, q, page, lead); !slices.Contains(codes, lead.Code) {
 				codes = append(codes, lead.Code)
 			}
 		}
@@ -44,6 +45,23 @@ func (s *server) explain(params *protocol.TextDocumentPositionParams) (any, erro
 				return nil, err
 			}
 		}
-		return explanation{page.String()}, nil
+		return explanation{page.String()}, ctx.Err()
 	})
+}
+
+// writeCures gives the advice that goes with a finding's best fix, and the titles of its fixes.
+func (s *server) writeCures(ctx context.Context, q *inquiry, page *markup, finding rootedFinding) {
+	if !finding.outcome.held {
+		finding.Fixes = slices.DeleteFunc(slices.Clone(s.fixes.prove(ctx, q, finding)), func(fix diag.Fix) bool { return fix.ID == suppressFix })
+	}
+	if advice := explain.AdviceFor(finding.Finding); advice != "" {
+		page.paragraph("What to do", advice)
+	}
+	for _, fix := range finding.Fixes {
+		kind := "Quick fix to review"
+		if fix.Safe {
+			kind = "Safe quick fix"
+		}
+		page.paragraph(kind, fix.Title)
+	}
 }

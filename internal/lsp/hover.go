@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"go.lsp.dev/protocol"
@@ -94,6 +95,9 @@ func (q *inquiry) verdictsAt(offset int, shown []rootedFinding) (accounts []acco
 			continue
 		}
 		next := account{subject: site.Argument, text: site.Detail, trace: site.Trace, callers: []caller{site.caller}}
+		if rest, repeatsTitle := strings.CutPrefix(site.Detail, site.Argument+" "); repeatsTitle && site.Verdict <= diag.Opaque {
+			next.text = "It " + rest
+		}
 		if slices.ContainsFunc(shown, func(finding rootedFinding) bool { return finding.Message == site.Detail }) {
 			next.text = cmp.Or(site.Label, "fails")
 		}

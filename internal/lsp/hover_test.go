@@ -57,6 +57,32 @@ func TestHoverSaysEachThingOnce(t *testing.T) {
 	}
 }
 
+func TestHoverDoesNotReassureWhereNoFailureWasReproduced(t *testing.T) {
+	const root = `
+terraform {
+  backend "s3" {}
+}
+variable "name" { type = string }
+variable "on" { type = bool }
+resource "random_pet" "new" {}
+resource "terraform_data" "a" { count = CONDITION ? length(random_pet.new.id) : 0 }
+`
+	for condition, want := range map[string]string{
+		`md5(var.name) == "abc"`: "It may be unknown for some inputs",
+		"var.on && !var.on":      "It is known at plan time", // a boolean has no value that was not tried
+	} {
+		s := start(t, files{"main.tf": strings.Replace(root, "CONDITION", condition, 1)}, nil)
+		s.Open("main.tf")
+		mustContain(t, s.Hover("main.tf", "count").Value, want)
+	}
+}
+
+func TestHoverInAnUncalledModuleSaysThatCallersDecide(t *testing.T) {
+	s := start(t, files{"main.tf": "variable \"n\" { type = number }\nresource \"terraform_data\" \"a\" { count = var.n }\n"}, nil)
+	s.Open("main.tf")
+	mustContain(t, s.Hover("main.tf", "count").Value, "known at plan time, unless a caller passes a computed value")
+}
+
 func TestHoverKeepsUsersTextAsText(t *testing.T) {
 	s := start(t, files{"main.tf": "resource \"terraform_data\" \"x\" {\n  for_each = toset([\"[a](b)<i>\"])\n}\n"}, nil)
 	s.Open("main.tf")
@@ -103,7 +129,8 @@ func TestExplain(t *testing.T) {
 		s.Call("tfknown/explain", s.At("main.tf", text), &result)
 		return result
 	}
-	mustContain(t, explain(callerArgument).Markdown, "### unknown-count in ", "[child/main.tf:7](file://", "\n# ", "```")
+	mustContain(t, explain(callerArgument).Markdown, "### unknown-count in ", "[child/main.tf:7](file://", "\n# ", "```",
+		"**What to do**", "**Safe quick fix**", "coalesce")
 	mustContain(t, explain("count").Markdown, "**count**", "2")
 	if got := explain("\n\nmodule"); got != nil {
 		t.Errorf("explained nothing as %q", got.Markdown)

@@ -34,6 +34,9 @@ func WriteExplanations(w io.Writer, explanations []Explanation, files *Files, co
 			out.excerpt(site.Expr, bold)
 		}
 		verdict := verdicts[site.Verdict]
+		if site.Sampled {
+			verdict = styled{severityStyles[diag.Info], "known at plan time, for the inputs that were tried"}
+		}
 		if len(explanation.Findings) > 0 && explanation.Findings[0].Severity == diag.Error {
 			verdict.text = "fails the plan"
 		}

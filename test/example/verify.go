@@ -13,10 +13,10 @@ import (
 	"tfknown-ls/internal/workspace"
 )
 
-// verdictEndings has the words in which explain gives each verdict.
-var verdictEndings = map[string]string{
+// verdictWords has the words in which explain gives each verdict.
+var verdictWords = map[string]string{
 	"known":  ": known at plan time\n",
-	"opaque": ": known at plan time, from inputs\n",
+	"opaque": ": known at plan time, ",
 	"unsure": ": not analysed\n",
 }
 
@@ -36,7 +36,7 @@ func (e *Example) Verify(t *testing.T) {
 		t.Errorf("not stated: %s: %s: %s (%s)", got.Range.Place(), got.Severity, got.Code, got.Message)
 	}
 	for _, want := range e.verdicts {
-		if got := Run(t, dir, append([]string{"explain", want.place}, e.Flags...)...); !strings.Contains(got, verdictEndings[want.name]) {
+		if got := Run(t, dir, append([]string{"explain", want.place}, e.Flags...)...); !strings.Contains(got, verdictWords[want.name]) {
 			t.Errorf("%s is not %s:\n%s", want.place, want.name, got)
 		}
 	}

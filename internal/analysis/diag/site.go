@@ -13,6 +13,8 @@ type Site struct {
 	Address, Caller string
 
 	Verdict Verdict
+	// Sampled means that an Opaque verdict rests on the input values that were tried, and others may fail.
+	Sampled bool
 	// Label is a few words to show beside the argument: "= 3", "known after apply", "depends on var.x".
 	// A literal that does not fail has none.
 	Label string

@@ -18,8 +18,8 @@ var fixAdvice = map[string]string{
 	"add-flag-variable":  "Let a separate boolean input decide, so that the test needs no computed value.",
 	"add-moved-block":    "Add a moved block, so that the existing object is kept and its attributes stay known.",
 	"assert-not-null":    "Wrap the computed value in coalesce(), which tells the plan that it is not null.",
-	"guard-null":         "Say what stands in for the null, or leave it out, before it is used.",
-	"move-depends-on":    "Move that entry of depends_on to the resources that need the order, so that no data source waits.",
+	"guard-null":         "Replace the null with a default, or filter it out, before it is used.",
+	"move-depends-on":    "Make only the resources wait, and not the data sources: move that entry of depends_on, or let a reference give the order.",
 	"nonsensitive-keys":  "Build the keys from values that are not secret, or wrap just the keys or the test in nonsensitive().",
 	"pass-flag":          "Set the boolean input that the module has for computed values.",
 	"read-through-local": "Give the data source these attributes through locals, so that it is read during the plan.",
@@ -81,14 +81,18 @@ func unknownAdvice(p *plan.Plan, f *plan.Failure) string {
 		return "Raise required_version, or rewrite it so that it needs no unknown value."
 	case f.Step(value.Readdressed) != nil:
 		return fixAdvice["add-moved-block"]
+	case has(value.Impure) && f.Step(value.Deferred) != nil:
+		return "The data source waits for a resource that changes on every run, so it is never read during a plan. Decide this from an input variable instead."
 	case has(value.DependsOn):
-		return "Let the data source be read during the plan: move that entry of depends_on to the resources that need the order, or pass in what it reads."
+		return "If the data source does not need that depends_on, move it to the resources that do. Otherwise pass in the values that it reads."
 	case has(value.Impure):
-		return "Decide this from an input variable; for the time of the plan there is plantimestamp()."
+		return "Use plantimestamp() for the time of the plan, or decide this from an input variable."
 	case loser >= 0:
 		return "Keep the computed values out of " + f.Steps[loser].Name + "(), which hides how many there are."
 	case has(value.ForKey, value.ObjectKey), f.Site.Demand.Keys && ownSet && (input == nil || !input.Type.IsListType() && !input.Type.IsSetType()):
 		return fixAdvice["static-keys"]
+	case has(value.NullTest) && !has(value.EmptyTest) && p.Engine.Rules().Refinements:
+		return fixAdvice["assert-not-null"] + " Or let a separate boolean input decide."
 	case has(value.NullTest, value.EmptyTest):
 		return "Decide with a separate boolean, or wrap the value in an object, so that the test needs no computed value."
 	case has(value.Deferred):

@@ -35,6 +35,9 @@ func cause(p *plan.Plan, f *plan.Failure) string {
 	switch f.Problem {
 	case eval.Null:
 		if step := f.Step(value.Default, value.Omitted, value.Unset); step != nil && step == &f.Steps[0] {
+			if step.Kind == value.Default {
+				return "var." + step.Name + " is left at its default, which gives a null"
+			}
 			return tell(p, f.Problem, *step)
 		}
 		if step := f.Step(value.Reference); step != nil {

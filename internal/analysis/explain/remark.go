@@ -57,7 +57,7 @@ var gaps = map[remark.Kind]struct{ reason, detail string }{
 	remark.Validated:          {"another error", "A validation block refuses an input first, so the plan does not get this far."},
 	remark.Malformed:          {"malformed document", "%s, so the plan fails and what reads it is not analysed: correct it."},
 	remark.TooManyForms:       {"too many alternatives", "It has more possible forms than the analyser follows."},
-	remark.NotReproduced:      {"no failure could be reproduced", "It may be unknown for some inputs, but no failure could be reproduced."},
+	remark.NotReproduced:      {"no failure could be reproduced", "It may be unknown for some inputs. The search for values that make the plan fail gave up."},
 	remark.SketchTooWide:      {"too many instances", "It is written for more instances than are looked at."},
 	remark.SketchOfUnknown:    {"unknown type", "It is an element of a collection that is not known."},
 	remark.Unreadable:         {"syntax error", "%s"},

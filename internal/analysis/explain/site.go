@@ -36,7 +36,12 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 		}
 	case slices.ContainsFunc(assessed.Outcomes, func(o *eval.Outcome) bool { return !o.Exact() }):
 		site.Verdict, site.Label = diag.Opaque, "known at plan time"
-		site.Detail, site.Trace = argument.Name+" is known at plan time"+decidedBy(inputs)+".", inputSteps(inputs)
+		site.Detail, site.Trace = argument.Name+" is known at plan time"+ifInputsAre(p, inputs)+".", inputSteps(inputs)
+		if suspicion := openSuspicion(assessed); suspicion != nil {
+			site.Sampled, site.Label = true, "may be unknown"
+			site.Detail = argument.Name + " may be unknown for some inputs, though none of the values that were tried makes the plan fail."
+			site.Trace = append(site.Trace, narrate(p, eval.Unknown, suspicion.Trail.Steps())...)
+		}
 		if names := inputNames(inputs); len(names) > 0 {
 			if caller != "" && inputs[0].Kind == value.Variable {
 				names[0] = "the root's " + names[0] // this module may have a variable of the same name
@@ -51,6 +56,16 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 		site.Label = ""
 	}
 	return site
+}
+
+// openSuspicion returns an outcome that may be unknown although no replay failed, or nil. A replay
+// tries every value of a boolean, but only some of any other input.
+func openSuspicion(assessed *plan.Assessment) *eval.Outcome {
+	i := slices.IndexFunc(assessed.Outcomes, func(o *eval.Outcome) bool { return o.Problem == eval.Unknown })
+	if i < 0 || !slices.ContainsFunc(assessed.Suspects.WithoutHints(), func(input *value.Input) bool { return input.Type != cty.Bool }) {
+		return nil
+	}
+	return assessed.Outcomes[i]
 }
 
 // isLiteral reports whether an expression shows its own value, or its own keys.
@@ -131,6 +146,14 @@ func sampleKeys(collection *value.Value) string {
 		keys = append(keys, "…")
 	}
 	return " (" + strings.Join(keys, ", ") + ")"
+}
+
+// ifInputsAre is decidedBy for what is known. A module that nobody in sight calls may be passed anything.
+func ifInputsAre(p *plan.Plan, inputs value.Inputs) string {
+	if names := inputNames(inputs.Only(value.Variable)); p.Reusable && len(names) > 0 {
+		return ", unless a caller passes a computed value. It is decided by " + enumerate(inputNames(inputs))
+	}
+	return decidedBy(inputs)
 }
 
 func decidedBy(inputs value.Inputs) string {

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -41,9 +42,10 @@ func narrate(p *plan.Plan, problem eval.Problem, steps []value.Step) []diag.Step
 	var told []diag.Step
 	var filler []bool
 	referred, spread := false, false
-	for _, step := range steps {
+	for i, step := range steps {
 		text := tell(p, problem, step)
-		if text == "" {
+		// That a set is made a set again is no news.
+		if text == "" || step.Kind == value.Type && step.Name == "" && slices.ContainsFunc(steps[:i], makesSet) {
 			continue
 		}
 		if at, ok := step.At.(eval.Declaration); ok && at.Facts != "" {

@@ -95,7 +95,7 @@ func describeValue(p *plan.Plan, v *value.Value) (string, []diag.Step) {
 	case survey.Unsure != nil:
 		return "Not analysed. " + Remark(survey.Unsure.Gap().Why), nil
 	case survey.Opaque:
-		return "Known at plan time" + decidedBy(inputs) + ".", inputSteps(inputs)
+		return "Known at plan time" + ifInputsAre(p, inputs) + ".", inputSteps(inputs)
 	}
 	return "Known at plan time. Its value is not shown, as it derives from state or from something sensitive.", nil
 }
