@@ -186,7 +186,7 @@ output "id" { value = one(random_pet.key[*].id) }
 		},
 		"a condition that the caller cannot say": {
 			files: makesKey("", "data \"aws_region\" \"this\" {}\nresource \"random_pet\" \"key\" { count = data.aws_region.this.name == \"a\" ? 0 : 1 }"),
-			id:    "add-flag-variable", text: "has_key_id = true\n", says: "assumes that module.key.id is always given",
+			id:    "add-flag-variable", text: "has_key_id = true\n", says: "assumes that module.key.id always has a value",
 		},
 		"a test that was the only ordering": {files: `
 -- app/main.tf --

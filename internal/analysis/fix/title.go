@@ -15,14 +15,20 @@ import (
 // change, and after a colon the effects.
 func describe(finding diag.Finding, steps []step, edits []source.Edit) diag.Fix {
 	fix := diag.Fix{ID: steps[0].recipe.ID, Edits: edits}
+	// The id must tell of a new input.
+	flag := slices.IndexFunc(steps, func(s step) bool { return s.recipe == recipes.AddFlagVariable })
+	if flag >= 0 {
+		fix.ID = recipes.AddFlagVariable.ID
+	}
 	var actions, effects []string
 	for i, s := range steps {
-		// The id must tell of a new input.
-		if s.recipe == recipes.AddFlagVariable {
-			fix.ID = s.recipe.ID
+		action := strings.ToLower(s.Action[:1]) + s.Action[1:]
+		// Such steps lead to a test that the flag then replaces, so nobody sees the code that they name.
+		if i < flag && s.recipe == recipes.UseKnownValue {
+			action = "rewrite the test"
 		}
-		if !slices.ContainsFunc(steps[:i], func(earlier step) bool { return earlier.Action == s.Action }) {
-			actions = append(actions, strings.ToLower(s.Action[:1])+s.Action[1:])
+		if !slices.Contains(actions, action) {
+			actions = append(actions, action)
 		}
 		for _, effect := range s.Effects {
 			if !slices.Contains(effects, effect) {
@@ -30,7 +36,7 @@ func describe(finding diag.Finding, steps []step, edits []source.Edit) diag.Fix 
 			}
 		}
 	}
-	actions[0] = steps[0].Action
+	actions[0] = strings.ToUpper(actions[0][:1]) + actions[0][1:]
 	fix.Title, fix.Safe = strings.Join(firstFew(actions, "steps"), "; ")+otherFiles(finding, edits), len(effects) == 0
 	if !fix.Safe {
 		fix.Title += ": " + strings.Join(effects, "; ")
@@ -38,7 +44,8 @@ func describe(finding diag.Finding, steps []step, edits []source.Edit) diag.Fix 
 	return fix
 }
 
-// otherFiles names the edited files besides the one that the finding is in, by their paths from the root.
+// otherFiles names the edited files besides the one that the finding is in, by the part of each path
+// that it does not share with the root.
 func otherFiles(finding diag.Finding, edits []source.Edit) string {
 	var names []string
 	lead := " (edits "
@@ -46,7 +53,11 @@ func otherFiles(finding diag.Finding, edits []source.Edit) string {
 		if path := edit.Range.Filename; path == finding.Range.Filename {
 			lead = " (also edits "
 		} else if name, err := filepath.Rel(finding.Root, path); err == nil {
-			names = append(names, filepath.ToSlash(name))
+			name = filepath.ToSlash(name)
+			for strings.HasPrefix(name, "../") {
+				name = name[len("../"):]
+			}
+			names = append(names, name)
 		}
 	}
 	if len(names) == 0 {

@@ -116,3 +116,25 @@ func FirstInstanceOf(p *problem.Problem, expr hclsyntax.Expression) *config.Bloc
 	}
 	return nil
 }
+
+// ObjectOfFirstInstance returns the block with count that an object such as { id = x[0].id } is made
+// from, or nil if anything else in the object could fail.
+func ObjectOfFirstInstance(p *problem.Problem, expr hclsyntax.Expression) *config.Block {
+	object, ok := syntax.Bare(expr).(*hclsyntax.ObjectConsExpr)
+	if !ok {
+		return nil
+	}
+	var only *config.Block
+	for _, item := range object.Items {
+		switch block := FirstInstanceOf(p, item.ValueExpr); {
+		case !syntax.IsConstant(item.KeyExpr):
+			return nil
+		case syntax.IsConstant(item.ValueExpr):
+		case block == nil || only != nil && block != only || !p.ReadsOwnAttribute(item.ValueExpr):
+			return nil
+		default:
+			only = block
+		}
+	}
+	return only
+}

@@ -51,6 +51,11 @@ func (w writer) presence(expr hclsyntax.Expression, t *Test) syntax.Code {
 			return syntax.True
 		}
 	}
+	if try := syntax.CallOf(expr, "try"); try != nil && len(try.Args) == 2 && syntax.IsNull(try.Args[1]) && t.ChecksNullFirst() {
+		if block := ObjectOfFirstInstance(w.Problem, try.Args[0]); block != nil {
+			return w.exists(&Optional{Block: block, Exists: hasAny(block), access: w.UsesIn(try.Range())[0]})
+		}
+	}
 	if call := syntax.CallOf(expr, "try", "tostring"); call != nil && (call.Name == "tostring" || w.CannotFail(call.Args[0])) {
 		if condition := w.ofOutput(call.Args[0], t); condition.Exists() {
 			return condition
@@ -83,7 +88,7 @@ func Assumption(p *problem.Problem, expr hclsyntax.Expression, t *Test) string {
 	case Of(p.AssumingNothing(), expr, t):
 		return ""
 	case syntax.True:
-		return "this assumes that " + p.Brief(expr) + " is always given, whatever the inputs"
+		return "this assumes that " + p.Brief(expr) + " always has a value"
 	default:
 		return "this assumes that the computed value is given whenever " + syntax.Brief(condition.String())
 	}

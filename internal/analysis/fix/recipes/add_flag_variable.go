@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
@@ -23,8 +24,12 @@ func addFlagVariable(p *problem.Problem) []Candidate {
 		return nil
 	}
 	subject := strings.Join(append([]string{input.variable.Name}, input.path...), ".")
+	question := subject + " is given"
+	if keyword := input.Keyword(); keyword != "" {
+		question = subject + " is something other than " + syntax.Brief(keyword)
+	}
 	name := syntax.FreshName(flagName(subject, input.Keyword()), func(name string) bool { return input.module.Variables[name] != nil })
-	edits := syntax.One(p.AddBlock(input.declaration, flagDeclaration(name, subject, input.Keyword())))
+	edits := syntax.One(p.AddBlock(input.declaration, flagDeclaration(name, question)))
 
 	// A test shares the flag if this caller would give it the same answer.
 	answer := func(t *presence.Test) string { return t.Keyword() }
@@ -40,8 +45,8 @@ func addFlagVariable(p *problem.Problem) []Candidate {
 		condition := presence.Of(p, passed, input.forCaller(input.Test))
 		edits = append(edits, p.AddArgument(p.TopBlock(input.argument), input.argument, name+" = "+condition.String())...)
 		assumed = presence.Assumption(p, passed, input.forCaller(input.Test))
-		if passes = ", and pass it here"; condition == syntax.True {
-			passes = ", and pass true here"
+		if passes = ", and set it in the call"; condition == syntax.True {
+			passes = ", and set it to true in the call"
 		}
 	}
 	for _, t := range testsLike(p, input) {
@@ -49,7 +54,7 @@ func addFlagVariable(p *problem.Problem) []Candidate {
 			edits = append(edits, flagged(p, t, name)...)
 		}
 	}
-	return propose(edits, "Add the input "+name+" to decide in place of "+subject+passes, "the module's interface grows", assumed)
+	return propose(edits, "Add the input "+name+", which says whether "+question+passes, "the module gets a new input", assumed)
 }
 
 // testsLike lists the tests of the same subject in the module, but for those that validate a variable,
@@ -107,14 +112,11 @@ func flagName(subject, keyword string) string {
 	return "has_" + name
 }
 
-func flagDeclaration(name, subject, keyword string) string {
-	meaning := "is given"
-	if keyword != "" {
-		meaning = "is given a value of its own"
-	}
+func flagDeclaration(name, question string) string {
+	description := cty.StringVal("Whether " + question + ". Set this when that value is not known until apply.")
 	return fmt.Sprintf(`variable %q {
-  description = "Whether %s %s. Set this when that value is not known until apply."
+  description = %s
   type        = bool
   default     = null
-}`, name, subject, meaning)
+}`, name, syntax.Quoted(description))
 }

@@ -35,7 +35,7 @@ func moveDependsOn(p *problem.Problem) []Candidate {
 			m.toReaders(block, p.Text(entry))
 		case "module":
 			action = "Pass depends_on into the module as " + waitInput + ", so that only its resources wait"
-			effects = []string{"the module's interface grows", "its data sources are then read during the plan"}
+			effects = []string{"the module gets a new input", "its data sources are then read during the plan"}
 			m.intoModule(block, p.Parent(entry).(*hclsyntax.TupleConsExpr))
 		}
 		if !m.failed && len(m.edits) > 0 && m.waiting <= maxWaiting {
@@ -43,6 +43,9 @@ func moveDependsOn(p *problem.Problem) []Candidate {
 				m.edits = append(m.edits, p.RemoveElement(p.Parent(entry).(*hclsyntax.TupleConsExpr), entry)...)
 			}
 			return propose(m.edits, action, append(effects, earlyRead(p))...)
+		}
+		if block.Type == "module" {
+			return carryByReference(p, block, p.Parent(entry).(*hclsyntax.TupleConsExpr))
 		}
 	}
 	return nil
@@ -133,7 +136,7 @@ func (m *mover) addInput(call *hclsyntax.Block) {
 			m.wait(written, "var."+waitInput)
 		}
 	}
-	if last := lastDeclaration(m.Problem, module); last != nil && len(m.edits) > before {
+	if last := lastDeclaration(m.Problem, module); last != nil && m.Editable(last.Range()) && len(m.edits) > before {
 		m.edits = append(m.edits, m.AddBlock(last, fmt.Sprintf(`variable %q {
   description = "What this module's resources wait for. Unlike depends_on, it lets data sources be read during the plan."
   type        = any

@@ -38,5 +38,5 @@ func nonsensitiveKeys(p *problem.Problem) []Candidate {
 	}
 	key := p.LoopName("key", site)
 	edits := syntax.Surround(site, "{ for "+key+" in "+open+"keys(", ")"+closing+" : "+key+" => "+p.Operand(site)+"["+key+"] }")
-	return append(candidates, propose(edits, "Mark the keys as not sensitive, and keep the values so", effect)...)
+	return append(candidates, propose(edits, "Mark only the keys as not sensitive", effect)...)
 }

@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -76,26 +77,38 @@ func mayRead(reader, producer *config.Block) bool {
 // upstream lists the blocks of a module that the code in a range waits for, directly or not.
 func upstream(p *problem.Problem, module *problem.Module, at hcl.Range) []*config.Block {
 	var blocks []*config.Block
-	seen := map[hcl.Range]bool{}
-	for pending := []hcl.Range{at}; len(pending) > 0; pending = pending[1:] {
-		if seen[pending[0]] {
-			continue
+	for use := range usesBefore(p, module, at) {
+		if block, _ := p.BlockOf(use); block != nil && !slices.Contains(blocks, block) {
+			blocks = append(blocks, block)
 		}
-		seen[pending[0]] = true
-		for _, use := range p.UsesIn(pending[0]) {
-			names := syntax.NamesOf(use)
-			if block, _ := p.BlockOf(use); block != nil && !slices.Contains(blocks, block) {
-				if blocks = append(blocks, block); block.Syntax != nil {
-					pending = append(pending, block.Syntax.Range())
+	}
+	return blocks
+}
+
+// usesBefore yields the references in some ranges, and those in the blocks and locals that they lead to.
+func usesBefore(p *problem.Problem, module *problem.Module, from ...hcl.Range) iter.Seq[*hclsyntax.ScopeTraversalExpr] {
+	return func(yield func(*hclsyntax.ScopeTraversalExpr) bool) {
+		seen := map[hcl.Range]bool{}
+		for pending := slices.Clone(from); len(pending) > 0; pending = pending[1:] {
+			if seen[pending[0]] {
+				continue
+			}
+			seen[pending[0]] = true
+			for _, use := range p.UsesIn(pending[0]) {
+				if !yield(use) {
+					return
 				}
-			} else if len(names) > 1 && names[0] == "local" {
-				if local := module.Locals[names[1]]; local != nil && local.Expr != nil {
-					pending = append(pending, local.Expr.Range())
+				names := syntax.NamesOf(use)
+				if block, _ := p.BlockOf(use); block != nil && block.Syntax != nil {
+					pending = append(pending, block.Syntax.Range())
+				} else if len(names) > 1 && names[0] == "local" {
+					if local := module.Locals[names[1]]; local != nil && local.Expr != nil {
+						pending = append(pending, local.Expr.Range())
+					}
 				}
 			}
 		}
 	}
-	return blocks
 }
 
 // withContents adds to some blocks of a module those of the modules that they call, at any depth.
@@ -119,7 +132,7 @@ func earlyRead(p *problem.Problem) string {
 	for _, hop := range p.Hops {
 		if module := p.ModuleIn(hop.Dir); hop.Kind == value.Deferred && module != nil {
 			if reader := module.BlockWithin(hop.Range); reader != nil && !provider.IsTimeless(reader.Type) {
-				return reader.Address + " will not find what the apply has yet to make"
+				return reader.Address + " cannot find objects that the same apply creates"
 			}
 		}
 	}

@@ -37,7 +37,7 @@ func passFlag(p *problem.Problem) []Candidate {
 			answer = syntax.Not(answer)
 		}
 		return propose(p.AddArgument(call, input.argument, flag.Name+" = "+answer.String()),
-			"Pass "+flag.Name+", by which the module decides in place of "+input.variable.Name,
+			"Set the module's input "+flag.Name+", so that it need not test "+input.variable.Name,
 			"the test no longer looks at "+input.variable.Name, presence.Assumption(p, passed, input.forCaller(input.Test)))
 	}
 	return nil

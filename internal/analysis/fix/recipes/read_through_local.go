@@ -43,7 +43,8 @@ func readThroughLocal(p *problem.Problem) []Candidate {
 		}
 		edits = append(edits, syntax.Replace(syntax.Prefix(use, len(names)), "local."+locals[moved]))
 	}
-	edits = append(edits, p.AddBlock(reader, "locals {\n"+strings.Join(lines, "\n")+"\n}"))
+	edits = append(edits, p.AddBlock(reader, "# A data source waits for a resource that it names, but not for one that a local names.\nlocals {\n"+strings.Join(lines, "\n")+"\n}"))
 	return propose(edits,
-		"Give data."+strings.Join(reader.Labels, ".")+" its resources' attributes through locals", "it is then read during the plan, before they change")
+		"Move the references to resources in data."+strings.Join(reader.Labels, ".")+" into locals",
+		"the data source is then read during the plan, before those resources change")
 }

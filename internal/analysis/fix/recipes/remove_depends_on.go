@@ -15,9 +15,9 @@ func removeDependsOn(p *problem.Problem) []Candidate {
 		return nil
 	}
 	entry := entries[0]
-	effect := "no argument refers to " + p.Brief(entry) + ", so that ordering is lost"
+	effect := "the block no longer waits for " + p.Brief(entry) + ", so that ordering is lost"
 	if isOrderedByReference(p, entry) {
-		effect = "references already order what uses " + p.Brief(entry) + ", and the rest no longer waits"
+		effect = "what uses a value from " + p.Brief(entry) + " still waits for it, but the rest does not"
 	}
 	return propose(p.RemoveElement(p.Parent(entry).(*hclsyntax.TupleConsExpr), entry), "Remove "+p.Brief(entry)+" from depends_on", effect, earlyRead(p))
 }

@@ -37,9 +37,9 @@ func refuseNull(p *problem.Problem, variable *config.Variable) []Candidate {
 	if written := block.Body.Attributes["nullable"]; written != nil {
 		edits = syntax.One(syntax.Replace(written.Expr.Range(), "false"))
 	}
-	effect := "a null then selects its default"
+	effect := "a caller who passes null then gets the default"
 	if variable.Default == nil {
-		effect = "a null is then refused"
+		effect = "a caller can no longer pass null"
 	}
-	return propose(edits, "Set nullable = false on "+variable.Name, "the module's interface changes, as "+effect)
+	return propose(edits, "Set nullable = false on "+variable.Name, effect)
 }

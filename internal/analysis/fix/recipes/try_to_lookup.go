@@ -73,6 +73,10 @@ func fallingBack(p *problem.Problem, tried hclsyntax.Expression, fallback string
 	if block := presence.FirstInstanceOf(p, tried); block != nil && p.ReadsOwnAttribute(tried) {
 		return "length(" + block.Address + ") > 0 ? " + p.Text(tried) + " : " + fallback, true
 	}
+	// Any other fallback may be of a type that a conditional refuses beside the object.
+	if block := presence.ObjectOfFirstInstance(p, tried); block != nil && fallback == "null" {
+		return "length(" + block.Address + ") > 0 ? " + p.Text(tried) + " : null", true
+	}
 	access := pathOf(p, tried)
 	if access == nil {
 		return "", false

@@ -42,7 +42,7 @@ func conditionForTest(p *problem.Problem) []Candidate {
 			return propose(syntax.One(decided(p, t, condition)), "Remove the test of "+p.Brief(t.Subject)+", whose outcome is always the same", effects...)
 		}
 		return propose(syntax.One(syntax.Replace(t.Span, condition.InPlaceOfTest())),
-			"Test the condition under which "+p.Brief(t.Subject)+" exists, not its value", effects...)
+			"Test "+syntax.Brief(condition.String())+" in place of the computed value", effects...)
 	}
 	return nil
 }

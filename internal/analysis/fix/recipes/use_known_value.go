@@ -87,7 +87,7 @@ func promisedLength(p *problem.Problem) []Candidate {
 	for _, expr := range p.ExpressionsAt(value.Function) {
 		if call := syntax.CallOf(expr, "length"); call != nil {
 			if length := route.LengthOf(p, call.Args[0]); length != "" {
-				return propose(syntax.One(syntax.Replace(call.Range(), length)),
+				return propose(append(p.AddComment(call, "the length of "+p.Brief(call.Args[0])+", which the plan does not know"), syntax.Replace(call.Range(), length)),
 					"Write the length that "+p.Brief(call.Args[0])+" will have", route.OnTrust)
 			}
 		}

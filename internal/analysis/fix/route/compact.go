@@ -16,12 +16,12 @@ import (
 // narrow applies compact only to those parts of its argument that may be empty. One unknown element
 // makes the whole of its result unknown.
 func (r *route) narrow(call *hclsyntax.FunctionCallExpr) {
-	parts := compacted(r.Problem, call.Args[0])
+	parts := compacted(r.Problem, call.Args[0], true)
 	if !slices.ContainsFunc(parts, func(part string) bool { return !strings.HasPrefix(part, "compact(") }) {
 		return
 	}
 	effect := ""
-	if !slices.Equal(parts, compacted(r.AssumingNothing(), call.Args[0])) {
+	if !slices.Equal(compacted(r.Problem, call.Args[0], false), compacted(r.AssumingNothing(), call.Args[0], false)) {
 		effect = "a computed value stays even if it is empty"
 	}
 	text := parts[0]
@@ -49,12 +49,13 @@ func (r *route) isTypedArgument(expr hclsyntax.Expression) bool {
 	})
 }
 
-// compacted writes the lists that, joined, are what compact makes of one.
-func compacted(p *problem.Problem, list hclsyntax.Expression) []string {
+// compacted writes the lists that, joined, are what compact makes of one. With spelled, a computed
+// input gets a test of its own, which a flag can answer.
+func compacted(p *problem.Problem, list hclsyntax.Expression, spelled bool) []string {
 	var parts []string
 	if call := syntax.CallOf(list, "concat"); call != nil {
 		for _, argument := range call.Args {
-			parts = append(parts, compacted(p, argument)...)
+			parts = append(parts, compacted(p, argument, spelled)...)
 		}
 		return parts
 	}
@@ -74,8 +75,7 @@ func compacted(p *problem.Problem, list hclsyntax.Expression) []string {
 		case syntax.True:
 		case t.Given(p.CodeOf(syntax.Bare(element))):
 			open, closing = "compact([", "])"
-			if variable, _ := p.VariableOf(element); variable != nil && p.Carries(element) {
-				// Spelled out, it is a test that a flag can answer.
+			if variable, _ := p.VariableOf(element); spelled && variable != nil && p.Carries(element) {
 				open, closing = condition.Condition()+" ? [", "] : []"
 			}
 		default:

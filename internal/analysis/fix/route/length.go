@@ -35,4 +35,4 @@ func LengthOf(p *problem.Problem, list hclsyntax.Expression) string {
 }
 
 // OnTrust is the effect of a fix that uses LengthOf.
-const OnTrust = "this relies on what the service is known to return"
+const OnTrust = "this relies on how many items the service returns"

@@ -71,7 +71,7 @@ func byPosition(list hclsyntax.Expression) []source.Edit {
 }
 
 // namesFor finds distinct keys for some values, or returns nil. A string stays its own key, and a
-// reference gives the least of its names that tells it from the others.
+// reference gives the least of its names that tells it from the others. A path goes by its last part.
 func namesFor(values []hclsyntax.Expression) []string {
 	for _, spell := range []func(words []string) []string{
 		func(words []string) []string { return words[1:2] },
@@ -82,6 +82,8 @@ func namesFor(values []hclsyntax.Expression) []string {
 		for _, expr := range values {
 			if text, ok := syntax.Constant(expr); ok && !text.IsNull() && text.Type() == cty.String {
 				names = append(names, syntax.Quoted(text))
+			} else if name := lastSegment(expr); name != "" {
+				names = append(names, name)
 			} else if words := wordsOf(expr); len(words) >= 2 && hclsyntax.ValidIdentifier(strings.Join(spell(words), "_")) && words[1] != "for" {
 				names = append(names, strings.Join(spell(words), "_"))
 			} else {
@@ -97,6 +99,23 @@ func namesFor(values []hclsyntax.Expression) []string {
 		}
 	}
 	return nil
+}
+
+// lastSegment returns the Name that a text such as "${prefix}/Name" ends in, or "".
+func lastSegment(expr hclsyntax.Expression) string {
+	template, ok := expr.(*hclsyntax.TemplateExpr)
+	if !ok || len(template.Parts) == 0 {
+		return ""
+	}
+	tail, ok := syntax.Constant(template.Parts[len(template.Parts)-1])
+	if !ok || tail.IsNull() || tail.Type() != cty.String {
+		return ""
+	}
+	cut := strings.LastIndexAny(tail.AsString(), "/:")
+	if name := tail.AsString()[cut+1:]; cut >= 0 && hclsyntax.ValidIdentifier(name) && name != "for" {
+		return name
+	}
+	return ""
 }
 
 // wordsOf lists the names and constant keys of a reference, without the word data.
