@@ -79,7 +79,7 @@ module "m" {
   ids    = PASSED
 }`
 	for passed, want := range map[string]string{
-		"[random_pet.a.id]":           "The module needs ids during the plan",
+		"[random_pet.a.id]":           "The module needs its input ids during the plan",
 		"distinct([random_pet.a.id])": "Keep the computed values out of distinct()",
 		"null":                        "Pass a value that is not null as ids",
 	} {

@@ -97,6 +97,8 @@ func unknownAdvice(p *plan.Plan, f *plan.Failure) string {
 		return "Decide with a separate boolean, or wrap the value in an object, so that the test needs no computed value."
 	case has(value.Deferred):
 		return "Pass the values in directly instead of reading them back with a data source."
+	case has(value.Try) && f.Step(value.Try).Name == "can":
+		return "Decide with a separate boolean: can() is unknown when anything inside it is."
 	case has(value.Try):
 		return fixAdvice["try-to-lookup"]
 	case has(value.ForFilter):
@@ -108,7 +110,7 @@ func unknownAdvice(p *plan.Plan, f *plan.Failure) string {
 	case f.Step(value.NullTest) != nil && p.Engine.Rules().Refinements:
 		return fixAdvice["assert-not-null"]
 	default:
-		return "The module needs " + input.Name + " during the plan: build it from values that are written in the configuration, or ask the module's authors to accept computed ones."
+		return "The module needs its input " + input.Name + " during the plan. Build it from values that are written in the configuration, or ask the module's authors to accept computed ones."
 	}
 }
 

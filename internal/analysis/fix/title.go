@@ -21,13 +21,17 @@ func describe(finding diag.Finding, steps []step, edits []source.Edit) diag.Fix 
 		fix.ID = recipes.AddFlagVariable.ID
 	}
 	var actions, effects []string
+	passedDown := false
 	for i, s := range steps {
 		action := strings.ToLower(s.Action[:1]) + s.Action[1:]
 		// Such steps lead to a test that the flag then replaces, so nobody sees the code that they name.
 		if i < flag && s.recipe == recipes.UseKnownValue {
 			action = "rewrite the test"
 		}
-		if !slices.Contains(actions, action) {
+		// A flag that the next module up gets too is told once, for the outermost call.
+		if i+1 < len(steps) && s.recipe == recipes.AddFlagVariable && steps[i+1].recipe == s.recipe && folderOf(steps[i+1]) != folderOf(s) {
+			passedDown = true
+		} else if !slices.Contains(actions, action) {
 			actions = append(actions, action)
 		}
 		for _, effect := range s.Effects {
@@ -36,6 +40,9 @@ func describe(finding diag.Finding, steps []step, edits []source.Edit) diag.Fix 
 			}
 		}
 	}
+	if passedDown {
+		actions = append(actions, "pass it on to the modules below")
+	}
 	actions[0] = strings.ToUpper(actions[0][:1]) + actions[0][1:]
 	fix.Title, fix.Safe = strings.Join(firstFew(actions, "steps"), "; ")+otherFiles(finding, edits), len(effects) == 0
 	if !fix.Safe {
@@ -43,6 +50,9 @@ func describe(finding diag.Finding, steps []step, edits []source.Edit) diag.Fix 
 	}
 	return fix
 }
+
+// folderOf returns the folder of the module that a step's first edit is in.
+func folderOf(s step) string { return filepath.Dir(s.Edits[0].Range.Filename) }
 
 // otherFiles names the edited files besides the one that the finding is in, by the part of each path
 // that it does not share with the root.

@@ -114,12 +114,11 @@ func (w wrapper) read(uses []*hclsyntax.ScopeTraversalExpr) []source.Edit {
 	var edits []source.Edit
 	for _, use := range uses {
 		inside := name + "." + w.attribute
-		switch t := w.sameTest(use); {
+		switch t, again := w.sameTest(use), w.wrappedAgain(use); {
+		case again != nil:
+			edits = append(edits, syntax.Replace(again.Range(), name))
 		case t != nil:
-			comparison := map[bool]string{true: " != null", false: " == null"}[t.Positive]
-			if edit := syntax.Replace(t.Span, name+comparison); !slices.Contains(edits, edit) {
-				edits = append(edits, edit)
-			}
+			edits = append(edits, syntax.Replace(t.Span, name+map[bool]string{true: " != null", false: " == null"}[t.Positive]))
 		case w.isGuarded(use):
 			edits = append(edits, syntax.Replace(syntax.Prefix(use, 2), inside))
 		case len(use.Traversal) > 2:
@@ -128,7 +127,19 @@ func (w wrapper) read(uses []*hclsyntax.ScopeTraversalExpr) []source.Edit {
 			edits = append(edits, w.Substitute(use, name+" == null ? "+w.absent()+" : "+inside))
 		}
 	}
-	return edits
+	return slices.Compact(edits) // the uses in one test or conditional give the same edit
+}
+
+// wrappedAgain returns the conditional around a use that makes the same object for a module further
+// down, which can then take the variable as it is. It returns nil if there is none.
+func (w wrapper) wrappedAgain(use hclsyntax.Expression) *hclsyntax.ConditionalExpr {
+	for node := w.Parent(use); node != nil; node = w.Parent(node) {
+		if c, ok := node.(*hclsyntax.ConditionalExpr); ok && syntax.IsNull(c.FalseResult) &&
+			w.Text(c.TrueResult) == "{ "+w.attribute+" = var."+w.variable.Name+" }" && w.Text(c.Condition) == w.Given(w.CodeOf(w.Subject)).String() {
+			return c
+		}
+	}
+	return nil
 }
 
 // absent is what the variable used to be when it was not given.
