@@ -14,9 +14,9 @@ var builtin = oracle.Release{Source: "builtin/terraform", Version: engineVersion
 // measured lists, for each major version that has a table, the last release that conda-forge has. An early
 // release beside it shows what changed within that major version.
 var measured = map[string]string{
-	"hashicorp/aws":        "4.67.0 5.16.0 5.100.0 6.0.0 6.46.0",
-	"hashicorp/google":     "4.84.0 5.0.0 5.42.0 6.0.1 6.49.2 7.0.0 7.33.0",
-	"hashicorp/azurerm":    "3.62.1 4.74.0",
+	"hashicorp/aws":        "3.74.1 4.67.0 5.16.0 5.100.0 6.0.0 6.46.0",
+	"hashicorp/google":     "3.90.0 4.84.0 5.0.0 5.42.0 6.0.1 6.49.2 7.0.0 7.33.0",
+	"hashicorp/azurerm":    "2.99.0 3.62.1 4.74.0",
 	"hashicorp/azuread":    "2.53.1 3.0.0 3.8.0",
 	"hashicorp/kubernetes": "2.38.0 3.1.0",
 	"hashicorp/helm":       "2.8.0 2.17.0 3.0.0 3.1.2",
