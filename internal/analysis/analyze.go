@@ -29,29 +29,31 @@ type Result struct {
 	Record *Record
 }
 
-// Analyze predicts the plan of a target. It fails only when ctx ends.
+// Analyze predicts the plan of a target. It fails only when ctx ends. The result has a Record if
+// a site has a finding, since the proof of a fix starts from that.
 func Analyze(ctx context.Context, target *Target) (*Result, error) {
-	return newRun(ctx, target).finish(ctx)
+	r := newRun(ctx, reads.Watch(target))
+	result, err := r.finish(ctx)
+	if err == nil && slices.ContainsFunc(result.Findings, func(f diag.Finding) bool { return f.Site.Filename != "" }) {
+		result.Record = r.record(reads.Of(r.Plan))
+	}
+	return result, err
 }
 
 // Reanalyze returns what Analyze would, with a Record. It keeps each verdict of an earlier record,
 // which may be nil, that read nothing which has changed since.
 func Reanalyze(ctx context.Context, target *Target, earlier *Record) (*Result, error) {
 	r := newRun(ctx, reads.Watch(target))
-	r.record = &Record{
-		reads: reads.Of(r.Plan), sites: map[string][]*entry{}, hints: map[string]hints{},
-		positions: map[string]map[plan.SiteID]bool{},
-	}
+	read := reads.Of(r.Plan)
 	if earlier != nil {
-		r.earlier, r.changes = earlier, r.record.reads.Since(earlier.reads, r.Plan)
+		r.earlier, r.changes = earlier, read.Since(earlier.reads, r.Plan)
 	}
 	if r.changes != nil {
 		r.Earlier = history{r.changes, earlier}
 	}
 	result, err := r.finish(ctx)
-	// Limits are reported for the root as a whole, so no verdict that met one can be kept.
-	if err == nil && len(r.World.Limits()) == 0 {
-		result.Record = r.record
+	if err == nil {
+		result.Record = r.record(read)
 	}
 	return result, err
 }
@@ -65,14 +67,17 @@ type run struct {
 	judged []judged
 	result Result
 
-	// record is nil where none is wanted, and changes where nothing of earlier can be kept.
-	record, earlier *Record
-	changes         *reads.Changes
+	// hints is by the name of their variable, and checks has the findings about the root as a whole.
+	hints  map[string]hints
+	checks []diag.Finding
+	// changes is nil where nothing of earlier can be kept.
+	earlier *Record
+	changes *reads.Changes
 }
 
 func newRun(ctx context.Context, target *Target) *run {
 	p := plan.New(ctx, target)
-	r := &run{Pass: rules.NewPass(p), searcher: search.New(p), change: change{ctx: ctx, plan: p}}
+	r := &run{Pass: rules.NewPass(p), searcher: search.New(p), change: change{ctx: ctx, plan: p}, hints: map[string]hints{}}
 	r.Report = func(finding diag.Finding) { r.result.Findings = append(r.result.Findings, finding) }
 	return r
 }
@@ -102,9 +107,7 @@ func (r *run) runChecks() {
 	} else {
 		r.check(false)
 	}
-	if r.record != nil {
-		r.record.checks = slices.Clone(r.result.Findings[first:])
-	}
+	r.checks = slices.Clone(r.result.Findings[first:])
 	r.check(true)
 }
 

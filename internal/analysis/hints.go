@@ -27,8 +27,6 @@ func (r *run) reportHints() {
 				}
 			}
 		}
-		if r.result.Findings = append(r.result.Findings, found.findings...); r.record != nil {
-			r.record.hints[name] = found
-		}
+		r.result.Findings, r.hints[name] = append(r.result.Findings, found.findings...), found
 	}
 }

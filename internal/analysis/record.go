@@ -21,17 +21,24 @@ type Record struct {
 	positions map[string]map[plan.SiteID]bool
 }
 
-func (r *Record) add(node *eval.Node, entries []*entry) {
-	r.sites[node.Key] = entries
-	for _, e := range entries {
-		if e.id.Demand.Repeats {
+// record returns nil if the run met a limit. Limits are reported for the root as a whole, so no
+// verdict that met one can be kept.
+func (r *run) record(read *reads.Record) *Record {
+	if len(r.World.Limits()) > 0 {
+		return nil
+	}
+	made := &Record{reads: read, sites: map[string][]*entry{}, hints: r.hints, checks: r.checks, positions: map[string]map[plan.SiteID]bool{}}
+	for _, j := range r.judged {
+		key := j.Node.Key
+		if made.sites[key] = append(made.sites[key], j.entry); j.id.Demand.Repeats {
 			continue
 		}
-		if r.positions[node.Key] == nil {
-			r.positions[node.Key] = map[plan.SiteID]bool{}
+		if made.positions[key] == nil {
+			made.positions[key] = map[plan.SiteID]bool{}
 		}
-		r.positions[node.Key][plan.SiteID{Block: e.id.Block, Path: e.id.Path}] = true
+		made.positions[key][plan.SiteID{Block: j.id.Block, Path: j.id.Path}] = true
 	}
+	return made
 }
 
 // entry is what is kept of the verdict on a site.

@@ -39,12 +39,9 @@ func (r *run) judgeSites() {
 				j.verdict = r.searcher.Judge(site)
 				r.change.markNew(j.verdict)
 				j.entry = r.enter(j.verdict)
-				entries[i], r.Verdicts = j.entry, append(r.Verdicts, j.verdict)
+				r.Verdicts = append(r.Verdicts, j.verdict)
 			}
 			r.judged = append(r.judged, j)
-		}
-		if r.record != nil {
-			r.record.add(node, entries)
 		}
 	})
 }

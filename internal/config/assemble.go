@@ -18,6 +18,7 @@ func NewModule(dir string, files []*File) *Module {
 	})
 	a := assembler{Module: &Module{
 		Dir:               dir,
+		parsed:            files,
 		Variables:         map[string]*Variable{},
 		Locals:            map[string]*Local{},
 		Outputs:           map[string]*Output{},

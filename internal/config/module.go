@@ -6,6 +6,8 @@
 package config
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -46,6 +48,25 @@ type Module struct {
 	// Problems says what could not be read. With any, a name missing from the maps above may
 	// well be declared.
 	Problems []Problem
+
+	// parsed has the parse of each of Files.
+	parsed []*File
+}
+
+// BodyOf returns one of the module's files as it is written, or nil if it is broken or JSON.
+func (m *Module) BodyOf(file *source.File) *hclsyntax.Body {
+	parsed := m.parsed[slices.Index(m.Files, file)]
+	if parsed.pieces == nil && (len(parsed.problems) > 0 || IsJSON(file.Path)) {
+		return nil
+	}
+	body := &hclsyntax.Body{SrcRange: file.Range(0, len(file.Text))}
+	for _, piece := range parsed.pieces {
+		if piece.body == nil {
+			return nil
+		}
+		body.Blocks = append(body.Blocks, piece.body.Blocks...)
+	}
+	return body
 }
 
 // Variable is an input variable.

@@ -68,6 +68,16 @@ func EachOperand(expression hclsyntax.Expression, visit func(hclsyntax.Expressio
 	}
 }
 
+// EachArgument visits the expression of each argument in a body and its nested blocks, in no order.
+func EachArgument(body *hclsyntax.Body, visit func(hclsyntax.Expression)) {
+	for _, attribute := range body.Attributes {
+		visit(attribute.Expr)
+	}
+	for _, nested := range body.Blocks {
+		EachArgument(nested.Body, visit)
+	}
+}
+
 // Iterator returns the name under which the content of a dynamic block has each element, or ""
 // for any other block.
 func Iterator(block *hclsyntax.Block) string {

@@ -39,7 +39,7 @@ type Analysis struct {
 
 	reads  *files.Reads
 	broken map[hcl.Range]bool
-	// record is nil unless the analysis comes from Reanalyze.
+	// record is what Reanalyze starts from. It may be nil.
 	record *analysis.Record
 }
 
@@ -50,7 +50,7 @@ func (s *Snapshot) Analyze(ctx context.Context, root unit.Root) (*Analysis, erro
 }
 
 // Reanalyze returns what Analyze would, but judges only the sites that read something which has
-// changed since previous. That is nil, or an analysis that Reanalyze made of the root in any snapshot.
+// changed since previous. That is nil, or an analysis of the root in any snapshot.
 func (s *Snapshot) Reanalyze(ctx context.Context, root unit.Root, previous *Analysis) (*Analysis, error) {
 	var record *analysis.Record
 	if previous != nil {

@@ -25,32 +25,21 @@ func (s *Snapshot) Fixes(ctx context.Context, root unit.Root, finding diag.Findi
 
 // Prover returns what finds the fixes for many findings of a root.
 func (s *Snapshot) Prover(ctx context.Context, root unit.Root) *fix.Prover {
-	recorded := sync.OnceValues(func() (*Analysis, error) {
-		if before, err := s.baseline(ctx, root); err != nil || before.record != nil {
-			return before, err
-		}
-		return s.Reanalyze(ctx, root, nil)
-	})
-	return fix.NewProver(ctx, &project{snapshot: s, unedited: s, root: root, recorded: recorded})
+	return fix.NewProver(ctx, &project{snapshot: s, unedited: s, root: root})
 }
 
 // project is a root of a snapshot, as package fix sees it.
 type project struct {
 	snapshot, unedited *Snapshot
 	root               unit.Root
-	// recorded is an analysis without edits from which a proof judges again only what its edits reach.
-	// It is made when the first candidate needs it.
-	recorded func() (*Analysis, error)
 }
 
 func (p *project) Target() (*analysis.Target, error) { return p.snapshot.Target(p.root) }
 
 func (p *project) Analyze(ctx context.Context) (*analysis.Result, error) {
 	outcome, err := p.unedited.baseline(ctx, p.root)
-	if p.snapshot != p.unedited {
-		if outcome, err = p.recorded(); err == nil {
-			outcome, err = p.snapshot.Reanalyze(ctx, p.root, outcome)
-		}
+	if err == nil && p.snapshot != p.unedited {
+		outcome, err = p.snapshot.Reanalyze(ctx, p.root, outcome)
 	}
 	if err != nil {
 		return nil, err
@@ -63,7 +52,7 @@ func (p *project) WithEdits(edits []source.Edit) (fix.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &project{edited, p.unedited, p.root, p.recorded}, nil
+	return &project{edited, p.unedited, p.root}, nil
 }
 
 var errPlannedAlone = errors.New("the module is a root too, so its inputs may be set out of sight")

@@ -14,8 +14,18 @@ import (
 
 // Broken returns what nulls make of an expression. Evaluation stops at the first error, but the
 // engine reports one for each operand, so the operands of a broken expression are looked at in turn.
-func (s Scope) Broken(expr hclsyntax.Expression) []*Outcome {
-	v := s.Value(expr)
+func (s Scope) Broken(expr hclsyntax.Expression) []*Outcome { return s.broken(expr, s.Value(expr)) }
+
+// BrokenLocal is Broken for a local value, which it evaluates a second time only if that fails.
+func (s Scope) BrokenLocal(local *config.Local) []*Outcome {
+	v := s.scope.Local(local)
+	if slices.ContainsFunc(v.Arms(), func(form *value.Value) bool { return form.Kind == value.Failed || form.Kind == value.Unsure }) {
+		return s.Broken(local.Expr)
+	}
+	return s.broken(local.Expr, v)
+}
+
+func (s Scope) broken(expr hclsyntax.Expression, v *value.Value) []*Outcome {
 	if v.Kind == value.Failed {
 		if outcomes := s.brokenOperands(expr); len(outcomes) > 0 {
 			return outcomes

@@ -39,13 +39,24 @@ const (
 // References lists what some syntax refers to, in source order.
 func References(nodes ...hclsyntax.Node) []hcl.Traversal {
 	var traversals []hcl.Traversal
+	var visit func(hclsyntax.Expression)
+	visit = func(expr hclsyntax.Expression) {
+		if reference, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
+			traversals = append(traversals, reference.Traversal)
+		}
+		config.EachOperand(expr, visit)
+	}
 	for _, node := range nodes {
-		_ = hclsyntax.VisitAll(node, func(node hclsyntax.Node) hcl.Diagnostics {
-			if reference, ok := node.(*hclsyntax.ScopeTraversalExpr); ok {
-				traversals = append(traversals, reference.Traversal)
-			}
-			return nil
-		})
+		switch node := node.(type) {
+		case *hclsyntax.Block:
+			config.EachArgument(node.Body, visit)
+		case *hclsyntax.Body:
+			config.EachArgument(node, visit)
+		case *hclsyntax.Attribute:
+			visit(node.Expr)
+		case hclsyntax.Expression:
+			visit(node)
+		}
 	}
 	slices.SortStableFunc(traversals, func(a, b hcl.Traversal) int {
 		return a[0].SourceRange().Start.Byte - b[0].SourceRange().Start.Byte

@@ -81,6 +81,16 @@ func (in *Instance) scopes(position config.Position, seen *Outcome, visit func(S
 	}
 }
 
+// Reaches reports whether the plan may get to the arguments of a block.
+func (in *Instance) Reaches(block *config.Block) bool {
+	if in.Argument(block) == nil {
+		return InReach(in.existence)
+	}
+	in.budget = maxSiteSteps
+	x := in.expand(block)
+	return len(x.each) > 0 && InReach(bothExist(in.existence, x.existence))
+}
+
 // InReach reports whether an instance exists, or a replay could make it: no file out of sight decides that.
 func InReach(existence *value.Value) bool {
 	return existence == nil || existence.Kind != value.Unsure && !slices.ContainsFunc(existence.Inputs, func(input *value.Input) bool { return input.Unread })

@@ -3,15 +3,16 @@ package provider
 import (
 	"bytes"
 	"fmt"
-	"maps"
+	"strings"
 	"sync"
 )
 
 // builtin is the embedded catalog for one choice of releases.
 type builtin struct{ choices map[string]choice }
 
-// The catalogs by their choices, and the schemas by builtinKey, for the life of the process.
-var catalogs, builtinSchemas sync.Map
+// The choices by their requirement, the catalogs by their choices, and the schemas by builtinKey, for
+// the life of the process.
+var choicesMade, catalogs, builtinSchemas sync.Map
 
 type builtinKey struct {
 	provider string
@@ -28,28 +29,40 @@ func Builtin() Catalog { return BuiltinFor(nil) }
 func BuiltinFor(required map[string]Requirement) Catalog {
 	choices := map[string]choice{}
 	for provider, requirement := range required {
-		if measured := releasesOf(provider); len(measured) > 0 {
-			choices[provider] = requirement.choose(measured)
+		if len(releasesOf(provider)) > 0 {
+			if chosen := requirement.chosen(provider); chosen != (Requirement{}).chosen(provider) {
+				choices[provider] = chosen
+			}
 		}
 	}
-	maps.DeleteFunc(choices, func(provider string, c choice) bool { return c == Requirement{}.choose(releasesOf(provider)) })
 	catalog, _ := catalogs.LoadOrStore(fmt.Sprint(choices), &builtin{choices})
 	return catalog.(*builtin)
+}
+
+// chosen is choose for a provider with measured releases. The roots of an estate repeat a few requirements.
+func (r Requirement) chosen(provider string) choice {
+	r.Constraints = union(r.Constraints, nil)
+	key := [3]string{provider, r.Locked, strings.Join(r.Constraints, "\n")}
+	made, ok := choicesMade.Load(key)
+	if !ok {
+		made, _ = choicesMade.LoadOrStore(key, r.choose(releasesOf(provider)))
+	}
+	return made.(choice)
 }
 
 func (b *builtin) Schema(provider string, mode Mode, typeName string) *Schema {
 	key := builtinKey{provider, b.choices[provider], Key{mode, typeName}}
 	schema, ok := builtinSchemas.Load(key)
 	if !ok {
-		schema, _ = builtinSchemas.LoadOrStore(key, key.load())
+		schema, _ = builtinSchemas.LoadOrStore(key, sync.OnceValue(key.load))
 	}
-	return schema.(*Schema)
+	return schema.(func() *Schema)()
 }
 
 func (k builtinKey) load() *Schema {
 	measured, chosen := releasesOf(k.provider), k.choice
 	if chosen == (choice{}) && len(measured) > 0 {
-		chosen = Requirement{}.choose(measured)
+		chosen = Requirement{}.chosen(k.provider)
 	}
 	var found []versioned[*Schema]
 	var schema *Schema

@@ -30,6 +30,9 @@ func reachedByNulls(p *Pass, node *eval.Node) []*plan.Site {
 
 func judgeOperands(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	return site.Each(in, func(s eval.Scope) []*eval.Outcome {
+		if site.Block.Kind == config.LocalValue {
+			return s.BrokenLocal(site.Node.Module.Locals[site.Block.Name])
+		}
 		outcomes := s.Broken(site.Argument.Expr)
 		if site.Role == config.Test && outcomes[0].Problem == "" {
 			return []*eval.Outcome{s.Judge(site.Argument.Expr, notNull)}

@@ -75,20 +75,11 @@ var originsIn = config.Derived(func(module *config.Module) written {
 		visit(output.Expr)
 	}
 	for _, block := range module.Blocks {
-		eachArgument(block.Syntax.Body, visit)
-		eachArgument(block.Body, visit) // an override file may have set others
+		config.EachArgument(block.Syntax.Body, visit)
+		config.EachArgument(block.Body, visit) // an override file may have set others
 	}
 	return found
 })
-
-func eachArgument(body *hclsyntax.Body, visit func(hclsyntax.Expression)) {
-	for _, attribute := range body.Attributes {
-		visit(attribute.Expr)
-	}
-	for _, nested := range body.Blocks {
-		eachArgument(nested.Body, visit)
-	}
-}
 
 // reach tells which expressions an origin can reach by references. Only values say whether it
 // does, but to evaluate every argument of every resource would cost more than all the counts do.
@@ -142,7 +133,7 @@ func (r reach) argument(node *eval.Node, block *config.Block, name string) (reac
 	}
 	for _, nested := range block.Body.Blocks {
 		if nested.Type == name || slices.Contains(nested.Labels, name) {
-			eachArgument(nested.Body, visit)
+			config.EachArgument(nested.Body, visit)
 		}
 	}
 	return reached

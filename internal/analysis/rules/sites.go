@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -60,9 +59,17 @@ func sitesAmong(p *Pass, node *eval.Node, dynamic bool, doubtful func(config.Pos
 	if !touched && !p.Earlier.HadSitesIn(node) {
 		return nil
 	}
-	inReach := sync.OnceValue(func() bool {
-		return slices.ContainsFunc(p.Next.Instances(node), func(in *eval.Instance) bool { return eval.InReach(in.Existence()) })
-	})
+	var last *config.Block
+	var reached bool
+	inReach := func(block *config.Block) bool {
+		if block != last {
+			last, reached = block, slices.ContainsFunc(p.Next.Instances(node), func(in *eval.Instance) bool { return in.Reaches(block) })
+		}
+		return reached
+	}
+	if p.Earlier == nil && len(p.Next.Instances(node)) == 0 {
+		return nil
+	}
 	var sites []*plan.Site
 	for _, at := range config.Positions(node.Module) {
 		if (at.Role == config.DynamicForEach) != dynamic || at.Block.Kind == config.Action && !p.Engine.Rules().Actions {
@@ -73,9 +80,7 @@ func sitesAmong(p *Pass, node *eval.Node, dynamic bool, doubtful func(config.Pos
 			if p.Earlier.HadSite(node, at) {
 				sites = append(sites, plan.SiteAt(node, at))
 			}
-		case !inReach():
-			return nil
-		case doubtful(at):
+		case inReach(at.Block) && doubtful(at):
 			sites = append(sites, plan.SiteAt(node, at))
 		}
 	}

@@ -2,6 +2,7 @@ package value
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
@@ -51,6 +52,8 @@ type Input struct {
 
 	// hints has the one hint for each constant that the input has met.
 	hints map[any]*Input
+	// union is the last of unions whose first set had the input.
+	union uint64
 }
 
 // Root is the variable or data source that the input is a part of.
@@ -67,6 +70,9 @@ type Inputs []*Input
 // A set holds as many hints as a search can try.
 const maxInputs, maxHints = 32, 64
 
+// unions numbers the calls of Union, so that it can tell the members of a set without searching.
+var unions atomic.Uint64
+
 // Union returns the members of both sets.
 func (s Inputs) Union(other Inputs) Inputs {
 	if s.startsWith(other) {
@@ -75,7 +81,7 @@ func (s Inputs) Union(other Inputs) Inputs {
 	if other.startsWith(s) {
 		return other
 	}
-	inputs, hints := maxInputs, maxHints
+	union, inputs, hints := unions.Add(1), maxInputs, maxHints
 	room := func(member *Input) *int {
 		if member.Kind == hint {
 			return &hints
@@ -83,16 +89,20 @@ func (s Inputs) Union(other Inputs) Inputs {
 		return &inputs
 	}
 	for _, member := range s {
+		member.union = union
 		*room(member)--
 	}
-	all := slices.Clip(s)
-	for i, member := range other {
-		if left := room(member); *left > 0 && (i >= len(s) || s[i] != member) && !slices.Contains(s, member) {
-			all = append(all, member)
+	added := make(Inputs, 0, maxInputs+maxHints)
+	for _, member := range other {
+		if left := room(member); *left > 0 && member.union != union {
+			added = append(added, member)
 			*left--
 		}
 	}
-	return all
+	if len(added) == 0 {
+		return s
+	}
+	return append(append(make(Inputs, 0, len(s)+len(added)), s...), added...)
 }
 
 func (s Inputs) startsWith(other Inputs) bool {

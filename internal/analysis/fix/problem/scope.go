@@ -42,8 +42,8 @@ func (s *Scope) remember(module *config.Module, key string) *Module {
 	found := &Module{module, key}
 	if s.modules[module.Dir] == nil {
 		s.modules[module.Dir] = found
+		s.AddModule(module)
 		for _, file := range module.Files {
-			s.Add(file)
 			s.owners[file.Path] = found
 		}
 	}

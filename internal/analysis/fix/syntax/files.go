@@ -16,16 +16,25 @@ import (
 type Files struct {
 	forest *Forest
 	files  map[string]*source.File
-	trees  map[string]*tree
+	// modules has the module of each file that has one.
+	modules map[string]*config.Module
+	trees   map[string]*tree
 }
 
 // NewFiles returns an empty set of files, whose trees come from a forest.
 func NewFiles(forest *Forest) *Files {
-	return &Files{forest: forest, files: map[string]*source.File{}, trees: map[string]*tree{}}
+	return &Files{forest: forest, files: map[string]*source.File{}, modules: map[string]*config.Module{}, trees: map[string]*tree{}}
 }
 
 // Add makes a file known. It is parsed when it is first needed.
 func (f *Files) Add(file *source.File) { f.files[file.Path] = file }
+
+// AddModule makes the files of a module known, which then need no second parse.
+func (f *Files) AddModule(module *config.Module) {
+	for _, file := range module.Files {
+		f.files[file.Path], f.modules[file.Path] = file, module
+	}
+}
 
 // File returns a file that was added, or nil.
 func (f *Files) File(path string) *source.File { return f.files[path] }
@@ -39,7 +48,7 @@ func (f *Files) tree(path string) *tree {
 		return &tree{}
 	}
 	if f.trees[path] == nil {
-		f.trees[path] = f.forest.treeOf(file)
+		f.trees[path] = f.forest.treeOf(file, f.modules[path])
 	}
 	return f.trees[path]
 }
@@ -53,10 +62,10 @@ type planted struct {
 	tree func() *tree
 }
 
-func (f *Forest) treeOf(file *source.File) *tree {
-	entry, _ := f.byPath.LoadOrStore(file.Path, planted{file, sync.OnceValue(func() *tree { return newTree(file) })})
+func (f *Forest) treeOf(file *source.File, module *config.Module) *tree {
+	entry, _ := f.byPath.LoadOrStore(file.Path, planted{file, sync.OnceValue(func() *tree { return newTree(file, module) })})
 	if first := entry.(planted); first.file == file || bytes.Equal(first.file.Text, file.Text) {
 		return first.tree()
 	}
-	return newTree(file)
+	return newTree(file, module)
 }

@@ -22,9 +22,15 @@ type tree struct {
 	open    []hclsyntax.Node
 }
 
-func newTree(file *source.File) *tree {
+// newTree takes the syntax from the file's module, unless that is nil.
+func newTree(file *source.File, module *config.Module) *tree {
 	t := &tree{parents: map[hclsyntax.Node]hclsyntax.Node{}, open: []hclsyntax.Node{nil}}
-	if t.body, _ = config.ParseBody(file); t.body != nil {
+	if module != nil {
+		t.body = module.BodyOf(file)
+	} else {
+		t.body, _ = config.ParseBody(file)
+	}
+	if t.body != nil {
 		_ = hclsyntax.Walk(t.body, t) // The walker reports nothing.
 		slices.SortStableFunc(t.nodes, func(a, b hclsyntax.Node) int { return a.Range().Start.Byte - b.Range().Start.Byte })
 	}
