@@ -47,10 +47,22 @@ module "m" {
 -- app/m/main.tf --
 data "local_file" "names" { filename = "names" }
 resource "terraform_data" "a" { count = length(data.local_file.names.content) }`, command: "terraform apply -target=local_file.names"},
-	"an engine that can exclude": {files: `
+	"one cause of two failures": {files: `
 -- app/main.tf --
 resource "random_pet" "b" {}
-resource "terraform_data" "a" { count = length(random_pet.b.id) }`, engine: "opentofu-1.11.5", command: "tofu apply -exclude=terraform_data.a"},
+resource "terraform_data" "a" { count = length(random_pet.b.id) }
+resource "terraform_data" "c" { count = length(random_pet.b.id) }`, engine: "opentofu-1.11.5", command: "tofu apply -target=random_pet.b"},
+	"too many causes to name": {files: `
+-- app/main.tf --
+resource "random_pet" "b" {}
+resource "random_pet" "c" {}
+resource "random_pet" "d" {}
+resource "random_pet" "e" {}
+resource "random_pet" "f" {}
+resource "random_pet" "g" {}
+resource "random_pet" "h" {}
+locals { pets = [random_pet.b, random_pet.c, random_pet.d, random_pet.e, random_pet.f, random_pet.g, random_pet.h] }
+resource "terraform_data" "a" { count = length(toset(local.pets[*].id)) }`, engine: "opentofu-1.11.5", command: "tofu apply -exclude=terraform_data.a"},
 	"a resource that changes on every run": {files: `
 -- app/main.tf --
 resource "terraform_data" "b" { triggers_replace = timestamp() }

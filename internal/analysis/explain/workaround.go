@@ -31,13 +31,14 @@ func workaround(p *plan.Plan, f *plan.Failure) string {
 	if p.Engine.Product == dialect.OpenTofu {
 		program = "tofu"
 	}
-	if p.Engine.Since(dialect.Never, 9) && f.Site.Block.Kind != config.Import && outermostRepeated(f.Site.Node) == nil {
-		flags = []string{"-exclude=" + f.Site.Address()}
+	switch {
+	// Targets come first, because they work however many other blocks fail.
+	case len(flags) > 0 && len(flags) <= maxTargets:
+		return "To get past this without an edit, first run: " + program + " apply " + strings.Join(flags, " ")
+	case p.Engine.Since(dialect.Never, 9) && f.Site.Block.Kind != config.Import && outermostRepeated(f.Site.Node) == nil:
+		return "To get past this without an edit, exclude every block that fails from a first run: tofu apply -exclude=" + f.Site.Address()
 	}
-	if len(flags) == 0 || len(flags) > maxTargets {
-		return ""
-	}
-	return "To get past this without an edit, first run: " + program + " apply " + strings.Join(flags, " ")
+	return ""
 }
 
 // targets names resources, or the module calls that hold them where that is shorter or where they
