@@ -45,6 +45,8 @@ func TestRealPlansFailWhereExamplesGetAnError(t *testing.T) {
 		engine := casefile.FixEngine
 		if i := slices.Index(e.Flags, "--engine"); i >= 0 {
 			engine = e.Flags[i+1]
+		} else if strings.Contains(e.Files["main.tf"], "enabled =") {
+			engine = "opentofu-1.11.5" // as check takes it to be
 		}
 		dir := filepath.Join(example.Write(t, e.Files), root)
 		found := example.Check(t, dir, e.Flags...)
