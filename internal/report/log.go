@@ -144,7 +144,8 @@ func (p *printer) unexplained(logged []planlog.Error) {
 	if more := len(logged) - maxUnexplainedErrors; more > 0 {
 		p.line("  - and %d more", more)
 	}
-	p.line("No checked argument or finding in this folder matches. Use the commit that was planned, from the top of the repository.")
+	p.line("Only errors about unknown, null or sensitive values, lock files and inconsistent plans can be explained.")
+	p.line("For one of those, check out the commit that was planned, and run this from the top of the repository.")
 	if slices.ContainsFunc(logged, func(one planlog.Error) bool { return strings.Contains(one.File, ".terraform/modules/") }) {
 		p.line("To see inside remote modules, run tfknown-ls fetch first.")
 	}
