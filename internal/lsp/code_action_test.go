@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
@@ -34,6 +35,16 @@ func TestEveryOfferedFixRemovesTheDiagnostic(t *testing.T) {
 				s.expect("child/main.tf")
 			})
 		}
+	}
+}
+
+func TestATitleNamesAnotherFileOnce(t *testing.T) {
+	s := start(t, files{"live/main.tf": callerText, "live/child/main.tf": childText}, nil)
+	s.Open("live/main.tf")
+	actions := s.CodeActions("live/main.tf", s.expect("live/main.tf", "unknown-count")[0].Range)
+	i := slices.IndexFunc(actions, func(action lsptest.CodeAction) bool { return action.Data.ID == "add-flag-variable" })
+	if i < 0 || strings.Count(actions[i].Title, "child/main.tf") != 1 {
+		t.Errorf("actions: %+v", actions)
 	}
 }
 

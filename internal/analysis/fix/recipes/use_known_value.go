@@ -100,7 +100,8 @@ func countedSubnets(p *problem.Problem) []Candidate {
 	for _, expr := range slices.Backward(p.ExpressionsAt(value.Function)) {
 		if call := syntax.CallOf(expr, "cidrsubnets"); call != nil && syntax.Accessed(p.Parent(call)) == nil {
 			index, length := p.LoopName("i", call), strconv.Itoa(len(call.Args)-1)
-			return propose(syntax.Surround(call, "tolist([for "+index+" in range("+length+") : ", "["+index+"]])"),
+			edits := syntax.Surround(call, "tolist([for "+index+" in range("+length+") : ", "["+index+"]])")
+			return propose(append(edits, p.AddComment(call, "the for tells the plan how many ranges there are")...),
 				"Spell out that "+p.Brief(call)+" gives "+length+" ranges")
 		}
 	}
