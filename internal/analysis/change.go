@@ -18,7 +18,14 @@ type change struct {
 	plan *plan.Plan
 	// before searches the base's own plan, with the same things in existence. It is made when first needed.
 	before *search.Searcher
-	sites  map[*eval.Node][]*plan.Site
+	pass   *rules.Pass
+	// sites has those of its blocks that were asked about.
+	sites map[placed][]*plan.Site
+}
+
+type placed struct {
+	node    *eval.Node
+	address string
 }
 
 // markNew sets New on the failures of a verdict.
@@ -44,21 +51,24 @@ func (c *change) failuresBefore(site *plan.Site) []*plan.Failure {
 		target := *old
 		target.State, target.RemoteState, target.FirstApply = c.plan.State, c.plan.RemoteState, c.plan.FirstApply
 		target.Engine, target.OlderEngines, target.Base = c.plan.Engine, c.plan.OlderEngines, c.plan.Base
-		c.before, c.sites = search.New(plan.New(c.ctx, &target)), map[*eval.Node][]*plan.Site{}
+		c.before, c.sites = search.New(plan.New(c.ctx, &target)), map[placed][]*plan.Site{}
+		c.pass = rules.NewPass(c.before.Plan)
 	}
 	node := c.before.World.Counterpart(site.Node)
 	// A block that was just added is the usual case while typing, and needs no list of sites.
 	if node == nil || site.Block.Kind <= config.Call && node.Module.ByAddress[site.Block.Address] == nil {
 		return nil
 	}
-	if _, known := c.sites[node]; !known {
-		c.sites[node] = sitesOf(rules.NewPass(c.before.Plan), node)
+	block := placed{node, site.Block.Address}
+	if _, known := c.sites[block]; !known {
+		c.pass.Only = block.address
+		c.sites[block] = sitesOf(c.pass, node)
 	}
-	i := slices.IndexFunc(c.sites[node], func(other *plan.Site) bool {
+	i := slices.IndexFunc(c.sites[block], func(other *plan.Site) bool {
 		return other.Block.Address == site.Block.Address && other.Path == site.Path && other.Demand == site.Demand
 	})
 	if i < 0 {
 		return nil
 	}
-	return c.before.Judge(c.sites[node][i]).Failures
+	return c.before.Judge(c.sites[block][i]).Failures
 }

@@ -10,7 +10,6 @@ import (
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
-	"tfknown-ls/internal/config"
 )
 
 // judged is a site with what is known of it. The verdict is nil if the entry was kept.
@@ -22,14 +21,9 @@ type judged struct {
 
 // judgeSites judges the sites that the rules ask for, but for those whose earlier entry still holds.
 func (r *run) judgeSites() {
-	seen := map[*config.Module]bool{}
 	r.World.Root.Walk(func(node *eval.Node) {
-		if node.Module == nil {
+		if node.Module == nil || r.OnlyReached && len(r.Next.Instances(node)) == 0 {
 			return
-		}
-		if !seen[node.Module] {
-			seen[node.Module] = true
-			r.Modules = append(r.Modules, node.Module)
 		}
 		sites := sitesOf(r.Pass, node)
 		entries := r.keptEntries(node, sites)

@@ -170,3 +170,26 @@ func TestEachOfManyEnvironmentsIsJudged(t *testing.T) {
 	p.finds("", "error invalid-count app/main.tf:3", "warning null-for-each app/main.tf:4")
 	mentions(t, p.expect(exitFindings, "check").stdout, "It fails in environments prod and staging.", "It fails in environment staging.")
 }
+
+func TestOneOfManyEnvironmentsIsNotBlamedForWhatItsOtherFileSets(t *testing.T) {
+	p := newProject(t, `
+-- main.tf --
+variable "n" { default = 0 }
+variable "names" { default = null }
+resource "terraform_data" "x" {
+  for_each = var.n > 0 ? var.names : {}
+}
+-- env/prod/size.tfvars --
+n = 1
+-- env/prod/names.tfvars --
+names = {}
+`)
+	for i := range 30 {
+		p.write(fmt.Sprintf("env/e%d.tfvars", i), "n = 0")
+	}
+	p.finds("")
+	p.write("env/e7.tfvars", "n = 1")
+	p.finds("", "warning null-for-each main.tf:4")
+	p.write("env/e7.tfvars", "n = 1\nnames = null")
+	p.finds("", "error null-for-each main.tf:4")
+}

@@ -56,6 +56,24 @@ func (r *Reads) watch(dir string, filter *Filter) {
 	r.watches[watch{dir, filter}] = true
 }
 
+// Add takes in a finished record. It does nothing to a nil one.
+func (r *Reads) Add(other *Reads) {
+	if r == nil {
+		return
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for path, extent := range other.paths {
+		r.paths[path] |= extent
+	}
+	maps.Copy(r.watches, other.watches)
+}
+
+// Equal reports whether two finished records are the same.
+func (r *Reads) Equal(other *Reads) bool {
+	return maps.Equal(r.paths, other.paths) && maps.Equal(r.watches, other.watches)
+}
+
 // Paths lists the files and folders that were read or found missing. DependsOn is the whole test
 // of a change: it also allows for new entries of these folders.
 func (r *Reads) Paths() []string { return slices.Sorted(maps.Keys(r.paths)) }

@@ -108,7 +108,7 @@ func (u *Unit) loaderAt(tree *git.Tree) Loader {
 	options := *u.Options
 	options.Bases, options.Engine = nil, u.Target.Engine
 	before := u.Loader
-	before.Files, before.Options = files.NewView(tree).Recording(u.Files.Reads()), &options
+	before.Files, before.Options, before.Found = files.NewView(tree).Recording(u.Files.Reads()), &options, nil
 	return before
 }
 

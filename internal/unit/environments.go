@@ -33,7 +33,27 @@ func (l Loader) findEnvironments(dir string) []foundEnvironment {
 	if !l.seeksVarFiles(dir) {
 		return nil
 	}
-	return l.varFileEnvironments(dir)
+	if l.Found == nil {
+		return l.varFileEnvironments(dir)
+	}
+	known, _ := l.Found.Load(dir)
+	result, ok := known.(*search)
+	if !ok {
+		result = &search{reads: files.NewReads()}
+		recording := l
+		recording.Files = l.Files.Recording(result.reads)
+		if result.found = recording.varFileEnvironments(dir); len(result.found) > maxLayered {
+			l.Found.Store(dir, result)
+		}
+	}
+	l.Files.Reads().Add(result.reads)
+	return result.found
+}
+
+// search is the outcome of findEnvironments, with what it read.
+type search struct {
+	found []foundEnvironment
+	reads *files.Reads
 }
 
 // varFileEnvironments is findEnvironments, whether or not something names the variables files.

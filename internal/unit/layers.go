@@ -3,18 +3,21 @@ package unit
 import (
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/settings"
 )
 
 // Variables files that nothing names may be passed to a plan together. This file allows for that.
 
-// maxLayered is the number of environments up to which each is analysed with all that the others may add.
+// maxLayered is the number of environments up to which each is analysed with all that the others may
+// add. With more, that would take too long, and only the errors are.
 const maxLayered = 16
 
 // layerNames are those of files that other files are laid over.
@@ -30,7 +33,14 @@ func (u *Unit) ownEnvironment() *foundEnvironment {
 
 func (u *Unit) addEnvironmentValues() {
 	own := u.ownEnvironment()
-	u.doubtDefaults(own)
+	if layers := u.layersBeside(own); own != nil && len(u.found) > maxLayered {
+		u.Target.Layers, u.Target.OnlyReached = layers, own != &u.found[0] && u.inputs.Environment == ""
+	} else {
+		u.Target.HiddenInputs = u.Target.HiddenInputs || layers.Any
+		for _, name := range slices.Sorted(maps.Keys(layers.Variables)) {
+			u.Target.Values = append(u.Target.Values, config.Assignment{Name: name, Unseen: true})
+		}
+	}
 	u.Target.Values = append(u.Target.Values, u.Options.Ambient...)
 	u.addVarFiles(nil)
 	if own != nil {
@@ -47,36 +57,45 @@ func (u *Unit) addEnvironmentValues() {
 	}
 }
 
-// doubtDefaults puts out of sight each default that another variables file replaces.
-func (u *Unit) doubtDefaults(own *foundEnvironment) {
+// layersBeside finds the defaults that another variables file replaces.
+func (u *Unit) layersBeside(own *foundEnvironment) *eval.Layers {
+	layers := &eval.Layers{Variables: map[string]bool{}}
 	if !u.seeksVarFiles(u.root) {
-		return
+		return layers
 	}
-	doubted := map[string]bool{}
 	doubt := func(values parsedValues) {
-		for _, assignment := range values.assignments {
-			if variable := u.Target.Module.Variables[assignment.Name]; variable != nil && !doubted[variable.Name] && !isDefault(assignment, variable) {
-				doubted[variable.Name] = true
-				u.Target.Values = append(u.Target.Values, config.Assignment{Name: variable.Name, Unseen: true})
+		for i, assignment := range values.assignments {
+			if variable := u.Target.Module.Variables[assignment.Name]; variable != nil && !layers.Variables[variable.Name] && !isDefault(values.constants[i](), variable) {
+				layers.Variables[variable.Name] = true
 			}
 		}
 	}
 	for i := range u.found {
 		if other := &u.found[i]; other != own {
 			doubt(other.values)
-			u.Target.HiddenInputs = u.Target.HiddenInputs || other.values.isIncomplete()
+			layers.Any = layers.Any || other.values.isIncomplete()
+			layers.Expected = layers.Expected || own != nil && own.complements(other)
 		}
 	}
 	for _, path := range u.nearbyVarFiles(u.root) {
 		doubt(u.readValues(u.root, path))
 	}
 	if u.isFedFromElsewhere() {
-		for _, name := range slices.Sorted(maps.Keys(u.Target.Module.Variables)) {
-			if variable := u.Target.Module.Variables[name]; !doubted[name] && variable.Default != nil && isNull(variable.Default) {
-				u.Target.Values = append(u.Target.Values, config.Assignment{Name: name, Unseen: true})
+		for name, variable := range u.Target.Module.Variables {
+			if variable.Default != nil && isNull(variable.Default) {
+				layers.Variables[name] = true
 			}
 		}
 	}
+	return layers
+}
+
+// complements reports whether two files are in one folder and set no variable in common, as the
+// parts of one environment do.
+func (e *foundEnvironment) complements(other *foundEnvironment) bool {
+	dir, _ := filepath.Split(e.path)
+	otherDir, _ := filepath.Split(other.path)
+	return dir == otherDir && !slices.ContainsFunc(other.values.assignments, func(assignment config.Assignment) bool { return e.values.sets[assignment.Name] })
 }
 
 // isFedFromElsewhere reports whether a root has no variables file, and yet requires a variable that
@@ -100,31 +119,10 @@ func isNull(expr hclsyntax.Expression) bool {
 	return isLiteral && literal.Val.IsNull()
 }
 
-func isDefault(assignment config.Assignment, variable *config.Variable) bool {
-	if assignment.Expr == nil || variable.Default == nil {
+func isDefault(given cty.Value, variable *config.Variable) bool {
+	if variable.Default == nil {
 		return false
 	}
-	given, _ := assignment.Expr.Value(nil)
 	fallback, _ := variable.Default.Value(nil)
-	return given.IsWhollyKnown() && given.RawEquals(fallback)
-}
-
-// Alone returns, for one of many environments, the plan that is given its file and no other, and
-// otherwise nil. That is far quicker to analyse, and only if it fails need the other files be allowed for.
-// With too many environments to analyse each, it is the plan that is given no file.
-func (u *Unit) Alone() *analysis.Target {
-	if len(u.found) <= maxLayered || u.ownEnvironment() == nil && !u.hasTooManyEnvironments() {
-		return nil
-	}
-	alone := u.Target
-	alone.Values = slices.DeleteFunc(slices.Clone(alone.Values), func(assignment config.Assignment) bool {
-		return assignment.Unseen && assignment.NameRange.Filename == "" && assignment.Raw == nil
-	})
-	alone.HiddenInputs = u.hasUnseenSource
-	return &alone
-}
-
-// IsFirstEnvironment reports whether the root's variables file is the first of those that were found, or it has none.
-func (u *Unit) IsFirstEnvironment() bool {
-	return u.Root.Environment == "" || len(u.found) > 0 && u.found[0].name == u.Root.Environment
+	return given.RawEquals(fallback) && given.IsWhollyKnown()
 }

@@ -113,11 +113,6 @@ func (l Loader) RootsAt(dir string) []Root {
 		if inputs.HasState() || l.Options.PlanArguments.HasState() || l.Settings(dir).Environment(dir, "").State.Path != "" {
 			return []Root{{Dir: dir}}
 		}
-		if len(found) > maxLayered {
-			if u, err := l.Load(Root{Dir: dir}); err == nil && u.hasTooManyEnvironments() {
-				return []Root{{Dir: dir}}
-			}
-		}
 		if l.hasOwnValues(dir, found) {
 			roots = append(roots, Root{Dir: dir})
 		}

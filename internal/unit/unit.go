@@ -5,6 +5,7 @@ package unit
 import (
 	"cmp"
 	"fmt"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -45,6 +46,9 @@ type Loader struct {
 	Cache   *Cache
 	// Installs, if set, lets other roots' copies of remote modules stand in.
 	Installs *Installs
+	// Found, if set, keeps the environments of the roots that have many, so that each need not look
+	// for the others. It belongs to these Files and Options.
+	Found *sync.Map
 	// Wanted, if set, is told each package that is looked for in the module cache, by any goroutine.
 	Wanted func(modcache.Package)
 }
@@ -69,8 +73,6 @@ type Unit struct {
 	environment settings.Environment
 	// found lists the environments that variables files make, where nothing names any.
 	found []foundEnvironment
-	// hasUnseenSource means that something other than those may set any variable.
-	hasUnseenSource bool
 	// terragrunt is nil unless the root is a Terragrunt unit. inputRanges then has where it sets each variable.
 	terragrunt  *terragrunt.Unit
 	inputRanges map[string]hcl.Range
@@ -156,7 +158,6 @@ func (l Loader) Load(root Root) (*Unit, error) {
 	if u.terragrunt != nil {
 		u.Skipped = append(u.Skipped, terragruntProblems(u.terragrunt.Problems)...)
 	}
-	u.noteTooManyEnvironments()
 	u.setBase()
 	return u, nil
 }

@@ -3,6 +3,9 @@ package unit
 import (
 	"cmp"
 	"slices"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
@@ -14,6 +17,8 @@ import (
 // parsedValues is what could be read of a variables file.
 type parsedValues struct {
 	assignments []config.Assignment
+	// constants evaluates each assignment, once. One that cannot be read is unknown.
+	constants []func() cty.Value
 	// sets has the names of the assignments.
 	sets     map[string]bool
 	problems []config.Problem
@@ -37,6 +42,13 @@ func (l Loader) readValues(root, path string) parsedValues {
 		parsed.assignments, parsed.problems = config.ParseValues(file)
 		for _, assignment := range parsed.assignments {
 			parsed.sets[assignment.Name] = true
+			parsed.constants = append(parsed.constants, sync.OnceValue(func() cty.Value {
+				if assignment.Expr == nil {
+					return cty.DynamicVal
+				}
+				constant, _ := assignment.Expr.Value(nil)
+				return constant
+			}))
 		}
 		return parsed, nil
 	})
@@ -59,8 +71,7 @@ func autoLoaded(names []string) (plain, auto []string) {
 // setValues gathers the values of variables, from the weakest source to the strongest.
 func (u *Unit) setValues(backend backend) {
 	// A remote run takes variables from its workspace too.
-	u.hasUnseenSource = u.Root.MayBeSource || backend.kind == "cloud" || backend.kind == "remote"
-	u.Target.HiddenInputs = u.hasUnseenSource
+	u.Target.HiddenInputs = u.Root.MayBeSource || backend.kind == "cloud" || backend.kind == "remote"
 	if u.terragrunt != nil {
 		u.addUnitValues()
 	} else {
@@ -115,7 +126,7 @@ func (u *Unit) addValues(file settings.NamedFile, isNamed bool) {
 
 // hideValues allows for something that may set any variable, overriding all that came before it.
 func (u *Unit) hideValues() {
-	u.hasUnseenSource, u.Target.HiddenInputs, u.Target.Values = true, true, nil
+	u.Target.HiddenInputs, u.Target.Values = true, nil
 }
 
 // firstFile is where a note about the root as a whole goes.

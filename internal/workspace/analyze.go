@@ -74,6 +74,12 @@ func (s *Snapshot) analyze(ctx context.Context, root unit.Root, run analyzer) (*
 	if err != nil {
 		return nil, err
 	}
+	// The environments of a root mostly read the same files, and there may be hundreds of both.
+	if root.Environment != "" {
+		if first, _ := s.reads.LoadOrStore(root.Dir, result.reads); first.(*files.Reads).Equal(result.reads) {
+			result.reads = first.(*files.Reads)
+		}
+	}
 	return result, nil
 }
 
@@ -95,7 +101,7 @@ func (a *Analysis) fill(ctx context.Context, loader unit.Loader, run analyzer) e
 		return nil
 	}
 	a.Setup = loaded.Setup
-	raw, err := judge(ctx, loaded, run)
+	raw, err := run(ctx, &loaded.Target)
 	if err != nil {
 		return err
 	}

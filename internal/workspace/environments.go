@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -9,31 +8,11 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/unit"
 )
 
 // maxNamedEnvironments bounds the list in a message. The finding keeps them all.
 const maxNamedEnvironments = 8
-
-// judge analyses a unit. One of many environments is tried with its own variables file first.
-func judge(ctx context.Context, loaded *unit.Unit, run analyzer) (*analysis.Result, error) {
-	if alone := loaded.Alone(); alone != nil {
-		result, err := run(ctx, alone)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.ContainsFunc(result.Findings, func(finding diag.Finding) bool { return finding.Severity == diag.Error }) {
-			// Each of them leaves most modules off. That one of them says so is enough, and saves most of the memory.
-			if !loaded.IsFirstEnvironment() {
-				result.Sites = slices.Clone(slices.DeleteFunc(result.Sites, func(site diag.Site) bool { return site.Verdict == diag.Unreached }))
-			}
-			return result, nil
-		}
-	}
-	return run(ctx, &loaded.Target)
-}
 
 // MergeEnvironments tells once a failure that several environments of a root have. It keeps the
 // gravest account, and ends its message with the environments in which the failure is that grave.

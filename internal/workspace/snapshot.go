@@ -38,6 +38,10 @@ type Snapshot struct {
 	unindexed []string
 	// repositories holds a *Snapshot over each whole repository that RepositoryIndex was asked about.
 	repositories sync.Map
+	// reads holds, by folder, the *files.Reads of the environment that was analysed first.
+	reads sync.Map
+	// found is the loader's.
+	found sync.Map
 }
 
 // New returns a snapshot of the disk. It reads nothing yet.
@@ -54,7 +58,7 @@ func (s *Snapshot) Files() files.View { return s.view }
 
 // Loader loads units from the snapshot.
 func (s *Snapshot) Loader() unit.Loader {
-	return unit.Loader{Files: s.view, Options: &s.options, Cache: s.cache, Installs: s.installs}
+	return unit.Loader{Files: s.view, Options: &s.options, Cache: s.cache, Installs: s.installs, Found: &s.found}
 }
 
 // WithOptions returns the same files under other options.

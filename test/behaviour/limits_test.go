@@ -168,23 +168,3 @@ func hasNoVerdict(t *testing.T, dir string) {
 		t.Errorf("got a verdict:\n%s", output)
 	}
 }
-
-func TestVarFilesPastTheLimitAreNamedAndTheRootIsStillAnalysed(t *testing.T) {
-	for varFiles, want := range map[int][]string{100: {"null-count", "unknown-count"}, 101: {"not-analysed", "unknown-count"}} {
-		files := casefile.Files{
-			"main.tf": "variable \"n\" { default = 0 }\n" + counted("var.n") + lines(99, `module "m%d" { source = "./m%[1]d" } # %d`),
-		}
-		for i := range varFiles {
-			files[fmt.Sprintf("m%d/main.tf", i%99+1)] = "locals {}\n"
-			files[fmt.Sprintf("env/e%d.tfvars", i)] = "n = 1\n"
-		}
-		files["env/e7.tfvars"] = "n = null\n"
-		var got []string
-		for _, found := range example.Check(t, writeWithWitness(t, files)) {
-			got = append(got, found.Code)
-		}
-		if slices.Sort(got); !slices.Equal(got, want) {
-			t.Errorf("with %d var files: got %v, want %v", varFiles, got, want)
-		}
-	}
-}

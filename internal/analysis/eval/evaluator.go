@@ -21,12 +21,25 @@ type Scenario struct {
 	OpenVariables bool
 	// Defaults supposes that nothing out of sight sets a variable.
 	Defaults bool
+	// Layers, if set, allows for other variables files.
+	Layers *Layers
 	// Bindings gives values to inputs that would be opaque.
 	Bindings []Binding
 	// Identify, if set, makes the evaluation a sketch of the time after apply: it gives the value of
 	// the id or ARN at an address, and all else that providers compute is opaque.
 	Identify func(address string) string
 }
+
+// Layers is what other variables files may set, if they are passed along with those in sight.
+type Layers struct {
+	Variables map[string]bool
+	// Any means that one of them cannot be read.
+	Any bool
+	// Expected means that the file in sight is plainly only a part of the values.
+	Expected bool
+}
+
+func (l *Layers) maySet(variable string) bool { return l != nil && (l.Any || l.Variables[variable]) }
 
 // Evaluator evaluates one scenario, and remembers every result for as long as it lives.
 type Evaluator struct {

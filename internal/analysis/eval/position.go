@@ -82,13 +82,15 @@ func (in *Instance) scopes(position config.Position, seen *Outcome, visit func(S
 }
 
 // Reaches reports whether the plan may get to the arguments of a block.
-func (in *Instance) Reaches(block *config.Block) bool {
-	if in.Argument(block) == nil {
-		return InReach(in.existence)
-	}
-	in.budget = maxSiteSteps
-	x := in.expand(block)
-	return len(x.each) > 0 && InReach(bothExist(in.existence, x.existence))
+func (e *Evaluator) Reaches(node *Node, block *config.Block) bool {
+	return slices.ContainsFunc(e.Instances(node), func(in *Instance) bool {
+		if in.Argument(block) == nil {
+			return InReach(in.existence)
+		}
+		in.budget = maxSiteSteps
+		x := in.expand(block)
+		return len(x.each) > 0 && InReach(bothExist(in.existence, x.existence))
+	})
 }
 
 // InReach reports whether an instance exists, or a replay could make it: no file out of sight decides that.

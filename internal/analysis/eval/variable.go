@@ -66,7 +66,7 @@ func (in *Instance) rootVariable(variable *config.Variable) *value.Value {
 		return value.NewUnsure(brokenGap(remark.GivenValue.Of(variable.Name), variable.Header))
 	}
 	input := in.world.VariableInput(variable)
-	if variable.Default != nil && !in.OpenVariables && in.binding(input) == nil {
+	if variable.Default != nil && !in.OpenVariables && !in.Layers.maySet(variable.Name) && in.binding(input) == nil {
 		return in.defaultOf(variable)
 	}
 	return in.unseen(variable)

@@ -21,6 +21,7 @@ import (
 type Flow struct {
 	values    map[string]config.Assignment
 	providers provider.Catalog
+	next      *eval.Evaluator
 	held      map[declaration]Holds
 	// marks means that any attribute of a resource is to be taken as sensitive.
 	marks bool
@@ -41,7 +42,7 @@ const maxDepth = 2_000
 // New returns the flow in a plan's configuration.
 func New(p *plan.Plan) *Flow {
 	f := &Flow{
-		providers: p.Providers, values: map[string]config.Assignment{}, held: map[declaration]Holds{},
+		providers: p.Providers, next: p.Next, values: map[string]config.Assignment{}, held: map[declaration]Holds{},
 		marks: !p.Engine.Rules().SensitiveDynamic, open: p.Next.OpenVariables,
 	}
 	for _, assignment := range p.Values {
@@ -211,7 +212,7 @@ func (f *Flow) attribute(node *eval.Node, block *config.Block, name string) Hold
 	}
 	child := node.Child(block)
 	switch {
-	case child.Module == nil:
+	case child.Module == nil || len(f.next.Instances(child)) == 0:
 		return Holds{}
 	case child.Module.Outputs[name] != nil:
 		return f.output(child, child.Module.Outputs[name])
@@ -228,7 +229,7 @@ func (f *Flow) attribute(node *eval.Node, block *config.Block, name string) Hold
 }
 
 func (f *Flow) leftNull(node *eval.Node, block *config.Block, name string) bool {
-	if block.Kind != config.Managed || name == "" || name == "id" || name == "arn" { // most references need no schema
+	if block.Kind != config.Managed || name == "" || name == "id" || name == "arn" || !f.next.Reaches(node, block) { // most references need no schema
 		return false
 	}
 	schema := f.providers.Schema(node.Module.ProviderAddress(block.Provider), provider.Managed, block.Type)

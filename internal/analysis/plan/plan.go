@@ -31,7 +31,8 @@ type Plan struct {
 type Variant struct {
 	Engine dialect.Engine
 	// Stateless plans a new environment. Defaults has a caller who sets no optional variable.
-	Stateless, Defaults bool
+	// Layered allows for the target's Layers.
+	Stateless, Defaults, Layered bool
 }
 
 // New prepares the plans of a target. No work is done until something is asked of them.
@@ -67,9 +68,21 @@ func (p *Plan) Evaluator(v Variant) *eval.Evaluator {
 		if !v.Stateless {
 			scenario.State, scenario.Base = p.State, p.base
 		}
+		if v.Layered {
+			scenario.Layers = p.Layers
+		}
 		p.variants[v] = p.World.Evaluate(scenario)
 	}
 	return p.variants[v]
+}
+
+// EachReached visits the modules that have instances in the next plan.
+func (p *Plan) EachReached(visit func(*eval.Node)) {
+	p.World.Root.Walk(func(node *eval.Node) {
+		if node.Module != nil && len(p.Next.Instances(node)) > 0 {
+			visit(node)
+		}
+	})
 }
 
 // Editable returns a range in a module, or else the nearest call to it that is the user's own.

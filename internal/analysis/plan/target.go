@@ -16,6 +16,11 @@ type Target struct {
 	HiddenInputs bool
 	// Values sets root variables; a later entry wins.
 	Values []config.Assignment
+	// Layers is set for one of many environments. That is analysed with its own file, and only an
+	// error must hold whatever the other files add.
+	Layers *eval.Layers
+	// OnlyReached leaves out the modules that have no instances, because another environment covers them.
+	OnlyReached bool
 
 	Engine dialect.Engine
 	// OlderEngines lists the older releases that may run this root too, oldest first.

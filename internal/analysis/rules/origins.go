@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"strings"
@@ -10,7 +11,9 @@ import (
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/funcs"
+	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
 )
 
 // origins is a set of the kinds of expression at which an unstable value begins.
@@ -55,16 +58,16 @@ func readsFile(expr hclsyntax.Expression) bool {
 // written has the origins in a module: their kinds, and the expressions that are ofPlace.
 type written struct {
 	kinds  origins
-	places map[hclsyntax.Expression]bool
+	places []hclsyntax.Expression
 }
 
 var originsIn = config.Derived(func(module *config.Module) written {
-	found := written{places: map[hclsyntax.Expression]bool{}}
+	var found written
 	var visit func(hclsyntax.Expression)
 	visit = func(expr hclsyntax.Expression) {
 		kind := originOf(expr)
 		if found.kinds |= kind; kind == ofPlace {
-			found.places[expr] = true
+			found.places = append(found.places, expr)
 		}
 		config.EachOperand(expr, visit)
 	}
@@ -75,16 +78,41 @@ var originsIn = config.Derived(func(module *config.Module) written {
 		visit(output.Expr)
 	}
 	for _, block := range module.Blocks {
-		config.EachArgument(block.Syntax.Body, visit)
-		config.EachArgument(block.Body, visit) // an override file may have set others
+		config.EachArgument(block.Body, visit)
+		if block.ForEach != nil {
+			visit(block.ForEach.Expr)
+		}
 	}
 	return found
 })
 
+// namesPlace spares most modules the search for such origins.
+var namesPlace = config.Derived(func(module *config.Module) bool {
+	return slices.ContainsFunc(module.Files, func(file *source.File) bool {
+		return bytes.Contains(file.Text, []byte("abspath")) || bytes.Contains(file.Text, []byte("pathexpand")) || bytes.Contains(file.Text, []byte("cwd"))
+	})
+})
+
+// placesIn lists the expressions of a module that depend on where the engine runs. Most calls of
+// pathexpand are given a path without a ~, and so do not.
+func placesIn(e *eval.Evaluator, node *eval.Node) []hclsyntax.Expression {
+	if !namesPlace(node.Module) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(originsIn(node.Module).places), func(expr hclsyntax.Expression) bool {
+		return !slices.ContainsFunc(e.Instances(node), func(in *eval.Instance) bool {
+			v := in.Evaluate(expr)
+			return v.Kind == value.Unsure || len(v.Inputs.Only(value.Place)) > 0 // it is unsure of a loop's symbols
+		})
+	})
+}
+
 // reach tells which expressions an origin can reach by references. Only values say whether it
 // does, but to evaluate every argument of every resource would cost more than all the counts do.
 type reach struct {
+	// wanted has the kinds that count wherever they are, and places the others, by module.
 	wanted origins
+	places map[*eval.Node][]hclsyntax.Expression
 	// known is keyed by a variable, local or output, or by nil for a module with all that it calls.
 	known map[declared]bool
 }
@@ -116,7 +144,7 @@ func (r reach) module(node *eval.Node) bool {
 
 func (r reach) beginsIn(node *eval.Node) bool {
 	return node.Module != nil && r.remember(node, nil, func() bool {
-		return originsIn(node.Module).kinds&r.wanted != 0 ||
+		return len(r.places[node]) > 0 || r.wanted != 0 && originsIn(node.Module).kinds&r.wanted != 0 ||
 			slices.ContainsFunc(node.Module.Blocks, func(b *config.Block) bool { return b.Kind == config.Call && r.beginsIn(node.Child(b)) })
 	})
 }
@@ -141,7 +169,7 @@ func (r reach) argument(node *eval.Node, block *config.Block, name string) (reac
 
 // expression is given the block that the expression is an argument of, or nil.
 func (r reach) expression(node *eval.Node, block *config.Block, expr hclsyntax.Expression) bool {
-	reached := originOf(expr)&r.wanted != 0
+	reached := slices.Contains(r.places[node], expr) || r.wanted != 0 && originOf(expr)&r.wanted != 0
 	if reference, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
 		return reached || r.reference(node, block, reference.Traversal)
 	}

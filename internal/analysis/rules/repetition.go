@@ -11,7 +11,7 @@ func repeating(name string) func(*Pass, *eval.Node) []*plan.Site {
 	return func(p *Pass, node *eval.Node) []*plan.Site {
 		var sites []*plan.Site
 		add := func(block *config.Block) {
-			if argument := p.Next.Argument(block); !block.Broken && argument != nil && argument.Name == name {
+			if argument := p.Next.Argument(block); !block.Broken && argument != nil && argument.Name == name && p.wants(block) {
 				sites = append(sites, siteOf(node, block, argument))
 			}
 		}

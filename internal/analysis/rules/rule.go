@@ -67,12 +67,14 @@ type Pass struct {
 	Nulls *nulls.Flow
 	// Earlier is nil unless an earlier analysis can be built on.
 	Earlier Earlier
-	// Modules lists each module of the call tree once.
-	Modules []*config.Module
+	// Only, if set, is the address of the one block whose sites are wanted. A rule may list others too.
+	Only string
 	// Verdicts has those that were not kept from an earlier analysis.
 	Verdicts []*plan.Verdict
 	Report   func(diag.Finding)
 }
+
+func (p *Pass) wants(block *config.Block) bool { return p.Only == "" || p.Only == block.Address }
 
 // Earlier is what an earlier analysis asked for, and what has changed since.
 type Earlier interface {

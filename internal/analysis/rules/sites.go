@@ -62,17 +62,20 @@ func sitesAmong(p *Pass, node *eval.Node, dynamic bool, doubtful func(config.Pos
 	var last *config.Block
 	var reached bool
 	inReach := func(block *config.Block) bool {
+		if dynamic {
+			block = anyBlock // validation looks at a block whatever its count
+		}
 		if block != last {
-			last, reached = block, slices.ContainsFunc(p.Next.Instances(node), func(in *eval.Instance) bool { return in.Reaches(block) })
+			last, reached = block, p.Next.Reaches(node, block)
 		}
 		return reached
 	}
-	if p.Earlier == nil && len(p.Next.Instances(node)) == 0 {
+	if p.Earlier == nil && !inReach(anyBlock) {
 		return nil
 	}
 	var sites []*plan.Site
 	for _, at := range config.Positions(node.Module) {
-		if (at.Role == config.DynamicForEach) != dynamic || at.Block.Kind == config.Action && !p.Engine.Rules().Actions {
+		if (at.Role == config.DynamicForEach) != dynamic || at.Block.Kind == config.Action && !p.Engine.Rules().Actions || !p.wants(at.Block) {
 			continue
 		}
 		switch {
@@ -86,3 +89,6 @@ func sitesAmong(p *Pass, node *eval.Node, dynamic bool, doubtful func(config.Pos
 	}
 	return sites
 }
+
+// anyBlock has an instance wherever its module has.
+var anyBlock = &config.Block{}

@@ -7,10 +7,12 @@ import (
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/explain"
+	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -42,7 +44,7 @@ var _ = register(Rule{
 
 func checkUnstableValues(p *Pass) {
 	s := &unstableSearch{Pass: p, writers: fileWriters(p.Plan), told: map[*value.Input]bool{}}
-	within := reach{wanted: ofPlace, known: map[declared]bool{}}
+	within := reach{places: map[*eval.Node][]hclsyntax.Expression{}, known: map[declared]bool{}}
 	for path := range s.writers {
 		// Reading a file that does not exist yet fails the plan.
 		if _, err := s.Sources.Stat(path); err == nil {
@@ -50,16 +52,20 @@ func checkUnstableValues(p *Pass) {
 		}
 		within.wanted |= ofExistence
 	}
-	for _, module := range p.Modules {
-		s.places += len(originsIn(module).places)
-	}
-	s.until = p.World.Steps() + search.ExtraSteps
-	p.World.Root.Walk(func(node *eval.Node) {
+	distinct := map[hclsyntax.Expression]bool{}
+	p.EachReached(func(node *eval.Node) {
+		within.places[node] = placesIn(p.Next, node)
+		for _, place := range within.places[node] {
+			distinct[place] = true
+		}
+	})
+	s.places, s.until = len(distinct), p.World.Steps()+search.ExtraSteps
+	p.EachReached(func(node *eval.Node) {
 		if s.isOver() || !within.module(node) {
 			return
 		}
 		for _, block := range node.Module.Blocks {
-			if block.Kind == config.Managed && !block.Broken && !s.isOver() {
+			if block.Kind == config.Managed && !block.Broken && !s.isOver() && s.Next.Reaches(node, block) {
 				s.inspect(node, block, within.arguments(node, block))
 			}
 		}
@@ -73,7 +79,7 @@ func (s *unstableSearch) inspect(node *eval.Node, block *config.Block, arguments
 				return
 			}
 			for _, v := range in.Arguments(block, name) {
-				for _, input := range recorded(v, block.Type == "terraform_data").Only(value.Place, value.FileContent) {
+				for _, input := range recorded(v, s.keepsPrefixes(node, block)).Only(value.Place, value.FileContent) {
 					s.report(input, in, block, name)
 				}
 			}
@@ -81,8 +87,14 @@ func (s *unstableSearch) inspect(node *eval.Node, block *config.Block, arguments
 	}
 }
 
-// recorded returns the inputs of the parts of a value that a plan records. Only terraform_data
-// records the known prefix of an unknown string.
+// keepsPrefixes reports whether a resource's values never travel to a plugin, which drops refinements.
+func (s *unstableSearch) keepsPrefixes(node *eval.Node, block *config.Block) bool {
+	schema := s.Providers.Schema(node.Module.ProviderAddress(block.Provider), provider.Managed, block.Type)
+	return schema != nil && schema.InEngine
+}
+
+// recorded returns the inputs of the parts of a value that a plan records. With prefixes, it
+// records the known prefix of an unknown string too.
 func recorded(v *value.Value, prefixes bool) value.Inputs {
 	switch {
 	case v.Kind == value.Unknown && !prefixes:

@@ -47,6 +47,9 @@ func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
 	if len(failures) > 0 && site.Demand.NeedsInputs {
 		failures = s.beyondValidation(site, slices.Clone(failures))
 	}
+	if s.Layers != nil {
+		failures = s.despiteLayers(site, slices.Clone(failures))
+	}
 	return &plan.Verdict{Site: site, Next: next, Failures: failures, Troubled: s.troubled || len(failures) > 0}
 }
 

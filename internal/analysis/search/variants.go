@@ -75,6 +75,18 @@ func (s *Searcher) withDefaults(site *plan.Site, assessed *plan.Assessment) []*p
 	return failures
 }
 
+// despiteLayers makes warnings of the errors that another variables file can prevent, and drops them
+// if such a file is expected.
+func (s *Searcher) despiteLayers(site *plan.Site, failures []*plan.Failure) []*plan.Failure {
+	for _, f := range failures {
+		if !f.Early && !f.Defaults && len(f.Conditions) == 0 && f.Engines == nil {
+			layered := plan.Observe(s.Evaluator(plan.Variant{Engine: s.Engine, Layered: true, Stateless: f.NewEnvironment}), site)
+			f.Defaults = !slices.ContainsFunc(layered.Failures, func(other *plan.Failure) bool { return other.Sink == f.Sink })
+		}
+	}
+	return slices.DeleteFunc(failures, func(f *plan.Failure) bool { return f.Defaults && s.Layers.Expected })
+}
+
 // onOlderEngines finds what fails only on releases older than the one in use. Rules only ever got
 // more lenient in this, so the oldest release is the one to ask first.
 func (s *Searcher) onOlderEngines(site *plan.Site) []*plan.Failure {
