@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/heap"
 	"tfknown-ls/internal/report"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/workspace"
@@ -78,7 +79,9 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	if err != nil {
 		return exitFailure, err
 	}
-	defer p.collectLessOften()()
+	if p.getenv("GOGC") == "" && p.getenv("GOMEMLIMIT") == "" {
+		defer heap.Pace()()
+	}
 
 	run := &checkRun{Process: p, flags: flags, progress: p.startProgress(analysisProgress)}
 	changes, err := run.analyzeAndFix(ctx)

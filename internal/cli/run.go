@@ -78,6 +78,14 @@ func (r *checkRun) analyze(ctx context.Context, changed []string) error {
 			stale = append(stale, i)
 		}
 	}
+	// Roots that call many modules go first: they take longest, and those modules can then be freed.
+	if r.index != nil {
+		reached := make([]int, len(r.roots))
+		for _, i := range stale {
+			reached[i] = len(r.index.Reached(r.roots[i].Dir))
+		}
+		slices.SortStableFunc(stale, func(a, b int) int { return reached[b] - reached[a] })
+	}
 	r.progress.total.Add(int64(len(stale)))
 	files, release := r.files(), r.releaser(stale)
 	parallel.For(len(stale), func(n int) {

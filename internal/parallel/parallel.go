@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"tfknown-ls/internal/heap"
 )
 
 // helpers holds a token for each goroutine that works beside its caller, so that nested loops
@@ -20,6 +22,7 @@ func For(n int, work func(i int)) {
 		failure atomic.Value
 	)
 	take := func() (int, bool) {
+		heap.Checkpoint()
 		i := int(next.Add(1)) - 1
 		return i, i < n
 	}

@@ -7,6 +7,7 @@ import (
 
 	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/heap"
 )
 
 // Work is counted in steps, not seconds, so that a result does not depend on the machine.
@@ -25,7 +26,7 @@ const (
 
 	// stepsPerInstance weighs the memory of an instance against that of an expression's value.
 	stepsPerInstance = 3
-	// cancelInterval is the number of steps between looks at the context.
+	// cancelInterval is the number of steps between looks at the context and the heap.
 	cancelInterval = 1 << 10
 )
 
@@ -70,8 +71,9 @@ func (in *Instance) metered(declaration any, evaluate func()) (delicate bool) {
 // spend accounts for work, and returns a gap once there is no more to spend.
 func (e *Evaluator) spend(steps int, at value.Located) *value.Gap {
 	w := e.world
-	if w.steps/cancelInterval != (w.steps+steps)/cancelInterval && w.ctx.Err() != nil {
-		w.stopped = true
+	if w.steps/cancelInterval != (w.steps+steps)/cancelInterval {
+		heap.Checkpoint()
+		w.stopped = w.ctx.Err() != nil
 	}
 	w.steps += steps
 	e.budget -= steps
