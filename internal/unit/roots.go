@@ -1,6 +1,7 @@
 package unit
 
 import (
+	"bytes"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -29,7 +30,6 @@ type scannedFile struct {
 }
 
 var (
-	// The first is quick, and rules out most files.
 	settingsStart = regexp.MustCompile(`terraform"?\s*[:{]`)
 	backendStart  = regexp.MustCompile(`(?m)^\s*(backend\s+["\w]|cloud\s*\{)|"(backend|cloud)"\s*:`)
 )
@@ -44,7 +44,7 @@ func (l Loader) Scan(dir string) Folder {
 		// The analysis reports a file that cannot be read.
 		scanned, _ := files.Decode(l.Files, &l.Cache.Shared, "scan", filepath.Join(dir, name), func(found files.Content) (scannedFile, error) {
 			text, err := found.Bytes(config.MaxFileSize)
-			return scannedFile{config.ScanCalls(text), settingsStart.Match(text) && backendStart.Match(text)}, err
+			return scannedFile{config.ScanCalls(text), bytes.Contains(text, []byte("terraform")) && settingsStart.Match(text) && backendStart.Match(text)}, err
 		})
 		folder.IsModule, folder.mayHaveBackend = true, folder.mayHaveBackend || scanned.mayHaveBackend
 		for _, written := range scanned.calls {

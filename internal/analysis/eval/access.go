@@ -36,6 +36,7 @@ func (s *scope) attribute(v *value.Value, name string, at value.Located) *value.
 			return element
 		}
 	}
+	key := value.Of(cty.StringVal(name))
 	return v.Each(func(v *value.Value) *value.Value {
 		switch {
 		case v.IsNull():
@@ -43,7 +44,7 @@ func (s *scope) attribute(v *value.Value, name string, at value.Located) *value.
 		case v.Shape().Sequence() && v.Kind != value.Failed:
 			return failure(at, remark.ListAttribute.Of(name))
 		}
-		return s.pick(v, value.Of(cty.StringVal(name)), at)
+		return s.pick(v, key, at)
 	})
 }
 
@@ -188,6 +189,9 @@ func (s *scope) pickOpaque(collection, key *value.Value, at value.Located) *valu
 	if input != nil {
 		part := s.valueOf(input)
 		return s.denoting(part.WithMarks(collection.Marks).WithTrail(part.Trail.Concat(collection.Trail)), "part", collection, key)
+	}
+	if collection.IsAnything() && len(key.Inputs) == 0 && !s.compared() {
+		return collection
 	}
 	return s.denoting(value.NewOpaque(view.Type(), key.Inputs).Within(collection), "part", collection, key)
 }

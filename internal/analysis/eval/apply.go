@@ -44,7 +44,7 @@ func distribute(args []*value.Value, f func([]*value.Value) *value.Value) *value
 		case value.Failed:
 			return arg.WithView(cty.DynamicVal)
 		case value.OneOf:
-			combinations = min(combinations*len(arg.Arms()), maxCombinations+1)
+			combinations = min(combinations*arg.Forms(), maxCombinations+1)
 			if first < 0 {
 				first = i
 			}
@@ -147,7 +147,7 @@ func (s *scope) decide(op *operation, args []*value.Value) *value.Value {
 
 // label says what a part of a result is that cty left unknown.
 func (s *scope) label(view cty.Value, op *operation, survey *value.Survey, strict, loose bool) *value.Value {
-	opaque := value.NewOpaque(view.Type(), survey.Inputs).WithView(view)
+	opaque := value.Seen(view, survey.Inputs)
 	switch {
 	case survey.Unsure != nil && !strict:
 		return survey.Unsure.WithView(cty.UnknownVal(view.Type()))

@@ -40,7 +40,7 @@ func (s *scope) conditional(e *hclsyntax.ConditionalExpr) *value.Value {
 }
 
 func branchOf(condition *value.Value) int {
-	if condition.Unmarked().True() {
+	if condition.IsTrue() {
 		return 0
 	}
 	return 1
@@ -84,11 +84,22 @@ func unify(a, b *value.Value) (cty.Type, bool) {
 		return at, true
 	case at == cty.DynamicPseudoType || bt == cty.DynamicPseudoType:
 		return cty.DynamicPseudoType, true
+	case isEmptyTuple(at) && holdsOnePrimitive(bt):
+		return cty.List(bt.TupleElementType(0)), true
+	case isEmptyTuple(bt) && holdsOnePrimitive(at):
+		return cty.List(at.TupleElementType(0)), true
 	}
 	if ty, _ := convert.UnifyUnsafe([]cty.Type{at, bt}); ty != cty.NilType {
 		return ty, true
 	}
 	return cty.DynamicPseudoType, false
+}
+
+func isEmptyTuple(ty cty.Type) bool { return ty.IsTupleType() && ty.Length() == 0 }
+
+// holdsOnePrimitive picks out the [""] of a dynamic block that is switched on and off.
+func holdsOnePrimitive(ty cty.Type) bool {
+	return ty.IsTupleType() && ty.Length() == 1 && ty.TupleElementType(0).IsPrimitiveType()
 }
 
 // vague reports whether the engine may know a more exact type for the value than we do.

@@ -85,10 +85,7 @@ func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
 	if empty, ok := convertEmpty(view, result); ok {
 		return v.WithView(empty)
 	}
-	if c.defaults != nil {
-		view = c.defaults.Apply(view)
-	}
-	converted, err := convert.Convert(view, c.to)
+	converted, err := c.apply(view, result)
 	switch {
 	case err != nil && (v.Loose || v.Kind == value.Unsure):
 		converted = cty.UnknownVal(result)
@@ -108,6 +105,19 @@ func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
 		return v.WithView(cty.UnknownVal(converted.Type()))
 	}
 	return v.WithView(converted)
+}
+
+// apply converts a view to the result type. Where the view is all unknown, that needs no walk over the type.
+func (c conversion) apply(view cty.Value, result cty.Type) (cty.Value, error) {
+	switch {
+	case view == cty.DynamicVal:
+		return cty.UnknownVal(result), nil
+	case !view.IsKnown() && view.Type().Equals(result):
+		return view, nil
+	case c.defaults != nil:
+		view = c.defaults.Apply(view)
+	}
+	return convert.Convert(view, c.to)
 }
 
 // convertEmpty converts null, [] and {}, which most inputs are, without walking the type.

@@ -53,6 +53,8 @@ type Evaluator struct {
 	pending     map[pendingKey]*value.Value
 	narrower    []*Evaluator
 	validations map[*Node]*Instance
+	// tested has the inputs and hints of a root variable's validation blocks.
+	tested map[*config.Variable]value.Inputs
 
 	// These say what exists, once existing has been asked.
 	prior     prior.Prior
@@ -75,9 +77,12 @@ type Evaluator struct {
 
 // Evaluate starts an evaluation. No work is done until something is asked of it.
 func (w *World) Evaluate(scenario Scenario) *Evaluator {
+	return w.evaluate(scenario, funcs.NewTable(scenario.Engine, w.Root.Module.Dir, w.sources))
+}
+
+func (w *World) evaluate(scenario Scenario, functions *funcs.Table) *Evaluator {
 	e := &Evaluator{
-		Scenario: scenario, world: w, rules: scenario.Engine.Rules(),
-		functions: funcs.NewTable(scenario.Engine, w.Root.Module.Dir, w.sources),
+		Scenario: scenario, world: w, rules: scenario.Engine.Rules(), functions: functions,
 		instances: map[*Node][]*Instance{}, pending: map[pendingKey]*value.Value{}, budget: maxSiteSteps,
 	}
 	e.root = &Instance{Evaluator: e, Node: w.Root}
@@ -101,7 +106,7 @@ func (e *Evaluator) Narrow(binding Binding) *Evaluator {
 func (e *Evaluator) Suppose(bindings []Binding) *Evaluator {
 	scenario := e.Scenario
 	scenario.Bindings = bindings
-	other := e.world.Evaluate(scenario)
+	other := e.world.evaluate(scenario, e.functions)
 	other.root.wider = e.root
 	return other
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 )
 
 // hinted returns the operands of a test, with the opaque ones told of the constants among the others.
@@ -76,9 +77,15 @@ func (e *Evaluator) Allowed(input *value.Input) []cty.Value {
 	if variable == nil || !input.Type.IsPrimitiveType() && input.Type != cty.DynamicPseudoType || input.Type == cty.Bool {
 		return nil
 	}
-	var tested value.Inputs
-	for _, validation := range variable.Validations {
-		tested = tested.Union(e.root.Evaluate(validation.Test).Inputs)
+	tested, known := e.tested[variable]
+	if !known {
+		for _, validation := range variable.Validations {
+			tested = tested.Union(e.root.Evaluate(validation.Test).Inputs)
+		}
+		if e.tested == nil {
+			e.tested = map[*config.Variable]value.Inputs{}
+		}
+		e.tested[variable] = tested
 	}
 	return tested.HintsFor(input)
 }

@@ -28,7 +28,7 @@ type Binding struct {
 
 func (b Binding) equal(other Binding) bool {
 	return b.Input == other.Input && b.Form == other.Form && b.Shape == other.Shape && b.Len == other.Len && b.Key == other.Key &&
-		b.Value == other.Value && (b.Form != Equals || b.Constant.RawEquals(other.Constant))
+		b.Value == other.Value && (b.Form != Equals || value.Identical(b.Constant, other.Constant))
 }
 
 // Form is the kind of a Binding.
@@ -145,7 +145,7 @@ func (e *Evaluator) valueOf(input *value.Input) *value.Value {
 	if b == nil || b.Form == Present {
 		v := value.OfInput(input)
 		if (b != nil || input.NeverNull) && input.Type != cty.DynamicPseudoType {
-			return v.WithView(v.Unmarked().RefineNotNull())
+			return v.WithView(value.NotNull(input.Type))
 		}
 		return v
 	}

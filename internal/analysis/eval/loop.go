@@ -85,7 +85,7 @@ func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Va
 	if e.CondExpr != nil {
 		filter := s.scalar(inner.eval(e.CondExpr), cty.Bool, e.CondExpr, remark.TheFilter)
 		switch known := b.decide(filter, s.step(value.ForFilter, e.CondExpr, "")); {
-		case known && filter.Unmarked().True():
+		case known && filter.IsTrue():
 		case filter.Kind == value.Opaque || filter.Kind == value.OneOf:
 			entry, inner = newBuilder(b.keyed, b.grouped), inner.assuming(e.CondExpr, true)
 			defer b.perhaps(entry, filter.Inputs)
@@ -127,7 +127,9 @@ func keyOf(collection *value.Value, i int) *value.Value {
 	default:
 		key = cty.NumberIntVal(int64(i))
 	}
-	return value.Of(key).WithMarks(collection.Marks & value.Private).WithInputs(collection.Inputs)
+	v := value.Of(key)
+	v.Marks, v.Inputs = collection.Marks&value.Private, collection.Inputs
+	return v
 }
 
 // representative returns a key and an element that stand for all of an Opaque or Open collection.
@@ -154,8 +156,7 @@ func representative(collection *value.Value) (key, element *value.Value) {
 
 // present is an opaque value that is not null and that the same inputs decide as from.
 func present(ty cty.Type, from *value.Value) *value.Value {
-	v := value.NewOpaque(ty, from.Inputs).WithMarks(from.Marks & value.Private)
-	return v.WithView(value.NotNull(ty))
+	return value.Seen(value.NotNull(ty), from.Inputs).WithMarks(from.Marks & value.Private)
 }
 
 func partialObject(at value.Located) *value.Value {

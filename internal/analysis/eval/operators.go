@@ -127,6 +127,9 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 		s.risks++
 		return present(cty.Bool, value.NewOpaque(cty.Bool, left.Inputs.Union(right.Inputs)).Hinted(untypedNull.Unmarked()))
 	case left.Kind == value.Known && right.Kind == value.Known:
+		if nullTest || left.Type().IsPrimitiveType() {
+			return answer(nullTest || value.Identical(left.Unmarked(), right.Unmarked()))
+		}
 		return answer(left.Unmarked().Equals(right.Unmarked()).True())
 	}
 
@@ -185,7 +188,7 @@ func isEmptyString(v *value.Value) bool {
 func (s *scope) logical(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *value.Value {
 	decisive := e.Op == hclsyntax.OpLogicalOr
 	if isKnown(left, cty.Bool) && isKnown(right, cty.Bool) {
-		result := left.Unmarked().True() == decisive || right.Unmarked().True() == decisive
+		result := left.IsTrue() == decisive || right.IsTrue() == decisive
 		return value.Of(cty.BoolVal(result == decisive)).After(left).After(right)
 	}
 	op, args := s.operator(e, value.Logic), []*value.Value{asFlag(left), asFlag(right)}
@@ -225,7 +228,7 @@ func (s *scope) logical(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *va
 // which holds on engines that do not short-circuit too.
 func settledBy(left, right *value.Value, decisive bool) *value.Value {
 	for _, pair := range [][2]*value.Value{{left, right}, {right, left}} {
-		if isKnown(pair[0], cty.Bool) && pair[0].Unmarked().True() == decisive && pair[1].Kind == value.Opaque {
+		if isKnown(pair[0], cty.Bool) && pair[0].IsTrue() == decisive && pair[1].Kind == value.Opaque {
 			return pair[0].After(pair[1])
 		}
 	}

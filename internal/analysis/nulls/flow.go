@@ -14,6 +14,7 @@ import (
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
@@ -89,7 +90,7 @@ func testedBy(argument *hclsyntax.Attribute, tested []hcl.Traversal) []hcl.Trave
 func isNothing(expr hclsyntax.Expression) bool {
 	switch e := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
-		return e.Val.RawEquals(cty.Zero)
+		return value.Identical(e.Val, cty.Zero)
 	case *hclsyntax.TupleConsExpr:
 		return len(e.Exprs) == 0
 	case *hclsyntax.ObjectConsExpr:

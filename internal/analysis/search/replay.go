@@ -144,7 +144,7 @@ func candidates(input *value.Input, hints []cty.Value) []eval.Binding {
 	equals := func(constants ...cty.Value) {
 		for _, constant := range constants {
 			constant, err := convert.Convert(constant, input.Type)
-			same := func(b eval.Binding) bool { return b.Form == eval.Equals && b.Constant.RawEquals(constant) }
+			same := func(b eval.Binding) bool { return b.Form == eval.Equals && value.Identical(b.Constant, constant) }
 			if err == nil && plausible(input, constant) && !slices.ContainsFunc(bindings, same) {
 				bindings = append(bindings, eval.Binding{Input: input, Constant: constant})
 			}

@@ -36,7 +36,7 @@ func (in *Input) hintOf(constant cty.Value) *Input {
 	case constant.Type() == cty.String:
 		key = constant.AsString()
 	case constant.Type() == cty.Bool:
-		key = constant.True()
+		key = constant == cty.True
 	default:
 		key, _ = constant.AsBigFloat().Float64()
 	}

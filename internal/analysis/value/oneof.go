@@ -41,14 +41,22 @@ func (v *Value) Arms() []*Value {
 	return arms
 }
 
+// Forms is the number of Arms.
+func (v *Value) Forms() int {
+	if v.Kind != OneOf {
+		return 1
+	}
+	return len(v.detail.arms)
+}
+
 // Each applies f to every form that the value can take.
 func (v *Value) Each(f func(*Value) *Value) *Value {
 	if v.Kind != OneOf {
 		return f(v)
 	}
-	arms := v.Arms()
-	for i, arm := range arms {
-		arms[i] = f(arm)
+	arms := make([]*Value, 0, maxArms+1)
+	for _, arm := range v.detail.arms {
+		arms = append(arms, f(arm.Within(v)))
 	}
 	return Join(v.Inputs, arms...)
 }
@@ -133,14 +141,14 @@ func (j *joiner) result() *Value {
 // merged is the one value that stands for several in which nothing can go wrong.
 func merged(arms []*Value, inputs Inputs) *Value {
 	first, same, notNull := arms[0], true, true
-	for _, arm := range arms {
-		same = same && arm.Kind == Known && first.view.RawEquals(arm.view)
+	for i, arm := range arms {
+		same = same && arm.Kind == Known && (i == 0 || Identical(first.view, arm.view))
 		notNull = notNull && arm.NotNull()
 	}
 	if same {
 		return first
 	}
-	if len(arms) == 1 && first.isAnything() && len(first.Inputs) == len(inputs) {
+	if len(arms) == 1 && first.IsAnything() && len(first.Inputs) == len(inputs) {
 		return first
 	}
 	opaque := NewOpaque(commonType(arms), inputs)
@@ -150,9 +158,9 @@ func merged(arms []*Value, inputs Inputs) *Value {
 	return opaque
 }
 
-// isAnything reports whether an opaque value has nothing to it but its inputs. No failure can come of it,
+// IsAnything reports whether an opaque value has nothing to it but its inputs. No failure can come of it,
 // so it needs no trail.
-func (v *Value) isAnything() bool {
+func (v *Value) IsAnything() bool {
 	return v.Kind == Opaque && v.Marks == 0 && !v.Loose && v.Trail == nil && v.detail == nil && v.term == nil && v.view.Type() == cty.DynamicPseudoType
 }
 
@@ -188,7 +196,7 @@ func (v *Value) alike(other *Value) bool {
 	case Open:
 		return v.detail == other.detail
 	default:
-		return v.Loose == other.Loose && v.view.RawEquals(other.view)
+		return v.Loose == other.Loose && Identical(v.view, other.view)
 	}
 }
 

@@ -124,7 +124,12 @@ func Begin(step Step) *Trail { return (*Trail)(nil).Then(step) }
 
 // Then appends a step.
 func (t *Trail) Then(step Step) *Trail {
-	next := &Trail{step: step, first: t, weight: t.rank()}
+	next := t.followedBy(step)
+	return &next
+}
+
+func (t *Trail) followedBy(step Step) Trail {
+	next := Trail{step: step, first: t, weight: t.rank()}
 	switch {
 	case step.Note != nil && step.Note.Doubt != nil:
 		next.weight = doubtful

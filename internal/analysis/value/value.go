@@ -124,6 +124,11 @@ func NewOpaque(ty cty.Type, inputs Inputs) *Value {
 	return &Value{Kind: Opaque, view: cty.UnknownVal(ty), Inputs: inputs}
 }
 
+// Seen is NewOpaque for a value of which the view says more than the type.
+func Seen(view cty.Value, inputs Inputs) *Value {
+	return &Value{Kind: Opaque, view: view, Inputs: inputs}
+}
+
 // OfInput is the opaque value of the input itself, from which those of its attributes derive.
 func OfInput(input *Input) *Value {
 	v := NewOpaque(input.Type, Inputs{input})
@@ -157,6 +162,9 @@ func (v *Value) Self() *Input {
 
 // IsNull reports whether the value is certainly null.
 func (v *Value) IsNull() bool { return v.Kind == Known && v.view.IsNull() }
+
+// IsTrue reports whether the value is certainly true. It is much quicker than cty's own test.
+func (v *Value) IsTrue() bool { return v.Kind == Known && v.view == cty.True }
 
 // NotNull reports whether the value is certainly not null.
 func (v *Value) NotNull() bool {
@@ -228,6 +236,9 @@ func (v *Value) WithTrail(trail *Trail) *Value {
 
 // WithView replaces the type and refinements of a value that has no elements.
 func (v *Value) WithView(view cty.Value) *Value {
+	if view == cty.DynamicVal && v.view == cty.DynamicVal {
+		return v
+	}
 	c := v.clone()
 	c.view = view
 	return c
@@ -241,12 +252,19 @@ func (v *Value) Loosened() *Value {
 }
 
 // Via records a step that the value takes.
-func (v *Value) Via(step Step) *Value { return v.WithTrail(v.Trail.Then(step)) }
+func (v *Value) Via(step Step) *Value {
+	both := &struct { // one allocation, as nearly every reference comes here
+		Value
+		last Trail
+	}{*v, v.Trail.followedBy(step)}
+	both.Trail = &both.last
+	return &both.Value
+}
 
 // Within returns v as it is when taken out of whole: with its marks, its inputs and its steps.
 func (v *Value) Within(whole *Value) *Value {
 	trail := whole.Trail
-	if whole.Marks == 0 && v.isAnything() {
+	if whole.Marks == 0 && v.IsAnything() {
 		trail = nil
 	}
 	inputs := v.Inputs

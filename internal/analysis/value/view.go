@@ -135,3 +135,18 @@ func NotNull(ty cty.Type) cty.Value {
 	}
 	return cty.UnknownVal(ty).RefineNotNull()
 }
+
+// Identical is RawEquals for unmarked values, which is slow for numbers and bools.
+func Identical(a, b cty.Value) bool {
+	switch {
+	case !a.Type().IsPrimitiveType() || !a.IsKnown() || a.IsNull() || !b.IsKnown() || b.IsNull():
+		return a.RawEquals(b)
+	case a.Type() == cty.Number && b.Type() == cty.Number:
+		x, y := a.AsBigFloat(), b.AsBigFloat()
+		if x.IsInt() && y.IsInt() {
+			return x.Cmp(y) == 0
+		}
+		return a.RawEquals(b)
+	}
+	return a == b
+}
