@@ -75,6 +75,13 @@ func (r *run) enter(verdict *plan.Verdict) *entry {
 }
 
 func (r *run) reportSites() {
+	listed := 0
+	for _, j := range r.judged {
+		if j.listed {
+			listed++
+		}
+	}
+	r.result.Sites = slices.Grow(r.result.Sites, listed)
 	for _, j := range r.judged {
 		if j.listed {
 			r.result.Sites = append(r.result.Sites, j.site)

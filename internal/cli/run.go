@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/parallel"
@@ -52,6 +53,13 @@ func (r *checkRun) analyzeAndFix(ctx context.Context) (*changes, error) {
 			return nil, err
 		}
 		r.progress = r.startProgress(analysisProgress)
+	}
+	if len(r.roots) > 0 {
+		// Git finds the base revision while the first roots are parsed.
+		var search sync.WaitGroup
+		loader := r.snapshot.Loader()
+		search.Go(func() { loader.Base(r.roots[0].Dir) })
+		defer search.Wait()
 	}
 	r.outcomes = make([]outcome, len(r.roots))
 	if err := r.analyze(ctx, nil); err != nil {

@@ -9,9 +9,12 @@ import (
 	"tfknown-ls/internal/heap"
 )
 
-// helpers holds a token for each goroutine that works beside its caller, so that nested loops
-// together use all cores and no more.
-var helpers = make(chan struct{}, runtime.GOMAXPROCS(0)-1)
+// busy counts the goroutines that work beside their callers, so that nested loops together use all
+// cores and no more.
+var (
+	busy        atomic.Int32
+	mostHelpers = int32(runtime.GOMAXPROCS(0) - 1)
+)
 
 // For calls work for each index below n, on as many cores as are idle. A panic in work is
 // raised again in the caller, where it can be recovered.
@@ -28,28 +31,50 @@ func For(n int, work func(i int)) {
 	}
 	help := func() {
 		defer func() {
-			<-helpers
+			busy.Add(-1)
 			if cause := recover(); cause != nil {
 				failure.Store(describePanic(cause))
 			}
 		}()
-		for i, ok := take(); ok; i, ok = take() {
+		for busy.Load() <= mostHelpers { // a core that was lent may have been taken back
+			i, ok := take()
+			if !ok {
+				return
+			}
 			work(i)
 		}
 	}
 	for i, ok := take(); ok; i, ok = take() {
-		for idle := true; idle && int(next.Load()) < n; {
-			select {
-			case helpers <- struct{}{}:
-				group.Go(help)
-			default:
-				idle = false
-			}
+		for left := n - int(next.Load()); left > 0 && claimCore(); left-- {
+			group.Go(help)
 		}
 		work(i)
 	}
-	group.Wait()
+	lending(group.Wait)
 	if cause := failure.Load(); cause != nil {
 		panic(cause)
 	}
+}
+
+func claimCore() bool {
+	for {
+		if now := busy.Load(); now >= mostHelpers {
+			return false
+		} else if busy.CompareAndSwap(now, now+1) {
+			return true
+		}
+	}
+}
+
+// Lock locks a mutex that is held during long work. While it waits, that work may use its core.
+func Lock(mutex *sync.Mutex) {
+	if !mutex.TryLock() {
+		lending(mutex.Lock)
+	}
+}
+
+func lending(wait func()) {
+	busy.Add(-1)
+	defer busy.Add(1)
+	wait()
 }

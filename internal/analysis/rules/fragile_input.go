@@ -50,6 +50,9 @@ func fragile(p *search.Prober, input *value.Input, name string, around []eval.Bi
 			ty = cty.List(ty)
 		}
 		if computed := search.ComputedTexts(input, ty); computed != nil {
+			if p.MakesPath(input) {
+				return nil
+			}
 			if f := p.Probe(input, computed, eval.Unknown, around); f != nil && !namesFile(f) && !hasWayOut(p, f, input, computed, around) {
 				return f
 			}

@@ -93,6 +93,11 @@ func pairOf(ty cty.Type, element *value.Value) *value.Value {
 	return value.NewSequence(value.Tuple, []*value.Value{element, element})
 }
 
+// MakesPath reports whether an input is part of the path of a file that decides one of the sites.
+func (p *Prober) MakesPath(input *value.Input) bool {
+	return slices.ContainsFunc(p.sites, func(site *plan.Site) bool { return makesPath(input, plan.Observe(p.Next, site).Inputs) })
+}
+
 // BrokenByNull returns the first failure that a null for the input causes.
 func (p *Prober) BrokenByNull(input *value.Input) *plan.Failure {
 	if input.NeverNull {
