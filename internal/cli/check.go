@@ -43,7 +43,7 @@ type checkFlags struct {
 }
 
 func (p *Process) parseCheckFlags(arguments []string) (*checkFlags, error) {
-	f := &checkFlags{}
+	f := &checkFlags{planFlags: planFlags{brief: true}}
 	flags := pflag.NewFlagSet("check", pflag.ContinueOnError)
 	f.format = addChoice(flags, "format", "the `FORMAT` of the report", "text", "json", "sarif", "github")
 	f.failOn = addChoice(flags, "fail-on", "exit with 1 from this `SEVERITY` up", "error", "warning", "info", "hint", "never")

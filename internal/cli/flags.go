@@ -24,6 +24,8 @@ type planFlags struct {
 	firstApply                              bool
 	// variables holds each --var and --var-file in order, since the last one wins.
 	variables []variableFlag
+	// brief is no flag: the command sets it if it only counts the sites that pass.
+	brief bool
 }
 
 type variableFlag struct {

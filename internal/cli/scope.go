@@ -36,6 +36,7 @@ func (p *Process) findScope(ctx context.Context, flags *planFlags, names []strin
 	if err != nil {
 		return nil, err
 	}
+	options.Brief = flags.brief
 	var found *scope
 	switch {
 	case flags.root != "" && len(names) > 0:

@@ -14,10 +14,8 @@ import (
 )
 
 const (
-	// While there is room, a collection is due when the heap is growth times what is live.
-	growth = 5
-	// smallest is the heap below which none is due, and usual the one to stay within.
-	smallest, usual = 48 << 20, 74 << 20
+	// usual is the heap at which a collection is due, while what is live leaves room to work.
+	usual = 76 << 20
 	// large is the live size from which the heap may double, so that the collector's share of the time stays flat.
 	large = 128 << 20
 	// overhead allows for the runtime's own tables.
@@ -92,7 +90,7 @@ func dueAt(live uint64) uint64 {
 	if live >= large {
 		return 2 * live
 	}
-	return max(min(max(smallest, growth*live), usual), live*4/3)
+	return max(usual, live*4/3)
 }
 
 func read(name string) uint64 {

@@ -22,6 +22,8 @@ type Options struct {
 	BarePlan bool
 	// Restricted lets file functions read only inside Folders.
 	Restricted bool
+	// Brief is for a caller who counts the sites that pass, and does not show them.
+	Brief bool
 
 	// Engine is the zero Engine when it is to be detected for each root.
 	Engine     dialect.Engine

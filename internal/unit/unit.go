@@ -143,6 +143,7 @@ func (l Loader) Load(root Root) (*Unit, error) {
 		Reusable:       !u.isRoot(module),
 		FirstApply:     l.Options.FirstApply || chosen.FirstApply,
 		NullableInputs: chosen.Severities[rules.NullableInput] != settings.Off,
+		Brief:          l.Options.Brief,
 		Providers:      u.providers(),
 		Sources:        u.sources,
 		ReadLock:       u.readLock,

@@ -21,7 +21,6 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 		Argument: verdict.Site.Path, Range: argument.Range(), Expr: argument.Expr.Range(),
 		Root: p.Module.Dir, Caller: caller, Address: verdict.Site.Address(),
 	}
-	inputs := assessed.Inputs.Only(value.Variable, value.Reading, value.Fixed)
 	switch {
 	case len(failures) > 0 && failures[0].Engines == nil:
 		f := failures[0]
@@ -35,7 +34,11 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 			site.Trace = []diag.Step{{Range: assessed.Gap.Range, Message: reasonOf(assessed.Gap)}}
 		}
 	case slices.ContainsFunc(assessed.Outcomes, func(o *eval.Outcome) bool { return !o.Exact() }):
-		site.Verdict, site.Label = diag.Opaque, "known at plan time"
+		if site.Verdict = diag.Opaque; p.Brief {
+			break
+		}
+		inputs := assessed.Inputs.Only(value.Variable, value.Reading, value.Fixed)
+		site.Label = "known at plan time"
 		site.Detail, site.Trace = argument.Name+" is known at plan time"+ifInputsAre(p, inputs)+".", inputSteps(inputs)
 		if suspicion := openSuspicion(assessed); suspicion != nil {
 			site.Sampled, site.Label = true, "may be unknown"

@@ -42,6 +42,9 @@ type Target struct {
 	// NullableInputs turns the nullable-input hint on.
 	NullableInputs bool
 
+	// Brief leaves out the words about the sites that inputs decide, for a caller who only counts them.
+	Brief bool
+
 	// ReadLock may be nil. Only a whole analysis calls it.
 	ReadLock func() LockFile
 

@@ -93,9 +93,13 @@ func pairOf(ty cty.Type, element *value.Value) *value.Value {
 	return value.NewSequence(value.Tuple, []*value.Value{element, element})
 }
 
-// MakesPath reports whether an input is part of the path of a file that decides one of the sites.
+// MakesPath reports whether an input, or an object that it is in, goes into the path of a file
+// that decides one of the sites.
 func (p *Prober) MakesPath(input *value.Input) bool {
-	return slices.ContainsFunc(p.sites, func(site *plan.Site) bool { return makesPath(input, plan.Observe(p.Next, site).Inputs) })
+	return slices.ContainsFunc(p.sites, func(site *plan.Site) bool {
+		deciding := plan.Observe(p.Next, site).Inputs
+		return makesPath(input, deciding) || input.Parent != nil && makesPath(input.Parent, deciding)
+	})
 }
 
 // BrokenByNull returns the first failure that a null for the input causes.
