@@ -35,7 +35,7 @@ func Analyze(ctx context.Context, target *Target) (*Result, error) {
 	r := newRun(ctx, reads.Watch(target))
 	result, err := r.finish(ctx)
 	if err == nil && slices.ContainsFunc(result.Findings, func(f diag.Finding) bool { return f.Site.Filename != "" }) {
-		result.Record = r.record(reads.Of(r.Plan))
+		result.Record = r.record(reads.Of(r.Plan, nil))
 	}
 	return result, err
 }
@@ -44,8 +44,11 @@ func Analyze(ctx context.Context, target *Target) (*Result, error) {
 // which may be nil, that read nothing which has changed since.
 func Reanalyze(ctx context.Context, target *Target, earlier *Record) (*Result, error) {
 	r := newRun(ctx, reads.Watch(target))
-	read := reads.Of(r.Plan)
-	if earlier != nil {
+	var read *reads.Record
+	if earlier == nil {
+		read = reads.Of(r.Plan, nil)
+	} else {
+		read = reads.Of(r.Plan, earlier.reads)
 		r.earlier, r.changes = earlier, read.Since(earlier.reads, r.Plan)
 	}
 	if r.changes != nil {

@@ -71,6 +71,11 @@ type history struct {
 	*Record
 }
 
+func (h history) Found(code diag.Code) ([]diag.Finding, bool) {
+	found, ok := moved(h.Changes, slices.DeleteFunc(slices.Clone(h.checks), func(f diag.Finding) bool { return f.Code != code }))
+	return found, ok && !h.IsWide()
+}
+
 func (h history) HadSitesIn(node *eval.Node) bool {
 	return len(h.positions[node.Key]) > 0
 }
@@ -115,18 +120,19 @@ func indexByID(entries []*entry) map[plan.SiteID]*entry {
 // relocated returns an entry with its ranges where their text now is, or nil if some text is gone.
 func (r *run) relocated(e *entry, site *plan.Site) *entry {
 	m := diag.Mover{Move: r.changes.Relocate}
-	moved := *e
-	moved.site, moved.failures = m.Site(e.site), slices.Clone(e.failures)
-	for i, f := range moved.failures {
-		moved.failures[i].Finding = m.Finding(f.Finding)
+	told, failures := m.Site(e.site), slices.Clone(e.failures)
+	for i, f := range failures {
+		failures[i].Finding = m.Finding(f.Finding)
 	}
 	switch {
-	case m.Lost || moved.site.Range != site.Argument.Range(): // two blocks may have one address
+	case m.Lost || told.Range != site.Argument.Range(): // two blocks may have one address
 		return nil
 	case !m.Moved:
 		return e
 	}
-	return &moved
+	next := *e
+	next.site, next.failures = told, failures
+	return &next
 }
 
 // keptHints returns the earlier hints about a variable, if it has a say in the same sites and
@@ -139,7 +145,7 @@ func (r *run) keptHints(variable string, sites []*plan.Site) (hints, bool) {
 	if earlier.sites != len(sites) || slices.ContainsFunc(sites, func(site *plan.Site) bool { return r.changes.Affects(site, true) }) {
 		return hints{}, false
 	}
-	findings, ok := r.moved(earlier.findings)
+	findings, ok := moved(r.changes, earlier.findings)
 	return hints{findings, earlier.sites}, ok
 }
 
@@ -148,11 +154,11 @@ func (r *run) keptChecks() ([]diag.Finding, bool) {
 	if r.changes == nil || r.changes.ReachesBlocks() {
 		return nil, false
 	}
-	return r.moved(r.earlier.checks)
+	return moved(r.changes, r.earlier.checks)
 }
 
-func (r *run) moved(earlier []diag.Finding) (now []diag.Finding, ok bool) {
-	m := diag.Mover{Move: r.changes.Relocate}
+func moved(changes *reads.Changes, earlier []diag.Finding) (now []diag.Finding, ok bool) {
+	m := diag.Mover{Move: changes.Relocate}
 	for _, finding := range earlier {
 		now = append(now, m.Finding(finding))
 	}

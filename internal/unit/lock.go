@@ -18,7 +18,8 @@ var exampleFolders = []string{"example", "examples", "_example", "_examples", "t
 // readLock reads the lock file for its rules. What it cannot read joins Skipped.
 func (u *Unit) readLock() plan.LockFile {
 	path := filepath.Join(u.root, lockFile)
-	input := plan.LockFile{LockIgnored: u.gitIgnores(path), IsExampleOfModule: u.isExampleOfModule()}
+	input := plan.LockFile{IsExampleOfModule: u.isExampleOfModule()}
+	input.LockIgnored = !input.IsExampleOfModule && u.gitIgnores(path)
 	file, err := u.Files.File(path)
 	if err == nil {
 		input.LockIgnored = input.LockIgnored && !u.gitTracks(path)

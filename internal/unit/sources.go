@@ -28,21 +28,46 @@ type sources struct {
 
 	mutex   sync.Mutex
 	modules map[string]*config.Module
+	// callees has what each call has led to.
+	callees map[placedCall]callee
 	// own has the folders that the root reaches by local calls alone.
 	own map[string]bool
 	// uninstalled has the keys of the calls that init or fetch would supply.
 	uninstalled map[string]bool
 }
 
+type placedCall struct {
+	call *config.Block
+	key  string
+}
+
+type callee struct {
+	module *config.Module
+	err    error
+}
+
 func (l Loader) newSources(root string) *sources {
 	return &sources{
 		Loader: l, root: root, settings: l.Settings(root),
-		modules: map[string]*config.Module{}, own: map[string]bool{}, uninstalled: map[string]bool{},
+		modules: map[string]*config.Module{}, callees: map[placedCall]callee{}, own: map[string]bool{}, uninstalled: map[string]bool{},
 	}
 }
 
 // Callee implements analysis.Sources.
 func (s *sources) Callee(caller *config.Module, call *config.Block, key string) (*config.Module, error) {
+	s.mutex.Lock()
+	found, known := s.callees[placedCall{call, key}]
+	s.mutex.Unlock()
+	if !known {
+		found.module, found.err = s.findCallee(caller, call, key)
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		s.callees[placedCall{call, key}] = found
+	}
+	return found.module, found.err
+}
+
+func (s *sources) findCallee(caller *config.Module, call *config.Block, key string) (*config.Module, error) {
 	if config.IsLocalSource(call.Source) {
 		module, err := s.loadModule(s.locate(s.Files.Follow(caller.Dir, strings.ReplaceAll(call.Source, `\`, "/"))))
 		if err != nil {

@@ -76,10 +76,10 @@ func (p *Plan) Evaluator(v Variant) *eval.Evaluator {
 	return p.variants[v]
 }
 
-// EachReached visits the modules that have instances in the next plan.
-func (p *Plan) EachReached(visit func(*eval.Node)) {
+// EachModule visits the modules of the call tree that could be loaded.
+func (p *Plan) EachModule(visit func(*eval.Node)) {
 	p.World.Root.Walk(func(node *eval.Node) {
-		if node.Module != nil && len(p.Next.Instances(node)) > 0 {
+		if node.Module != nil {
 			visit(node)
 		}
 	})

@@ -22,11 +22,16 @@ type Site struct {
 
 // SiteAt returns the site at a position in a module.
 func SiteAt(node *eval.Node, at config.Position) *Site {
-	site := &Site{Place: eval.Place{Node: node, Block: at.Block}, Path: at.Path, Argument: at.Argument, Around: at.Around, Role: at.Role}
+	return &Site{Place: PlaceAt(node, at), Path: at.Path, Argument: at.Argument, Around: at.Around, Role: at.Role}
+}
+
+// PlaceAt returns the block of a position, narrowed to one input if it is a call.
+func PlaceAt(node *eval.Node, at config.Position) eval.Place {
+	place := eval.Place{Node: node, Block: at.Block}
 	if at.Block.Kind == config.Call && at.Block.Body.Attributes[at.Path] == at.Argument {
-		site.Input = at.Path
+		place.Input = at.Path
 	}
-	return site
+	return place
 }
 
 // Each judges the site in each scope that one instance of its module gives it.

@@ -70,7 +70,7 @@ func (t *Target) BaseIsApplied() bool {
 type LockFile struct {
 	// Lock is nil when there is no lock file or it could not be read.
 	Lock *config.Lock
-	// LockIgnored means that git ignores the root's lock file.
+	// LockIgnored means that git ignores the root's lock file. It is not asked of an example.
 	LockIgnored bool
 	// IsExampleOfModule means that the root only shows or tests a reusable module.
 	IsExampleOfModule bool

@@ -22,6 +22,8 @@ type Changes struct {
 	all bool
 	// rootVariable and resource mean that one of them, anywhere, is marked.
 	rootVariable, resource bool
+	// reordered means that blocks have changed places.
+	reordered bool
 	// fileCall means that a declaration which calls a file function was edited.
 	fileCall bool
 	// files means that the earlier answers about files no longer hold.
@@ -51,17 +53,24 @@ func (c *Changes) Affects(site *plan.Site, troubled bool) bool {
 	switch b := site.Block; {
 	case m == nil:
 		return false
-	case m.everything:
-		return true
-	case site.Input != "":
-		return m.names[nameOf(b)] || m.names[name{kind: argument, name: b.Address, part: site.Input}] ||
-			troubled && c.nodes[site.Node.Child(b)] != nil // it waits for all that the variable does
+	case site.Input != "" && troubled && c.nodes[site.Node.Child(b)] != nil:
+		return true // it waits for all that the variable does
 	case !troubled && b.Kind <= config.Call && (site.Argument == b.Count || site.Argument == b.ForEach || site.Argument == b.Enabled):
-		return m.names[name{kind: repetition, name: b.Address}]
+		return m.everything || m.names[name{kind: repetition, name: b.Address}]
 	default:
-		return m.names[nameOf(b)]
+		return c.Reaches(site.Place)
 	}
 }
+
+// Reaches reports whether a block may have changed, or the one input of a call that the place names.
+func (c *Changes) Reaches(place eval.Place) bool {
+	m := c.nodes[place.Node]
+	return m != nil && (m.everything || m.names[nameOf(place.Block)] ||
+		place.Input != "" && m.names[name{kind: argument, name: place.Block.Address, part: place.Input}])
+}
+
+// IsWide reports whether a file that a function reads has changed, or the order of some blocks.
+func (c *Changes) IsWide() bool { return c.files || c.reordered }
 
 // ReachesBlocks reports whether a resource, data source or call may have changed, or a file.
 func (c *Changes) ReachesBlocks() bool { return c.resource || c.files }
@@ -76,16 +85,21 @@ func (c *Changes) marksOf(node *eval.Node) *marks {
 	return c.nodes[node]
 }
 
-// edit marks the names whose own text changed.
-func (c *Changes) edit(node *eval.Node, names []name, reordered bool) {
-	for _, n := range names {
+// edit has the names whose own text changed, and says whether other blocks changed places.
+type edit struct {
+	names     []name
+	reordered bool
+}
+
+func (c *Changes) edit(node *eval.Node, made edit) {
+	for _, n := range made.names {
 		if c.mark(node, n); n.kind == block {
 			c.mark(node, name{kind: repetition, name: n.name})
 		}
-		c.fileCall = c.fileCall || slices.Contains(readersOf(node.Module).of[name{kind: files}], n)
+		c.fileCall = c.fileCall || slices.Contains(readersOf(node.Module).of(name{kind: files}), n)
 	}
-	if reordered {
-		c.resource = true
+	if made.reordered {
+		c.resource, c.reordered = true, true
 		c.markContents(node)
 	}
 }
@@ -101,7 +115,7 @@ func (c *Changes) spread() {
 	for len(c.queue) > 0 && !c.all {
 		next := c.queue[len(c.queue)-1]
 		c.queue = c.queue[:len(c.queue)-1]
-		for _, reader := range readersOf(next.node.Module).of[next.name] {
+		for _, reader := range readersOf(next.node.Module).of(next.name) {
 			c.mark(next.node, reader)
 		}
 		c.cross(next.node, next.name)

@@ -6,16 +6,13 @@ import (
 	"github.com/hashicorp/hcl/v2"
 )
 
-// move is a file whose text changed: the parts that it had, and the outline that has them now.
-type move struct {
-	parts         []part
-	before, after *outline
-}
+// move is a file whose text changed. After is nil if it is gone.
+type move struct{ before, after *fileOutline }
 
 func (c *Changes) noteMoves(before, after *outline) {
 	for path, file := range before.byFile {
 		if now := after.byFile[path]; now == nil || now.hash != file.hash {
-			c.moves[path] = move{file.parts, before, after}
+			c.moves[path] = move{file, now}
 		}
 	}
 }
@@ -27,12 +24,12 @@ func (c *Changes) Relocate(span hcl.Range) (hcl.Range, bool) {
 	if !moved {
 		return span, true
 	}
-	i, _ := slices.BinarySearchFunc(m.parts, span.Start.Byte+1, func(p part, offset int) int { return p.start - offset })
-	if i == 0 || span.End.Byte > m.parts[i-1].end {
+	i, _ := slices.BinarySearchFunc(m.before.parts, span.Start.Byte+1, func(p part, offset int) int { return p.start - offset })
+	if i == 0 || span.End.Byte > m.before.parts[i-1].end {
 		return span, false
 	}
-	was := m.parts[i-1]
-	earlier, later := m.before.parts[was.name], m.after.parts[was.name]
+	was := m.before.parts[i-1]
+	earlier, later := m.before.partsOf(was.name), m.after.partsOf(was.name)
 	if len(earlier) != len(later) {
 		return span, false
 	}

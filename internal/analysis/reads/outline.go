@@ -12,6 +12,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -52,18 +54,38 @@ const (
 // outline is the text of a module by declaration, reduced to hashes. It keeps no syntax alive.
 type outline struct {
 	dir string
-	// parts has the pieces of text of each name, in source order.
-	parts map[name][]part
-	// byFile has the hash of each file and its parts, in source order.
+	// byFile is by path.
 	byFile map[string]*fileOutline
-	// order is a hash of the addresses of the blocks, and settings one of the text that concerns them all.
-	order, settings uint64
-	problems        bool
+	// order has the addresses of the blocks, and settings is a hash of the text that concerns them all.
+	order    []string
+	settings uint64
+	problems bool
+	// readers is nil until an edit has been followed through the module.
+	readers atomic.Pointer[readers]
 }
 
 type fileOutline struct {
-	hash  uint64
-	parts []part
+	hash uint64
+	// parts is in source order, and so are those of each name in byName.
+	parts  []part
+	byName map[name][]part
+}
+
+func (o *outline) declares(n name) bool {
+	for _, file := range o.byFile {
+		if file.partsOf(n) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// partsOf returns nothing for a nil file.
+func (f *fileOutline) partsOf(n name) []part {
+	if f == nil {
+		return nil
+	}
+	return f.byName[n]
 }
 
 // part is a piece of text. Two with the same hash differ at most in the line that they start on.
@@ -76,25 +98,54 @@ type part struct {
 
 var seed = maphash.MakeSeed()
 
-var outlineOf = config.Derived(func(module *config.Module) *outline {
+type lazyOutline struct {
+	once sync.Once
+	made *outline
+}
+
+var outlines = config.Derived(func(*config.Module) *lazyOutline { return &lazyOutline{} })
+
+// outlineOf takes what it can from the outline of another version of the module, which may be nil.
+func outlineOf(module *config.Module, other *outline) *outline {
+	lazy := outlines(module)
+	lazy.once.Do(func() { lazy.made = newOutline(module, other) })
+	return lazy.made
+}
+
+func newOutline(module *config.Module, other *outline) *outline {
 	o := outliner{files: map[string]*source.File{}, outline: &outline{
-		dir: module.Dir, parts: map[name][]part{}, byFile: map[string]*fileOutline{}, problems: len(module.Problems) > 0,
+		dir: module.Dir, byFile: map[string]*fileOutline{}, problems: len(module.Problems) > 0,
 	}}
 	o.hasher.SetSeed(seed)
 	o.addSettings(module)
-	o.addDeclarations(module)
-	for _, file := range o.byFile {
-		slices.SortFunc(file.parts, func(a, b part) int { return a.start - b.start })
+	// Only a problem, such as a second declaration, or an override lets one file change the parts of another.
+	if other != nil && !o.problems && !other.problems && o.settings == other.settings {
+		for path, file := range other.byFile {
+			if own := o.byFile[path]; own != nil && own.hash == file.hash {
+				o.byFile[path] = file
+				delete(o.files, path)
+			}
+		}
 	}
-	for _, parts := range o.parts {
-		slices.SortFunc(parts, func(a, b part) int { return cmp.Or(a.start-b.start, cmp.Compare(a.hash, b.hash)) })
+	o.addDeclarations(module)
+	for path := range o.files {
+		file := o.byFile[path]
+		slices.SortFunc(file.parts, func(a, b part) int { return cmp.Or(a.start-b.start, cmp.Compare(a.hash, b.hash)) })
+		file.byName = make(map[name][]part, len(file.parts))
+		for i, p := range file.parts {
+			if known := file.byName[p.name]; known != nil {
+				file.byName[p.name] = append(known, p)
+			} else {
+				file.byName[p.name] = file.parts[i : i+1 : i+1]
+			}
+		}
 	}
 	return o.outline
-})
+}
 
 type outliner struct {
 	*outline
-	// files leaves out those that count as settings.
+	// files has those whose parts are wanted. It leaves out those that count as settings.
 	files  map[string]*source.File
 	hasher maphash.Hash
 }
@@ -132,7 +183,9 @@ func (o *outliner) addSettings(module *config.Module) {
 
 func (o *outliner) addDeclarations(module *config.Module) {
 	for _, v := range module.Variables {
-		o.add(name{kind: variable, name: v.Name}, v.Syntax.Range(), v.Broken)
+		if o.files[v.Header.Filename] != nil { // which spares a look at the syntax of the others
+			o.add(name{kind: variable, name: v.Name}, v.Syntax.Range(), v.Broken)
+		}
 	}
 	for _, l := range module.Locals {
 		span := l.NameRange
@@ -160,7 +213,9 @@ func (o *outliner) addDeclarations(module *config.Module) {
 		}
 	}
 	for _, b := range module.Blocks {
-		o.order = maphash.Comparable(seed, [2]uint64{o.order, maphash.String(seed, b.Address)})
+		if o.order = append(o.order, b.Address); o.files[b.Header.Filename] == nil {
+			continue
+		}
 		if b.Kind != config.Call {
 			o.add(nameOf(b), b.Syntax.Range(), b.Broken)
 			continue
@@ -213,25 +268,40 @@ func (o *outliner) add(n name, span hcl.Range, broken bool) {
 	}{span.Filename, span.Start.Column, broken})
 	_, _ = o.hasher.Write(file.Slice(span)) // it never fails
 	p := part{name: n, hash: o.hasher.Sum64(), line: span.Start.Line, start: span.Start.Byte, end: span.End.Byte}
-	o.parts[n] = append(o.parts[n], p)
 	o.byFile[span.Filename].parts = append(o.byFile[span.Filename].parts, p)
 }
 
 // changed lists the names that were edited, added or removed.
 func changed(before, after *outline) []name {
 	var names []name
-	for n, parts := range after.parts {
-		if !slices.EqualFunc(parts, before.parts[n], func(a, b part) bool { return a.hash == b.hash }) {
-			names = append(names, n)
-		}
-	}
-	for n := range before.parts {
-		if after.parts[n] == nil {
-			names = append(names, n)
+	seen := map[name]bool{}
+	for _, pair := range [][2]*outline{{after, before}, {before, after}} {
+		for path, file := range pair[0].byFile {
+			other := pair[1].byFile[path]
+			if other == file {
+				continue
+			}
+			for _, p := range file.parts {
+				if !slices.EqualFunc(file.partsOf(p.name), other.partsOf(p.name), func(a, b part) bool { return a.hash == b.hash }) && !seen[p.name] {
+					names, seen[p.name] = append(names, p.name), true
+				}
+			}
 		}
 	}
 	if before.problems != after.problems {
 		names = append(names, name{kind: problems})
 	}
 	return names
+}
+
+// reordered reports whether the blocks that were not edited come in another order.
+func reordered(before, after *outline, edited []name) bool {
+	skipped := map[string]bool{}
+	for _, n := range edited {
+		skipped[n.name] = skipped[n.name] || n.kind == block
+	}
+	rest := func(o *outline) []string {
+		return slices.DeleteFunc(slices.Clone(o.order), func(address string) bool { return skipped[address] })
+	}
+	return !slices.Equal(rest(before), rest(after))
 }

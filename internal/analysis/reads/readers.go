@@ -1,7 +1,9 @@
 package reads
 
 import (
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -13,33 +15,81 @@ import (
 
 // readers has the references of a module, turned round.
 type readers struct {
-	// of lists the declarations that refer to a name.
-	of map[name][]name
+	// byName lists the declarations that refer to a name.
+	byName map[name][]name
 	// outputs lists, for the address of a call, the names that are read as its outputs.
 	outputs map[string][]string
+	// inherited has the references of an earlier version of the module, and generations counts such
+	// versions. Those that are gone since only make a change reach further than it does.
+	inherited   *readers
+	generations int
 }
 
-var readersOf = config.Derived(func(module *config.Module) *readers {
-	s := &scanner{module: module, readers: &readers{of: map[name][]name{}, outputs: map[string][]string{}}}
-	for _, v := range module.Variables {
-		s.reader = name{kind: variable, name: v.Name}
-		s.conditions(v.Validations)
+const maxGenerations = 16
+
+func (r *readers) of(n name) []name {
+	if r.inherited == nil {
+		return r.byName[n]
 	}
-	for _, l := range module.Locals {
-		s.reader = name{kind: local, name: l.Name}
-		s.expression(l.Expr)
+	return slices.Concat(r.byName[n], r.inherited.of(n))
+}
+
+func readersOf(module *config.Module) *readers {
+	o := outlineOf(module, nil)
+	if o.readers.Load() == nil {
+		o.readers.Store(scan(module, &readers{outputs: map[string][]string{}}, func(name) bool { return true }))
 	}
-	for _, o := range module.Outputs {
-		s.reader = name{kind: output, name: o.Name}
-		s.expression(o.Expr)
-		s.conditions(o.Conditions)
-		s.dependsOn(o.DependsOn)
+	return o.readers.Load()
+}
+
+// inheritReaders spares an edited module the scan of all that was not edited, if each reference
+// there still means what it did: no call has changed, and nothing that was referred to is gone.
+func inheritReaders(module *config.Module, before *outline, edited []name) {
+	earlier, o := before.readers.Load(), outlineOf(module, nil)
+	if earlier == nil || earlier.generations == maxGenerations || o.readers.Load() != nil {
+		return
+	}
+	wanted := map[name]bool{}
+	for _, n := range edited {
+		if n.kind == argument {
+			n = name{kind: block, name: n.name}
+		} else if n.kind == block && strings.HasPrefix(n.name, "module.") || !o.declares(n) && len(earlier.of(n)) > 0 {
+			return
+		}
+		wanted[n] = true
+	}
+	own := &readers{outputs: maps.Clone(earlier.outputs), inherited: earlier, generations: earlier.generations + 1}
+	o.readers.Store(scan(module, own, func(n name) bool { return wanted[n] }))
+}
+
+// scan adds the references of the wanted declarations.
+func scan(module *config.Module, into *readers, wanted func(name) bool) *readers {
+	into.byName = map[name][]name{}
+	s := &scanner{module: module, readers: into}
+	for variableName, v := range module.Variables {
+		if s.reader = (name{kind: variable, name: variableName}); wanted(s.reader) {
+			s.conditions(v.Validations)
+		}
+	}
+	for localName, l := range module.Locals {
+		if s.reader = (name{kind: local, name: localName}); wanted(s.reader) {
+			s.expression(l.Expr)
+		}
+	}
+	for outputName, o := range module.Outputs {
+		if s.reader = (name{kind: output, name: outputName}); wanted(s.reader) {
+			s.expression(o.Expr)
+			s.conditions(o.Conditions)
+			s.dependsOn(o.DependsOn)
+		}
 	}
 	for _, b := range slices.Concat(module.Blocks, module.Standalone) {
-		s.block(b)
+		if wanted(nameOf(b)) {
+			s.block(b)
+		}
 	}
-	return s.readers
-})
+	return into
+}
 
 type scanner struct {
 	*readers
@@ -164,13 +214,13 @@ func (s *scanner) result(call *config.Block, traversal hcl.Traversal) {
 		}
 	}
 	if !slices.Contains(s.outputs[call.Address], part) {
-		s.outputs[call.Address] = append(s.outputs[call.Address], part)
+		s.outputs[call.Address] = append(slices.Clip(s.outputs[call.Address]), part)
 	}
 	s.read(name{kind: result, name: call.Address, part: part})
 }
 
 func (s *scanner) read(n name) {
-	if known := s.of[n]; len(known) == 0 || known[len(known)-1] != s.reader {
-		s.of[n] = append(known, s.reader)
+	if known := s.byName[n]; len(known) == 0 || known[len(known)-1] != s.reader {
+		s.byName[n] = append(known, s.reader)
 	}
 }

@@ -33,7 +33,12 @@ func Watch(target *plan.Target) *plan.Target {
 }
 
 // Of starts the record of a plan whose target comes from Watch. It is complete when the analysis is.
-func Of(p *plan.Plan) *Record {
+// An earlier record of the root, which may be nil, only saves work.
+func Of(p *plan.Plan, earlier *Record) *Record {
+	var known map[string]loaded
+	if earlier != nil {
+		known = earlier.modules
+	}
 	r := &Record{
 		setting: p.Setting(), values: map[string]config.Assignment{}, modules: map[string]loaded{},
 		answers: p.Sources.(*fileLog).answers,
@@ -45,7 +50,7 @@ func Of(p *plan.Plan) *Record {
 		if node.Module == nil {
 			r.modules[node.Key] = loaded{gap: remark.Key(node.Gap.Why)}
 		} else {
-			r.modules[node.Key] = loaded{outline: outlineOf(node.Module), editable: p.Sources.Editable(node.Module.Files[0].Path)}
+			r.modules[node.Key] = loaded{outline: outlineOf(node.Module, known[node.Key].outline), editable: p.Sources.Editable(node.Module.Files[0].Path)}
 		}
 	})
 	return r
@@ -64,7 +69,7 @@ func (r *Record) Since(earlier *Record, p *plan.Plan) *Changes {
 			c.mark(p.World.Root, name{kind: variable, name: variableName})
 		}
 	}
-	edits := map[[2]*outline][]name{}
+	edits := map[[2]*outline]edit{}
 	p.World.Root.Walk(func(node *eval.Node) {
 		before, after := earlier.modules[node.Key], r.modules[node.Key]
 		switch pair := [2]*outline{before.outline, after.outline}; {
@@ -75,10 +80,12 @@ func (r *Record) Since(earlier *Record, p *plan.Plan) *Changes {
 			c.all = true
 		default:
 			if _, known := edits[pair]; !known {
-				edits[pair] = changed(before.outline, after.outline)
+				names := changed(before.outline, after.outline)
+				edits[pair] = edit{names, reordered(before.outline, after.outline, names)}
 				c.noteMoves(before.outline, after.outline)
+				inheritReaders(node.Module, before.outline, names)
 			}
-			c.edit(node, edits[pair], before.order != after.order)
+			c.edit(node, edits[pair])
 		}
 	})
 	// After an edit to a call of a file function, some of the files may no longer be wanted.

@@ -95,21 +95,24 @@ var namesPlace = config.Derived(func(module *config.Module) bool {
 
 // placesIn lists the expressions of a module that depend on where the engine runs. Most calls of
 // pathexpand are given a path without a ~, and so do not.
-func placesIn(e *eval.Evaluator, node *eval.Node) []hclsyntax.Expression {
-	if !namesPlace(node.Module) {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(originsIn(node.Module).places), func(expr hclsyntax.Expression) bool {
-		return !slices.ContainsFunc(e.Instances(node), func(in *eval.Instance) bool {
-			v := in.Evaluate(expr)
-			return v.Kind == value.Unsure || len(v.Inputs.Only(value.Place)) > 0 // it is unsure of a loop's symbols
+func (r reach) placesIn(node *eval.Node) []hclsyntax.Expression {
+	places, known := r.places[node]
+	if !known && namesPlace(node.Module) {
+		places = slices.DeleteFunc(slices.Clone(originsIn(node.Module).places), func(expr hclsyntax.Expression) bool {
+			return !slices.ContainsFunc(r.next.Instances(node), func(in *eval.Instance) bool {
+				v := in.Evaluate(expr)
+				return v.Kind == value.Unsure || len(v.Inputs.Only(value.Place)) > 0 // it is unsure of a loop's symbols
+			})
 		})
-	})
+	}
+	r.places[node] = places
+	return places
 }
 
 // reach tells which expressions an origin can reach by references. Only values say whether it
 // does, but to evaluate every argument of every resource would cost more than all the counts do.
 type reach struct {
+	next *eval.Evaluator
 	// wanted has the kinds that count wherever they are, and places the others, by module.
 	wanted origins
 	places map[*eval.Node][]hclsyntax.Expression
@@ -144,7 +147,7 @@ func (r reach) module(node *eval.Node) bool {
 
 func (r reach) beginsIn(node *eval.Node) bool {
 	return node.Module != nil && r.remember(node, nil, func() bool {
-		return len(r.places[node]) > 0 || r.wanted != 0 && originsIn(node.Module).kinds&r.wanted != 0 ||
+		return len(r.placesIn(node)) > 0 || r.wanted != 0 && originsIn(node.Module).kinds&r.wanted != 0 ||
 			slices.ContainsFunc(node.Module.Blocks, func(b *config.Block) bool { return b.Kind == config.Call && r.beginsIn(node.Child(b)) })
 	})
 }
@@ -169,7 +172,8 @@ func (r reach) argument(node *eval.Node, block *config.Block, name string) (reac
 
 // expression is given the block that the expression is an argument of, or nil.
 func (r reach) expression(node *eval.Node, block *config.Block, expr hclsyntax.Expression) bool {
-	reached := slices.Contains(r.places[node], expr) || r.wanted != 0 && originOf(expr)&r.wanted != 0
+	origin := originOf(expr)
+	reached := origin&r.wanted != 0 || origin == ofPlace && slices.Contains(r.placesIn(node), expr)
 	if reference, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
 		return reached || r.reference(node, block, reference.Traversal)
 	}

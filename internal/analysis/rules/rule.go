@@ -78,9 +78,12 @@ func (p *Pass) wants(block *config.Block) bool { return p.Only == "" || p.Only =
 
 // Earlier is what an earlier analysis asked for, and what has changed since.
 type Earlier interface {
-	// Touches reports whether anything in a module may have changed, and Affects whether a site may have.
+	// Touches reports whether anything in a module may have changed, and Reaches whether a block may have.
 	Touches(node *eval.Node) bool
-	Affects(site *plan.Site, troubled bool) bool
+	Reaches(place eval.Place) bool
+	// Found returns the findings of a Check, where their text now is. It fails if some of that text
+	// is gone, or if files or the order of blocks have changed.
+	Found(code diag.Code) ([]diag.Finding, bool)
 	// HadSitesIn reports whether a module had a site at any position, and HadSite whether at one.
 	HadSitesIn(node *eval.Node) bool
 	HadSite(node *eval.Node, at config.Position) bool

@@ -56,7 +56,8 @@ func evaluated(judge func(*eval.Instance, *plan.Site) []*eval.Outcome) func(*eva
 // rule has doubts about. After an edit, the earlier answer stands where nothing that it read has changed.
 func sitesAmong(p *Pass, node *eval.Node, dynamic bool, doubtful func(config.Position) bool) []*plan.Site {
 	touched := p.Earlier == nil || p.Earlier.Touches(node)
-	if !touched && !p.Earlier.HadSitesIn(node) {
+	hadSites := p.Earlier != nil && p.Earlier.HadSitesIn(node)
+	if !touched && !hadSites {
 		return nil
 	}
 	var last *config.Block
@@ -79,8 +80,8 @@ func sitesAmong(p *Pass, node *eval.Node, dynamic bool, doubtful func(config.Pos
 			continue
 		}
 		switch {
-		case p.Earlier != nil && (!touched || !p.Earlier.Affects(plan.SiteAt(node, at), false)):
-			if p.Earlier.HadSite(node, at) {
+		case p.Earlier != nil && (!touched || !p.Earlier.Reaches(plan.PlaceAt(node, at))):
+			if hadSites && p.Earlier.HadSite(node, at) {
 				sites = append(sites, plan.SiteAt(node, at))
 			}
 		case inReach(at.Block) && doubtful(at):

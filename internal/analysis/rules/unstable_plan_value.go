@@ -44,7 +44,7 @@ var _ = register(Rule{
 
 func checkUnstableValues(p *Pass) {
 	s := &unstableSearch{Pass: p, writers: fileWriters(p.Plan), told: map[*value.Input]bool{}}
-	within := reach{places: map[*eval.Node][]hclsyntax.Expression{}, known: map[declared]bool{}}
+	within := reach{next: p.Next, places: map[*eval.Node][]hclsyntax.Expression{}, known: map[declared]bool{}}
 	for path := range s.writers {
 		// Reading a file that does not exist yet fails the plan.
 		if _, err := s.Sources.Stat(path); err == nil {
@@ -52,24 +52,54 @@ func checkUnstableValues(p *Pass) {
 		}
 		within.wanted |= ofExistence
 	}
+	if s.keepsEarlier(within) {
+		return
+	}
 	distinct := map[hclsyntax.Expression]bool{}
-	p.EachReached(func(node *eval.Node) {
-		within.places[node] = placesIn(p.Next, node)
-		for _, place := range within.places[node] {
+	p.EachModule(func(node *eval.Node) {
+		for _, place := range within.placesIn(node) {
 			distinct[place] = true
 		}
 	})
 	s.places, s.until = len(distinct), p.World.Steps()+search.ExtraSteps
-	p.EachReached(func(node *eval.Node) {
+	p.EachModule(func(node *eval.Node) {
 		if s.isOver() || !within.module(node) {
 			return
 		}
 		for _, block := range node.Module.Blocks {
-			if block.Kind == config.Managed && !block.Broken && !s.isOver() && s.Next.Reaches(node, block) {
-				s.inspect(node, block, within.arguments(node, block))
+			if block.Kind != config.Managed || block.Broken || s.isOver() {
+				continue
+			}
+			if arguments := within.arguments(node, block); len(arguments) > 0 && s.Next.Reaches(node, block) {
+				s.inspect(node, block, arguments)
 			}
 		}
 	})
+}
+
+// keepsEarlier reports the earlier findings again, unless the edit reaches a block that had one,
+// writes a file, or is within reach of an origin.
+func (s *unstableSearch) keepsEarlier(within reach) bool {
+	if s.Earlier == nil {
+		return false
+	}
+	found, holds := s.Earlier.Found(UnstablePlanValue)
+	matters := func(node *eval.Node, block *config.Block) bool {
+		_, writes := provider.WriterOf(eval.ModeOf(block), block.Type)
+		return writes || block.Kind == config.Managed && (block.Broken || len(within.arguments(node, block)) > 0 ||
+			slices.ContainsFunc(found, func(f diag.Finding) bool { return f.Trace[len(f.Trace)-1].Range.Overlaps(block.Syntax.Range()) }))
+	}
+	s.EachModule(func(node *eval.Node) {
+		holds = holds && (!s.Earlier.Touches(node) || !slices.ContainsFunc(node.Module.Blocks, func(block *config.Block) bool {
+			return s.Earlier.Reaches(eval.Place{Node: node, Block: block}) && matters(node, block)
+		}))
+	})
+	if holds {
+		for _, finding := range found {
+			s.Report(finding)
+		}
+	}
+	return holds
 }
 
 func (s *unstableSearch) inspect(node *eval.Node, block *config.Block, arguments []string) {

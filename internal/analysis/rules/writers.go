@@ -21,7 +21,7 @@ type writer struct {
 // fileWriters finds the files whose content this apply changes.
 func fileWriters(p *plan.Plan) map[string]writer {
 	writers := map[string]writer{}
-	p.EachReached(func(node *eval.Node) {
+	p.EachModule(func(node *eval.Node) {
 		for _, block := range node.Module.Blocks {
 			arguments, writes := provider.WriterOf(eval.ModeOf(block), block.Type)
 			if !writes {
