@@ -3,6 +3,7 @@ package analysis
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
@@ -53,6 +54,7 @@ func Reanalyze(ctx context.Context, target *Target, earlier *Record) (*Result, e
 	}
 	if r.changes != nil {
 		r.Earlier = history{r.changes, earlier}
+		maps.Copy(r.change.declared, earlier.inBase)
 	}
 	result, err := r.finish(ctx)
 	if err == nil {
@@ -80,7 +82,7 @@ type run struct {
 
 func newRun(ctx context.Context, target *Target) *run {
 	p := plan.New(ctx, target)
-	r := &run{Pass: rules.NewPass(p), searcher: search.New(p), change: change{ctx: ctx, plan: p}, hints: map[string]hints{}}
+	r := &run{Pass: rules.NewPass(p), searcher: search.New(p), change: change{ctx: ctx, plan: p, declared: map[string]map[string]bool{}}, hints: map[string]hints{}}
 	r.Report = func(finding diag.Finding) { r.result.Findings = append(r.result.Findings, finding) }
 	return r
 }

@@ -21,7 +21,18 @@ type change struct {
 	pass   *rules.Pass
 	// sites has those of its blocks that were asked about.
 	sites map[placed][]*plan.Site
+	// declared has the addresses of the base's blocks, for the keys of the modules that were asked about.
+	// It is kept between edits, which spares loading the base again while a new block is typed.
+	declared map[string]map[string]bool
 }
+
+var addressesIn = config.Derived(func(module *config.Module) map[string]bool {
+	addresses := make(map[string]bool, len(module.ByAddress))
+	for address := range module.ByAddress {
+		addresses[address] = true
+	}
+	return addresses
+})
 
 type placed struct {
 	node    *eval.Node
@@ -43,6 +54,9 @@ func (c *change) markNew(verdict *plan.Verdict) {
 }
 
 func (c *change) failuresBefore(site *plan.Site) []*plan.Failure {
+	if c.lacks(site) {
+		return nil
+	}
 	old := c.plan.Base.Target()
 	if old == nil {
 		return nil
@@ -55,8 +69,10 @@ func (c *change) failuresBefore(site *plan.Site) []*plan.Failure {
 		c.pass = rules.NewPass(c.before.Plan)
 	}
 	node := c.before.World.Counterpart(site.Node)
-	// A block that was just added is the usual case while typing, and needs no list of sites.
-	if node == nil || site.Block.Kind <= config.Call && node.Module.ByAddress[site.Block.Address] == nil {
+	if node == nil {
+		return nil
+	}
+	if c.declared[site.Node.Key] = addressesIn(node.Module); c.lacks(site) {
 		return nil
 	}
 	block := placed{node, site.Block.Address}
@@ -71,4 +87,10 @@ func (c *change) failuresBefore(site *plan.Site) []*plan.Failure {
 		return nil
 	}
 	return c.before.Judge(c.sites[block][i]).Failures
+}
+
+// lacks reports whether the base is known not to have the block of a site.
+func (c *change) lacks(site *plan.Site) bool {
+	addresses, known := c.declared[site.Node.Key]
+	return known && site.Block.Kind <= config.Call && !addresses[site.Block.Address]
 }

@@ -7,7 +7,7 @@ import (
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/reads"
-	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/analysis/rules"
 )
 
 // Record has the verdicts of an analysis and what they read. It is immutable.
@@ -17,8 +17,10 @@ type Record struct {
 	sites  map[string][]*entry
 	hints  map[string]hints
 	checks []diag.Finding
-	// positions has the sites that decide no instances, by module and without their demand.
-	positions map[string]map[plan.SiteID]bool
+	// inBase is what change.declared had.
+	inBase map[string]map[string]bool
+	// positions has the sites that decide no instances, by module.
+	positions map[string]rules.Paths
 }
 
 // record returns nil if the run met a limit. Limits are reported for the root as a whole, so no
@@ -27,16 +29,19 @@ func (r *run) record(read *reads.Record) *Record {
 	if len(r.World.Limits()) > 0 {
 		return nil
 	}
-	made := &Record{reads: read, sites: map[string][]*entry{}, hints: r.hints, checks: r.checks, positions: map[string]map[plan.SiteID]bool{}}
+	made := &Record{reads: read, sites: map[string][]*entry{}, hints: r.hints, checks: r.checks, inBase: r.change.declared, positions: map[string]rules.Paths{}}
 	for _, j := range r.judged {
 		key := j.Node.Key
 		if made.sites[key] = append(made.sites[key], j.entry); j.id.Demand.Repeats {
 			continue
 		}
 		if made.positions[key] == nil {
-			made.positions[key] = map[plan.SiteID]bool{}
+			made.positions[key] = rules.Paths{}
 		}
-		made.positions[key][plan.SiteID{Block: j.id.Block, Path: j.id.Path}] = true
+		if made.positions[key][j.id.Block] == nil {
+			made.positions[key][j.id.Block] = map[string]bool{}
+		}
+		made.positions[key][j.id.Block][j.id.Path] = true
 	}
 	return made
 }
@@ -76,12 +81,8 @@ func (h history) Found(code diag.Code) ([]diag.Finding, bool) {
 	return found, ok && !h.IsWide()
 }
 
-func (h history) HadSitesIn(node *eval.Node) bool {
-	return len(h.positions[node.Key]) > 0
-}
-
-func (h history) HadSite(node *eval.Node, at config.Position) bool {
-	return h.positions[node.Key][plan.SiteID{Block: at.Block.Address, Path: at.Path}]
+func (h history) SitesIn(node *eval.Node) rules.Paths {
+	return h.positions[node.Key]
 }
 
 // keptEntries returns, for each site of a module, its earlier entry if that still holds, or nil.

@@ -136,7 +136,7 @@ func (c *fixCache) prove(ctx context.Context, q *inquiry, finding rootedFinding)
 	if !known {
 		snapshot := q.snapshots[finding.outcome]
 		snapshot.Keep(finding.outcome.Analysis)
-		if fixes = snapshot.Fixes(ctx, finding.outcome.Root, finding.Finding); ctx.Err() == nil {
+		if fixes = snapshot.Fixes(ctx, finding.outcome.Root, *finding.Finding); ctx.Err() == nil {
 			c.proven[key] = fixes
 		}
 	}

@@ -51,13 +51,14 @@ func (s *server) explain(params *protocol.TextDocumentPositionParams) (any, erro
 
 // writeCures gives the advice that goes with a finding's best fix, and the titles of its fixes.
 func (s *server) writeCures(ctx context.Context, q *inquiry, page *markup, finding rootedFinding) {
+	told := *finding.Finding
 	if !finding.outcome.held {
-		finding.Fixes = slices.DeleteFunc(slices.Clone(s.fixes.prove(ctx, q, finding)), func(fix diag.Fix) bool { return fix.ID == suppressFix })
+		told.Fixes = slices.DeleteFunc(slices.Clone(s.fixes.prove(ctx, q, finding)), func(fix diag.Fix) bool { return fix.ID == suppressFix })
 	}
-	if advice := explain.AdviceFor(finding.Finding); advice != "" {
+	if advice := explain.AdviceFor(told); advice != "" {
 		page.paragraph("What to do", advice)
 	}
-	for _, fix := range finding.Fixes {
+	for _, fix := range told.Fixes {
 		kind := "Quick fix to review"
 		if fix.Safe {
 			kind = "Safe quick fix"

@@ -23,7 +23,7 @@ type mark struct {
 }
 
 type rootedFinding struct {
-	diag.Finding
+	*diag.Finding
 	outcome *outcome
 	// told is the message, with the environments that have the same failure.
 	told string
@@ -32,16 +32,17 @@ type rootedFinding struct {
 // marksIn lists the marks that outcomes put in a file, in source order.
 func marksIn(path string, outcomes []*outcome) []mark {
 	// Grouping goes by Range, so each stand-in has its place there.
-	var standIns []diag.Finding
-	originals := map[findingKey]rootedFinding{}
-	for _, found := range mergeEnvironments(path, outcomes) {
-		for _, place := range found.outcome.places(found.Finding) {
+	merged := mergeEnvironments(path, outcomes)
+	standIns := make([]diag.Finding, 0, len(merged))
+	originals := make(map[findingKey]rootedFinding, len(merged))
+	for _, found := range merged {
+		for _, place := range found.outcome.places(*found.Finding) {
 			if place.Filename != path {
 				continue
 			}
-			standIn := found.Finding
+			standIn := *found.Finding
 			standIn.Range, standIn.Message = place, found.told
-			if place != found.Range && found.outcome.echoes[echoOf(found.Finding)] {
+			if place != found.Range && found.outcome.echoes[echoOf(*found.Finding)] {
 				standIn.Severity = diag.Hint
 			}
 			standIns, originals[keyOf(standIn)] = append(standIns, standIn), found
@@ -80,19 +81,22 @@ func mergeEnvironments(path string, outcomes []*outcome) (merged []rootedFinding
 		}
 		return keyOf(f)
 	}
-	var findings []diag.Finding
-	first := map[findingKey]rootedFinding{}
 	for _, from := range outcomes {
-		for _, finding := range from.shown {
-			if finding.Range.Filename != path && finding.Sink.Filename != path {
-				continue
-			}
-			findings = append(findings, finding)
-			if key := unworded(finding); first[key].outcome == nil {
-				first[key] = rootedFinding{Finding: finding, outcome: from}
+		for i := range from.shown {
+			if finding := &from.shown[i]; finding.Range.Filename == path || finding.Sink.Filename == path {
+				merged = append(merged, rootedFinding{finding, from, finding.Message})
 			}
 		}
 	}
+	if !slices.ContainsFunc(merged, func(found rootedFinding) bool { return len(found.Environments) > 0 }) {
+		return merged
+	}
+	findings := make([]diag.Finding, len(merged))
+	first := map[findingKey]rootedFinding{}
+	for i, found := range slices.Backward(merged) {
+		findings[i], first[unworded(*found.Finding)] = *found.Finding, found
+	}
+	merged = merged[:0]
 	for _, finding := range workspace.MergeEnvironments(findings) {
 		found := first[unworded(finding)]
 		found.told = finding.Message

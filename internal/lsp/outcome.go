@@ -80,10 +80,17 @@ func (j *job) judge(ctx context.Context, id unit.Root) (*workspace.Analysis, err
 
 func newOutcome(full *workspace.Analysis, v *view) *outcome {
 	kept := *full
-	kept.Sites = nil
-	for _, site := range full.Sites {
-		if v.documents[site.Range.Filename] != nil {
-			kept.Sites = append(kept.Sites, site)
+	isOpen := func(site *diag.Site) bool { return v.documents[site.Range.Filename] != nil }
+	open := 0
+	for i := range full.Sites {
+		if isOpen(&full.Sites[i]) {
+			open++
+		}
+	}
+	kept.Sites = make([]diag.Site, 0, open)
+	for i := range full.Sites {
+		if isOpen(&full.Sites[i]) {
+			kept.Sites = append(kept.Sites, full.Sites[i])
 		}
 	}
 	result := &outcome{Analysis: &kept, shown: slices.Concat(full.Findings, baseProblems(full, v)), steadySetup: full.Setup, buffers: map[string]*source.File{}}

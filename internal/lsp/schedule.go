@@ -18,6 +18,8 @@ const (
 	maxJobs = 4
 	// manyChanges is where analysing every root costs less than finding those that the changes reach.
 	manyChanges = 200
+	// quickWork is too short for a person to notice whether it is spread over all cores.
+	quickWork = 100 * time.Millisecond
 )
 
 // schedule has the stale roots. Each is either queued or running.
@@ -106,6 +108,9 @@ func (s *server) advance() {
 		s.sortQueue()
 	}
 	room := min(runtime.GOMAXPROCS(0), maxJobs)
+	if s.isQuick() {
+		room = max(1, min(runtime.GOMAXPROCS(0)-1, maxJobs)) // the editor needs a core to show the first answer
+	}
 	for len(s.queue) > 0 {
 		// A root that reads an open file does not wait for those that do not.
 		busy := 0
@@ -121,6 +126,21 @@ func (s *server) advance() {
 		s.queue = s.queue[1:]
 	}
 	s.publish()
+}
+
+// isQuick reports whether all the stale roots together took less than quickWork last time.
+func (s *server) isQuick() bool {
+	left := quickWork
+	fits := func(stale *root) bool {
+		left -= stale.took
+		return stale.took > 0 && left > 0
+	}
+	for running := range s.running {
+		if !fits(running) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(s.queue, func(queued *root) bool { return !fits(queued) })
 }
 
 func (r *root) isUrgent() bool { return len(r.documents) > 0 }

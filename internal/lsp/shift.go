@@ -20,6 +20,7 @@ func (o *outcome) shifted(documents map[string]*document, encoding source.Encodi
 	if len(o.shown) == 0 {
 		return &moved
 	}
+	moved.shown = make([]diag.Finding, 0, len(o.shown))
 	changes := map[string]textChange{}
 	for path, open := range documents {
 		if before := cmp.Or(o.buffers[path], open.covered); before != open.file && o.Read(path) {

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	getter "github.com/hashicorp/go-getter/v2"
 	"github.com/hashicorp/go-version"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
@@ -39,6 +41,29 @@ type Source struct {
 // Parse reads the source and version of a module call, or the source of a Terragrunt unit, which
 // must not be a local path. Its errors never quote the source.
 func Parse(source, constraint string, isOpenTofu bool) (Source, error) {
+	key := written{source, constraint, isOpenTofu}
+	found, known := recent.Get(key)
+	if !known {
+		found.source, found.err = parse(source, constraint, isOpenTofu)
+		recent.Add(key, found)
+	}
+	return found.source, found.err
+}
+
+type written struct {
+	source, constraint string
+	isOpenTofu         bool
+}
+
+type parsed struct {
+	source Source
+	err    error
+}
+
+// recent has the sources that were read last, which an estate repeats in every root.
+var recent, _ = lru.New[written, parsed](512) // the only error is for a size that is not positive
+
+func parse(source, constraint string, isOpenTofu bool) (Source, error) {
 	if rest, found := strings.CutPrefix(source, "tfr://"); found {
 		address, query, _ := strings.Cut(rest, "?")
 		values, _ := url.ParseQuery(query) // what is malformed gives no version

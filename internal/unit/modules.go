@@ -49,6 +49,22 @@ func (l Loader) cachedModule(dir string, product dialect.Product) (cachedModule,
 	return l.Cache.module(dir, dir, contents, cachedModule{}), nil
 }
 
+// File is Files.File, but takes the text from a parse that is at hand, whose lines may be indexed already.
+func (l Loader) File(path string) (*source.File, error) {
+	content := l.Files.Content(path)
+	l.Cache.mutex.Lock()
+	folder, found := l.Cache.folders.Peek(filepath.Dir(path))
+	l.Cache.mutex.Unlock()
+	if found && folder.mutex.TryLock() {
+		known := folder.nearest(content)
+		folder.mutex.Unlock()
+		if known.parsed != nil && known.version == content.Version() && len(known.parsed.Source.Text) > 0 {
+			return known.parsed.Source, nil
+		}
+	}
+	return content.File()
+}
+
 // Cache keeps what was made of files, by their versions, so that any views can share it. Of
 // parses it keeps those of the folders that were used last, up to parseBudget.
 type Cache struct {

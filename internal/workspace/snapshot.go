@@ -144,7 +144,7 @@ func (s *Snapshot) Invalidate(paths ...string) *Snapshot {
 func (s *Snapshot) ChangedOnDisk(paths ...string) []string { return s.disk.Changed(paths) }
 
 // File returns the text of a file: its buffer, or else what is on disk.
-func (s *Snapshot) File(path string) (*source.File, error) { return s.view.File(path) }
+func (s *Snapshot) File(path string) (*source.File, error) { return s.Loader().File(path) }
 
 // Module returns the configuration in a folder, as a product reads it.
 func (s *Snapshot) Module(dir string, product dialect.Product) (*config.Module, error) {

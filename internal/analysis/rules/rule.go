@@ -84,10 +84,12 @@ type Earlier interface {
 	// Found returns the findings of a Check, where their text now is. It fails if some of that text
 	// is gone, or if files or the order of blocks have changed.
 	Found(code diag.Code) ([]diag.Finding, bool)
-	// HadSitesIn reports whether a module had a site at any position, and HadSite whether at one.
-	HadSitesIn(node *eval.Node) bool
-	HadSite(node *eval.Node, at config.Position) bool
+	// SitesIn has the positions at which a module had sites.
+	SitesIn(node *eval.Node) Paths
 }
+
+// Paths is a set of argument paths for each block's address.
+type Paths map[string]map[string]bool
 
 // NewPass returns a pass over a plan, with no Report yet.
 func NewPass(p *plan.Plan) *Pass { return &Pass{Plan: p, Nulls: nulls.New(p)} }

@@ -56,8 +56,11 @@ func evaluated(judge func(*eval.Instance, *plan.Site) []*eval.Outcome) func(*eva
 // rule has doubts about. After an edit, the earlier answer stands where nothing that it read has changed.
 func sitesAmong(p *Pass, node *eval.Node, dynamic bool, doubtful func(config.Position) bool) []*plan.Site {
 	touched := p.Earlier == nil || p.Earlier.Touches(node)
-	hadSites := p.Earlier != nil && p.Earlier.HadSitesIn(node)
-	if !touched && !hadSites {
+	var had Paths
+	if p.Earlier != nil {
+		had = p.Earlier.SitesIn(node)
+	}
+	if !touched && len(had) == 0 {
 		return nil
 	}
 	var last *config.Block
@@ -74,14 +77,22 @@ func sitesAmong(p *Pass, node *eval.Node, dynamic bool, doubtful func(config.Pos
 	if p.Earlier == nil && !inReach(anyBlock) {
 		return nil
 	}
+	var asked eval.Place
+	var edited bool
+	stands := func(at config.Position) bool {
+		if place := plan.PlaceAt(node, at); touched && place != asked {
+			asked, edited = place, p.Earlier.Reaches(place)
+		}
+		return !edited
+	}
 	var sites []*plan.Site
 	for _, at := range config.Positions(node.Module) {
 		if (at.Role == config.DynamicForEach) != dynamic || at.Block.Kind == config.Action && !p.Engine.Rules().Actions || !p.wants(at.Block) {
 			continue
 		}
 		switch {
-		case p.Earlier != nil && (!touched || !p.Earlier.Reaches(plan.PlaceAt(node, at))):
-			if hadSites && p.Earlier.HadSite(node, at) {
+		case p.Earlier != nil && stands(at):
+			if had[at.Block.Address][at.Path] {
 				sites = append(sites, plan.SiteAt(node, at))
 			}
 		case inReach(at.Block) && doubtful(at):
