@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
@@ -49,6 +50,10 @@ func (d *declarations) declare(file *source.File, block *hclsyntax.Block) {
 		d.report(block.DefRange(), fmt.Sprintf("a %s block takes %s", block.Type, [...]string{"no label", "one label", "two labels"}[count]))
 		return
 	}
+	if isMisnamedCall(block) {
+		d.report(block.DefRange(), "a module's name must start with a letter or underscore, and hold only letters, digits, underscores and dashes")
+		return
+	}
 	switch block.Type {
 	case "variable":
 		d.variables = append(d.variables, d.decodeVariable(block))
@@ -86,9 +91,14 @@ func (d *declarations) declare(file *source.File, block *hclsyntax.Block) {
 	}
 }
 
+// isMisnamedCall picks out the calls that would not have a key of their own in the call tree.
+func isMisnamedCall(block *hclsyntax.Block) bool {
+	return block.Type == "module" && (block.Labels[0] == "" || strings.Contains(block.Labels[0], "."))
+}
+
 // declareBroken declares just the name of a block, whose body must be empty.
 func (d *declarations) declareBroken(block *hclsyntax.Block) {
-	if count := labelCounts[block.Type]; count == 0 || len(block.Labels) != count {
+	if count := labelCounts[block.Type]; count == 0 || len(block.Labels) != count || isMisnamedCall(block) {
 		return
 	}
 	switch block.Type {

@@ -165,10 +165,15 @@ func (s *scanner) expression(expr hclsyntax.Expression) {
 			s.read(name{kind: files})
 		}
 	case *hclsyntax.ForExpr:
+		s.expression(e.CollExpr) // the symbols are not yet bound there
 		s.bound = append(s.bound, e.KeyVar, e.ValVar)
+		for _, part := range []hclsyntax.Expression{e.KeyExpr, e.ValExpr, e.CondExpr} {
+			s.expression(part)
+		}
+		s.bound = s.bound[:outer]
+		return
 	}
 	config.EachOperand(expr, s.expression)
-	s.bound = s.bound[:outer]
 }
 
 // reference takes a loop's symbol for a declaration too, as the dependency graph does, but not
