@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// usual is the heap at which a collection is due, while what is live leaves room to work.
-	usual = 76 << 20
+	// usual is the memory in use at which a collection is due, while what is live leaves room to work.
+	usual = 88 << 20
 	// large is the live size from which the heap may double, so that the collector's share of the time stays flat.
 	large = 128 << 20
 	// overhead allows for the runtime's own tables.
@@ -60,7 +60,7 @@ func Checkpoint() {
 	}
 	mutex.Lock()
 	defer mutex.Unlock()
-	if pacers.Load() > 0 && read("/memory/classes/heap/objects:bytes") >= due {
+	if pacers.Load() > 0 && inUse() >= due {
 		runtime.GC()
 		schedule()
 	}
@@ -79,22 +79,35 @@ func afterCollection() {
 }
 
 func schedule() {
-	live := read("/gc/heap/live:bytes")
+	live := read("/gc/heap/live:bytes")[0] + 2*read("/gc/scan/stack:bytes")[0]
 	due = dueAt(live)
 	// The runtime starts when 70% of the room below its limit is used.
-	debug.SetMemoryLimit(int64(overhead + 2*read("/gc/scan/stack:bytes") + due + (due-live)/2))
+	debug.SetMemoryLimit(int64(due + (due-live)/2))
 }
 
-// dueAt returns the size of the heap at which to collect next, while so much is live.
+// dueAt returns the memory in use at which to collect next, while so much is live.
 func dueAt(live uint64) uint64 {
 	if live >= large {
-		return 2 * live
+		return overhead + 2*live
 	}
-	return max(usual, live*4/3)
+	return max(usual, overhead+live*4/3)
 }
 
-func read(name string) uint64 {
-	sample := []metrics.Sample{{Name: name}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
+// inUse is all that the runtime holds but for free pages, which it fills before it takes more.
+func inUse() uint64 {
+	sizes := read("/memory/classes/total:bytes", "/memory/classes/heap/released:bytes", "/memory/classes/heap/free:bytes")
+	return sizes[0] - sizes[1] - sizes[2]
+}
+
+func read(names ...string) []uint64 {
+	samples := make([]metrics.Sample, len(names))
+	for i, name := range names {
+		samples[i].Name = name
+	}
+	metrics.Read(samples)
+	values := make([]uint64, len(names))
+	for i, sample := range samples {
+		values[i] = sample.Value.Uint64()
+	}
+	return values
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/unit"
 )
@@ -65,5 +66,51 @@ func TestOnlySitesWhoseReadsChangedAreJudgedAgain(t *testing.T) {
 			equal(t, "sites judged", after.Judged, edit.judged)
 			equal(t, "verdicts", after.Sites, must(snapshot.Analyze(t.Context(), root)).Sites)
 		})
+	}
+}
+
+const valueOfThePlace = `
+-- main.tf --
+locals {
+  name  = basename(path.cwd)
+  other = "x"
+}
+resource "terraform_data" "plain" { input = local.other }
+resource "terraform_data" "first" { input = local.name }
+resource "terraform_data" "second" { input = local.name }
+resource "terraform_data" "counted" { count = length(local.other) }
+module "m" { source = "./m" }
+-- m/main.tf --
+output "size" { value = 1 }
+`
+
+// Each edit is made on top of the one before, as each analysis builds on the one before.
+func TestAChainOfEditsGivesWhatAColdAnalysisDoes(t *testing.T) {
+	files := newTree(t, valueOfThePlace)
+	snapshot, root := files.snapshot(), unit.Root{Dir: files.path(".")}
+	previous := must(snapshot.Reanalyze(t.Context(), root, nil))
+	for _, edit := range []struct{ name, file, old, text, told string }{
+		{"an unrelated block", "main.tf", "module", "resource \"terraform_data\" \"new\" { count = 1 }\nmodule", "first"},
+		{"a new reference", "main.tf", "count = 1", "count = module.m.size", "first"},
+		{"what it refers to", "m/main.tf", "= 1", "= 2", "first"},
+		{"an earlier use", "main.tf", `other = "x"`, "other = local.name", "plain"},
+		{"that use gone", "main.tf", "other = local.name", `other = "yy"`, "first"},
+		{"a use without instances", "main.tf", `"first" { input = local.name }`, "\"first\" {\n  count = 0\n  input = local.name\n}", "second"},
+		{"a call without a name", "main.tf", `module "m"`, "module \"\" { source = \"./m\" }\nmodule \"m\"", "second"},
+		{"no origin", "main.tf", "basename(path.cwd)", `"fixed"`, ""},
+	} {
+		text := strings.Replace(string(must(snapshot.File(files.path(edit.file))).Text), edit.old, edit.text, 1)
+		snapshot = snapshot.WithBuffer(must(source.NewFile(files.path(edit.file), []byte(text))))
+		previous = must(snapshot.Reanalyze(t.Context(), root, previous))
+		cold := must(snapshot.Analyze(t.Context(), root))
+		equal(t, edit.name+": verdicts", previous.Sites, cold.Sites)
+		equal(t, edit.name+": findings", previous.Findings, cold.Findings)
+		told := ""
+		for _, finding := range previous.Findings {
+			if finding.Code == rules.UnstablePlanValue {
+				told += strings.TrimPrefix(finding.Address, "terraform_data.")
+			}
+		}
+		equal(t, edit.name+": the use that is told", told, edit.told)
 	}
 }

@@ -2,6 +2,7 @@ package eval
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -85,10 +86,15 @@ func (s *scope) resolve(e *hclsyntax.ScopeTraversalExpr) (*value.Value, int) {
 		return v, 2
 	}
 	subject := Qualify(e.Traversal.RootName(), name)
-	if len(module.Problems) > 0 {
+	if len(module.Problems) > 0 && !IsBuiltIn(e.Traversal.RootName()) {
 		return unsure(e, remark.PerhapsDeclared.Of(subject)), len(e.Traversal)
 	}
 	return unsure(e, remark.Undeclared.Of(subject)), len(e.Traversal)
+}
+
+// IsBuiltIn reports whether a reference that starts with a name is to something that no block declares.
+func IsBuiltIn(root string) bool {
+	return slices.Contains([]string{"count", "each", "path", "terraform", "tofu"}, root)
 }
 
 func (s *scope) path(name string, at value.Located) *value.Value {

@@ -186,7 +186,7 @@ func (c *Changes) markModule(top *eval.Node) {
 func (c *Changes) markContents(node *eval.Node) {
 	if m := c.marksOf(node); !m.contents && node.Parent != nil {
 		m.contents = true
-		c.markResults(node, func(part string) bool { return node.Module == nil || node.Module.Outputs[part] == nil })
+		c.markResults(node, func(part string) bool { return part == "" || node.Module == nil || node.Module.Outputs[part] == nil })
 	}
 }
 

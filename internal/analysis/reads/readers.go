@@ -181,14 +181,14 @@ func (s *scanner) expression(expr hclsyntax.Expression) {
 func (s *scanner) reference(traversal hcl.Traversal) {
 	root, second := traversal.RootName(), config.NameAt(traversal, 1)
 	declared := true
-	switch root {
-	case "var":
+	switch {
+	case root == "var":
 		s.read(name{kind: variable, name: second})
 		declared = s.module.Variables[second] != nil
-	case "local":
+	case root == "local":
 		s.read(name{kind: local, name: second})
 		declared = s.module.Locals[second] != nil
-	case "count", "each", "path", "terraform", "tofu":
+	case eval.IsBuiltIn(root):
 	default:
 		b, used := eval.BlockOf(s.module, traversal)
 		switch declared = b != nil; {
