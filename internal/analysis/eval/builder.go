@@ -34,8 +34,10 @@ func newBuilder(keyed, grouped bool) *builder {
 
 // decide takes note of a key or filter, and reports whether it is known.
 func (b *builder) decide(v *value.Value, step value.Step) bool {
-	if v.Marks != 0 || v.Inputs != nil {
+	if isMarked(v) {
 		b.shaping = b.shaping.After(v.Via(step))
+	} else {
+		b.shaping = b.shaping.After(v)
 	}
 	switch v.Kind {
 	case value.Known:
@@ -115,6 +117,9 @@ func (b *builder) perhaps(other *builder, inputs value.Inputs) {
 }
 
 func (b *builder) elements() []*value.Value {
+	if len(b.byKey) == 0 {
+		return b.list
+	}
 	all := slices.Clone(b.list)
 	for _, key := range slices.Sorted(maps.Keys(b.byKey)) {
 		all = append(all, b.byKey[key]...)
@@ -123,11 +128,13 @@ func (b *builder) elements() []*value.Value {
 }
 
 func (b *builder) result() *value.Value {
+	var all []*value.Value
 	if b.failed == nil && (b.unknown != nil || b.unsure != nil || b.open) {
-		for _, element := range b.elements() {
-			if element.Kind == value.Failed {
-				b.fail(element)
-			}
+		all = b.elements()
+	}
+	for _, element := range all {
+		if element.Kind == value.Failed {
+			b.fail(element)
 		}
 	}
 	switch {
@@ -138,7 +145,7 @@ func (b *builder) result() *value.Value {
 	case b.unsure != nil:
 		return b.unsure.WithView(cty.DynamicVal)
 	case b.open:
-		return b.openResult()
+		return b.openResult(all)
 	case !b.keyed:
 		return collect(value.Tuple, nil, b.list).After(b.shaping)
 	}
@@ -153,9 +160,9 @@ func (b *builder) result() *value.Value {
 	return collect(value.Object, keys, elements).After(b.shaping)
 }
 
-func (b *builder) openResult() *value.Value {
+func (b *builder) openResult(elements []*value.Value) *value.Value {
 	inputs := b.shaping.Inputs
-	element := anyOf(inputs, b.elements())
+	element := anyOf(inputs, elements)
 	if b.grouped {
 		element = value.NewOpen(value.Tuple, element, inputs)
 	}

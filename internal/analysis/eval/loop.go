@@ -49,7 +49,11 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 			b.unsure = value.NewUnsure(gap) // an unknown key that was met before still decides
 			break
 		}
-		rounds.iterate(e, b, keyOf(source, i), source.Element(i))
+		var key *value.Value
+		if e.KeyVar != "" {
+			key = keyOf(source, i)
+		}
+		rounds.iterate(e, b, key, source.Element(i))
 	}
 	return b.result()
 }
@@ -79,7 +83,7 @@ func (s *scope) certainlyUnknown(e *hclsyntax.ForExpr, source, anyKey *value.Val
 func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Value) {
 	inner := s.with(e.ValVar, element)
 	if e.KeyVar != "" {
-		inner = inner.with(e.KeyVar, key)
+		inner.symbols = &symbol{name: e.KeyVar, value: key, outer: inner.symbols}
 	}
 	entry := b
 	if e.CondExpr != nil {

@@ -164,8 +164,13 @@ func (w *World) template(text, name string) hclsyntax.Expression {
 
 func (s *scope) holdsSecrets(path string) bool {
 	path = s.world.Absolute(path)
-	raw, _ := s.world.sources.ReadFile(path) // a function has just read it
-	return config.HoldsSecrets(path, raw)
+	secret, known := s.world.secretFiles[path]
+	if !known {
+		raw, _ := s.world.sources.ReadFile(path) // a function has just read it
+		secret = config.HoldsSecrets(path, raw)
+		s.world.secretFiles[path] = secret
+	}
+	return secret
 }
 
 // contentOf returns what the result of a file function takes from its path: where the engine runs

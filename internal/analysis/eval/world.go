@@ -42,6 +42,8 @@ type World struct {
 	templates map[[2]string]hclsyntax.Expression
 	indexes   []*repetition
 	layouts   map[*hclsyntax.ObjectConsExpr]*layout
+	// secretFiles tells for each file that was read whether it holds secrets.
+	secretFiles map[string]bool
 
 	limits                  []*value.Gap
 	spent                   map[meter]int
@@ -58,7 +60,7 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, provide
 		ctx: ctx, sources: sources, providers: providers, workspace: workspace,
 		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{}, edges: map[vertex][]edge{},
 		documents: map[document]outcomeOfCall{}, templates: map[[2]string]hclsyntax.Expression{},
-		layouts: map[*hclsyntax.ObjectConsExpr]*layout{}, spent: map[meter]int{},
+		layouts: map[*hclsyntax.ObjectConsExpr]*layout{}, spent: map[meter]int{}, secretFiles: map[string]bool{},
 	}
 	for _, assignment := range values {
 		w.values[assignment.Name] = assignment

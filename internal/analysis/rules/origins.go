@@ -55,6 +55,18 @@ func readsFile(expr hclsyntax.Expression) bool {
 	return found
 }
 
+// eachCarrier visits the operands whose values can end up in the result. A path only finds its file.
+func eachCarrier(expr hclsyntax.Expression, visit func(hclsyntax.Expression)) {
+	call, isCall := expr.(*hclsyntax.FunctionCallExpr)
+	if !isCall || len(call.Args) == 0 || !funcs.ReadsFile(call.Name) {
+		config.EachOperand(expr, visit)
+		return
+	}
+	for _, argument := range call.Args[1:] {
+		visit(argument)
+	}
+}
+
 // written has the origins in a module: their kinds, and the expressions that are ofPlace.
 type written struct {
 	kinds  origins
@@ -69,7 +81,7 @@ var originsIn = config.Derived(func(module *config.Module) written {
 		if found.kinds |= kind; kind == ofPlace {
 			found.places = append(found.places, expr)
 		}
-		config.EachOperand(expr, visit)
+		eachCarrier(expr, visit)
 	}
 	for _, local := range module.Locals {
 		visit(local.Expr)
@@ -177,13 +189,7 @@ func (r reach) expression(node *eval.Node, block *config.Block, expr hclsyntax.E
 	if reference, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
 		return reached || r.reference(node, block, reference.Traversal)
 	}
-	var path hclsyntax.Expression
-	if call, ok := expr.(*hclsyntax.FunctionCallExpr); ok && len(call.Args) > 0 && funcs.ReadsFile(call.Name) {
-		path = call.Args[0] // it only finds the file
-	}
-	config.EachOperand(expr, func(operand hclsyntax.Expression) {
-		reached = reached || operand != path && r.expression(node, block, operand)
-	})
+	eachCarrier(expr, func(operand hclsyntax.Expression) { reached = reached || r.expression(node, block, operand) })
 	return reached
 }
 

@@ -67,11 +67,8 @@ func checkUnstableValues(p *Pass) {
 			return
 		}
 		for _, block := range node.Module.Blocks {
-			if block.Kind != config.Managed || block.Broken || s.isOver() {
-				continue
-			}
-			if arguments := within.arguments(node, block); len(arguments) > 0 && s.Next.Reaches(node, block) {
-				s.inspect(node, block, arguments)
+			if block.Kind == config.Managed && !block.Broken && !s.isOver() && s.Next.Reaches(node, block) {
+				s.inspect(node, block, within.arguments(node, block))
 			}
 		}
 	})
