@@ -39,8 +39,8 @@ func Pace() (stop func()) {
 	defer mutex.Unlock()
 	if pacers.Add(1) == 1 {
 		percent, limit = debug.SetGCPercent(-1), debug.SetMemoryLimit(-1)
-		useHugePages(usual - overhead)
 		schedule()
+		useHugePages(usual - overhead)
 		afterCollection()
 	}
 	return func() {

@@ -30,9 +30,16 @@ type scannedFile struct {
 }
 
 var (
-	settingsStart = regexp.MustCompile(`terraform"?\s*[:{]`)
+	cloudStart    = regexp.MustCompile(`cloud"?\s*[:{]`)
 	backendStart  = regexp.MustCompile(`(?m)^\s*(backend\s+["\w]|cloud\s*\{)|"(backend|cloud)"\s*:`)
+	settingsStart = regexp.MustCompile(`terraform"?\s*[:{]`)
 )
+
+// mayDeclareBackend asks the quick questions first, which rule out most files.
+func mayDeclareBackend(text []byte) bool {
+	return bytes.Contains(text, []byte("terraform")) && settingsStart.Match(text) &&
+		(bytes.Contains(text, []byte("backend")) || cloudStart.Match(text)) && backendStart.Match(text)
+}
 
 // Scan looks at the configuration files in a folder without parsing them.
 func (l Loader) Scan(dir string) Folder {
@@ -44,7 +51,7 @@ func (l Loader) Scan(dir string) Folder {
 		// The analysis reports a file that cannot be read.
 		scanned, _ := files.Decode(l.Files, &l.Cache.Shared, "scan", filepath.Join(dir, name), func(found files.Content) (scannedFile, error) {
 			text, err := found.Bytes(config.MaxFileSize)
-			return scannedFile{config.ScanCalls(text), bytes.Contains(text, []byte("terraform")) && settingsStart.Match(text) && backendStart.Match(text)}, err
+			return scannedFile{config.ScanCalls(text), mayDeclareBackend(text)}, err
 		})
 		folder.IsModule, folder.mayHaveBackend = true, folder.mayHaveBackend || scanned.mayHaveBackend
 		for _, written := range scanned.calls {
