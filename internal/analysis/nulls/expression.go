@@ -85,6 +85,32 @@ func (s *scope) holds(expr hclsyntax.Expression) Holds {
 	return operands.scalar()
 }
 
+// passOn follows an expression whose value nothing asks about, and so only as far as an operation may break.
+func (s *scope) passOn(expr hclsyntax.Expression) {
+	switch e := expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		if root := e.Traversal.RootName(); len(e.Traversal) == 2 && (root == "var" || root == "local") &&
+			!slices.ContainsFunc(s.symbols, func(sym symbol) bool { return sym.name == root }) {
+			return
+		}
+	case *hclsyntax.ParenthesesExpr, *hclsyntax.TupleConsExpr:
+		config.EachOperand(e, s.passOn)
+		return
+	case *hclsyntax.ObjectConsExpr:
+		for _, item := range e.Items {
+			s.holds(item.KeyExpr)
+			s.passOn(item.ValueExpr)
+		}
+		return
+	case *hclsyntax.FunctionCallExpr:
+		if e.Name == "try" && len(e.Args) > 0 {
+			s.passOn(e.Args[len(e.Args)-1])
+			return
+		}
+	}
+	s.holds(expr)
+}
+
 // operand follows an expression whose value must not be null.
 func (s *scope) operand(expr hclsyntax.Expression) Holds { return s.needed(s.holds(expr)) }
 

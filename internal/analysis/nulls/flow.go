@@ -54,6 +54,19 @@ func New(p *plan.Plan) *Flow {
 
 // At returns what the expression at a position may hold, and whether a null may break it.
 func (f *Flow) At(node *eval.Node, position config.Position) (_ Holds, breaks bool) {
+	s := f.scopeAt(node, position)
+	h := s.holds(position.Argument.Expr)
+	return h, s.breaks
+}
+
+// Breaks is the second result of At, for less work.
+func (f *Flow) Breaks(node *eval.Node, position config.Position) bool {
+	s := f.scopeAt(node, position)
+	s.passOn(position.Argument.Expr)
+	return s.breaks
+}
+
+func (f *Flow) scopeAt(node *eval.Node, position config.Position) scope {
 	s := scope{Flow: f, node: node, block: position.Block}
 	for _, argument := range []*hclsyntax.Attribute{position.Block.Count, position.Block.ForEach} {
 		s.tested = testedBy(argument, s.tested)
@@ -65,8 +78,7 @@ func (f *Flow) At(node *eval.Node, position config.Position) (_ Holds, breaks bo
 		iterator.add("value", source.element())
 		s.symbols = append(s.symbols, symbol{name: config.Iterator(dynamic), holds: iterator.holds()})
 	}
-	h := s.holds(position.Argument.Expr)
-	return h, s.breaks
+	return s
 }
 
 // testedBy appends the references that are not null wherever a count or for_each gives an instance.

@@ -23,8 +23,11 @@ var _ = register(Rule{
 
 func reachedByNulls(p *Pass, node *eval.Node) []*plan.Site {
 	return sitesAmong(p, node, false, func(at config.Position) bool {
+		if at.Role != config.Test {
+			return p.Nulls.Breaks(node, at)
+		}
 		holds, breaks := p.Nulls.At(node, at)
-		return breaks || at.Role == config.Test && holds.Null()
+		return breaks || holds.Null()
 	})
 }
 

@@ -11,8 +11,9 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// maxReplays bounds the evaluations of one search; allowance bounds its steps.
-const maxReplays = 64
+// These bound the evaluations of one search; allowance bounds its steps. Sites that decide no
+// instances are many, and get fewer.
+const maxReplays, maxOtherReplays = 64, 40
 
 // replay looks for input values with which a suspected site really fails. It gives one input a
 // value at a time and evaluates again, so whatever it reports has been seen to happen.
@@ -32,6 +33,9 @@ type replay struct {
 // reproduce returns an accepted failure of a suspected site, or nil and whether the search was complete.
 func (s *Searcher) reproduce(e *eval.Evaluator, site *plan.Site, suspicion *plan.Assessment, accept func(*plan.Failure) bool) (*plan.Failure, bool) {
 	r := &replay{world: s.World, from: e, site: site, accept: accept, left: maxReplays, limit: s.World.Steps() + allowance(suspicion)}
+	if !site.Demand.Repeats {
+		r.left = maxOtherReplays
+	}
 	f, bindings := r.search(nil, suspicion)
 	if f == nil {
 		return nil, !r.inconclusive
