@@ -120,6 +120,9 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	return exitClean, nil
 }
 
+// bytesPerFinding is about what it takes to merge, sort and print one.
+const bytesPerFinding = 4 << 10
+
 func (r *checkRun) report() *report.Report {
 	result := &report.Report{
 		Files:   r.files(),
@@ -144,6 +147,11 @@ func (r *checkRun) report() *report.Report {
 		parts = append(parts, outcome.findings)
 		result.Summary.Baselined += len(outcome.analysis.Findings) - len(outcome.findings)
 	}
+	findings := 0
+	for _, part := range parts {
+		findings += len(part)
+	}
+	heap.Reserve(uint64(findings) * bytesPerFinding)
 	result.Findings = workspace.SortFindings(workspace.MergeEnvironments(slices.Concat(parts...)))
 	return result
 }

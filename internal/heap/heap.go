@@ -15,7 +15,7 @@ import (
 
 const (
 	// usual is the memory in use at which a collection is due, while what is live leaves room to work.
-	usual = 88 << 20
+	usual = 92 << 20
 	// large is the live size from which the heap may double, so that the collector's share of the time stays flat.
 	large = 128 << 20
 	// overhead allows for the runtime's own tables.
@@ -55,13 +55,16 @@ func Pace() (stop func()) {
 
 // Checkpoint collects if that is due, or waits while another worker does. Work that allocates much
 // calls it about once a millisecond.
-func Checkpoint() {
+func Checkpoint() { Reserve(0) }
+
+// Reserve is a Checkpoint before work that has none, and that allocates about so many bytes.
+func Reserve(size uint64) {
 	if pacers.Load() == 0 {
 		return
 	}
 	mutex.Lock()
 	defer mutex.Unlock()
-	if pacers.Load() > 0 && inUse() >= due {
+	if pacers.Load() > 0 && inUse()+size >= due {
 		runtime.GC()
 		schedule()
 	}
