@@ -52,7 +52,7 @@ func (f *File) declareNative(previous *File) {
 	earlier := previous.piecesByText(f.Source.Path)
 	parse := recent.parse
 	if earlier != nil {
-		parse = parseBody // No other file repeats a block that is being typed.
+		parse = parseBlocks // No other file repeats a block that is being typed.
 	}
 	splitter := splitter{file: f.Source, startsPiece: blockStart.Match}
 	splitter.parse = func(start hcl.Pos, end int) (*hclsyntax.Body, *fault) {

@@ -30,16 +30,16 @@ type parsedBlock struct {
 	start hcl.Pos
 }
 
-// parse returns what parseBody would.
+// parse returns what parseBlocks would.
 func (r *recentBlocks) parse(file *source.File, start hcl.Pos, end int) (*hclsyntax.Body, *fault) {
 	text := file.Text[start.Byte:end]
 	if len(text) > maxRecentBlock || start.Column != 1 {
-		return parseBody(file, start, end)
+		return parseBlocks(file, start, end)
 	}
 	if known := r.find(text); known.body != nil {
 		return shiftBody(known.body, known.start, start, file.Path), nil
 	}
-	body, failure := parseBody(file, start, end)
+	body, failure := parseBlocks(file, start, end)
 	if failure == nil {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()

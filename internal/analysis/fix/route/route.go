@@ -129,7 +129,8 @@ func (r *route) retype(module *problem.Module, name string, at hcl.Range) {
 		return
 	}
 	path := syntax.NamesOf(uses[carrier])
-	ty := r.setIn(r.ExprAt(variable.TypeExpr.Range()), path[2:])
+	written := variable.TypeExpr.Range()
+	ty := r.setIn(config.TypeSyntax(r.ExprAt(written), r.Slice(written)), path[2:])
 	if ty == nil {
 		return
 	}
