@@ -128,12 +128,12 @@ func (s *server) advance() {
 	s.publish()
 }
 
-// isQuick reports whether all the stale roots together took less than quickWork last time.
+// isQuick reports whether all the stale roots read an open file, and together took less than quickWork last time.
 func (s *server) isQuick() bool {
 	left := quickWork
 	fits := func(stale *root) bool {
 		left -= stale.took
-		return stale.took > 0 && left > 0
+		return stale.isUrgent() && stale.took > 0 && left > 0
 	}
 	for running := range s.running {
 		if !fits(running) {

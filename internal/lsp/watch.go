@@ -84,14 +84,17 @@ func (s *server) pathsBehindOpenFiles() (paths []string) {
 }
 
 // didChangeWatchedFiles leaves the changes to the indexer. A checkout is reported in many parts,
-// and those that come while it is busy are followed at once.
+// so it waits a moment for more, and those that come while it is busy are followed at once too.
 func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesParams) {
+	const moment = 30 * time.Millisecond
+	if len(s.reported) == 0 {
+		time.AfterFunc(moment, func() { signal(s.chores.index) })
+	}
 	s.reported = append(s.reported, params.Changes...)
 	if s.indexed == 0 {
 		s.followReported() // open files do not wait for the first index
 	}
 	s.revision++
-	signal(s.chores.index)
 }
 
 func (s *server) followReported() {
