@@ -10,6 +10,9 @@ type Rules struct {
 	PreciseTry bool
 	// ShortCircuit lets one side decide && and || (logical-operators).
 	ShortCircuit bool
+	// IndexKeepsType lets an index into an unknown object use the object's type, as an attribute
+	// does. It came with HCL 2.24, which is newer than Terraform 1.12 (index-of-unknown-object).
+	IndexKeepsType bool
 	// InstanceDependsOn makes a depends_on that names one instance defer reads. Without it only a
 	// data source's own entry for a resource does (data-deferred-by-depends-on, depends-on-an-instance).
 	InstanceDependsOn bool
@@ -58,6 +61,7 @@ func (e Engine) Rules() Rules {
 		Refinements:             e.Since(6, 0),
 		PreciseTry:              e.Since(6, 0),
 		ShortCircuit:            e.Since(12, 10),
+		IndexKeepsType:          e.Since(13, Never),
 		InstanceDependsOn:       e.Since(7, Never),
 		ImpliedModuleMove:       e.Since(Never, 10),
 		SensitiveOutputs:        !e.Since(8, Never) || e.Since(13, 0),

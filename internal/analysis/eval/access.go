@@ -62,6 +62,9 @@ func (s *scope) index(collection, key *value.Value, at value.Located) *value.Val
 				return nullFailure(key, at, remark.NullIndex)
 			}
 			v := s.pick(collection, key, at)
+			if collection.Kind == value.Unknown && collection.Shape() == value.Object && key.Shape() == value.Scalar && !s.rules.IndexKeepsType {
+				v = collection.WithView(cty.DynamicVal)
+			}
 			if collection.Shape() == value.Object || key.Kind == value.Unknown {
 				key = key.WithoutMarks(value.Sensitive | value.Ephemeral) // as hcl.Index does
 			}
