@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -141,6 +142,9 @@ func checkWith(binary string) checkFunc {
 			}
 			if code := process.ProcessState.ExitCode(); code != 0 && code != 1 {
 				return fmt.Errorf("%w: %w: %.600s", errCrashed, failure, stderr.String())
+			}
+			if strings.Contains(stderr.String(), "panic: ") { // the command goes on with the other roots
+				return fmt.Errorf("%w: %.600s", errCrashed, stderr.String())
 			}
 			found, failure = casefile.ParseReport(stdout.Bytes())
 			return failure

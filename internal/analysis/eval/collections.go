@@ -17,9 +17,9 @@ func (c *call) length(v *value.Value) *value.Value {
 		return nil
 	case v.Kind == value.Open:
 		return present(cty.Number, v).After(v)
-	case v.Shape() == value.Set && v.Len() > maxSorted && v.Traits()&(value.HasUnknown|value.HasOpaque|value.HasUnsure) == value.HasUnknown:
+	case v.Len() > maxSorted && v.Traits()&(value.HasOpaque|value.HasUnsure) == 0 && unknownMember(v) != nil:
 		length := cty.UnknownVal(cty.Number).Refine().NotNull().NumberRangeInclusive(cty.NumberIntVal(1), cty.NumberIntVal(int64(v.Len())))
-		return c.refined(value.Examine(v).Unknown.Via(c.here()), length.NewValue())
+		return c.refined(unknownMember(v).Via(c.here()), length.NewValue())
 	case v.Shape() == value.Set && v.Len() > 1:
 		return nil
 	}
@@ -282,8 +282,8 @@ func (c *call) flattenInto(b *builder, v *value.Value) {
 	}
 	switch v = v.Expand(); v.Kind {
 	case value.Composite:
-		if v.Shape() == value.Set && v.Len() > 1 && v.Traits()&value.HasUnknown != 0 {
-			b.decide(value.Examine(v).Unknown, c.here())
+		if unknown := unknownMember(v); unknown != nil {
+			b.decide(unknown, c.here())
 		}
 		b.shaping, v = b.shaping.After(v), inAnyOrder(v.WithoutMarks(value.Sensitive|value.Ephemeral))
 		for i := range v.Len() {

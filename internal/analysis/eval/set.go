@@ -76,3 +76,12 @@ func distinct(elements []*value.Value, views []cty.Value, set cty.Value) []*valu
 	}
 	return kept
 }
+
+// unknownMember returns an unknown in a set of several elements, which leaves its length open, or nil.
+// The traits alone cannot tell: they also count an unknown that merge has replaced.
+func unknownMember(v *value.Value) *value.Value {
+	if v.Shape() != value.Set || v.Len() < 2 || v.Traits()&value.HasUnknown == 0 {
+		return nil
+	}
+	return value.Examine(v).Unknown
+}
