@@ -76,8 +76,8 @@ func (s *Snapshot) analyze(ctx context.Context, root unit.Root, run analyzer) (*
 	}
 	// The environments of a root mostly read the same files, and there may be hundreds of both.
 	if root.Environment != "" {
-		if first, _ := s.reads.LoadOrStore(root.Dir, result.reads); first.(*files.Reads).Equal(result.reads) {
-			result.reads = first.(*files.Reads)
+		if first, found := s.reads.LoadOrStore(root.Dir, result.reads); found {
+			result.reads = result.reads.Beside(first.(*files.Reads))
 		}
 	}
 	return result, nil
