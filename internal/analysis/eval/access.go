@@ -36,13 +36,20 @@ func (s *scope) attribute(v *value.Value, name string, at value.Located) *value.
 			return element
 		}
 	}
-	key := value.Of(cty.StringVal(name))
+	var key *value.Value
 	return v.Each(func(v *value.Value) *value.Value {
 		switch {
+		case v.IsAnything() && !s.compared():
+			s.risks++
+			return v
+		case v.Kind == value.Failed:
+			return v.WithView(cty.DynamicVal)
 		case v.IsNull():
 			return nullFailure(v, at, remark.NullAttribute.Of(name))
-		case v.Shape().Sequence() && v.Kind != value.Failed:
+		case v.Shape().Sequence():
 			return failure(at, remark.ListAttribute.Of(name))
+		case key == nil:
+			key = value.Of(cty.StringVal(name))
 		}
 		return s.pick(v, key, at)
 	})

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -65,8 +66,8 @@ type joiner struct {
 	inputs            Inputs
 	private           Marks
 	harmless, harmful []*Value
-	// errors are of no interest as arms: they fail the plan in some other way than ours.
-	errors []*Value
+	// firstError is of no interest as an arm: it fails the plan in some other way than ours.
+	firstError *Value
 }
 
 func (j *joiner) add(arm *Value) {
@@ -74,9 +75,9 @@ func (j *joiner) add(arm *Value) {
 	j.private |= arm.Marks & Private
 	switch {
 	case arm.Kind == Failed && !arm.Fault().Null:
-		j.errors = append(j.errors, arm)
+		j.firstError = cmp.Or(j.firstError, arm)
 	case arm.Traits()&^Harmless == 0 || onlyNullInside(arm) && slices.ContainsFunc(j.harmful, onlyNullInside):
-		j.harmless = append(j.harmless, arm)
+		j.harmless = append(roomy(j.harmless), arm)
 		if arm.Kind == Composite || arm.Kind == Open {
 			j.inputs = j.inputs.Union(arm.explored())
 		}
@@ -85,10 +86,18 @@ func (j *joiner) add(arm *Value) {
 		}
 	case slices.ContainsFunc(j.harmful, arm.alike):
 	case len(j.harmful) < maxArms:
-		j.harmful = append(j.harmful, arm)
+		j.harmful = append(roomy(j.harmful), arm)
 	default:
 		j.widen(arm)
 	}
+}
+
+// roomy gives an empty list the room that most choices need.
+func roomy(arms []*Value) []*Value {
+	if arms == nil {
+		return make([]*Value, 0, 4)
+	}
+	return arms
 }
 
 // onlyNullInside reports whether the worst in a collection is a null. One such arm is enough to
@@ -123,13 +132,13 @@ func (j *joiner) widen(arm *Value) {
 
 func (j *joiner) result() *Value {
 	if len(j.harmless)+len(j.harmful) == 0 {
-		return j.errors[0]
+		return j.firstError
 	}
 	arms := j.harmful
 	switch {
 	case len(j.harmless) > 0:
 		arms = append(arms, merged(j.harmless, j.inputs))
-	case len(j.errors) > 0:
+	case j.firstError != nil:
 		arms = append(arms, NewOpaque(commonType(arms), j.inputs))
 	}
 	if len(arms) == 1 && (len(j.harmful) == 0 || arms[0].Kind == Unsure || arms[0].IsNull()) {

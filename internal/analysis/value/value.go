@@ -246,6 +246,9 @@ func (v *Value) WithView(view cty.Value) *Value {
 
 // Loosened sets Loose.
 func (v *Value) Loosened() *Value {
+	if v.Loose {
+		return v
+	}
 	c := v.clone()
 	c.Loose = true
 	return c
