@@ -20,6 +20,8 @@ const (
 	large = 128 << 20
 	// overhead allows for the runtime's own tables.
 	overhead = 16 << 20
+	// leastRoom can always be taken before the next collection is due.
+	leastRoom = 8 << 20
 )
 
 var (
@@ -28,6 +30,8 @@ var (
 	// mutex is held during a collection, so that the other workers wait for it.
 	mutex sync.Mutex
 	due   uint64
+	// left is what the last checkpoint's collection left in use. Half-empty pages can make that much more than is live.
+	left uint64
 	// percent and limit are the runtime's settings from before the first check.
 	percent int
 	limit   int64
@@ -39,6 +43,7 @@ func Pace() (stop func()) {
 	defer mutex.Unlock()
 	if pacers.Add(1) == 1 {
 		percent, limit = debug.SetGCPercent(-1), debug.SetMemoryLimit(-1)
+		left = 0
 		schedule()
 		useHugePages(usual - overhead)
 		afterCollection()
@@ -66,6 +71,7 @@ func Reserve(size uint64) {
 	defer mutex.Unlock()
 	if pacers.Load() > 0 && inUse()+size >= due {
 		runtime.GC()
+		left = inUse()
 		schedule()
 	}
 }
@@ -83,18 +89,15 @@ func afterCollection() {
 }
 
 func schedule() {
-	live := read("/gc/heap/live:bytes")[0] + 2*read("/gc/scan/stack:bytes")[0]
-	due = dueAt(live)
+	sizes := read("/gc/heap/live:bytes", "/gc/scan/stack:bytes")
+	live := sizes[0] + 2*sizes[1]
+	room := live / 3
+	if live >= large {
+		room = live
+	}
+	due = max(usual, overhead+live+room, left+max(leastRoom, room/2))
 	// The runtime starts when 70% of the room below its limit is used.
 	debug.SetMemoryLimit(int64(due + (due-live)/2))
-}
-
-// dueAt returns the memory in use at which to collect next, while so much is live.
-func dueAt(live uint64) uint64 {
-	if live >= large {
-		return overhead + 2*live
-	}
-	return max(usual, overhead+live*4/3)
 }
 
 // inUse is all that the runtime holds but for free pages, which it fills before it takes more.

@@ -1,6 +1,7 @@
 package heap
 
 import (
+	"runtime"
 	"runtime/debug"
 	"testing"
 )
@@ -26,10 +27,26 @@ func TestCheckpointsKeepTheHeapWithinItsBoundAndStopRestoresTheRuntime(t *testin
 	}
 }
 
-func TestThereIsAlwaysRoomToWork(t *testing.T) {
-	for live := uint64(0); live < 4<<30; live += 7 << 20 {
-		if due := dueAt(live); due < overhead+live*4/3 || live >= large && due < 2*live {
-			t.Errorf("with %d MiB live, a collection is due at %d", live>>20, due>>20)
+func TestHalfEmptyPagesDoNotMakeEveryCheckpointCollect(t *testing.T) {
+	defer Pace()()
+	// One object in each page of 8 KiB stays, so little is live and much is in use.
+	const size, perPage = 1 << 10, 8
+	all := make([][]byte, (usual+overhead)/size)
+	for i := range all {
+		all[i] = make([]byte, size)
+	}
+	for i := range all {
+		if i%perPage != 0 {
+			all[i] = nil
 		}
 	}
+	const cycles = "/gc/cycles/forced:gc-cycles"
+	before := read(cycles)[0]
+	for range 20 {
+		Checkpoint()
+	}
+	if made := read(cycles)[0] - before; made > 1 || inUse() < usual {
+		t.Errorf("%d collections with %d MiB in use, want at most one with over %d", made, inUse()>>20, usual>>20)
+	}
+	runtime.KeepAlive(all)
 }
