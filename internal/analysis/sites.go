@@ -21,8 +21,8 @@ type judged struct {
 
 // judgeSites judges the sites that the rules ask for, but for those whose earlier entry still holds.
 func (r *run) judgeSites() {
-	r.World.Root.Walk(func(node *eval.Node) {
-		if node.Module == nil || r.OnlyReached && len(r.Next.Instances(node)) == 0 {
+	r.EachModule(func(node *eval.Node) {
+		if r.OnlyReached && len(r.Next.Instances(node)) == 0 {
 			return
 		}
 		sites := sitesOf(r.Pass, node)

@@ -10,7 +10,7 @@ import (
 )
 
 // decodedType stands in a syntax tree for a variable's valid type, such as list(string). The types
-// of a typical module would be a third of its trees, and only what they decode to is read again.
+// of a typical module would be a large part of its trees, and only what they decode to is read again.
 type decodedType struct {
 	*hclsyntax.LiteralValueExpr
 	ty       cty.Type

@@ -10,10 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	getter "github.com/hashicorp/go-getter/v2"
 	"github.com/hashicorp/go-version"
+	lru "github.com/hashicorp/golang-lru/v2"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 )
 

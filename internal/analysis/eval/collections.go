@@ -17,9 +17,13 @@ func (c *call) length(v *value.Value) *value.Value {
 		return nil
 	case v.Kind == value.Open:
 		return present(cty.Number, v).After(v)
-	case v.Len() > maxSorted && v.Traits()&(value.HasOpaque|value.HasUnsure) == 0 && unknownMember(v) != nil:
+	case v.Shape() == value.Set && v.Len() > maxSorted && v.Traits()&(value.HasOpaque|value.HasUnsure) == 0:
+		cause := unknownMember(v)
+		if cause == nil {
+			return nil
+		}
 		length := cty.UnknownVal(cty.Number).Refine().NotNull().NumberRangeInclusive(cty.NumberIntVal(1), cty.NumberIntVal(int64(v.Len())))
-		return c.refined(unknownMember(v).Via(c.here()), length.NewValue())
+		return c.refined(cause.Via(c.here()), length.NewValue())
 	case v.Shape() == value.Set && v.Len() > 1:
 		return nil
 	}

@@ -200,10 +200,12 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 		return in.convertWhole(value.Of(v.Unmarked()).Within(v), c)
 	case shape == value.Tuple && (v.Shape() == value.Set || v.Len() != c.to.Length()):
 		return c.mismatch()
-	case shape == value.List && unknownMember(v) != nil:
-		// Two unknown elements may be equal, so neither the length nor the order is known.
-		list := cty.UnknownVal(cty.List(v.Type().ElementType()))
-		return in.convertWhole(unknownMember(v).WithView(list).Via(c.step), c)
+	case shape == value.List:
+		if cause := unknownMember(v); cause != nil {
+			// Two unknown elements may be equal, so neither the length nor the order is known.
+			list := cty.UnknownVal(cty.List(v.Type().ElementType()))
+			return in.convertWhole(cause.WithView(list).Via(c.step), c)
+		}
 	}
 	if gap := in.spend(v.Len(), c.step.At); gap != nil {
 		return value.NewUnsure(gap)

@@ -156,7 +156,6 @@ func (s *scanner) body(body *hclsyntax.Body) {
 }
 
 func (s *scanner) expression(expr hclsyntax.Expression) {
-	outer := len(s.bound)
 	switch e := expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
 		s.reference(e.Traversal)
@@ -166,6 +165,7 @@ func (s *scanner) expression(expr hclsyntax.Expression) {
 		}
 	case *hclsyntax.ForExpr:
 		s.expression(e.CollExpr) // the symbols are not yet bound there
+		outer := len(s.bound)
 		s.bound = append(s.bound, e.KeyVar, e.ValVar)
 		for _, part := range []hclsyntax.Expression{e.KeyExpr, e.ValExpr, e.CondExpr} {
 			s.expression(part)

@@ -77,7 +77,7 @@ func (j *joiner) add(arm *Value) {
 	case arm.Kind == Failed && !arm.Fault().Null:
 		j.firstError = cmp.Or(j.firstError, arm)
 	case arm.Traits()&^Harmless == 0 || onlyNullInside(arm) && slices.ContainsFunc(j.harmful, onlyNullInside):
-		j.harmless = append(roomy(j.harmless), arm)
+		j.harmless = append(j.harmless, arm)
 		if arm.Kind == Composite || arm.Kind == Open {
 			j.inputs = j.inputs.Union(arm.explored())
 		}
@@ -86,18 +86,10 @@ func (j *joiner) add(arm *Value) {
 		}
 	case slices.ContainsFunc(j.harmful, arm.alike):
 	case len(j.harmful) < maxArms:
-		j.harmful = append(roomy(j.harmful), arm)
+		j.harmful = append(j.harmful, arm)
 	default:
 		j.widen(arm)
 	}
-}
-
-// roomy gives an empty list the room that most choices need.
-func roomy(arms []*Value) []*Value {
-	if arms == nil {
-		return make([]*Value, 0, 4)
-	}
-	return arms
 }
 
 // onlyNullInside reports whether the worst in a collection is a null. One such arm is enough to
