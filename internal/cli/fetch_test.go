@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/fetch/fetchtest"
 	"tfknown-ls/internal/modcache"
+	"tfknown-ls/internal/testing/fetchtest"
 )
 
 const (

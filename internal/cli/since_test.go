@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/git/gittest"
 	"tfknown-ls/internal/modcache"
+	"tfknown-ls/internal/testing/gittest"
 )
 
 // estate is applied and has a remote state. Its alias would fail on a first apply.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"tfknown-ls/internal/config"
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 var engines *oracle.Oracle

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"tfknown-ls/internal/fetch/fetchtest"
+	"tfknown-ls/internal/testing/fetchtest"
 )
 
 func TestGitRefs(t *testing.T) {

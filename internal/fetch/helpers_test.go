@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"tfknown-ls/internal/fetch/fetchtest"
 	"tfknown-ls/internal/modcache"
+	"tfknown-ls/internal/testing/fetchtest"
 )
 
 // bench is a cache and a registry that stands for the public ones. Sources are written as

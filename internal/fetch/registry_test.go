@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"tfknown-ls/internal/fetch/fetchtest"
+	"tfknown-ls/internal/testing/fetchtest"
 )
 
 func TestAVersionIsDownloadedOnce(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"tfknown-ls/internal/files"
-	"tfknown-ls/internal/files/filestest"
+	"tfknown-ls/internal/testing/filestest"
 )
 
 func TestATreeNeverShowsTwoContentsOfAFile(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"tfknown-ls/internal/files"
-	"tfknown-ls/internal/git/gittest"
+	"tfknown-ls/internal/testing/gittest"
 )
 
 type workTree struct {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/git/gittest"
-	"tfknown-ls/internal/lsp/lsptest"
+	"tfknown-ls/internal/testing/gittest"
+	"tfknown-ls/internal/testing/lsptest"
 )
 
 // startInRepository commits a root with a remote state, so that its count is applied.

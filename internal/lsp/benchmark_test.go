@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"tfknown-ls/internal/lsp/lsptest"
+	"tfknown-ls/internal/testing/lsptest"
 )
 
 var benchmarkFile = flag.String("edit", "", "the file that BenchmarkEdit edits; its folder is the workspace")

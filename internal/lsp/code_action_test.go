@@ -8,8 +8,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/lsp/lsptest"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/testing/lsptest"
 )
 
 func TestEveryOfferedFixRemovesTheDiagnostic(t *testing.T) {

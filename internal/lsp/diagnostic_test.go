@@ -10,7 +10,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"tfknown-ls/docs/rules"
-	"tfknown-ls/internal/lsp/lsptest"
+	"tfknown-ls/internal/testing/lsptest"
 	"tfknown-ls/internal/unit"
 )
 

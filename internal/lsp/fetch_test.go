@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/fetch/fetchtest"
-	"tfknown-ls/internal/lsp/lsptest"
+	"tfknown-ls/internal/testing/fetchtest"
+	"tfknown-ls/internal/testing/lsptest"
 )
 
 // startWithRegistry has two roots that call a module of a registry on loopback, and an empty cache.

@@ -10,7 +10,7 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
-	"tfknown-ls/internal/lsp/lsptest"
+	"tfknown-ls/internal/testing/lsptest"
 )
 
 const (

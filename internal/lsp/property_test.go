@@ -14,8 +14,8 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
-	"tfknown-ls/internal/lsp/lsptest"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/testing/lsptest"
 	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"tfknown-ls/internal/lsp/lsptest"
+	"tfknown-ls/internal/testing/lsptest"
 )
 
 type (

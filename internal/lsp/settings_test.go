@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/lsp/lsptest"
+	"tfknown-ls/internal/testing/lsptest"
 )
 
 const remoteText = "terraform {\n  backend \"s3\" {}\n}\n\n" + failingText

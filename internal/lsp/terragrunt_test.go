@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/lsp/lsptest"
+	"tfknown-ls/internal/testing/lsptest"
 )
 
 const prodUnit, sharedInclude, appModule = "live/prod/terragrunt.hcl", "live/root.hcl", "modules/app/main.tf"

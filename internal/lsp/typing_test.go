@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"tfknown-ls/internal/casefile"
-	"tfknown-ls/internal/lsp/lsptest"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/testing/casefile"
+	"tfknown-ls/internal/testing/lsptest"
 )
 
 // typeIn inserts text a character at a time, and calls check when each has been analysed.

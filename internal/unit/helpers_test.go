@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"tfknown-ls/internal/files"
-	"tfknown-ls/internal/files/filestest"
+	"tfknown-ls/internal/testing/filestest"
 )
 
 // tree is a temporary folder of files.

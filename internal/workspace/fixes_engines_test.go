@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"tfknown-ls/internal/analysis/fix"
-	"tfknown-ls/internal/casefile"
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/casefile"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 var engines *oracle.Oracle

@@ -16,7 +16,7 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/fix"
 	"tfknown-ls/internal/analysis/fix/recipes"
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 	"tfknown-ls/internal/unit"
 )
 

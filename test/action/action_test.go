@@ -13,7 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"tfknown-ls/internal/fetch/fetchtest"
+	"tfknown-ls/internal/testing/fetchtest"
 )
 
 const root = `-- infra/app/main.tf --

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 )
 
 // A failure must not be lost when the data grows.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 	"tfknown-ls/test/example"
 )
 

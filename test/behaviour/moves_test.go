@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 	"tfknown-ls/test/example"
 )
 

@@ -5,8 +5,8 @@ import (
 	"bytes"
 	"testing"
 
-	"tfknown-ls/internal/casefile"
 	"tfknown-ls/internal/cli"
+	"tfknown-ls/internal/testing/casefile"
 )
 
 func TestCases(t *testing.T) {

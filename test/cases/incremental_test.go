@@ -15,8 +15,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/casefile"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/testing/casefile"
 	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/casefile"
-	"tfknown-ls/internal/git/gittest"
+	"tfknown-ls/internal/testing/casefile"
+	"tfknown-ls/internal/testing/gittest"
 )
 
 // Every construct of the cases must come out equal to itself when it is compared with the base.

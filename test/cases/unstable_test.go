@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/casefile"
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/casefile"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 // rewriter is a resource whose apply changes settings.txt, and adds notes/new.txt.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/casefile"
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/casefile"
+	"tfknown-ls/internal/testing/oracle"
 	"tfknown-ls/test/example"
 )
 

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/casefile"
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/casefile"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 // In this case the fix add-flag-variable edits a module and its caller.

@@ -19,7 +19,7 @@ import (
 	"regexp"
 	"strings"
 
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 )
 
 // Example is some files, and what is said of them.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/casefile"
 	"tfknown-ls/internal/cli"
+	"tfknown-ls/internal/testing/casefile"
 	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )

@@ -46,7 +46,7 @@ var rows = [][]string{
 }
 
 // support lists the folders that serve tests and tools, and are no part of the product.
-var support = []string{"internal/casefile", "internal/oracle", "internal/lsp/lsptest", "internal/fetch/fetchtest", "internal/files/filestest", "internal/git/gittest", "test", "tools"}
+var support = []string{"internal/testing", "test", "tools"}
 
 func TestPackagesImportOnlyFromRowsBelow(t *testing.T) {
 	for _, file := range productFiles(t) {

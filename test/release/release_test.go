@@ -20,7 +20,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/casefile"
-	"tfknown-ls/internal/lsp/lsptest"
+	"tfknown-ls/internal/testing/casefile"
+	"tfknown-ls/internal/testing/lsptest"
 )
 
 func TestEditingSession(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/casefile"
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/casefile"
+	"tfknown-ls/internal/testing/oracle"
 	"tfknown-ls/tools/difftest/probe"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 	"tfknown-ls/tools/difftest/probe"
 )
 

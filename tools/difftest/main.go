@@ -33,7 +33,7 @@ import (
 	"runtime"
 	"strings"
 
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/oracle"
 	"tfknown-ls/tools/difftest/probe"
 )
 

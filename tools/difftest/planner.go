@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tfknown-ls/internal/casefile"
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/casefile"
+	"tfknown-ls/internal/testing/oracle"
 	"tfknown-ls/tools/difftest/probe"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"tfknown-ls/internal/casefile"
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/casefile"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 // recorder plans cases, and verifies or rewrites their recorded outcomes.

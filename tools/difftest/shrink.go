@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 	"tfknown-ls/tools/difftest/probe"
 )
 

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 // Within a major version, providers make attributes computed, which their schemas show. What schemas

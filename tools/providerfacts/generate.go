@@ -15,7 +15,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 var errOutOfTime = errors.New("out of time; run it again to go on")

@@ -14,7 +14,7 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 // lab is where providers run: a scratch folder, and a stand-in for the cloud.

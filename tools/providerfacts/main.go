@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"time"
 
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 // relay lets an engine plan with a running provider, and returns the environment entry for that.

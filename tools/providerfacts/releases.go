@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 // builtin is the provider that is part of the engine.

@@ -21,10 +21,10 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/casefile"
 	"tfknown-ls/internal/cli"
-	"tfknown-ls/internal/git/gittest"
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/casefile"
+	"tfknown-ls/internal/testing/gittest"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 var (

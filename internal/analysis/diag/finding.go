@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/value"
-	"tfknown-ls/internal/source"
 )
 
 // Finding is one thing to tell the user. Its messages are plain text, and hold no sensitive value
@@ -59,14 +58,6 @@ type Hop struct {
 	// Moves are the moved blocks that Dir needs, for all instances of the hop's resource. There
 	// are none where they would show a key that only the state has.
 	Moves []value.Move
-}
-
-// Fix is a set of edits that removes a finding.
-type Fix struct {
-	ID, Title string
-	// Safe means that no instance address, ordering, module interface or earlier result changes.
-	Safe  bool
-	Edits []source.Edit
 }
 
 // Code names a kind of finding. Users' scripts depend on the spelling.

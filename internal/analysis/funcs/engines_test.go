@@ -22,7 +22,7 @@ import (
 	"github.com/zclconf/go-cty/cty/msgpack"
 	"google.golang.org/protobuf/encoding/protowire"
 
-	"tfknown-ls/internal/oracle"
+	"tfknown-ls/internal/testing/oracle"
 )
 
 var update = flag.Bool("update", false, "record again, with every engine named in the first row of "+resultsFile)

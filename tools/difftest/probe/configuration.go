@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 )
 
 // Configuration is a root module that holds many probes.

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 )
 
 var newest = dialect.Newest(dialect.OpenTofu)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 )
 
 // Phase is one of the two configurations of a PriorState probe. FirstApply probes have only Planned.

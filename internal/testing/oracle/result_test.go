@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 )
 
 func TestOutcomes(t *testing.T) {

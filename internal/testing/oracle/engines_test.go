@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 )
 
 var engines *Oracle

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"tfknown-ls/internal/casefile"
+	"tfknown-ls/internal/testing/casefile"
 )
 
 // Result is what an engine said.

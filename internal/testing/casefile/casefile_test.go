@@ -7,7 +7,7 @@ import (
 )
 
 func TestRecordedCasesSurviveRewriting(t *testing.T) {
-	cases, err := Collect("../../testdata/cases")
+	cases, err := Collect("../../../testdata/cases")
 	if err != nil || len(cases) == 0 {
 		t.Fatalf("read %d cases: %v", len(cases), err)
 	}

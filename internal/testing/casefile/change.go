@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"tfknown-ls/internal/git/gittest"
+	"tfknown-ls/internal/testing/gittest"
 )
 
 // Applied is the folder of a case whose files were applied before the others were planned.
