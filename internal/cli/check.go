@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/heap"
 	"tfknown-ls/internal/report"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/workspace"
@@ -79,9 +78,6 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	if err != nil {
 		return exitFailure, err
 	}
-	if p.getenv("GOGC") == "" && p.getenv("GOMEMLIMIT") == "" {
-		defer heap.Pace()()
-	}
 
 	run := &checkRun{Process: p, flags: flags, progress: p.startProgress(analysisProgress)}
 	changes, err := run.analyzeAndFix(ctx)
@@ -120,9 +116,6 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	return exitClean, nil
 }
 
-// bytesPerFinding is about what it takes to merge, sort and print one.
-const bytesPerFinding = 4 << 10
-
 func (r *checkRun) report() *report.Report {
 	result := &report.Report{
 		Files:   r.files(),
@@ -147,11 +140,6 @@ func (r *checkRun) report() *report.Report {
 		parts = append(parts, outcome.findings)
 		result.Summary.Baselined += len(outcome.analysis.Findings) - len(outcome.findings)
 	}
-	findings := 0
-	for _, part := range parts {
-		findings += len(part)
-	}
-	heap.Reserve(uint64(findings) * bytesPerFinding)
 	result.Findings = workspace.SortFindings(workspace.MergeEnvironments(slices.Concat(parts...)))
 	return result
 }

@@ -1,8 +1,6 @@
 package parallel
 
 import (
-	"runtime"
-	"sync"
 	"sync/atomic"
 	"testing"
 )
@@ -27,30 +25,5 @@ func TestFor(t *testing.T) {
 				}
 			})
 		}()
-	}
-}
-
-func TestAWorkerThatWaitsForALockLendsItsCore(t *testing.T) {
-	var mutex sync.Mutex
-	mutex.Lock()
-	locked := make(chan struct{})
-	go func() {
-		Lock(&mutex)
-		close(locked)
-	}()
-	for busy.Load() != -1 {
-		runtime.Gosched()
-	}
-	// Each of these waits for the others, so they end only if they all have a core.
-	var started sync.WaitGroup
-	started.Add(int(mostHelpers) + 2)
-	For(int(mostHelpers)+2, func(int) {
-		started.Done()
-		started.Wait()
-	})
-	mutex.Unlock()
-	<-locked
-	if busy.Load() != 0 {
-		t.Errorf("%d cores still count as busy", busy.Load())
 	}
 }

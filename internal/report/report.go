@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/heap"
 	"tfknown-ls/internal/source"
 )
 
@@ -92,7 +91,6 @@ func (f *Files) text(path string) *source.File {
 	if file := f.recent[path]; file != nil {
 		return file
 	}
-	heap.Checkpoint()
 	file, err := f.Read(path)
 	if err != nil {
 		file, _ = source.NewFile(path, nil) // empty text is always valid

@@ -128,7 +128,7 @@ func (c *Cache) folder(dir string) *cachedFolder {
 // module makes the module in dir, and keeps it with the folder key. It takes what parses it can from donor.
 func (c *Cache) module(key, dir string, contents []files.Content, donor cachedModule) cachedModule {
 	folder := c.folder(key)
-	parallel.Lock(&folder.mutex)
+	folder.mutex.Lock()
 	defer folder.mutex.Unlock()
 	var found cachedModule
 	if i := slices.IndexFunc(folder.modules, func(known cachedModule) bool { return known.isMadeOf(contents) }); i >= 0 {

@@ -42,7 +42,7 @@ var rows = [][]string{
 	{"internal/analysis/dialect", "internal/analysis/remark"},
 	{"internal/config", "internal/git", "internal/modcache"},
 	{"internal/files", "internal/parallel"},
-	{"internal/source", "internal/heap", "docs/rules"},
+	{"internal/source", "docs/rules"},
 }
 
 // support lists the folders that serve tests and tools, and are no part of the product.

@@ -7,7 +7,6 @@ import (
 
 	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
-	"tfknown-ls/internal/heap"
 )
 
 // Work is counted in steps, not seconds, so that a result does not depend on the machine.
@@ -26,7 +25,7 @@ const (
 
 	// stepsPerInstance weighs the memory of an instance against that of an expression's value.
 	stepsPerInstance = 3
-	// cancelInterval is the number of steps between looks at the context and the heap.
+	// cancelInterval is the number of steps between looks at the context.
 	cancelInterval = 1 << 10
 )
 
@@ -72,7 +71,6 @@ func (in *Instance) metered(declaration any, evaluate func()) (delicate bool) {
 func (e *Evaluator) spend(steps int, at value.Located) *value.Gap {
 	w := e.world
 	if w.steps/cancelInterval != (w.steps+steps)/cancelInterval {
-		heap.Checkpoint()
 		w.stopped = w.ctx.Err() != nil
 	}
 	w.steps += steps
