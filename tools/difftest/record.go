@@ -28,8 +28,8 @@ func (r *recorder) run(ctx context.Context, engines *oracle.Oracle, out io.Write
 	if err != nil {
 		return err
 	}
-	// A case with these headers is about something that a plan does not show.
-	cases = slices.DeleteFunc(cases, func(c *casefile.Case) bool { return len(c.Header("finds"))+len(c.Header("lacks")) > 0 })
+	// A case with these headers is about something that a plan does not show, or is not planned by a bare engine.
+	cases = slices.DeleteFunc(cases, func(c *casefile.Case) bool { return c.Has("finds", "lacks", "recorded-with", "unit") })
 	if len(cases) == 0 {
 		return fmt.Errorf("no case to plan in %s", strings.Join(r.paths, ", "))
 	}

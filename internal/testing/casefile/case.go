@@ -3,7 +3,8 @@
 // A case is a txtar archive: a description with optional "key: value" header lines, the files of one
 // root module, and a want member that holds what each engine's real plan said. "ENGINE ok" is a plan that
 // passes. The code "other" is an error with a summary of its own, such as Null condition, which any
-// plan code at that line matches.
+// plan code at that line matches. Where it is the plan's only error, it may also be reported at the line
+// that another engine gives it, or anywhere if its place is "-".
 //
 // These headers say what the report must do:
 //
@@ -11,6 +12,7 @@
 //	trace: FILE:LINE, says: TEXT   pass through this line, or contain this text
 //	range: FILE:LINE               put a squiggle on this line
 //	fix: ID                        offer this fix with FixEngine
+//	keeps: yes                     destroy no object with its first fix, nor with what check applies
 //	quiet: yes, warns: CODE        have no warning, or this one, where the plan passes
 //	masked: FILE:LINE              nothing: it may report this failure, which another one hides
 //	finds: CODE FILE:LINE [LEVEL]  have this finding, in a case with no want
@@ -22,7 +24,9 @@
 //	unit: DIR, env: NAME=VALUE     plan this Terragrunt unit, with this variable set
 //	since: yes                     judge a change: before/ was applied, and is seen as a commit
 //	apply-first: ADDRESS...        before/ needed these targets applied first
+//	never-settles: yes             the plan of before/ is not empty even after an apply
 //	provider: NAMESPACE/NAME VER   plan with this release
+//	recorded-with: TEXT            the want was recorded in this other way, and cannot be replanned
 package casefile
 
 import (
@@ -137,6 +141,11 @@ func (c *Case) Header(key string) []string {
 		}
 	}
 	return values
+}
+
+// Has reports whether the description has any of these headers.
+func (c *Case) Has(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return len(c.Header(key)) > 0 })
 }
 
 // Engines lists the engines to check the case with: those it records, else FixEngine.

@@ -39,15 +39,22 @@ func (f Files) WithApplied(before Files) Files {
 	return all
 }
 
+// IsChange reports whether the case is judged against a commit.
+func (c *Case) IsChange() bool {
+	before, _ := c.Files.Split()
+	return len(before) > 0 || c.Has("since")
+}
+
 // Show writes what the analyser may see under dir. Of a change it sees no state, but a remote
 // backend and what was applied as the last commit.
 func (c *Case) Show(dir string) error {
 	before, after := c.Files.Split()
 	before, after = before.Visible(), after.Visible()
-	if len(before) == 0 && len(c.Header("since")) == 0 {
+	if !c.IsChange() {
 		return after.Extract(dir)
 	}
-	if after[backendFile] = remoteBackend; len(before) > 0 {
+	after[backendFile] = remoteBackend
+	if len(before) > 0 {
 		before[backendFile] = remoteBackend
 	}
 	if err := before.Extract(dir); err != nil {
@@ -62,6 +69,9 @@ func (c *Case) Show(dir string) error {
 		if err := os.Remove(filepath.Join(dir, name)); err != nil {
 			return err
 		}
+	}
+	if err := os.RemoveAll(filepath.Join(dir, ".terraform")); err != nil {
+		return err
 	}
 	return after.Extract(dir)
 }

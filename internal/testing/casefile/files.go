@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,10 +17,10 @@ type Files map[string]string
 // Names lists the files in order.
 func (f Files) Names() []string { return slices.Sorted(maps.Keys(f)) }
 
-// Visible is the files that the analyser is shown: all but Withheld.
+// Visible is the files that the analyser is shown: all but Withheld, in any folder.
 func (f Files) Visible() Files {
 	visible := maps.Clone(f)
-	delete(visible, Withheld)
+	maps.DeleteFunc(visible, func(name, _ string) bool { return path.Base(name) == Withheld })
 	return visible
 }
 
@@ -29,11 +30,11 @@ func (f Files) Extract(dir string) error {
 		if !filepath.IsLocal(name) {
 			return fmt.Errorf("file %q is outside the root module", name)
 		}
-		path := filepath.Join(dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		file := filepath.Join(dir, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
 			return err
 		}
-		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
 			return err
 		}
 	}

@@ -8,10 +8,13 @@ import (
 // Other is the code of an engine error that has a summary of its own, such as "Null condition".
 const Other = "other"
 
+// NoPlace is the place of an engine error that names no line, such as a cycle.
+const NoPlace = "-"
+
 // Outcome is one error of a real plan.
 type Outcome struct {
 	Code    string `json:"code"`              // a plan code, or Other
-	Place   string `json:"place"`             // FILE:LINE, or "-"
+	Place   string `json:"place"`             // FILE:LINE, or NoPlace
 	Summary string `json:"summary,omitempty"` // for Other alone
 }
 
@@ -32,7 +35,7 @@ func Describe(outcomes []Outcome) string {
 	return strings.Join(texts, "; ")
 }
 
-var planCode = regexp.MustCompile(`^(unknown|null|sensitive|invalid)-[a-z-]+$`)
+var notAPlanError = regexp.MustCompile(`^(lock-.+|fragile-.+|nullable-input|not-analysed|unstable-plan-value)$`)
 
-// IsPlanCode reports whether code predicts that the engine refuses a value.
-func IsPlanCode(code string) bool { return planCode.MatchString(code) }
+// IsPlanCode reports whether code predicts an error of the plan.
+func IsPlanCode(code string) bool { return !notAPlanError.MatchString(code) }

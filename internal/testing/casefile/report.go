@@ -19,6 +19,8 @@ type Diagnostic struct {
 	Range    Range  `json:"range"`
 	Trace    []Step `json:"trace"`
 	Fixes    []Fix  `json:"fixes"`
+
+	UpstreamFixes []Fix `json:"upstream_fixes"`
 }
 
 // Step is one line of a trace.
@@ -63,14 +65,20 @@ func CheckArgs(engine string) []string {
 	return []string{"check", "--format", "json", "--engine", engine, "--root", "."}
 }
 
-// CheckArgs is the command line that the case's headers call for.
+// CheckArgs is the command line that the case's headers call for. An empty engine leaves the choice to check.
 func (c *Case) CheckArgs(engine string) []string {
-	args := CheckArgs(engine)
-	if unit := c.Header("unit"); len(unit) > 0 {
-		return append(args[:len(args)-1], unit[0], "--first-apply")
+	args := []string{"check", "--format", "json"}
+	if engine != "" {
+		args = append(args, "--engine", engine)
 	}
-	if len(c.Header("run")) > 0 {
-		return args[:len(args)-2]
+	switch {
+	case c.Has("unit"):
+		args = append(args, "--root", c.Header("unit")[0], "--first-apply")
+	case !c.Has("run"):
+		args = append(args, "--root", ".")
+	}
+	if c.IsChange() {
+		args = append(args, "--since", "HEAD")
 	}
 	return args
 }

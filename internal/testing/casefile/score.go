@@ -53,7 +53,7 @@ func (c *Case) Score(engine string, found []Diagnostic) []Miss {
 		add(Verdicts, c.warningMisses(found))
 		return misses
 	}
-	if len(c.Header("trace"))+len(c.Header("says"))+len(c.Header("range")) > 0 {
+	if c.Has("trace", "says", "range") {
 		add(Traces, c.traceMisses(found))
 	}
 	if engine == FixEngine {
@@ -107,7 +107,8 @@ func (c *Case) ruleMisses(found []Diagnostic) []string {
 		}
 	}
 	for _, d := range found {
-		if slices.Contains(c.Header("lacks"), d.Code) {
+		lacks := c.Header("lacks")
+		if slices.Contains(lacks, d.Code) || slices.Contains(lacks, d.Code+" "+d.Severity) {
 			misses = append(misses, "false "+label(d))
 		}
 	}
@@ -122,7 +123,7 @@ func (c *Case) verdictMisses(want []Outcome, found []Diagnostic) []string {
 	var misses []string
 	answered := map[string]bool{} // by place, as an engine may give one line two errors and either will do
 	for _, d := range found {
-		sink := d.Sink.Place()
+		sink := c.recordedPlace(want, d.Sink.Place())
 		confirms := func(o Outcome) bool { return o.Place == sink && (o.Code == d.Code || o.Code == Other) }
 		switch {
 		case slices.Contains(severities, d.Severity) && slices.ContainsFunc(want, confirms):
@@ -139,6 +140,27 @@ func (c *Case) verdictMisses(want []Outcome, found []Diagnostic) []string {
 	return misses
 }
 
+// recordedPlace translates a finding's place to the one in want, where a plan has a single error of the
+// kind Other that has no line, or that another engine puts at the finding's line.
+func (c *Case) recordedPlace(want []Outcome, place string) string {
+	if !slices.ContainsFunc(want, func(o Outcome) bool { return o.Code == Other }) {
+		return place
+	}
+	matches := want[0].Place == NoPlace
+	for _, record := range c.Want {
+		for _, outcome := range record.Outcomes {
+			if outcome.Place != record.Outcomes[0].Place {
+				return place // with several errors, we cannot tell which is which
+			}
+			matches = matches || outcome.Place == place
+		}
+	}
+	if matches {
+		return want[0].Place
+	}
+	return place
+}
+
 func (c *Case) warningMisses(found []Diagnostic) []string {
 	var misses, warnings []string
 	for _, d := range found {
@@ -146,7 +168,7 @@ func (c *Case) warningMisses(found []Diagnostic) []string {
 			continue
 		}
 		warnings = append(warnings, d.Code)
-		if len(c.Header("quiet")) > 0 {
+		if c.Has("quiet") {
 			misses = append(misses, fmt.Sprintf("needless warning %s %s", d.Code, d.Sink.Place()))
 		}
 	}

@@ -18,6 +18,8 @@ type Result struct {
 	Stdout   []byte
 	Stderr   string
 	Errors   []Diagnostic // from -json output; never empty when ExitCode is not zero
+
+	Destroyed []string // the addresses of the objects that a plan deletes or replaces
 }
 
 // Diagnostic is one of the engine's errors.
@@ -33,10 +35,23 @@ func newResult(exitCode int, stdout []byte, stderr string) Result {
 	result := Result{ExitCode: exitCode, Stdout: stdout, Stderr: stderr}
 	for line := range bytes.Lines(stdout) {
 		var event struct {
+			Type       string     `json:"type"`
 			Diagnostic Diagnostic `json:"diagnostic"`
+			Change     struct {
+				Action   string `json:"action"`
+				Resource struct {
+					Address string `json:"addr"`
+				} `json:"resource"`
+			} `json:"change"`
 		}
-		if json.Unmarshal(line, &event) == nil && event.Diagnostic.Severity == "error" {
+		if json.Unmarshal(line, &event) != nil {
+			continue
+		}
+		if event.Diagnostic.Severity == "error" {
 			result.Errors = append(result.Errors, event.Diagnostic)
+		}
+		if event.Type == "planned_change" && (event.Change.Action == "delete" || event.Change.Action == "replace") {
+			result.Destroyed = append(result.Destroyed, event.Change.Resource.Address)
 		}
 	}
 	if exitCode != 0 && len(result.Errors) == 0 {
@@ -63,9 +78,12 @@ var (
 
 // Outcome classifies the error by the code that predicts it.
 func (d Diagnostic) Outcome() casefile.Outcome {
-	place := "-"
+	place := casefile.NoPlace
 	if d.Range != nil {
 		place = d.Range.Place()
+	}
+	if strings.HasPrefix(d.Summary, "Cycle:") { // the nodes follow in random order
+		return casefile.Outcome{Code: casefile.Other, Place: place, Summary: "Cycle"}
 	}
 	match := refusal.FindStringSubmatch(d.Summary)
 	if match == nil {
