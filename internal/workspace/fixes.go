@@ -12,6 +12,7 @@ import (
 
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/fix"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
@@ -22,6 +23,16 @@ import (
 func (s *Snapshot) Fixes(ctx context.Context, root unit.Root, finding diag.Finding) []diag.Fix {
 	return s.Prover(ctx, root).For(finding)
 }
+
+// WithFixes returns a finding of a root with its Fixes and UpstreamFixes, and the Advice that goes with them.
+func (s *Snapshot) WithFixes(ctx context.Context, root unit.Root, finding diag.Finding) diag.Finding {
+	finding.Fixes = s.Fixes(ctx, root, finding)
+	finding.Advice = explain.AdviceFor(finding)
+	return finding
+}
+
+// proofCache holds what the proofs of fixes have worked out in one snapshot. Its zero value is empty.
+type proofCache struct{}
 
 // Prover returns what finds the fixes for many findings of a root.
 func (s *Snapshot) Prover(ctx context.Context, root unit.Root) *fix.Prover {

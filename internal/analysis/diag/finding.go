@@ -37,6 +37,8 @@ type Finding struct {
 	Fetchable bool
 	// Fixes is empty until package fix has proven some.
 	Fixes []Fix
+	// UpstreamFixes edit a downloaded module. They are shown as a patch for its authors, and never applied.
+	UpstreamFixes []Fix
 }
 
 // Step is one located sentence of an explanation.

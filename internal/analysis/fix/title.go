@@ -44,10 +44,8 @@ func describe(finding diag.Finding, steps []step, edits []source.Edit) diag.Fix 
 		actions = append(actions, "pass it on to the modules below")
 	}
 	actions[0] = strings.ToUpper(actions[0][:1]) + actions[0][1:]
-	fix.Title, fix.Safe = strings.Join(firstFew(actions, "steps"), "; ")+otherFiles(finding, edits), len(effects) == 0
-	if !fix.Safe {
-		fix.Title += ": " + strings.Join(effects, "; ")
-	}
+	fix.Action, fix.Effects, fix.Safe = strings.Join(firstFew(actions, "steps"), "; "), effects, len(effects) == 0
+	fix.Title = fix.TitleWith(otherFiles(finding, edits))
 	return fix
 }
 
