@@ -23,6 +23,9 @@ type Sources = plan.Sources
 type Result struct {
 	Findings []diag.Finding
 	Sites    []diag.Site
+	// Reached has the folders of the modules that were analysed. With Target.OnlyReached, an edit to
+	// any other module changes no finding, unless it changes the module's variables or outputs.
+	Reached map[string]bool
 	// Steps is the work that it took, and Judged the number of sites whose verdicts were not kept
 	// from an earlier analysis.
 	Steps, Judged int
@@ -83,6 +86,7 @@ type run struct {
 func newRun(ctx context.Context, target *Target) *run {
 	p := plan.New(ctx, target)
 	r := &run{Pass: rules.NewPass(p), searcher: search.New(p), change: change{ctx: ctx, plan: p, declared: map[string]map[string]bool{}}, hints: map[string]hints{}}
+	r.result.Reached = map[string]bool{}
 	r.Report = func(finding diag.Finding) { r.result.Findings = append(r.result.Findings, finding) }
 	return r
 }

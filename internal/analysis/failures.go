@@ -8,6 +8,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/explain"
+	"tfknown-ls/internal/analysis/value"
 )
 
 // reportFailures turns failures into findings, telling each cause once.
@@ -18,7 +19,7 @@ func (r *run) reportFailures() {
 	for _, j := range r.judged {
 		for _, f := range j.failures {
 			// A null that breaks a local breaks every count that uses it, and is reported at the local.
-			if key := (sink{f.Sink, j.Node, f.problem}); !seen[key] || !j.Demand.Repeats {
+			if key := (sink{f.Sink, j.Node, f.Problem}); !seen[key] || !j.Demand.Repeats {
 				seen[key] = seen[key] || j.Demand.Repeats
 				findings = append(findings, told{f, j.Demand.Repeats})
 			}
@@ -34,12 +35,12 @@ func (r *run) reportFailures() {
 type sink struct {
 	at      hcl.Range
 	node    *eval.Node
-	problem eval.Problem
+	problem value.Problem
 }
 
 // told is a failure to report. With repeats, it is that of a count, for_each or enabled.
 type told struct {
-	failure
+	diag.Finding
 	repeats bool
 }
 
@@ -65,7 +66,7 @@ func (r *run) gatherByNull(findings []told) {
 	}
 	groups := map[origin][]*told{}
 	for i, f := range findings {
-		if f.problem == eval.Null && f.Range == f.Sink && len(f.Hops) > 0 {
+		if f.Problem == value.NullValue && f.Range == f.Sink && len(f.Hops) > 0 {
 			key := origin{f.Hops[0].Range, f.Hops[0].Name, f.Hops[0].Module}
 			groups[key] = append(groups[key], &findings[i])
 		}
@@ -102,7 +103,7 @@ func (r *run) wordFailures() {
 					f.HiddenBy = eval.Qualify(first.Node.Address(), first.Block.Address)
 				}
 			}
-			j.failures = append(j.failures, failure{explain.Finding(r.Plan, f), f.Problem})
+			j.failures = append(j.failures, explain.Finding(r.Plan, f))
 		}
 	}
 }

@@ -50,18 +50,13 @@ func (r *run) record(read *reads.Record) *Record {
 type entry struct {
 	id       plan.SiteID
 	site     diag.Site
-	failures []failure
+	failures []diag.Finding
 	// deciding names the variables to probe the site with.
 	deciding []string
 	// fatal means that the next plan stops at the site, and malformed that a document does not decode.
 	troubled, fatal, malformed bool
 	// listed means that the user is told of the site. Otherwise it has only its Range.
 	listed bool
-}
-
-type failure struct {
-	diag.Finding
-	problem eval.Problem
 }
 
 // hints is what was found about one variable, at a number of sites.
@@ -123,7 +118,7 @@ func (r *run) relocated(e *entry, site *plan.Site) *entry {
 	m := diag.Mover{Move: r.changes.Relocate}
 	told, failures := m.Site(e.site), slices.Clone(e.failures)
 	for i, f := range failures {
-		failures[i].Finding = m.Finding(f.Finding)
+		failures[i] = m.Finding(f)
 	}
 	switch {
 	case m.Lost || told.Range != site.Argument.Range(): // two blocks may have one address

@@ -10,6 +10,7 @@ import (
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
+	"tfknown-ls/internal/analysis/value"
 )
 
 // judged is a site with what is known of it. The verdict is nil if the entry was kept.
@@ -25,6 +26,7 @@ func (r *run) judgeSites() {
 		if r.OnlyReached && len(r.Next.Instances(node)) == 0 {
 			return
 		}
+		r.result.Reached[node.Module.Dir] = true
 		sites := sitesOf(r.Pass, node)
 		entries := r.keptEntries(node, sites)
 		for i, site := range sites {
@@ -62,7 +64,7 @@ func sitesOf(p *rules.Pass, node *eval.Node) []*plan.Site {
 func (r *run) enter(verdict *plan.Verdict) *entry {
 	e := &entry{
 		id: verdict.Site.ID(), listed: verdict.Site.Demand.Repeats || len(verdict.Failures) > 0, troubled: verdict.Troubled,
-		malformed: verdict.Next.Gap != nil && verdict.Next.Gap.Malformed,
+		malformed: verdict.Next.Gap != nil && verdict.Next.Gap.Reason == value.MalformedDocument,
 		fatal:     slices.ContainsFunc(verdict.Failures, func(f *plan.Failure) bool { return r.Severity(f) == diag.Error }),
 	}
 	if e.site.Range = verdict.Site.Argument.Range(); e.listed {

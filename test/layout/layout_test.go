@@ -39,7 +39,7 @@ var rows = [][]string{
 	{"internal/analysis/prior"},
 	{"internal/analysis/value"},
 	{"internal/analysis/funcs", "internal/analysis/provider"},
-	{"internal/analysis/dialect", "internal/analysis/remark"},
+	{"internal/analysis/dialect"},
 	{"internal/config", "internal/git", "internal/modcache"},
 	{"internal/files", "internal/parallel"},
 	{"internal/source", "docs/rules"},

@@ -17,6 +17,11 @@ type Finding struct {
 	Message, Advice string
 	// Root is the folder that was analysed, Address the failing block as the engine names it.
 	Root, Address string
+	// Block is Address without instance keys, and Argument the path to what fails in it, such as
+	// count or ingress.cidr_blocks. Occurrence tells apart what fails in one argument. See ID.
+	Block, Argument, Occurrence string
+	// Problem is the engine's reason to fail the plan. It is empty for a hint, a note or a lock file.
+	Problem value.Problem
 	// Environments names those of the root in which the plan fails, if it has any.
 	Environments []string
 	// Sink is the expression that the engine rejects. Range is where the user can act.

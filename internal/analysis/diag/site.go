@@ -13,6 +13,8 @@ type Site struct {
 	Address, Caller string
 
 	Verdict Verdict
+	// Keys is equal for two Known verdicts just if they give the same instance keys.
+	Keys Digest
 	// Sampled means that an Opaque verdict rests on the input values that were tried, and others may fail.
 	Sampled bool
 	// Label is a few words to show beside the argument: "= 3", "known after apply", "depends on var.x".
@@ -25,6 +27,9 @@ type Site struct {
 	// Trace leads to a failure, or lists the deciding inputs.
 	Trace []Step
 }
+
+// Digest is a hash of instance keys.
+type Digest [16]byte
 
 // Verdict says what the plan will make of a site; a greater one is worse.
 type Verdict uint8

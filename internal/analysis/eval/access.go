@@ -1,12 +1,13 @@
 package eval
 
 import (
+	"fmt"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -45,9 +46,9 @@ func (s *scope) attribute(v *value.Value, name string, at value.Located) *value.
 		case v.Kind == value.Failed:
 			return v.WithView(cty.DynamicVal)
 		case v.IsNull():
-			return nullFailure(v, at, remark.NullAttribute.Of(name))
+			return nullFailure(v, at, fmt.Sprintf("null has no attribute %s", name))
 		case v.Shape().Sequence():
-			return failure(at, remark.ListAttribute.Of(name))
+			return failure(at, value.MissingKey, fmt.Sprintf("a list has no attribute %s", name))
 		case key == nil:
 			key = value.Of(cty.StringVal(name))
 		}
@@ -64,9 +65,9 @@ func (s *scope) index(collection, key *value.Value, at value.Located) *value.Val
 			case key.Kind == value.Failed:
 				return key.WithView(cty.DynamicVal)
 			case collection.IsNull():
-				return nullFailure(collection, at, remark.NullIndexed)
+				return nullFailure(collection, at, "null cannot be indexed")
 			case key.IsNull():
-				return nullFailure(key, at, remark.NullIndex)
+				return nullFailure(key, at, "the index is null")
 			}
 			v := s.pick(collection, key, at)
 			if collection.Kind == value.Unknown && collection.Shape() == value.Object && key.Shape() == value.Scalar && !s.rules.IndexKeepsType {
@@ -87,15 +88,15 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 	case collection.Kind == value.Failed || collection.Kind == value.Unsure:
 		return collection.WithView(cty.DynamicVal)
 	case shape == value.Set && collection.Loose:
-		return unsure(at, remark.IndexOfVague)
+		return unsure(at, value.UnknownType, "It indexes a collection whose type is not known.")
 	case key.Shape() != value.Scalar:
-		return failure(at, remark.IndexType)
+		return failure(at, value.WrongType, "the index is not a string or a number")
 	case key.Kind == value.Unknown || collection.Kind == value.Unknown:
 		return s.pickUnknown(collection, key, at)
 	case key.Kind == value.Unsure:
 		return key.WithView(cty.DynamicVal)
 	case shape == value.Set || shape == value.Scalar && collection.Type() != cty.DynamicPseudoType:
-		return failure(at, remark.NotIndexable)
+		return failure(at, value.MissingKey, "the value cannot be indexed")
 	case collection.Kind == value.Opaque:
 		return s.pickOpaque(collection, key, at)
 	case collection.Kind == value.Open:
@@ -126,12 +127,14 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 		return element
 	}
 	if null := collection.Skipped(); null != nil {
-		return nullFailure(null, at, remark.MergedNull)
+		return nullFailure(null, at, "merge() passes over a null, and its result lacks this attribute")
 	}
 	return missing(at).WithInputs(collection.Inputs)
 }
 
-func missing(at value.Located) *value.Value { return failure(at, remark.NoSuchElement) }
+func missing(at value.Located) *value.Value {
+	return failure(at, value.MissingKey, "there is no such element")
+}
 
 // pickKnown returns nil when a Known or Composite collection has no such element.
 func pickKnown(collection *value.Value, key cty.Value) *value.Value {
@@ -239,7 +242,7 @@ func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 	case source.Kind == value.Failed || source.Kind == value.Unsure:
 		return source.WithView(cty.DynamicVal)
 	case source.IsNull() && sequence:
-		return nullFailure(source, e.Source, remark.NullSplat)
+		return nullFailure(source, e.Source, "a null list cannot be splatted")
 	case source.IsNull():
 		return value.Of(cty.EmptyTupleVal).After(around)
 	case !sequence && source.NotNull():
@@ -266,7 +269,7 @@ func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 
 	source = inAnyOrder(source.Expand())
 	if source.Len() == 0 && shape == value.List {
-		element := each(value.NewUnknown(cty.UnknownVal(source.Type().ElementType()), nil))
+		element := each(value.NewUnknown(cty.UnknownVal(source.ElementType()), nil))
 		return value.Of(cty.ListValEmpty(element.Type())).After(source)
 	}
 	bare := source.WithoutMarks(value.Sensitive | value.Ephemeral)

@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -11,7 +12,6 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"tfknown-ls/internal/analysis/funcs"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -182,7 +182,7 @@ func suspect(unknown *value.Value, inputs value.Inputs) *value.Value {
 func (s *scope) refusal(op *operation, args []*value.Value, survey *value.Survey, err error) *value.Value {
 	at, name := op.step.At, op.step.Name
 	if limit, ok := errors.AsType[funcs.LimitError](err); ok {
-		return value.NewUnsure(s.world.limit(at.Range(), remark.FunctionLimit.Of(name, limit.Most, limit.What)))
+		return value.NewUnsure(s.world.limit(at.Range(), fmt.Sprintf("%s() needs more than %d %s", name, limit.Most, limit.What)))
 	}
 	switch {
 	case errors.Is(err, funcs.ErrTooLarge):
@@ -193,9 +193,9 @@ func (s *scope) refusal(op *operation, args []*value.Value, survey *value.Survey
 	case funcs.DocumentFormat(name) != "" && len(args) == 1 && isKnown(args[0], cty.String):
 		return malformed(at, name, args[0], err)
 	case survey.Loose && survey.Null == nil:
-		return unsure(at, remark.VagueArgument.Of(name))
+		return unsure(at, value.UnknownType, fmt.Sprintf("The type of an argument of %s is not known.", name))
 	case !strings.Contains(err.Error(), "null"):
-		return failure(at, remark.WrongArguments.Of(name)).WithInputs(survey.Inputs)
+		return failure(at, value.FailedFunction, fmt.Sprintf("%s cannot take these arguments", name)).WithInputs(survey.Inputs)
 	}
 	if op.step.Kind == value.Function {
 		name += "()"
@@ -205,9 +205,9 @@ func (s *scope) refusal(op *operation, args []*value.Value, survey *value.Survey
 		args, at = args[argument.Index:argument.Index+1], op.operands[argument.Index]
 	}
 	if null := findNull(args...); null != nil {
-		return nullFailure(null, at, remark.NullArgument.Of(name))
+		return nullFailure(null, at, fmt.Sprintf("%s cannot take null", name))
 	}
-	return failure(at, remark.WrongArguments.Of(name))
+	return failure(at, value.FailedFunction, fmt.Sprintf("%s cannot take these arguments", name))
 }
 
 // findNull returns a null that is one of the values or is inside one, or nil.

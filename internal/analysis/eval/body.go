@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -8,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -47,7 +47,7 @@ func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *
 	forEach := block.Body.Attributes["for_each"]
 	content := slices.IndexFunc(block.Body.Blocks, func(inner *hclsyntax.Block) bool { return inner.Type == "content" })
 	if forEach == nil || content < 0 {
-		b.fail(failure(block, remark.IncompleteDynamic))
+		b.fail(failure(block, value.Possible, "a dynamic block is incomplete"))
 		return
 	}
 	iterator := blockName(block)
@@ -60,7 +60,7 @@ func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *
 	}
 
 	all := s.eval(forEach.Expr)
-	step := s.noted(value.ForSource, forEach.Expr, "", remark.BlocksUnknown.Of(blockName(block)))
+	step := s.noted(value.ForSource, forEach.Expr, "", fmt.Sprintf("the number of %s blocks is then unknown", blockName(block)))
 	for _, source := range all.Arms() {
 		entry := b
 		if all.Kind == value.OneOf || isOpen(source) {
@@ -71,7 +71,7 @@ func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *
 			key, element := representative(source)
 			add(entry, key, element)
 		case source.Kind == value.Known:
-			entry.fail(failure(forEach, remark.DynamicNeedsCollection))
+			entry.fail(failure(forEach, value.WrongType, "a dynamic block needs a collection"))
 		case source.Kind != value.Composite:
 			entry.decide(source.AsUnsure(), step)
 		default:

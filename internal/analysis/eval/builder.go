@@ -6,7 +6,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -88,7 +87,7 @@ func (b *builder) add(key, element *value.Value, step value.Step, unique bool) {
 	case b.grouped:
 		b.byKey[name] = append(b.byKey[name], element)
 	case unique && b.byKey[name] != nil:
-		b.fail(failure(step.At, remark.DuplicateKey))
+		b.fail(failure(step.At, value.DuplicateKey, "two items have the same key"))
 	default:
 		b.byKey[name] = []*value.Value{element}
 	}

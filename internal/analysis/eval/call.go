@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,7 +12,6 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"tfknown-ls/internal/analysis/funcs"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -24,11 +24,11 @@ func (s *scope) call(e *hclsyntax.FunctionCallExpr) *value.Value {
 	name, builtin := funcs.Resolve(s.Engine, e.Name)
 	switch {
 	case !builtin && !strings.HasPrefix(e.Name, "provider::"):
-		return unsure(e, remark.NoSuchFunction.Of(s.Engine.Product.Title(), s.Engine.Version(), e.Name))
+		return unsure(e, value.UnknownFunction, fmt.Sprintf("%s %s has no function %s.", s.Engine.Product.Title(), s.Engine.Version(), e.Name))
 	case !builtin:
 		name = e.Name
 	case (name == "try" || name == "can") && e.ExpandFinal:
-		return unsure(e, remark.ExpandedArgument.Of(name))
+		return unsure(e, value.UnknownFunction, fmt.Sprintf("%s is called with an expanded argument.", name))
 	case name == "try":
 		return s.try(e, e.Args)
 	case name == "can":
@@ -36,7 +36,7 @@ func (s *scope) call(e *hclsyntax.FunctionCallExpr) *value.Value {
 	case name == "convert" && len(e.Args) == 2:
 		ty, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(e.Args[1])
 		if diagnostics.HasErrors() {
-			return failure(e, remark.ConvertNeedsType)
+			return failure(e, value.FailedFunction, "convert needs a type")
 		}
 		return s.eval(e.Args[0]).Each(func(v *value.Value) *value.Value {
 			if v.Kind == value.Unknown {
@@ -60,9 +60,9 @@ func (s *scope) callExpanded(e *hclsyntax.FunctionCallExpr, name string, args []
 	args = slices.Clone(args[:len(args)-1])
 	switch {
 	case last.IsNull():
-		return nullFailure(last, e.Args[len(args)], remark.NullExpanded)
+		return nullFailure(last, e.Args[len(args)], "null cannot be expanded into arguments")
 	case !last.Shape().Sequence() && last.Type() != cty.DynamicPseudoType:
-		return failure(e, remark.NotExpandable)
+		return failure(e, value.WrongType, "only a list can be expanded into arguments")
 	case last.Kind == value.Unknown:
 		return value.NewUnknown(cty.DynamicVal, last.Trail.Then(s.step(value.Function, e, name)))
 	case last.Kind == value.Unsure:

@@ -167,7 +167,7 @@ func (c *call) lookup() *value.Value {
 	if len(c.args) == 3 {
 		fallback = c.args[2]
 		if collection.Shape() == value.Map {
-			if fallback = c.convert(fallback, conversion{to: collection.Type().ElementType(), step: c.here()}); fallback.Kind == value.Failed {
+			if fallback = c.convert(fallback, conversion{to: collection.ElementType(), step: c.here()}); fallback.Kind == value.Failed {
 				return nil
 			}
 		}
@@ -262,7 +262,7 @@ func (c *call) zipmap() *value.Value {
 	}
 	zipped := b.result()
 	if values.Shape() == value.List {
-		zipped = c.convert(zipped, conversion{to: cty.Map(values.Type().ElementType()), step: c.here()})
+		zipped = c.convert(zipped, conversion{to: cty.Map(values.ElementType()), step: c.here()})
 	}
 	return after(zipped, c.args...)
 }

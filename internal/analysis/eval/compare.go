@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -9,7 +10,6 @@ import (
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -79,13 +79,13 @@ func (c comparison) slot(at slot, given, held *value.Value) *fate {
 	survey := value.Examine(given)
 	switch {
 	case survey.Unknown != nil:
-		return c.edited(at, a.Overall(), survey.Unknown.Trail, remark.IsUnknown, nil)
+		return c.edited(at, a.Overall(), survey.Unknown.Trail, "is unknown", "")
 	case survey.Unsure != nil:
 		return &fate{action: undecided, prior: c.old, cause: survey.Unsure}
 	case slices.ContainsFunc(survey.Inputs, isPlanTime) && isPlanTime(given.Self()):
-		return c.edited(at, a.Overall(), nil, remark.IsPlanTime, nil)
+		return c.edited(at, a.Overall(), nil, "is the time of each plan", "")
 	case slices.ContainsFunc(survey.Inputs, isPlanTime):
-		return c.edited(at, a.Overall(), nil, remark.DependsOnPlanTime, remark.MayComeOutSame.Of(at.path))
+		return c.edited(at, a.Overall(), nil, "depends on the time of each plan", fmt.Sprintf("%s may come out as it did last time", at.path))
 	}
 	if at.name == at.path {
 		given = c.asSet(at.name, given)
@@ -114,21 +114,21 @@ func (c comparison) values(at slot, given, held *value.Value) *fate {
 		}
 	}
 	like := c.schema.Likeness(a)
-	var doubt remark.Remark
+	var doubt string
 	switch result := c.old.Compare(given, held, like); {
 	case result == prior.Same && like == provider.Identical && at.ty() == cty.DynamicPseudoType && isRetyped(given, held):
-		return c.edited(at, change, nil, remark.HasAnotherType.Of(c.priorName()), nil)
+		return c.edited(at, change, nil, fmt.Sprintf("has another type than in %s", c.priorName()), "")
 	case result == prior.Same:
 		return nil
 	case result == prior.Undecided:
-		return c.edited(at, change, nil, remark.MayDiffer.Of(c.priorName()), remark.ChangeOutOfSight.Of(at.path, c.address()))
+		return c.edited(at, change, nil, fmt.Sprintf("may differ from %s", c.priorName()), fmt.Sprintf("whether %s of %s changes rests on values that are out of sight", at.path, c.address()))
 	case like < provider.NothingMore || a != nil && change != provider.Unmeasured && c.isPlain(a, given, held):
 	case c.Base == nil && a != nil && (a.Rewritten || given.IsNull() && a.Change == provider.MayUpdate):
 		return nil
 	default:
-		doubt = remark.MaySeeNoDifference.Of(at.path)
+		doubt = fmt.Sprintf("the provider may see no difference in %s", at.path)
 	}
-	return c.edited(at, change, nil, remark.Differs.Of(c.priorName()), doubt)
+	return c.edited(at, change, nil, fmt.Sprintf("differs from %s", c.priorName()), doubt)
 }
 
 // isPlain reports whether a provider cannot take one value for the other. A state may hold more than
@@ -186,19 +186,19 @@ func (c comparison) blocks(at slot, given, held []*value.Value) (result *fate) {
 		}
 	}
 	// A service may add blocks of its own, and leave out those that say nothing.
-	switch doubt := remark.MaySeeNoDifference.Of(at.path); {
+	switch doubt := fmt.Sprintf("the provider may see no difference in %s", at.path); {
 	case len(given) == len(held):
 	case c.Base == nil && len(given) == 0 && (a.Change == provider.Unmeasured || a.Change == provider.MayUpdate):
 	case a.Change == provider.Unmeasured, c.Base == nil && len(given) < len(held), len(held) == 0 && a.Unset != provider.Null,
 		len(given) > len(held) && !a.PlainlyDiffers(plainView(given[len(held)]), cty.EmptyObjectVal):
-		result = c.edited(at, a.Change, nil, remark.Differs.Of(c.priorName()), doubt)
+		result = c.edited(at, a.Change, nil, fmt.Sprintf("differs from %s", c.priorName()), doubt)
 	default:
-		result = c.edited(at, a.Change, nil, remark.Differs.Of(c.priorName()), nil)
+		result = c.edited(at, a.Change, nil, fmt.Sprintf("differs from %s", c.priorName()), "")
 	}
 	for i, block := range given {
 		if i >= len(held) {
 			if unknown := value.Examine(block).Unknown; unknown != nil {
-				result = worse(result, c.edited(at, a.Overall(), unknown.Trail, remark.IsUnknown, nil))
+				result = worse(result, c.edited(at, a.Overall(), unknown.Trail, "is unknown", ""))
 			}
 			continue
 		}
@@ -213,19 +213,19 @@ func (c comparison) blocks(at slot, given, held []*value.Value) (result *fate) {
 }
 
 // edited is the fate that a change of a slot calls for, for the reason that a trail gives, if any.
-func (c comparison) edited(at slot, change provider.Change, trail *value.Trail, how, doubt remark.Remark) *fate {
+func (c comparison) edited(at slot, change provider.Change, trail *value.Trail, how, doubt string) *fate {
 	switch {
-	case doubt != nil:
+	case doubt != "":
 	case change == provider.MayUpdate:
-		doubt = remark.MaySeeNoDifference.Of(at.path)
+		doubt = fmt.Sprintf("the provider may see no difference in %s", at.path)
 	case trail == nil && c.ignoresLess(c.argument, c.old):
-		doubt = remark.IgnoredBefore.Of(c.priorName(), c.argument)
+		doubt = fmt.Sprintf("%s ignores changes to %s, so the object may have the new value already", c.priorName(), c.argument)
 	}
 	effect := actionOf(change)
-	if effect == replace && doubt != nil && !c.isStrict() {
+	if effect == replace && doubt != "" && !c.isStrict() {
 		effect = alter
 	}
-	step := c.changeStep(effect, remark.Edited.Of(at.path, how), doubt)
+	step := c.changeStep(effect, fmt.Sprintf("its %s %s", at.path, how), doubt)
 	if c.Base != nil && trail == nil {
 		step.Note.Edit = func() (hcl.Range, bool) { return c.editBehindArgument(c.argument) }
 	}
@@ -242,7 +242,7 @@ func (o *object) remarked(name string, old *prior.Object) *fate {
 	if was == is || was && given.Is(value.Private) || held.Kind != value.Known {
 		return nil // what comes from the state may have marks that we do not follow
 	}
-	return comparison{o, old, name}.edited(slot{name, name, attribute}, provider.Updates, nil, remark.DiffersInSensitivity.Of(o.priorName()), nil)
+	return comparison{o, old, name}.edited(slot{name, name, attribute}, provider.Updates, nil, fmt.Sprintf("differs in sensitivity from %s", o.priorName()), "")
 }
 
 // viewOf is cty.NilVal for nil.

@@ -5,12 +5,11 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
 func (s *scope) conditional(e *hclsyntax.ConditionalExpr) *value.Value {
-	condition := s.scalar(s.eval(e.Condition), cty.Bool, e.Condition, remark.TheCondition)
+	condition := s.scalar(s.eval(e.Condition), cty.Bool, e.Condition, "the condition")
 	if condition.Kind == value.Known {
 		return s.decided(e, condition)
 	}
@@ -131,7 +130,7 @@ func (s *scope) choose(e *hclsyntax.ConditionalExpr, condition, taken, other *va
 			}
 			return v.Loosened()
 		case !ok:
-			return failure(e, remark.BranchTypes)
+			return failure(e, value.WrongType, "the branches have different types")
 		}
 		return s.convert(v, conversion{to: ty, result: ty, step: s.step(value.Type, e, "")})
 	})
@@ -164,7 +163,7 @@ func (s *scope) undecided(e *hclsyntax.ConditionalExpr, condition *value.Value, 
 		Condition: &hclsyntax.LiteralValueExpr{Val: cty.UnknownVal(cty.Bool)}, TrueResult: literals[0], FalseResult: literals[1],
 	})
 	if err != nil && !blurred {
-		return failure(e, remark.BranchTypes)
+		return failure(e, value.WrongType, "the branches have different types")
 	}
 
 	v := value.NewUnknown(cty.DynamicVal, condition.Trail.Then(s.step(value.Condition, e.Condition, ""))).WithInputs(inputs)

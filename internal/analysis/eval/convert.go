@@ -9,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -51,7 +50,7 @@ func (c conversion) part(key string, pick func(cty.Type) cty.Type) conversion {
 }
 
 func (c conversion) mismatch() *value.Value {
-	return failure(c.step.At, remark.WrongType)
+	return failure(c.step.At, value.WrongType, "a value does not have the required type")
 }
 
 // convert converts element by element, so that each keeps its kind and its trail.
@@ -90,7 +89,7 @@ func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
 	case err != nil && (v.Loose || v.Kind == value.Unsure):
 		converted = cty.UnknownVal(result)
 		if v.Kind == value.Known {
-			return unsure(c.step.At, remark.VagueValue).WithView(converted)
+			return unsure(c.step.At, value.UnknownType, "The type of a value is not known.").WithView(converted)
 		}
 	case err != nil:
 		return c.mismatch()
@@ -203,7 +202,7 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 	case shape == value.List:
 		if cause := unknownMember(v); cause != nil {
 			// Two unknown elements may be equal, so neither the length nor the order is known.
-			list := cty.UnknownVal(cty.List(v.Type().ElementType()))
+			list := cty.UnknownVal(cty.List(v.ElementType()))
 			return in.convertWhole(cause.WithView(list).Via(c.step), c)
 		}
 	}

@@ -1,13 +1,13 @@
 package eval
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -38,11 +38,11 @@ func (o *object) unread(at slot) *value.Value {
 		case cause.Kind != value.Unknown:
 			return reading()
 		case at.attribute == nil:
-			return o.unknown(at, cause, remark.NoSchema.Of(o.providerAddress(), at.path))
+			return o.unknown(at, cause, fmt.Sprintf("no schema of %s is in sight, so %s is assumed to be computed", o.providerAddress(), at.path))
 		case at.attribute.Unset == provider.Null && o.block.Kind == config.Data:
 			return o.null(at)
 		}
-		return o.unknown(at, cause, nil)
+		return o.unknown(at, cause, "")
 	})
 }
 
@@ -58,7 +58,7 @@ func (o *object) deferral() *value.Value {
 		arguments = append(arguments, o.received(name))
 	}
 	header := value.Span(o.block.Header)
-	step := o.noted(value.Deferred, header, o.block.Address, remark.ReadHasUnknown.Of(o.block.Address))
+	step := o.noted(value.Deferred, header, o.block.Address, fmt.Sprintf("%s has an unknown argument, so it is read only during apply", o.block.Address))
 	survey := value.Examine(arguments...)
 	var cause *value.Value
 	if survey.Unknown != nil || survey.Suspect != nil || survey.Unsure != nil {
@@ -125,7 +125,7 @@ func (x *expansion) waits() *value.Value {
 	}
 	in, block := x.in, x.block
 	header := value.Span(block.Header)
-	deferred := func(cause *value.Value, why remark.Remark) {
+	deferred := func(cause *value.Value, why string) {
 		x.deferral = graver(x.deferral, via(cause, in.noted(value.Deferred, header, block.Address, why)))
 	}
 	in.delicate = true
@@ -134,24 +134,24 @@ func (x *expansion) waits() *value.Value {
 	for _, reference := range References(append(repetitionSyntax(block), block.Body)...) {
 		if named, _ := BlockOf(in.Node.Module, reference); named != nil && named.Kind == config.Managed && !certain(x.deferral) {
 			step := in.noted(value.Reference, value.Span(reference.SourceRange()), named.Address,
-				remark.ReadNamesResource.Of(named.Address))
-			deferred(via(in.changeOf(vertex{in.Node, named}), step), remark.ReadWaits.Of(block.Address))
+				fmt.Sprintf("naming %s here makes the read wait for it, even though the value is known", named.Address))
+			deferred(via(in.changeOf(vertex{in.Node, named}), step), fmt.Sprintf("%s is therefore read only during apply", block.Address))
 		}
 	}
 	for _, entry := range entriesOf(block.DependsOn) {
 		if !certain(x.deferral) {
-			deferred(in.dependedOn(in.Node, entry, false), remark.ReadWaits.Of(block.Address))
+			deferred(in.dependedOn(in.Node, entry, false), fmt.Sprintf("%s is therefore read only during apply", block.Address))
 		}
 	}
 	for node := in.Node; node.Parent != nil; node = node.Parent {
 		for _, entry := range entriesOf(node.Call.DependsOn) {
 			if !certain(x.deferral) {
-				deferred(in.dependedOn(node.Parent, entry, true), remark.ReadInsideCall.Of(block.Address, node.Call.Address))
+				deferred(in.dependedOn(node.Parent, entry, true), fmt.Sprintf("%s is inside %s, so it is read only during apply", block.Address, node.Call.Address))
 			}
 		}
 	}
 	if len(block.Conditions) > 0 && !certain(x.deferral) {
-		deferred(in.changeUpstream(vertex{in.Node, block}), remark.ReadHasCondition.Of(block.Address))
+		deferred(in.changeUpstream(vertex{in.Node, block}), fmt.Sprintf("%s depends on that and has a precondition or postcondition, so it is read only during apply", block.Address))
 	}
 	x.deferralKnown = true
 	return x.deferral
@@ -206,7 +206,7 @@ func (in *Instance) changeUpstream(start vertex) *value.Value {
 	})
 	for at := changing; cause != nil && at.node != nil && at != start; at = ways[at].to {
 		if way := ways[at]; way.reference != nil {
-			note := &value.Note{Remark: remark.WaitsToo.Of(spelled(way.reference))}
+			note := &value.Note{Remark: fmt.Sprintf("what names %s here waits for that too", spelled(way.reference))}
 			cause = cause.Via(value.Step{Kind: value.Upstream, At: value.Span(way.reference.SourceRange()), Note: note})
 		}
 	}

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -9,7 +10,6 @@ import (
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -58,14 +58,14 @@ func (c *call) cached(run func([]cty.Value) (cty.Value, error)) func([]cty.Value
 
 // malformed is the error of a function that cannot decode a text. It names the file, if the text is just that.
 func malformed(at value.Located, function string, text *value.Value, err error) *value.Value {
-	var subject any = remark.DecodedText.Of(function)
+	subject := fmt.Sprintf("The text given to %s()", function)
 	files := slices.DeleteFunc(text.Inputs.Only(value.FileContent), func(input *value.Input) bool { return input.Name == "fileset" })
 	if len(files) == 1 && !text.Is(value.Private) {
 		subject = filepath.Base(files[0].Path)
 	}
-	fault := &value.Fault{Range: at.Range(), Why: remark.MalformedDocument.Of(subject, funcs.DocumentFormat(function)), Malformed: true}
+	fault := &value.Fault{Problem: value.FailedFunction, Range: at.Range(), Why: fmt.Sprintf("%s is not valid %s", subject, funcs.DocumentFormat(function)), Malformed: true}
 	if line := funcs.ErrorLine(function, textOf(text), err); line > 0 {
-		fault.Why = remark.AtLine.Of(fault.Why, line)
+		fault.Why = fmt.Sprintf("%s (line %d)", fault.Why, line)
 	}
 	return value.NewFailed(fault, nil).WithInputs(text.Inputs)
 }

@@ -1,12 +1,12 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/prior"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -123,7 +123,7 @@ func (e *Evaluator) Instances(node *Node) []*Instance {
 	for _, parent := range e.Instances(node.Parent) {
 		x := parent.expand(node.Call)
 		if len(all)+len(x.each) > maxInstances {
-			node.overflow = e.world.limit(node.Call.Header, remark.ModuleInstances.Of(maxInstances))
+			node.overflow = e.world.limit(node.Call.Header, fmt.Sprintf("the module has more than %d instances", maxInstances))
 			break
 		}
 		for i := range x.each {

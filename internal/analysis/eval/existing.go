@@ -1,12 +1,12 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/prior"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -80,12 +80,12 @@ func (e *Evaluator) destruction(old *prior.Object, name string, at *config.Block
 	if old == nil {
 		return nil
 	}
-	note := &value.Note{Remark: remark.DestroyedInState.Of(name)}
+	note := &value.Note{Remark: fmt.Sprintf("this plan destroys an instance of %s that is in the state", name)}
 	if e.Base != nil {
-		note.Remark = remark.DestroyedInBase.Of(old.Address.Block().String(), e.Base.Name)
+		note.Remark = fmt.Sprintf("this plan destroys an instance of %s that %s declares", old.Address.Block().String(), e.Base.Name)
 	}
 	if !old.Certain() {
-		note.Doubt = remark.InstancesUntold.Of(e.priorName(), old.Address.Block().String())
+		note.Doubt = fmt.Sprintf("which instances %s gives %s cannot be told", e.priorName(), old.Address.Block().String())
 	}
 	return value.NewUnknown(cty.DynamicVal, value.Begin(value.Step{Kind: value.Changed, At: value.Span(at.Header), Name: name, Note: note}))
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -9,7 +10,6 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"tfknown-ls/internal/analysis/prior"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -101,8 +101,8 @@ func (in *Instance) expand(block *config.Block) *expansion {
 
 	switch v := x.outcome.Value; {
 	case x.outcome.Fails():
-		detail := remark.Blocked.Of(Qualify(in.Node.Address(), block.Address), argument.Name)
-		x.standIn(unsure(argument, detail), nil)
+		detail := fmt.Sprintf("It depends on %s, whose own %s fails.", Qualify(in.Node.Address(), block.Address), argument.Name)
+		x.standIn(unsure(argument, value.HiddenByFailure, detail), nil)
 	case x.outcome.Gap != nil:
 		x.standIn(value.NewUnsure(x.outcome.Gap), nil)
 	case x.outcome.Suspected || !x.outcome.Exact():
@@ -156,7 +156,7 @@ func (x *expansion) enumerate(v *value.Value) {
 		n = v.Len()
 	}
 	if n > maxInstances {
-		x.standIn(value.NewUnsure(x.in.world.limit(x.block.Header, remark.BlockInstances.Of(maxInstances))), nil)
+		x.standIn(value.NewUnsure(x.in.world.limit(x.block.Header, fmt.Sprintf("the block has more than %d instances", maxInstances))), nil)
 		return
 	}
 	if x.block.Count != nil {
@@ -242,7 +242,7 @@ func (x *expansion) assemble() *value.Value {
 			return instance(0)
 		}
 		disabled := untypedNull.
-			Via(x.in.noted(value.Null, x.block.Enabled, x.block.Address, remark.Disabled.Of(x.block.Address)))
+			Via(x.in.noted(value.Null, x.block.Enabled, x.block.Address, fmt.Sprintf("%s is not enabled, so it is null", x.block.Address)))
 		if x.existence == nil {
 			return disabled
 		}
@@ -263,7 +263,7 @@ func (x *expansion) assemble() *value.Value {
 	from := x.outcome.Value
 	whole := value.NewLazy(lazy).WithMarks(from.Marks & value.Private).WithInputs(from.Inputs)
 	if x.block.Kind == config.Ephemeral && len(x.each) > 0 {
-		return x.in.mark(whole, value.Ephemeral, value.Span(x.block.Header), remark.Ephemeral.Of(x.block.Address))
+		return x.in.mark(whole, value.Ephemeral, value.Span(x.block.Header), fmt.Sprintf("%s is ephemeral", x.block.Address))
 	}
 	return whole
 }

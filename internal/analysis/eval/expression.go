@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -8,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -102,7 +102,7 @@ func (s *scope) dispatch(expr hclsyntax.Expression) *value.Value {
 		}
 		return s.eval(e.Wrapped)
 	}
-	return value.NewUnsure(brokenGap(remark.AnExpression, expr.Range()))
+	return value.NewUnsure(brokenGap("an expression", expr.Range()))
 }
 
 func (s *scope) evalAll(exprs []hclsyntax.Expression) []*value.Value {
@@ -116,7 +116,7 @@ func (s *scope) evalAll(exprs []hclsyntax.Expression) []*value.Value {
 func (s *scope) literal(e *hclsyntax.LiteralValueExpr) *value.Value {
 	switch {
 	case !e.Val.IsKnown():
-		return value.NewUnsure(brokenGap(remark.AnExpression, e.Range()))
+		return value.NewUnsure(brokenGap("an expression", e.Range()))
 	case e.Val.IsNull():
 		return value.Of(e.Val).Via(s.step(value.Null, e, ""))
 	}
@@ -198,11 +198,11 @@ func (w *World) layoutOf(e *hclsyntax.ObjectConsExpr) *layout {
 
 // key converts a value for use as an object's key.
 func (s *scope) key(v *value.Value, at hclsyntax.Expression) *value.Value {
-	return s.scalar(v, cty.String, at, remark.AKey)
+	return s.scalar(v, cty.String, at, "a key")
 }
 
 // scalar converts a value that must not be null; role names it in an error.
-func (s *scope) scalar(v *value.Value, ty cty.Type, at value.Located, role remark.Remark) *value.Value {
+func (s *scope) scalar(v *value.Value, ty cty.Type, at value.Located, role string) *value.Value {
 	if v.Kind == value.Known && !v.IsNull() && v.Type() == ty {
 		return v
 	}
@@ -211,7 +211,7 @@ func (s *scope) scalar(v *value.Value, ty cty.Type, at value.Located, role remar
 		case v.Kind == value.Failed || v.Kind == value.Unsure:
 			return v
 		case v.IsNull():
-			return nullFailure(v, at, remark.OperandIsNull.Of(role))
+			return nullFailure(v, at, fmt.Sprintf("%s is null", role))
 		case v.Kind == value.Opaque:
 			if s.risks++; ty == cty.Bool {
 				v = asFlag(v)
@@ -225,6 +225,6 @@ func (s *scope) scalar(v *value.Value, ty cty.Type, at value.Located, role remar
 				return v.WithView(converted)
 			}
 		}
-		return failure(at, remark.OperandType.Of(role, ty.FriendlyName()))
+		return failure(at, value.WrongType, fmt.Sprintf("%s is not a %s", role, ty.FriendlyName()))
 	})
 }

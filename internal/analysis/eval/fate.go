@@ -1,12 +1,13 @@
 package eval
 
 import (
+	"fmt"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -56,7 +57,7 @@ func (o *object) findFate() *fate {
 	case old == nil:
 		return &fate{action: create, cause: value.NewUnknown(cty.DynamicVal, value.Begin(o.creation(perhaps)))}
 	case old.Tainted:
-		return o.changed(replace, old, nil, remark.Tainted, nil)
+		return o.changed(replace, old, nil, "it is tainted", "")
 	}
 
 	result, edits := &fate{prior: old}, map[string]*value.Value{}
@@ -89,13 +90,13 @@ func worse(a, b *fate) *fate {
 	return a
 }
 
-func (o *object) changed(act action, old *prior.Object, trail *value.Trail, because, doubt remark.Remark) *fate {
+func (o *object) changed(act action, old *prior.Object, trail *value.Trail, because, doubt string) *fate {
 	return &fate{action: act, prior: old, cause: value.NewUnknown(cty.DynamicVal, trail.Then(o.changeStep(act, because, doubt)))}
 }
 
-func (o *object) changeStep(act action, because, doubt remark.Remark) value.Step {
-	what := map[action]remark.Kind{update: remark.Updated, alter: remark.Altered, replace: remark.Replaced}[act]
-	step := o.noted(value.Changed, o.declaration(), o.address(), what.Of(o.address(), because))
+func (o *object) changeStep(act action, because, doubt string) value.Step {
+	what := map[action]string{update: "updated", alter: "updated or replaced", replace: "replaced"}[act]
+	step := o.noted(value.Changed, o.declaration(), o.address(), o.address()+" is "+what+" by this plan, because "+because)
 	step.Note.Doubt = doubt
 	return step
 }
@@ -120,7 +121,7 @@ func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *fat
 			continue
 		}
 		trail := f.cause.Trail
-		var doubt remark.Remark
+		var doubt string
 		if len(path) > 2 {
 			v, stored := other.attribute(path[2].Name), f.prior.Attribute(path[2].Name, cty.DynamicPseudoType)
 			for _, key := range keysAfter(trigger, path[2].Name) {
@@ -142,10 +143,10 @@ func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *fat
 			case v.Traits()&value.Unsettled != 0 || f.prior.Compare(v, stored, like) == prior.Same:
 				continue
 			case f.prior.Compare(v, stored, like) == prior.Undecided:
-				doubt = remark.ChangeOutOfSight.Of(path[2].Name, other.address())
+				doubt = fmt.Sprintf("whether %s of %s changes rests on values that are out of sight", path[2].Name, other.address())
 			}
 		}
-		return o.changed(replace, old, trail.Then(o.step(value.Reference, trigger, "")), remark.Triggered, doubt)
+		return o.changed(replace, old, trail.Then(o.step(value.Reference, trigger, "")), "its replace_triggered_by names something that changes", doubt)
 	}
 	return nil
 }

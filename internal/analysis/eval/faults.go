@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -63,14 +62,14 @@ func (s Scope) brokenOperands(expr hclsyntax.Expression) []*Outcome {
 		}
 	case *hclsyntax.ConditionalExpr:
 		if condition := s.Value(e.Condition); condition.Kind == value.Known && !condition.IsNull() {
-			if condition = s.scope.scalar(condition, cty.Bool, e.Condition, remark.TheCondition); condition.Kind == value.Known {
+			if condition = s.scope.scalar(condition, cty.Bool, e.Condition, "the condition"); condition.Kind == value.Known {
 				look([]hclsyntax.Expression{e.TrueResult, e.FalseResult}[branchOf(condition)])
 			}
 		}
 	case *hclsyntax.TemplateExpr:
 		for _, part := range e.Parts {
 			if v := s.Value(part); v.IsNull() {
-				outcomes = append(outcomes, broken(s.scope.scalar(v, cty.String, part, remark.TemplatePart)))
+				outcomes = append(outcomes, broken(s.scope.scalar(v, cty.String, part, "a value in a string template")))
 			} else if v.Kind == value.Failed {
 				look(part)
 			}

@@ -1,11 +1,11 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -49,13 +49,13 @@ func (o *object) importedFate() *fate {
 		}
 		switch unknown := value.Examine(o.set(name)).Unknown; {
 		case effect == replace && unknown != nil:
-			return o.changed(replace, nil, unknown.Trail, remark.ArgumentUnknown.Of(name), nil)
+			return o.changed(replace, nil, unknown.Trail, fmt.Sprintf("its %s is unknown", name), "")
 		case !o.schema.Attributes[name].NotImported:
 		case effect == replace && o.set(name).Traits()&(value.Unsettled|value.HasOpaque|value.HasMarks) == 0 &&
 			!provider.SameButBlanks.TakesForNull(o.set(name).Unmarked()):
-			return o.changed(replace, nil, nil, remark.ImportedWithout.Of(name), nil)
+			return o.changed(replace, nil, nil, fmt.Sprintf("it is imported without its %s", name), "")
 		case effect == update && o.set(name).NotNull():
-			result.cause = o.changed(update, nil, nil, remark.ImportedWithout.Of(name), nil).cause
+			result.cause = o.changed(update, nil, nil, fmt.Sprintf("it is imported without its %s", name), "").cause
 		}
 	}
 	return result

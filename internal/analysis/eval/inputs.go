@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -153,7 +152,7 @@ func (e *Evaluator) valueOf(input *value.Input) *value.Value {
 	var v *value.Value
 	switch b.Form {
 	case Absent:
-		return failure(assumed.At, remark.AbsentInput.Of(input.Name))
+		return failure(assumed.At, value.Possible, fmt.Sprintf("%s does not exist", input.Name))
 	case Sized:
 		v = e.sized(b)
 	case Given:

@@ -1,11 +1,12 @@
 package eval
 
 import (
+	"fmt"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -70,7 +71,7 @@ func (in *Instance) step(kind value.StepKind, at value.Located, name string) val
 	return value.Step{Kind: kind, At: at, Name: name, Module: in.Node.Key}
 }
 
-func (in *Instance) noted(kind value.StepKind, at value.Located, name string, why remark.Remark) value.Step {
+func (in *Instance) noted(kind value.StepKind, at value.Located, name string, why string) value.Step {
 	step := in.step(kind, at, name)
 	step.Note = &value.Note{Remark: why}
 	return step
@@ -119,7 +120,7 @@ func (e *Evaluator) apart(evaluate func()) bool {
 }
 
 func cycleGap(at hcl.Range) *value.Gap {
-	return &value.Gap{Why: remark.Cycle, Range: at}
+	return &value.Gap{Reason: value.ReferenceCycle, Why: "It depends on a value that refers to itself.", Range: at}
 }
 
 // fatal marks the errors of a declaration, which fail the plan whoever refers to it.
@@ -129,7 +130,7 @@ func fatal(v *value.Value) *value.Value {
 		return v.Each(fatal)
 	case v.Kind != value.Failed:
 		return v
-	case !v.Fault().Null:
+	case !v.Fault().FromNull():
 		return v.AsUnsure()
 	}
 	fault := *v.Fault()
@@ -160,11 +161,11 @@ func (in *Instance) Output(output *config.Output) *value.Value {
 			in.delicate = true
 			v = v.WithMarks(value.Private)
 			if in.rules.SensitiveOutputs {
-				v = in.mark(v, value.Sensitive, header, remark.SensitiveOutput.Of(output.Name))
+				v = in.mark(v, value.Sensitive, header, fmt.Sprintf("output %s is declared sensitive", output.Name))
 			}
 		}
 		if output.Ephemeral {
-			v = in.mark(v, value.Ephemeral, header, remark.EphemeralOutput.Of(output.Name))
+			v = in.mark(v, value.Ephemeral, header, fmt.Sprintf("output %s is declared ephemeral", output.Name))
 		}
 		return v.Via(in.step(value.Output, output.Expr, output.Name))
 	})
@@ -172,7 +173,7 @@ func (in *Instance) Output(output *config.Output) *value.Value {
 
 // mark makes a value sensitive or ephemeral. Unless the value has a story of its own to tell,
 // its trail begins here.
-func (in *Instance) mark(v *value.Value, marks value.Marks, at value.Located, why remark.Remark) *value.Value {
+func (in *Instance) mark(v *value.Value, marks value.Marks, at value.Located, why string) *value.Value {
 	if v.Traits()&(value.Unsettled|value.HasNull) == 0 {
 		v = v.WithTrail(nil)
 	}

@@ -1,12 +1,12 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -53,7 +53,7 @@ func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
 	case stored == nil:
 		return o.filled(at)
 	case o.ignores(name) && f.prior.Sensitive(name):
-		return o.mark(stored, value.Sensitive, value.Span(o.block.Header), remark.SensitiveInState.Of(o.block.Address, name))
+		return o.mark(stored, value.Sensitive, value.Span(o.block.Header), fmt.Sprintf("the state marks %s.%s as sensitive", o.block.Address, name))
 	case stored.IsNull():
 		return stored.Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+name))
 	}
@@ -93,7 +93,7 @@ func (o *object) updated(at slot, f *fate) *value.Value {
 }
 
 func (o *object) perhapsReplaced(at slot, f *fate) *value.Value {
-	return o.unknown(at, f.cause, remark.UpdateOrReplacement.Of(o.address(), at.path))
+	return o.unknown(at, f.cause, fmt.Sprintf("whether %s is updated in place or replaced, and keeps its %s, only the provider can tell", o.address(), at.path))
 }
 
 // lost returns the unknown value of an attribute that the changed arguments take with them, or nil.
@@ -112,9 +112,9 @@ func (o *object) lost(at slot, f *fate) (result *value.Value) {
 	}
 	for i, name := range slices.Concat(loss.With, loss.PerhapsWith) {
 		if edit := f.edits[name]; edit != nil && edit.Kind == value.Unknown {
-			var doubt remark.Remark
+			var doubt string
 			if i >= len(loss.With) || !isOn {
-				doubt = remark.MayKeep.Of(at.path, name)
+				doubt = fmt.Sprintf("the provider may keep %s when %s changes", at.path, name)
 			}
 			result = graver(result, o.unknown(at, edit, doubt))
 		}

@@ -1,11 +1,11 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -36,12 +36,12 @@ func (w *World) Limits() []*value.Gap { return w.limits }
 func (w *World) Steps() int { return w.steps }
 
 // limit records that a limit was reached, once for each file and limit.
-func (w *World) limit(at hcl.Range, which remark.Remark) *value.Gap {
-	why := remark.OverLimit.Of(which)
-	i := slices.IndexFunc(w.limits, func(g *value.Gap) bool { return remark.Equal(g.Why, why) && g.Range.Filename == at.Filename })
+func (w *World) limit(at hcl.Range, which string) *value.Gap {
+	why := fmt.Sprintf("Not analysed: %s, which is the analyser's limit.", which)
+	i := slices.IndexFunc(w.limits, func(g *value.Gap) bool { return g.Why == why && g.Range.Filename == at.Filename })
 	if i < 0 {
 		i = len(w.limits)
-		w.limits = append(w.limits, &value.Gap{Why: why, Range: at, Limit: true})
+		w.limits = append(w.limits, &value.Gap{Reason: value.OverLimit, Why: why, Range: at})
 	}
 	return w.limits[i]
 }
@@ -79,16 +79,16 @@ func (e *Evaluator) spend(steps int, at value.Located) *value.Gap {
 	case w.stopped:
 		return cancelled
 	case w.instances > maxAllInstances:
-		return w.limit(at.Range(), remark.AllInstances.Of(maxAllInstances))
+		return w.limit(at.Range(), fmt.Sprintf("the call tree has more than %d module instances", maxAllInstances))
 	case e.budget < 0:
-		return w.limit(at.Range(), remark.Steps.Of(maxSiteSteps, maxRepeatedSteps))
+		return w.limit(at.Range(), fmt.Sprintf("one expression takes more than %d steps, or %d in all its instances", maxSiteSteps, maxRepeatedSteps))
 	case e.depth > maxDepth:
-		return w.limit(at.Range(), remark.ReferenceDepth.Of(maxDepth))
+		return w.limit(at.Range(), fmt.Sprintf("references are nested more than %d deep", maxDepth))
 	}
 	return nil
 }
 
-var cancelled = &value.Gap{Why: remark.Cancelled}
+var cancelled = &value.Gap{Reason: value.Cancelled, Why: "The analysis was cancelled."}
 
 // bounded replaces a value that has grown too large to work with.
 func (e *Evaluator) bounded(v *value.Value, at value.Located) *value.Value {
@@ -99,22 +99,22 @@ func (e *Evaluator) bounded(v *value.Value, at value.Located) *value.Value {
 }
 
 func (e *Evaluator) tooLarge(at value.Located) *value.Value {
-	return value.NewUnsure(e.world.limit(at.Range(), remark.ValueSize.Of(maxValueSize)))
+	return value.NewUnsure(e.world.limit(at.Range(), fmt.Sprintf("a value is larger than about %d elements", maxValueSize)))
 }
 
-func brokenGap(name any, at hcl.Range) *value.Gap {
-	return &value.Gap{Why: remark.Broken.Of(name), Range: at}
+func brokenGap(name string, at hcl.Range) *value.Gap {
+	return &value.Gap{Reason: value.SyntaxError, Why: fmt.Sprintf("It depends on %s, which has a syntax error.", name), Range: at}
 }
 
-func unsure(at value.Located, why remark.Remark) *value.Value {
-	return value.NewUnsure(&value.Gap{Why: why, Range: at.Range()})
+func unsure(at value.Located, reason value.Reason, why string) *value.Value {
+	return value.NewUnsure(&value.Gap{Reason: reason, Why: why, Range: at.Range()})
 }
 
-func failure(at value.Located, why remark.Remark) *value.Value {
-	return value.NewFailed(&value.Fault{Range: at.Range(), Why: why}, nil)
+func failure(at value.Located, problem value.Problem, why string) *value.Value {
+	return value.NewFailed(&value.Fault{Problem: problem, Range: at.Range(), Why: why}, nil)
 }
 
 // nullFailure is the error that a null causes in the expression that it reaches.
-func nullFailure(null *value.Value, at value.Located, why remark.Remark) *value.Value {
-	return value.NewFailed(&value.Fault{Range: at.Range(), Null: true, Why: why}, null.Trail).WithInputs(null.Inputs)
+func nullFailure(null *value.Value, at value.Located, why string) *value.Value {
+	return value.NewFailed(&value.Fault{Problem: value.NullValue, Range: at.Range(), Why: why}, null.Trail).WithInputs(null.Inputs)
 }

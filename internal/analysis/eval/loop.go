@@ -1,10 +1,11 @@
 package eval
 
 import (
+	"fmt"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -14,9 +15,9 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 	case source.Kind == value.Failed || source.Kind == value.Unsure:
 		return source.WithView(cty.DynamicVal)
 	case source.IsNull():
-		return nullFailure(source, e.CollExpr, remark.NullLoop)
+		return nullFailure(source, e.CollExpr, "a for expression cannot go over null")
 	case source.Type().IsPrimitiveType():
-		return failure(e.CollExpr, remark.LoopNeedsCollection)
+		return failure(e.CollExpr, value.WrongType, "a for expression needs a collection")
 	case source.Partial():
 		return partialObject(e.CollExpr)
 	case source.Kind == value.Unknown:
@@ -87,7 +88,7 @@ func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Va
 	}
 	entry := b
 	if e.CondExpr != nil {
-		filter := s.scalar(inner.eval(e.CondExpr), cty.Bool, e.CondExpr, remark.TheFilter)
+		filter := s.scalar(inner.eval(e.CondExpr), cty.Bool, e.CondExpr, "the if clause")
 		switch known := b.decide(filter, s.step(value.ForFilter, e.CondExpr, "")); {
 		case known && filter.IsTrue():
 		case filter.Kind == value.Opaque || filter.Kind == value.OneOf:
@@ -115,7 +116,7 @@ const reservedSteps = maxSiteSteps / 4
 
 func (s *scope) loopElement(e *hclsyntax.ForExpr) *value.Value {
 	if s.invariants != nil && s.budget < reservedSteps {
-		return value.NewUnsure(s.world.limit(e.Range(), remark.LoopSteps.Of(maxSiteSteps-reservedSteps)))
+		return value.NewUnsure(s.world.limit(e.Range(), fmt.Sprintf("the elements of a for expression take more than %d steps", maxSiteSteps-reservedSteps)))
 	}
 	return s.eval(e.ValExpr)
 }
@@ -141,11 +142,7 @@ func representative(collection *value.Value) (key, element *value.Value) {
 	if collection.Kind == value.Open {
 		element = collection.Representative()
 	} else {
-		ty := cty.DynamicPseudoType
-		if collection.Type().IsCollectionType() {
-			ty = collection.Type().ElementType()
-		}
-		element = value.NewOpaque(ty, nil).Within(collection)
+		element = value.NewOpaque(collection.ElementType(), nil).Within(collection)
 	}
 	switch shape := collection.Shape(); {
 	case shape == value.Set:
@@ -164,5 +161,5 @@ func present(ty cty.Type, from *value.Value) *value.Value {
 }
 
 func partialObject(at value.Located) *value.Value {
-	return unsure(at, remark.AllAttributes)
+	return unsure(at, value.NoSchema, "It needs all the attributes of a resource whose provider's schema is not known.")
 }

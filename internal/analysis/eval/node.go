@@ -2,9 +2,9 @@ package eval
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -55,19 +55,19 @@ func (n *Node) load() (*config.Module, *value.Gap) {
 	case call.Broken:
 		return nil, brokenGap(call.Address, call.Header)
 	case n.depth > maxCallDepth:
-		return nil, w.limit(call.Header, remark.CallDepth.Of(maxCallDepth))
+		return nil, w.limit(call.Header, fmt.Sprintf("calls are nested more than %d deep", maxCallDepth))
 	case w.nodes > maxNodes:
-		return nil, w.limit(w.Root.firstCallTo(n).Header, remark.Modules.Of(maxNodes))
+		return nil, w.limit(w.Root.firstCallTo(n).Header, fmt.Sprintf("the call tree has more than %d modules", maxNodes))
 	}
 	module, err := w.sources.Callee(n.Parent.Module, call, n.Key)
 	if err != nil {
-		detail := remark.ModuleMissing.Of(call.Address, strings.TrimSuffix(err.Error(), "."))
-		return nil, &value.Gap{Why: detail, Range: call.Header, Fetchable: errors.Is(err, ErrNotFetched)}
+		detail := fmt.Sprintf("%s was not analysed: %s.", call.Address, strings.TrimSuffix(err.Error(), "."))
+		return nil, &value.Gap{Reason: value.MissingModule, Why: detail, Range: call.Header, Fetchable: errors.Is(err, ErrNotFetched)}
 	}
 	for outer := n.Parent; outer != nil; outer = outer.Parent {
 		if outer.Module.Dir == module.Dir {
-			detail := remark.ModuleCycle.Of(call.Address)
-			return nil, &value.Gap{Why: detail, Range: call.Header}
+			detail := fmt.Sprintf("%s was not analysed: it calls a module that it is itself part of. Break the cycle.", call.Address)
+			return nil, &value.Gap{Reason: value.ModuleCycle, Why: detail, Range: call.Header}
 		}
 	}
 	return module, nil

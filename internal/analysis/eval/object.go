@@ -1,13 +1,13 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -108,7 +108,7 @@ func (o *object) value() *value.Value {
 	lazy.Fetch = func(i int) *value.Value { return o.attribute(lazy.Keys[i]) }
 	o.whole = value.NewLazy(lazy)
 	if o.block.Kind == config.Ephemeral {
-		o.whole = o.mark(o.whole, value.Ephemeral, value.Span(o.block.Header), remark.Ephemeral.Of(o.block.Address))
+		o.whole = o.mark(o.whole, value.Ephemeral, value.Span(o.block.Header), fmt.Sprintf("%s is ephemeral", o.block.Address))
 	}
 	return o.whole
 }
@@ -136,7 +136,7 @@ func (o *object) guarded(v *value.Value, path string, attribute *provider.Attrib
 	if attribute == nil || !attribute.Sensitive || v.Is(value.Sensitive) {
 		return v
 	}
-	return o.mark(v, value.Sensitive, value.Span(o.block.Header), remark.SensitiveInSchema.Of(o.block.Address, path))
+	return o.mark(v, value.Sensitive, value.Span(o.block.Header), fmt.Sprintf("the provider marks %s.%s as sensitive", o.block.Address, path))
 }
 
 // slot is an attribute at some depth of an object. Without a schema, attribute is nil.
@@ -164,7 +164,7 @@ func (o *object) planned(at slot, given *value.Value) *value.Value {
 				return unset
 			}
 		case a == nil && v.Shape() == value.Tuple && o.block.Body.Attributes[at.name] == nil:
-			return unsure(value.Span(o.block.Header), remark.NestedBlocks)
+			return unsure(value.Span(o.block.Header), value.NoSchema, "It reads nested blocks of a resource whose provider's schema is not known.")
 		case a == nil && v.Shape() == value.Scalar:
 			return v
 		case a == nil:
@@ -177,7 +177,7 @@ func (o *object) planned(at slot, given *value.Value) *value.Value {
 			return o.unset(at)
 		case o.legacy() && a.Nested == nil && v.Kind == value.Composite && v.Traits()&(value.HasUnknown|value.HidesUnknown) != 0:
 			step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
-				remark.WhollyUnknown.Of(o.block.Address, at.path))
+				fmt.Sprintf("the provider plans all of %s.%s as unknown when one element is", o.block.Address, at.path))
 			return typed(orUnknown(value.Examine(v), o.filled(at), step), at.ty())
 		case a.Nested != nil && (v.Kind == value.Known || v.Kind == value.Composite || v.Kind == value.Open):
 			return o.nested(at, v)

@@ -150,7 +150,7 @@ func (s Scope) Judge(expr hclsyntax.Expression, demand func(*value.Value) *Outco
 func judgeValue(v *value.Value, expr hclsyntax.Expression, demand func(*value.Value) *Outcome) *Outcome {
 	outcome := combine(v, func(form *value.Value) *Outcome {
 		switch {
-		case form.Kind == value.Failed && form.Fault().Null && !form.Fault().Fatal:
+		case form.Kind == value.Failed && form.Fault().FromNull() && !form.Fault().Fatal:
 			return broken(form)
 		case form.Kind == value.Failed || form.Kind == value.Unsure:
 			return &Outcome{}

@@ -1,10 +1,11 @@
 package eval
 
 import (
+	"fmt"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -49,7 +50,7 @@ func (o *object) typeOf(prediction provider.TypeOf, at slot, cause *value.Value)
 func (o *object) onePerName(prediction provider.OnePerName, at slot, cause *value.Value) *value.Value {
 	first, mode := o.set(prediction.First), o.set(prediction.Switch)
 	if first == nil || mode == nil || mode.Kind == value.Known && textOf(mode) != prediction.On || !at.ty().IsSetType() {
-		return o.unknown(at, cause, nil)
+		return o.unknown(at, cause, "")
 	}
 	option := func(first *value.Value) *value.Value {
 		attributes := map[string]*value.Value{}
@@ -68,7 +69,7 @@ func (o *object) onePerName(prediction provider.OnePerName, at slot, cause *valu
 		switch {
 		case others.IsNull():
 		case others.Traits()&(value.HasUnknown|value.HasUnsure) != 0 || others.Kind == value.Known && !others.Shape().Sequence():
-			return unsure(value.Span(o.block.Header), remark.Unmeasured.Of(prediction.Others))
+			return unsure(value.Span(o.block.Header), value.UnmeasuredProvider, fmt.Sprintf("What the provider predicts from %s that are unknown was not measured.", prediction.Others))
 		default:
 			for _, other := range elementsOf(others) {
 				if other.Kind != value.Known || textOf(other) != textOf(first) {

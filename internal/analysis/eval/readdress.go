@@ -1,13 +1,13 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
 
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -17,8 +17,8 @@ func (o *object) creation(perhaps bool) value.Step {
 	step := o.step(value.Created, o.declaration(), o.address())
 	if perhaps {
 		step.Note = &value.Note{
-			Remark: remark.PerhapsNew.Of(o.address(), o.priorName()),
-			Doubt:  remark.BaseUntold.Of(o.priorName()),
+			Remark: fmt.Sprintf("%s may be new or replaced since %s", o.address(), o.priorName()),
+			Doubt:  fmt.Sprintf("what %s declares at this address cannot be worked out, as after a change of a module's version", o.priorName()),
 			Edit:   o.editBehindCreation,
 		}
 		return step
@@ -26,17 +26,17 @@ func (o *object) creation(perhaps bool) value.Step {
 	former := o.former()
 	if former == nil {
 		if o.Base != nil {
-			step.Note = &value.Note{Remark: remark.NewSinceBase.Of(o.address(), o.Base.Name), Edit: o.editBehindCreation}
+			step.Note = &value.Note{Remark: fmt.Sprintf("%s is new since %s, so it is created only during apply", o.address(), o.Base.Name), Edit: o.editBehindCreation}
 		}
 		return step
 	}
-	var address any = former.Address.String()
+	address := former.Address.String()
 	if former.Secret {
-		address = remark.AnotherKey.Of(address)
+		address = fmt.Sprintf("%s with another key", address)
 	}
 	step.Kind, step.Module = value.Readdressed, o.Node.ancestor(len(former.Module)).Key
 	step.Note = &value.Note{
-		Remark: remark.Readdressed.Of(o.priorName(), address, o.address()),
+		Remark: fmt.Sprintf("%s has this object as %s; its address changed, so the plan creates %s anew", o.priorName(), address, o.address()),
 		Moves:  sync.OnceValue(func() []value.Move { return o.movesWith(former) }),
 	}
 	if o.Base != nil {

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -8,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -25,7 +25,7 @@ func (s *scope) reference(e *hclsyntax.ScopeTraversalExpr) *value.Value {
 		}
 	}
 	if s.template != nil {
-		return failure(s.template, remark.TemplateLacksVariable.Of(root))
+		return failure(s.template, value.FailedFunction, fmt.Sprintf("the template refers to %s, which it is not given", root))
 	}
 	v, used := s.resolve(e)
 	return s.passed(s.traverse(v, e.Traversal, used), e)
@@ -87,9 +87,9 @@ func (s *scope) resolve(e *hclsyntax.ScopeTraversalExpr) (*value.Value, int) {
 	}
 	subject := Qualify(e.Traversal.RootName(), name)
 	if len(module.Problems) > 0 && !IsBuiltIn(e.Traversal.RootName()) {
-		return unsure(e, remark.PerhapsDeclared.Of(subject)), len(e.Traversal)
+		return unsure(e, value.SyntaxError, fmt.Sprintf("It refers to %s, which may be declared in a file that could not be read.", subject)), len(e.Traversal)
 	}
-	return unsure(e, remark.Undeclared.Of(subject)), len(e.Traversal)
+	return unsure(e, value.UndeclaredName, fmt.Sprintf("It refers to %s, which is not declared.", subject)), len(e.Traversal)
 }
 
 // IsBuiltIn reports whether a reference that starts with a name is to something that no block declares.
@@ -124,7 +124,7 @@ func (s *scope) place(name string, at value.Located) value.Inputs {
 func (s *scope) terraform(name string, at value.Located) *value.Value {
 	switch {
 	case name == "applying":
-		return s.mark(value.Of(cty.False), value.Ephemeral, at, remark.Applying)
+		return s.mark(value.Of(cty.False), value.Ephemeral, at, "terraform.applying is ephemeral")
 	case name != "workspace":
 		return nil
 	case s.world.workspace != "":

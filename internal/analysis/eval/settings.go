@@ -1,11 +1,11 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -35,7 +35,7 @@ func (o *object) fromSetting(at slot) *value.Value {
 			return o.filled(at)
 		}
 		step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
-			remark.WorkedOutFromSetting.Of(o.block.Address, at.path, name))
+			fmt.Sprintf("the provider works out %s.%s from its %s, so it is unknown too", o.block.Address, at.path, name))
 		return o.unknown(at, unknown.Via(step), o.doubtOf(at))
 	}
 	return nil

@@ -2,26 +2,15 @@ package eval
 
 import (
 	"cmp"
+	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
-)
-
-// Problem is the engine's reason to refuse a value.
-type Problem string
-
-// The problems.
-const (
-	Unknown   Problem = "unknown"
-	Null      Problem = "null"
-	Sensitive Problem = "sensitive"
-	Invalid   Problem = "invalid"
 )
 
 // Outcome is what the plan makes of an argument in one module instance.
@@ -32,13 +21,13 @@ type Outcome struct {
 	Inputs value.Inputs
 
 	// Problem is empty if the plan accepts the argument.
-	Problem Problem
+	Problem value.Problem
 	// Suspected means that there is a Problem at most for some inputs, as a replay must confirm.
 	Suspected bool
 	// Trail leads to the Problem, Sink is where the engine reports it, and Why elaborates on it.
 	Trail *value.Trail
 	Sink  hcl.Range
-	Why   remark.Remark
+	Why   string
 
 	// Gap is set if the argument was not analysed, or not for all inputs.
 	Gap *value.Gap
@@ -103,11 +92,11 @@ func combine(v *value.Value, judgeForm func(*value.Value) *Outcome) *Outcome {
 		if outcome.Gap == nil {
 			outcome.Gap = one.Gap
 		}
-		if outcome.Problem == "" || one.Problem == Unknown && outcome.Problem != Unknown {
+		if outcome.Problem == "" || one.Problem == value.UnknownValue && outcome.Problem != value.UnknownValue {
 			outcome.Problem, outcome.Trail, outcome.Sink, outcome.Why = one.Problem, one.Trail, one.Sink, one.Why
 		}
 	}
-	if outcome.Suspected && outcome.Problem == Invalid {
+	if outcome.Suspected && outcome.Problem == value.InvalidValue {
 		outcome.Problem, outcome.Suspected = "", false // a wrong input is the user's to avoid
 	}
 	return outcome
@@ -117,7 +106,7 @@ func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
 	argument := in.Argument(block)
 	var outcome *Outcome
 	switch {
-	case v.Kind == value.Failed && v.Fault().Null:
+	case v.Kind == value.Failed && v.Fault().FromNull():
 		return broken(v)
 	case v.Kind == value.Failed || v.Kind == value.Unsure:
 		return &Outcome{Gap: v.AsUnsure().Gap()}
@@ -126,9 +115,9 @@ func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
 	case argument == block.Count:
 		outcome = in.judgeCount(v)
 	default:
-		outcome = JudgeScalar(v, cty.Bool, remark.NotBool)
+		outcome = JudgeScalar(v, cty.Bool, "it is not true or false")
 		if outcome.Problem == "" && v.Is(value.Sensitive|value.Ephemeral) {
-			outcome = Refuse(Invalid, v, remark.Marked)
+			outcome = Refuse(value.InvalidValue, v, "it is sensitive or ephemeral")
 		}
 	}
 	outcome.Sink = argument.Expr.Range()
@@ -137,41 +126,41 @@ func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
 
 // broken is the outcome of an expression that a null has broken.
 func broken(failed *value.Value) *Outcome {
-	return &Outcome{Problem: Null, Trail: failed.Trail, Inputs: failed.Inputs, Sink: failed.Fault().Range, Why: failed.Fault().Why}
+	return &Outcome{Problem: value.NullValue, Trail: failed.Trail, Inputs: failed.Inputs, Sink: failed.Fault().Range, Why: failed.Fault().Why}
 }
 
-// Refuse is the outcome of a value that has a problem. The remark may be nil.
-func Refuse(problem Problem, cause *value.Value, why remark.Remark) *Outcome {
+// Refuse is the outcome of a value that has a problem. The reason may be empty.
+func Refuse(problem value.Problem, cause *value.Value, why string) *Outcome {
 	return &Outcome{Problem: problem, Trail: cause.Trail, Why: why}
 }
 
 // JudgeScalar demands a known value of a primitive type that is not null.
-func JudgeScalar(v *value.Value, ty cty.Type, wrongType remark.Remark) *Outcome {
+func JudgeScalar(v *value.Value, ty cty.Type, wrongType string) *Outcome {
 	_, err := convert.Convert(v.Unmarked(), ty)
 	switch {
 	case err != nil || v.Shape() != value.Scalar:
-		return Refuse(Invalid, v, wrongType)
+		return Refuse(value.InvalidValue, v, wrongType)
 	case v.IsNull():
-		return Refuse(Null, v, nil)
+		return Refuse(value.NullValue, v, "")
 	case v.Kind == value.Unknown:
-		return Refuse(Unknown, v, nil)
+		return Refuse(value.UnknownValue, v, "")
 	}
 	return &Outcome{}
 }
 
 func (in *Instance) judgeCount(v *value.Value) *Outcome {
 	if v.Is(value.Ephemeral) && !in.rules.EphemeralCount {
-		return Refuse(Invalid, v, remark.IsEphemeral)
+		return Refuse(value.InvalidValue, v, "it is ephemeral, so it may differ between plan and apply")
 	}
-	outcome := JudgeScalar(v, cty.Number, remark.NotNumber)
+	outcome := JudgeScalar(v, cty.Number, "it is not a number")
 	if outcome.Problem != "" || v.Kind != value.Known {
 		return outcome
 	}
 	switch n, whole := wholeNumber(v.Unmarked()); {
 	case !whole:
-		return Refuse(Invalid, v, remark.NotWhole)
+		return Refuse(value.InvalidValue, v, "it is not a whole number")
 	case n < 0:
-		return Refuse(Invalid, v, remark.Negative)
+		return Refuse(value.InvalidValue, v, "it is negative")
 	}
 	return outcome
 }
@@ -181,7 +170,7 @@ func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
 	unknown := &Outcome{}
 	switch {
 	case v.Kind == value.Unknown:
-		unknown = Refuse(Unknown, v, nil)
+		unknown = Refuse(value.UnknownValue, v, "")
 	case v.Shape() == value.Set || importing && !in.rules.UnknownImportValues:
 		unknown = JudgeWhole(v)
 	}
@@ -192,20 +181,20 @@ func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
 	case unknown.Fails() && in.rules.UnknownBeforeSensitive && !in.validating:
 		return unknown
 	case v.Is(value.Sensitive) && !lenient:
-		return Refuse(Sensitive, v, nil)
+		return Refuse(value.SensitiveValue, v, "")
 	case v.Is(value.Ephemeral):
-		return Refuse(Invalid, v, remark.IsEphemeral)
+		return Refuse(value.InvalidValue, v, "it is ephemeral, so it may differ between plan and apply")
 	case v.IsNull():
-		return Refuse(Null, v, nil)
-	case wrongType != nil && (!unknown.Fails() || in.rules.TypeBeforeUnknown || in.validating && in.rules.UnknownBeforeSensitive && v.Shape() != value.Set):
-		return Refuse(Invalid, v, wrongType)
+		return Refuse(value.NullValue, v, "")
+	case wrongType != "" && (!unknown.Fails() || in.rules.TypeBeforeUnknown || in.validating && in.rules.UnknownBeforeSensitive && v.Shape() != value.Set):
+		return Refuse(value.InvalidValue, v, wrongType)
 	case v.Loose && v.Shape().Sequence() && v.Shape() != value.Set && !importing && unknown.Problem == "":
 		if v.Traits()&(value.Unsettled&^value.HasChoice|value.HidesUnknown) != 0 {
-			return &Outcome{Gap: &value.Gap{Why: remark.ListOrSet}}
+			return &Outcome{Gap: &value.Gap{Reason: value.UnknownType, Why: "It may be a list or a set, and may hold unknown elements."}}
 		}
 	case unknown.Problem == "" && v.Shape() == value.Set && !lenient:
 		if null := findNull(v); null != nil {
-			return Refuse(Null, null, remark.NullInSet)
+			return Refuse(value.NullValue, null, "the set holds a null")
 		}
 	}
 	return unknown
@@ -217,9 +206,9 @@ func JudgeWhole(v *value.Value) *Outcome {
 	outcome := &Outcome{}
 	switch unknown := cmp.Or(survey.Unknown, certainUnknown(v)); {
 	case unknown != nil:
-		outcome = Refuse(Unknown, unknown, nil)
+		outcome = Refuse(value.UnknownValue, unknown, "")
 	case survey.Suspect != nil:
-		outcome = Refuse(Unknown, survey.Suspect, nil)
+		outcome = Refuse(value.UnknownValue, survey.Suspect, "")
 		outcome.Suspected = true
 	case survey.Unsure != nil:
 		outcome.Gap = survey.Unsure.Gap()
@@ -228,21 +217,21 @@ func JudgeWhole(v *value.Value) *Outcome {
 	return outcome
 }
 
-// wrongForEachType says what is wrong with the type of a for_each, or returns nil.
-func (in *Instance) wrongForEachType(v *value.Value, importing bool) remark.Remark {
+// wrongForEachType says what is wrong with the type of a for_each, or returns "".
+func (in *Instance) wrongForEachType(v *value.Value, importing bool) string {
 	switch shape := v.Shape(); {
 	case v.Loose && shape != value.Scalar || shape.Keyed() || importing && shape.Sequence():
 	case shape == value.Set:
-		element := v.Type().ElementType()
+		element := v.ElementType()
 		empty := v.Kind == value.Known && !v.IsNull() && v.Unmarked().LengthInt() == 0
 		typed := element != cty.DynamicPseudoType || v.Traits()&(value.Unsettled|value.HasOpaque) == 0 && !in.rules.TypeBeforeUnknown
 		if element != cty.String && typed && !empty && !isOpen(v) && v.Kind != value.Unknown {
-			return remark.SetOfOthers.Of(element.FriendlyName())
+			return fmt.Sprintf("it is a set of %s values, and only strings can be keys", element.FriendlyName())
 		}
 	case shape.Sequence():
-		return remark.IsList
+		return "it is a list, not a map or a set of strings"
 	case v.Type() != cty.DynamicPseudoType:
-		return remark.IsScalar.Of(v.Type().FriendlyName())
+		return fmt.Sprintf("it is a %s, not a map or a set of strings", v.Type().FriendlyName())
 	}
-	return nil
+	return ""
 }

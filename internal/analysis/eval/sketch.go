@@ -5,7 +5,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -57,7 +56,7 @@ func (in *Instance) Inside(context Context, expr hclsyntax.Expression) (values [
 		scopes = inner
 	}
 	if len(scopes) > maxScopes {
-		return []*value.Value{unsure(expr, remark.SketchTooWide)}, true
+		return []*value.Value{unsure(expr, value.TooManyInstances, "It is written for more instances than are looked at.")}, true
 	}
 	risks := in.risks
 	for _, s := range scopes {
@@ -82,7 +81,7 @@ func (s *scope) iterations(loop *hclsyntax.ForExpr) []*scope {
 				add(keyOf(source, i), source.Element(i))
 			}
 		default:
-			anything := unsure(loop, remark.SketchOfUnknown)
+			anything := unsure(loop, value.UnknownType, "It is an element of a collection that is not known.")
 			add(anything, anything)
 		}
 	}

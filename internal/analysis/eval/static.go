@@ -36,7 +36,7 @@ func (w *staticWalk) follow(n *Node, expr hclsyntax.Expression) (first *value.Tr
 		if block, _ := BlockOf(n.Module, reference); block == nil {
 			sink = expr.Range()
 		}
-		w.outcomes = append(w.outcomes, &Outcome{Problem: Unknown, Static: true, Trail: way, Sink: sink})
+		w.outcomes = append(w.outcomes, &Outcome{Problem: value.UnknownValue, Static: true, Trail: way, Sink: sink})
 		if first == nil {
 			first = way
 		}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -22,7 +21,7 @@ func (c *call) keepingStructure() *value.Value {
 	}
 	if c.name == "sensitive" && len(c.args) == 1 {
 		c.delicate = true
-		return c.mark(c.args[0], value.Sensitive, c.expr, remark.SensitiveCall)
+		return c.mark(c.args[0], value.Sensitive, c.expr, "sensitive() marks the value")
 	}
 	if c.name == "nonsensitive" && len(c.args) == 1 && c.args[0].Is(value.Sensitive) {
 		return c.args[0].WithoutMarks(value.Sensitive)
@@ -203,7 +202,7 @@ func sequence(source *value.Value, elements []*value.Value) *value.Value {
 		shape = value.List
 	}
 	if len(elements) == 0 && shape == value.List {
-		return value.Of(cty.ListValEmpty(source.Type().ElementType()))
+		return value.Of(cty.ListValEmpty(source.ElementType()))
 	}
 	return value.NewSequence(shape, elements)
 }

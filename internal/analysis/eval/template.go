@@ -2,13 +2,13 @@ package eval
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -19,7 +19,7 @@ func (s *scope) interpolate(e *hclsyntax.TemplateExpr) *value.Value {
 	}
 	parts := s.evalAll(e.Parts)
 	for i, part := range parts {
-		parts[i] = s.scalar(part, cty.String, e.Parts[i], remark.TemplatePart)
+		parts[i] = s.scalar(part, cty.String, e.Parts[i], "a value in a string template")
 	}
 	return s.concatenate(e, parts)
 }
@@ -91,14 +91,14 @@ func (s *scope) joinTemplate(e *hclsyntax.TemplateJoinExpr) *value.Value {
 // render evaluates templatefile and templatestring, whose templates may hold any expression.
 func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
 	if len(args) != 2 {
-		return failure(e, remark.NeedsTwoArguments.Of(name))
+		return failure(e, value.FailedFunction, fmt.Sprintf("%s takes two arguments", name))
 	}
-	subject, variables := s.scalar(args[0], cty.String, e.Args[0], remark.TheTemplate), args[1].Expand()
+	subject, variables := s.scalar(args[0], cty.String, e.Args[0], "the template"), args[1].Expand()
 	if subject.Kind == value.Failed {
 		return subject
 	}
 	if variables.IsNull() {
-		return nullFailure(variables, e.Args[1], remark.NullTemplateArgument.Of(name))
+		return nullFailure(variables, e.Args[1], fmt.Sprintf("%s() cannot take null", name))
 	}
 	if subject.Kind != value.Known || variables.Kind != value.Composite {
 		v := s.unmodelled(e, name, args)
@@ -113,9 +113,9 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 		raw, err := s.world.sources.ReadFile(at)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			return failure(e, remark.NoTemplateFile)
+			return failure(e, value.FailedFunction, "the template file does not exist")
 		case err != nil:
-			return unsure(e, remark.UnreadableTemplate)
+			return unsure(e, value.UnreadableFile, "The template file cannot be read.")
 		}
 		if text, subject = string(raw), s.contentOf(e, subject); config.HoldsSecrets(at, raw) {
 			subject = subject.WithMarks(value.Private)
@@ -123,7 +123,7 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 	}
 	template := s.world.template(text, at)
 	if template == nil || !variables.Shape().Keyed() || variables.Partial() {
-		return unsure(e, remark.BrokenTemplate)
+		return unsure(e, value.SyntaxError, "The template cannot be parsed, or its variables are not a map.")
 	}
 	if gap := s.spend(templateCost, e); gap != nil {
 		return value.NewUnsure(gap)
@@ -134,11 +134,11 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 		inner = inner.with(key, variables.Element(i))
 	}
 	return inner.eval(template).Each(func(v *value.Value) *value.Value {
-		if v.Kind == value.Failed && v.Fault().Null {
-			return nullFailure(v, e, remark.InTemplate.Of(v.Fault().Why))
+		if v.Kind == value.Failed && v.Fault().FromNull() {
+			return nullFailure(v, e, fmt.Sprintf("in its template, %s", v.Fault().Why))
 		}
 		if v.Kind == value.Failed {
-			return failure(e, remark.TemplateFails)
+			return failure(e, value.FailedFunction, "the template fails")
 		}
 		return v.After(subject).After(variables.WithTrail(nil)).Via(s.step(value.Function, e, name))
 	})

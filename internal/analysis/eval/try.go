@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -76,16 +75,16 @@ func (s *scope) referredBy(expr hclsyntax.Expression) *value.Survey {
 
 func (s *scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) *value.Value {
 	if len(args) == 0 {
-		return failure(e, remark.TryNeedsArgument)
+		return failure(e, value.FailedFunction, "try needs an argument")
 	}
 	var rest *value.Value
 	return s.attempt(e, args[0], func(v *value.Value) *value.Value { return v }, func(failed *value.Value) *value.Value {
 		if len(args) == 1 {
 			s.risks++
-			if failed.Fault().Null {
+			if failed.Fault().FromNull() {
 				return nullFailure(failed, e, failed.Fault().Why)
 			}
-			return failure(e, remark.TryFails)
+			return failure(e, value.FailedFunction, "no argument of try succeeds")
 		}
 		if rest == nil {
 			rest = s.try(e, args[1:])
@@ -96,7 +95,7 @@ func (s *scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) 
 
 func (s *scope) can(e *hclsyntax.FunctionCallExpr) *value.Value {
 	if len(e.Args) != 1 {
-		return failure(e, remark.CanNeedsOneArgument)
+		return failure(e, value.FailedFunction, "can takes one argument")
 	}
 	answer := func(known cty.Value) func(*value.Value) *value.Value {
 		return func(v *value.Value) *value.Value {

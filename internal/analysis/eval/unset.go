@@ -1,10 +1,11 @@
 package eval
 
 import (
+	"fmt"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/provider"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -24,7 +25,7 @@ func (o *object) unset(at slot) *value.Value {
 	case f.action == undecided:
 		return f.cause.WithView(cty.UnknownVal(at.ty()))
 	case a == nil:
-		return o.unknown(at, f.cause, remark.NoSchema.Of(o.providerAddress(), at.path))
+		return o.unknown(at, f.cause, fmt.Sprintf("no schema of %s is in sight, so %s is assumed to be computed", o.providerAddress(), at.path))
 	case f.action == alter && a.Unset >= provider.Unknown:
 		return o.perhapsReplaced(at, f)
 	case f.action < replace:
@@ -53,22 +54,22 @@ func (o *object) created(at slot, f *fate) *value.Value {
 	return o.unknown(at, f.cause, o.doubtOf(at))
 }
 
-// doubtOf says why it is not certain that a new object's slot is unknown, or is nil.
-func (o *object) doubtOf(at slot) remark.Remark {
+// doubtOf says why it is not certain that a new object's slot is unknown, or is empty.
+func (o *object) doubtOf(at slot) string {
 	switch a := at.attribute; {
 	case a.Doubt != "":
-		return remark.UnknownWith.Of(at.path, a.Doubt)
+		return fmt.Sprintf("%s is unknown %s", at.path, a.Doubt)
 	case a.Unset == provider.AssumedUnknown:
-		return remark.MayFillIn.Of(at.path)
+		return fmt.Sprintf("the provider may fill in %s during the plan; it is assumed to be computed at apply", at.path)
 	}
-	return nil
+	return ""
 }
 
 // derived is an attribute that the provider works out during the plan from the arguments that are set.
 func (o *object) derived(at slot, cause *value.Value) *value.Value {
 	v := o.workedOut(at, o.givenOf(at.attribute.KnownGiven), o.filled(at))
 	if doubt := at.attribute.DoubtGiven; doubt != "" && v.Kind == value.Opaque {
-		return o.unknown(at, cause, remark.UnknownWith.Of(at.path, doubt))
+		return o.unknown(at, cause, fmt.Sprintf("%s is unknown %s", at.path, doubt))
 	}
 	return v
 }
@@ -90,7 +91,7 @@ func (o *object) workedOut(at slot, arguments []*value.Value, otherwise *value.V
 		return otherwise
 	}
 	step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
-		remark.WorkedOut.Of(o.block.Address, at.path))
+		fmt.Sprintf("the provider works out %s.%s from that, so it is unknown too", o.block.Address, at.path))
 	return typed(orUnknown(value.Examine(arguments...), otherwise, step), at.ty())
 }
 
@@ -105,13 +106,13 @@ func typed(v *value.Value, ty cty.Type) *value.Value {
 }
 
 // unknown is a slot whose value comes only with apply, for the given cause and under a doubt, if any.
-func (o *object) unknown(at slot, cause *value.Value, doubt remark.Remark) *value.Value {
+func (o *object) unknown(at slot, cause *value.Value, doubt string) *value.Value {
 	view := cty.UnknownVal(at.ty())
 	if at.attribute != nil && at.attribute.NotNull && o.rules.Refinements && at.ty() != cty.DynamicPseudoType {
 		view = view.RefineNotNull()
 	}
 	trail := cause.Trail
-	if doubt != nil {
+	if doubt != "" {
 		step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address, doubt)
 		step.Note.Doubt = doubt
 		trail = trail.Then(step)

@@ -1,11 +1,11 @@
 package eval
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -21,10 +21,10 @@ func (in *Instance) Variable(variable *config.Variable) *value.Value {
 			v = v.WithMarks(value.Private)
 		}
 		if variable.Sensitive {
-			v = in.mark(v, value.Sensitive, value.Span(variable.Header), remark.SensitiveVariable.Of(variable.Name))
+			v = in.mark(v, value.Sensitive, value.Span(variable.Header), fmt.Sprintf("var.%s is declared sensitive", variable.Name))
 		}
 		if variable.Ephemeral {
-			v = in.mark(v, value.Ephemeral, value.Span(variable.Header), remark.EphemeralVariable.Of(variable.Name))
+			v = in.mark(v, value.Ephemeral, value.Span(variable.Header), fmt.Sprintf("var.%s is declared ephemeral", variable.Name))
 		}
 		return v
 	})
@@ -63,7 +63,7 @@ func (in *Instance) rootVariable(variable *config.Variable) *value.Value {
 		given := in.scope().eval(assignment.Expr)
 		return in.accept(variable, given.Via(in.step(value.Assigned, assignment.Expr, variable.Name)))
 	case assigned && !assignment.Unseen:
-		return value.NewUnsure(brokenGap(remark.GivenValue.Of(variable.Name), variable.Header))
+		return value.NewUnsure(brokenGap(fmt.Sprintf("the value given for var.%s", variable.Name), variable.Header))
 	}
 	input := in.world.VariableInput(variable)
 	if variable.Default != nil && !in.OpenVariables && !in.Layers.maySet(variable.Name) && in.binding(input) == nil {
@@ -94,7 +94,7 @@ func (in *Instance) fromCommandLine(variable *config.Variable, raw string) *valu
 			return value.Of(parsed)
 		}
 	}
-	return value.NewUnsure(brokenGap(remark.VarFlag.Of(variable.Name), variable.Header))
+	return value.NewUnsure(brokenGap(fmt.Sprintf("the --var for var.%s", variable.Name), variable.Header))
 }
 
 // accept applies the variable's nullability and type to a given value.
@@ -103,7 +103,7 @@ func (in *Instance) accept(variable *config.Variable, given *value.Value) *value
 		switch {
 		case variable.Nullable:
 		case v.IsNull() && variable.Default == nil:
-			return failure(value.Span(variable.Header), remark.NotNullable.Of(variable.Name))
+			return failure(value.Span(variable.Header), value.Possible, fmt.Sprintf("var.%s must not be null", variable.Name))
 		case v.IsNull():
 			return in.defaultOf(variable).WithInputs(v.Inputs)
 		}
@@ -113,7 +113,7 @@ func (in *Instance) accept(variable *config.Variable, given *value.Value) *value
 
 func (in *Instance) defaultOf(variable *config.Variable) *value.Value {
 	if variable.Default == nil {
-		return unsure(value.Span(variable.Header), remark.RequiredVariable.Of(variable.Name))
+		return unsure(value.Span(variable.Header), value.AnotherError, fmt.Sprintf("The call does not set the required var.%s.", variable.Name))
 	}
 	node := in.Node
 	if node.defaults[variable] == nil {

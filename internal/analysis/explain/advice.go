@@ -47,11 +47,11 @@ func advice(p *plan.Plan, f *plan.Failure) string {
 		return own
 	}
 	switch f.Problem {
-	case eval.Null:
+	case value.NullValue:
 		return nullAdvice(p, f)
-	case eval.Sensitive:
+	case value.SensitiveValue:
 		return fixAdvice["nonsensitive-keys"]
-	case eval.Invalid:
+	case value.InvalidValue:
 		return "Give " + f.Site.Path + " " + f.Site.Demand.Wants + "."
 	}
 	return strings.TrimSpace(unknownAdvice(p, f) + " " + workaround(p, f))

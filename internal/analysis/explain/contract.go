@@ -2,7 +2,6 @@ package explain
 
 import (
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -48,13 +47,14 @@ func Hint(p *plan.Plan, code diag.Code, variable *config.Variable, f *plan.Failu
 	finding := Finding(p, f)
 	lead := f.Steps[0].Name + " must be known at plan time: if a caller passes a value that is computed in the same apply, "
 	finding.Advice = "Let a separate boolean decide, take the value inside an object, or take a map with fixed keys, so that callers can pass a computed value."
-	if f.Problem == eval.Null {
+	if f.Problem == value.NullValue {
 		lead = "var." + variable.Name + " accepts null, but if a caller passes it, "
 		finding.Advice = "Set nullable = false, so that a null selects the default or is refused with a clear message."
 	}
 	finding.Code, finding.Severity = code, diag.Hint
 	finding.Message = lead + f.Site.Argument.Name + " of " + f.Address() + " " + complaint(f) + ", and the plan can fail."
 	finding.Address, finding.Range, finding.Sink, finding.Calls = "var."+variable.Name, variable.Header, variable.Header, nil
+	finding.Block, finding.Argument, finding.Occurrence, finding.Problem = finding.Address, "", f.Steps[0].Name, ""
 	finding.Trace = contractTrace(p, f)
 	return finding
 }
@@ -62,7 +62,7 @@ func Hint(p *plan.Plan, code diag.Code, variable *config.Variable, f *plan.Failu
 func contractTrace(p *plan.Plan, f *plan.Failure) []diag.Step {
 	origin := f.Step(value.Assumed)
 	text := "suppose that a caller computes " + origin.Name
-	if f.Problem == eval.Null {
+	if f.Problem == value.NullValue {
 		text = "suppose that a caller passes null for " + origin.Name
 	}
 	return append([]diag.Step{{Range: origin.At.Range(), Message: text}}, trace(p, f)...)

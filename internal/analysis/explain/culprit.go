@@ -3,7 +3,6 @@ package explain
 import (
 	"strings"
 
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 )
@@ -14,7 +13,7 @@ func headline(p *plan.Plan, f *plan.Failure) string {
 	if origin := f.Step(value.Planned); origin != nil {
 		return argument + " is needed before the plan, so it cannot depend on " + origin.Name
 	}
-	if culprit, reason := whyUnknown(p, f.Steps, f.NewEnvironment); f.Problem == eval.Unknown && culprit != "" {
+	if culprit, reason := whyUnknown(p, f.Steps, f.NewEnvironment); f.Problem == value.UnknownValue && culprit != "" {
 		return culprit + " makes " + argument + " unknown until apply" + because(reason)
 	}
 	if cause := cause(p, f); cause != "" {
@@ -33,7 +32,7 @@ func because(reason string) string {
 // cause is a clause on where a null or a sensitive value comes from, or "".
 func cause(p *plan.Plan, f *plan.Failure) string {
 	switch f.Problem {
-	case eval.Null:
+	case value.NullValue:
 		if step := f.Step(value.Default, value.Omitted, value.Unset); step != nil && step == &f.Steps[0] {
 			if step.Kind == value.Default {
 				return "var." + step.Name + " is left at its default, which gives a null"
@@ -43,9 +42,9 @@ func cause(p *plan.Plan, f *plan.Failure) string {
 		if step := f.Step(value.Reference); step != nil {
 			return quote(p, *step) + " gives a null"
 		}
-	case eval.Sensitive:
+	case value.SensitiveValue:
 		if step := f.Step(value.Marked); step != nil {
-			return Remark(step.Note.Remark)
+			return step.Note.Remark
 		}
 	}
 	return ""
@@ -68,7 +67,7 @@ func whyUnknown(p *plan.Plan, steps []value.Step, hypothetical bool) (culprit, r
 	switch {
 	case origin.Kind == value.Changed:
 		event = "this plan changes"
-	case p.BaseIsApplied() && origin.Note != nil && origin.Note.Doubt != nil:
+	case p.BaseIsApplied() && origin.Note != nil && origin.Note.Doubt != "":
 		event = "this plan may create or replace"
 	case p.RemoteState && p.State == nil && !p.BaseIsApplied() || hypothetical:
 		event = "a first plan creates"
@@ -88,7 +87,7 @@ func whyUnknown(p *plan.Plan, steps []value.Step, hypothetical bool) (culprit, r
 // attributeAfter returns ".arn" if the first reference to an origin ends in that attribute.
 func attributeAfter(p *plan.Plan, steps []value.Step, origin *value.Step) string {
 	for _, step := range steps {
-		if step.Kind == value.Attribute && step.Note.Doubt == nil {
+		if step.Kind == value.Attribute && step.Note.Doubt == "" {
 			break
 		}
 		if step.Kind == value.Reference {

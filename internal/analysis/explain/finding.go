@@ -2,6 +2,8 @@
 package explain
 
 import (
+	"bytes"
+	"fmt"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -18,7 +20,8 @@ func Finding(p *plan.Plan, f *plan.Failure) diag.Finding {
 		Code:     f.Site.Demand.Codes[f.Problem],
 		Severity: p.Severity(f),
 		Message:  message(p, f), Advice: advice(p, f),
-		Root: p.Module.Dir, Address: f.Address(),
+		Root: p.Module.Dir, Address: f.Address(), Problem: f.Problem,
+		Block: f.Site.Address(), Argument: f.Site.Path, Occurrence: occurrence(f),
 		Sink: f.Sink, Range: blame(p, f), Site: f.Site.Argument.Range(),
 		Trace: trace(p, f), Hops: hops(p, f.Steps), Calls: plan.CallsTo(f.Site.Node), NewEnvironment: f.NewEnvironment,
 	}
@@ -71,4 +74,17 @@ func hops(p *plan.Plan, steps []value.Step) []diag.Hop {
 		}
 	}
 	return hops
+}
+
+// occurrence tells a failure from the others of its argument. A count fails as a whole. Elsewhere it is
+// the text of the sink, numbered if the block has that text before.
+func occurrence(f *plan.Failure) string {
+	header := f.Site.Block.Header
+	file := plan.FileOf(f.Site.Node.Module, f.Sink.Filename)
+	if f.Site.Demand.Repeats || file == nil || f.Sink.Filename != header.Filename || f.Sink.Start.Byte < header.Start.Byte {
+		return f.Site.Path
+	}
+	text := file.Slice(f.Sink)
+	earlier := bytes.Count(file.Text[header.Start.Byte:f.Sink.Start.Byte], text)
+	return fmt.Sprintf("%s#%d", bytes.Join(bytes.Fields(text), nil), earlier)
 }

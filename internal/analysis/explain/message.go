@@ -17,13 +17,13 @@ import (
 // panel cuts a long line short.
 func message(p *plan.Plan, f *plan.Failure) string {
 	text := sentence(headline(p, f)) + " " + sentence(circumstances(p, f))
-	if input := mapInput(f); input != nil && f.Problem == eval.Unknown {
+	if input := mapInput(f); input != nil && f.Problem == value.UnknownValue {
 		text += " The module's input " + input.Name + " takes computed values under fixed keys."
 	}
 	var doubts []string
 	for _, step := range f.Steps {
-		if step.Note != nil && step.Note.Doubt != nil && !slices.Contains(doubts, Remark(step.Note.Doubt)) {
-			doubts = append(doubts, Remark(step.Note.Doubt))
+		if step.Note != nil && step.Note.Doubt != "" && !slices.Contains(doubts, step.Note.Doubt) {
+			doubts = append(doubts, step.Note.Doubt)
 		}
 	}
 	if f.New && p.BaseIsApplied() && len(doubts) == 0 {
@@ -108,20 +108,20 @@ func clause(c plan.Condition) string {
 
 func complaint(f *plan.Failure) string {
 	switch {
-	case f.Problem == eval.Unknown && f.Static:
+	case f.Problem == value.UnknownValue && f.Static:
 		return "is needed before the plan"
-	case f.Problem == eval.Unknown:
+	case f.Problem == value.UnknownValue:
 		return "is not known until apply"
-	case f.Problem == eval.Sensitive && f.Why != nil:
-		return "is sensitive, and " + Remark(f.Why)
-	case f.Problem == eval.Sensitive:
+	case f.Problem == value.SensitiveValue && f.Why != "":
+		return "is sensitive, and " + f.Why
+	case f.Problem == value.SensitiveValue:
 		return "is sensitive, and its keys would show in instance addresses"
-	case f.Problem == eval.Invalid:
-		return "is not valid, because " + Remark(f.Why)
-	case f.Why != nil && f.Site.Block.Kind == config.InputVariable && f.Site.Role == config.Content:
-		return "is null, but " + Remark(f.Why)
-	case f.Why != nil:
-		return "cannot be worked out, because " + Remark(f.Why)
+	case f.Problem == value.InvalidValue:
+		return "is not valid, because " + f.Why
+	case f.Why != "" && f.Site.Block.Kind == config.InputVariable && f.Site.Role == config.Content:
+		return "is null, but " + f.Why
+	case f.Why != "":
+		return "cannot be worked out, because " + f.Why
 	}
 	return "is null"
 }

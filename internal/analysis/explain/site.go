@@ -28,10 +28,12 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 	case len(assessed.Outcomes) == 0:
 		site.Verdict, site.Label = diag.Unreached, "module has no instances"
 		site.Detail = caller + " has no instances, so the plan does not evaluate this."
+	case !verdict.Site.Demand.Repeats:
+		site.Verdict, site.Detail = diag.Known, "The plan accepts it, but an older engine does not."
 	case assessed.Gap != nil:
-		site.Verdict, site.Label, site.Reason, site.Detail = diag.Unsure, "not analysed", reasonOf(assessed.Gap), Remark(assessed.Gap.Why)
+		site.Verdict, site.Label, site.Reason, site.Detail = diag.Unsure, "not analysed", string(assessed.Gap.Reason), assessed.Gap.Why
 		if assessed.Gap.Range.Filename != "" {
-			site.Trace = []diag.Step{{Range: assessed.Gap.Range, Message: reasonOf(assessed.Gap)}}
+			site.Trace = []diag.Step{{Range: assessed.Gap.Range, Message: string(assessed.Gap.Reason)}}
 		}
 	case slices.ContainsFunc(assessed.Outcomes, func(o *eval.Outcome) bool { return !o.Exact() }):
 		if site.Verdict = diag.Opaque; p.Brief {
@@ -43,7 +45,7 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 		if suspicion := openSuspicion(assessed); suspicion != nil {
 			site.Sampled, site.Label = true, "may be unknown"
 			site.Detail = argument.Name + " may be unknown for some inputs, though none of the values that were tried makes the plan fail."
-			site.Trace = append(site.Trace, narrate(p, eval.Unknown, suspicion.Trail.Steps())...)
+			site.Trace = append(site.Trace, narrate(p, value.UnknownValue, suspicion.Trail.Steps())...)
 		}
 		if names := inputNames(inputs); len(names) > 0 {
 			if caller != "" && inputs[0].Kind == value.Variable {
@@ -53,6 +55,7 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 		}
 	default:
 		site.Verdict = diag.Known
+		site.Keys = keysDigest(assessed.Outcomes)
 		site.Label, site.Detail = knownResults(argument.Name, assessed.Outcomes)
 	}
 	if isLiteral(argument.Expr) && site.Verdict != diag.Failing {
@@ -64,7 +67,7 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 // openSuspicion returns an outcome that may be unknown although no replay failed, or nil. A replay
 // tries every value of a boolean, but only some of any other input.
 func openSuspicion(assessed *plan.Assessment) *eval.Outcome {
-	i := slices.IndexFunc(assessed.Outcomes, func(o *eval.Outcome) bool { return o.Problem == eval.Unknown })
+	i := slices.IndexFunc(assessed.Outcomes, func(o *eval.Outcome) bool { return o.Problem == value.UnknownValue })
 	if i < 0 || !slices.ContainsFunc(assessed.Suspects.WithoutHints(), func(input *value.Input) bool { return input.Type != cty.Bool }) {
 		return nil
 	}
@@ -86,7 +89,7 @@ func isLiteral(expr hclsyntax.Expression) bool {
 
 func failureLabel(p *plan.Plan, f *plan.Failure) string {
 	label := string(f.Problem)
-	if f.Problem == eval.Unknown {
+	if f.Problem == value.UnknownValue {
 		label = "known after apply"
 	}
 	switch {

@@ -27,7 +27,7 @@ func trace(p *plan.Plan, f *plan.Failure) []diag.Step {
 	}
 	steps = append(steps, narrate(p, f.Problem, f.Steps)...)
 	end := f.Site.Path + " " + complaint(f)
-	if f.Problem == eval.Unknown && !f.Static {
+	if f.Problem == value.UnknownValue && !f.Static {
 		end = f.Site.Path + " must be known at plan time"
 		if f.Site.Demand.Keys {
 			end = "the keys of " + end
@@ -38,7 +38,7 @@ func trace(p *plan.Plan, f *plan.Failure) []diag.Step {
 
 // narrate gives a sentence to each step that has something to say. A reference on the line of
 // another step has not, unless it is the first.
-func narrate(p *plan.Plan, problem eval.Problem, steps []value.Step) []diag.Step {
+func narrate(p *plan.Plan, problem value.Problem, steps []value.Step) []diag.Step {
 	var told []diag.Step
 	var filler []bool
 	referred, spread := false, false
@@ -52,7 +52,7 @@ func narrate(p *plan.Plan, problem eval.Problem, steps []value.Step) []diag.Step
 			text += " (facts from " + at.Facts + ")"
 		}
 		plain := step.Kind == value.Reference && step.Note == nil
-		if plain && !referred && problem == eval.Unknown && len(told) > 0 {
+		if plain && !referred && problem == value.UnknownValue && len(told) > 0 {
 			text, plain = quote(p, step)+" is not known until then", false
 			if step.Name == "" && strings.Count(quote(p, step), ".") < 2 {
 				text = "some attributes of " + quote(p, step) + " are not known until then"
@@ -86,12 +86,12 @@ func spreads(step value.Step) bool {
 func sameLine(a, b hcl.Range) bool { return a.Filename == b.Filename && a.Start.Line == b.Start.Line }
 
 // tell returns a step's sentence, or "" for one that is not worth telling.
-func tell(p *plan.Plan, problem eval.Problem, step value.Step) string {
+func tell(p *plan.Plan, problem value.Problem, step value.Step) string {
 	switch {
-	case step.Kind == value.Marked && problem != eval.Sensitive && problem != eval.Invalid:
+	case step.Kind == value.Marked && problem != value.SensitiveValue && problem != value.InvalidValue:
 		return ""
 	case step.Note != nil:
-		return Remark(step.Note.Remark)
+		return step.Note.Remark
 	}
 	switch step.Kind {
 	case value.Created:
@@ -110,9 +110,9 @@ func tell(p *plan.Plan, problem eval.Problem, step value.Step) string {
 		return "depends_on names " + quote(p, step) + ", so reads wait for that change"
 	}
 	switch problem {
-	case eval.Unknown:
+	case value.UnknownValue:
 		return tellUnknown(step)
-	case eval.Sensitive:
+	case value.SensitiveValue:
 		return tellSensitive(step)
 	}
 	return tellKnown(problem, step)
@@ -178,7 +178,7 @@ func tellSensitive(step value.Step) string {
 	return ""
 }
 
-func tellKnown(problem eval.Problem, step value.Step) string {
+func tellKnown(problem value.Problem, step value.Step) string {
 	switch step.Kind {
 	case value.Null:
 		if step.Name != "" {
@@ -194,7 +194,7 @@ func tellKnown(problem eval.Problem, step value.Step) string {
 	case value.Unset:
 		return step.Name + " is not set"
 	case value.Condition:
-		if problem == eval.Null {
+		if problem == value.NullValue {
 			return "this condition picks the null"
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 )
@@ -43,7 +42,7 @@ func Reads(p *plan.Plan, causes []*value.Value) []diag.Insight {
 }
 
 // Gap says why something was not analysed.
-func Gap(gap *value.Gap) diag.Insight { return diag.Insight{Text: "Not analysed. " + Remark(gap.Why)} }
+func Gap(gap *value.Gap) diag.Insight { return diag.Insight{Text: "Not analysed. " + gap.Why} }
 
 // distinct describes values, leaving out repeats, and says so if it stops early.
 func distinct(p *plan.Plan, values []*value.Value, describe func(*plan.Plan, *value.Value) (string, []diag.Step)) []diag.Insight {
@@ -75,7 +74,7 @@ func isShowable(v *value.Value) bool {
 // describeValue says what is known of a value that cannot be shown.
 func describeValue(p *plan.Plan, v *value.Value) (string, []diag.Step) {
 	if v.Kind == value.Failed {
-		return sentence("It cannot be evaluated: " + Remark(v.Fault().Why)), narrate(p, eval.Null, v.Trail.Steps())
+		return sentence("It cannot be evaluated: " + v.Fault().Why), narrate(p, value.NullValue, v.Trail.Steps())
 	}
 	survey := value.Examine(v)
 	inputs := survey.Inputs.Only(value.Variable, value.Reading, value.Fixed)
@@ -93,7 +92,7 @@ func describeValue(p *plan.Plan, v *value.Value) (string, []diag.Step) {
 	case survey.Suspect != nil:
 		return describeUnknown(p, "For some inputs it is wholly or partly known only after apply"+decidedBy(inputs), survey.Suspect)
 	case survey.Unsure != nil:
-		return "Not analysed. " + Remark(survey.Unsure.Gap().Why), nil
+		return "Not analysed. " + survey.Unsure.Gap().Why, nil
 	case survey.Opaque:
 		return "Known at plan time" + ifInputsAre(p, inputs) + ".", inputSteps(inputs)
 	}
@@ -108,7 +107,7 @@ func describeUnknown(p *plan.Plan, text string, unknown *value.Value) (string, [
 	if culprit, reason := whyUnknown(p, steps, false); culprit != "" {
 		text += ". " + culprit + " makes it so" + because(reason)
 	}
-	return sentence(text), narrate(p, eval.Unknown, steps)
+	return sentence(text), narrate(p, value.UnknownValue, steps)
 }
 
 func describeRead(p *plan.Plan, cause *value.Value) (string, []diag.Step) {
@@ -117,11 +116,11 @@ func describeRead(p *plan.Plan, cause *value.Value) (string, []diag.Step) {
 	}
 	switch survey := value.Examine(cause); {
 	case survey.Unknown != nil:
-		return "Read only during apply, so its results are unknown.", narrate(p, eval.Unknown, survey.Unknown.Trail.Steps())
+		return "Read only during apply, so its results are unknown.", narrate(p, value.UnknownValue, survey.Unknown.Trail.Steps())
 	case survey.Suspect != nil:
-		return "For some inputs it is read only during apply" + decidedBy(cause.Inputs) + ".", narrate(p, eval.Unknown, survey.Suspect.Trail.Steps())
+		return "For some inputs it is read only during apply" + decidedBy(cause.Inputs) + ".", narrate(p, value.UnknownValue, survey.Suspect.Trail.Steps())
 	case survey.Unsure != nil:
-		return "Not analysed. " + Remark(survey.Unsure.Gap().Why), nil
+		return "Not analysed. " + survey.Unsure.Gap().Why, nil
 	}
 	return describeRead(p, nil)
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/eval"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -53,7 +52,7 @@ func (s *Assessment) take(site *Site, in *eval.Instance, outcome *eval.Outcome) 
 		s.Suspected, s.Suspects = true, s.Suspects.Union(outcome.Inputs)
 	case s.covers(outcome):
 	case in.Rejected(site.Place):
-		s.Gap = &value.Gap{Why: remark.Validated}
+		s.Gap = &value.Gap{Reason: value.AnotherError, Why: "A validation block refuses an input first, so the plan does not get this far."}
 	default:
 		s.add(NewFailure(site, in, outcome))
 	}
@@ -62,7 +61,7 @@ func (s *Assessment) take(site *Site, in *eval.Instance, outcome *eval.Outcome) 
 // MayBeUnknown tells the suspicions that put "known at plan time" in doubt from those of a null,
 // which any opaque input could be anyway.
 func (s *Assessment) MayBeUnknown() bool {
-	return slices.ContainsFunc(s.Outcomes, func(o *eval.Outcome) bool { return o.Problem == eval.Unknown })
+	return slices.ContainsFunc(s.Outcomes, func(o *eval.Outcome) bool { return o.Problem == value.UnknownValue })
 }
 
 // covers reports whether a failure at the same place is known already, and is no less certain.

@@ -5,6 +5,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
@@ -54,7 +55,7 @@ func (s *Site) Address() string { return eval.Qualify(s.Node.Address(), s.Block.
 // Demand is what the engine asks of an argument.
 type Demand struct {
 	// Codes has a code for each refusal that is reported.
-	Codes map[eval.Problem]diag.Code
+	Codes map[value.Problem]diag.Code
 	// Judge says what the engine makes of a site in one instance of its module.
 	Judge func(in *eval.Instance, site *Site) []*eval.Outcome
 	// Keys means that the argument's keys must be known, and not its values.
@@ -62,7 +63,7 @@ type Demand struct {
 	// Wants names the values that are accepted, for advice: "a map, or a set of strings".
 	Wants string
 	// Advice replaces the general advice for a problem.
-	Advice map[eval.Problem]string
+	Advice map[value.Problem]string
 
 	// Repeats means that the argument decides a block's instances. Only such sites are listed when
 	// they pass, and probed for hints.

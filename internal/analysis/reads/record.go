@@ -5,7 +5,6 @@ import (
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/config"
 )
 
@@ -48,7 +47,7 @@ func Of(p *plan.Plan, earlier *Record) *Record {
 	}
 	p.World.Root.Walk(func(node *eval.Node) {
 		if node.Module == nil {
-			r.modules[node.Key] = loaded{gap: remark.Key(node.Gap.Why)}
+			r.modules[node.Key] = loaded{gap: node.Gap.Why}
 		} else {
 			r.modules[node.Key] = loaded{outline: outlineOf(node.Module, known[node.Key].outline), editable: p.Sources.Editable(node.Module.Files[0].Path)}
 		}

@@ -2,8 +2,8 @@ package rules
 
 import (
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/value"
 )
 
 // The refusals of a count.
@@ -21,10 +21,10 @@ var _ = register(Rule{
 	},
 	Sites: repeating("count"),
 	Demand: &plan.Demand{
-		Codes: map[eval.Problem]diag.Code{
-			eval.Unknown: UnknownCount,
-			eval.Null:    NullCount,
-			eval.Invalid: InvalidCount,
+		Codes: map[value.Problem]diag.Code{
+			value.UnknownValue: UnknownCount,
+			value.NullValue:    NullCount,
+			value.InvalidValue: InvalidCount,
 		},
 		Repeats: true,
 		Judge:   expansion,

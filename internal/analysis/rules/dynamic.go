@@ -1,12 +1,13 @@
 package rules
 
 import (
+	"fmt"
+
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -26,12 +27,12 @@ var _ = register(Rule{
 	},
 	Sites: doubtfulDynamics,
 	Demand: &plan.Demand{
-		Codes: map[eval.Problem]diag.Code{eval.Null: NullDynamic, eval.Sensitive: SensitiveDynamic, eval.Invalid: InvalidDynamic},
+		Codes: map[value.Problem]diag.Code{value.NullValue: NullDynamic, value.SensitiveValue: SensitiveDynamic, value.InvalidValue: InvalidDynamic},
 		Judge: evaluated(judgeDynamic),
 		Wants: "a list, set or map: x[*] makes a list of one value, or an empty one of null",
-		Advice: map[eval.Problem]string{
-			eval.Null:      "Give the value an empty collection as its default, or write x == null ? [] : x.",
-			eval.Sensitive: "Wrap the collection in nonsensitive(), or use a newer engine.",
+		Advice: map[value.Problem]string{
+			value.NullValue:      "Give the value an empty collection as its default, or write x == null ? [] : x.",
+			value.SensitiveValue: "Wrap the collection in nonsensitive(), or use a newer engine.",
 		},
 	},
 })
@@ -49,13 +50,13 @@ func judgeDynamic(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	return eachValue(func(s eval.Scope, v *value.Value) *eval.Outcome {
 		switch {
 		case v.IsNull():
-			return eval.Refuse(eval.Null, v, nil)
+			return eval.Refuse(value.NullValue, v, "")
 		case v.Type().IsPrimitiveType() && !v.Loose:
-			return eval.Refuse(eval.Invalid, v, remark.NotCollection.Of(v.Type().FriendlyName()))
+			return eval.Refuse(value.InvalidValue, v, fmt.Sprintf("it is a %s, not a collection", v.Type().FriendlyName()))
 		case v.Is(value.Sensitive) && v.Type() != cty.DynamicPseudoType && !s.Rules().SensitiveDynamic:
-			return eval.Refuse(eval.Sensitive, v, remark.NoBlocksFromMarked)
+			return eval.Refuse(value.SensitiveValue, v, "this engine cannot make blocks from such a value")
 		case v.Is(value.Ephemeral) && stored && v.Expand().Kind == value.Composite && v.Expand().Len() > 0:
-			outcome := eval.Refuse(eval.Invalid, v, remark.EphemeralBlocks)
+			outcome := eval.Refuse(value.InvalidValue, v, "it is ephemeral, and the plan stores the blocks")
 			outcome.Sink = site.Block.Header
 			return outcome
 		}

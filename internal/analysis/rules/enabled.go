@@ -2,8 +2,8 @@ package rules
 
 import (
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/value"
 )
 
 // The refusals of OpenTofu's enabled.
@@ -21,10 +21,10 @@ var _ = register(Rule{
 	},
 	Sites: repeating("enabled"),
 	Demand: &plan.Demand{
-		Codes: map[eval.Problem]diag.Code{
-			eval.Unknown: UnknownEnabled,
-			eval.Null:    NullEnabled,
-			eval.Invalid: InvalidEnabled,
+		Codes: map[value.Problem]diag.Code{
+			value.UnknownValue: UnknownEnabled,
+			value.NullValue:    NullEnabled,
+			value.InvalidValue: InvalidEnabled,
 		},
 		Repeats: true,
 		Judge:   expansion,

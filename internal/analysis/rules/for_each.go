@@ -2,8 +2,8 @@ package rules
 
 import (
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/value"
 )
 
 // The refusals of a for_each.
@@ -23,11 +23,11 @@ var _ = register(Rule{
 	},
 	Sites: repeating("for_each"),
 	Demand: &plan.Demand{
-		Codes: map[eval.Problem]diag.Code{
-			eval.Unknown:   UnknownForEach,
-			eval.Null:      NullForEach,
-			eval.Sensitive: SensitiveForEach,
-			eval.Invalid:   InvalidForEach,
+		Codes: map[value.Problem]diag.Code{
+			value.UnknownValue:   UnknownForEach,
+			value.NullValue:      NullForEach,
+			value.SensitiveValue: SensitiveForEach,
+			value.InvalidValue:   InvalidForEach,
 		},
 		Repeats: true,
 		Judge:   expansion,

@@ -53,7 +53,7 @@ func fragile(p *search.Prober, input *value.Input, name string, around []eval.Bi
 			if p.MakesPath(input) {
 				return nil
 			}
-			if f := p.Probe(input, computed, eval.Unknown, around); f != nil && !namesFile(f) && !hasWayOut(p, f, input, computed, around) {
+			if f := p.Probe(input, computed, value.UnknownValue, around); f != nil && !namesFile(f) && !hasWayOut(p, f, input, computed, around) {
 				return f
 			}
 			return nil
@@ -89,7 +89,7 @@ func hasWayOut(p *search.Prober, f *plan.Failure, input *value.Input, computed *
 	bindings := slices.Clip(around)
 	for _, c := range f.Conditions {
 		fails := func(setting cty.Value) bool {
-			return p.Probe(input, computed, eval.Unknown, append(slices.Clip(bindings), eval.Binding{Input: c.Input, Constant: setting})) != nil
+			return p.Probe(input, computed, value.UnknownValue, append(slices.Clip(bindings), eval.Binding{Input: c.Input, Constant: setting})) != nil
 		}
 		if c.Form == eval.Equals && c.Constant.IsNull() && c.Input.Type.IsPrimitiveType() && settings[c.Input.Type] != nil &&
 			!slices.ContainsFunc(settings[c.Input.Type], fails) {

@@ -10,7 +10,6 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -32,13 +31,13 @@ var _ = register(Rule{
 	},
 	Sites: importSites,
 	Demand: &plan.Demand{
-		Codes: map[eval.Problem]diag.Code{eval.Unknown: UnknownImport, eval.Null: NullImport, eval.Sensitive: SensitiveImport, eval.Invalid: InvalidImport},
+		Codes: map[value.Problem]diag.Code{value.UnknownValue: UnknownImport, value.NullValue: NullImport, value.SensitiveValue: SensitiveImport, value.InvalidValue: InvalidImport},
 		Judge: judgeImport,
 		Wants: "a string that is not empty",
-		Advice: map[eval.Problem]string{
-			eval.Unknown:   "An import names an object that exists already: write its id, or take it from a variable or from a data source that is read during the plan.",
-			eval.Null:      "Give it a value, or give the import a for_each that is empty while there is nothing to import.",
-			eval.Sensitive: "Wrap the value in nonsensitive(), if the plan may show it.",
+		Advice: map[value.Problem]string{
+			value.UnknownValue:   "An import names an object that exists already: write its id, or take it from a variable or from a data source that is read during the plan.",
+			value.NullValue:      "Give it a value, or give the import a for_each that is empty while there is nothing to import.",
+			value.SensitiveValue: "Wrap the value in nonsensitive(), if the plan may show it.",
 		},
 	},
 })
@@ -95,19 +94,19 @@ func judgeImport(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 		case s.Rules().StrictImports:
 			return plainText(v)
 		case site.Argument.Name == "id" && v.Kind == value.Known && v.Unmarked().RawEquals(cty.StringVal("")):
-			return eval.Refuse(eval.Invalid, v, remark.IsEmpty)
+			return eval.Refuse(value.InvalidValue, v, "it is empty")
 		}
-		return eval.JudgeScalar(v, cty.String, remark.NotStringOrNumber)
+		return eval.JudgeScalar(v, cty.String, "it is not a string or a number")
 	})(in, site)
 }
 
 func judgeIdentity(v *value.Value) *eval.Outcome {
 	if v.IsNull() {
-		return eval.Refuse(eval.Null, v, nil)
+		return eval.Refuse(value.NullValue, v, "")
 	}
 	outcome := eval.JudgeWhole(v)
 	if marked := value.Examine(v).Marked; outcome.Problem == "" && marked != nil && marked.Is(value.Sensitive) {
-		return eval.Refuse(eval.Sensitive, marked, remark.NotForProvider)
+		return eval.Refuse(value.SensitiveValue, marked, "the engine cannot pass it to the provider")
 	}
 	return outcome
 }

@@ -5,9 +5,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
-	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/plan"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -21,19 +19,19 @@ func Skipped(p *Pass) {
 	p.World.Root.Walk(func(node *eval.Node) {
 		switch {
 		case node.Module == nil:
-			if !node.Gap.Limit && !remark.Is(node.Gap.Why, remark.Broken) {
+			if node.Gap.Reason != value.OverLimit && node.Gap.Reason != value.SyntaxError {
 				skip(p, diag.Info, node.Parent, *node.Gap)
 			}
 		case !seen[node.Module]:
 			seen[node.Module] = true
 			for _, problem := range node.Module.Problems {
-				skip(p, diag.Warning, node, value.Gap{Range: problem.Range, Why: remark.Unreadable.Of(problem.Message)})
+				skip(p, diag.Warning, node, value.Gap{Range: problem.Range, Why: problem.Message})
 			}
 		}
 	})
 	var told []*value.Gap
 	for _, verdict := range p.Verdicts {
-		if gap := verdict.Next.Gap; gap != nil && gap.Malformed && !slices.ContainsFunc(told, gap.Equal) {
+		if gap := verdict.Next.Gap; gap != nil && gap.Reason == value.MalformedDocument && !slices.ContainsFunc(told, gap.Equal) {
 			told = append(told, gap)
 			skip(p, diag.Warning, nil, *gap)
 		}
@@ -53,7 +51,7 @@ func skip(p *Pass, severity diag.Severity, node *eval.Node, gap value.Gap) {
 		}
 		at = p.Editable(at, node)
 	}
-	finding := diag.Finding{Code: diag.NotAnalysed, Severity: severity, Message: explain.Remark(gap.Why), Fetchable: gap.Fetchable, Root: p.Module.Dir, Sink: at, Range: at}
+	finding := diag.Finding{Code: diag.NotAnalysed, Severity: severity, Message: gap.Why, Fetchable: gap.Fetchable, Root: p.Module.Dir, Sink: at, Range: at}
 	if node != nil {
 		finding.Address, finding.Calls = node.Address(), plan.CallsTo(node)
 	}

@@ -6,7 +6,6 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -18,9 +17,9 @@ var _ = register(Rule{
 	Titles: map[diag.Code]string{NullInput: "A required input that is not nullable is given null"},
 	Sites:  givenNull,
 	Demand: &plan.Demand{
-		Codes:  map[eval.Problem]diag.Code{eval.Null: NullInput},
+		Codes:  map[value.Problem]diag.Code{value.NullValue: NullInput},
 		Judge:  judgeInput,
-		Advice: map[eval.Problem]string{eval.Null: "Pass a value that is not null, or give the variable a default, which a null then selects."},
+		Advice: map[value.Problem]string{value.NullValue: "Pass a value that is not null, or give the variable a default, which a null then selects."},
 	},
 })
 
@@ -57,7 +56,7 @@ func givenAt(p *Pass, node *eval.Node, variable *config.Variable) *hclsyntax.Att
 func judgeInput(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	return []*eval.Outcome{in.Given(site.Node.Module.Variables[site.Block.Name], site.Argument.Expr, func(v *value.Value) *eval.Outcome {
 		if v.IsNull() {
-			return eval.Refuse(eval.Null, v, remark.NeedsValue)
+			return eval.Refuse(value.NullValue, v, "the variable has nullable = false and no default")
 		}
 		return &eval.Outcome{}
 	})}

@@ -15,7 +15,7 @@ var _ = register(Rule{
 	Titles: map[diag.Code]string{NullOperand: "A null breaks an expression"},
 	Sites:  reachedByNulls,
 	Demand: &plan.Demand{
-		Codes:       map[eval.Problem]diag.Code{eval.Null: NullOperand},
+		Codes:       map[value.Problem]diag.Code{value.NullValue: NullOperand},
 		Judge:       evaluated(judgeOperands),
 		NeedsInputs: true,
 	},
@@ -46,7 +46,7 @@ func judgeOperands(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 
 func notNull(v *value.Value) *eval.Outcome {
 	if v.IsNull() {
-		return eval.Refuse(eval.Null, v, nil)
+		return eval.Refuse(value.NullValue, v, "")
 	}
 	return &eval.Outcome{}
 }

@@ -14,14 +14,14 @@ import (
 var _ = register(Rule{
 	Sites: repeatedProviders,
 	Demand: &plan.Demand{
-		Codes: map[eval.Problem]diag.Code{
-			eval.Unknown: UnknownForEach, eval.Null: NullForEach, eval.Sensitive: SensitiveForEach, eval.Invalid: InvalidForEach,
+		Codes: map[value.Problem]diag.Code{
+			value.UnknownValue: UnknownForEach, value.NullValue: NullForEach, value.SensitiveValue: SensitiveForEach, value.InvalidValue: InvalidForEach,
 		},
 		Judge:   judgeProviderForEach,
 		Repeats: true,
 		Keys:    true,
 		Wants:   "a map, or a set of strings: toset() makes one from a list",
-		Advice:  map[eval.Problem]string{eval.Unknown: staticAdvice},
+		Advice:  map[value.Problem]string{value.UnknownValue: staticAdvice},
 	},
 })
 
@@ -40,7 +40,7 @@ func judgeProviderForEach(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 		return outcomes
 	}
 	outcome := in.Outcome(site.Block)
-	if outcome.Problem == eval.Unknown {
+	if outcome.Problem == value.UnknownValue {
 		// Before the plan, uuid() and the like run at once (provider-for-each-impure).
 		outcome = &eval.Outcome{Value: value.NewOpaque(cty.DynamicPseudoType, outcome.Inputs), Inputs: outcome.Inputs}
 	}

@@ -6,6 +6,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
@@ -26,15 +27,15 @@ var _ = register(Rule{
 	},
 	Sites: providerKeys,
 	Demand: &plan.Demand{
-		Codes: map[eval.Problem]diag.Code{
-			eval.Unknown: UnknownProviderKey, eval.Null: NullProviderKey, eval.Sensitive: SensitiveProviderKey, eval.Invalid: InvalidProviderKey,
+		Codes: map[value.Problem]diag.Code{
+			value.UnknownValue: UnknownProviderKey, value.NullValue: NullProviderKey, value.SensitiveValue: SensitiveProviderKey, value.InvalidValue: InvalidProviderKey,
 		},
 		Judge: judgeProviderKey,
 		Wide:  true,
 		Wants: "a key of the provider's for_each",
-		Advice: map[eval.Problem]string{
-			eval.Unknown:   "Pick the provider instance with each.key, a variable or a local that depends on no new resource.",
-			eval.Sensitive: "Wrap the key in nonsensitive(), if the plan may show it.",
+		Advice: map[value.Problem]string{
+			value.UnknownValue:   "Pick the provider instance with each.key, a variable or a local that depends on no new resource.",
+			value.SensitiveValue: "Wrap the key in nonsensitive(), if the plan may show it.",
 		},
 	},
 })

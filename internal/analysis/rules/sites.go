@@ -8,7 +8,6 @@ import (
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -29,13 +28,13 @@ func eachValue(demand func(eval.Scope, *value.Value) *eval.Outcome) func(*eval.I
 
 // plainText demands a known string or number that the engine may show.
 func plainText(v *value.Value) *eval.Outcome {
-	switch outcome := eval.JudgeScalar(v, cty.String, remark.NotStringOrNumber); {
+	switch outcome := eval.JudgeScalar(v, cty.String, "it is not a string or a number"); {
 	case outcome.Problem != "":
 		return outcome
 	case v.Is(value.Sensitive):
-		return eval.Refuse(eval.Sensitive, v, remark.WouldBeShown)
+		return eval.Refuse(value.SensitiveValue, v, "the engine would have to show it")
 	case v.Is(value.Ephemeral):
-		return eval.Refuse(eval.Invalid, v, remark.IsEphemeral)
+		return eval.Refuse(value.InvalidValue, v, "it is ephemeral, so it may differ between plan and apply")
 	}
 	return &eval.Outcome{}
 }

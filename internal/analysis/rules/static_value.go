@@ -10,7 +10,6 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -33,9 +32,9 @@ var _ = register(Rule{
 	},
 	Sites: staticValues,
 	Demand: &plan.Demand{
-		Codes:  map[eval.Problem]diag.Code{eval.Unknown: UnknownStaticValue, eval.Null: NullStaticValue, eval.Sensitive: SensitiveStaticValue},
+		Codes:  map[value.Problem]diag.Code{value.UnknownValue: UnknownStaticValue, value.NullValue: NullStaticValue, value.SensitiveValue: SensitiveStaticValue},
 		Judge:  judgeStaticValue,
-		Advice: map[eval.Problem]string{eval.Unknown: staticAdvice, eval.Sensitive: "Keep credentials out of the source, and give them to git or the registry instead."},
+		Advice: map[value.Problem]string{value.UnknownValue: staticAdvice, value.SensitiveValue: "Keep credentials out of the source, and give them to git or the registry instead."},
 	},
 })
 
@@ -85,9 +84,9 @@ func judgeStaticValue(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	outcome := in.Scope().Judge(site.Argument.Expr, func(v *value.Value) *eval.Outcome {
 		switch {
 		case v.IsNull() && site.Path == "source":
-			return eval.Refuse(eval.Null, v, nil)
+			return eval.Refuse(value.NullValue, v, "")
 		case v.Is(value.Sensitive) && site.Block.Kind == config.Call:
-			return eval.Refuse(eval.Sensitive, v, remark.RecordedPlainly)
+			return eval.Refuse(value.SensitiveValue, v, "the engine records it in plain text")
 		}
 		return &eval.Outcome{}
 	})

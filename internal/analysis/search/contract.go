@@ -20,12 +20,12 @@ func (p *Prober) Contract(variable *config.Variable) plan.Contract {
 	p.Allow(ExtraSteps + contractSteps)
 	input := p.World.VariableInput(variable)
 	ty := LikelyType(input)
-	contract := plan.Contract{Computed: p.Probe(input, unknown(input, ty), eval.Unknown, nil)}
+	contract := plan.Contract{Computed: p.Probe(input, unknown(input, ty), value.UnknownValue, nil)}
 	undecided := contract.Computed == nil && (p.gaveUp || p.suspects(input, unknown(input, ty)))
 	if undecided {
 		// The other inputs have too many combinations. Their defaults are the likeliest one.
 		p.Allow(contractSteps)
-		contract.Computed = p.Probe(input, unknown(input, ty), eval.Unknown, p.otherDefaults(variable))
+		contract.Computed = p.Probe(input, unknown(input, ty), value.UnknownValue, p.otherDefaults(variable))
 	}
 	switch {
 	case contract.Computed == nil:
@@ -54,7 +54,7 @@ func (p *Prober) otherDefaults(variable *config.Variable) (bindings []eval.Bindi
 
 // suffices reports whether a value was seen not to fail. A search that gave up has not seen that.
 func (p *Prober) suffices(input *value.Input, given *value.Value) bool {
-	return p.Probe(input, given, eval.Unknown, nil) == nil && !p.gaveUp && !p.suspects(input, given)
+	return p.Probe(input, given, value.UnknownValue, nil) == nil && !p.gaveUp && !p.suspects(input, given)
 }
 
 // suspects reports whether a value's unknown parts reach a site for some other inputs. A replay
@@ -64,7 +64,7 @@ func (p *Prober) suspects(input *value.Input, given *value.Value) bool {
 	return slices.ContainsFunc(p.sites, func(site *plan.Site) bool {
 		return slices.ContainsFunc(plan.Observe(e, site).Outcomes, func(o *eval.Outcome) bool {
 			steps := o.Trail.Steps()
-			return o.Problem == eval.Unknown && len(steps) > 0 && steps[0].Kind == value.Assumed && steps[0].Name == input.Name
+			return o.Problem == value.UnknownValue && len(steps) > 0 && steps[0].Kind == value.Assumed && steps[0].Name == input.Name
 		})
 	})
 }
@@ -78,7 +78,7 @@ func (p *Prober) untypedRespect(site *plan.Site, input *value.Input) plan.Respec
 		}
 		if ty.IsCollectionType() {
 			sample := eval.Binding{Input: input, Form: eval.Given, Value: pairOf(ty, unknown(input, cty.DynamicPseudoType))}
-			if seen := plan.Observe(p.Next.Suppose([]eval.Binding{sample}), site); slices.ContainsFunc(seen.Failures, func(f *plan.Failure) bool { return f.Problem == eval.Invalid }) {
+			if seen := plan.Observe(p.Next.Suppose([]eval.Binding{sample}), site); slices.ContainsFunc(seen.Failures, func(f *plan.Failure) bool { return f.Problem == value.InvalidValue }) {
 				return plan.Nullness
 			}
 		}

@@ -9,7 +9,6 @@ import (
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
-	"tfknown-ls/internal/analysis/remark"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -69,7 +68,7 @@ func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
 			}
 		case !complete && result.Gap == nil && result.MayBeUnknown():
 			result.Gap = &value.Gap{
-				Why: remark.NotReproduced,
+				Reason: value.NotReproduced, Why: "It may be unknown for some inputs. The search for values that make the plan fail gave up.",
 			}
 		}
 	}
@@ -81,10 +80,10 @@ func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
 func flowsByItself(before *plan.Assessment) func(*plan.Failure) bool {
 	return func(f *plan.Failure) bool {
 		switch f.Problem {
-		case eval.Null:
+		case value.NullValue:
 			return len(f.Steps) > 0 && f.Step(value.Assumed) != &f.Steps[0]
-		case eval.Invalid:
-			return slices.ContainsFunc(before.Outcomes, func(o *eval.Outcome) bool { return o.Fails() && o.Problem == eval.Invalid })
+		case value.InvalidValue:
+			return slices.ContainsFunc(before.Outcomes, func(o *eval.Outcome) bool { return o.Fails() && o.Problem == value.InvalidValue })
 		}
 		return true
 	}

@@ -107,11 +107,11 @@ func (p *Prober) BrokenByNull(input *value.Input) *plan.Failure {
 	if input.NeverNull {
 		return nil
 	}
-	return p.Probe(input, value.Of(cty.NullVal(cty.DynamicPseudoType)), eval.Null, nil)
+	return p.Probe(input, value.Of(cty.NullVal(cty.DynamicPseudoType)), value.NullValue, nil)
 }
 
 // Probe gives an input a value, and returns the first failure that this value causes.
-func (p *Prober) Probe(input *value.Input, given *value.Value, problem eval.Problem, around []eval.Binding) *plan.Failure {
+func (p *Prober) Probe(input *value.Input, given *value.Value, problem value.Problem, around []eval.Binding) *plan.Failure {
 	e := p.Next.Suppose(append(slices.Clip(around), eval.Binding{Input: input, Form: eval.Given, Value: given}))
 	p.gaveUp = false
 	caused := func(f *plan.Failure) bool {

@@ -15,12 +15,12 @@ import (
 // pass comes first, covers modules with no instances, and keeps marks that known values lose.
 func (s *Searcher) inValidation(site *plan.Site, assessed *plan.Assessment) []*plan.Failure {
 	passes := len(assessed.Outcomes) > 0 && len(assessed.Failures) == 0 && !assessed.Suspected
-	if site.Demand.NeedsInputs || s.validates[site.Argument] || passes && (!assessed.Delicate || site.Demand.Codes[eval.Sensitive] == "") {
+	if site.Demand.NeedsInputs || s.validates[site.Argument] || passes && (!assessed.Delicate || site.Demand.Codes[value.SensitiveValue] == "") {
 		return nil
 	}
 	in := s.Next.Validation(site.Node)
 	for _, outcome := range site.Demand.Judge(in, site) {
-		if !outcome.Fails() || outcome.Problem == eval.Unknown {
+		if !outcome.Fails() || outcome.Problem == value.UnknownValue {
 			continue
 		}
 		f := plan.NewFailure(site, in, outcome)

@@ -5,14 +5,12 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
-
-	"tfknown-ls/internal/analysis/remark"
 )
 
 // maxArms bounds a OneOf. Past it findings may be lost, but none is invented.
 const maxArms = 6
 
-var tooManyArms = NewUnsure(&Gap{Why: remark.TooManyForms})
+var tooManyArms = NewUnsure(&Gap{Reason: TooManyArms, Why: "It has more possible forms than the analyser follows."})
 
 // Join returns the value that is one of the arms, as the inputs decide. The arms in which nothing
 // can go wrong merge into one opaque value, and that is all that remains if there are no others.
@@ -74,7 +72,7 @@ func (j *joiner) add(arm *Value) {
 	j.inputs = j.inputs.Union(arm.Inputs)
 	j.private |= arm.Marks & Private
 	switch {
-	case arm.Kind == Failed && !arm.Fault().Null:
+	case arm.Kind == Failed && !arm.Fault().FromNull():
 		j.firstError = cmp.Or(j.firstError, arm)
 	case arm.Traits()&^Harmless == 0 || onlyNullInside(arm) && slices.ContainsFunc(j.harmful, onlyNullInside):
 		j.harmless = append(j.harmless, arm)

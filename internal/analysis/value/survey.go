@@ -1,9 +1,9 @@
 package value
 
 import (
-	"github.com/zclconf/go-cty/cty"
+	"fmt"
 
-	"tfknown-ls/internal/analysis/remark"
+	"github.com/zclconf/go-cty/cty"
 )
 
 // Traits says cheaply what may be found anywhere inside a value.
@@ -192,9 +192,9 @@ func (v *Value) AsUnsure() *Value {
 		return v
 	}
 	fault := v.Fault()
-	gap := &Gap{Why: remark.OtherError.Of(fault.Why), Range: fault.Range}
+	gap := &Gap{Reason: AnotherError, Why: fmt.Sprintf("It depends on an expression that fails: %s.", fault.Why), Range: fault.Range}
 	if fault.Malformed {
-		gap.Why, gap.Malformed = remark.Malformed.Of(fault.Why), true
+		gap.Reason, gap.Why = MalformedDocument, fmt.Sprintf("%s, so the plan fails and what reads it is not analysed: correct it.", fault.Why)
 	}
 	return NewUnsure(gap).WithView(cty.UnknownVal(v.Type()))
 }

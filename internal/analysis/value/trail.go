@@ -2,8 +2,6 @@ package value
 
 import (
 	"github.com/hashicorp/hcl/v2"
-
-	"tfknown-ls/internal/analysis/remark"
 )
 
 // StepKind says what happened to a value at a step.
@@ -91,9 +89,9 @@ type Step struct {
 // Note elaborates on a step.
 type Note struct {
 	// Remark says what happens at the step.
-	Remark remark.Remark
+	Remark string
 	// Doubt names an assumption, without which the value would not be what it is.
-	Doubt remark.Remark
+	Doubt string
 	// Moves works out the moved blocks that the step's module would need. It may be nil.
 	Moves func() []Move
 	// Edit finds the line, changed since the base revision, that brings the step about. It may be nil.
@@ -131,7 +129,7 @@ func (t *Trail) Then(step Step) *Trail {
 func (t *Trail) followedBy(step Step) Trail {
 	next := Trail{step: step, first: t, weight: t.rank()}
 	switch {
-	case step.Note != nil && step.Note.Doubt != nil:
+	case step.Note != nil && step.Note.Doubt != "":
 		next.weight = doubtful
 	case step.Kind == Impure:
 		next.weight = lasting

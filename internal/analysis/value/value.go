@@ -7,10 +7,7 @@ package value
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
-
-	"tfknown-ls/internal/analysis/remark"
 )
 
 // Kind is the form of a Value.
@@ -79,36 +76,6 @@ type detail struct {
 	layers  []*Value
 	// hides is HidesUnknown if an arm or the element warrants it.
 	hides Traits
-}
-
-// Gap says why a value was not analysed.
-type Gap struct {
-	Why   remark.Remark
-	Range hcl.Range
-	// Limit means that one of the analyser's own limits was reached, which the user is told.
-	Limit bool
-	// Fetchable means that it is a module that fetch can download.
-	Fetchable bool
-	// Malformed means that a document does not decode, which the user is told too.
-	Malformed bool
-}
-
-// Equal reports whether two gaps say the same of the same place.
-func (g *Gap) Equal(other *Gap) bool { return g.Range == other.Range && remark.Equal(g.Why, other.Why) }
-
-// Fault is an error that the engine would raise.
-type Fault struct {
-	Range hcl.Range
-	// Null means that a null caused it; the value's Trail then leads from that null.
-	Null bool
-	// Why says what went wrong.
-	Why remark.Remark
-	// Unread has the file that could not be read, on which the choice of a try then rests.
-	Unread Inputs
-	// Fatal means that it arose in another declaration, where no try can catch it.
-	Fatal bool
-	// Malformed means that a document does not decode.
-	Malformed bool
 }
 
 // Of wraps a wholly known, unmarked value.

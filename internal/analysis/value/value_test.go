@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
-
-	"tfknown-ls/internal/analysis/remark"
 )
 
 func names(trail *Trail) []string {
@@ -37,7 +35,7 @@ func TestAnElementTakesTheStepsAndMarksOfItsCollections(t *testing.T) {
 }
 
 func TestTheMostCertainCauseIsBlamed(t *testing.T) {
-	doubted := computed("doubted").Via(Step{Note: &Note{Doubt: remark.NoSchema}})
+	doubted := computed("doubted").Via(Step{Note: &Note{Doubt: "no schema of %s is in sight, so %s is assumed to be computed"}})
 	impure := NewUnknown(cty.DynamicVal, Begin(Step{Kind: Impure, Name: "timestamp"}))
 	if got := names(Examine(doubted, computed("plain")).Unknown.Trail)[0]; got != "plain" {
 		t.Errorf("blamed %s, want plain", got)

@@ -150,3 +150,12 @@ func Identical(a, b cty.Value) bool {
 	}
 	return a == b
 }
+
+// ElementType is the type of the elements of a list, set or map. It is dynamic where they have none
+// in common yet, as in toset([var.untyped, "a"]).
+func (v *Value) ElementType() cty.Type {
+	if ty := v.Type(); ty.IsCollectionType() {
+		return ty.ElementType()
+	}
+	return cty.DynamicPseudoType
+}

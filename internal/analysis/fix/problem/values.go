@@ -150,7 +150,7 @@ func (s *Scope) NullFaults(expr hclsyntax.Expression) []hcl.Range {
 	for _, in := range s.root.next.Evaluator(plan.Variant{Engine: s.Target.Engine, Defaults: true}).Instances(node) {
 		values, _ := in.Inside(context, expr)
 		for _, v := range values {
-			if v.Kind == value.Failed && v.Fault().Null && !slices.Contains(faults, v.Fault().Range) {
+			if v.Kind == value.Failed && v.Fault().FromNull() && !slices.Contains(faults, v.Fault().Range) {
 				faults = append(faults, v.Fault().Range)
 			}
 		}

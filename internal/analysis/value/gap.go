@@ -1,0 +1,42 @@
+package value
+
+import "github.com/hashicorp/hcl/v2"
+
+// Gap says why a value is Unsure.
+type Gap struct {
+	Reason Reason
+	// Why is a sentence for the user.
+	Why   string
+	Range hcl.Range
+	// Fetchable means that `tfknown-ls fetch` can download the missing module.
+	Fetchable bool
+}
+
+// Equal reports whether two gaps say the same of the same place.
+func (g *Gap) Equal(other *Gap) bool { return *g == *other }
+
+// Reason is the heading under which a summary counts a gap.
+type Reason string
+
+// The reasons.
+const (
+	UnknownType        Reason = "unknown type"
+	VaryingResult      Reason = "result varies between plans"
+	UnknownFunction    Reason = "unknown function"
+	HiddenByFailure    Reason = "hidden by another failure"
+	ReferenceCycle     Reason = "reference cycle"
+	Cancelled          Reason = "cancelled"
+	SyntaxError        Reason = "syntax error"
+	UndeclaredName     Reason = "undeclared name"
+	NoSchema           Reason = "no provider schema"
+	UnmeasuredProvider Reason = "provider behaviour"
+	MissingModule      Reason = "module not available"
+	ModuleCycle        Reason = "module cycle"
+	UnreadableFile     Reason = "file out of reach"
+	AnotherError       Reason = "another error"
+	MalformedDocument  Reason = "malformed document"
+	TooManyArms        Reason = "too many alternatives"
+	NotReproduced      Reason = "no failure could be reproduced"
+	TooManyInstances   Reason = "too many instances"
+	OverLimit          Reason = "over a limit"
+)
