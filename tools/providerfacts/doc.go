@@ -11,7 +11,7 @@
 //
 // It reads each schema through Terraform, then calls the provider's PlanResourceChange directly. It
 // runs in a network namespace that has only loopback, where a stand-in answers AWS's
-// GetCallerIdentity and refuses every other request. azurerm, azuread and postgresql are left
+// GetCallerIdentity and refuses every other request. Providers that sign in when they are configured are left
 // unconfigured. Sample values follow what the provider's validation asks for.
 //
 // For a new resource it plans:

@@ -52,7 +52,7 @@ func environment(name, scratch, cloudURL string) []string {
 		"AWS_EC2_METADATA_DISABLED=true", "AWS_MAX_ATTEMPTS=1",
 		"GOOGLE_OAUTH_ACCESS_TOKEN=sample", "GCE_METADATA_HOST=" + strings.TrimPrefix(cloudURL, "http://"),
 		"GOOGLE_PROJECT=" + googleProject, "GOOGLE_REGION=" + googleRegion, "GOOGLE_ZONE=" + googleRegion + "-a",
-		"KUBE_HOST=" + cloudURL,
+		"KUBE_HOST=" + cloudURL, "VAULT_ADDR=" + cloudURL, "DOCKER_HOST=tcp://" + strings.TrimPrefix(cloudURL, "http://"),
 	}
 }
 
@@ -71,7 +71,7 @@ func settings(name string, block *tfjson.SchemaBlock, cloudURL string) cty.Value
 	schema := provider.FromBlock(block, provider.Managed)
 	set := arguments{}
 	switch name {
-	case "azurerm", "azuread", "postgresql":
+	case "azurerm", "azuread", "docker", "gitlab", "grafana", "keycloak", "oci", "postgresql", "vault":
 		return cty.NilVal // they sign in when they are configured, and most of their types plan without that
 	case "aws":
 		// Releases before 5 read none of these from the environment.

@@ -69,6 +69,8 @@ func openEmbedded(name string) (*table, error) {
 var aliases = map[string]string{
 	"hashicorp/google-beta": "hashicorp/google",
 	"hashicorp/github":      "integrations/github",
+	"hashicorp/oci":         "oracle/oci",
+	"mrparkers/keycloak":    "keycloak/keycloak",
 	"gavinbunney/kubectl":   "alekc/kubectl",
 }
 
