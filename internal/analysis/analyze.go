@@ -3,7 +3,6 @@ package analysis
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
@@ -57,7 +56,6 @@ func Reanalyze(ctx context.Context, target *Target, earlier *Record) (*Result, e
 	}
 	if r.changes != nil {
 		r.Earlier = history{r.changes, earlier}
-		maps.Copy(r.change.declared, earlier.inBase)
 	}
 	result, err := r.finish(ctx)
 	if err == nil {
@@ -85,7 +83,8 @@ type run struct {
 
 func newRun(ctx context.Context, target *Target) *run {
 	p := plan.New(ctx, target)
-	r := &run{Pass: rules.NewPass(p), searcher: search.New(p), change: change{ctx: ctx, plan: p, declared: map[string]map[string]bool{}}, hints: map[string]hints{}}
+	searcher := search.New(p)
+	r := &run{Pass: rules.NewPass(p), searcher: searcher, change: change{ctx: ctx, now: searcher}, hints: map[string]hints{}}
 	r.result.Reached = map[string]bool{}
 	r.Report = func(finding diag.Finding) { r.result.Findings = append(r.result.Findings, finding) }
 	return r

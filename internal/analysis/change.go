@@ -2,7 +2,11 @@ package analysis
 
 import (
 	"context"
+	"reflect"
 	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
@@ -14,83 +18,182 @@ import (
 
 // change tells the failures that the change since the base brings about from those that the base has too.
 type change struct {
-	ctx  context.Context
-	plan *plan.Plan
-	// before searches the base's own plan, with the same things in existence. It is made when first needed.
-	before *search.Searcher
-	pass   *rules.Pass
-	// sites has those of its blocks that were asked about.
-	sites map[placed][]*plan.Site
-	// declared has the addresses of the base's blocks, for the keys of the modules that were asked about.
-	// It is kept between edits, which spares loading the base again while a new block is typed.
-	declared map[string]map[string]bool
+	ctx context.Context
+	// now searches the plan of the changed files. before searches the base's own plan, with the same
+	// resources in existence; it is made when first needed.
+	now, before *search.Searcher
+	pass        *rules.Pass
+	// sites has the sites of those blocks of the base that were asked about.
+	sites map[blockIn][]*plan.Site
+	// gone has the blocks of the base whose address the change removes, once listed.
+	gone []blockIn
 }
 
-var addressesIn = config.Derived(func(module *config.Module) map[string]bool {
-	addresses := make(map[string]bool, len(module.ByAddress))
-	for address := range module.ByAddress {
-		addresses[address] = true
-	}
-	return addresses
-})
-
-type placed struct {
+// blockIn is a block's address in one module of the call tree.
+type blockIn struct {
 	node    *eval.Node
 	address string
 }
 
-// markNew sets New on the failures of a verdict.
-func (c *change) markNew(verdict *plan.Verdict) {
-	if c.plan.Base == nil {
-		return
-	}
-	for _, f := range verdict.Failures {
-		// The base's own plan creates nothing, unless nobody can tell what the base declares.
-		creates := c.plan.BaseIsApplied() && f.Step(value.Created, value.Readdressed) != nil && !f.Trail.Doubtful()
-		f.New = creates || !slices.ContainsFunc(c.failuresBefore(verdict.Site), func(old *plan.Failure) bool {
-			return old.Problem == f.Problem && c.before.Certainty(old) >= c.plan.Certainty(f)
-		})
+// compare marks the failures of a verdict that are new. If the site passes, it adds those that the
+// change lays up for a new environment.
+func (c *change) compare(verdict *plan.Verdict) {
+	switch {
+	case c.now.Base == nil:
+	case len(verdict.Failures) > 0:
+		for _, f := range verdict.Failures {
+			f.New = c.isNew(f)
+		}
+	case c.now.BaseIsApplied() && verdict.Site.Demand.Repeats:
+		empty := c.now.InNewEnvironment(verdict.Site, verdict.Next)
+		verdict.Troubled = verdict.Troubled || empty.Troubled || len(empty.Failures) > 0
+		for _, f := range empty.Failures {
+			if f.New = c.isNewHazard(f); f.New {
+				verdict.Failures = append(verdict.Failures, f)
+			}
+		}
 	}
 }
 
-func (c *change) failuresBefore(site *plan.Site) []*plan.Failure {
-	if c.lacks(site) {
-		return nil
+// isNew reports whether the base lacks a failure, or has it less gravely.
+func (c *change) isNew(f *plan.Failure) bool {
+	// The base's own plan creates nothing, unless nobody can tell what the base declares.
+	if c.now.BaseIsApplied() && f.Step(value.Created, value.Readdressed) != nil && !f.Trail.Doubtful() {
+		return true
 	}
-	old := c.plan.Base.Target()
-	if old == nil {
-		return nil
+	asGrave := func(old *plan.Failure) bool {
+		return old.Problem == f.Problem && c.before.Certainty(old) >= c.now.Certainty(f)
 	}
-	if c.before == nil {
-		target := *old
-		target.State, target.RemoteState, target.FirstApply = c.plan.State, c.plan.RemoteState, c.plan.FirstApply
-		target.Engine, target.OlderEngines, target.Base = c.plan.Engine, c.plan.OlderEngines, c.plan.Base
-		c.before, c.sites = search.New(plan.New(c.ctx, &target)), map[placed][]*plan.Site{}
-		c.pass = rules.NewPass(c.before.Plan)
-	}
-	node := c.before.World.Counterpart(site.Node)
-	if node == nil {
-		return nil
-	}
-	if c.declared[site.Node.Key] = addressesIn(node.Module); c.lacks(site) {
-		return nil
-	}
-	block := placed{node, site.Block.Address}
-	if _, known := c.sites[block]; !known {
-		c.pass.Only = block.address
-		c.sites[block] = sitesOf(c.pass, node)
-	}
-	i := slices.IndexFunc(c.sites[block], func(other *plan.Site) bool {
-		return other.Block.Address == site.Block.Address && other.Path == site.Path && other.Demand == site.Demand
+	return !slices.ContainsFunc(c.formerSites(f.Site), func(site *plan.Site) bool {
+		return slices.ContainsFunc(c.before.Judge(site).Failures, asGrave)
 	})
-	if i < 0 {
-		return nil
-	}
-	return c.before.Judge(c.sites[block][i]).Failures
 }
 
-// lacks reports whether the base is known not to have the block of a site.
-func (c *change) lacks(site *plan.Site) bool {
-	addresses, known := c.declared[site.Node.Key]
-	return known && site.Block.Kind <= config.Call && !addresses[site.Block.Address]
+// isNewHazard reports whether a failure of a new environment is one that the base is seen not to have.
+// A new depends_on always makes one, since it also fails the next change of what it names.
+func (c *change) isNewHazard(f *plan.Failure) bool {
+	same := func(old *plan.Failure) bool {
+		return old.Problem == f.Problem && (f.Step(value.DependsOn) == nil || old.Step(value.DependsOn) != nil)
+	}
+	if c.unreadable(f.Site.Node) {
+		return false
+	}
+	return !slices.ContainsFunc(c.formerSites(f.Site), func(site *plan.Site) bool {
+		old := c.before.InNewEnvironment(site, &plan.Assessment{})
+		return slices.ContainsFunc(old.Failures, same) || len(old.Failures) == 0 && old.Gap != nil
+	})
+}
+
+// load prepares the base's plan, and reports whether the base has the root.
+func (c *change) load() bool {
+	if c.before != nil {
+		return true
+	}
+	old := c.now.Base.Target()
+	if old == nil {
+		return false
+	}
+	target := *old
+	target.State, target.RemoteState, target.FirstApply = c.now.State, c.now.RemoteState, c.now.FirstApply
+	target.Engine, target.OlderEngines, target.Base = c.now.Engine, c.now.OlderEngines, c.now.Base
+	c.before, c.sites = search.New(plan.New(c.ctx, &target)), map[blockIn][]*plan.Site{}
+	c.pass = rules.NewPass(c.before.Plan)
+	return true
+}
+
+// unreadable reports whether the base calls a module on the way to node that cannot be loaded.
+func (c *change) unreadable(node *eval.Node) bool {
+	for ; node.Parent != nil && c.load(); node = node.Parent {
+		if caller := c.before.World.Counterpart(node.Parent); caller != nil {
+			call := caller.Module.ByAddress[node.Call.Address]
+			return call != nil && caller.Child(call).Module == nil
+		}
+	}
+	return false
+}
+
+// formerSites returns what a site was in the base: the same argument of the block at the same address.
+// Without one, it is an argument written alike in a block that is gone, as after a rename.
+func (c *change) formerSites(site *plan.Site) []*plan.Site {
+	if !c.load() {
+		return nil
+	}
+	if node := c.before.World.Counterpart(site.Node); node != nil {
+		if same := c.sitesLike(site, blockIn{node, site.Block.Address}); len(same) > 0 {
+			return same
+		}
+	}
+	var renamed []*plan.Site
+	for _, block := range c.goneBlocks() {
+		for _, old := range c.sitesLike(site, block) {
+			if old.Block.Kind == site.Block.Kind && old.Block.Type == site.Block.Type && slices.Equal(syntaxOf(old), syntaxOf(site)) {
+				renamed = append(renamed, old)
+			}
+		}
+	}
+	return renamed
+}
+
+// sitesLike returns the sites in a block of the base that have the path and the demand of another.
+func (c *change) sitesLike(site *plan.Site, block blockIn) []*plan.Site {
+	if _, listed := c.sites[block]; !listed {
+		c.pass.Only = block.address
+		c.sites[block] = sitesOf(c.pass, block.node)
+	}
+	return slices.DeleteFunc(slices.Clone(c.sites[block]), func(old *plan.Site) bool {
+		return old.Block.Address != block.address || old.Path != site.Path || old.Demand != site.Demand
+	})
+}
+
+func (c *change) goneBlocks() []blockIn {
+	if c.gone != nil {
+		return c.gone
+	}
+	c.gone = []blockIn{}
+	c.before.EachModule(func(old *eval.Node) {
+		var kept []string
+		if node := c.now.World.Counterpart(old); node != nil {
+			if node.Module == old.Module {
+				return
+			}
+			kept = addressesIn(node.Module)
+		}
+		for _, address := range addressesIn(old.Module) {
+			if _, found := slices.BinarySearch(kept, address); !found {
+				c.gone = append(c.gone, blockIn{old, address})
+			}
+		}
+	})
+	return c.gone
+}
+
+// addressesIn lists what a module declares, sorted.
+func addressesIn(module *config.Module) []string {
+	var addresses []string
+	for _, block := range slices.Concat(module.Blocks, module.Standalone) {
+		addresses = append(addresses, block.Address)
+	}
+	for name := range module.Variables {
+		addresses = append(addresses, "var."+name)
+	}
+	for name := range module.Locals {
+		addresses = append(addresses, "local."+name)
+	}
+	for name := range module.Outputs {
+		addresses = append(addresses, "output."+name)
+	}
+	slices.Sort(addresses)
+	return addresses
+}
+
+// syntaxOf lists the kinds of expression in a site's argument, which no renaming or reformatting changes.
+func syntaxOf(site *plan.Site) []reflect.Type {
+	var kinds []reflect.Type
+	_ = hclsyntax.VisitAll(site.Argument.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
+		if _, parentheses := node.(*hclsyntax.ParenthesesExpr); !parentheses {
+			kinds = append(kinds, reflect.TypeOf(node))
+		}
+		return nil
+	})
+	return kinds
 }

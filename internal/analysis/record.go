@@ -17,8 +17,6 @@ type Record struct {
 	sites  map[string][]*entry
 	hints  map[string]hints
 	checks []diag.Finding
-	// inBase is what change.declared had.
-	inBase map[string]map[string]bool
 	// positions has the sites that decide no instances, by module.
 	positions map[string]rules.Paths
 }
@@ -29,7 +27,7 @@ func (r *run) record(read *reads.Record) *Record {
 	if len(r.World.Limits()) > 0 {
 		return nil
 	}
-	made := &Record{reads: read, sites: map[string][]*entry{}, hints: r.hints, checks: r.checks, inBase: r.change.declared, positions: map[string]rules.Paths{}}
+	made := &Record{reads: read, sites: map[string][]*entry{}, hints: r.hints, checks: r.checks, positions: map[string]rules.Paths{}}
 	for _, j := range r.judged {
 		key := j.Node.Key
 		if made.sites[key] = append(made.sites[key], j.entry); j.id.Demand.Repeats {

@@ -33,7 +33,7 @@ func (r *run) judgeSites() {
 			j := judged{Site: site, entry: entries[i]}
 			if j.entry == nil {
 				j.verdict = r.searcher.Judge(site)
-				r.change.markNew(j.verdict)
+				r.change.compare(j.verdict)
 				j.entry = r.enter(j.verdict)
 				r.Verdicts = append(r.Verdicts, j.verdict)
 			}
@@ -63,7 +63,8 @@ func sitesOf(p *rules.Pass, node *eval.Node) []*plan.Site {
 // enter reduces a verdict to what outlives the evaluation. Its findings are worded later.
 func (r *run) enter(verdict *plan.Verdict) *entry {
 	e := &entry{
-		id: verdict.Site.ID(), listed: verdict.Site.Demand.Repeats || len(verdict.Failures) > 0, troubled: verdict.Troubled,
+		id: verdict.Site.ID(), listed: verdict.Site.Demand.Repeats || len(verdict.Failures) > 0 || verdict.Next.NeedsWorkspace,
+		troubled:  verdict.Troubled,
 		malformed: verdict.Next.Gap != nil && verdict.Next.Gap.Reason == value.MalformedDocument,
 		fatal:     slices.ContainsFunc(verdict.Failures, func(f *plan.Failure) bool { return r.Severity(f) == diag.Error }),
 	}

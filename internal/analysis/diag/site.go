@@ -17,6 +17,8 @@ type Site struct {
 	Keys Digest
 	// Sampled means that an Opaque verdict rests on the input values that were tried, and others may fail.
 	Sampled bool
+	// NeedsWorkspace means that the plan fails here for some values of terraform.workspace, which is not known.
+	NeedsWorkspace bool
 	// Label is a few words to show beside the argument: "= 3", "known after apply", "depends on var.x".
 	// A literal that does not fail has none.
 	Label string

@@ -59,7 +59,8 @@ func (e *Evaluator) before() *Evaluator {
 			return isVariable && now.Type() != cty.NilType && then.Type() != cty.NilType && !now.RawEquals(then)
 		}))
 	} else {
-		e.base = e.Base.World().Evaluate(Scenario{Engine: e.Engine, OpenVariables: !e.Defaults && e.Base.OpenVariables(), Defaults: e.Defaults})
+		open := e.OpenVariables || !e.Defaults && e.Base.OpenVariables()
+		e.base = e.Base.World().Evaluate(Scenario{Engine: e.Engine, OpenVariables: open, Defaults: e.Defaults})
 	}
 	e.base.applied = true
 	return e.base

@@ -20,6 +20,8 @@ type builder struct {
 	shaping *value.Value
 	// open means that opaque keys or filters were met; list then has every possible element.
 	open bool
+	// always has the elements with an unknown in them that a sequence has whatever the inputs are.
+	always []*value.Value
 	// The first of each that a key or filter was; doubts has the arms of those that are choices.
 	failed, unknown, unsure *value.Value
 	doubts                  []*value.Value
@@ -75,6 +77,9 @@ func (b *builder) fail(v *value.Value) {
 
 // add takes an entry; the key is nil in a sequence. With unique, a repeated key is an error.
 func (b *builder) add(key, element *value.Value, step value.Step, unique bool) {
+	if key == nil && element.Traits()&(value.HasUnknown|value.HidesUnknown) != 0 {
+		b.always = append(b.always, element)
+	}
 	if key == nil || !b.decide(key, step) {
 		b.list = append(b.list, element)
 		return
@@ -170,6 +175,9 @@ func (b *builder) openResult(elements []*value.Value) *value.Value {
 		shape = value.Object
 	}
 	v := value.NewOpen(shape, element, inputs)
+	if len(b.always) > 0 {
+		v = holding(v, b.always...)
+	}
 	if len(b.doubts) > 0 {
 		v = value.Join(inputs, append(b.doubts, v)...)
 	}

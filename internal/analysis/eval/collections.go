@@ -310,6 +310,13 @@ func (c *call) flattenInto(b *builder, v *value.Value) {
 			c.flattenInto(entry, form)
 			b.perhaps(entry, v.Inputs)
 		}
+		if certainUnknown(v) != nil && v.Shape() != value.Set {
+			certain := newBuilder(false, false)
+			for _, element := range certainElements(v) {
+				c.flattenInto(certain, element)
+			}
+			b.always = append(b.always, certain.always...)
+		}
 	default:
 		b.decide(v, c.here())
 	}

@@ -38,7 +38,7 @@ func (o *object) unread(at slot) *value.Value {
 		case cause.Kind != value.Unknown:
 			return reading()
 		case at.attribute == nil:
-			return o.unknown(at, cause, fmt.Sprintf("no schema of %s is in sight, so %s is assumed to be computed", o.providerAddress(), at.path))
+			return o.unmeasured(at, cause)
 		case at.attribute.Unset == provider.Null && o.block.Kind == config.Data:
 			return o.null(at)
 		}

@@ -41,7 +41,10 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 		entry := newBuilder(b.keyed, b.grouped)
 		s.iterate(e, entry, key, element)
 		b.perhaps(entry, source.Inputs)
-		b.unknown = s.certainlyUnknown(e, source, key)
+		if certainUnknown(source) != nil {
+			certain := s.loopOverCertain(e, source, key)
+			b.unknown, b.always = certain.unknown, certain.always
+		}
 		return b.result()
 	}
 	rounds := s.looping(source.Len())
@@ -59,12 +62,9 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 	return b.result()
 }
 
-// certainlyUnknown returns the unknown key or filter that a for expression meets in the part of an
-// Open source that is certainly there, or nil.
-func (s *scope) certainlyUnknown(e *hclsyntax.ForExpr, source, anyKey *value.Value) *value.Value {
-	if e.KeyExpr == nil && e.CondExpr == nil || certainUnknown(source) == nil {
-		return nil
-	}
+// loopOverCertain runs a for expression over the elements that an Open source has whatever the
+// inputs are, such as the last of concat(var.ids, [aws_vpc.new.id]).
+func (s *scope) loopOverCertain(e *hclsyntax.ForExpr, source, anyKey *value.Value) *builder {
 	b := newBuilder(e.KeyExpr != nil, true)
 	for _, part := range certainParts(source) {
 		for i := 0; i < part.Len() && b.unknown == nil; i++ {
@@ -78,7 +78,7 @@ func (s *scope) certainlyUnknown(e *hclsyntax.ForExpr, source, anyKey *value.Val
 			}
 		}
 	}
-	return b.unknown
+	return b
 }
 
 func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Value) {

@@ -130,5 +130,5 @@ func (s *scope) terraform(name string, at value.Located) *value.Value {
 	case s.world.workspace != "":
 		return value.Of(cty.StringVal(s.world.workspace))
 	}
-	return s.outside(value.Reading, "terraform.workspace", at.Range(), cty.String)
+	return s.outside(value.Reading, value.Workspace, at.Range(), cty.String)
 }

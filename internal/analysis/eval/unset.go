@@ -24,8 +24,10 @@ func (o *object) unset(at slot) *value.Value {
 		return o.filled(at)
 	case f.action == undecided:
 		return f.cause.WithView(cty.UnknownVal(at.ty()))
+	case a == nil && at.path == "id" && f.action >= replace:
+		return o.unknown(at, f.cause, "")
 	case a == nil:
-		return o.unknown(at, f.cause, fmt.Sprintf("no schema of %s is in sight, so %s is assumed to be computed", o.providerAddress(), at.path))
+		return o.unmeasured(at, f.cause)
 	case f.action == alter && a.Unset >= provider.Unknown:
 		return o.perhapsReplaced(at, f)
 	case f.action < replace:
@@ -34,6 +36,23 @@ func (o *object) unset(at slot) *value.Value {
 		return o.created(at, f)
 	}
 	return o.workedOut(at, o.givenOf(a.UnknownGiven), o.created(at, f))
+}
+
+// UnmeasuredInput stands for every unset attribute of the providers that have no facts. A binding of it
+// tries what would happen if these were not computed.
+func (w *World) UnmeasuredInput() *value.Input {
+	return w.input("an unset attribute", func(input *value.Input) { input.Kind = value.Fixed })
+}
+
+// unmeasured is an unset attribute of a provider without facts. It is assumed to be computed.
+func (o *object) unmeasured(at slot, cause *value.Value) *value.Value {
+	if b := o.binding(o.world.UnmeasuredInput()); b != nil {
+		return value.Of(b.Constant)
+	}
+	doubt := fmt.Sprintf("no schema of %s is in sight, so %s is assumed to be computed", o.providerAddress(), at.path)
+	step := o.noted(value.Unmeasured, value.Span(o.block.Header), o.block.Address+"."+at.path, doubt)
+	step.Note.Doubt = doubt
+	return value.NewUnknown(cty.DynamicVal, cause.Trail.Then(step))
 }
 
 // created is what the table says of a slot of an object that is not there yet.

@@ -48,10 +48,8 @@ func circumstances(p *plan.Plan, f *plan.Failure) string {
 			text += fmt.Sprintf(" to %d.%d", newest.Major, newest.Minor)
 		}
 		text += " (which required_version allows)"
-	case f.UnsureToday:
-		text += " in a new environment"
 	case f.NewEnvironment:
-		text = "The plan works today, but fails in a new environment"
+		text = inNewEnvironment(p, f)
 	case f.Trail.Doubtful():
 		text = "The plan may fail"
 	case remote != nil && (p.FirstApply || remote.Kind != value.Created):
@@ -66,12 +64,27 @@ func circumstances(p *plan.Plan, f *plan.Failure) string {
 	if f.Defaults {
 		text += " with the variables' defaults"
 	}
+	if len(f.AnyValueOf) > 0 {
+		text += " for any value of " + enumerate(inputNames(f.AnyValueOf))
+	}
 	if len(f.Conditions) > 0 {
 		clauses := make([]string, len(f.Conditions))
 		for i, c := range f.Conditions {
 			clauses[i] = clause(c)
 		}
 		text += " when " + enumerate(clauses)
+	}
+	return text
+}
+
+// inNewEnvironment words a failure that only the existing resources prevent.
+func inNewEnvironment(p *plan.Plan, f *plan.Failure) string {
+	text := "The plan works today, but fails in a new environment"
+	if f.UnsureToday {
+		text = "The plan fails in a new environment"
+	}
+	if dependsOn := f.Step(value.DependsOn); dependsOn != nil {
+		text += ", and whenever " + quote(p, *dependsOn) + " has a change pending"
 	}
 	return text
 }

@@ -19,7 +19,7 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 	caller := verdict.Site.Node.Address()
 	site := diag.Site{
 		Argument: verdict.Site.Path, Range: argument.Range(), Expr: argument.Expr.Range(),
-		Root: p.Module.Dir, Caller: caller, Address: verdict.Site.Address(),
+		Root: p.Module.Dir, Caller: caller, Address: verdict.Site.Address(), NeedsWorkspace: assessed.NeedsWorkspace,
 	}
 	switch {
 	case len(failures) > 0 && failures[0].Engines == nil:

@@ -96,6 +96,8 @@ func tell(p *plan.Plan, problem value.Problem, step value.Step) string {
 	switch step.Kind {
 	case value.Created:
 		return step.At.(eval.Declaration).Address + " is created only during apply"
+	case value.Unmeasured:
+		return step.Name + " is not set, so it is computed, or else has a value with which the plan fails too"
 	case value.Planned:
 		return step.Name + " has no value before the plan"
 	case value.Impure:

@@ -20,6 +20,8 @@ type Assessment struct {
 	Delicate  bool
 	// Troubled means that some outcome has a problem, whatever came of it.
 	Troubled bool
+	// NeedsWorkspace means that it fails in some workspace, which may not exist.
+	NeedsWorkspace bool
 }
 
 // Observe assesses a site with no replay, so that suspicions stay open.

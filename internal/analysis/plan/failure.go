@@ -19,7 +19,9 @@ type Failure struct {
 
 	// Conditions are the input values that it takes.
 	Conditions []Condition
-	// NewEnvironment means that it takes an empty state, although there is one in sight.
+	// AnyValueOf has the inputs that it was reproduced with, where every value of them fails.
+	AnyValueOf value.Inputs
+	// NewEnvironment means that it takes an empty state, although a state or the base says what exists.
 	NewEnvironment bool
 	// UnsureToday means that the plan with that state has no verdict, so that it may fail too.
 	UnsureToday bool

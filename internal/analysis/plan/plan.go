@@ -31,8 +31,8 @@ type Plan struct {
 type Variant struct {
 	Engine dialect.Engine
 	// Stateless plans a new environment. Defaults has a caller who sets no optional variable.
-	// Layered allows for the target's Layers.
-	Stateless, Defaults, Layered bool
+	// Layered allows for the target's Layers. Overridden lets a variable differ from its default.
+	Stateless, Defaults, Layered, Overridden bool
 }
 
 // New prepares the plans of a target. No work is done until something is asked of them.
@@ -64,7 +64,8 @@ func (t *Target) newWorld(ctx context.Context) *eval.World {
 // Evaluator returns the evaluation of a variant.
 func (p *Plan) Evaluator(v Variant) *eval.Evaluator {
 	if p.variants[v] == nil {
-		scenario := eval.Scenario{Engine: v.Engine, OpenVariables: (p.Reusable || p.HiddenInputs) && !v.Defaults, Defaults: v.Defaults}
+		open := (p.Reusable || p.HiddenInputs || v.Overridden) && !v.Defaults
+		scenario := eval.Scenario{Engine: v.Engine, OpenVariables: open, Defaults: v.Defaults}
 		if !v.Stateless {
 			scenario.State, scenario.Base = p.State, p.base
 		}

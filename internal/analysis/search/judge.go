@@ -17,13 +17,15 @@ type Searcher struct {
 	*plan.Plan
 	// validates has the arguments that pass validation, which does not depend on the caller.
 	validates map[*hclsyntax.Attribute]bool
-	// troubled is raised by any assessment of the present site that is.
+	// setElsewhere is the result of isSetElsewhere.
+	setElsewhere bool
+	// troubled is set once any evaluation of the present site has had a problem, even a suspected one.
 	troubled bool
 }
 
 // New returns a searcher for a plan.
 func New(p *plan.Plan) *Searcher {
-	return &Searcher{Plan: p, validates: map[*hclsyntax.Attribute]bool{}}
+	return &Searcher{Plan: p, validates: map[*hclsyntax.Attribute]bool{}, setElsewhere: isSetElsewhere(p.Target)}
 }
 
 // Judge decides on a site: in the next plan, and if that passes, in the plans that differ from it.
@@ -35,7 +37,10 @@ func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
 		failures = next.Failures
 	}
 	if len(failures) == 0 {
-		failures = s.inNewEnvironment(site, next)
+		failures = s.withOverrides(plan.Variant{Engine: s.Engine}, site).Failures
+	}
+	if len(failures) == 0 && s.State != nil && len(s.State.Instances) > 0 {
+		failures = s.InNewEnvironment(site, next).Failures
 	}
 	if len(failures) == 0 {
 		failures = s.withDefaults(site, next)
@@ -72,7 +77,19 @@ func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
 			}
 		}
 	}
+	for _, f := range result.Failures {
+		s.dropNeedlessConditions(e, f, result)
+		s.dropNeedlessDoubt(e, f)
+	}
+	// A workspace that the replay made up may not exist. Those that the code names are environments.
+	if slices.ContainsFunc(result.Failures, needsWorkspace) {
+		result.Failures, result.NeedsWorkspace = slices.DeleteFunc(result.Failures, needsWorkspace), true
+	}
 	return result
+}
+
+func needsWorkspace(f *plan.Failure) bool {
+	return slices.ContainsFunc(f.Conditions, func(c plan.Condition) bool { return c.Input.Name == value.Workspace })
 }
 
 // flowsByItself accepts the failures that an input only selects. That an input could itself be

@@ -56,16 +56,11 @@ func (r *replay) run(bindings []eval.Binding) (*plan.Assessment, *plan.Failure) 
 }
 
 func (r *replay) search(bindings []eval.Binding, suspicion *plan.Assessment) (*plan.Failure, []eval.Binding) {
-	free := slices.IndexFunc(suspicion.Suspects, func(input *value.Input) bool {
-		bound := func(b eval.Binding) bool { return b.Input == input }
-		return input.Kind <= value.Reading && !makesPath(input, suspicion.Suspects) &&
-			!slices.ContainsFunc(bindings, bound) && !slices.ContainsFunc(r.from.Bindings, bound)
-	})
-	if free < 0 {
+	input := nextFree(suspicion.Suspects, slices.Concat(r.from.Bindings, bindings))
+	if input == nil {
 		r.inconclusive = true
 		return nil, nil
 	}
-	input := suspicion.Suspects[free]
 	isElement := slices.ContainsFunc(slices.Concat(r.from.Bindings, bindings), sizes(input.Parent))
 	r.met = suspicion.Suspects.Union(suspicion.Inputs).Union(r.met)
 	hints := append(r.met.HintsFor(input), r.from.Allowed(input)...)
@@ -94,6 +89,17 @@ func (r *replay) search(bindings []eval.Binding, suspicion *plan.Assessment) (*p
 		}
 	}
 	return nil, nil
+}
+
+// nextFree returns the first of the inputs that a replay may give a value and has not yet, or nil.
+func nextFree(inputs value.Inputs, bindings []eval.Binding) *value.Input {
+	for _, input := range inputs {
+		bound := slices.ContainsFunc(bindings, func(b eval.Binding) bool { return b.Input == input })
+		if input.Kind <= value.Reading && !bound && !makesPath(input, inputs) {
+			return input
+		}
+	}
+	return nil
 }
 
 // sizes picks out the binding that gives a collection its elements.

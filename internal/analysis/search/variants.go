@@ -45,16 +45,44 @@ func (s *Searcher) beyondValidation(site *plan.Site, failures []*plan.Failure) [
 	})
 }
 
-// inNewEnvironment finds what only the state in sight keeps from failing.
-func (s *Searcher) inNewEnvironment(site *plan.Site, today *plan.Assessment) []*plan.Failure {
-	if s.State == nil || len(s.State.Instances) == 0 {
-		return nil
+// InNewEnvironment assesses a site that passes today as if nothing existed yet.
+func (s *Searcher) InNewEnvironment(site *plan.Site, today *plan.Assessment) *plan.Assessment {
+	empty := plan.Variant{Engine: s.Engine, Stateless: true}
+	result := s.assess(s.Evaluator(empty), site)
+	if len(result.Failures) == 0 {
+		other := s.withOverrides(empty, site)
+		result.Failures, result.Troubled = other.Failures, result.Troubled || other.Troubled
 	}
-	failures := s.assess(s.Evaluator(plan.Variant{Engine: s.Engine, Stateless: true}), site).Failures
-	for _, f := range failures {
+	for _, f := range result.Failures {
 		f.NewEnvironment, f.UnsureToday = true, today.Gap != nil
 	}
-	return failures
+	return result
+}
+
+// withOverrides tries values other than the variables' defaults, in a root that has a required
+// variable which nothing in sight sets. Whatever sets that one can set the others too.
+func (s *Searcher) withOverrides(v plan.Variant, site *plan.Site) *plan.Assessment {
+	if !s.setElsewhere || !site.Demand.Repeats {
+		return &plan.Assessment{}
+	}
+	v.Overridden = true
+	return s.assess(s.Evaluator(v), site)
+}
+
+// isSetElsewhere reports whether a root has both a required and an optional variable that nothing in
+// sight sets, and would otherwise be planned with the default alone.
+func isSetElsewhere(t *plan.Target) bool {
+	assigned := map[string]bool{}
+	for _, assignment := range t.Values {
+		assigned[assignment.Name] = true
+	}
+	required, optional := false, false
+	for name, variable := range t.Module.Variables {
+		if !assigned[name] && !variable.Broken {
+			required, optional = required || variable.Default == nil, optional || variable.Default != nil
+		}
+	}
+	return required && optional && !t.Reusable && !t.HiddenInputs
 }
 
 // withDefaults finds the null defaults that break a site when nobody overrides them.

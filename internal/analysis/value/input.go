@@ -28,6 +28,9 @@ const (
 	hint
 )
 
+// Workspace is the Name of the input that the selected workspace is.
+const Workspace = "terraform.workspace"
+
 // Input is something outside the configuration that decides a value. One analysis has one Input
 // for each Name, so inputs compare by pointer.
 type Input struct {

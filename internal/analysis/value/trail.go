@@ -39,6 +39,8 @@ const (
 	Assigned StepKind = "assigned"
 	// Attribute is the attribute of a resource that a provider works out from an argument.
 	Attribute StepKind = "attribute"
+	// Unmeasured is an unset attribute of a provider that has no facts.
+	Unmeasured StepKind = "unmeasured"
 	// Upstream is a reference that passes on no value, only the wait for a change.
 	Upstream StepKind = "upstream"
 	// DependsOn is an entry of depends_on, and Deferred the data source whose read waits.
