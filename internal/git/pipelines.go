@@ -72,3 +72,10 @@ func (r *repository) getenv(name string) string {
 	}
 	return ""
 }
+
+// InPipeline reports whether the environment is that of a CI service.
+func InPipeline(environ []string) bool {
+	r := repository{environ: environ}
+	ci := strings.ToLower(r.getenv("CI"))
+	return ci != "" && ci != "false" && ci != "0" || slices.ContainsFunc(pipelines, func(p pipeline) bool { return r.getenv(p.branch) != "" })
+}
