@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -87,16 +88,16 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	}
 	run.noteUndone()
 	result := run.report()
-	inputErr := run.inputError(result.Files.Name)
+	unfinished := cmp.Or(run.noteCrashes(), run.inputError(result.Files.Name))
 	switch {
 	case flags.diff:
 		err = p.printDiff(changes, result.Files)
-	case flags.fixes() && inputErr != nil:
-		return exitFailure, fmt.Errorf("nothing was fixed: %w", inputErr)
+	case flags.fixes() && unfinished != nil:
+		return exitFailure, fmt.Errorf("nothing was fixed: %w", unfinished)
 	case flags.fixes():
 		err = p.writeChanges(changes, result.Files)
 	}
-	if err == nil && inputErr == nil && flags.writeBaseline != "" {
+	if err == nil && unfinished == nil && flags.writeBaseline != "" {
 		err = run.writeBaseline(result)
 	}
 	if err == nil && !flags.diff {
@@ -105,9 +106,9 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	if err != nil {
 		return exitFailure, err
 	}
-	// A check that ran on other settings or inputs than were meant must not pass.
-	if inputErr != nil {
-		return exitFailure, inputErr
+	// A check that crashed, or ran on other settings or inputs than were meant must not pass.
+	if unfinished != nil {
+		return exitFailure, unfinished
 	}
 	threshold, fails := settings.ParseSeverity(*flags.failOn)
 	if fails && slices.ContainsFunc(result.Findings, func(finding diag.Finding) bool { return finding.Severity >= threshold }) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -102,7 +103,7 @@ func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string,
 	if err != nil {
 		return err
 	}
-	files := &report.Files{Dir: p.Dir, Read: found.snapshot.File}
+	files := &report.Files{Dir: p.Dir, Read: found.snapshot.File, Secrets: found.snapshot.Secrets}
 	if err := found.settingsError(files.Name); err != nil {
 		return err
 	}
@@ -116,6 +117,7 @@ func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string,
 		return where.Start.Line <= last && first <= where.End.Line && (where.Filename == path || physicalPath(where.Filename) == target)
 	}
 	var explanations []report.Explanation
+	var crashed error
 	reason := errors.New("it has no count, for_each or enabled that a plan would reach")
 	for _, root := range found.roots {
 		result, err := found.snapshot.AnalyzeOnce(ctx, root)
@@ -125,8 +127,14 @@ func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string,
 		if err := firstProblem(result.Unusable, files.Name); err != nil {
 			return err
 		}
-		p.noteCrash(root, result.Crash)
-		explanations = append(explanations, p.explainSites(ctx, found.snapshot, result, isAskedFor)...)
+		explained, crashes := explainSites(ctx, found.snapshot, result, isAskedFor)
+		explanations = append(explanations, explained...)
+		for _, crash := range append(crashes, result.Crash) {
+			if crash != "" {
+				p.noteCrash(root, crash)
+				crashed = errCrashed
+			}
+		}
 		for _, finding := range result.Findings {
 			if finding.Code == diag.NotAnalysed && finding.Range.Filename == path && (result.IsSyntaxError(finding) || isAskedFor(finding.Range)) {
 				reason = fmt.Errorf("line %d: %s", finding.Range.Start.Line, finding.Message)
@@ -134,9 +142,9 @@ func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string,
 		}
 	}
 	if len(explanations) == 0 {
-		return fmt.Errorf("cannot explain %s:%d: %w", files.Name(path), line, reason)
+		return fmt.Errorf("cannot explain %s:%d: %w", files.Name(path), line, cmp.Or(crashed, reason))
 	}
-	return report.WriteExplanations(p.Stdout, explanations, files, color)
+	return cmp.Or(report.WriteExplanations(p.Stdout, explanations, files, color), crashed)
 }
 
 // linesToExplain widens a line to the block that it is in.
@@ -159,7 +167,9 @@ func linesToExplain(snapshot *workspace.Snapshot, path string, line int) (first,
 }
 
 // explainSites describes the sites that were asked for, or whose failure shows at the place asked for.
-func (p *Process) explainSites(ctx context.Context, snapshot *workspace.Snapshot, result *workspace.Analysis, isAskedFor func(hcl.Range) bool) []report.Explanation {
+func explainSites(
+	ctx context.Context, snapshot *workspace.Snapshot, result *workspace.Analysis, isAskedFor func(hcl.Range) bool,
+) (explanations []report.Explanation, crashes []string) {
 	var direct, indirect []report.Explanation
 	for _, site := range result.Sites {
 		explanation := report.Explanation{Site: site, Root: result.Root, Setup: result.Setup}
@@ -174,15 +184,12 @@ func (p *Process) explainSites(ctx context.Context, snapshot *workspace.Snapshot
 			indirect = append(indirect, explanation)
 		}
 	}
-	explanations := slices.Concat(direct, indirect)
+	explanations = slices.Concat(direct, indirect)
 	for i := range explanations {
-		var crashes []string
-		explanations[i].Findings, crashes = withFixes(ctx, snapshot, result.Root, explanations[i].Findings, diag.Hint)
-		for _, crash := range crashes {
-			p.noteCrash(result.Root, crash)
-		}
+		findings, panics := withFixes(ctx, snapshot, result.Root, explanations[i].Findings, diag.Hint)
+		explanations[i].Findings, crashes = findings, append(crashes, panics...)
 	}
-	return explanations
+	return explanations, crashes
 }
 
 func isFailureOf(site diag.Site, finding diag.Finding) bool {

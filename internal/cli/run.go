@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -122,7 +123,7 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root unit.Root, files *repor
 	return done
 }
 
-// noteUndone tells of the work that was left undone: by a bug, or for the sake of speed.
+// noteUndone tells of the work that was left undone.
 func (r *checkRun) noteUndone() {
 	if len(r.roots) == 0 {
 		r.note("nothing was checked: there are no Terraform or OpenTofu files here that the settings do not exclude")
@@ -132,10 +133,23 @@ func (r *checkRun) noteUndone() {
 			r.note("to stay quick, no fixes were sought for %d findings in %s: explain FILE:LINE shows them",
 				outcome.unproven, r.files().Name(outcome.analysis.Root.Dir))
 		}
+	}
+}
+
+// errCrashed ends a command that has printed what it could.
+var errCrashed = errors.New("the result is incomplete because of a bug in tfknown-ls")
+
+// noteCrashes shows each crash, and returns errCrashed if there was one.
+func (r *checkRun) noteCrashes() (err error) {
+	for _, outcome := range r.outcomes {
 		for _, crash := range append(outcome.crashes, outcome.analysis.Crash) {
-			r.noteCrash(outcome.analysis.Root, crash)
+			if crash != "" {
+				r.noteCrash(outcome.analysis.Root, crash)
+				err = errCrashed
+			}
 		}
 	}
+	return err
 }
 
 // inputError describes the first mistake in the settings, or else the first named file that cannot be used.
@@ -148,9 +162,6 @@ func (r *checkRun) inputError(name func(path string) string) error {
 }
 
 func (p *Process) noteCrash(root unit.Root, crash string) {
-	if crash == "" {
-		return
-	}
 	p.note("a bug in tfknown-ls stopped work on %s:", root.Dir)
 	for line := range strings.SplitSeq(crash, "\n") {
 		_, _ = fmt.Fprintln(p.Stderr, "   ", report.Printable(line))
@@ -166,5 +177,5 @@ func (r *checkRun) analyses() []*workspace.Analysis {
 }
 
 func (r *checkRun) files() *report.Files {
-	return &report.Files{Dir: r.Dir, Read: r.snapshot.File, Physical: physicalPath}
+	return &report.Files{Dir: r.Dir, Read: r.snapshot.File, Secrets: r.snapshot.Secrets, Physical: physicalPath}
 }

@@ -31,7 +31,7 @@ func WriteExplanations(w io.Writer, explanations []Explanation, files *Files, co
 		site := explanation.Site
 		if i == 0 || site.Range != explanations[i-1].Site.Range {
 			out.line("  --> %s:%d", files.place(site.Range), site.Range.Start.Column)
-			out.excerpt(site.Expr, bold)
+			out.excerptWithout(files.secretsOf(site.Root), site.Expr, bold)
 		}
 		verdict := verdicts[site.Verdict]
 		if site.Sampled {

@@ -15,18 +15,19 @@ import (
 const jsonFormatVersion = 1
 
 type jsonDiagnostic struct {
-	Code         diag.Code  `json:"code"`
-	Severity     string     `json:"severity"`
-	Message      string     `json:"message"`
-	Advice       string     `json:"advice"`
-	Root         string     `json:"root"`
-	Address      string     `json:"address"`
-	Environments []string   `json:"environments,omitempty"`
-	New          bool       `json:"new"`
-	Sink         jsonRange  `json:"sink"`
-	Range        jsonRange  `json:"range"`
-	Trace        []jsonStep `json:"trace"`
-	Fixes        []jsonFix  `json:"fixes"`
+	Code          diag.Code  `json:"code"`
+	Severity      string     `json:"severity"`
+	Message       string     `json:"message"`
+	Advice        string     `json:"advice"`
+	Root          string     `json:"root"`
+	Address       string     `json:"address"`
+	Environments  []string   `json:"environments,omitempty"`
+	New           bool       `json:"new"`
+	Sink          jsonRange  `json:"sink"`
+	Range         jsonRange  `json:"range"`
+	Trace         []jsonStep `json:"trace"`
+	Fixes         []jsonFix  `json:"fixes"`
+	UpstreamFixes []jsonFix  `json:"upstream_fixes"`
 }
 
 type jsonStep struct {
@@ -91,21 +92,26 @@ func (r *Report) jsonDiagnostic(finding diag.Finding) jsonDiagnostic {
 		Code: finding.Code, Severity: finding.Severity.String(), Message: finding.Message, Advice: finding.Advice,
 		Root: r.Files.Name(finding.Root), Address: finding.Address, Environments: finding.Environments, New: finding.NewSince != "",
 		Sink: r.jsonRange(finding.Sink), Range: r.jsonRange(finding.Range),
-		Trace: []jsonStep{}, Fixes: []jsonFix{},
+		Trace: []jsonStep{}, Fixes: r.jsonFixes(finding.Fixes), UpstreamFixes: r.jsonFixes(finding.UpstreamFixes),
 	}
 	for _, step := range finding.Trace {
 		diagnostic.Trace = append(diagnostic.Trace, jsonStep{r.jsonRange(step.Range), step.Message})
 	}
-	for _, fix := range finding.Fixes {
+	return diagnostic
+}
+
+func (r *Report) jsonFixes(fixes []diag.Fix) []jsonFix {
+	encoded := []jsonFix{}
+	for _, fix := range fixes {
 		edits := make([]jsonEdit, len(fix.Edits))
 		for i, edit := range fix.Edits {
 			// Only the offsets of an edit are binding, so its lines and columns are worked out here.
 			where := r.Files.text(edit.Range.Filename).Range(edit.Range.Start.Byte, edit.Range.End.Byte)
 			edits[i] = jsonEdit{r.jsonRange(where), edit.Text}
 		}
-		diagnostic.Fixes = append(diagnostic.Fixes, jsonFix{fix.ID, fix.Title, fix.Safe, edits})
+		encoded = append(encoded, jsonFix{fix.ID, fix.Title, fix.Safe, edits})
 	}
-	return diagnostic
+	return encoded
 }
 
 func (r *Report) jsonRange(where hcl.Range) jsonRange {

@@ -5,6 +5,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -13,6 +15,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/settings"
 )
 
 const (
@@ -72,15 +75,30 @@ func (p *printer) raw(text string) {
 
 func (p *printer) flush() error { return p.out.Flush() }
 
-// excerpt prints the source of a range and underlines it.
-func (p *printer) excerpt(where hcl.Range, underline style) {
-	// Variables files and state hold secrets, so their lines are never shown.
-	if where.Empty() || config.IsVariablesFile(where.Filename) || !config.IsConfigFile(where.Filename) && !strings.HasSuffix(where.Filename, ".hcl") {
+// isQuotable reports whether lines of a file may be shown. Var files, Terragrunt files, data files and
+// state give variables their values, so any line of theirs may hold a secret.
+func isQuotable(path string) bool {
+	name := filepath.Base(path)
+	return config.IsConfigFile(name) || name == ".terraform.lock.hcl" || name == settings.FileName
+}
+
+// excerpt prints the source of a count, for_each or enabled, and underlines it.
+func (p *printer) excerpt(where hcl.Range, underline style) { p.excerptWithout(nil, where, underline) }
+
+// excerptWithout prints the source of a range and underlines it, but for the lines that hold a secret.
+func (p *printer) excerptWithout(secrets []hcl.Range, where hcl.Range, underline style) {
+	if where.Empty() || !isQuotable(where.Filename) {
 		return
 	}
 	file := p.files.text(where.Filename)
 	last := min(where.End.Line, where.Start.Line+maxExcerptLines-1)
 	for number := where.Start.Line; number <= last; number++ {
+		if slices.ContainsFunc(secrets, func(secret hcl.Range) bool {
+			return secret.Filename == where.Filename && secret.Start.Line <= number && number <= secret.End.Line
+		}) {
+			p.line("%s", styled{faint, fmt.Sprintf("%6d | (not shown: it holds a sensitive value)", number)})
+			continue
+		}
 		text, offset := file.Line(number), file.LineStart(number)
 		indent := len(text) - len(bytes.TrimLeft(text, " \t"))
 		start := min(max(where.Start.Byte-offset, indent), len(text))

@@ -42,6 +42,8 @@ type Files struct {
 	// Dir is the folder that names are relative to.
 	Dir  string
 	Read func(path string) (*source.File, error)
+	// Secrets, if set, lists the places in a root's modules that hold a sensitive variable's value.
+	Secrets func(root string) []hcl.Range
 	// Physical resolves the links in a path. Only baselines and Repository need it.
 	Physical func(path string) string
 	// Repository, if set, is a folder without links in its path. Files are then named as git
@@ -51,6 +53,8 @@ type Files struct {
 	mutex sync.Mutex
 	// recent spares reading a file for each of its findings, without keeping a monorepo's text.
 	recent map[string]*source.File
+	// secrets has what Secrets has answered, by root.
+	secrets map[string][]hcl.Range
 }
 
 const maxRecentFiles = 256
@@ -100,6 +104,18 @@ func (f *Files) text(path string) *source.File {
 	}
 	f.recent[path] = file
 	return file
+}
+
+func (f *Files) secretsOf(root string) []hcl.Range {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.secrets == nil {
+		f.secrets = map[string][]hcl.Range{}
+	}
+	if _, asked := f.secrets[root]; !asked && f.Secrets != nil {
+		f.secrets[root] = f.Secrets(root)
+	}
+	return f.secrets[root]
 }
 
 // Count is a number with its noun, which takes an s unless there is one.

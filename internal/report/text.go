@@ -8,9 +8,6 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 )
 
-// SuppressFix is the id of the fix that only silences a finding, which is never applied unasked.
-const SuppressFix = "suppress"
-
 // maxMinorStories is how many notes and hints are told in full. Where there are more, each gets a line.
 const maxMinorStories = 5
 
@@ -84,10 +81,11 @@ func (p *printer) story(told story, verbose bool) {
 		root = " (when planning " + name + ")"
 	}
 	p.line("  --> %s:%d%s", p.files.place(finding.Range), finding.Range.Start.Column, root)
-	p.excerpt(finding.Range, color)
+	secrets := p.files.secretsOf(finding.Root)
+	p.excerptWithout(secrets, finding.Range, color)
 	if finding.Sink.Filename != finding.Range.Filename || !finding.Sink.Overlaps(finding.Range) && finding.Sink != finding.Range {
 		p.line("  %s %s", styled{bold, "It fails at"}, p.files.place(finding.Sink))
-		p.excerpt(finding.Sink, color)
+		p.excerptWithout(secrets, finding.Sink, color)
 	}
 	p.why(finding.Trace)
 	if others := p.files.affected(told, verbose); len(others) > 0 {
@@ -106,11 +104,16 @@ func (p *printer) cures(finding diag.Finding) {
 	}
 	for _, fix := range finding.Fixes {
 		switch {
-		case fix.ID == SuppressFix:
+		case fix.ID == diag.Suppress:
 		case fix.Safe:
 			p.line("  %s %s", styled{green, "Safe fix (--fix):"}, fix.Title)
+		case fix.Manual:
+			p.line("  %s %s", styled{bold, "Fix to make by hand:"}, fix.Title)
 		default:
 			p.line("  %s %s", styled{bold, "Fix to review (--unsafe-fixes):"}, fix.Title)
 		}
+	}
+	if len(finding.UpstreamFixes) > 0 {
+		p.line("  %s %s", styled{bold, "Patch for the module's authors:"}, finding.UpstreamFixes[0].Title)
 	}
 }

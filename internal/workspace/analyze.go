@@ -34,7 +34,7 @@ type Analysis struct {
 	Suppressed, Excluded int
 	// Unusable lists the variables files and states that the user named, and that cannot be read.
 	Unusable []config.Problem
-	// Crash holds the cause and stack of a panic, which Findings reports as not-analysed.
+	// Crash holds the cause and stack of a panic, which Findings reports as a not-analysed warning.
 	Crash string
 
 	reads  *files.Reads
@@ -70,6 +70,7 @@ func (s *Snapshot) analyze(ctx context.Context, root unit.Root, run analyzer) (*
 	var err error
 	if result.Crash = parallel.Recovering(func() { err = result.fill(ctx, loader, run) }); result.Crash != "" {
 		result.Findings = wholeRootSkipped(loader.Files, root, "This folder was not analysed because of a bug in tfknown-ls; other roots are not affected.")
+		result.Findings[0].Severity = diag.Warning
 	}
 	if err != nil {
 		return nil, err

@@ -29,7 +29,8 @@ resource "acme_thing" "b" { count = length(acme_thing.a.ids) }
 	parallel.CrashesAreFatal = false
 	defer func() { parallel.CrashesAreFatal = true }()
 	result := files.analyze(snapshot, ".")
-	if len(result.Findings) != 1 || result.Findings[0].Code != diag.NotAnalysed || result.Findings[0].Range.Filename != files.path("main.tf") {
+	if len(result.Findings) != 1 || result.Findings[0].Code != diag.NotAnalysed || result.Findings[0].Severity != diag.Warning ||
+		result.Findings[0].Range.Filename != files.path("main.tf") {
 		t.Fatalf("findings: %+v", result.Findings)
 	}
 	if !strings.Contains(result.Crash, "panickingCatalog") || strings.Contains(result.Crash, "hunter2") {

@@ -42,6 +42,8 @@ type Snapshot struct {
 	reads sync.Map
 	// found is the loader's.
 	found sync.Map
+	// proofs holds what the proofs of fixes have worked out.
+	proofs proofCache
 }
 
 // New returns a snapshot of the disk. It reads nothing yet.
