@@ -58,6 +58,8 @@ type Environment struct {
 	VarFiles  []NamedFile
 	State     NamedFile
 	Workspace string
+	// Inferred means that nothing declares it: the code names the workspace, or the value of a variable.
+	Inferred bool
 }
 
 // NamedFile is a path and the place that names it.

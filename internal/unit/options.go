@@ -37,6 +37,8 @@ type Options struct {
 	DataDir string
 	// ModuleCache is where fetch keeps remote modules.
 	ModuleCache modcache.Cache
+	// FailedDownloads says, by Package.Key, why check --fetch could not download a package. It is nil without --fetch.
+	FailedDownloads map[string]string
 	// Ambient holds the TF_VAR_ values, which every variables file outranks.
 	Ambient []config.Assignment
 	// Environ has all environment variables, for Terragrunt's get_env.

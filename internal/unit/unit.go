@@ -51,6 +51,8 @@ type Loader struct {
 	Found *sync.Map
 	// Wanted, if set, is told each package that is looked for in the module cache, by any goroutine.
 	Wanted func(modcache.Package)
+	// Unfetchable, if set, is told of each remote source that fetch cannot download.
+	Unfetchable func(at hcl.Range, reason error)
 }
 
 // Settings returns the nearest settings file in or above a folder.

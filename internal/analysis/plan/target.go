@@ -14,6 +14,9 @@ type Target struct {
 	Reusable bool
 	// HiddenInputs means that something out of sight, such as Terragrunt, may set any variable.
 	HiddenInputs bool
+	// HasUnsetVariable means that nothing in sight sets a required variable of a root. Whatever sets it
+	// may set the others too, so values other than their defaults are worth a warning.
+	HasUnsetVariable bool
 	// Values sets root variables; a later entry wins.
 	Values []config.Assignment
 	// Layers is set for one of many environments. That is analysed with its own file, and only an
