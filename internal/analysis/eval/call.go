@@ -134,6 +134,9 @@ func (c *call) throughCty() *value.Value {
 		}
 	}
 	switch {
+	case v.Kind == value.Unknown && c.name == "regexall":
+		// An opaque pattern hides the type of the matches, but never how many there are.
+		return value.NewUnknown(v.Unmarked(), v.Trail).WithMarks(v.Marks).WithInputs(v.Inputs)
 	case v.Kind == value.Opaque && strings.HasPrefix(c.name, "set"):
 		return after(v, c.args...) // cty drops marks when it cannot tell an argument's type
 	case v.Kind == value.Failed && funcs.ReadsFile(c.name) && len(c.args) == 1 && isKnown(c.args[0], cty.String):
