@@ -15,7 +15,6 @@ import (
 	"tfknown-ls/internal/analysis/fix"
 	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/report"
-	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -46,10 +45,10 @@ func (r *checkRun) fixAll(ctx context.Context, made *changes) error {
 	lacksSafe, lacksAny := make([]*workspace.Analysis, len(r.outcomes)), make([]*workspace.Analysis, len(r.outcomes))
 	for range rounds {
 		batch := r.chooseFixes(ctx, false, lacksSafe)
-		if len(batch) == 0 && r.flags.unsafeFixes {
+		if len(batch.Choices) == 0 && r.flags.unsafeFixes {
 			batch = r.chooseFixes(ctx, true, lacksAny)
 		}
-		if len(batch) == 0 {
+		if len(batch.Choices) == 0 {
 			parallel.For(len(r.outcomes), func(i int) { r.listFixes(ctx, &r.outcomes[i]) })
 			return ctx.Err()
 		}
@@ -67,8 +66,8 @@ func (r *checkRun) fixAll(ctx context.Context, made *changes) error {
 
 // chooseFixes returns fixes that can be made together. lacking keeps for each root the analysis that
 // had none, so that it is not asked again.
-func (r *checkRun) chooseFixes(ctx context.Context, unsafeToo bool, lacking []*workspace.Analysis) []fix.Choice {
-	byRoot := make([][]fix.Choice, len(r.outcomes))
+func (r *checkRun) chooseFixes(ctx context.Context, unsafeToo bool, lacking []*workspace.Analysis) fix.Batch {
+	byRoot := make([]fix.Batch, len(r.outcomes))
 	parallel.For(len(r.outcomes), func(i int) {
 		o := &r.outcomes[i]
 		if lacking[i] == o.analysis {
@@ -77,44 +76,41 @@ func (r *checkRun) chooseFixes(ctx context.Context, unsafeToo bool, lacking []*w
 		if crash := parallel.Recovering(func() { byRoot[i] = r.snapshot.Prover(ctx, o.analysis.Root).Together(o.findings, unsafeToo) }); crash != "" {
 			o.crashes = append(o.crashes, crash)
 		}
-		if len(byRoot[i]) == 0 {
+		if len(byRoot[i].Choices) == 0 {
 			lacking[i] = o.analysis
 		}
 	})
 	return independent(byRoot)
 }
 
-// independent joins the fixes that were proven for each root. It leaves for the next round any that
-// changes a folder that another root's fix rests on, or rests on a folder that another's changes.
-func independent(byRoot [][]fix.Choice) []fix.Choice {
-	var batch []fix.Choice
+// independent joins the fixes that were proven for each root. It leaves for the next round a root whose
+// fixes change a folder that another root's rest on, or rest on a folder that another's change.
+func independent(byRoot []fix.Batch) (joined fix.Batch) {
 	isEdited := map[string]bool{}
-	for _, choices := range byRoot {
-		choices = slices.DeleteFunc(choices, func(c fix.Choice) bool {
-			for dir, edits := range foldersOf(c) {
-				if edited, claimed := isEdited[dir]; edited || claimed && edits {
-					return true
-				}
-			}
-			return false
-		})
-		for _, c := range choices {
-			for dir, edits := range foldersOf(c) {
-				isEdited[dir] = isEdited[dir] || edits
-			}
+	for _, batch := range byRoot {
+		folders, conflicts := foldersOf(batch), false
+		for dir, edits := range folders {
+			edited, claimed := isEdited[dir]
+			conflicts = conflicts || edited || claimed && edits
 		}
-		batch = append(batch, choices...)
+		if !conflicts {
+			maps.Copy(isEdited, folders)
+			joined.Edits, joined.Choices = append(joined.Edits, batch.Edits...), append(joined.Choices, batch.Choices...)
+		}
 	}
-	return batch
+	return joined
 }
 
-// foldersOf has the folders that a finding's value passes through, and says which of them its fix edits.
-func foldersOf(c fix.Choice) map[string]bool {
-	files := map[string]bool{c.Finding.Range.Filename: false, c.Finding.Sink.Filename: false}
-	for _, hop := range c.Finding.Hops {
-		files[hop.Range.Filename] = false
+// foldersOf has the folders that the failing values of a batch pass through, and says which of them it edits.
+func foldersOf(batch fix.Batch) map[string]bool {
+	files := map[string]bool{}
+	for _, c := range batch.Choices {
+		files[c.Finding.Range.Filename], files[c.Finding.Sink.Filename] = false, false
+		for _, hop := range c.Finding.Hops {
+			files[hop.Range.Filename] = false
+		}
 	}
-	for _, edit := range c.Edits {
+	for _, edit := range batch.Edits {
 		files[edit.Range.Filename] = true
 	}
 	folders := map[string]bool{}
@@ -126,16 +122,12 @@ func foldersOf(c fix.Choice) map[string]bool {
 }
 
 // apply returns the snapshot with a batch of fixes made, and the paths that changed.
-func (c *changes) apply(snapshot *workspace.Snapshot, batch []fix.Choice) (*workspace.Snapshot, []string, error) {
-	var edits []source.Edit
-	for _, choice := range batch {
-		edits = append(edits, choice.Edits...)
-	}
+func (c *changes) apply(snapshot *workspace.Snapshot, batch fix.Batch) (*workspace.Snapshot, []string, error) {
 	if c.files == nil {
 		c.files = map[string]*fileChange{}
 	}
 	touched := map[string]*fileChange{}
-	for _, edit := range edits {
+	for _, edit := range batch.Edits {
 		path := edit.Range.Filename
 		target := physicalPath(path)
 		if c.files[target] == nil {
@@ -147,7 +139,7 @@ func (c *changes) apply(snapshot *workspace.Snapshot, batch []fix.Choice) (*work
 		}
 		touched[path], touched[target] = c.files[target], c.files[target]
 	}
-	next, err := snapshot.WithEdits(edits)
+	next, err := snapshot.WithEdits(batch.Edits)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -158,7 +150,7 @@ func (c *changes) apply(snapshot *workspace.Snapshot, batch []fix.Choice) (*work
 		}
 		change.after = file.Bytes()
 	}
-	c.applied = append(c.applied, batch...)
+	c.applied = append(c.applied, batch.Choices...)
 	return next, slices.Collect(maps.Keys(touched)), nil
 }
 

@@ -82,11 +82,11 @@ func TestFixRefusesAFileThatChangedAndWritesNone(t *testing.T) {
 	for _, meddled := range []string{"b.tf", "new.tf"} {
 		p := newProject(t, "-- a.tf --\n# a\n-- b.tf --\n# b")
 		made := &changes{original: workspace.New(unit.Options{})}
-		var choice fix.Choice
+		var batch fix.Batch
 		for _, name := range []string{"a.tf", "b.tf", "new.tf"} {
-			choice.Edits = append(choice.Edits, source.Edit{Range: source.StartOf(p.path(name)), Text: "# fixed\n"})
+			batch.Edits = append(batch.Edits, source.Edit{Range: source.StartOf(p.path(name)), Text: "# fixed\n"})
 		}
-		_, _, err := made.apply(made.original, []fix.Choice{choice})
+		_, _, err := made.apply(made.original, batch)
 		p.check(err)
 		p.write(meddled, "# c\n")
 		run := checkRun{Process: &Process{Dir: p.dir}, scope: &scope{snapshot: made.original}}
@@ -98,18 +98,17 @@ func TestFixRefusesAFileThatChangedAndWritesNone(t *testing.T) {
 }
 
 func TestFixesOfDifferentRootsAreJoinedOnlyIfIndependent(t *testing.T) {
-	choice := func(id, root, sink, edited string) fix.Choice {
-		return fix.Choice{
-			Fix:     diag.Fix{ID: id, Edits: []source.Edit{{Range: source.StartOf(edited + "/main.tf")}}},
-			Finding: diag.Finding{Range: source.StartOf(root + "/main.tf"), Sink: source.StartOf(sink + "/main.tf")},
-		}
+	batch := func(id, root, sink, edited string) fix.Batch {
+		finding := diag.Finding{Range: source.StartOf(root + "/main.tf"), Sink: source.StartOf(sink + "/main.tf")}
+		edits := []source.Edit{{Range: source.StartOf(edited + "/main.tf")}}
+		return fix.Batch{Edits: edits, Choices: []fix.Choice{{Fix: diag.Fix{ID: id}, Finding: finding}}}
 	}
 	var ids []string
-	for _, c := range independent([][]fix.Choice{
-		{choice("in its root", "/a", "/m", "/a"), choice("in a module", "/a", "/n", "/n")},
-		{choice("in another root", "/b", "/m", "/b"), choice("behind the edited module", "/b", "/n", "/b")},
-		{choice("in a module that others rest on", "/c", "/m", "/m")},
-	}) {
+	for _, c := range independent([]fix.Batch{
+		batch("in its root", "/a", "/m", "/a"), batch("in a module", "/d", "/n", "/n"),
+		batch("in another root", "/b", "/m", "/b"), batch("behind the edited module", "/e", "/n", "/e"),
+		batch("in a module that others rest on", "/c", "/m", "/m"),
+	}).Choices {
 		ids = append(ids, c.ID)
 	}
 	equal(t, "fixes", ids, []string{"in its root", "in a module", "in another root"})

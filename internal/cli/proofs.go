@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/fix"
 	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/unit"
@@ -22,7 +21,7 @@ const (
 
 // listFixes gives the findings of a root their fixes, if the report shows any.
 func (r *checkRun) listFixes(ctx context.Context, done *outcome) {
-	if *r.flags.format != "github" && r.flags.writeBaseline == "" && !r.flags.verdictsOnly && !r.flags.diff {
+	if r.flags.writeBaseline == "" && !r.flags.verdictsOnly && !r.flags.diff {
 		done.addFixes(r.snapshot.Prover(ctx, done.analysis.Root), r.provesFrom(ctx, done.analysis), true)
 	}
 }
@@ -70,7 +69,7 @@ func (o *outcome) addFixes(prover *fix.Prover, least diag.Severity, budgeted boo
 	slices.SortStableFunc(pending, func(a, b *diag.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	crashes := make([]string, len(pending))
 	for done := 0; done < len(pending); {
-		size, fixes := len(pending)-done, prover.For
+		size, fixes := len(pending)-done, prover.WithFixes
 		switch {
 		case !budgeted:
 		case done == 0:
@@ -78,14 +77,11 @@ func (o *outcome) addFixes(prover *fix.Prover, least diag.Severity, budgeted boo
 		case prover.Work() < maxProofSteps:
 			size = min(size, proofBatch)
 		default:
-			fixes, o.unproven = prover.WithoutProof, size
+			fixes, o.unproven = prover.WithSuppression, size
 		}
 		parallel.For(size, func(i int) {
 			finding := pending[done+i]
-			crashes[done+i] = parallel.Recovering(func() {
-				finding.Fixes = fixes(*finding)
-				finding.Advice = explain.AdviceFor(*finding)
-			})
+			crashes[done+i] = parallel.Recovering(func() { *finding = fixes(*finding) })
 		})
 		done += size
 	}

@@ -4,35 +4,35 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"weak"
 
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/fix"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/unit"
 )
 
-// Fixes returns the proven fixes for a finding of a root, best first.
+// Fixes returns the fixes for a finding of a root, best first.
 func (s *Snapshot) Fixes(ctx context.Context, root unit.Root, finding diag.Finding) []diag.Fix {
-	return s.Prover(ctx, root).For(finding)
+	return s.WithFixes(ctx, root, finding).Fixes
 }
 
-// WithFixes returns a finding of a root with its Fixes and UpstreamFixes, and the Advice that goes with them.
+// WithFixes returns a finding of a root with its Fixes and UpstreamFixes, and the Advice that goes with
+// them. The snapshot keeps the answer, since editors ask at each move of the cursor.
 func (s *Snapshot) WithFixes(ctx context.Context, root unit.Root, finding diag.Finding) diag.Finding {
-	finding.Fixes = s.Fixes(ctx, root, finding)
-	finding.Advice = explain.AdviceFor(finding)
+	answer, err := proofsOf(s).findings.get(rootedID{root, finding.ID()}, func() (diag.Finding, error) {
+		return s.Prover(ctx, root).WithFixes(finding), ctx.Err()
+	})
+	if err == nil {
+		finding.Fixes, finding.UpstreamFixes, finding.Advice = answer.Fixes, answer.UpstreamFixes, answer.Advice
+	}
 	return finding
 }
-
-// proofCache holds what the proofs of fixes have worked out in one snapshot. Its zero value is empty.
-type proofCache struct{}
 
 // Prover returns what finds the fixes for many findings of a root.
 func (s *Snapshot) Prover(ctx context.Context, root unit.Root) *fix.Prover {
@@ -55,7 +55,7 @@ func (p *project) Analyze(ctx context.Context) (*analysis.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return outcome.result(), nil
+	return &analysis.Result{Findings: outcome.Findings, Sites: outcome.Sites, Steps: outcome.Steps}, nil
 }
 
 func (p *project) WithEdits(edits []source.Edit) (fix.Project, error) {
@@ -100,93 +100,120 @@ func (p *project) Callers(ctx context.Context, dir string, most int) ([]*config.
 	return callers, nil
 }
 
-func (p *project) HarmsOthers(ctx context.Context, edits []source.Edit) bool {
+func (p *project) Elsewhere(ctx context.Context, edits []source.Edit, rekeys bool) (fix.Impact, error) {
 	index, err := p.snapshot.RepositoryIndex(ctx, p.root.Dir)
 	if err != nil {
-		return true
+		return fix.Impact{}, err
 	}
 	// The findings of many roots lead to the same edit in a module that they share. So the other folders
 	// are asked once about it, without the edits that only this folder sees.
 	shared := slices.DeleteFunc(slices.Clone(edits), func(edit source.Edit) bool {
 		return len(index.Callers(p.root.Dir)) == 0 && slices.Equal(index.Sharing(edit.Range.Filename), []string{p.root.Dir})
 	})
-	var key strings.Builder
-	for _, edit := range shared {
-		fmt.Fprintf(&key, "%q %d %d %q\n", edit.Range.Filename, edit.Range.Start.Byte, edit.Range.End.Byte, edit.Text)
-	}
-	harmed, err := remembered(p.snapshot, key.String(), func() ([]unit.Root, error) {
+	all := p.snapshot.everyEnvironment()
+	others, err := all.impacts(ctx, shared, rekeys, "", func() []string {
 		var dirs []string
 		for _, edit := range shared {
 			dirs = append(dirs, index.Sharing(edit.Range.Filename)...)
 		}
-		return p.snapshot.harmedBy(ctx, shared, index.RootsReaching(dirs...))
+		var reaching []string
+		for _, root := range index.RootsReaching(dirs...) {
+			reaching = append(reaching, root.Dir)
+		}
+		return slices.Compact(slices.Sorted(slices.Values(reaching)))
 	})
-	if err != nil || slices.ContainsFunc(harmed, func(root unit.Root) bool { return root.Dir != p.root.Dir }) {
-		return true
-	}
-	environments := slices.DeleteFunc(p.snapshot.RootsAt(p.root.Dir), func(root unit.Root) bool { return root == p.root })
-	harmed, err = p.snapshot.harmedBy(ctx, edits, environments)
-	return err != nil || len(harmed) > 0
-}
-
-// harmedBy lists those of some roots that edits make worse.
-func (s *Snapshot) harmedBy(ctx context.Context, edits []source.Edit, roots []unit.Root) ([]unit.Root, error) {
-	if len(roots) == 0 {
-		return nil, nil
-	}
-	edited, err := s.WithEdits(edits)
 	if err != nil {
-		return nil, err
+		return fix.Impact{}, err
 	}
-	var harmed []unit.Root
-	for _, root := range roots {
-		before, err := s.baseline(ctx, root)
+	impacts := slices.DeleteFunc(slices.Clone(others), func(i rootImpact) bool { return i.root.Dir == p.root.Dir })
+	if p.root.Environment != "" || len(all.RootsAt(p.root.Dir)) > 1 {
+		own, err := all.impacts(ctx, edits, rekeys, p.root.Dir, func() []string { return []string{p.root.Dir} })
 		if err != nil {
-			return nil, err
+			return fix.Impact{}, err
 		}
-		after, err := edited.Reanalyze(ctx, root, before)
-		if err != nil {
-			return nil, err
-		}
-		if fix.Harms(before.result(), after.result()) {
-			harmed = append(harmed, root)
-		}
+		impacts = append(impacts, own...)
 	}
-	return harmed, nil
+	return p.sum(impacts), nil
 }
 
-// Keep makes an analysis of this snapshot the one that its root's fixes are proven against, which
-// saves making another.
-func (s *Snapshot) Keep(made *Analysis) {
-	_, _ = remembered(s, made.Root, func() (*Analysis, error) { return made, nil })
+// sum adds up the impacts on other roots, and says where each loss is.
+func (p *project) sum(impacts []rootImpact) (total fix.Impact) {
+	for _, impact := range impacts {
+		if impact.root == p.root {
+			continue
+		}
+		where := impact.root.Environment
+		if impact.root.Dir != p.root.Dir || where == "" {
+			where = strings.TrimSpace(filepath.Base(impact.root.Dir) + " " + where)
+		}
+		total.Harms = total.Harms || impact.Harms
+		for _, loss := range impact.Losses {
+			loss.Name += " (in " + where + ")"
+			total.Losses = append(total.Losses, loss)
+		}
+	}
+	return total
+}
+
+// impacts lists the environments of some folders that edits harm, or in which they cost an object. The
+// answer is kept by the edits and a name for the folders.
+func (s *Snapshot) impacts(ctx context.Context, edits []source.Edit, rekeys bool, name string, dirs func() []string) ([]rootImpact, error) {
+	var key strings.Builder
+	fmt.Fprintln(&key, name, rekeys)
+	for _, edit := range edits {
+		fmt.Fprintf(&key, "%q %d %d %q\n", edit.Range.Filename, edit.Range.Start.Byte, edit.Range.End.Byte, edit.Text)
+	}
+	return proofsOf(s).impacts.get(key.String(), func() (impacts []rootImpact, err error) {
+		edited, err := s.WithEdits(edits)
+		if err != nil {
+			return nil, err
+		}
+		for _, dir := range dirs() {
+			for _, root := range s.RootsAt(dir) {
+				impact := fix.ImpactOn(ctx, &project{s, s, root}, &project{edited, s, root}, rekeys)
+				if impact.Harms || len(impact.Losses) > 0 {
+					impacts = append(impacts, rootImpact{root, impact})
+				}
+			}
+		}
+		return impacts, ctx.Err()
+	})
+}
+
+// everyEnvironment returns the snapshot without the user's choice of an environment, nor the state that
+// goes with it: all environments share the edited files.
+func (s *Snapshot) everyEnvironment() *Snapshot {
+	all, _ := proofsOf(s).unchosen.get(struct{}{}, func() (*Snapshot, error) {
+		options, isChosen := s.Options(), false
+		unchoose := func(inputs unit.Inputs) unit.Inputs {
+			if inputs.Environment != "" {
+				inputs, isChosen = unit.Inputs{Values: inputs.Values, States: inputs.States}, true
+			}
+			return inputs
+		}
+		options.Inputs, options.RootInputs = unchoose(options.Inputs), maps.Clone(options.RootInputs)
+		for dir, inputs := range options.RootInputs {
+			options.RootInputs[dir] = unchoose(inputs)
+		}
+		if isChosen {
+			return s.WithOptions(options), nil
+		}
+		return s, nil
+	})
+	return all
+}
+
+// Keep offers an earlier analysis of a root as the starting point of its proofs, which saves most of another.
+func (s *Snapshot) Keep(earlier *Analysis) {
+	_, _ = proofsOf(s).earlier.get(earlier.Root, func() (*Analysis, error) { return earlier, nil })
 }
 
 // baseline is the analysis that the fixes of every finding are compared with.
 func (s *Snapshot) baseline(ctx context.Context, root unit.Root) (*Analysis, error) {
-	return remembered(s, root, func() (*Analysis, error) { return s.Analyze(ctx, root) })
-}
-
-func (a *Analysis) result() *analysis.Result {
-	return &analysis.Result{Findings: a.Findings, Sites: a.Sites, Steps: a.Steps}
-}
-
-// proofs has a *sync.Map of answers for each live snapshot that fixes were asked of.
-var proofs sync.Map
-
-// remembered returns what compute once returned for a key, for as long as the snapshot lives.
-func remembered[T any](s *Snapshot, key any, compute func() (T, error)) (T, error) {
-	handle := weak.Make(s)
-	entry, existed := proofs.LoadOrStore(handle, &sync.Map{})
-	if !existed {
-		runtime.AddCleanup(s, func(handle weak.Pointer[Snapshot]) { proofs.Delete(handle) }, handle)
-	}
-	answers := entry.(*sync.Map)
-	if answer, found := answers.Load(key); found {
-		return answer.(T), nil
-	}
-	answer, err := compute()
-	if err == nil {
-		answers.Store(key, answer)
-	}
-	return answer, err
+	return proofsOf(s).baselines.get(root, func() (*Analysis, error) {
+		if earlier, _ := proofsOf(s).earlier.get(root, func() (*Analysis, error) { return nil, nil }); earlier != nil {
+			return s.Reanalyze(ctx, root, earlier)
+		}
+		return s.Analyze(ctx, root)
+	})
 }

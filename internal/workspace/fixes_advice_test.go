@@ -4,10 +4,6 @@ import (
 	"cmp"
 	"strings"
 	"testing"
-
-	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/explain"
-	"tfknown-ls/internal/analysis/fix/recipes"
 )
 
 const makesID = `
@@ -97,15 +93,6 @@ module "m" {
 	} {
 		if got := newTree(t, strings.Replace(downloaded, "PASSED", passed, 1)).offers("app", newest).findings()[0].Advice; !strings.HasPrefix(got, want) {
 			t.Errorf("for %s the advice is %q", passed, got)
-		}
-	}
-}
-
-func TestEveryFixHasItsAdvice(t *testing.T) {
-	for _, id := range recipes.IDs() {
-		// The advice for a wrong type names the right one, which is what convert-type writes.
-		if explain.AdviceFor(diag.Finding{Fixes: []diag.Fix{{ID: id}}}) == "" && id != recipes.ConvertType.ID {
-			t.Errorf("%s has no advice", id)
 		}
 	}
 }

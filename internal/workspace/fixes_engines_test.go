@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"tfknown-ls/internal/analysis/fix"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/testing/casefile"
 	"tfknown-ls/internal/testing/oracle"
 )
@@ -30,7 +30,7 @@ func TestFixesMakeEveryEnginePlan(t *testing.T) {
 				var applied []string
 				for len(o.findings()) > 0 {
 					best := o.ids()[0]
-					if applied = append(applied, best); best == fix.Suppress {
+					if applied = append(applied, best); best == diag.Suppress {
 						t.Fatalf("nothing mends %s", o.findings()[0].Address)
 					}
 					o = o.apply(best)

@@ -14,7 +14,6 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/analysis/fix"
 	"tfknown-ls/internal/analysis/fix/recipes"
 	"tfknown-ls/internal/testing/casefile"
 	"tfknown-ls/internal/unit"
@@ -125,7 +124,7 @@ func TestFixesMatchTheGoldenFiles(t *testing.T) {
 				fmt.Fprintf(&got, "== %s at %s\n\n", finding.Code, finding.Address)
 				fixes := o.snapshot.Fixes(t.Context(), o.root, finding)
 				last := len(fixes) - 1
-				if last < 0 || fixes[last].ID != fix.Suppress || fixes[last].Safe {
+				if last < 0 || fixes[last].ID != diag.Suppress || fixes[last].Safe {
 					t.Fatalf("the fixes for %s do not end with an unsafe suppress", finding.Address)
 				}
 				suppressed := o
@@ -158,9 +157,9 @@ func TestEveryFixHasACaseAndIsDocumented(t *testing.T) {
 		asked = append(asked, c.Header("fix")...)
 	}
 	slices.Sort(asked)
-	equal(t, "ids that cases ask for", slices.Compact(asked), recipes.IDs())
+	equal(t, "ids that cases ask for", slices.Compact(asked), recipeIDs())
 	page := string(must(os.ReadFile("../../docs/fixes.md")))
-	for _, id := range append(recipes.IDs(), fix.Suppress) {
+	for _, id := range append(recipeIDs(), diag.Suppress) {
 		if !strings.Contains(page, "| `"+id+"` |") {
 			t.Errorf("docs/fixes.md has no row for %s", id)
 		}
@@ -340,7 +339,7 @@ func TestFixesKeepTheBytesAroundThem(t *testing.T) {
 
 	equal(t, "with a flag", o.apply("add-flag-variable").text("app/main.tf"),
 		windows(untidy+"module \"store\" {\n  source     = \"../store\"\n  key_id     = random_pet.key.id # é\n  has_key_id = true\n}"))
-	suppressed := o.apply(fix.Suppress)
+	suppressed := o.apply(diag.Suppress)
 	equal(t, "suppressed", suppressed.text("app/main.tf"),
 		windows(untidy+"module \"store\" {\n  source = \"../store\"\n  # tfknown:ignore unknown-count TODO: say why\n  key_id = random_pet.key.id # é\n}"))
 	equal(t, "findings", len(suppressed.findings()), 0)
@@ -407,4 +406,11 @@ module "store" {
 	if got := files.offers("app", newest).apply("wrap-in-object").text("legacy/main.tf"); !strings.Contains(got, `key_id = { id = "k" }`) {
 		t.Errorf("the excluded caller is now:\n%s", got)
 	}
+}
+
+func recipeIDs() (ids []string) {
+	for _, r := range recipes.All() {
+		ids = append(ids, r.ID)
+	}
+	return slices.Sorted(slices.Values(ids))
 }

@@ -27,8 +27,6 @@ var rows = [][]string{
 	{"internal/settings", "internal/terragrunt"},
 	{"internal/analysis/fix"},
 	{"internal/analysis/fix/recipes"},
-	{"internal/analysis/fix/route"},
-	{"internal/analysis/fix/presence"},
 	{"internal/analysis/fix/problem"},
 	{"internal/analysis/fix/syntax"},
 	{"internal/analysis"},

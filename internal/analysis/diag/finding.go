@@ -62,9 +62,6 @@ type Hop struct {
 	// Module is the key, and Dir the folder, of the module that the hop is written in, or that an
 	// argument enters.
 	Module, Dir string
-	// Moves are the moved blocks that Dir needs, for all instances of the hop's resource. There
-	// are none where they would show a key that only the state has.
-	Moves []value.Move
 }
 
 // Code names a kind of finding. Users' scripts depend on the spelling.

@@ -23,6 +23,8 @@ type Fix struct {
 	// exists, or it guesses which object was renamed. Such a fix is never Safe.
 	Manual bool
 	Edits  []source.Edit
+	// Patch is a unified diff, and Report some plain lines for a bug report. Only an upstream fix has them.
+	Patch, Report string
 }
 
 // TitleWith writes the title with another note on the edited files, such as " (edits main.tf)", or none.

@@ -45,11 +45,3 @@ func (s *scope) staticPath(expr hclsyntax.Expression) (prior.Words, bool) {
 	}
 	return nil, false
 }
-
-// ancestor returns the module that the first few calls on the way to this one lead to.
-func (n *Node) ancestor(depth int) *Node {
-	for n.depth > depth {
-		n = n.Parent
-	}
-	return n
-}

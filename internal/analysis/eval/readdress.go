@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
@@ -34,10 +33,9 @@ func (o *object) creation(perhaps bool) value.Step {
 	if former.Secret {
 		address = fmt.Sprintf("%s with another key", address)
 	}
-	step.Kind, step.Module = value.Readdressed, o.Node.ancestor(len(former.Module)).Key
+	step.Kind = value.Readdressed
 	step.Note = &value.Note{
 		Remark: fmt.Sprintf("%s has this object as %s; its address changed, so the plan creates %s anew", o.priorName(), address, o.address()),
-		Moves:  sync.OnceValue(func() []value.Move { return o.movesWith(former) }),
 	}
 	if o.Base != nil {
 		step.Note.Edit = o.editBehindCreation
@@ -51,45 +49,6 @@ func (o *object) former() *prior.Former {
 		return nil
 	}
 	return former
-}
-
-// maxMoves bounds the instances of a resource that are searched for their former addresses.
-const maxMoves = 200
-
-// movesWith lists an object's move and those of the other instances of its resource. With only
-// the one, the plan would still destroy the others.
-func (o *object) movesWith(own *prior.Former) []value.Move {
-	if own.Secret {
-		return nil
-	}
-	moves, searched := []value.Move{moveOf(own)}, 0
-	if !strings.Contains(moves[0].From+moves[0].To, "[") {
-		return moves // a move without keys takes every instance along
-	}
-	o.budget = maxSiteSteps
-	for _, in := range o.Instances(o.Node) {
-		x := in.expand(o.block)
-		for i := range x.each {
-			if old, perhaps := x.object(i).find(); old != nil || perhaps {
-				continue
-			}
-			if searched++; searched > maxMoves {
-				return nil
-			}
-			other := x.object(i).former()
-			if other == nil || other.Secret || !slices.Equal(other.Module.Block(), own.Module.Block()) {
-				continue
-			}
-			if move := moveOf(other); !slices.ContainsFunc(moves, func(m value.Move) bool { return m.From == move.From || m.To == move.To }) {
-				moves = append(moves, move)
-			}
-		}
-	}
-	return moves
-}
-
-func moveOf(former *prior.Former) value.Move {
-	return value.Move{From: former.From.String(), To: former.To.String()}
 }
 
 // resembles reports whether no known argument differs from an object that exists.

@@ -35,8 +35,8 @@ var fixAdvice = map[string]string{
 
 // AdviceFor returns the advice that goes with a finding's best fix, or else the one that it has.
 func AdviceFor(finding diag.Finding) string {
-	if len(finding.Fixes) > 0 && fixAdvice[finding.Fixes[0].ID] != "" {
-		return fixAdvice[finding.Fixes[0].ID]
+	if len(finding.Fixes) > 0 && finding.Fixes[0].Advice != "" {
+		return finding.Fixes[0].Advice
 	}
 	return finding.Advice
 }

@@ -69,9 +69,6 @@ func hops(p *plan.Plan, steps []value.Step) []diag.Hop {
 		if node := p.World.Find(step.Module); node != nil && node.Module != nil {
 			hops[i].Dir = node.Module.Dir
 		}
-		if step.Note != nil && step.Note.Moves != nil {
-			hops[i].Moves = step.Note.Moves()
-		}
 	}
 	return hops
 }

@@ -2,8 +2,8 @@
 package fix
 
 import (
+	"cmp"
 	"context"
-	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,7 +12,6 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/recipes"
-	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/source"
 )
 
@@ -25,113 +24,98 @@ type Project interface {
 	Analyze(ctx context.Context) (*analysis.Result, error)
 	// WithEdits returns the same root with edits made in memory.
 	WithEdits(edits []source.Edit) (Project, error)
-	// HarmsOthers reports whether Harms holds for another root that reaches an edited file.
-	HarmsOthers(ctx context.Context, edits []source.Edit) bool
+	// Elsewhere returns the ImpactOn the other roots and environments that read an edited file.
+	Elsewhere(ctx context.Context, edits []source.Edit, rekeys bool) (Impact, error)
 }
-
-// Suppress is the id of the fix that silences a finding and cures nothing.
-const Suppress = recipes.Suppress
 
 // Prover finds the fixes for the findings of one project. It is safe for concurrent use, and keeps
 // the syntax of the files that it has looked at, so it should not outlive the job.
 type Prover struct {
-	ctx     context.Context
-	project Project
-	forest  syntax.Forest
-	// unedited and baseline are nil if the root cannot be read or ctx ends.
+	ctx context.Context
+	// unedited is nil if the root cannot be read or ctx ends.
 	unedited func() *version
-	baseline func() *baseline
-	// offers holds a func() []diag.Fix for each cause, by the subject of its first finding.
-	offers sync.Map
-	work   atomic.Int64
+	// byCause holds a func() []offer for each cause, by the ID of its first finding.
+	byCause sync.Map
+	work    atomic.Int64
 }
 
 // NewProver returns a prover that has read nothing yet. It finds nothing once ctx ends.
 func NewProver(ctx context.Context, project Project) *Prover {
-	pv := &Prover{ctx: ctx, project: project}
-	pv.unedited = sync.OnceValue(func() *version { return pv.open(project) })
-	pv.baseline = sync.OnceValue(func() *baseline {
-		result, err := project.Analyze(ctx)
-		if err != nil {
-			return nil
-		}
-		return newBaseline(result)
-	})
-	return pv
-}
-
-// version is the root with some edits, or with none.
-type version struct {
-	*problem.Root
-	target *analysis.Target
-}
-
-func (pv *Prover) open(project Project) *version {
-	target, err := project.Target()
-	if err != nil {
-		return nil
-	}
-	return &version{problem.NewRoot(pv.ctx, target, project, &pv.forest), target}
+	return &Prover{ctx: ctx, unedited: sync.OnceValue(func() *version { return open(ctx, project) })}
 }
 
 // Work is what the analyses of the edited root have cost so far, in evaluation steps. It depends
 // only on the findings that were asked about, not on their order or on timing.
 func (pv *Prover) Work() int { return int(pv.work.Load()) }
 
-// For returns the proven fixes for a finding, best first. The findings of one cause have the same.
-func (pv *Prover) For(finding diag.Finding) []diag.Fix {
-	var fixes []diag.Fix
-	if len(recipes.For(finding.Code)) > 0 && pv.unedited() != nil && pv.baseline() != nil {
-		cause := pv.baseline().causeOf(finding)
-		key := [2]any{subjectOf(cause[0]), cause[0].Sink}
-		offers, _ := pv.offers.LoadOrStore(key, sync.OnceValue(func() []diag.Fix { return slices.Collect(pv.proven(cause, true)) }))
-		fixes = offers.(func() []diag.Fix)()
-	}
-	if pv.ctx.Err() != nil {
-		return nil
-	}
-	return slices.Concat(finding.Fixes, fixes, pv.suppression(finding))
-}
-
-// WithoutProof returns only the fixes that need no analysis.
-func (pv *Prover) WithoutProof(finding diag.Finding) []diag.Fix {
-	return slices.Concat(finding.Fixes, pv.suppression(finding))
-}
-
-func (pv *Prover) suppression(finding diag.Finding) []diag.Fix {
-	if finding.Code != diag.NotAnalysed && pv.unedited() != nil {
-		if fix, possible := recipes.Suppression(pv.unedited().Problem(finding)); possible {
-			return []diag.Fix{fix}
+// WithFixes returns a finding with its proven fixes, and the advice that goes with the best. The safe ones
+// come first, and last those whose plans keep the fewest objects. The findings of one cause have the same.
+func (pv *Prover) WithFixes(finding diag.Finding) diag.Finding {
+	if len(recipes.For(finding.Code)) > 0 && pv.unedited() != nil {
+		cause := pv.unedited().causeOf(finding)
+		once, _ := pv.byCause.LoadOrStore(cause[0].ID(), sync.OnceValue(func() []offer { return pv.offers(cause, false) }))
+		for _, o := range once.(func() []offer)() {
+			finding.Fixes = append(slices.Clip(finding.Fixes), o.Fix)
 		}
 	}
-	return nil
+	if len(finding.Fixes) > 0 {
+		finding.Advice = cmp.Or(finding.Fixes[0].Advice, finding.Advice)
+	}
+	return pv.WithSuppression(finding)
 }
 
-// maxCandidates bounds the ways in which one recipe is tried for one finding.
-const maxCandidates = 4
+// WithSuppression adds to a finding only the fix that silences it, which needs no analysis.
+func (pv *Prover) WithSuppression(finding diag.Finding) diag.Finding {
+	if finding.Code != diag.NotAnalysed && pv.unedited() != nil {
+		finding.Fixes = slices.Concat(finding.Fixes, recipes.Suppression(pv.unedited().Problem(finding, false)))
+	}
+	return finding
+}
 
-// proven yields for each recipe the first of its candidates that removes a cause and harms nothing.
-func (pv *Prover) proven(cause []diag.Finding, unsafeToo bool) iter.Seq[diag.Fix] {
-	return func(yield func(diag.Fix) bool) {
-		p := pv.unedited().Problem(cause[0])
-		var offered []diag.Fix
-		for _, r := range recipes.For(p.Code) {
-			candidates := r.Propose(p)
-			for _, c := range candidates[:min(len(candidates), maxCandidates)] {
-				if !c.Safe() && !unsafeToo {
-					continue
-				}
-				fix, proven := pv.attempt(cause, step{p, r, c})
-				if !proven {
-					continue
-				}
-				// With sequels, two recipes may come to the same end.
-				repeats := slices.ContainsFunc(offered, func(other diag.Fix) bool { return other.ID == fix.ID || slices.Equal(other.Edits, fix.Edits) })
-				if offered = append(offered, fix); !repeats && (fix.Safe || unsafeToo) && !yield(fix) {
-					return
-				}
+// offer is a proven fix, with the number of objects that its plan does not keep.
+type offer struct {
+	diag.Fix
+	losses int
+}
+
+func compareOffers(a, b offer) int {
+	rank := func(o offer) int {
+		switch {
+		case o.Safe:
+			return 0
+		case o.Manual:
+			return 2
+		}
+		return 1
+	}
+	return cmp.Or(cmp.Compare(a.losses, b.losses), cmp.Compare(rank(a), rank(b)))
+}
+
+// offers returns for each recipe the best of its candidates that remove a cause and harm nothing.
+func (pv *Prover) offers(cause []diag.Finding, upstream bool) []offer {
+	p := pv.unedited().Problem(cause[0], upstream)
+	var offers []offer
+	// Where moved blocks alone are the cure, the other fixes are for those who do want a new object.
+	withMoves := true
+	for _, r := range recipes.For(p.Code) {
+		var best *offer
+		for _, first := range stepsOf(p, r) {
+			t := pv.attempt([]*job{{cause: cause, steps: []step{first}}}, withMoves)
+			if !t.proven {
+				continue
+			}
+			if found := t.offer(); best == nil || found.losses < best.losses {
+				best = &found
+			}
+			if best.losses == 0 {
 				break
 			}
 		}
+		// With sequels, two recipes may come to the same end.
+		if best != nil && !slices.ContainsFunc(offers, func(o offer) bool { return o.ID == best.ID || slices.Equal(o.Edits, best.Edits) }) {
+			offers, withMoves = append(offers, *best), withMoves && r != recipes.AddMovedBlock
+		}
 	}
+	slices.SortStableFunc(offers, compareOffers)
+	return offers
 }

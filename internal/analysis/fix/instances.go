@@ -29,7 +29,7 @@ func keepsInstances(ctx context.Context, before, after *analysis.Target, cured [
 	var addresses []string
 	decides := map[string][]string{}
 	for _, finding := range cured {
-		address := subjectOf(finding).address
+		address := finding.Block
 		addresses = append(addresses, address)
 		_, inputs := anyInputs.instancesOf(address)
 		for _, input := range inputs[:min(len(inputs), maxVaried)] {

@@ -11,18 +11,26 @@ import (
 	"tfknown-ls/internal/source"
 )
 
-// describe makes one fix of some steps. Its title tells what is done, then any other files that
-// change, and after a colon the effects.
-func describe(finding diag.Finding, steps []step, edits []source.Edit) diag.Fix {
-	fix := diag.Fix{ID: steps[0].recipe.ID, Edits: edits}
+// offer describes a proven trial of one job.
+func (t *trial) offer() offer { return offer{t.jobs[0].describe(t.edits, t.losses), len(t.losses)} }
+
+// describe makes one fix of a job's steps. Its title tells what is done, then any other files that
+// change, and after a colon the effects, the gravest first.
+func (j *job) describe(edits []source.Edit, losses []Loss) diag.Fix {
+	steps := j.steps
+	fix := diag.Fix{ID: steps[0].recipe.ID, Advice: steps[0].recipe.Advice, Edits: edits, Manual: len(losses) > 0}
 	// The id must tell of a new input.
 	flag := slices.IndexFunc(steps, func(s step) bool { return s.recipe == recipes.AddFlagVariable })
 	if flag >= 0 {
-		fix.ID = recipes.AddFlagVariable.ID
+		fix.ID, fix.Advice = recipes.AddFlagVariable.ID, recipes.AddFlagVariable.Advice
 	}
 	var actions, effects []string
+	if len(losses) > 0 {
+		effects = append(effects, tellLosses(losses))
+	}
 	passedDown := false
 	for i, s := range steps {
+		fix.Manual = fix.Manual || s.Guess
 		action := strings.ToLower(s.Action[:1]) + s.Action[1:]
 		// Such steps lead to a test that the flag then replaces, so nobody sees the code that they name.
 		if i < flag && s.recipe == recipes.UseKnownValue {
@@ -45,7 +53,7 @@ func describe(finding diag.Finding, steps []step, edits []source.Edit) diag.Fix 
 	}
 	actions[0] = strings.ToUpper(actions[0][:1]) + actions[0][1:]
 	fix.Action, fix.Effects, fix.Safe = strings.Join(firstFew(actions, "steps"), "; "), effects, len(effects) == 0
-	fix.Title = fix.TitleWith(otherFiles(finding, edits))
+	fix.Title = fix.TitleWith(otherFiles(j.cause[0], edits))
 	return fix
 }
 
@@ -71,7 +79,7 @@ func otherFiles(finding diag.Finding, edits []source.Edit) string {
 	if len(names) == 0 {
 		return ""
 	}
-	return lead + strings.Join(firstFew(slices.Compact(names), "files"), ", ") + ")"
+	return lead + strings.Join(firstFew(slices.Compact(slices.Sorted(slices.Values(names))), "files"), ", ") + ")"
 }
 
 func firstFew(items []string, plural string) []string {

@@ -6,146 +6,159 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/recipes"
-	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/source"
 )
 
-// Choice is the fix that is to be made for a finding.
+// Batch is the fixes of some findings, proven together.
+type Batch struct {
+	Edits   []source.Edit
+	Choices []Choice
+}
+
+// Choice is one fix of a batch. Its own edits only tell which files it changes.
 type Choice struct {
 	diag.Fix
 	Finding diag.Finding
 }
 
-// Together chooses the best fix for as many findings as can be mended at once. The others must be
-// asked about again after that.
-func (pv *Prover) Together(findings []diag.Finding, unsafeToo bool) []Choice {
-	if len(findings) == 0 || pv.unedited() == nil || pv.baseline() == nil {
-		return nil
+// maxBlindTrials bounds the trials of one batch that fail without showing which fix is to blame.
+const maxBlindTrials = 200
+
+// Together chooses the best fix for as many findings as can be mended at once, and never a Manual one.
+// The others must be asked about again after that. The fixes share their analyses, so the cost grows
+// with the size of the root and not with its square.
+func (pv *Prover) Together(findings []diag.Finding, unsafeToo bool) Batch {
+	if len(findings) == 0 || pv.unedited() == nil {
+		return Batch{}
 	}
-	if chosen := pv.firstCandidates(findings, unsafeToo); len(chosen) > 0 {
-		return chosen
+	if batch := ownFixes(findings, unsafeToo); len(batch.Choices) > 0 {
+		return batch
 	}
-	var chosen []Choice
-	taken := claims{}
+	queue := pv.queue(findings, unsafeToo)
+	for size, blind := len(queue), 0; blind < maxBlindTrials && pv.ctx.Err() == nil; {
+		queue = slices.DeleteFunc(queue, func(w *waiting) bool { return !w.hasStep() })
+		chosen, jobs := independent(queue, size)
+		if len(jobs) == 0 {
+			break
+		}
+		t := pv.attempt(jobs, true)
+		if t.proven {
+			if batch, ok := t.batch(unsafeToo); ok {
+				return batch
+			}
+		}
+		if !slices.ContainsFunc(jobs, func(j *job) bool { return j.failed }) {
+			if blind++; len(jobs) > 1 {
+				size = len(jobs) / 2
+				continue
+			}
+			jobs[0].failed = true
+		}
+		for i, j := range jobs {
+			if j.failed {
+				chosen[i].steps = chosen[i].steps[1:]
+			}
+		}
+	}
+	return Batch{}
+}
+
+// ownFixes takes the fixes that come with findings and need no proof, such as that of a lock file.
+func ownFixes(findings []diag.Finding, unsafeToo bool) Batch {
 	for _, finding := range findings {
-		p := pv.unedited().Problem(finding)
-		if !taken.allow(p, nil) {
+		for _, fix := range finding.Fixes {
+			if len(fix.Edits) > 0 && (fix.Safe || unsafeToo) {
+				return Batch{fix.Edits, []Choice{{fix, finding}}}
+			}
+		}
+	}
+	return Batch{}
+}
+
+// waiting is a cause with the first steps that have not been tried for it.
+type waiting struct {
+	cause []diag.Finding
+	steps []step
+	// recipes are asked for more steps when those are used up.
+	recipes []*recipes.Recipe
+	propose func(*recipes.Recipe) []step
+}
+
+func (pv *Prover) queue(findings []diag.Finding, unsafeToo bool) []*waiting {
+	var queue []*waiting
+	seen := map[diag.ID]bool{}
+	for _, finding := range findings {
+		cause := pv.unedited().causeOf(finding)
+		if seen[cause[0].ID()] {
 			continue
 		}
-		if fix, found := pv.best(finding, unsafeToo); found && taken.allow(p, fix.Edits) {
-			taken.add(p, fix.Edits)
-			chosen = append(chosen, Choice{fix, finding})
-		}
+		seen[cause[0].ID()] = true
+		p := pv.unedited().Problem(cause[0], false)
+		queue = append(queue, &waiting{cause: cause, recipes: recipes.For(p.Code), propose: func(r *recipes.Recipe) []step {
+			return slices.DeleteFunc(stepsOf(p, r), func(s step) bool { return !s.Safe() && !unsafeToo })
+		}})
 	}
-	if len(chosen) > 1 {
-		if _, after := pv.try(editsOf(chosen)); after == nil || harms(pv.baseline().outcome, after) {
-			return chosen[:1]
-		}
-	}
-	return chosen
+	return queue
 }
 
-// best returns a fix that came with the finding, or else the first that is proven.
-func (pv *Prover) best(finding diag.Finding, unsafeToo bool) (diag.Fix, bool) {
-	for _, fix := range finding.Fixes {
-		if len(fix.Edits) > 0 && (fix.Safe || unsafeToo) {
-			return fix, true
-		}
+func (w *waiting) hasStep() bool {
+	for ; len(w.steps) == 0 && len(w.recipes) > 0; w.recipes = w.recipes[1:] {
+		w.steps = w.propose(w.recipes[0])
 	}
-	for fix := range pv.proven(pv.baseline().causeOf(finding), unsafeToo) {
-		return fix, true
-	}
-	return diag.Fix{}, false
+	return len(w.steps) > 0
 }
 
-// firstCandidates proves the first candidates of many findings in one analysis, and so keeps the cost
-// of a root linear. It leaves out those that need a second step.
-func (pv *Prover) firstCandidates(findings []diag.Finding, unsafeToo bool) []Choice {
-	var chosen []Choice
-	taken := claims{}
-	for _, finding := range findings {
-		p, drafts := pv.unedited().Problem(finding), syntax.Drafts{}
-		if first, found := firstStep(p, unsafeToo); found && taken.allow(p, first.Edits) && first.addTo(drafts) {
-			taken.add(p, first.Edits)
-			chosen = append(chosen, Choice{describe(finding, []step{first}, drafts.Edits()), finding})
-		}
-	}
-	// The second pass goes without those that the first did not cure.
-	for pass := 0; pass < 2 && len(chosen) > 1; pass++ {
-		edits, tried := editsOf(chosen), len(chosen)
-		edited, after := pv.try(edits)
-		if after == nil {
-			break
-		}
-		var cured []diag.Finding
-		chosen = slices.DeleteFunc(chosen, func(c Choice) bool {
-			cause := pv.baseline().causeOf(c.Finding)
-			cured = append(cured, cause...)
-			return pv.baseline().remaining(cause, after, false) != nil
-		})
-		if len(chosen) == tried {
-			if pv.holds(cured, edits, edited, after) {
-				return chosen
+// independent makes up to most jobs of the next steps. Two are independent if neither edits an argument
+// or block that the other edits, or that the other's failing value passes through.
+func independent(queue []*waiting, most int) (chosen []*waiting, jobs []*job) {
+	passed, edited := map[hcl.Range]bool{}, map[hcl.Range]bool{}
+	for _, w := range queue {
+		p := w.steps[0].problem
+		statement := func(at hcl.Range) hcl.Range {
+			if node := p.StatementAround(at); node != nil {
+				return node.Range()
 			}
-			break
+			return at
 		}
-	}
-	return nil
-}
-
-func firstStep(p *problem.Problem, unsafeToo bool) (step, bool) {
-	for _, r := range recipes.For(p.Code) {
-		if candidates := r.Propose(p); len(candidates) > 0 && (candidates[0].Safe() || unsafeToo) {
-			return step{p, r, candidates[0]}, true
+		passes, edits := []hcl.Range{statement(p.Range), statement(p.Sink)}, []hcl.Range(nil)
+		for _, hop := range p.Hops {
+			passes = append(passes, statement(hop.Range))
 		}
+		for _, edit := range w.steps[0].Edits {
+			edits = append(edits, statement(edit.Range))
+		}
+		if len(jobs) == most || hasAny(edited, passes) || hasAny(edited, edits) || hasAny(passed, edits) {
+			continue
+		}
+		for _, at := range passes {
+			passed[at] = true
+		}
+		for _, at := range edits {
+			edited[at] = true
+		}
+		chosen, jobs = append(chosen, w), append(jobs, &job{cause: w.cause, steps: w.steps[:1:1]})
 	}
-	return step{}, false
+	return chosen, jobs
 }
 
-func editsOf(chosen []Choice) []source.Edit {
-	var edits []source.Edit
-	for _, c := range chosen {
-		edits = append(edits, c.Edits...)
-	}
-	return edits
+func hasAny(set map[hcl.Range]bool, ranges []hcl.Range) bool {
+	return slices.ContainsFunc(ranges, func(at hcl.Range) bool { return set[at] })
 }
 
-// claims has the top-level blocks that chosen fixes edit (true), or that their failing values pass
-// through (false). Two fixes are independent if neither edits what the other has claimed.
-type claims map[hcl.Range]bool
-
-func (c claims) allow(p *problem.Problem, edits []source.Edit) bool {
-	return !slices.ContainsFunc(placesOf(p), func(at hcl.Range) bool { return c[blockAround(p, at)] }) &&
-		!slices.ContainsFunc(edits, func(edit source.Edit) bool {
-			_, claimed := c[blockAround(p, edit.Range)]
-			return claimed
-		})
-}
-
-func (c claims) add(p *problem.Problem, edits []source.Edit) {
-	for _, at := range placesOf(p) {
-		c[blockAround(p, at)] = false
+// batch describes a proven trial. If check may not apply it, the jobs that are to blame have failed.
+func (t *trial) batch(unsafeToo bool) (Batch, bool) {
+	batch, ok := Batch{Edits: t.edits}, len(t.losses) == 0
+	// Without new keys, the losses are the plan's own, and any fix would let them happen.
+	lossesAreOwn := !ok && !slices.ContainsFunc(t.jobs, (*job).rekeys)
+	for _, j := range t.jobs {
+		var edits []source.Edit
+		for _, s := range j.steps {
+			edits = append(edits, s.Edits...)
+		}
+		fix := j.describe(edits, nil)
+		j.failed = fix.Manual || !fix.Safe && !unsafeToo || lossesAreOwn
+		batch.Choices, ok = append(batch.Choices, Choice{fix, j.cause[0]}), ok && !j.failed
 	}
-	for _, edit := range edits {
-		c[blockAround(p, edit.Range)] = true
-	}
-}
-
-func placesOf(p *problem.Problem) []hcl.Range {
-	places := []hcl.Range{p.Range, p.Sink}
-	for _, hop := range p.Hops {
-		places = append(places, hop.Range)
-	}
-	return places
-}
-
-// blockAround returns the top-level block that a range is in, or else stands for its whole file. It
-// is the block, and not a local or an argument, because a fix realigns all of it.
-func blockAround(p *problem.Problem, at hcl.Range) hcl.Range {
-	if statement := p.StatementAround(at); statement != nil && p.TopBlock(statement) != nil {
-		return p.TopBlock(statement).TypeRange
-	}
-	return hcl.Range{Filename: at.Filename}
+	return batch, ok
 }

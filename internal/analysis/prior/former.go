@@ -7,8 +7,6 @@ type Former struct {
 	// Address has no indexes if it is Secret: it has a key that only the state has.
 	Address Address
 	Secret  bool
-	// Module is the one that a moved block belongs in, and From and To are its addresses, unless Secret.
-	Module, From, To Address
 }
 
 // Former finds the one object that the plan destroys and that is evidently a new one under its old
@@ -21,7 +19,8 @@ func (v *Inventory) Former(now Address, resembles func(*Object) bool) *Former {
 			continue
 		}
 		for _, old := range v.objects(g) {
-			if sameType(old.Address) && old.Certain() && !old.Tainted && related(old.Address, now) && v.planned.lacks(old.Address) && resembles(old) {
+			movable := sameType(old.Address) && old.Certain() && !old.Tainted && !onlyKeysDiffer(old.Address, now)
+			if movable && v.planned.lacks(old.Address) && resembles(old) {
 				matches = append(matches, old)
 			}
 		}
@@ -30,36 +29,18 @@ func (v *Inventory) Former(now Address, resembles func(*Object) bool) *Former {
 		return nil
 	}
 	old := matches[0]
-	former := shortestMove(old.Address, now)
 	if old.SecretKeys && slices.ContainsFunc(old.Address, func(step Step) bool {
 		return step.hasStringKey() && !slices.ContainsFunc(now, func(other Step) bool { return other.Index == step.Index })
 	}) {
-		return &Former{Address: old.Address.Block(), Secret: true, Module: former.Module}
+		return &Former{Address: old.Address.Block(), Secret: true}
 	}
-	return former
+	return &Former{Address: old.Address}
 }
 
-// shortestMove leaves out what two addresses share at either end.
-func shortestMove(old, now Address) *Former {
-	from, to := old, now
-	for len(from) > 1 && len(to) > 1 && from[0] == to[0] {
-		from, to = from[1:], to[1:]
-	}
-	module := now[:len(now)-len(to)]
-	for len(from) > 1 && len(to) > 1 && from[len(from)-1] == to[len(to)-1] {
-		from, to = from[:len(from)-1], to[:len(to)-1]
-	}
-	if last := len(from) - 1; len(to) == len(from) && from[last].Index == to[last].Index {
-		from, to = slices.Clone(from), slices.Clone(to)
-		from[last].Index, to[last].Index = "", "" // all instances keep their keys
-	}
-	return &Former{Address: old, Module: module, From: from, To: to}
-}
-
-// related reports whether two addresses differ in the way of a refactoring: not only in keys of
-// the same kind, which are simply other instances.
-func related(old, now Address) bool {
-	return !slices.EqualFunc(old, now, func(a, b Step) bool {
+// onlyKeysDiffer reports whether two addresses are instances of one block, with keys of one kind:
+// x.a["old"] and x.a["new"], but not x.a[0] and x.a["new"].
+func onlyKeysDiffer(old, now Address) bool {
+	return slices.EqualFunc(old, now, func(a, b Step) bool {
 		return a.Name == b.Name && (a.Index == "") == (b.Index == "") && a.hasStringKey() == b.hasStringKey()
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// Uses lists the references in a module that start with the given names. It reports false if a file
+// Uses lists the references in a module that start with two or more names. It reports false if a file
 // that cannot be searched may have more.
 func (s *Scope) Uses(module *Module, names ...string) ([]*hclsyntax.ScopeTraversalExpr, bool) {
 	var found []*hclsyntax.ScopeTraversalExpr
@@ -19,11 +19,10 @@ func (s *Scope) Uses(module *Module, names ...string) ([]*hclsyntax.ScopeTravers
 		if !bytes.Contains(file.Text, []byte(names[len(names)-1])) {
 			continue
 		}
-		body := s.Body(file.Path)
-		if body == nil {
+		if s.Body(file.Path) == nil {
 			return nil, false
 		}
-		found = append(found, s.UsesIn(file.Range(0, len(file.Text)), names...)...)
+		found = append(found, s.UsesInFile(file.Path, names...)...)
 	}
 	return found, true
 }
@@ -162,4 +161,13 @@ func (s *Scope) OwnerOf(expr hclsyntax.Expression) *config.Block {
 		return nil
 	}
 	return block
+}
+
+// TypeSyntax returns the type of a variable as it is written, or nil.
+func (s *Scope) TypeSyntax(variable *config.Variable) hclsyntax.Expression {
+	if variable.TypeExpr == nil || s.Body(variable.TypeExpr.Range().Filename) == nil {
+		return nil
+	}
+	written := variable.TypeExpr.Range()
+	return config.TypeSyntax(s.ExprAt(written), s.Slice(written))
 }

@@ -1,9 +1,7 @@
 package problem
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -80,14 +78,4 @@ func (p *Problem) CannotFail(expr hclsyntax.Expression) bool {
 		return block.Count == nil && block.ForEach == nil && block.Enabled == nil
 	}
 	return p.facts(expr).total
-}
-
-var instanceKey = regexp.MustCompile(`\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\]`)
-
-// WithoutKeys returns an address without its instance keys.
-func WithoutKeys(address string) string {
-	if !strings.Contains(address, "[") {
-		return address
-	}
-	return instanceKey.ReplaceAllString(address, "")
 }

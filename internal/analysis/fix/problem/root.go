@@ -11,6 +11,7 @@ import (
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/config"
 )
 
@@ -26,27 +27,38 @@ type Repository interface {
 
 // Root is what the problems of one root share. It is safe for concurrent use.
 type Root struct {
-	ctx        context.Context
-	target     *plan.Target
-	repository Repository
-	forest     *syntax.Forest
+	syntax.Files
+	Target *plan.Target
+	// Losses lists the objects that exist, and that the next plan does not keep for certain.
+	Losses func() []prior.Loss
 
-	// mutex guards the evaluations, which remember as they go: the next plan, and a sketch of each
-	// module by folder.
-	mutex    sync.Mutex
-	next     *plan.Plan
-	sketches map[string]*eval.Instance
+	ctx        context.Context
+	repository Repository
+
+	// mutex guards the evaluations, which remember as they go: the next plan, and each module by its
+	// folder, with any inputs and after apply.
+	mutex   sync.Mutex
+	next    func() *plan.Plan
+	applied map[string]*eval.Instance
 }
 
 // NewRoot returns a root that has evaluated nothing yet.
-func NewRoot(ctx context.Context, target *plan.Target, repository Repository, forest *syntax.Forest) *Root {
-	return &Root{ctx: ctx, target: target, repository: repository, forest: forest, sketches: map[string]*eval.Instance{}}
+func NewRoot(ctx context.Context, target *plan.Target, repository Repository) *Root {
+	r := &Root{ctx: ctx, Target: target, repository: repository, applied: map[string]*eval.Instance{}}
+	r.next = sync.OnceValue(func() *plan.Plan { return plan.New(ctx, target) })
+	r.Losses = sync.OnceValue(func() []prior.Loss {
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		return r.next().Next.Losses()
+	})
+	return r
 }
 
-// Problem returns the problem of one of the root's findings.
-func (r *Root) Problem(finding diag.Finding) *Problem {
-	s := &Scope{Files: syntax.NewFiles(r.forest), Target: r.target, root: r, modules: map[string]*Module{}, owners: map[string]*Module{}}
-	top := s.remember(r.target.Module, "")
+// Problem returns the problem of one of the root's findings. With upstream, downloaded modules count
+// as editable too.
+func (r *Root) Problem(finding diag.Finding, upstream bool) *Problem {
+	s := &Scope{Root: r, Upstream: upstream, modules: map[string]*Module{}, owners: map[string]*Module{}}
+	top := s.remember(r.Target.Module, "")
 	seen := map[string]bool{"": true}
 	for _, hop := range finding.Hops {
 		if module := top; !seen[hop.Module] {

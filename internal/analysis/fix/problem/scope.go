@@ -10,16 +10,15 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/fix/syntax"
-	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/config"
 )
 
 // Scope is the modules that have been looked at for one problem. It is not safe for concurrent use.
 type Scope struct {
-	*syntax.Files
-	Target *plan.Target
+	*Root
+	// Upstream means that downloaded modules count as editable, for a patch to their authors.
+	Upstream bool
 
-	root *Root
 	// modules is keyed by folder, and owners by file: a Terragrunt unit adds files from another folder.
 	modules, owners map[string]*Module
 }
@@ -42,9 +41,9 @@ func (s *Scope) remember(module *config.Module, key string) *Module {
 	found := &Module{module, key}
 	if s.modules[module.Dir] == nil {
 		s.modules[module.Dir] = found
-		s.AddModule(module)
 		for _, file := range module.Files {
 			s.owners[file.Path] = found
+			s.Add(file, module)
 		}
 	}
 	return found
@@ -74,7 +73,7 @@ func (s *Scope) ModuleOf(node hclsyntax.Node) *Module {
 // CallsOf lists every call of a module in the repository. It reports false unless all are in sight,
 // can be edited, and number no more than most.
 func (s *Scope) CallsOf(module *Module, most int) ([]*hclsyntax.Block, bool) {
-	callers, err := s.root.repository.Callers(s.root.ctx, module.Dir, most)
+	callers, err := s.repository.Callers(s.ctx, module.Dir, most)
 	if err != nil {
 		return nil, false
 	}
@@ -107,7 +106,7 @@ func (s *Scope) HasOneCall(module *Module) bool {
 
 // Editable reports whether a range is in the user's own, well-formed native syntax.
 func (s *Scope) Editable(at hcl.Range) bool {
-	return s.Target.Sources.Editable(at.Filename) && s.Body(at.Filename) != nil
+	return (s.Upstream || s.Target.Sources.Editable(at.Filename)) && s.Body(at.Filename) != nil
 }
 
 // EveryEngine reports whether something holds for the engine in use and the older ones allowed.

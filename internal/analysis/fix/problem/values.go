@@ -75,9 +75,9 @@ func (s *Scope) AsText(expr hclsyntax.Expression) string {
 
 func (s *Scope) facts(expr hclsyntax.Expression) facts {
 	module, context := s.ModuleOf(expr), s.contextOf(expr)
-	s.root.mutex.Lock()
-	defer s.root.mutex.Unlock()
-	values, mayFail := s.root.sketch(module).Inside(context, expr)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	values, mayFail := s.afterApply(module).Inside(context, expr)
 	some := len(values) > 0
 	all := facts{solid: some, total: some && !mayFail, notNull: some, fromInputs: some}
 	for _, v := range values {
@@ -122,40 +122,49 @@ func (f *facts) add(v *value.Value) {
 	}
 }
 
-// sketch returns a module as any caller would meet it.
-func (r *Root) sketch(module *Module) *eval.Instance {
-	if r.sketches[module.Dir] == nil {
-		alone := plan.New(r.ctx, r.target.Alone(module.Module, module.Key))
-		e := alone.World.Evaluate(eval.Scenario{Engine: r.target.Engine, OpenVariables: true, Identify: func(string) string { return identifier }})
-		r.sketches[module.Dir] = e.Instances(alone.World.Root)[0]
+// afterApply returns a module with any inputs, once all its objects exist.
+func (r *Root) afterApply(module *Module) *eval.Instance {
+	if r.applied[module.Dir] == nil {
+		alone := plan.New(r.ctx, r.Target.Alone(module.Module, module.Key))
+		e := alone.World.Evaluate(eval.Scenario{Engine: r.Target.Engine, OpenVariables: true, Identify: func(string) string { return identifier }})
+		r.applied[module.Dir] = e.Instances(alone.World.Root)[0]
 	}
-	return r.sketches[module.Dir]
+	return r.applied[module.Dir]
 }
 
 // NullFaults lists the places at which a null makes an expression fail in the next plan.
-func (s *Scope) NullFaults(expr hclsyntax.Expression) []hcl.Range {
+func (s *Scope) NullFaults(expr hclsyntax.Expression) (faults []hcl.Range) {
+	s.inNextPlan(expr, func(v *value.Value) {
+		if v.Kind == value.Failed && v.Fault().FromNull() && !slices.Contains(faults, v.Fault().Range) {
+			faults = append(faults, v.Fault().Range)
+		}
+	})
+	return faults
+}
+
+// IsUnknownInPlan reports whether the next plan does not know a string or number.
+func (s *Scope) IsUnknownInPlan(expr hclsyntax.Expression) (isUnknown bool) {
+	s.inNextPlan(expr, func(v *value.Value) { isUnknown = isUnknown || v.Kind == value.Unknown })
+	return isUnknown
+}
+
+// inNextPlan visits the value of an expression in each instance and loop round that it is written for.
+func (s *Scope) inNextPlan(expr hclsyntax.Expression, visit func(*value.Value)) {
 	module, context := s.ModuleOf(expr), s.contextOf(expr)
-	s.root.mutex.Lock()
-	defer s.root.mutex.Unlock()
-	if s.root.next == nil {
-		s.root.next = plan.New(s.root.ctx, s.Target)
-	}
-	node := s.root.next.World.Root
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	node := s.next().World.Root
 	for name := range strings.SplitSeq(module.Key, ".") {
 		if name != "" {
 			node = node.Child(node.Module.ByAddress["module."+name])
 		}
 	}
-	var faults []hcl.Range
-	for _, in := range s.root.next.Evaluator(plan.Variant{Engine: s.Target.Engine, Defaults: true}).Instances(node) {
+	for _, in := range s.next().Evaluator(plan.Variant{Engine: s.Target.Engine, Defaults: true}).Instances(node) {
 		values, _ := in.Inside(context, expr)
 		for _, v := range values {
-			if v.Kind == value.Failed && v.Fault().FromNull() && !slices.Contains(faults, v.Fault().Range) {
-				faults = append(faults, v.Fault().Range)
-			}
+			visit(v)
 		}
 	}
-	return faults
 }
 
 // contextOf returns what gives an expression its each, count and loop variables.

@@ -8,15 +8,22 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/source"
 )
 
 // AddFlagVariable lets a new boolean input answer a test. Left null, it falls back on the test, so
 // other callers see no change.
-var AddFlagVariable = &Recipe{ID: "add-flag-variable", Propose: addFlagVariable, Rounds: 4}
+var AddFlagVariable = &Recipe{
+	ID:      "add-flag-variable",
+	Codes:   append(unknownRepetition(), rules.FragileInput),
+	Advice:  "Let a separate boolean input decide, so that the test needs no computed value.",
+	Propose: addFlagVariable,
+	Rounds:  4,
+	Sequels: []string{"pass-flag", "static-keys"},
+}
 
 func addFlagVariable(p *problem.Problem) []Candidate {
 	input := findTestedInput(p)
@@ -32,19 +39,19 @@ func addFlagVariable(p *problem.Problem) []Candidate {
 	edits := syntax.One(p.AddBlock(input.declaration, flagDeclaration(name, question)))
 
 	// A test shares the flag if this caller would give it the same answer.
-	answer := func(t *presence.Test) string { return t.Keyword() }
+	answer := func(t *problem.Test) string { return t.Keyword() }
 	passes, assumed := "", ""
 	if input.argument != nil {
 		passed := p.Member(input.argument.Expr, input.path)
 		if passed == nil {
 			return nil
 		}
-		answer = func(t *presence.Test) string {
-			return t.Keyword() + "\n" + presence.Of(p, passed, input.forCaller(t)).String()
+		answer = func(t *problem.Test) string {
+			return t.Keyword() + "\n" + p.Presence(passed, input.forCaller(t)).String()
 		}
-		condition := presence.Of(p, passed, input.forCaller(input.Test))
+		condition := p.Presence(passed, input.forCaller(input.Test))
 		edits = append(edits, p.AddArgument(p.TopBlock(input.argument), input.argument, name+" = "+condition.String())...)
-		assumed = presence.Assumption(p, passed, input.forCaller(input.Test))
+		assumed = p.Assumption(passed, input.forCaller(input.Test))
 		if passes = ", and set it in the call"; condition == syntax.True {
 			passes = ", and set it to true in the call"
 		}
@@ -59,10 +66,10 @@ func addFlagVariable(p *problem.Problem) []Candidate {
 
 // testsLike lists the tests of the same subject in the module, but for those that validate a variable,
 // which may not refer to another on older engines.
-func testsLike(p *problem.Problem, input *testedInput) []*presence.Test {
-	tests := []*presence.Test{input.Test}
+func testsLike(p *problem.Problem, input *testedInput) []*problem.Test {
+	tests := []*problem.Test{input.Test}
 	reference := syntax.RootOf(trimmed(input.Subject))
-	if reference == nil {
+	if reference == nil || len(syntax.NamesOf(reference)) < 2 {
 		return tests
 	}
 	uses, _ := p.Uses(input.module, syntax.NamesOf(reference)...)
@@ -71,9 +78,9 @@ func testsLike(p *problem.Problem, input *testedInput) []*presence.Test {
 		if call, ok := p.Parent(use).(*hclsyntax.FunctionCallExpr); ok && trimmed(call) == subject {
 			subject = call
 		}
-		t := presence.TestOn(p, subject)
+		t := p.TestOn(subject)
 		if t != nil && p.Text(subject) == p.Text(input.Subject) && p.TopBlock(use).Type != "variable" &&
-			!slices.ContainsFunc(tests, func(other *presence.Test) bool { return other.Span == t.Span }) {
+			!slices.ContainsFunc(tests, func(other *problem.Test) bool { return other.Span == t.Span }) {
 			tests = append(tests, t)
 		}
 	}
@@ -81,7 +88,7 @@ func testsLike(p *problem.Problem, input *testedInput) []*presence.Test {
 }
 
 // flagged lets a flag answer a test. A choice between constants swaps them, and needs no negation.
-func flagged(p *problem.Problem, t *presence.Test, flag string) []source.Edit {
+func flagged(p *problem.Problem, t *problem.Test, flag string) []source.Edit {
 	text := "coalesce(var." + flag + ", " + t.Given(p.CodeOf(t.Subject)).String() + ")"
 	test := p.ExprAt(t.Span)
 	if t.Positive {

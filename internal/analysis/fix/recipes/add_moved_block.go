@@ -1,41 +1,105 @@
 package recipes
 
 import (
-	"strconv"
+	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
 	"tfknown-ls/internal/analysis/fix/problem"
-	"tfknown-ls/internal/analysis/fix/syntax"
-	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/analysis/prior"
+	"tfknown-ls/internal/source"
 )
 
-// AddMovedBlock keeps an object whose address has changed, so that its attributes stay known.
-var AddMovedBlock = &Recipe{ID: "add-moved-block", Propose: addMovedBlock, Rounds: 6}
+// AddMovedBlock keeps the objects whose addresses have changed, so that their attributes stay known.
+// It also ends any other fix whose plan would destroy them.
+var AddMovedBlock = &Recipe{
+	ID:      "add-moved-block",
+	Codes:   unknownValues(),
+	Advice:  "Add a moved block, so that the existing object is kept and its attributes stay known.",
+	Propose: addMovedBlock,
+	Rounds:  6,
+}
 
 func addMovedBlock(p *problem.Problem) []Candidate {
-	i := p.Hop(value.Readdressed)
-	if i < 0 || len(p.Hops[i].Moves) == 0 {
+	var targets []*hclsyntax.Block
+	var first *prior.Move
+	var doubt string
+	blocks, written := map[*hclsyntax.Block][]string{}, map[string]bool{}
+	for _, loss := range p.Losses() {
+		move, target := placeMove(p, loss.Move)
+		if target == nil {
+			continue
+		}
+		// The engine refuses two moved blocks with one source or one destination.
+		dir := p.ModuleOf(target).Dir
+		from, to := "from "+dir+" "+move.From.String(), "to "+dir+" "+move.To.String()
+		if written[from] || written[to] || isInside(written, "from "+dir+" ", move.From) {
+			continue
+		}
+		written[from], written[to] = true, true
+		if blocks[target] == nil {
+			targets = append(targets, target)
+		}
+		blocks[target] = append(blocks[target], fmt.Sprintf("moved {\n  from = %s\n  to   = %s\n}", move.From, move.To))
+		if first == nil {
+			first = move
+		}
+		if move.Guess && doubt == "" {
+			doubt = fmt.Sprintf("this guesses that %s was %s, so check that first", move.To.Block(), move.From.Block())
+		}
+	}
+	if first == nil {
 		return nil
 	}
-	hop := p.Hops[i]
-	names := strings.Split(problem.WithoutKeys(hop.Moves[0].To), ".")
-	module := p.ModuleIn(hop.Dir)
-	if module == nil || len(names) < 2 {
-		return nil
+	var edits []source.Edit
+	for _, target := range targets {
+		edits = append(edits, p.AddBlock(target, strings.Join(blocks[target], "\n\n")))
 	}
-	target := module.ByAddress[names[0]+"."+names[1]]
-	if target == nil || !p.Editable(target.Header) {
-		return nil
+	name := first.To.Block().String()
+	action, effect := "Add a moved block for "+name, "the existing object takes the new address and is not replaced"
+	if count := len(written) / 2; count > 1 {
+		action = fmt.Sprintf("Add %d moved blocks for %s%s", count, name, unless(len(targets) == 1, " and others"))
+		effect = "the existing objects take the new addresses and are not replaced"
 	}
-	blocks := make([]string, len(hop.Moves))
-	for i, move := range hop.Moves {
-		blocks[i] = "moved {\n  from = " + move.From + "\n  to   = " + move.To + "\n}"
+	candidates := propose(edits, action, doubt, effect)
+	candidates[0].Guess = doubt != ""
+	return candidates
+}
+
+// isInside reports whether a move that is written already takes along what an address names, as one
+// from module.a does for module.a.x.y.
+func isInside(written map[string]bool, lead string, address prior.Address) bool {
+	for i, step := range address {
+		whole := append(slices.Clone(address[:i]), prior.Step{Name: step.Name})
+		if written[lead+whole.String()] || written[lead+address[:i].String()] {
+			return true
+		}
 	}
-	edits := syntax.One(p.AddBlock(p.BlockAt(target.Header), strings.Join(blocks, "\n\n")))
-	if len(blocks) > 1 {
-		return propose(edits,
-			"Add "+strconv.Itoa(len(blocks))+" moved blocks for "+target.Address, "the existing objects take the new addresses and are not replaced")
+	return false
+}
+
+// placeMove returns the block after which a move goes, and the move as that block's module must write
+// it. A move inside a downloaded module goes to the nearest caller that can be edited.
+func placeMove(p *problem.Problem, move *prior.Move) (*prior.Move, *hclsyntax.Block) {
+	if move == nil || !p.Target.Engine.Since(1, 0) {
+		return nil, nil
 	}
-	return propose(edits,
-		"Add a moved block for "+target.Address, "the existing object takes the new address and is not replaced")
+	from, to := slices.Concat(move.Module, move.From), slices.Concat(move.Module, move.To)
+	var target *hclsyntax.Block
+	var placed *prior.Move
+	module := p.ModuleIn(p.Target.Module.Dir)
+	for depth := 0; depth <= len(move.Module) && module != nil; depth++ {
+		block := module.ByAddress[to[depth].Name]
+		if block != nil && p.Editable(block.Header) {
+			target, placed = p.BlockAt(block.Header), &prior.Move{From: from[depth:], To: to[depth:], Guess: move.Guess}
+		}
+		module = p.Callee(module, block)
+	}
+	hasOpaqueKey := func(step prior.Step) bool { return step.Index == prior.AnyIndex }
+	if target == nil || slices.ContainsFunc(slices.Concat(placed.From, placed.To), hasOpaqueKey) {
+		return nil, nil
+	}
+	return placed, target
 }

@@ -8,7 +8,6 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/value"
@@ -18,7 +17,14 @@ import (
 
 // AssertNotNull passes a computed value through coalesce, whose result the engine knows not to be
 // null, so that a later test against null can be decided.
-var AssertNotNull = &Recipe{ID: "assert-not-null", Propose: assertNotNull, Rounds: 8}
+var AssertNotNull = &Recipe{
+	ID:      "assert-not-null",
+	Codes:   unknownRepetition(),
+	Advice:  "Wrap the computed value in coalesce(), which tells the plan that it is not null.",
+	Propose: assertNotNull,
+	Rounds:  8,
+	Sequels: []string{"pass-flag", "static-keys"},
+}
 
 func assertNotNull(p *problem.Problem) []Candidate {
 	tested := slices.IndexFunc(p.Hops, func(hop diag.Hop) bool { return testsForNull(p, hop) })
@@ -28,7 +34,7 @@ func assertNotNull(p *problem.Problem) []Candidate {
 	comparison := p.ExprAt(p.Hops[tested].Range)
 	testedType := cty.DynamicPseudoType
 	if comparison != nil {
-		if t := presence.TestAt(p, comparison); t != nil {
+		if t := p.TestAt(comparison); t != nil {
 			if given, _ := t.Holds(cty.StringVal("")); !given {
 				return nil // nothing can promise that a value is not empty
 			}
@@ -139,7 +145,7 @@ func fallbackAround(p *problem.Problem, expr hclsyntax.Expression) *hclsyntax.Fu
 // assertionInstead spells out try(x[0].id, null) or one(x[*].id), so as to assert only where there
 // is an instance.
 func assertionInstead(p *problem.Problem, call *hclsyntax.FunctionCallExpr, read hclsyntax.Expression) []Candidate {
-	tried := presence.OptionalInstance(p, call)
+	tried := p.OptionalInstance(call)
 	if tried == nil || !tried.Fallback.IsNull() && tried.Fallback.Type() != cty.String || tried.Block.Kind == config.Call && !p.IsText(read) {
 		return nil
 	}
@@ -159,9 +165,9 @@ func assertionInstead(p *problem.Problem, call *hclsyntax.FunctionCallExpr, read
 // givenWhen returns the condition under which coalesce accepts a module's output, if the caller
 // can say it, and whether that takes nothing on trust.
 func givenWhen(p *problem.Problem, output hclsyntax.Expression) (condition syntax.Code, certain bool) {
-	t := presence.KeptByCompact(output)
-	condition = presence.OfOutput(p, output, t)
-	return condition, condition == presence.OfOutput(p.AssumingNothing(), output, t)
+	t := problem.KeptByCompact(output)
+	condition = p.OutputPresence(output, t)
+	return condition, condition == p.AssumingNothing().OutputPresence(output, t)
 }
 
 // isChosenBy reports whether an expression is evaluated only where a condition holds.
@@ -184,7 +190,7 @@ func assertion(p *problem.Problem, expr hclsyntax.Expression, before, after stri
 		return asserting(p, syntax.Surround(expr, before, after), p.Brief(expr), certain)
 	}
 	otherwise := p.Text(expr)
-	if presence.OfOutput(p, expr, presence.NotNull(expr)) == condition {
+	if p.OutputPresence(expr, problem.NotNull(expr)) == condition {
 		otherwise = "null"
 	}
 	subject := p.Brief(expr) + ", where " + syntax.Brief(condition.String()) + " holds,"

@@ -3,15 +3,20 @@ package recipes
 import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/problem"
-	"tfknown-ls/internal/analysis/fix/route"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/value"
 )
 
 // ConvertType gives count a number, or for_each a set of strings.
-var ConvertType = &Recipe{ID: "convert-type", Propose: convertType, Rounds: 1}
+var ConvertType = &Recipe{
+	ID:      "convert-type",
+	Codes:   []diag.Code{rules.InvalidCount, rules.InvalidForEach},
+	Propose: convertType,
+	Rounds:  1,
+}
 
 func convertType(p *problem.Problem) []Candidate {
 	argument, ok := p.NodeAt(p.Site).(*hclsyntax.Attribute)
@@ -29,7 +34,7 @@ func convertType(p *problem.Problem) []Candidate {
 	if p.HoldsNumbers(site) {
 		return propose(syntax.Surround(site, "toset([for item in ", " : tostring(item)])"), asText)
 	}
-	if route.MeansPositions(p, site) {
+	if meansPositions(p, site) {
 		return nil
 	}
 	if p.IsList(site) {

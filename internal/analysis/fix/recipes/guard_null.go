@@ -15,7 +15,13 @@ import (
 
 // GuardNull reads a null as the default that the code has for it, or else as nothing: no elements,
 // zero or false.
-var GuardNull = &Recipe{ID: "guard-null", Propose: guardNull, Rounds: 4}
+var GuardNull = &Recipe{
+	ID:      "guard-null",
+	Codes:   nullValues(),
+	Advice:  "Replace the null with a default, or filter it out, before it is used.",
+	Propose: guardNull,
+	Rounds:  4,
+}
 
 func guardNull(p *problem.Problem) []Candidate {
 	others := otherSinks(p)

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/rules"
@@ -106,10 +105,10 @@ func guardAround(p *problem.Problem, use hclsyntax.Expression, subject string) [
 				return nil
 			}
 			// What is missing is not given, so a test for that holds.
-			if t := presence.SimpleTest(parent); t != nil && t.Keyword() == "" && !t.Positive {
+			if t := problem.SimpleTest(parent); t != nil && t.Keyword() == "" && !t.Positive {
 				return guard(p, parent, subject, "true")
 			}
-			if parent.Op == hclsyntax.OpNotEqual && presence.SimpleTest(parent) != nil && presence.SimpleTest(parent).Keyword() != "" {
+			if parent.Op == hclsyntax.OpNotEqual && problem.SimpleTest(parent) != nil && problem.SimpleTest(parent).Keyword() != "" {
 				return nil
 			}
 			return guard(p, parent, subject, "false")

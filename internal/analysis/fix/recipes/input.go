@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/value"
@@ -15,7 +14,7 @@ import (
 
 // testedInput is a variable, or an attribute of one, whose test is unknown.
 type testedInput struct {
-	*presence.Test
+	*problem.Test
 	module      *problem.Module
 	variable    *config.Variable
 	declaration *hclsyntax.Block
@@ -39,7 +38,7 @@ func findTestedInput(p *problem.Problem) *testedInput {
 }
 
 func inputTestedAt(p *problem.Problem, comparison hclsyntax.Expression) *testedInput {
-	t := presence.TestAt(p, comparison)
+	t := p.TestAt(comparison)
 	if t == nil {
 		return nil
 	}
@@ -100,7 +99,7 @@ func (in *testedInput) inPlaceOfNull() (cty.Value, bool) {
 }
 
 // forCaller returns a test of the input as it applies to what a caller writes.
-func (in *testedInput) forCaller(t *presence.Test) *presence.Test {
+func (in *testedInput) forCaller(t *problem.Test) *problem.Test {
 	fallback, replaced := in.inPlaceOfNull()
 	if !replaced {
 		return t

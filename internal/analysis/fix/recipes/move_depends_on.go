@@ -15,7 +15,14 @@ import (
 
 // MoveDependsOn takes an entry from where it makes a data source wait, and gives it to the resources
 // that waited only through it.
-var MoveDependsOn = &Recipe{ID: "move-depends-on", Propose: moveDependsOn, Rounds: 4}
+var MoveDependsOn = &Recipe{
+	ID:      "move-depends-on",
+	Codes:   unknownValues(),
+	Advice:  "Make only the resources wait, and not the data sources.",
+	Propose: moveDependsOn,
+	Rounds:  4,
+	Sequels: []string{"remove-depends-on"},
+}
 
 // maxWaiting bounds the blocks that get a depends_on in one step. More would bury the change.
 const maxWaiting = 12

@@ -3,14 +3,22 @@ package recipes
 import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/value"
 )
 
 // NonsensitiveKeys reveals as little as for_each needs: a condition, or the keys without the values.
-var NonsensitiveKeys = &Recipe{ID: "nonsensitive-keys", Propose: nonsensitiveKeys, Rounds: 3}
+var NonsensitiveKeys = &Recipe{
+	ID:      "nonsensitive-keys",
+	Codes:   []diag.Code{rules.SensitiveForEach},
+	Advice:  "Mark just the keys or the test as not sensitive, and leave the values secret.",
+	Propose: nonsensitiveKeys,
+	Rounds:  3,
+}
 
 func nonsensitiveKeys(p *problem.Problem) []Candidate {
 	open, closing := "nonsensitive(", ")"

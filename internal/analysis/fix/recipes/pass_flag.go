@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/config"
@@ -15,7 +14,14 @@ import (
 
 // PassFlag sets an input by which the module already lets its caller answer a test. It needs no edit
 // of the module, which may be a downloaded one.
-var PassFlag = &Recipe{ID: "pass-flag", Propose: passFlag, Rounds: 4}
+var PassFlag = &Recipe{
+	ID:      "pass-flag",
+	Codes:   unknownRepetition(),
+	Advice:  "Set the boolean input that the module has for computed values.",
+	Propose: passFlag,
+	Rounds:  4,
+	Sequels: []string{"assert-not-null", "static-keys"},
+}
 
 func passFlag(p *problem.Problem) []Candidate {
 	for _, hop := range p.Hops {
@@ -32,20 +38,20 @@ func passFlag(p *problem.Problem) []Candidate {
 		if flag == nil || passed == nil || call.Body.Attributes[flag.Name] != nil {
 			continue
 		}
-		answer := presence.Of(p, passed, input.forCaller(input.Test))
+		answer := p.Presence(passed, input.forCaller(input.Test))
 		if !input.Positive {
 			answer = syntax.Not(answer)
 		}
 		return propose(p.AddArgument(call, input.argument, flag.Name+" = "+answer.String()),
 			"Set the module's input "+flag.Name+", so that it need not test "+input.variable.Name,
-			"the test no longer looks at "+input.variable.Name, presence.Assumption(p, passed, input.forCaller(input.Test)))
+			"the test no longer looks at "+input.variable.Name, p.Assumption(passed, input.forCaller(input.Test)))
 	}
 	return nil
 }
 
 // flagAround returns the input that answers a test unless it is left null, as in coalesce(var.flag, test)
 // and var.flag != null ? var.flag : test. It returns nil if there is none.
-func flagAround(p *problem.Problem, t *presence.Test) *config.Variable {
+func flagAround(p *problem.Problem, t *problem.Test) *config.Variable {
 	test := p.ExprAt(t.Span)
 	if test == nil {
 		return nil
@@ -57,7 +63,7 @@ func flagAround(p *problem.Problem, t *presence.Test) *config.Variable {
 			preferred = parent.Args[0]
 		}
 	case *hclsyntax.ConditionalExpr:
-		if isSet := presence.SimpleTest(parent.Condition); isSet != nil && isSet.ChecksNullFirst() {
+		if isSet := problem.SimpleTest(parent.Condition); isSet != nil && isSet.ChecksNullFirst() {
 			given, otherwise := parent.TrueResult, parent.FalseResult
 			if !isSet.Positive {
 				given, otherwise = otherwise, given
@@ -75,7 +81,7 @@ func flagAround(p *problem.Problem, t *presence.Test) *config.Variable {
 
 // flagBeside returns the input that does nothing but overrule a test, as in var.flag || test with a
 // default of false, or nil. Passed the test's own answer, it changes no result.
-func flagBeside(p *problem.Problem, t *presence.Test) *config.Variable {
+func flagBeside(p *problem.Problem, t *problem.Test) *config.Variable {
 	test := p.ExprAt(t.Span)
 	if test == nil {
 		return nil

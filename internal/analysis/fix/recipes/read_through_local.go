@@ -13,7 +13,13 @@ import (
 
 // ReadThroughLocal moves a data source's references to resources into locals. A read waits for every
 // resource that its own block names, even for an attribute that is known, but not for one that a local names.
-var ReadThroughLocal = &Recipe{ID: "read-through-local", Propose: readThroughLocal, Rounds: 3}
+var ReadThroughLocal = &Recipe{
+	ID:      "read-through-local",
+	Codes:   unknownValues(),
+	Advice:  "Give the data source these attributes through locals, so that it is read during the plan.",
+	Propose: readThroughLocal,
+	Rounds:  3,
+}
 
 func readThroughLocal(p *problem.Problem) []Candidate {
 	deferred := p.Hop(value.Deferred)

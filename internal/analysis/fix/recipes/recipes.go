@@ -1,8 +1,8 @@
 // Package recipes proposes edits that may remove a finding, one kind of fix to a file. Package fix
 // proves them.
 //
-// A proof sees only the arguments that the analyser judges. That an edit breaks no other expression is
-// therefore up to the recipe that writes it, and a recipe that cannot tell proposes nothing.
+// A proof sees the errors of a plan with the inputs in sight. That an edit keeps the meaning for other
+// inputs is up to the recipe that writes it, and a recipe that cannot tell proposes nothing.
 package recipes
 
 import (
@@ -17,10 +17,17 @@ import (
 // Recipe is one kind of fix.
 type Recipe struct {
 	ID string
+	// Codes are those of the findings that it may cure.
+	Codes []diag.Code
+	// Advice tells the idea in a sentence. Without one, the finding's own advice stands.
+	Advice string
 	// Propose lists the ways to make the fix, best first.
 	Propose func(*problem.Problem) []Candidate
 	// Rounds is how often it may be applied to one site, for a failure with several like causes.
 	Rounds int
+	// Sequels has the ids of the recipes that may finish what this one began, as when one value is both
+	// tested for null and used as a key.
+	Sequels []string
 }
 
 // Candidate is a fix that is not yet proven. Its texts end lines with \n and need no alignment.
@@ -31,61 +38,50 @@ type Candidate struct {
 	Edits   []source.Edit
 	// Alone means that it is to be offered only if it needs no further step.
 	Alone bool
+	// Rekeys means that instances which exist may get other keys. KeepsKeys means that they keep keys
+	// which a new environment will not know.
+	Rekeys, KeepsKeys bool
+	// Guess means that only a person can tell whether it is what was meant.
+	Guess bool
 }
 
 // Safe reports whether the candidate changes no address, ordering, interface or earlier result.
 func (c Candidate) Safe() bool { return len(c.Effects) == 0 }
 
-// For lists the recipes for a code, best first: those that remove the cause, then those that stay
-// within an expression, then those that change an interface, and last those that change addresses.
+// All lists the recipes, best first: those that remove the cause, then those that stay within an
+// expression, then those that change an interface, and last those that change addresses.
+func All() []*Recipe {
+	return []*Recipe{
+		AddMovedBlock, ShortCircuit, UseKnownValue, MoveDependsOn, RemoveDependsOn, ReadThroughLocal, UsePlanTimestamp,
+		PassFlag, AssertNotNull, TryToLookup, SetNullableFalse, GuardNull, NonsensitiveKeys, ConvertType,
+		AddFlagVariable, WrapInObject, StaticKeys,
+	}
+}
+
+// For lists the recipes for a code, best first.
 func For(code diag.Code) []*Recipe {
-	switch code {
-	case rules.UnknownCount, rules.UnknownForEach, rules.UnknownEnabled:
-		return []*Recipe{
-			AddMovedBlock, ShortCircuit, UseKnownValue, MoveDependsOn, RemoveDependsOn, ReadThroughLocal, UsePlanTimestamp,
-			PassFlag, AssertNotNull, TryToLookup, AddFlagVariable, WrapInObject, StaticKeys,
-		}
-	case rules.UnknownImport, rules.UnknownProviderKey:
-		return []*Recipe{AddMovedBlock, UseKnownValue, MoveDependsOn, RemoveDependsOn, ReadThroughLocal}
-	case rules.NullCount, rules.NullForEach, rules.NullEnabled, rules.NullOperand, rules.NullDynamic:
-		return []*Recipe{ShortCircuit, SetNullableFalse, GuardNull}
-	case rules.NullImport, rules.NullProviderKey:
-		return []*Recipe{SetNullableFalse}
-	case rules.SensitiveForEach:
-		return []*Recipe{NonsensitiveKeys}
-	case rules.InvalidCount, rules.InvalidForEach:
-		return []*Recipe{ConvertType, StaticKeys}
-	case rules.FragileInput:
-		return []*Recipe{AddFlagVariable, WrapInObject, StaticKeys, UseKnownValue}
-	case rules.NullableInput:
-		return []*Recipe{SetNullableFalse}
-	}
-	return nil
+	return slices.DeleteFunc(All(), func(r *Recipe) bool { return !slices.Contains(r.Codes, code) })
 }
 
-// Sequels has the recipes that may finish what another began, as when one value is both tested and
-// used as a key.
-var Sequels = map[*Recipe][]*Recipe{
-	UseKnownValue:   {AddFlagVariable},
-	MoveDependsOn:   {RemoveDependsOn},
-	PassFlag:        {AssertNotNull, StaticKeys},
-	AssertNotNull:   {PassFlag, StaticKeys},
-	TryToLookup:     {AssertNotNull, AddFlagVariable, StaticKeys},
-	AddFlagVariable: {PassFlag, StaticKeys},
-	WrapInObject:    {StaticKeys},
-	StaticKeys:      {AssertNotNull, AddFlagVariable},
+// Continuations lists the recipe itself, and then its Sequels.
+func (r *Recipe) Continuations() []*Recipe {
+	all, next := All(), []*Recipe{r}
+	for _, id := range r.Sequels {
+		next = append(next, all[slices.IndexFunc(all, func(other *Recipe) bool { return other.ID == id })])
+	}
+	return next
 }
 
-// IDs lists the ids of the recipes.
-func IDs() []string {
-	var ids []string
-	for _, code := range rules.Codes() {
-		for _, r := range For(code) {
-			ids = append(ids, r.ID)
-		}
-	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+func unknownRepetition() []diag.Code {
+	return []diag.Code{rules.UnknownCount, rules.UnknownForEach, rules.UnknownEnabled}
+}
+
+func unknownValues() []diag.Code {
+	return append(unknownRepetition(), rules.UnknownImport, rules.UnknownProviderKey)
+}
+
+func nullValues() []diag.Code {
+	return []diag.Code{rules.NullCount, rules.NullForEach, rules.NullEnabled, rules.NullOperand, rules.NullDynamic}
 }
 
 // propose returns a list of one candidate. Empty effects are left out.

@@ -7,7 +7,13 @@ import (
 )
 
 // RemoveDependsOn removes the entry that makes a data source wait.
-var RemoveDependsOn = &Recipe{ID: "remove-depends-on", Propose: removeDependsOn, Rounds: 12}
+var RemoveDependsOn = &Recipe{
+	ID:      "remove-depends-on",
+	Codes:   unknownValues(),
+	Advice:  "Remove that entry from depends_on, and order what needs it by a reference.",
+	Propose: removeDependsOn,
+	Rounds:  12,
+}
 
 func removeDependsOn(p *problem.Problem) []Candidate {
 	entries := removableEntries(p)

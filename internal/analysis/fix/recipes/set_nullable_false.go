@@ -6,12 +6,19 @@ import (
 
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
 // SetNullableFalse lets a variable's default take the place of a null that is passed to it.
-var SetNullableFalse = &Recipe{ID: "set-nullable-false", Propose: setNullableFalse, Rounds: 2}
+var SetNullableFalse = &Recipe{
+	ID:      "set-nullable-false",
+	Codes:   append(nullValues(), rules.NullImport, rules.NullProviderKey, rules.NullableInput),
+	Advice:  "Set nullable = false on the variable, so that a null selects its default or is refused with a clear message.",
+	Propose: setNullableFalse,
+	Rounds:  2,
+}
 
 func setNullableFalse(p *problem.Problem) []Candidate {
 	if p.IsHint() {

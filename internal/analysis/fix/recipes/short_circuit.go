@@ -16,7 +16,13 @@ import (
 )
 
 // ShortCircuit turns && and || into conditionals, which older engines do decide by one side.
-var ShortCircuit = &Recipe{ID: "short-circuit", Propose: shortCircuit, Rounds: 2}
+var ShortCircuit = &Recipe{
+	ID:      "short-circuit",
+	Codes:   append(unknownRepetition(), nullValues()...),
+	Advice:  "Write the test as a conditional: older engines evaluate both sides of && and ||.",
+	Propose: shortCircuit,
+	Rounds:  2,
+}
 
 func shortCircuit(p *problem.Problem) []Candidate {
 	if p.EveryEngine(func(engine dialect.Engine) bool { return engine.Rules().ShortCircuit }) {

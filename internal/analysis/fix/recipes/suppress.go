@@ -7,17 +7,14 @@ import (
 	"tfknown-ls/internal/source"
 )
 
-// Suppress is the id of the fix that silences a finding and cures nothing.
-const Suppress = "suppress"
-
 // Suppression returns a comment above the statement that a finding is in. It is never safe, because
 // nobody but the user may decide to ignore something. A comment changes no verdict, so this one fix
 // needs no second analysis, which every finding would have to pay for.
-func Suppression(p *problem.Problem) (diag.Fix, bool) {
+func Suppression(p *problem.Problem) []diag.Fix {
 	if path := p.Range.Filename; p.File(path) == nil && p.Site.Filename != "" { // the inputs of a Terragrunt unit
 		if raw, err := p.Target.Sources.ReadFile(path); err == nil {
 			if file, err := source.NewFile(path, raw); err == nil {
-				p.Add(file)
+				p.Add(file, nil)
 			}
 		}
 	}
@@ -26,11 +23,10 @@ func Suppression(p *problem.Problem) (diag.Fix, bool) {
 		statement = p.Parent(statement)
 	}
 	if statement == nil || !p.Editable(statement.Range()) {
-		return diag.Fix{}, false
+		return nil
 	}
 	at := statement.Range()
-	file := p.File(at.Filename)
-	comment := "# tfknown:ignore " + string(p.Code) + " TODO: say why" + file.LineEnding() + p.IndentOf(at)
+	comment := "# tfknown:ignore " + string(p.Code) + " TODO: say why" + p.File(at.Filename).LineEnding() + p.IndentOf(at)
 	title := "Ignore " + string(p.Code) + " here with a comment: the cause stays"
-	return diag.Fix{ID: Suppress, Title: title, Edits: syntax.One(syntax.Replace(file.Range(at.Start.Byte, at.Start.Byte), comment))}, true
+	return []diag.Fix{{ID: diag.Suppress, Title: title, Edits: syntax.One(syntax.InsertBefore(at, comment))}}
 }

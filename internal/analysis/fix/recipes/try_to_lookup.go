@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/value"
@@ -16,7 +15,14 @@ import (
 
 // TryToLookup replaces try and can, which give up on a value with any unknown part, with a lookup or
 // a test that keeps its shape.
-var TryToLookup = &Recipe{ID: "try-to-lookup", Propose: tryToLookup, Rounds: 4}
+var TryToLookup = &Recipe{
+	ID:      "try-to-lookup",
+	Codes:   unknownRepetition(),
+	Advice:  "Keep values with unknown parts out of try() and can(), which make all of them unknown.",
+	Propose: tryToLookup,
+	Rounds:  4,
+	Sequels: []string{"assert-not-null", "add-flag-variable", "static-keys"},
+}
 
 func tryToLookup(p *problem.Problem) []Candidate {
 	var candidates []Candidate
@@ -70,11 +76,11 @@ func fallbackOutside(p *problem.Problem, call *hclsyntax.FunctionCallExpr) []Can
 
 // fallingBack writes an access with a fallback for when it finds nothing, or "" if it cannot.
 func fallingBack(p *problem.Problem, tried hclsyntax.Expression, fallback string) (text string, isConditional bool) {
-	if block := presence.FirstInstanceOf(p, tried); block != nil && p.ReadsOwnAttribute(tried) {
+	if block := p.FirstInstanceOf(tried); block != nil && p.ReadsOwnAttribute(tried) {
 		return "length(" + block.Address + ") > 0 ? " + p.Text(tried) + " : " + fallback, true
 	}
 	// Any other fallback may be of a type that a conditional refuses beside the object.
-	if block := presence.ObjectOfFirstInstance(p, tried); block != nil && fallback == "null" {
+	if block := p.ObjectOfFirstInstance(tried); block != nil && fallback == "null" {
 		return "length(" + block.Address + ") > 0 ? " + p.Text(tried) + " : null", true
 	}
 	access := pathOf(p, tried)
@@ -99,7 +105,7 @@ func fallingBack(p *problem.Problem, tried hclsyntax.Expression, fallback string
 
 func withoutCan(p *problem.Problem, call *hclsyntax.FunctionCallExpr) []Candidate {
 	tried := call.Args[0]
-	if block := presence.FirstInstanceOf(p, tried); block != nil && (p.EndsAtInstance(tried) || p.ReadsOwnAttribute(tried)) {
+	if block := p.FirstInstanceOf(tried); block != nil && (p.EndsAtInstance(tried) || p.ReadsOwnAttribute(tried)) {
 		edit := p.Substitute(call, "length("+block.Address+") > 0")
 		if _, ok := p.Parent(call).(*hclsyntax.ConditionalExpr); ok {
 			edit.Text = "length(" + block.Address + ") > 0"

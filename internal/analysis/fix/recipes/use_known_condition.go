@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/value"
@@ -18,12 +17,12 @@ import (
 // conditionForTest replaces a test of a computed value with the condition under which there is one.
 func conditionForTest(p *problem.Problem) []Candidate {
 	for _, comparison := range p.ExpressionsAt(testKinds...) {
-		t := presence.TestAt(p, comparison)
+		t := p.TestAt(comparison)
 		if t == nil {
 			continue
 		}
-		condition := presence.Of(p, t.Subject, t)
-		isCertain := presence.Of(p.AssumingNothing(), t.Subject, t) == condition
+		condition := p.Presence(t.Subject, t)
+		isCertain := p.AssumingNothing().Presence(t.Subject, t) == condition
 		isConstant := condition == syntax.True || condition == syntax.False
 		if isConstant && !isCertain || condition == t.Given(p.CodeOf(t.Subject)) {
 			continue
@@ -49,7 +48,7 @@ func conditionForTest(p *problem.Problem) []Candidate {
 
 // decided replaces a test that has one outcome, and with it a choice between numbers or an operator
 // that this leaves idle.
-func decided(p *problem.Problem, t *presence.Test, outcome syntax.Code) source.Edit {
+func decided(p *problem.Problem, t *problem.Test, outcome syntax.Code) source.Edit {
 	if test := p.ExprAt(t.Span); test != nil {
 		switch parent, child := p.Outer(test); parent := parent.(type) {
 		case *hclsyntax.ConditionalExpr:
@@ -88,7 +87,7 @@ func lastBlockBefore(p *problem.Problem, comparison hclsyntax.Expression) *confi
 }
 
 // stillWaitsFor reports whether the block that holds a test also uses another block outside it.
-func stillWaitsFor(p *problem.Problem, block *config.Block, t *presence.Test) bool {
+func stillWaitsFor(p *problem.Problem, block *config.Block, t *problem.Test) bool {
 	holder := p.TopBlock(t.Subject)
 	return holder.Type != "locals" && slices.ContainsFunc(p.UsesIn(holder.Range()), func(use *hclsyntax.ScopeTraversalExpr) bool {
 		return !syntax.Covers(t.Span, use.Range()) && refersTo(p, use, block, 0)

@@ -9,15 +9,22 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/problem"
-	"tfknown-ls/internal/analysis/fix/route"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
 // UseKnownValue puts something that the plan has in place of what it lacks.
-var UseKnownValue = &Recipe{ID: "use-known-value", Propose: useKnownValue, Rounds: 6}
+var UseKnownValue = &Recipe{
+	ID:      "use-known-value",
+	Codes:   append(unknownValues(), rules.FragileInput),
+	Advice:  "Use what the plan already knows in place of the computed value: a configured name, a condition or a length.",
+	Propose: useKnownValue,
+	Rounds:  6,
+	Sequels: []string{"add-flag-variable"},
+}
 
 func useKnownValue(p *problem.Problem) []Candidate {
 	return slices.Concat(configuredAttribute(p), configuredMembers(p), conditionForTest(p), promisedLength(p), countedSubnets(p), lengthOfSource(p), spelledTest(p))
@@ -86,9 +93,9 @@ func spelledTest(p *problem.Problem) []Candidate {
 func promisedLength(p *problem.Problem) []Candidate {
 	for _, expr := range p.ExpressionsAt(value.Function) {
 		if call := syntax.CallOf(expr, "length"); call != nil {
-			if length := route.LengthOf(p, call.Args[0]); length != "" {
+			if length := promisedLengthOf(p, call.Args[0]); length != "" {
 				return propose(append(p.AddComment(call, "the length of "+p.Brief(call.Args[0])+", which the plan does not know"), syntax.Replace(call.Range(), length)),
-					"Write the length that "+p.Brief(call.Args[0])+" will have", route.OnTrust)
+					"Write the length that "+p.Brief(call.Args[0])+" will have", reliesOnService)
 			}
 		}
 	}
@@ -110,7 +117,9 @@ func countedSubnets(p *problem.Problem) []Candidate {
 
 // lengthOfSource counts a list before it is sorted, compacted or made a set.
 func lengthOfSource(p *problem.Problem) []Candidate {
-	change := route.KeepLength(p)
+	r := &route{Problem: p}
+	r.keepLists(nil)
+	edits, _ := r.confined()
 	isCounted := slices.ContainsFunc(p.Hops, func(hop diag.Hop) bool { return hop.Kind == value.Function && hop.Name == "length" })
 	for _, source := range p.ExpressionsAt(value.ForSource) {
 		if loop, ok := p.Parent(source).(*hclsyntax.ForExpr); ok && loop.KeyVar == "" && loop.KeyExpr != nil {
@@ -118,8 +127,8 @@ func lengthOfSource(p *problem.Problem) []Candidate {
 		}
 	}
 	// A set that is not just counted or looped over gives keys, and to change those is for staticKeys.
-	if len(change.Edits) == 0 || change.Reshapes && !isCounted {
+	if len(edits) == 0 || len(r.changes) > 0 && !isCounted {
 		return nil
 	}
-	return propose(change.Edits, "Keep the length known by "+strings.Join(change.Actions, " and "), change.Effects...)
+	return propose(edits, "Keep the length known by "+strings.Join(r.actions, " and "), r.effects...)
 }

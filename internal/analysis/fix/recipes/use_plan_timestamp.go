@@ -10,7 +10,13 @@ import (
 )
 
 // UsePlanTimestamp reads the time during the plan.
-var UsePlanTimestamp = &Recipe{ID: "use-plan-timestamp", Propose: usePlanTimestamp, Rounds: 4}
+var UsePlanTimestamp = &Recipe{
+	ID:      "use-plan-timestamp",
+	Codes:   unknownRepetition(),
+	Advice:  "Use plantimestamp(), which the plan knows.",
+	Propose: usePlanTimestamp,
+	Rounds:  4,
+}
 
 func usePlanTimestamp(p *problem.Problem) []Candidate {
 	if !p.Target.Engine.Since(5, 0) {

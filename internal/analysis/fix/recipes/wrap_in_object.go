@@ -7,16 +7,23 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/source"
 )
 
 // WrapInObject changes the variable, its uses and all its callers. An object that is written out is
 // known not to be null, whatever is inside it.
-var WrapInObject = &Recipe{ID: "wrap-in-object", Propose: wrapInObject, Rounds: 4}
+var WrapInObject = &Recipe{
+	ID:      "wrap-in-object",
+	Codes:   append(unknownRepetition(), rules.FragileInput),
+	Advice:  "Take the value inside an object, which is known not to be null whatever it holds.",
+	Propose: wrapInObject,
+	Rounds:  4,
+	Sequels: []string{"static-keys"},
+}
 
 func wrapInObject(p *problem.Problem) []Candidate {
 	input := findTestedInput(p)
@@ -53,7 +60,7 @@ func wrapInObject(p *problem.Problem) []Candidate {
 	}
 	assumed := ""
 	if input.argument != nil {
-		assumed = presence.Assumption(p, input.argument.Expr, input.forCaller(input.Test))
+		assumed = p.Assumption(input.argument.Expr, input.forCaller(input.Test))
 	}
 	return propose(edits,
 		"Take "+variable.Name+" as an object, { "+w.attribute+" = … } or null, and update the calls in this repository", "the module's interface changes", assumed)
@@ -98,7 +105,7 @@ func (w wrapper) pass(expr hclsyntax.Expression) []source.Edit {
 		return append(w.pass(conditional.TrueResult), w.pass(conditional.FalseResult)...)
 	}
 	open := "{ " + w.attribute + " = "
-	switch condition := presence.Of(w.Problem, expr, w.forCaller(w.Test)); condition {
+	switch condition := w.Presence(expr, w.forCaller(w.Test)); condition {
 	case syntax.True:
 		return syntax.Surround(expr, open, " }")
 	case syntax.False:
@@ -158,8 +165,8 @@ func (w wrapper) absent() string {
 }
 
 // sameTest returns the test that an expression is the subject of, if it asks what the failing one does.
-func (w wrapper) sameTest(subject hclsyntax.Expression) *presence.Test {
-	t := presence.TestOn(w.Problem, subject)
+func (w wrapper) sameTest(subject hclsyntax.Expression) *problem.Test {
+	t := w.TestOn(subject)
 	if t == nil || w.Text(subject) != w.Text(w.Subject) || t.Keyword() != "" {
 		return nil
 	}
@@ -195,7 +202,7 @@ func (w wrapper) implies(condition hclsyntax.Expression, outcome bool) bool {
 		joiner = hclsyntax.OpLogicalAnd
 	}
 	return slices.ContainsFunc(syntax.Operands(w.Resolve(condition), joiner), func(term hclsyntax.Expression) bool {
-		t := presence.SimpleTest(w.Resolve(term))
+		t := problem.SimpleTest(w.Resolve(term))
 		return t != nil && t.Positive == outcome && w.sameTest(t.Subject) != nil
 	})
 }

@@ -187,3 +187,20 @@ func (f *Files) AddComment(expr hclsyntax.Expression, comment string) []source.E
 	}
 	return nil
 }
+
+// KeepElements removes all but some elements of a list.
+func (f *Files) KeepElements(list *hclsyntax.TupleConsExpr, kept []hclsyntax.Expression) []source.Edit {
+	var edits []source.Edit
+	var texts []string
+	for _, element := range list.Exprs {
+		if slices.Contains(kept, element) {
+			texts = append(texts, f.Text(element))
+		} else if f.StartsLine(element.Range()) && len(list.Exprs) > 1 {
+			edits = append(edits, f.RemoveElement(list, element)...)
+		}
+	}
+	if len(edits)+len(kept) == len(list.Exprs) {
+		return edits
+	}
+	return One(Replace(list.Range(), "["+strings.Join(texts, ", ")+"]"))
+}

@@ -34,8 +34,8 @@ func parsed(t *testing.T, text string) (*Files, *hclsyntax.Block) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files := NewFiles(&Forest{})
-	files.Add(file)
+	files := &Files{}
+	files.Add(file, nil)
 	return files, files.Body("main.tf").Blocks[0]
 }
 

@@ -19,7 +19,9 @@ type tree struct {
 	// nodes has the blocks, arguments and expressions by their start, outer before inner.
 	nodes   []hclsyntax.Node
 	parents map[hclsyntax.Node]hclsyntax.Node
-	open    []hclsyntax.Node
+	// references are keyed by their first two names, such as var.x.
+	references map[[2]string][]*hclsyntax.ScopeTraversalExpr
+	open       []hclsyntax.Node
 }
 
 // newTree takes the syntax from the file's module, unless that is nil.
@@ -33,6 +35,13 @@ func newTree(file *source.File, module *config.Module) *tree {
 	if t.body != nil {
 		_ = hclsyntax.Walk(t.body, t) // The walker reports nothing.
 		slices.SortStableFunc(t.nodes, func(a, b hclsyntax.Node) int { return a.Range().Start.Byte - b.Range().Start.Byte })
+	}
+	t.references = map[[2]string][]*hclsyntax.ScopeTraversalExpr{}
+	for _, node := range t.nodes {
+		if reference, ok := node.(*hclsyntax.ScopeTraversalExpr); ok && len(NamesOf(reference)) >= 2 {
+			start := [2]string(NamesOf(reference))
+			t.references[start] = append(t.references[start], reference)
+		}
 	}
 	return t
 }
@@ -136,12 +145,22 @@ func (f *Files) UsesIn(at hcl.Range, names ...string) []*hclsyntax.ScopeTraversa
 	var found []*hclsyntax.ScopeTraversalExpr
 	for _, node := range f.tree(at.Filename).startingIn(at.Start.Byte, at.End.Byte) {
 		if reference, ok := node.(*hclsyntax.ScopeTraversalExpr); ok && Covers(at, reference.Range()) {
-			if have := NamesOf(reference); len(have) >= len(names) && slices.Equal(have[:len(names)], names) {
-				found = append(found, reference)
-			}
+			found = append(found, reference)
 		}
 	}
-	return found
+	return startingWith(found, names)
+}
+
+// UsesInFile is UsesIn for a whole file, and at least two names.
+func (f *Files) UsesInFile(path string, names ...string) []*hclsyntax.ScopeTraversalExpr {
+	return startingWith(slices.Clone(f.tree(path).references[[2]string(names)]), names)
+}
+
+func startingWith(references []*hclsyntax.ScopeTraversalExpr, names []string) []*hclsyntax.ScopeTraversalExpr {
+	return slices.DeleteFunc(references, func(reference *hclsyntax.ScopeTraversalExpr) bool {
+		have := NamesOf(reference)
+		return len(have) < len(names) || !slices.Equal(have[:len(names)], names)
+	})
 }
 
 // Covers reports whether one range lies within another.

@@ -1,4 +1,4 @@
-package route
+package recipes
 
 import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -9,8 +9,8 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// LengthOf writes the length that a computed list will have, or "" if nothing promises one.
-func LengthOf(p *problem.Problem, list hclsyntax.Expression) string {
+// promisedLengthOf writes the length that a computed list will have, or "" if nothing promises one.
+func promisedLengthOf(p *problem.Problem, list hclsyntax.Expression) string {
 	list = p.Resolve(list)
 	if call := syntax.CallOf(list, "toset", "tolist", "sort"); call != nil {
 		list = p.Resolve(call.Args[0])
@@ -34,5 +34,5 @@ func LengthOf(p *problem.Problem, list hclsyntax.Expression) string {
 	return "length(" + p.Slice(at) + ")"
 }
 
-// OnTrust is the effect of a fix that uses LengthOf.
-const OnTrust = "this relies on how many items the service returns"
+// reliesOnService is the effect of a fix that uses promisedLengthOf.
+const reliesOnService = "this relies on how many items the service returns"

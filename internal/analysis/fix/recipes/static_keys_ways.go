@@ -1,4 +1,4 @@
-package route
+package recipes
 
 import (
 	"slices"
@@ -12,47 +12,6 @@ import (
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/value"
 )
-
-// keying is one way to give a for_each keys that the plan knows.
-type keying struct {
-	*route
-	// block has the failing for_each.
-	block *hclsyntax.Block
-	// oldKey is the former key in terms of each.value, or empty if it cannot be had.
-	oldKey string
-	// paired means that each value has become { key = …, value = … }.
-	paired bool
-	// done lists the calls of toset that have become maps.
-	done  []hclsyntax.Expression
-	named bool
-}
-
-// Rekey lists the ways to key a block's instances by names or positions, best first.
-func Rekey(p *problem.Problem, forEach *hclsyntax.Attribute) []Change {
-	block := p.TopBlock(forEach)
-	outputs, ok := keysShownBy(p, block)
-	if !ok {
-		return nil
-	}
-	var changes []Change
-	for _, way := range []func(*keying, hclsyntax.Expression) bool{
-		(*keying).ofKeyAttribute, (*keying).ofMapInput, (*keying).ofMap, (*keying).ofPassedSet, (*keying).ofSet,
-	} {
-		k := &keying{route: &route{Problem: p}, block: block, oldKey: "each.value"}
-		if !way(k, forEach.Expr) {
-			continue
-		}
-		for _, output := range outputs {
-			k.note("", "the keys of output "+output+" change")
-		}
-		k.keepLists(k.done)
-		edits, isConfined := k.confined()
-		if uses, ok := k.rewriteEach(); ok && isConfined {
-			changes = append(changes, Change{Edits: append(edits, uses...), Effects: k.effects, Named: k.named})
-		}
-	}
-	return changes
-}
 
 // ofMap changes the key of the for expression or object that makes the map.
 func (k *keying) ofMap(hclsyntax.Expression) bool {
@@ -215,14 +174,14 @@ func (k *keying) ofPassedSet(site hclsyntax.Expression) bool {
 
 // ofSet makes a map of the set or list that the failing module gives to for_each.
 func (k *keying) ofSet(site hclsyntax.Expression) bool {
-	if k.Code == rules.InvalidForEach && MeansPositions(k.Problem, site) {
+	if k.Code == rules.InvalidForEach && meansPositions(k.Problem, site) {
 		k.oldKey = "each.key"
 	}
-	if length := LengthOf(k.Problem, site); length != "" {
+	if length := promisedLengthOf(k.Problem, site); length != "" {
 		index := k.LoopName("index", site)
 		k.edits = syntax.Surround(site, "{ for "+index+" in range("+length+") : "+index+" => tolist(", ")["+index+"] }")
 		k.done = k.ExpressionsAt(value.Function)
-		k.note("", OnTrust)
+		k.note("", reliesOnService)
 		return true
 	}
 	return k.Hop(value.ForKey, value.ObjectKey) < 0 && k.keyed(site, 0)

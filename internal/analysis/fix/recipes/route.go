@@ -1,5 +1,4 @@
-// Package route changes a collection on its way to a site, so that the plan knows its length or its keys.
-package route
+package recipes
 
 import (
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/value"
@@ -33,25 +31,6 @@ type route struct {
 	rekeyed bool
 	// actions and effects are phrases for a title.
 	actions, effects []string
-}
-
-// Change is a set of edits, with phrases for a title.
-type Change struct {
-	Edits            []source.Edit
-	Actions, Effects []string
-	// Reshapes means that the collection is then of another kind or order.
-	Reshapes bool
-	// Named means that new keys are names, and not positions.
-	Named bool
-}
-
-// KeepLength undoes each step at which a list of unknown elements loses its length. It has no edits
-// if there is no such step, or if something else would see the change.
-func KeepLength(p *problem.Problem) Change {
-	r := &route{Problem: p}
-	r.keepLists(nil)
-	edits, _ := r.confined()
-	return Change{Edits: edits, Actions: r.actions, Effects: r.effects, Reshapes: len(r.changes) > 0}
 }
 
 func (r *route) note(action, effect string) {
@@ -129,8 +108,7 @@ func (r *route) retype(module *problem.Module, name string, at hcl.Range) {
 		return
 	}
 	path := syntax.NamesOf(uses[carrier])
-	written := variable.TypeExpr.Range()
-	ty := r.setIn(config.TypeSyntax(r.ExprAt(written), r.Slice(written)), path[2:])
+	ty := r.setIn(r.TypeSyntax(variable), path[2:])
 	if ty == nil {
 		return
 	}
@@ -140,7 +118,7 @@ func (r *route) retype(module *problem.Module, name string, at hcl.Range) {
 		shared := min(len(names), len(path))
 		parent, _ := r.Outer(use)
 		switch call, _ := parent.(*hclsyntax.FunctionCallExpr); {
-		case !slices.Equal(names[:shared], path[:shared]) || r.Carries(use) || presence.TestOn(r.Problem, use) != nil || call != nil && call.Name == "toset":
+		case !slices.Equal(names[:shared], path[:shared]) || r.Carries(use) || r.TestOn(use) != nil || call != nil && call.Name == "toset":
 		case len(names) < len(path):
 			// The object is read whole, and there is no place to make the set again.
 			return
@@ -216,7 +194,7 @@ func (r *route) isShared(reference *hclsyntax.ScopeTraversalExpr) bool {
 	return !complete || slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool {
 		other := syntax.NamesOf(use)
 		apart := len(other) > 2 && len(names) > 2 && other[2] != names[2]
-		return !apart && !r.Carries(use) && presence.TestOn(r.Problem, use) == nil && !r.IsInDependsOn(use)
+		return !apart && !r.Carries(use) && r.TestOn(use) == nil && !r.IsInDependsOn(use)
 	})
 }
 
@@ -231,7 +209,7 @@ func (r *route) copyLocal(reference hclsyntax.Expression, passed []hcl.Range) bo
 	if slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool {
 		argument, _ := r.StatementAround(use.Range()).(*hclsyntax.Attribute)
 		isIndexed := slices.Contains(r.effects, duplicatesStay) && r.TopBlock(use) == r.TopBlock(reference) && r.TopBlock(use).Type != "locals"
-		return !r.Carries(use) && presence.TestOn(r.Problem, use) == nil && (isIndexed || argument != nil && argument.Name == "for_each" && r.rekeyed)
+		return !r.Carries(use) && r.TestOn(use) == nil && (isIndexed || argument != nil && argument.Name == "for_each" && r.rekeyed)
 	}) {
 		return false
 	}

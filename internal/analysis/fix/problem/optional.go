@@ -1,11 +1,10 @@
-package presence
+package problem
 
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
@@ -29,7 +28,7 @@ func hasAny(block *config.Block) syntax.Code {
 
 // OptionalInstance recognises the ways to read an instance that may not exist, such as one(x[*].id)
 // and try(x[each.key].id, null). It returns nil for anything else.
-func OptionalInstance(p *problem.Problem, expr hclsyntax.Expression) *Optional {
+func (p *Problem) OptionalInstance(expr hclsyntax.Expression) *Optional {
 	call := syntax.CallOf(expr, "one", "try", "join", "element")
 	if call == nil {
 		return nil
@@ -76,7 +75,7 @@ func OptionalInstance(p *problem.Problem, expr hclsyntax.Expression) *Optional {
 
 // instanceKey returns the key by which a chain of accesses picks an instance, and the condition under
 // which there is one. Both are empty for a key that could itself fail, or be of the wrong type.
-func instanceKey(p *problem.Problem, read hclsyntax.Expression) (key string, exists syntax.Code) {
+func instanceKey(p *Problem, read hclsyntax.Expression) (key string, exists syntax.Code) {
 	block, names := p.BlockOf(read)
 	reference, ty := syntax.RootOf(read), cty.NilType
 	if len(reference.Traversal) > names {
@@ -105,7 +104,7 @@ func instanceKey(p *problem.Problem, read hclsyntax.Expression) (key string, exi
 }
 
 // FirstInstanceOf returns the block with count that a reference such as x[0].id reads, or nil.
-func FirstInstanceOf(p *problem.Problem, expr hclsyntax.Expression) *config.Block {
+func (p *Problem) FirstInstanceOf(expr hclsyntax.Expression) *config.Block {
 	block, names := p.BlockOf(expr)
 	reference, ok := syntax.Bare(expr).(*hclsyntax.ScopeTraversalExpr)
 	if !ok || block == nil || block.Count == nil || len(reference.Traversal) <= names {
@@ -119,14 +118,14 @@ func FirstInstanceOf(p *problem.Problem, expr hclsyntax.Expression) *config.Bloc
 
 // ObjectOfFirstInstance returns the block with count that an object such as { id = x[0].id } is made
 // from, or nil if anything else in the object could fail.
-func ObjectOfFirstInstance(p *problem.Problem, expr hclsyntax.Expression) *config.Block {
+func (p *Problem) ObjectOfFirstInstance(expr hclsyntax.Expression) *config.Block {
 	object, ok := syntax.Bare(expr).(*hclsyntax.ObjectConsExpr)
 	if !ok {
 		return nil
 	}
 	var only *config.Block
 	for _, item := range object.Items {
-		switch block := FirstInstanceOf(p, item.ValueExpr); {
+		switch block := p.FirstInstanceOf(item.ValueExpr); {
 		case !syntax.IsConstant(item.KeyExpr):
 			return nil
 		case syntax.IsConstant(item.ValueExpr):

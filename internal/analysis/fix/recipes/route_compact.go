@@ -1,4 +1,4 @@
-package route
+package recipes
 
 import (
 	"slices"
@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/fix/presence"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/value"
@@ -67,9 +66,9 @@ func compacted(p *problem.Problem, list hclsyntax.Expression, spelled bool) []st
 		return []string{"compact(" + p.Text(list) + ")"}
 	}
 	for _, element := range tuple.Exprs {
-		t := presence.KeptByCompact(element)
+		t := problem.KeptByCompact(element)
 		open, closing := "[", "]"
-		switch condition := presence.Of(p, element, t); condition {
+		switch condition := p.Presence(element, t); condition {
 		case syntax.False:
 			continue
 		case syntax.True:
@@ -108,7 +107,7 @@ func hasNoGaps(p *problem.Problem, list hclsyntax.Expression, depth int) bool {
 	}
 	if tuple, ok := list.(*hclsyntax.TupleConsExpr); ok {
 		return !slices.ContainsFunc(tuple.Exprs, func(element hclsyntax.Expression) bool {
-			return presence.Of(p, element, presence.KeptByCompact(element)) != syntax.True || !p.IsText(element)
+			return p.Presence(element, problem.KeptByCompact(element)) != syntax.True || !p.IsText(element)
 		})
 	}
 	if variable, path := p.VariableOf(list); variable != nil && len(path) == 0 {

@@ -1,11 +1,10 @@
-package presence
+package problem
 
 import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
@@ -14,7 +13,7 @@ import (
 // writer writes code for the module in which a fix is made. Code of a module that this one calls is
 // carried out over the call, with the call's arguments in place of its variables.
 type writer struct {
-	*problem.Problem
+	*Problem
 	// call leads from caller to the module whose code is being read. Both are nil in the fix's own module.
 	call   *config.Block
 	caller *writer
@@ -72,7 +71,7 @@ func (w writer) write(expr hclsyntax.Expression) syntax.Code {
 
 // reference writes a called module's local or variable, or an output of a module that it calls in turn.
 func (w writer) reference(use *hclsyntax.ScopeTraversalExpr) syntax.Code {
-	if w.depth++; w.depth > 2*problem.MaxDepth {
+	if w.depth++; w.depth > 2*MaxDepth {
 		return syntax.Code{}
 	}
 	if definition := w.Definition(use); definition != nil {
@@ -146,7 +145,7 @@ func (w writer) exists(read *Optional) syntax.Code {
 // hasInstances writes the condition under which the count of a called module's block is not zero.
 func (w writer) hasInstances(access hclsyntax.Expression) syntax.Code {
 	block, _ := w.BlockOf(access)
-	if w.depth++; block.Count == nil || w.ExprAt(block.Count.Expr.Range()) == nil || w.depth > 2*problem.MaxDepth {
+	if w.depth++; block.Count == nil || w.ExprAt(block.Count.Expr.Range()) == nil || w.depth > 2*MaxDepth {
 		return syntax.Code{}
 	}
 	count := w.Resolve(w.ExprAt(block.Count.Expr.Range()))

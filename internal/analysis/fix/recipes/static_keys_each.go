@@ -1,4 +1,4 @@
-package route
+package recipes
 
 import (
 	"slices"
@@ -80,8 +80,8 @@ func (k *keying) servesAllCallers() bool {
 	return k.HasOneCall(module)
 }
 
-// MeansPositions reports whether a block that gives for_each a list takes each.key to be the position.
-func MeansPositions(p *problem.Problem, site hclsyntax.Expression) bool {
+// meansPositions reports whether a block that gives for_each a list takes each.key to be the position.
+func meansPositions(p *problem.Problem, site hclsyntax.Expression) bool {
 	// An object is no key, so whoever reads attributes of each.value cannot have meant the element.
 	values, _ := p.UsesInParts(p.TopBlock(site), "each", "value")
 	if slices.ContainsFunc(values, func(use *hclsyntax.ScopeTraversalExpr) bool { return len(use.Traversal) > 2 }) {

@@ -1,4 +1,4 @@
-package presence
+package problem
 
 import (
 	"slices"
@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 )
 
@@ -34,7 +33,7 @@ var (
 )
 
 // TestAt returns the test that a comparison is part of, or nil.
-func TestAt(p *problem.Problem, expr hclsyntax.Expression) *Test {
+func (p *Problem) TestAt(expr hclsyntax.Expression) *Test {
 	t := SimpleTest(expr)
 	if t == nil {
 		return nil
@@ -109,7 +108,7 @@ func SimpleTest(expr hclsyntax.Expression) *Test {
 }
 
 // TestOn returns the test that an expression is the subject of, or nil.
-func TestOn(p *problem.Problem, subject hclsyntax.Expression) *Test {
+func (p *Problem) TestOn(subject hclsyntax.Expression) *Test {
 	parent, _ := p.Outer(subject)
 	for {
 		call, ok := parent.(*hclsyntax.FunctionCallExpr)
@@ -119,7 +118,7 @@ func TestOn(p *problem.Problem, subject hclsyntax.Expression) *Test {
 		parent, _ = p.Outer(call)
 	}
 	if comparison, ok := parent.(*hclsyntax.BinaryOpExpr); ok {
-		if t := TestAt(p, comparison); t != nil && t.Subject == subject {
+		if t := p.TestAt(comparison); t != nil && t.Subject == subject {
 			return t
 		}
 	}

@@ -1,6 +1,4 @@
-// Package presence reads the tests of whether a value is given, and writes the conditions that answer
-// them without the values that are computed.
-package presence
+package problem
 
 import (
 	"slices"
@@ -8,27 +6,26 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
 )
 
-// Of writes a condition that says whether an expression passes a test, as far as possible without the
+// Presence writes a condition that says whether an expression passes a test, as far as possible without the
 // values that are computed. It is valid where the expression is.
-func Of(p *problem.Problem, expr hclsyntax.Expression, t *Test) syntax.Code {
+func (p *Problem) Presence(expr hclsyntax.Expression, t *Test) syntax.Code {
 	return writer{Problem: p}.presence(expr, t)
 }
 
-// OfOutput is Of for a module's output, in terms of what the call passes: var.create for
+// OutputPresence is Presence for a module's output, in terms of what the call passes: var.create for
 // try(x[0].id, null). The code does not exist if the caller cannot say it.
-func OfOutput(p *problem.Problem, expr hclsyntax.Expression, t *Test) syntax.Code {
+func (p *Problem) OutputPresence(expr hclsyntax.Expression, t *Test) syntax.Code {
 	return writer{Problem: p}.ofOutput(expr, t)
 }
 
 func (w writer) presence(expr hclsyntax.Expression, t *Test) syntax.Code {
 	expr = syntax.Bare(expr)
-	if w.depth++; w.depth > problem.MaxDepth {
+	if w.depth++; w.depth > MaxDepth {
 		return t.Given(w.write(expr))
 	}
 	if v, ok := syntax.Constant(expr); ok {
@@ -43,7 +40,7 @@ func (w writer) presence(expr hclsyntax.Expression, t *Test) syntax.Code {
 		}
 		return syntax.Choose(w.write(c.Condition), yes, w.presence(c.FalseResult, t))
 	}
-	if read := OptionalInstance(w.Problem, expr); read != nil && t.Keyword() == "" {
+	if read := w.OptionalInstance(expr); read != nil && t.Keyword() == "" {
 		switch given, ok := t.Holds(read.Fallback); {
 		case ok && !given:
 			return w.exists(read)
@@ -52,7 +49,7 @@ func (w writer) presence(expr hclsyntax.Expression, t *Test) syntax.Code {
 		}
 	}
 	if try := syntax.CallOf(expr, "try"); try != nil && len(try.Args) == 2 && syntax.IsNull(try.Args[1]) && t.ChecksNullFirst() {
-		if block := ObjectOfFirstInstance(w.Problem, try.Args[0]); block != nil {
+		if block := w.ObjectOfFirstInstance(try.Args[0]); block != nil {
 			return w.exists(&Optional{Block: block, Exists: hasAny(block), access: w.UsesIn(try.Range())[0]})
 		}
 	}
@@ -83,9 +80,9 @@ func (w writer) ofOutput(expr hclsyntax.Expression, t *Test) syntax.Code {
 }
 
 // Assumption words what a fix takes on trust if it writes the presence of an expression, or returns "".
-func Assumption(p *problem.Problem, expr hclsyntax.Expression, t *Test) string {
-	switch condition := Of(p, expr, t); condition {
-	case Of(p.AssumingNothing(), expr, t):
+func (p *Problem) Assumption(expr hclsyntax.Expression, t *Test) string {
+	switch condition := p.Presence(expr, t); condition {
+	case p.AssumingNothing().Presence(expr, t):
 		return ""
 	case syntax.True:
 		return "this assumes that " + p.Brief(expr) + " always has a value"
@@ -101,7 +98,7 @@ var keepsPresence = []string{
 
 // isGiven reports whether the author of an expression means it to pass a test. For the computed
 // value that fails, that is an assumption, which the title of a fix must tell.
-func isGiven(p *problem.Problem, expr hclsyntax.Expression, t *Test) bool {
+func isGiven(p *Problem, expr hclsyntax.Expression, t *Test) bool {
 	switch e := syntax.Bare(expr).(type) {
 	case *hclsyntax.TupleConsExpr:
 		return len(e.Exprs) > 0
