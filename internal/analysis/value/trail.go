@@ -94,14 +94,9 @@ type Note struct {
 	Remark string
 	// Doubt names an assumption, without which the value would not be what it is.
 	Doubt string
-	// Moves works out the moved blocks that the step's module would need. It may be nil.
-	Moves func() []Move
 	// Edit finds the line, changed since the base revision, that brings the step about. It may be nil.
 	Edit func() (hcl.Range, bool)
 }
-
-// Move has the two addresses of a moved block.
-type Move struct{ From, To string }
 
 // Trail is an immutable sequence of steps. Trails share their parts; nil is the empty one.
 type Trail struct {
