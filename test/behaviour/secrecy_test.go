@@ -183,8 +183,12 @@ var names = regexp.MustCompile(`(?m)\b\w+ += |^(variable|output|data) |\b(local|
 // fingerprint matches a hash, which may have the digits of a secret by chance.
 var fingerprint = regexp.MustCompile(`[0-9a-f]{16,}`)
 
+// movedFrom matches the one place for an instance key from the state: a moved block needs the old address.
+var movedFrom = regexp.MustCompile(`from = [\w.]+\[.*?\]`)
+
 func keepsSecrets(t *testing.T, dir, what, output string) {
 	t.Helper()
+	output = movedFrom.ReplaceAllString(output, "")
 	for line := range strings.Lines(fingerprint.ReplaceAllString(strings.ReplaceAll(output, dir, ""), "")) {
 		for _, secret := range secrets {
 			if strings.Contains(strings.ToLower(line), secret) {

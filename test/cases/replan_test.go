@@ -122,3 +122,62 @@ func sameBlock(a, b string) bool {
 	}
 	return slices.Equal(last(a), last(b))
 }
+
+// TestFixesKeepWhatTheRealEngineApplied fixes each change twice: with the base in sight, and with the state.
+func TestFixesKeepWhatTheRealEngineApplied(t *testing.T) {
+	t.Parallel()
+	for _, c := range keepsCases(t) {
+		t.Run(c.Name(), func(t *testing.T) {
+			t.Parallel()
+			_, after := c.Files.Split()
+			state := appliedState(t, c)
+			withState := extract(t, after)
+			if err := state.Extract(withState); err != nil {
+				t.Fatal(err)
+			}
+			for dir, arguments := range map[string][]string{
+				shown(t, c): c.CheckArgs(casefile.FixEngine), withState: casefile.CheckArgs(casefile.FixEngine),
+			} {
+				first := run(t, dir, arguments, nil)[0].Fixes[0]
+				if c.Has("keeps") {
+					fixed, err := after.Apply(first)
+					if err != nil {
+						t.Fatal(err)
+					}
+					plansAndKeeps(t, first.Title, fixed, state)
+				}
+				run(t, dir, append(arguments, "--unsafe-fixes"), nil)
+				if fixed := reread(t, dir, after); !maps.Equal(fixed, after) {
+					plansAndKeeps(t, "--unsafe-fixes", fixed, state)
+				}
+			}
+		})
+	}
+}
+
+// appliedState applies what a change starts from, and returns the state file.
+func appliedState(t *testing.T, c *casefile.Case) casefile.Files {
+	t.Helper()
+	before, _ := c.Files.Split()
+	dir := extract(t, before)
+	var targets []string
+	for _, address := range strings.Fields(strings.Join(c.Header("apply-first"), " ")) {
+		targets = append(targets, "-target="+address)
+	}
+	for _, arguments := range [][]string{targets, nil} {
+		if result, err := engines.Apply(t.Context(), casefile.FixEngine, dir, arguments...); err != nil || result.ExitCode != 0 {
+			t.Fatalf("cannot apply the base: %v %s", err, casefile.Describe(result.Outcomes()))
+		}
+	}
+	return reread(t, dir, casefile.Files{"terraform.tfstate": ""})
+}
+
+func plansAndKeeps(t *testing.T, what string, files, state casefile.Files) {
+	t.Helper()
+	files = maps.Clone(files)
+	maps.Copy(files, state)
+	result, err := engines.Plan(t.Context(), casefile.FixEngine, extract(t, files))
+	if err != nil || result.ExitCode != 0 || len(result.Destroyed) > 0 {
+		t.Errorf("after %s: %v, %s, destroyed %v", what, err, casefile.Describe(result.Outcomes()), result.Destroyed)
+	}
+}
