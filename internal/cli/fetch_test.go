@@ -7,8 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/modcache"
 	"tfknown-ls/internal/testing/fetchtest"
+	"tfknown-ls/internal/unit"
+	"tfknown-ls/internal/workspace"
 )
 
 const (
@@ -109,12 +112,70 @@ func TestCheckGoesOnAfterAFailedDownload(t *testing.T) {
 	registry.Publish("acme/alias/aws", "1.0.0", "-- main.tf --\n"+fragileModule)
 	p.write("a/main.tf", caller("acme/typo/aws", ""))
 	p.write("b/main.tf", caller("acme/alias/aws", ""))
-	p.finds("--fetch", "info not-analysed a/main.tf:2", "error unknown-count b/main.tf:3")
+	p.finds("--fetch", "warning not-analysed a/main.tf:2", "error unknown-count b/main.tf:3")
+	mentions(t, p.report("--fetch a").Diagnostics[0].Message, "its download failed", "404 Not Found", "Check the module's source")
 	mentions(t, p.expect(exitFailure, "fetch").stderr, "cannot fetch acme/typo/aws", "Check the module's source", "1 module could not be fetched")
 	p.expect(exitClean, "fetch b")
 
 	p.write("a/main.tf", caller("s3::https://bucket.invalid/a.zip", ""))
 	mentions(t, p.expect(exitClean, "check a").stdout, "run `terraform init`, or map its source")
+	mentions(t, p.expect(exitClean, "fetch a").stderr, "a/main.tf:4", "only registry, git and HTTP sources")
+}
+
+func TestASourceThatIsNotValidIsAFailure(t *testing.T) {
+	p, _ := newEstate(t)
+	for source, cause := range map[string]string{
+		"modules/vpc": "a path that starts with ./",
+		"git::https://hunter2/hunter2@localhost:1/vpc.git": "%2F",
+	} {
+		p.write("main.tf", caller(source, ""))
+		fetched, checked := p.expect(exitFailure, "fetch"), p.expect(exitFindings, "check --fetch --fail-on warning")
+		mentions(t, fetched.stderr, "the module at main.tf:4", cause)
+		mentions(t, checked.stdout, cause)
+		equal(t, "the token is shown", strings.Contains(fetched.stderr+checked.stderr+checked.stdout, "hunter2"), false)
+	}
+}
+
+func TestAFolderPatternKeepsTheSiblingModules(t *testing.T) {
+	p, registry := newEstate(t)
+	archive := registry.Archive("all", "-- top-1/modules/outer/main.tf --\n"+wrapper("../inner", "")+"-- top-1/modules/inner/main.tf --\n"+fragileModule)
+	p.write("main.tf", caller(registry.URL+archive+"//*/modules/outer", ""))
+	p.finds("--fetch", "error unknown-count main.tf:3")
+}
+
+func TestFetchNewerBringsTheNewestReleaseOfFailingModules(t *testing.T) {
+	p, registry := newEstate(t)
+	for _, name := range []string{"fails", "plans"} {
+		registry.Publish("acme/"+name+"/aws", "2.0.0", "-- main.tf --\n"+wrapper("acme/nested/aws", "1.0.0"))
+		p.write(name+"/main.tf", caller("acme/"+name+"/aws", "~> 1.0"))
+	}
+	registry.Publish("acme/fails/aws", "1.0.0", "-- main.tf --\n"+fragileModule)
+	registry.Publish("acme/plans/aws", "1.0.0", "-- main.tf --\n"+sturdyModule)
+	registry.Publish("acme/nested/aws", "1.0.0", "-- main.tf --\n"+sturdyModule)
+	repository := fetchtest.NewRepository(t)
+	repository.Commit("v1.0.0", "-- a/main.tf --\n"+fragileModule)
+	repository.Commit("v1.10.0", "-- a/main.tf --\n"+sturdyModule)
+	p.write("git/main.tf", caller(repository.Source()+"//a?ref=v1.0.0", ""))
+	newer := func(dir string) unit.Release {
+		options, _ := unit.OptionsFromEnviron(p.environ)
+		snapshot := workspace.New(options)
+		module, err := snapshot.Module(p.path(dir), dialect.Terraform)
+		p.check(err)
+		release, _ := snapshot.NewerRelease(unit.Root{Dir: p.path(dir)}, module.Blocks[1])
+		return release
+	}
+	p.expect(exitClean, "fetch")
+	equal(t, "without --newer", newer("fails"), unit.Release{})
+
+	mentions(t, p.expect(exitClean, "fetch --newer").stderr, "(3 downloaded)")
+	equal(t, "fails", newer("fails"), unit.Release{Version: "2.0.0", Argument: "version", Text: "2.0.0"})
+	equal(t, "git", newer("git"), unit.Release{Version: "v1.10.0", Argument: "source", Text: repository.Source() + "//a?ref=v1.10.0"})
+	equal(t, "plans", newer("plans"), unit.Release{})
+
+	registry.Close()
+	p.replace("fails/main.tf", "~> 1.0", "2.0.0")
+	p.finds("fails")
+	equal(t, "once it is used", newer("fails"), unit.Release{})
 }
 
 func TestACacheInsideTheProjectIsNotChecked(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,6 +12,8 @@ import (
 
 	"github.com/hashicorp/hcl"
 	svchost "github.com/hashicorp/terraform-svchost"
+
+	"tfknown-ls/internal/modcache"
 )
 
 const tokenPrefix = "TF_TOKEN_"
@@ -19,18 +22,33 @@ const tokenPrefix = "TF_TOKEN_"
 type cliConfig struct {
 	tokens   map[svchost.Hostname]string
 	services map[svchost.Hostname]map[string]any
+	// terragruntToken is for the tfr:// sources whose host has no token.
+	terragruntToken string
+	notes           []string
+}
+
+func (c cliConfig) token(wanted modcache.Package) string {
+	if wanted.IsTerragrunt {
+		return cmp.Or(c.tokens[wanted.Registry.Host], c.terragruntToken)
+	}
+	return c.tokens[wanted.Registry.Host]
 }
 
 func loadCLIConfig(environ []string) (cliConfig, error) {
-	config := cliConfig{map[svchost.Hostname]string{}, map[svchost.Hostname]map[string]any{}}
+	config := cliConfig{tokens: map[svchost.Hostname]string{}, services: map[svchost.Hostname]map[string]any{}}
 	variables := map[string]string{}
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
 		variables[name] = value
 	}
+	config.terragruntToken = strings.TrimSpace(variables["TG_TF_REGISTRY_TOKEN"])
 	for _, path := range cliConfigFiles(variables) {
-		if err := config.read(path); err != nil {
-			return config, curable{fmt.Errorf("the CLI configuration cannot be read: %w", err), "Correct that file, or TF_CLI_CONFIG_FILE."}
+		switch err := config.read(path); {
+		case errors.Is(err, fs.ErrNotExist): // the engines, too, only warn
+			config.notes = append(config.notes, fmt.Sprintf("the CLI configuration file %s does not exist", path))
+		case err != nil:
+			err = fmt.Errorf("the CLI configuration cannot be read: %w", err)
+			return config, curable{err, "Correct that file, or TF_CLI_CONFIG_FILE."}
 		}
 	}
 	for name, token := range variables {
@@ -55,11 +73,16 @@ func cliConfigFiles(variables map[string]string) []string {
 		return []string{named}
 	}
 	patterns := [][2]string{
-		{"XDG_CONFIG_HOME", "opentofu/tofurc"}, {"XDG_CONFIG_HOME", "opentofu/*.tfrc"}, {"XDG_CONFIG_HOME", "opentofu/*.tfrc.json"},
-		{"HOME", ".terraformrc"}, {"HOME", ".tofurc"}, {"HOME", ".terraform.d/*.tfrc"}, {"HOME", ".terraform.d/*.tfrc.json"},
+		{"XDG_CONFIG_HOME", "opentofu/tofurc"},
+		{"XDG_CONFIG_HOME", "opentofu/*.tfrc"}, {"XDG_CONFIG_HOME", "opentofu/*.tfrc.json"},
+		{"HOME", ".terraformrc"}, {"HOME", ".tofurc"},
+		{"HOME", ".terraform.d/*.tfrc"}, {"HOME", ".terraform.d/*.tfrc.json"},
 	}
 	if runtime.GOOS == "windows" {
-		patterns = [][2]string{{"APPDATA", "terraform.rc"}, {"APPDATA", "tofu.rc"}, {"APPDATA", "terraform.d/*.tfrc"}, {"APPDATA", "terraform.d/*.tfrc.json"}}
+		patterns = [][2]string{
+			{"APPDATA", "terraform.rc"}, {"APPDATA", "tofu.rc"},
+			{"APPDATA", "terraform.d/*.tfrc"}, {"APPDATA", "terraform.d/*.tfrc.json"},
+		}
 	}
 	var paths []string
 	for _, pattern := range patterns {
@@ -92,7 +115,7 @@ func (c cliConfig) read(path string) error {
 		}
 	}
 	for written, block := range file.Hosts {
-		if host, err := svchost.ForComparison(written); err == nil {
+		if host, err := svchost.ForComparison(written); err == nil && block != nil {
 			c.services[host] = block.Services
 		}
 	}

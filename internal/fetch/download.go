@@ -1,9 +1,12 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"time"
@@ -25,19 +28,30 @@ const (
 // the middle of a body, and git's.
 var brokenTransfer = regexp.MustCompile(`(?i)unexpected EOF|early EOF|connection reset|RPC failed|returned error: (5\d\d|429)`)
 
+// location is where the files of a package are.
+type location struct {
+	modcache.Source
+	// isArchive means that URL is a plain address of an archive in any format, as a registry may say.
+	// Its token, if any, goes with the request.
+	isArchive bool
+	token     string
+}
+
 // download puts what lies at a location into the cache, as the files of a package.
-func (f *fetcher) download(ctx context.Context, wanted modcache.Package, location modcache.Source) (modcache.Record, error) {
+func (f *fetcher) download(ctx context.Context, wanted modcache.Package, from location) (modcache.Record, error) {
 	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
 	defer cancel()
 	for attempt := 1; ; attempt++ {
-		record, err := f.downloadOnce(ctx, wanted, location)
+		record, err := f.downloadOnce(ctx, wanted, from)
 		if err == nil {
 			f.mutex.Lock()
+			defer f.mutex.Unlock()
 			f.result.Downloaded++
-			f.mutex.Unlock()
+			f.result.Changed = append(f.result.Changed, f.store.Folder(record))
+			return record, nil
 		}
-		if err == nil || attempt > retries || !brokenTransfer.MatchString(err.Error()) {
-			return record, err
+		if attempt > retries || !brokenTransfer.MatchString(err.Error()) {
+			return record, withoutSecrets(err, from.Package)
 		}
 		select {
 		case <-ctx.Done():
@@ -47,7 +61,7 @@ func (f *fetcher) download(ctx context.Context, wanted modcache.Package, locatio
 	}
 }
 
-func (f *fetcher) downloadOnce(ctx context.Context, wanted modcache.Package, location modcache.Source) (modcache.Record, error) {
+func (f *fetcher) downloadOnce(ctx context.Context, wanted modcache.Package, from location) (modcache.Record, error) {
 	if err := ctx.Err(); err != nil {
 		return modcache.Record{}, err
 	}
@@ -57,23 +71,37 @@ func (f *fetcher) downloadOnce(ctx context.Context, wanted modcache.Package, loc
 	}
 	defer os.RemoveAll(scratch) //nolint:errcheck // a later fetch sweeps up what stays
 
-	client := getter.Client{
+	dir := filepath.Join(scratch, "package")
+	if from.isArchive {
+		err = getArchive(ctx, f.transport, from, scratch, dir)
+	} else {
+		_, err = f.getter(scratch).Get(ctx, &getter.Request{Src: from.URL, Dst: dir, GetMode: getter.ModeDir})
+	}
+	if err != nil {
+		return modcache.Record{}, err
+	}
+	// A registry may name the folder by a pattern, as in archive.tar.gz//*.
+	subdirs, _ := fs.Glob(os.DirFS(dir), cmp.Or(from.Subdir, ".")) // a malformed pattern matches nothing
+	if len(subdirs) != 1 {
+		return modcache.Record{}, fmt.Errorf("the download has %d folders that match %q", len(subdirs), from.Subdir)
+	}
+	record := modcache.Record{IsBranch: isOnBranch(dir)}
+	name, err := f.store.keep(dir, wanted)
+	record.Dir = path.Join(name, subdirs[0])
+	return record, err
+}
+
+// getter returns a client for the git and HTTP sources that the engines take.
+func (f *fetcher) getter(scratch string) *getter.Client {
+	shorthands := []getter.Detector{new(getter.GitHubDetector), new(getter.GitDetector)}
+	return &getter.Client{
 		Getters: []getter.Getter{
-			&gitGetter{getter.GitGetter{Detectors: []getter.Detector{new(getter.GitHubDetector), new(getter.GitDetector)}}},
-			&getter.HttpGetter{Client: newClient(sizeLimit{f.transport}), Netrc: true, DoNotCheckHeadFirst: true, XTerraformGetLimit: 10},
+			&gitGetter{getter.GitGetter{Detectors: shorthands}, f.Environ, scratch},
+			&getter.HttpGetter{
+				Client: newClient(sizeLimit{f.transport}), Netrc: true, DoNotCheckHeadFirst: true, XTerraformGetLimit: 10,
+			},
 		},
 		Decompressors:   getter.LimitedDecompressors(maxFiles, maxUnpackedSize),
 		DisableSymlinks: true,
 	}
-	dir := filepath.Join(scratch, "package")
-	if _, err := client.Get(ctx, &getter.Request{Src: location.URL, Dst: dir, GetMode: getter.ModeDir}); err != nil {
-		return modcache.Record{}, err
-	}
-	if info, err := os.Stat(filepath.Join(dir, location.Subdir)); err != nil || !info.IsDir() {
-		return modcache.Record{}, fmt.Errorf("the download has no folder %q", location.Subdir)
-	}
-	record := modcache.Record{IsBranch: isOnBranch(dir)}
-	name, err := f.store.keep(dir, wanted)
-	record.Dir = filepath.ToSlash(filepath.Join(name, location.Subdir))
-	return record, err
 }

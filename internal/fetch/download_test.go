@@ -4,8 +4,10 @@ import (
 	"archive/zip"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -20,6 +22,7 @@ func TestGitRefs(t *testing.T) {
 	b := newBench(t)
 	repository := fetchtest.NewRepository(t)
 	repository.Commit("v1", "-- a/main.tf --\none")
+	repository.Git("branch", "a") // a folder has this name too
 	first := repository.Git("rev-parse", "HEAD")
 	repository.Commit("v2", "-- a/main.tf --\ntwo")
 	contents := func(want map[string]string) {
@@ -29,13 +32,71 @@ func TestGitRefs(t *testing.T) {
 			equal(t, query, b.read(repository.Source()+"//a"+query, "main.tf"), text)
 		}
 	}
-	contents(map[string]string{"": "two", "?ref=main": "two", "?ref=v2": "two", "?ref=v1&depth=1": "one", "?ref=" + first[:8]: "one"})
+	contents(map[string]string{"": "two", "?ref=main": "two", "?ref=v2": "two", "?ref=a": "one", "?ref=v1&depth=1": "one", "?ref=" + first[:8]: "one"})
 	equal(t, "git's own files", b.read(repository.Source(), ".git/HEAD"), "")
 
 	repository.Commit("v2", "-- a/main.tf --\nthree")
 	contents(map[string]string{"": "three", "?ref=main": "three", "?ref=v2": "two"})
 	b.options.Refresh = true
 	contents(map[string]string{"?ref=v2": "three"})
+}
+
+// fakeSSH writes a program that serves git's request from the local disk, and notes its arguments in the returned file.
+func fakeSSH(t *testing.T, body string) (program, log string) {
+	program, log = filepath.Join(t.TempDir(), "ssh"), filepath.Join(t.TempDir(), "log")
+	script := fmt.Sprintf("#!/bin/sh\necho \"$@\" >> '%s'\nfor last; do :; done\n%s\n", log, body)
+	check(t, os.WriteFile(program, []byte(script), 0o700))
+	return program, log
+}
+
+func TestTheUsersSSHCommandIsUsed(t *testing.T) {
+	repository := fetchtest.NewRepository(t)
+	repository.Commit("v1", module("one"))
+	source := "git::ssh://git@localhost" + repository.Dir
+	program, log := fakeSSH(t, `exec sh -c "$last"`)
+	for query, environ := range map[string][]string{
+		"":             {"GIT_SSH=" + program},
+		"?ref=v1":      {"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.sshCommand", "GIT_CONFIG_VALUE_0=" + program},
+		"?sshkey=a2V5": {"GIT_SSH_COMMAND=" + program + " -v"},
+	} {
+		b := newBench(t)
+		b.options.Environ = environ
+		b.fetch(source + query)
+		equal(t, environ[0], b.read(source+query, "main.tf"), "one")
+	}
+	equal(t, "calls with the key", strings.Count(string(must(os.ReadFile(log))), "-v -i /"), 1)
+}
+
+func TestAnInterruptionEndsGitsChildren(t *testing.T) {
+	b := newBench(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	check(t, exec.Command("mkfifo", pipe).Run())
+	program, _ := fakeSSH(t, fmt.Sprintf("exec sleep 600 3> '%s'", pipe))
+	b.options.Environ = []string{"GIT_SSH=" + program}
+	var group sync.WaitGroup
+	group.Go(func() { b.fetchUntil(ctx, "git::ssh://git@localhost/vpc") })
+	child := must(os.Open(pipe)) // returns once ssh runs
+	defer child.Close()
+	interrupt()
+	check(t, child.SetReadDeadline(time.Now().Add(time.Minute)))
+	_, err := io.ReadAll(child) // ends when ssh does
+	check(t, err)
+	group.Wait()
+}
+
+func TestADamagedCopyIsDownloadedAgain(t *testing.T) {
+	for _, refresh := range []bool{false, true} {
+		b := newBench(t)
+		b.options.Refresh = refresh
+		b.Publish("acme/vpc/aws", "1.0.0", module("one")+"\n-- more.tf --\nmore")
+		b.fetch("acme/vpc/aws 1.0.0")
+		lost := must(filepath.Glob(filepath.Join(b.store.Modules(), "*", "more.tf")))[0]
+		check(t, os.Remove(lost))
+		result := b.fetchUntil(t.Context(), "acme/vpc/aws 1.0.0")
+		equal(t, "content", b.read("acme/vpc/aws 1.0.0", "more.tf"), "more")
+		equal(t, "changed", result.Changed, []string{filepath.Dir(lost)})
+	}
 }
 
 func TestAFetchInAGitHookLeavesTheIndexAlone(t *testing.T) {
@@ -66,12 +127,23 @@ func TestAFailureNamesTheSourceAndTheCure(t *testing.T) {
 	repository := fetchtest.NewRepository(t)
 	repository.Commit("v1", module("one"))
 	withPassword := strings.Replace(b.URL, "://", "://me:secret@", 1)
+	withToken := strings.Replace(b.URL, "://", "://secret%2Fsecret@", 1)
+	b.Intercept = func(w http.ResponseWriter, request *http.Request) bool {
+		isPrivate := strings.HasPrefix(request.URL.Path, "/private")
+		if isPrivate {
+			user, _, _ := request.BasicAuth()
+			w.Header().Set("WWW-Authenticate", "Basic")
+			http.Error(w, user+" has expired", http.StatusUnauthorized)
+		}
+		return isPrivate
+	}
 	for source, parts := range map[string][]string{
 		"acme/vpc/aws ~> 2.0":                      {"acme/vpc/aws ~> 2.0", "the newest is 1.0.0"},
 		"acme/typo/aws":                            {"acme/typo/aws", "404", "Check the module's source"},
 		repository.Source() + "?ref=v9":            {"v9", "Check the ref"},
 		repository.Source() + "?ref=--detach":      {"not valid"},
 		"git::" + withPassword + "/missing.git":    {"/missing", "git clone"},
+		"git::" + withToken + "/private.git":       {"/private", "git clone"},
 		withPassword + "/missing.zip?token=secret": {"/missing.zip", "404"},
 	} {
 		equal(t, source+" shows a secret", strings.Contains(b.fails(source, parts...), "secret"), false)

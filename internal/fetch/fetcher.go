@@ -2,10 +2,14 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"io"
+	"log"
 	"net/http"
+	"os"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/go-cleanhttp"
@@ -22,6 +26,10 @@ type Options struct {
 	Environ []string
 	// Refresh downloads even what is in the cache under a fixed version, tag or URL.
 	Refresh bool
+	// Newer also brings the newest release of each remote module in which a plan fails.
+	Newer bool
+	// Dir, if set, is the folder from which messages name files.
+	Dir string
 	// Progress, if set, is called before the first download and after each package, one call at a
 	// time. The total grows as nested modules come to light.
 	Progress func(done, total int)
@@ -36,22 +44,10 @@ type Result struct {
 	Ready, Downloaded int
 	// Failures are in a stable order.
 	Failures []Failure
+	// Notes tell of what was passed over and is no failure, such as a source that only init can download.
+	Notes []string
 	// Changed has the paths that a snapshot must forget to see what was fetched.
 	Changed []string
-}
-
-// Failure is a package that could not be fetched. Its text holds no credentials.
-type Failure struct {
-	Source, Cause, Cure string
-	// HasOlderCopy means that the cache still serves what an earlier fetch brought.
-	HasOlderCopy bool
-}
-
-func (f Failure) String() string {
-	if f.HasOlderCopy {
-		return fmt.Sprintf("cannot refresh %s, so the cached copy stays: %s. %s", f.Source, f.Cause, f.Cure)
-	}
-	return fmt.Sprintf("cannot fetch %s: %s. %s", f.Source, f.Cause, f.Cure)
 }
 
 // fetcher is one run. It asks for nothing twice.
@@ -73,7 +69,7 @@ func newFetcher(cache modcache.Cache, options Options) (*fetcher, error) {
 	if cache == "" {
 		return nil, errors.New("there is no cache folder: set " + modcache.Variable)
 	}
-	prepareProcess()
+	log.SetOutput(io.Discard) // service discovery logs each step there
 	if options.transport == nil {
 		transport := cleanhttp.DefaultPooledTransport()
 		transport.ResponseHeaderTimeout = requestTimeout
@@ -88,6 +84,9 @@ func newFetcher(cache modcache.Cache, options Options) (*fetcher, error) {
 // paths that changed.
 func (f *fetcher) fetchAll(ctx context.Context, wanted []modcache.Package) []string {
 	var fresh []modcache.Package
+	slices.SortFunc(wanted, func(a, b modcache.Package) int {
+		return cmp.Or(cmp.Compare(a.String(), b.String()), cmp.Compare(a.URL, b.URL))
+	})
 	for _, one := range wanted {
 		if !f.wasAskedFor(one) {
 			f.asked[one.Key()], fresh = true, append(fresh, one)
@@ -100,14 +99,17 @@ func (f *fetcher) fetchAll(ctx context.Context, wanted []modcache.Package) []str
 	group.SetLimit(parallelDownloads)
 	for i, one := range fresh {
 		group.Go(func() error {
-			_, failures[i] = f.fetch(ctx, one, "")
+			_, failures[i] = f.fetch(ctx, one)
 			f.advance(1, 0)
 			return nil
 		})
 	}
 	_ = group.Wait() // a failure stops no other download
 	for i, err := range failures {
-		_, isCached := f.store.find(fresh[i])
+		isCached := err == nil
+		if err != nil {
+			_, isCached = f.store.findIntact(fresh[i])
+		}
 		if isCached {
 			f.result.Ready++
 		}
@@ -129,16 +131,17 @@ func (f *fetcher) advance(done, total int) {
 	}
 }
 
-// fetch makes the record of a package current. listed is the registry's own spelling of the
-// version, where that is known already.
-func (f *fetcher) fetch(ctx context.Context, wanted modcache.Package, listed string) (modcache.Record, error) {
+// fetch makes the record of a package current.
+func (f *fetcher) fetch(ctx context.Context, wanted modcache.Package) (modcache.Record, error) {
 	return f.records.get(wanted.Key(), func() (modcache.Record, error) {
-		old, isCached := f.store.find(wanted)
-		if isCached && !f.Refresh && !old.IsBranch && !wanted.IsOpen() {
-			return old, nil
+		if !f.Refresh && !wanted.IsOpen() {
+			if cached, isIntact := f.store.findIntact(wanted); isIntact && !cached.IsBranch {
+				return cached, nil
+			}
 		}
-		record, err := f.obtain(ctx, wanted, listed)
-		if err != nil || isCached && record == old {
+		old, _ := f.store.find(wanted)
+		record, err := f.obtain(ctx, wanted)
+		if err != nil || record == old {
 			return record, err
 		}
 		if err := f.store.remember(wanted, record); err != nil {
@@ -146,31 +149,62 @@ func (f *fetcher) fetch(ctx context.Context, wanted modcache.Package, listed str
 		}
 		f.mutex.Lock()
 		defer f.mutex.Unlock()
-		f.result.Changed = append(f.result.Changed, f.store.RecordPath(wanted), f.store.Dir(record))
+		f.result.Changed = append(f.result.Changed, f.store.RecordPath(wanted))
 		return record, nil
 	})
 }
 
-func (f *fetcher) obtain(ctx context.Context, wanted modcache.Package, listed string) (modcache.Record, error) {
-	if wanted.URL != "" {
-		return f.download(ctx, wanted, modcache.Source{Package: wanted})
+func (f *fetcher) obtain(ctx context.Context, wanted modcache.Package) (modcache.Record, error) {
+	switch {
+	case wanted.URL != "" && wanted.IsOpen():
+		return f.fetchNewestTag(ctx, wanted)
+	case wanted.URL != "":
+		return f.download(ctx, wanted, location{Source: modcache.Source{Package: wanted}})
 	}
-	if listed == "" {
-		newest, err := f.registry.newest(ctx, wanted)
-		if err != nil {
-			return modcache.Record{}, err
-		}
-		if listed = newest.Original(); wanted.IsOpen() {
-			wanted.Constraint = newest.String()
-			return f.fetch(ctx, wanted, listed)
-		}
-	}
-	location, err := f.registry.location(ctx, wanted.Registry, listed)
+	newest, err := f.registry.newest(ctx, wanted)
 	if err != nil {
 		return modcache.Record{}, err
 	}
-	record, err := f.download(ctx, wanted, location)
+	// The engines ask for the version in this form, whether the registry lists v1.2 or 1.2.0.
+	version := newest.String()
+	if wanted.IsOpen() {
+		wanted.Constraint = version
+		record, err := f.fetch(ctx, wanted)
+		record.Version = version
+		return record, err
+	}
+	from, err := f.registry.location(ctx, wanted, version)
+	if err != nil {
+		return modcache.Record{}, err
+	}
+	record, err := f.download(ctx, wanted, from)
 	record.IsBranch = false // a published version is fixed, wherever it lies
+	return record, err
+}
+
+func (f *fetcher) fetchNewestTag(ctx context.Context, wanted modcache.Package) (modcache.Record, error) {
+	scratch, err := os.MkdirTemp(f.store.Scratch(), "")
+	if err != nil {
+		return modcache.Record{}, err
+	}
+	defer os.RemoveAll(scratch) //nolint:errcheck // a later fetch sweeps up what stays
+	remote, err := newGitRemote(wanted.Address(), f.Environ, scratch)
+	if err != nil {
+		return modcache.Record{}, err
+	}
+	listing, cancel := context.WithTimeout(ctx, downloadTimeout)
+	defer cancel()
+	tags, err := remote.tags(listing)
+	if err != nil {
+		return modcache.Record{}, withoutSecrets(err, wanted)
+	}
+	// A ref that looks like a release may be a branch, in a repository with no such tags.
+	tag := wanted.NewestTag(tags)
+	if tag == "" {
+		return modcache.Record{}, curable{errors.New("the repository has no such tag"), "Look for a newer release yourself."}
+	}
+	record, err := f.fetch(ctx, modcache.Package{URL: modcache.WithRef(wanted.URL, tag)})
+	record.Version = tag
 	return record, err
 }
 

@@ -32,6 +32,9 @@ func newBench(t *testing.T) *bench {
 
 func (b *bench) parse(written string) modcache.Source {
 	source, version, _ := strings.Cut(written, " ")
+	if strings.HasPrefix(source, "tfr:") {
+		return must(modcache.ParseTerragrunt(source, "", false))
+	}
 	return must(modcache.Parse(source, version, false))
 }
 

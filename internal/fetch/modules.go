@@ -1,10 +1,14 @@
 package fetch
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 
+	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/modcache"
 	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/unit"
@@ -22,29 +26,88 @@ func Modules(ctx context.Context, snapshot *workspace.Snapshot, roots []unit.Roo
 	if err != nil {
 		return Result{}, err
 	}
+	snapshot, unfetchable := f.fetchCalls(ctx, snapshot, roots)
+	f.addUnfetchable(unfetchable)
+	if options.Newer {
+		f.fetchNewer(ctx, snapshot, roots)
+	}
+	f.result.Notes = append(f.result.Notes, f.registry.notes...)
+	return f.result, ctx.Err()
+}
+
+// fetchCalls fetches what the roots call. It returns a snapshot that sees it, and the reason for
+// each FILE:LINE whose source cannot be fetched.
+func (f *fetcher) fetchCalls(ctx context.Context, snapshot *workspace.Snapshot, roots []unit.Root) (*workspace.Snapshot, map[string]error) {
+	unfetchable := map[string]error{}
 	// Loading a root is what finds its calls, so a root is loaded again when it has more to see.
 	for range maxRounds {
-		wanted := make([][]modcache.Package, len(roots))
+		needs := make([]workspace.RemoteModules, len(roots))
 		parallel.For(len(roots), func(i int) {
 			if ctx.Err() == nil {
-				wanted[i] = slices.DeleteFunc(snapshot.RemoteModules(roots[i]), f.wasAskedFor)
+				needs[i] = snapshot.RemoteModules(roots[i])
 			}
 		})
 		var waiting []unit.Root
+		var wanted []modcache.Package
 		for i, root := range roots {
-			if len(wanted[i]) > 0 {
-				waiting = append(waiting, root)
+			if fresh := slices.DeleteFunc(needs[i].Packages, f.wasAskedFor); len(fresh) > 0 {
+				waiting, wanted = append(waiting, root), append(wanted, fresh...)
+			}
+			for at, reason := range needs[i].Unfetchable {
+				unfetchable[fmt.Sprintf("%s:%d", f.fileName(at.Filename), at.Start.Line)] = reason
 			}
 		}
-		packages := slices.Concat(wanted...)
-		slices.SortFunc(packages, func(a, b modcache.Package) int {
-			return cmp.Or(cmp.Compare(a.String(), b.String()), cmp.Compare(a.URL, b.URL))
-		})
-		changed := f.fetchAll(ctx, packages)
+		changed := f.fetchAll(ctx, wanted)
 		if len(changed) == 0 {
 			break
 		}
 		roots, snapshot = waiting, snapshot.Invalidate(changed...)
 	}
-	return f.result, ctx.Err()
+	return snapshot, unfetchable
+}
+
+func (f *fetcher) fileName(path string) string {
+	if f.Dir == "" {
+		return path
+	}
+	return files.Relative(f.Dir, path)
+}
+
+// addUnfetchable makes a failure of a source that is not valid, and a note of one that only init can download.
+func (f *fetcher) addUnfetchable(reasons map[string]error) {
+	for _, place := range slices.Sorted(maps.Keys(reasons)) {
+		failure := Failure{Source: "the module at " + place, Cause: reasons[place].Error(), Cure: "Correct the source."}
+		if errors.Is(reasons[place], modcache.ErrUnsupported) {
+			failure.Cure = otherWays
+			f.result.Notes = append(f.result.Notes, failure.String())
+		} else {
+			f.result.Failures = append(f.result.Failures, failure)
+		}
+	}
+}
+
+// fetchNewer fetches the newest release of each module in which a plan fails, and what that release calls.
+func (f *fetcher) fetchNewer(ctx context.Context, snapshot *workspace.Snapshot, roots []unit.Root) {
+	failing := make([][]modcache.Source, len(roots))
+	parallel.For(len(roots), func(i int) { failing[i] = snapshot.FailingRemoteModules(ctx, roots[i]) })
+	var newest []modcache.Source
+	var wanted []modcache.Package
+	for _, source := range slices.Concat(failing...) {
+		if release, hasReleases := source.NewestRelease(); hasReleases {
+			newest = append(newest, modcache.Source{Package: release, Subdir: source.Subdir})
+			wanted = append(wanted, release)
+		}
+	}
+	if changed := f.fetchAll(ctx, wanted); len(changed) > 0 {
+		snapshot = snapshot.Invalidate(changed...)
+	}
+	var releases []unit.Root
+	for _, source := range newest {
+		record, found := f.store.find(source.Package)
+		release := unit.Root{Dir: filepath.Join(f.store.Dir(record), source.Subdir)}
+		if found && !slices.Contains(releases, release) {
+			releases = append(releases, release)
+		}
+	}
+	f.fetchCalls(ctx, snapshot, releases)
 }

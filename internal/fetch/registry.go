@@ -26,31 +26,54 @@ const maxAnswerSize = 32 << 20
 type registry struct {
 	transport http.RoundTripper
 	config    func() (cliConfig, error)
-	services  memo[svchost.Hostname, service]
-	versions  memo[tfaddr.ModulePackage, []string]
+	services  memo[account, service]
+	versions  memo[listing, []string]
+	// notes is written when the CLI configuration is read, which happens once.
+	notes []string
+}
+
+// account is a host, and the token to send it.
+type account struct {
+	host  svchost.Hostname
+	token string
+}
+
+// listing is a module whose versions an account may list.
+type listing struct {
+	account
+	module tfaddr.ModulePackage
 }
 
 // service is where a host serves modules.
 type service struct {
-	host   svchost.Hostname
+	account
 	base   *url.URL
 	client *http.Client
 }
 
 func newRegistry(environ []string, transport http.RoundTripper) *registry {
-	return &registry{transport: transport, config: sync.OnceValues(func() (cliConfig, error) { return loadCLIConfig(environ) })}
+	r := &registry{transport: transport}
+	r.config = sync.OnceValues(func() (cliConfig, error) {
+		config, err := loadCLIConfig(environ)
+		r.notes = config.notes
+		return config, err
+	})
+	return r
 }
 
-func (r *registry) service(ctx context.Context, host svchost.Hostname) (service, error) {
-	return r.services.get(host, func() (service, error) {
-		config, err := r.config()
-		if err != nil {
-			return service{}, err
-		}
+// service finds where the host of a package serves modules.
+func (r *registry) service(ctx context.Context, wanted modcache.Package) (service, error) {
+	config, err := r.config()
+	if err != nil {
+		return service{}, err
+	}
+	host, token := wanted.Registry.Host, config.token(wanted)
+	return r.services.get(account{host, token}, func() (service, error) {
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
 		discovery := disco.New()
-		discovery.Transport = cancellable{authorized{r.transport, &url.URL{Scheme: "https", Host: host.String()}, config.tokens[host]}, ctx}
+		origin := &url.URL{Scheme: "https", Host: host.String()}
+		discovery.Transport = cancellable{authorized{r.transport, origin, token}, ctx}
 		if services, found := config.services[host]; found {
 			discovery.ForceHostServices(host, services)
 		}
@@ -58,17 +81,21 @@ func (r *registry) service(ctx context.Context, host svchost.Hostname) (service,
 		if err != nil {
 			return service{}, err
 		}
-		return service{host, base, newClient(authorized{r.transport, base, config.tokens[host]})}, nil
+		return service{account{host, token}, base, newClient(authorized{r.transport, base, token})}, nil
 	})
 }
 
 // newest is the version that the engine would install.
 func (r *registry) newest(ctx context.Context, wanted modcache.Package) (*version.Version, error) {
-	offered, err := r.versions.get(wanted.Registry, func() ([]string, error) {
+	service, err := r.service(ctx, wanted)
+	if err != nil {
+		return nil, err
+	}
+	offered, err := r.versions.get(listing{service.account, wanted.Registry}, func() ([]string, error) {
 		var answer struct {
 			Modules []struct{ Versions []struct{ Version string } }
 		}
-		if _, err := r.get(ctx, wanted.Registry, &answer, "versions"); err != nil || len(answer.Modules) == 0 {
+		if _, err := service.get(ctx, wanted.Registry, &answer, "versions"); err != nil || len(answer.Modules) == 0 {
 			return nil, err
 		}
 		var offered []string
@@ -92,49 +119,61 @@ func (r *registry) newest(ctx context.Context, wanted modcache.Package) (*versio
 
 var relativeLocation = regexp.MustCompile(`^\.{0,2}/`)
 
-// location is where a version's files are.
-func (r *registry) location(ctx context.Context, module tfaddr.ModulePackage, listed string) (modcache.Source, error) {
-	var answer struct{ Location string }
-	response, err := r.get(ctx, module, &answer, listed, "download")
+// location asks where a version's files are.
+func (r *registry) location(ctx context.Context, wanted modcache.Package, version string) (location, error) {
+	service, err := r.service(ctx, wanted)
 	if err != nil {
-		return modcache.Source{}, err
+		return location{}, err
 	}
-	// OpenTofu's registry answers in the body.
-	location := cmp.Or(response.Header.Get("X-Terraform-Get"), answer.Location)
-	if location == "" {
-		return modcache.Source{}, errors.New("the registry does not say where the module is")
+	// OpenTofu also takes an answer in the body. With use_registry_credentials, true or false, that names an archive.
+	var answer struct {
+		Location  string
+		SendToken *bool `json:"use_registry_credentials"`
 	}
-	if relative, err := url.Parse(location); err == nil && relativeLocation.MatchString(location) {
-		location = response.Request.URL.ResolveReference(relative).String()
+	response, err := service.get(ctx, wanted.Registry, &answer, version, "download")
+	if err != nil {
+		return location{}, err
 	}
-	return modcache.ParseURL(location)
+	address := cmp.Or(answer.Location, response.Header.Get("X-Terraform-Get"))
+	if address == "" {
+		return location{}, errors.New("the registry does not say where the module is")
+	}
+	found := location{isArchive: answer.SendToken != nil}
+	relative, err := url.Parse(address)
+	if err == nil && (found.isArchive || relativeLocation.MatchString(address)) {
+		address = response.Request.URL.ResolveReference(relative).String()
+	}
+	if !found.isArchive {
+		found.Source, err = modcache.ParseURL(address)
+		return found, err
+	}
+	found.URL = address
+	if *answer.SendToken {
+		found.token = service.token
+	}
+	return found, nil
 }
 
 // get asks about a module and decodes the answer, unless a header stands for it. The body of the
 // response is closed.
-func (r *registry) get(ctx context.Context, module tfaddr.ModulePackage, answer any, path ...string) (*http.Response, error) {
-	service, err := r.service(ctx, module.Host)
-	if err != nil {
-		return nil, err
-	}
+func (s service) get(ctx context.Context, module tfaddr.ModulePackage, answer any, path ...string) (*http.Response, error) {
 	ctx, cancel := context.WithTimeout(ctx, (retries+1)*requestTimeout)
 	defer cancel()
-	address := service.base.JoinPath(module.ForRegistryProtocol()).JoinPath(path...)
+	address := s.base.JoinPath(module.ForRegistryProtocol()).JoinPath(path...)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
 	if err != nil {
 		return nil, err
 	}
-	response, err := service.client.Do(request)
+	response, err := s.client.Do(request)
 	if err != nil {
 		return nil, err
 	}
 	defer response.Body.Close() //nolint:errcheck // it was only read
-	switch {
-	case response.StatusCode >= http.StatusMultipleChoices:
-		return nil, service.refusal(response.StatusCode)
-	case response.StatusCode == http.StatusNoContent || response.Header.Get("X-Terraform-Get") != "":
-		return response, nil
-	case json.NewDecoder(io.LimitReader(response.Body, maxAnswerSize)).Decode(answer) != nil:
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return nil, s.refusal(response.StatusCode)
+	}
+	err = json.NewDecoder(io.LimitReader(response.Body, maxAnswerSize)).Decode(answer)
+	if err != nil && response.StatusCode != http.StatusNoContent && response.Header.Get("X-Terraform-Get") == "" {
 		return nil, errors.New("the registry's answer is not the JSON that the protocol asks for")
 	}
 	return response, nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -68,6 +69,38 @@ func TestLocations(t *testing.T) {
 	}
 }
 
+func TestAnArchiveThatTheRegistryServesItself(t *testing.T) {
+	for sendToken, want := range map[bool]string{true: "Bearer secret", false: ""} {
+		b := newBench(t)
+		b.options.Environ = append(b.options.Environ, "TF_TOKEN_registry_terraform_io=secret")
+		b.Point("acme/a/aws", "1.0.0", "in the body")
+		archive, sent := b.Archive("a", module("direct")), "no request"
+		b.Intercept = func(w http.ResponseWriter, request *http.Request) bool {
+			switch path.Base(request.URL.Path) {
+			case "download":
+				fmt.Fprintf(w, `{"location": "package", "use_registry_credentials": %t}`, sendToken)
+			case "package":
+				sent = request.Header.Get("Authorization")
+				http.Redirect(w, request, archive, http.StatusFound)
+			default:
+				return false
+			}
+			return true
+		}
+		b.fetch("acme/a/aws")
+		equal(t, "content and token", []string{b.read("acme/a/aws", "main.tf"), sent}, []string{"direct", want})
+	}
+}
+
+func TestTerragruntsTokenIsForItsOwnSources(t *testing.T) {
+	b := newBench(t)
+	b.Token = "secret"
+	b.Publish("acme/vpc/aws", "1.0.0", module("one"))
+	b.options.Environ = append(b.options.Environ, "TG_TF_REGISTRY_TOKEN=secret")
+	b.fails("acme/vpc/aws 1.0.0", "401")
+	equal(t, "downloads", b.fetch("tfr:///acme/vpc/aws?version=1.0.0"), 1)
+}
+
 func TestServiceDiscovery(t *testing.T) {
 	b := newBench(t)
 	private := fetchtest.NewRegistry(t)
@@ -130,6 +163,8 @@ credentials "A.test" { token = "rc" }`)
 	write(".terraform.d/credentials.tfrc.json", `{"credentials": {"b.test": {"token": "login"}, "c.test": {"token": "login"}}}`)
 	equal(t, "home", tokens("TF_TOKEN_c_test=variable"), `map[a.test:rc b.test:login c.test:variable]`)
 	equal(t, "named", tokens("TF_CLI_CONFIG_FILE="+write("named", `credentials "d.test" { token = "named" }`)), `map[d.test:named]`)
+
+	equal(t, "missing", must(loadCLIConfig([]string{"TF_CLI_CONFIG_FILE=absent"})).notes, []string{"the CLI configuration file absent does not exist"})
 
 	_, err := loadCLIConfig([]string{"TF_CLI_CONFIG_FILE=" + write("broken", `credentials "d.test" { token = secret }`)})
 	if err == nil || !strings.Contains(err.Error(), "broken has a syntax error") || strings.Contains(err.Error(), "secret") {

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -50,6 +51,19 @@ func (s store) find(wanted modcache.Package) (modcache.Record, bool) {
 	return record, err == nil
 }
 
+// findIntact returns the record of a package whose files are all as they were downloaded. A program
+// that cleans up old files may have taken some.
+func (s store) findIntact(wanted modcache.Package) (modcache.Record, bool) {
+	record, found := s.find(wanted)
+	return record, found && isIntact(s.Folder(record))
+}
+
+// isIntact reports whether a package's folder has the content that its name ends in.
+func isIntact(dir string) bool {
+	sum, err := hashFolder(dir)
+	return err == nil && strings.HasSuffix(dir, "-"+sum)
+}
+
 func (s store) remember(wanted modcache.Package, record modcache.Record) error {
 	file, err := os.CreateTemp(s.Scratch(), "")
 	if err != nil {
@@ -65,67 +79,74 @@ var unsafeInNames = regexp.MustCompile(`[^A-Za-z0-9._]+`)
 
 // keep moves a finished download into the cache, and returns the name of its folder.
 func (s store) keep(dir string, wanted modcache.Package) (string, error) {
-	sum, err := tidyAndHash(dir)
+	if err := tidy(dir); err != nil {
+		return "", err
+	}
+	sum, err := hashFolder(dir)
 	if err != nil {
 		return "", err
 	}
 	// Traces show this name, so it ends as the source does, with the version.
 	const maxLabel = 60
 	label := unsafeInNames.ReplaceAllString(wanted.String(), "-")
-	name := fmt.Sprintf("%s-%x", strings.Trim(label[max(0, len(label)-maxLabel):], "-."), sum[:8])
+	name := strings.Trim(label[max(0, len(label)-maxLabel):], "-.") + "-" + sum
 	target := filepath.Join(s.Modules(), name)
-	if err := os.Rename(dir, target); err != nil {
-		// A folder of this name has the same content, whoever put it there.
-		if _, statErr := os.Stat(target); statErr != nil {
-			return "", err
-		}
+	if _, err := os.Lstat(target); err == nil && !isIntact(target) {
+		_ = os.Rename(target, dir+"-damaged") // if it stays, the next rename fails
+	}
+	// Another fetch may have been first.
+	if err := os.Rename(dir, target); err != nil && !isIntact(target) {
+		return "", err
 	}
 	return name, nil
 }
 
-// tidyAndHash sums up the content of a download. On the way it removes git's own files, which hold
-// the address with its credentials, and the links that lead out of the package.
-func tidyAndHash(dir string) ([]byte, error) {
+// tidy removes git's own files from a download, as they hold the address with its credentials, and
+// the links that lead out of it. It makes the files read-only: an edit made after go-to-definition
+// would change the verdicts of every project.
+func tidy(dir string) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer root.Close() //nolint:errcheck // it only names a folder
-	hash := sha256.New()
-	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+	return fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
 			return err
 		case entry.Name() == ".git" && entry.IsDir():
-			if err := root.RemoveAll(name); err != nil {
-				return err
-			}
-			return fs.SkipDir
+			return cmp.Or(root.RemoveAll(name), fs.SkipDir)
 		case entry.IsDir():
 			return root.Chmod(name, 0o755) // an archive may give any mode
-		case entry.Type()&fs.ModeSymlink != 0:
-			if _, err := root.Stat(name); err != nil {
-				return root.Remove(name)
-			}
-			target, err := root.Readlink(name)
+		case entry.Type()&fs.ModeSymlink == 0:
+			return root.Chmod(name, 0o444)
+		}
+		if _, err := root.Stat(name); err != nil {
+			return root.Remove(name)
+		}
+		return nil
+	})
+}
+
+// hashFolder sums up the names and contents of a folder's files and links.
+func hashFolder(dir string) (string, error) {
+	folder, hash := os.DirFS(dir), sha256.New()
+	err := fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		if entry.Type()&fs.ModeSymlink != 0 {
+			target, err := fs.ReadLink(folder, name)
 			fmt.Fprintf(hash, "%q -> %q\n", name, target)
 			return err
 		}
-		return hashFile(hash, root, name)
+		file, err := folder.Open(name)
+		if err != nil {
+			return err
+		}
+		size, err := io.Copy(hash, file)
+		fmt.Fprintf(hash, "%q %d\n", name, size)
+		return errors.Join(err, file.Close())
 	})
-	return hash.Sum(nil), err
-}
-
-func hashFile(hash io.Writer, root *os.Root, name string) error {
-	// An edit made after go-to-definition would change the verdicts of every project.
-	if err := root.Chmod(name, 0o444); err != nil {
-		return err
-	}
-	file, err := root.Open(name)
-	if err != nil {
-		return err
-	}
-	size, err := io.Copy(hash, file)
-	fmt.Fprintf(hash, "%q %d\n", name, size)
-	return errors.Join(err, file.Close())
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8]), err
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Variable is the environment variable that names the cache's folder.
@@ -14,7 +15,7 @@ const Variable = "TFKNOWN_CACHE_DIR"
 
 // Cache is the absolute path of the cache's folder, or empty if there is none. It holds
 //
-//	modules/NAME-HASH/   the files of a package, named by their content and never changed
+//	modules/NAME-HASH/   the files of a package, named by their content
 //	index/HASH.json      a Record for each package that was fetched
 //
 // Each appears by a rename, the files first, so a reader needs no lock.
@@ -37,6 +38,8 @@ func Locate(named string) Cache {
 type Record struct {
 	// Dir is the package's folder below modules, with forward slashes.
 	Dir string `json:"dir"`
+	// Version is the release that an open constraint led to: the registry's version, or a git tag.
+	Version string `json:"version,omitempty"`
 	// IsBranch means that a later download may bring other content.
 	IsBranch bool `json:"is_branch,omitempty"`
 }
@@ -53,6 +56,12 @@ func (c Cache) Index() string { return filepath.Join(string(c), "index") }
 // Dir is the folder of a fetched package.
 func (c Cache) Dir(record Record) string {
 	return filepath.Join(c.Modules(), filepath.FromSlash(record.Dir))
+}
+
+// Folder is the whole download that holds Dir. They differ where a registry points into an archive.
+func (c Cache) Folder(record Record) string {
+	name, _, _ := strings.Cut(record.Dir, "/")
+	return filepath.Join(c.Modules(), name)
 }
 
 // RecordPath is the file that holds a package's Record, if it was fetched.

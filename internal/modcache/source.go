@@ -8,11 +8,12 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	getter "github.com/hashicorp/go-getter/v2"
 	"github.com/hashicorp/go-version"
-	lru "github.com/hashicorp/golang-lru/v2"
 	tfaddr "github.com/hashicorp/terraform-registry-address"
 )
 
@@ -21,12 +22,20 @@ const openTofuRegistry = "registry.opentofu.org"
 // ErrUnsupported is for a source that only the engine can download.
 var ErrUnsupported = errors.New("only registry, git and HTTP sources can be fetched")
 
+var (
+	errNoAddress     = errors.New("its source is not a registry address, a URL, or a path that starts with ./ or ../")
+	errInvalidURL    = errors.New("its source is not a valid URL")
+	errUnescapedUser = errors.New("the user name or password in its source has a /, ? or #, which must be written as %2F, %3F or %23")
+)
+
 // Package is what one download brings: a repository, an archive or a version from a registry.
 // It is comparable.
 type Package struct {
 	// Registry and Constraint are set for a package in a registry.
 	Registry   tfaddr.ModulePackage
 	Constraint string
+	// IsTerragrunt means that it is written as tfr://, for which Terragrunt has a token of its own.
+	IsTerragrunt bool
 	// URL is set for any other, in go-getter's notation. It may hold a secret: show String.
 	URL string
 }
@@ -34,44 +43,37 @@ type Package struct {
 // Source is a module's folder in a package.
 type Source struct {
 	Package
+	// Subdir may be a pattern, as in archive.tar.gz//*/modules/vpc.
 	Subdir string
 }
 
-// Parse reads the source and version of a module call, or the source of a Terragrunt unit, which
-// must not be a local path. Its errors never quote the source.
+// Parse reads the source and version of a module call, which must not be a local path.
+// Its errors never quote the source.
 func Parse(source, constraint string, isOpenTofu bool) (Source, error) {
-	key := written{source, constraint, isOpenTofu}
-	found, known := recent.Get(key)
-	if !known {
-		found.source, found.err = parse(source, constraint, isOpenTofu)
-		recent.Add(key, found)
-	}
-	return found.source, found.err
-}
-
-type written struct {
-	source, constraint string
-	isOpenTofu         bool
-}
-
-type parsed struct {
-	source Source
-	err    error
-}
-
-// recent has the sources that were read last, which an estate repeats in every root.
-var recent, _ = lru.New[written, parsed](512) // the only error is for a size that is not positive
-
-func parse(source, constraint string, isOpenTofu bool) (Source, error) {
-	if rest, found := strings.CutPrefix(source, "tfr://"); found {
-		address, query, _ := strings.Cut(rest, "?")
-		values, _ := url.ParseQuery(query) // what is malformed gives no version
-		return parseRegistry(strings.TrimPrefix(address, "/"), values.Get("version"), isOpenTofu)
-	}
 	if _, err := tfaddr.ParseModuleSource(source); err == nil {
 		return parseRegistry(source, constraint, isOpenTofu)
 	}
 	return ParseURL(source)
+}
+
+// gitHost matches the start of a URL that Terragrunt clones, where the engines would download a file.
+var gitHost = regexp.MustCompile(`(?i)^https?://((?:github\.com|gitlab\.com|bitbucket\.org)/)`)
+
+// ParseTerragrunt reads the source of a Terragrunt unit, which must not be a local path. defaultHost,
+// if not empty, is the registry for tfr:///. Its errors never quote the source.
+func ParseTerragrunt(source, defaultHost string, isOpenTofu bool) (Source, error) {
+	rest, isRegistry := strings.CutPrefix(source, "tfr://")
+	if !isRegistry {
+		return ParseURL(gitHost.ReplaceAllString(source, "$1"))
+	}
+	if strings.HasPrefix(rest, "/") {
+		rest = strings.TrimPrefix(defaultHost+rest, "/")
+	}
+	address, query, _ := strings.Cut(rest, "?")
+	values, _ := url.ParseQuery(query) // what is malformed gives no version
+	parsed, err := parseRegistry(address, values.Get("version"), isOpenTofu)
+	parsed.IsTerragrunt = true
+	return parsed, err
 }
 
 func parseRegistry(address, constraint string, isOpenTofu bool) (Source, error) {
@@ -79,7 +81,8 @@ func parseRegistry(address, constraint string, isOpenTofu bool) (Source, error) 
 	if err != nil {
 		return Source{}, errors.New("its source is not a valid registry address")
 	}
-	if isOpenTofu && module.Package.Host == tfaddr.DefaultModuleRegistryHost && !strings.HasPrefix(address, string(module.Package.Host)) {
+	namesHost := strings.HasPrefix(address, string(module.Package.Host))
+	if isOpenTofu && module.Package.Host == tfaddr.DefaultModuleRegistryHost && !namesHost {
 		module.Package.Host = openTofuRegistry
 	}
 	found := Package{Registry: module.Package, Constraint: strings.TrimSpace(constraint)}
@@ -92,12 +95,24 @@ func parseRegistry(address, constraint string, isOpenTofu bool) (Source, error) 
 	return newSource(found, module.Subdir)
 }
 
+var (
+	// unescapedUser matches https://to/ken@example.com/vpc, where a part of the token would pass for the
+	// host and be shown. It takes an @ that is followed by a domain, an address or a port, or that
+	// comes after a first word that is no domain.
+	unescapedUser = regexp.MustCompile(`://.*[/?#].*@(?:(?:[\w-]+\.)+[A-Za-z]{2,}|\d+(?:\.\d+){3}|[\w.-]+:\d+)[:/]|` +
+		`://[^.@/?#]+[/?#][^?]*@[A-Za-z][\w-]*/`)
+	options = regexp.MustCompile(`\?[\w-]+=.*`)
+	// otherKind matches the sources that the engines know besides git and HTTP: s3::, oci://, and buckets.
+	otherKind = regexp.MustCompile(`^(?:git::)?[\w+-]+:(?::|//)|\.amazonaws\.com/|googleapis\.com/`)
+)
+
 // ParseURL reads a source that is not in a registry, and spells out its shorthand.
 func ParseURL(source string) (Source, error) {
-	rest, isGit := strings.CutPrefix(source, "git::")
-	if forced, after, found := strings.Cut(rest, "::"); found && (forced == "http" || forced == "https") {
-		rest = after
+	if unescapedUser.MatchString(options.ReplaceAllString(source, "")) && !strings.Contains(source, "file://") {
+		return Source{}, errUnescapedUser
 	}
+	rest, isGit := strings.CutPrefix(source, "git::")
+	rest = strings.TrimPrefix(strings.TrimPrefix(rest, "http::"), "https::")
 	rest, subdir := getter.SourceDirSubdir(rest)
 	rest, query, _ := strings.Cut(rest, "?")
 	if !strings.Contains(rest, "://") {
@@ -105,29 +120,23 @@ func ParseURL(source string) (Source, error) {
 		rest, inner = getter.SourceDirSubdir(expandGitShorthand(rest, isGit))
 		subdir, isGit = path.Join(inner, subdir), true
 	}
-	address, err := url.Parse(rest)
-	if err != nil {
+	scheme, _, _ := strings.Cut(strings.ToLower(rest), "://")
+	isGit = isGit || scheme == "git" || scheme == "ssh"
+	isFetchable := slices.Contains([]string{"git", "ssh", "http", "https"}, scheme) || scheme == "file" && isGit
+	switch {
+	case !isFetchable && otherKind.MatchString(source):
 		return Source{}, ErrUnsupported
+	case !isFetchable:
+		return Source{}, errNoAddress
 	}
-	switch address.Scheme {
-	case "git", "ssh":
-		isGit = true
-	case "file":
-		if !isGit {
-			return Source{}, ErrUnsupported
-		}
-	case "http", "https":
-	default:
-		return Source{}, ErrUnsupported
+	rest = strings.TrimSuffix(rest+"?"+query, "?")
+	if _, err := url.Parse(rest); err != nil {
+		return Source{}, errInvalidURL
 	}
 	if isGit {
 		rest = "git::" + rest
 	}
-	// Only the download can tell which folder a pattern stands for.
-	if strings.Contains(subdir, "*") {
-		rest, subdir = rest+"//"+subdir, ""
-	}
-	return newSource(Package{URL: strings.TrimSuffix(rest+"?"+query, "?")}, subdir)
+	return newSource(Package{URL: rest}, subdir)
 }
 
 // expandGitShorthand returns "" for what is no shorthand.
@@ -139,7 +148,8 @@ func expandGitShorthand(source string, isGit bool) string {
 	if rest, found := strings.CutPrefix(source, "bitbucket.org/"); found {
 		return strings.Replace(expandGitShorthand("github.com/"+rest, true), "github.com", "bitbucket.org", 1)
 	}
-	for _, detector := range []getter.Detector{new(getter.GitHubDetector), new(getter.GitLabDetector), new(getter.GitDetector)} {
+	detectors := []getter.Detector{new(getter.GitHubDetector), new(getter.GitLabDetector), new(getter.GitDetector)}
+	for _, detector := range detectors {
 		if expanded, ok, err := detector.Detect(source, ""); ok && err == nil {
 			return strings.TrimPrefix(expanded, "git::")
 		}
@@ -162,8 +172,27 @@ func (p Package) String() string {
 	}
 	address := p.address()
 	name := address.Host + strings.TrimSuffix(address.Path, ".git")
-	return strings.TrimSpace(name + " " + address.Query().Get("ref"))
+	return strings.TrimSpace(name + " " + p.Ref())
 }
+
+// minTokenLength tells a token from a user name such as git, and from an option such as depth=1.
+const minTokenLength = 8
+
+// Secrets lists the parts of the URL that may be credentials, decoded.
+func (p Package) Secrets() []string {
+	address := p.address()
+	query := address.Query()
+	query.Del("ref")
+	password, _ := address.User.Password()
+	secrets := []string{address.User.Username(), password}
+	for _, values := range query {
+		secrets = append(secrets, values...)
+	}
+	return slices.DeleteFunc(secrets, func(secret string) bool { return len(secret) < minTokenLength })
+}
+
+// Address is the URL of a package that is not in a registry, without git::.
+func (p Package) Address() url.URL { return *p.address() }
 
 func (p Package) address() *url.URL {
 	address, _ := url.Parse(strings.TrimPrefix(p.URL, "git::"))

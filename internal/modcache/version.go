@@ -7,8 +7,13 @@ import (
 	"github.com/hashicorp/go-version"
 )
 
-// IsOpen reports whether a registry package may stand for more than one version.
-func (p Package) IsOpen() bool { return p.URL == "" && exactVersion(p.Constraint) == nil }
+// IsOpen reports whether a package stands for the newest of several releases.
+func (p Package) IsOpen() bool {
+	if p.URL != "" {
+		return strings.HasSuffix(p.Ref(), anyVersion)
+	}
+	return exactVersion(p.Constraint) == nil
+}
 
 // Newest picks from a registry package's versions as the engine does: the newest that meets the
 // constraint, and a prerelease only if the constraint names it exactly.

@@ -1,10 +1,14 @@
 package unit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
@@ -16,7 +20,10 @@ import (
 
 // This file finds remote modules on this machine. Its errors never quote a source, which may hold a token.
 
-var errNotInstalled = errors.New("it is not installed")
+var (
+	errNotInstalled   = errors.New("it is not installed")
+	errVariableSource = fmt.Errorf("%w, written as a constant string", modcache.ErrUnsupported)
+)
 
 // remote finds the module of a call whose source is no relative path.
 func (s *sources) remote(call *config.Block, key string) (*config.Module, error) {
@@ -35,7 +42,7 @@ func (s *sources) remote(call *config.Block, key string) (*config.Module, error)
 		}
 		return module, nil
 	}
-	dir, err := s.remoteDir(call.Source, call.Version, lack)
+	dir, err := s.callSourceDir(call, lack)
 	if err != nil {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
@@ -71,58 +78,127 @@ func (s *sources) installed(call *config.Block, key string) (*config.Module, err
 	return module, nil
 }
 
-// remoteDir finds a source, of a call or a Terragrunt unit, among the copies that other roots have
-// installed and in the cache. lack says why the root has no copy of its own; the error adds the cure.
-func (s *sources) remoteDir(written, constraint string, lack error) (string, error) {
-	initCommand := "`" + command(s.product) + " init`"
-	if written == "" {
-		return "", fmt.Errorf("%w: run %s", lack, initCommand)
+// remoteSource is the source of a call or of a Terragrunt unit.
+type remoteSource struct {
+	modcache.Source
+	// err says why Source is empty.
+	err                 error
+	written, constraint string
+	at                  hcl.Range
+}
+
+func (s *sources) parseSource(call *config.Block) (modcache.Source, error) {
+	return modcache.Parse(call.Source, call.Version, s.product == dialect.OpenTofu)
+}
+
+// callSourceDir finds the source of a call. lack says why the root has no copy of its own.
+func (s *sources) callSourceDir(call *config.Block, lack error) (string, error) {
+	if call.Source == "" {
+		s.tellUnfetchable(call.SourceRange, errVariableSource)
+		return "", fmt.Errorf("%w: run `%s init`", lack, command(s.product))
 	}
-	source, err := modcache.Parse(written, constraint, s.product == dialect.OpenTofu)
-	isFetchable := err == nil
-	if !isFetchable && !errors.Is(err, modcache.ErrUnsupported) {
-		return "", err
-	}
-	cached := ""
-	if isFetchable {
+	parsed, err := s.parseSource(call)
+	return s.findRemote(remoteSource{parsed, err, call.Source, call.Version, call.SourceRange}, lack)
+}
+
+// terragruntSourceDir finds the source of a Terragrunt unit.
+func (s *sources) terragruntSourceDir(written string, at hcl.Range) (string, error) {
+	defaultHost := s.Options.Environ["TG_TF_DEFAULT_REGISTRY_HOST"]
+	parsed, err := modcache.ParseTerragrunt(written, defaultHost, s.product == dialect.OpenTofu)
+	return s.findRemote(remoteSource{parsed, err, written, "", at}, errNotInstalled)
+}
+
+func (s *sources) remoteDir(written, _ string, _ error) (string, error) {
+	return s.terragruntSourceDir(written, hcl.Range{})
+}
+
+// findRemote looks for a source among the copies that other roots have installed, and in the cache.
+// Its error says why the module is missing, and what to do.
+func (s *sources) findRemote(source remoteSource, lack error) (string, error) {
+	cached, failure := "", ""
+	if source.err == nil {
 		if s.Wanted != nil {
 			s.Wanted(source.Package)
 		}
 		if source.URL == "" {
-			written, constraint = source.Registry.String()+"//"+source.Subdir, source.Constraint
+			source.written, source.constraint = source.Registry.String()+"//"+source.Subdir, source.Constraint
+		}
+		failure = s.Options.FailedDownloads[source.Key()]
+		if failure == "" {
+			cached = s.cachedDir(source.Source)
 		}
 		// Under an open constraint another root's copy may be of any age, and fetch has asked the registry.
-		if cached = s.cachedDir(source); cached != "" && source.IsOpen() {
+		if cached != "" && source.IsOpen() {
 			return cached, nil
 		}
 	}
-	switch dir := s.installedElsewhere(written, constraint); {
-	case dir != "":
+	if dir := cmp.Or(s.installedElsewhere(source.written, source.constraint), cached); dir != "" {
 		return dir, nil
-	case cached != "":
-		return cached, nil
-	case isFetchable:
-		return "", fmt.Errorf("%w: %w or %s", lack, eval.ErrNotFetched, initCommand)
 	}
-	return "", fmt.Errorf("%w: run %s, or map its source to a local checkout in %s", lack, initCommand, settings.FileName)
+	if source.err != nil {
+		s.tellUnfetchable(source.at, source.err)
+	}
+	initCommand := "`" + command(s.product) + " init`"
+	switch {
+	case failure != "":
+		return "", fmt.Errorf("%w: %s", eval.ErrDownloadFailed, strings.TrimSuffix(failure, "."))
+	case source.err == nil:
+		return "", fmt.Errorf("%w: %w or %s", lack, eval.ErrNotFetched, initCommand)
+	case errors.Is(source.err, modcache.ErrUnsupported):
+		return "", fmt.Errorf("%w: run %s, or map its source to a local checkout in %s", lack, initCommand, settings.FileName)
+	case s.Options.FailedDownloads != nil:
+		return "", fmt.Errorf("%w: %w", eval.ErrDownloadFailed, source.err)
+	}
+	return "", source.err
+}
+
+func (s *sources) tellUnfetchable(at hcl.Range, reason error) {
+	if s.Unfetchable != nil {
+		s.Unfetchable(at, reason)
+	}
+}
+
+// cachedRecord returns the record of a package that was fetched.
+func (s *sources) cachedRecord(wanted modcache.Package) (modcache.Record, bool) {
+	cache := s.Options.ModuleCache
+	if cache == "" {
+		return modcache.Record{}, false
+	}
+	raw, _ := s.Files.Content(cache.RecordPath(wanted)).Bytes(files.MaxFileSize)
+	record, err := modcache.ParseRecord(raw)
+	return record, err == nil && s.Files.Exists(cache.Dir(record))
 }
 
 // cachedDir returns "" for a source that was not fetched.
 func (s *sources) cachedDir(source modcache.Source) string {
-	cache := s.Options.ModuleCache
-	if cache == "" {
+	record, found := s.cachedRecord(source.Package)
+	if !found {
 		return ""
 	}
-	raw, _ := s.Files.Content(cache.RecordPath(source.Package)).Bytes(files.MaxFileSize)
-	record, err := modcache.ParseRecord(raw)
-	if err != nil || !s.Files.Exists(cache.Dir(record)) {
-		return ""
+	dir := s.Options.ModuleCache.Dir(record)
+	for name := range strings.SplitSeq(source.Subdir, "/") {
+		dir = filepath.Join(dir, s.matchFolder(dir, name))
 	}
-	return filepath.Join(cache.Dir(record), filepath.FromSlash(source.Subdir))
+	return dir
+}
+
+// matchFolder returns the one folder in dir that a pattern such as * stands for, or else the pattern.
+func (s *sources) matchFolder(dir, pattern string) string {
+	children, _ := s.Files.List(dir) // loading the module reports a folder that cannot be read
+	var matches []string
+	for _, child := range children {
+		if isMatch, _ := path.Match(pattern, child.Name); isMatch && child.IsDir {
+			matches = append(matches, child.Name)
+		}
+	}
+	if len(matches) != 1 {
+		return pattern
+	}
+	return matches[0]
 }
 
 // IsCached reports whether a path is, or lies in, the folder of the modules that fetch has downloaded.
-func (o *Options) IsCached(path string) bool {
+func (o *Options) IsCached(file string) bool {
 	modules := o.ModuleCache.Modules()
-	return o.ModuleCache != "" && strings.HasPrefix(path, modules) && files.Within(modules, path)
+	return o.ModuleCache != "" && strings.HasPrefix(file, modules) && files.Within(modules, file)
 }

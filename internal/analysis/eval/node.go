@@ -12,6 +12,9 @@ import (
 // ErrNotFetched is in the error of Sources.Callee for a module that fetch can download. Its text is the cure.
 var ErrNotFetched = errors.New("run `tfknown-ls fetch`")
 
+// ErrDownloadFailed is in the error of Sources.Callee for a module that check --fetch could not download.
+var ErrDownloadFailed = errors.New("its download failed")
+
 // Node is a module at one place in the call tree, whatever its number of instances.
 type Node struct {
 	Parent *Node
@@ -62,7 +65,10 @@ func (n *Node) load() (*config.Module, *value.Gap) {
 	module, err := w.sources.Callee(n.Parent.Module, call, n.Key)
 	if err != nil {
 		detail := fmt.Sprintf("%s was not analysed: %s.", call.Address, strings.TrimSuffix(err.Error(), "."))
-		return nil, &value.Gap{Reason: value.MissingModule, Why: detail, Range: call.Header, Fetchable: errors.Is(err, ErrNotFetched)}
+		return nil, &value.Gap{
+			Reason: value.MissingModule, Why: detail, Range: call.Header,
+			Fetchable: errors.Is(err, ErrNotFetched), DownloadFailed: errors.Is(err, ErrDownloadFailed),
+		}
 	}
 	for outer := n.Parent; outer != nil; outer = outer.Parent {
 		if outer.Module.Dir == module.Dir {

@@ -18,6 +18,8 @@ func Skipped(p *Pass) {
 	seen := map[*config.Module]bool{}
 	p.World.Root.Walk(func(node *eval.Node) {
 		switch {
+		case node.Module == nil && node.Gap.DownloadFailed:
+			skip(p, diag.Warning, node.Parent, *node.Gap)
 		case node.Module == nil:
 			if node.Gap.Reason != value.OverLimit && node.Gap.Reason != value.SyntaxError {
 				skip(p, diag.Info, node.Parent, *node.Gap)

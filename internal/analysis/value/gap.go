@@ -10,6 +10,8 @@ type Gap struct {
 	Range hcl.Range
 	// Fetchable means that `tfknown-ls fetch` can download the missing module.
 	Fetchable bool
+	// DownloadFailed means that `check --fetch` has tried, and could not.
+	DownloadFailed bool
 }
 
 // Equal reports whether two gaps say the same of the same place.

@@ -4,6 +4,7 @@ package fetchtest
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -110,7 +111,12 @@ func (r *Registry) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	parts := strings.SplitN(strings.TrimPrefix(path, "/v1/"), "/", 4)
 	versions, action := r.locations[strings.Join(parts[:len(parts)-1], "/")], parts[len(parts)-1]
 	w.Header().Set("Content-Type", "application/json")
-	switch location := versions[strings.TrimSuffix(action, "/download")]; {
+	// A version that is listed as v1.0.0 is asked for as 1.0.0.
+	version := strings.TrimSuffix(action, "/download")
+	if strings.HasPrefix(version, "v") {
+		version = ""
+	}
+	switch location := cmp.Or(versions[version], versions["v"+version]); {
 	case r.archives[path] != nil:
 		_, _ = w.Write(r.archives[path])
 	case r.Token != "" && request.Header.Get("Authorization") != "Bearer "+r.Token:
