@@ -29,6 +29,7 @@ type (
 // answer is what an engine said of a configuration.
 type answer struct {
 	Outcomes []casefile.Outcome `json:"outcomes"`
+	InCycles []int              `json:"cycles,omitempty"`  // the probes that an error with no place names
 	State    string             `json:"state,omitempty"`   // what the plan started from
 	Applied  casefile.Files     `json:"applied,omitempty"` // or what had been applied
 }
@@ -66,7 +67,7 @@ func (j judge) judge(ctx context.Context, engine string, probes []*probe.Probe) 
 	for i, p := range probes {
 		verdicts[i] = verdict{engine: engine, probe: p}
 	}
-	complete, placed := attribute(said.Outcomes, configuration, verdicts)
+	complete, placed := attribute(said, configuration, verdicts)
 	if !placed {
 		return j.bisect(ctx, verdict{engine: engine, discarded: true}, probes)
 	}
@@ -103,19 +104,23 @@ func (j judge) judge(ctx context.Context, engine string, probes []*probe.Probe) 
 
 // attribute gives each of the engine's errors to its probe. It reports whether the plan got past
 // validation, and whether all errors, of which there must be one, had a place.
-func attribute(outcomes []casefile.Outcome, configuration probe.Configuration, verdicts []verdict) (complete, placed bool) {
-	for _, outcome := range outcomes {
+func attribute(said answer, configuration probe.Configuration, verdicts []verdict) (complete, placed bool) {
+	for _, outcome := range said.Outcomes {
 		i, ok := configuration.Owner(outcome.Place)
 		switch {
 		case ok:
 			verdicts[i].outcomes = append(verdicts[i].outcomes, outcome)
 		case outcome.Place == canaryPlace:
 			complete = true
+		case outcome.Place == casefile.NoPlace && len(said.InCycles) > 0:
+			for _, i := range said.InCycles {
+				verdicts[i].outcomes = append(verdicts[i].outcomes, outcome)
+			}
 		default:
 			return false, false
 		}
 	}
-	return complete, len(outcomes) > 0
+	return complete, len(said.Outcomes) > 0
 }
 
 // bisect finds the probes that spoil a whole run, as a crash does, and gives them the verdict spoilt.

@@ -2,6 +2,7 @@
 //
 //	difftest run    [flags]           generated probes, planned with no state
 //	difftest values [flags]           the same, of nulls and unknowns outside count and for_each
+//	difftest errors [flags]           the same, of the plan's other errors: keys, functions, conditions, cycles
 //	difftest state  [flags]           generated probes, applied, changed and planned again
 //	difftest change [flags]           the same, with the applied files as a git commit and no state
 //	difftest record [flags] PATH...   verify or rewrite the outcomes of recorded cases
@@ -12,8 +13,9 @@
 //
 // A false error is one in a probe that plans. A failure is found if its code is reported at its line
 // as an error, or as a warning where the probe uses something that the analyser cannot see, such as
-// a withheld input. Probes that fail in another way, such as by a type error, are not judged, and
-// needless warnings are not counted.
+// a withheld input. Needless warnings are not counted. Under errors, every error of the plan is to be
+// found, unless the probe uses what the analyser cannot see. The other commands leave out the probes
+// that fail in a way that they are not about, such as by a type error.
 //
 // An error in the engine's validation hides all later ones. So each configuration has a canary, a
 // count that fails only in the plan. Until the engine reports it, the probes that failed are set
@@ -37,7 +39,11 @@ import (
 	"tfknown-ls/tools/difftest/probe"
 )
 
-const usage = "usage: difftest run|values|state|change|record [flags]; add -h for a command's flags"
+const usage = "usage: difftest run|values|errors|state|change|record [flags]; add -h for a command's flags"
+
+var families = map[string]probe.Family{
+	"run": probe.FirstApply, "values": probe.Arguments, "errors": probe.Errors, "state": probe.PriorState, "change": probe.Change,
+}
 
 var errDisagrees = errors.New("the comparison failed")
 
@@ -81,17 +87,17 @@ func parse(args []string) (command, error) {
 		return nil, errors.New(usage)
 	}
 	flags := flag.NewFlagSet("difftest "+args[0], flag.ExitOnError)
-	switch args[0] {
-	case "run", "values", "state", "change":
-		return parseCampaign(flags, args)
-	case "record":
+	if family, found := families[args[0]]; found {
+		return parseCampaign(flags, family, args)
+	}
+	if args[0] == "record" {
 		return parseRecorder(flags, args[1:])
 	}
 	return nil, errors.New(usage)
 }
 
-func parseCampaign(flags *flag.FlagSet, args []string) (command, error) {
-	c := &campaign{}
+func parseCampaign(flags *flag.FlagSet, family probe.Family, args []string) (command, error) {
+	c := &campaign{family: family, batch: probesPerPlan}
 	flags.StringVar(&c.binary, "binary", "", "the tfknown-ls `executable`; without one, only plan")
 	flags.Uint64Var(&c.seed, "seed", 1, "selects the probes")
 	flags.StringVar(&c.cache, "cache", "", "keep the engines' answers in this `folder`")
@@ -101,17 +107,10 @@ func parseCampaign(flags *flag.FlagSet, args []string) (command, error) {
 	flags.IntVar(&c.jobs, "jobs", runtime.NumCPU(), "plans to run at once")
 	engines := flags.String("engines", strings.Join(oracle.Engines, ","), "the engines, which take the configurations in turn")
 	rounds := 0
-	if args[0] == "state" || args[0] == "change" {
-		c.family, c.batch = probe.PriorState, probesPerRound
-		if args[0] == "change" {
-			c.family = probe.Change
-		}
+	if family.HasPrior() {
+		c.batch = probesPerRound
 		flags.IntVar(&rounds, "rounds", 50, "how many times to apply, change and plan")
 	} else {
-		c.family, c.batch = probe.FirstApply, probesPerPlan
-		if args[0] == "values" {
-			c.family = probe.Arguments
-		}
 		flags.IntVar(&c.probes, "probes", 1000, "how many probes to generate")
 	}
 	if err := flags.Parse(args[1:]); err != nil {

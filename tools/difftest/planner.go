@@ -74,7 +74,13 @@ func (p planner) ask(ctx context.Context, q question) (answer, error) {
 			}
 		}
 	}
-	said.Outcomes, err = planFiles(ctx, p.engines, q.Engine, said.with(q.Planned))
+	result, err := planFiles(ctx, p.engines, q.Engine, said.with(q.Planned))
+	said.Outcomes = result.Outcomes()
+	for _, failure := range result.Errors {
+		if failure.IsCycle() {
+			said.InCycles = append(said.InCycles, probe.Named(failure.Summary)...)
+		}
+	}
 	if q.Since {
 		said.State, said.Applied = "", q.Applied
 	}
@@ -131,11 +137,10 @@ func objects(list any) []map[string]any {
 	return found
 }
 
-func planFiles(ctx context.Context, engines *oracle.Oracle, engine string, files casefile.Files) (outcomes []casefile.Outcome, err error) {
-	err = withFiles(files, func(dir string) error {
-		result, err := engines.Plan(ctx, engine, dir)
-		outcomes = result.Outcomes()
+func planFiles(ctx context.Context, engines *oracle.Oracle, engine string, files casefile.Files) (result oracle.Result, err error) {
+	err = withFiles(files, func(dir string) (err error) {
+		result, err = engines.Plan(ctx, engine, dir)
 		return err
 	})
-	return outcomes, err
+	return result, err
 }

@@ -101,5 +101,6 @@ func planCase(ctx context.Context, engines *oracle.Oracle, engine string, c *cas
 		}
 		after[stateFile] = state
 	}
-	return planFiles(ctx, engines, engine, after)
+	result, err := planFiles(ctx, engines, engine, after)
+	return result.Outcomes(), err
 }

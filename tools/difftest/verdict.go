@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,6 +44,9 @@ var predicted = []string{
 	"Invalid import id argument", "Import block 'to' address contains an invalid key", "Invalid provider instance key",
 }
 
+// placedDifferently has the summaries of the errors that one engine puts at the argument and another at the variable.
+var placedDifferently = []string{"Invalid value for input variable", "Invalid value for variable", "Required variable not set"}
+
 func (c class) disagrees() bool { return c <= missed }
 
 func (c class) String() string {
@@ -63,24 +67,26 @@ func (v verdict) class() class {
 		return falseError
 	case len(v.outcomes) == 0:
 		return passed
-	case slices.ContainsFunc(v.outcomes, isOther):
+	case !v.probe.IsOfErrors() && slices.ContainsFunc(v.outcomes, isOther):
+		return otherFailure
+	case !slices.ContainsFunc(v.outcomes, v.lacks):
+		return caught
+	case v.probe.IsOfErrors() && v.probe.Conditional(): // such errors are reported only where they are certain
 		return otherFailure
 	}
-	for _, outcome := range v.outcomes {
-		if !v.reports(outcome.Place) {
-			return missed
-		}
-	}
-	return caught
+	return missed
 }
 
-// reports tells whether the analyser has, at a place, one of the codes that the engine has there.
-func (v verdict) reports(place string) bool {
-	return slices.ContainsFunc(v.found, func(d casefile.Diagnostic) bool {
-		serious := d.Severity == "error" || d.Severity == "warning" && v.probe.Conditional()
-		return serious && d.Sink.Place() == place && slices.ContainsFunc(v.outcomes, func(o casefile.Outcome) bool {
+// lacks tells whether the analyser has, at the place of an error, none of the codes that the engine has there.
+func (v verdict) lacks(wanted casefile.Outcome) bool {
+	isAnywhere := wanted.Place == casefile.NoPlace || slices.Contains(placedDifferently, wanted.Summary)
+	return !slices.ContainsFunc(v.found, func(d casefile.Diagnostic) bool {
+		isSerious := d.Severity == "error" || d.Severity == "warning" && v.probe.Conditional()
+		isPlaced := isAnywhere || d.Sink.Place() == wanted.Place
+		return isSerious && isPlaced && slices.ContainsFunc(v.outcomes, func(o casefile.Outcome) bool {
 			// The product has no sensitive-enabled: that refusal is one of those of invalid-enabled.
-			return o.Place == place && (o.Code == casefile.Other || strings.Replace(o.Code, "sensitive-enabled", "invalid-enabled", 1) == d.Code)
+			code := strings.Replace(o.Code, "sensitive-enabled", "invalid-enabled", 1)
+			return o.Place == wanted.Place && (code == casefile.Other || code == d.Code)
 		})
 	})
 }
@@ -89,7 +95,7 @@ func (v verdict) reports(place string) bool {
 func (v verdict) wanted() string {
 	var codes []string
 	for _, outcome := range v.outcomes {
-		codes = append(codes, outcome.Code)
+		codes = append(codes, cmp.Or(outcome.Summary, outcome.Code))
 	}
 	if len(codes) == 0 {
 		return "ok"

@@ -2,6 +2,9 @@ package probe
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"tfknown-ls/internal/testing/casefile"
@@ -28,6 +31,19 @@ func Configure(probes []*Probe, phase Phase) Configuration {
 	}
 	addPrelude(c.Files)
 	return c
+}
+
+var namePattern = regexp.MustCompile(`\bp(\d+)_\d`)
+
+// Named lists the indexes of the probes whose blocks a text names, as the error about a cycle does.
+func Named(text string) []int {
+	var indexes []int
+	for _, match := range namePattern.FindAllStringSubmatch(text, -1) {
+		index, _ := strconv.Atoi(match[1]) // Configure wrote it
+		indexes = append(indexes, index)
+	}
+	slices.Sort(indexes)
+	return slices.Compact(indexes)
 }
 
 // Owner finds the index of the probe at a FILE:LINE. The prelude belongs to no probe.

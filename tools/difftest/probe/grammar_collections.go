@@ -6,10 +6,10 @@ var collectionRules = map[kind]rule{
 	// A list or tuple of strings.
 	"list": {
 		known: join(texts(1, `["a", "b"]`, `[]`, `var.zones`, `tolist(["a"])`, `random_pet.none[*].id`, `keys(random_pet.keyed)`),
-			texts(2, `[<string>]`)),
+			texts(2, `[<string>]`), texts(1, `var.untyped_zones`), unset(`default = []`)),
 		unknown: join(texts(2, `random_shuffle.new.result`, `random_pet.pair[*].id`, `[random_id.new.hex, "a"]`),
 			texts(1, `values(random_pet.keyed)[*].id`, `split(",", random_id.new.hex)`, `[random_id.new.hex]`, dynamic)),
-		withheld: unseenTexts(`var.unseen_zones`, `var.unseen_empty`,
+		withheld: unseenTexts(`var.unseen_zones`, `var.unseen_empty`, `var.unseen_untyped_zones`,
 			`concat(var.unseen_zones, [<string>])`, `concat([<string>], var.unseen_empty)`, `nonsensitive(concat(sensitive(var.unseen_zones), <list>))`),
 		rare: texts(1, `sensitive(["a"])`, `[var.secret]`),
 		inputs: join(variables(`<list>`, `type = list(string)`, `type = list(any)`, `type = list(string);default = [];nullable = false`),
@@ -19,7 +19,8 @@ var collectionRules = map[kind]rule{
 			texts(3, `[for v in <list> : v if <bool:v>]`, `keys(<map>)`, `values(<map>)`, `tolist(<list>)`, `<objects>[*].id`,
 				`compact([<maybe>, <string>])`, `flatten([<list>, <string>])`),
 			texts(1, `[for v in <set> : <string:v>]`, `[for k, v in <map> : "${k}=${<string:v>}"]`, `[for i, v in <list> : tostring(i)]`,
-				`[for v in [<maybe>, <maybe>] : v if v != null]`, `[for o in <objects> : o.id if o.n > 0]`, `<maybe>[*]`, `<list>[*]`, `<objects>.*.id`,
+				`[for v in [<maybe>, <maybe>] : v if v != null]`, `[for o in <objects> : o.id if o.n > 0]`,
+				`[for o in <objects> : o.n == 1 ? <string> : o.id]`, `<maybe>[*]`, `<list>[*]`, `<objects>.*.id`,
 				`<optional>[*].id`, `tolist(<set>)`, `compact(<list>)`, `distinct(<list>)`, `sort(<list>)`, `sort(<set>)`, `reverse(<list>)`,
 				`slice(concat(<list>, [<string>]), 0, 1)`, `split(",", <string>)`, `formatlist("x-%s", <list>)`, `formatlist("%s-%s", ["a", "b"], <string>)`,
 				`coalescelist(<list>, <list>, ["z"])`, `flatten([for v in <list> : [v, <string:v>]])`, `flatten([<set>, [<list>]])`,
@@ -47,12 +48,14 @@ var collectionRules = map[kind]rule{
 
 	// A map or object of strings.
 	"map": {
-		known: join(texts(1, `{ a = "x" }`, `{}`, `var.tags`, `tomap({ b = "y" })`), texts(2, `{ a = <string> }`)),
+		known: join(texts(1, `{ a = "x" }`, `{}`, `var.tags`, `tomap({ b = "y" })`), texts(2, `{ a = <string> }`),
+			texts(1, `var.untyped_tags`), unset(`default = {}`)),
 		unknown: join(texts(2, `terraform_data.map.output`, `{ a = random_id.new.hex, b = "y" }`),
 			texts(1, `{ for k, pet in random_pet.keyed : k => pet.id }`, `{ (random_id.new.hex) = "x" }`, dynamic)),
-		withheld: unseenTexts(`var.unseen_tags`, `merge(var.unseen_tags, { b = <string> })`, `merge({ a = <string> }, var.unseen_tags)`),
-		rare:     texts(1, `var.secrets`, `{ a = var.secret }`),
-		inputs:   variables(`<map>`, `type = map(string)`, `type = map(any)`, `type = map(string);default = {};nullable = false`),
+		withheld: unseenTexts(`var.unseen_tags`, `var.unseen_untyped_tags`,
+			`merge(var.unseen_tags, { b = <string> })`, `merge({ a = <string> }, var.unseen_tags)`),
+		rare:   texts(1, `var.secrets`, `{ a = var.secret }`),
+		inputs: variables(`<map>`, `type = map(string)`, `type = map(any)`, `type = map(string);default = {};nullable = false`),
 		forms: join(anyKind,
 			texts(6, `{ a = <string>, b = <string> }`, `merge(<map>, <map>)`, `{ for k, v in <map> : k => <string:v> }`, `(<bool> ? <map> : {})`),
 			texts(3, `{ for i, v in <list> : i => <string:v> }`, `{ for v in <set> : v => <string:v> }`, `{ for k, v in <map> : k => v if <bool:v> }`,
@@ -78,7 +81,7 @@ var collectionRules = map[kind]rule{
 	"object": {
 		known:    texts(1, `{ id = "a", n = 1 }`, `{ id = <string>, n = <number> }`),
 		unknown:  texts(1, `terraform_data.object.output`, `{ id = random_id.new.hex, n = 1 }`),
-		withheld: unseenTexts(`var.unseen_object`),
+		withheld: unseenTexts(`var.unseen_object`, `var.unseen_untyped_object`),
 		rare:     texts(1, `sensitive({ id = "a", n = 1 })`),
 		inputs: join(variables(`<object>`, `type = `+objectType),
 			typedVariables(`{ id = <maybe>, extra = <string> }`, `type = object({ id = optional(string, "d"), n = optional(number, 1) })`),
@@ -90,7 +93,7 @@ var collectionRules = map[kind]rule{
 
 	// Such an object, or null.
 	"optional": {
-		known:  texts(1, `null`, `<object>`),
+		known:  join(texts(2, `null`, `<object>`), unset(`default = null`, `type = `+objectType+`;default = null`)),
 		inputs: variables(`<optional>`, `type = `+objectType, `type = object({ id = optional(string), n = optional(number, 1) });default = null`),
 		forms:  join(texts(3, `<object>`, `(<bool> ? <object> : null)`), texts(1, `try(<objects>[0], null)`, `one([for o in [<object>] : o if <bool>])`)),
 	},
@@ -99,7 +102,7 @@ var collectionRules = map[kind]rule{
 	"objects": {
 		known:    texts(1, `[{ id = "a", n = 1 }]`, `[]`, `[<object>]`),
 		unknown:  texts(1, `terraform_data.objects.output`, `[for i, pet in random_pet.pair : { id = pet.id, n = i }]`),
-		withheld: unseenTexts(`var.unseen_objects`, `concat(var.unseen_objects, [<object>])`),
+		withheld: unseenTexts(`var.unseen_objects`, `var.unseen_untyped_objects`, `concat(var.unseen_objects, [<object>])`),
 		inputs: join(variables(`<objects>`, `type = list(`+objectType+`)`, `type = list(object({ id = optional(string, "d"), n = optional(number, 1) }))`),
 			[]*production{{text: `tolist(var.@)`, input: `<objects>`, declare: `variable "@" { type = set(` + objectType + `) }`}}),
 		forms: join(anyKind, texts(10, `[<object>, <object>]`, `[for i, v in <list> : { id = <string:v>, n = i }]`),

@@ -16,12 +16,13 @@ var scalarRules = map[kind]rule{
 	"string": {
 		known: join(
 			texts(2, `"a"`, `"b"`, `""`, `"arn:x"`, `"a,b"`), texts(6, `BOUND`),
-			texts(1, `var.name`, `var.fallback`, `terraform.workspace`, `random_pet.keyed["a"].prefix`, `random_pet.pair[0].separator`)),
+			texts(1, `var.name`, `var.fallback`, `terraform.workspace`, `random_pet.keyed["a"].prefix`, `random_pet.pair[0].separator`),
+			texts(1, `var.untyped_name`), unset(`default = "a"`)),
 		unknown: join(
 			texts(5, `random_id.new.hex`),
 			texts(1, `random_pet.pair[1].id`, `terraform_data.flag.id`, `"arn:${random_id.new.hex}"`, `coalesce(random_id.new.hex)`,
 				`terraform_data.object.output.id`, `timestamp()`, `uuid()`, dynamic)),
-		withheld: unseenTexts(`var.unseen_name`, `var.unseen_blank`, `var.unseen_object.id`),
+		withheld: unseenTexts(`var.unseen_name`, `var.unseen_blank`, `var.unseen_object.id`, `var.unseen_untyped_name`),
 		rare:     texts(1, `var.secret`, `sensitive("a")`, `random_password.new.result`),
 		inputs: variables(`<string>`, `type = string`, `type = any`, `type = string;default = "d";nullable = false`,
 			`type = string;validation {;condition = var.@ != "never";error_message = "Never.";}`),
@@ -52,7 +53,8 @@ var scalarRules = map[kind]rule{
 
 	// A string that may be null.
 	"maybe": {
-		known:    join(texts(2, `null`, `"a"`), texts(1, `var.absent`, `var.settings.id`, `one(random_pet.none[*].id)`, `random_pet.pair[0].prefix`)),
+		known: join(texts(2, `null`, `"a"`), unset(`default = null`),
+			texts(1, `var.absent`, `var.settings.id`, `one(random_pet.none[*].id)`, `random_pet.pair[0].prefix`)),
 		unknown:  texts(1, `random_id.new.hex`, `try(random_pet.pair[0].id, null)`, `one(random_id.new[*].hex)`, dynamic),
 		withheld: unseenTexts(`var.unseen_name`),
 		inputs:   variables(`<maybe>`, `type = string`, `type = string;default = "d"`, `type = string;default = "d";nullable = false`),
@@ -64,7 +66,7 @@ var scalarRules = map[kind]rule{
 	"number": {
 		known:    texts(1, `1`, `0`, `2`, `var.size`, `var.settings.n`, `random_integer.new.max`, `length(random_pet.pair)`),
 		unknown:  join(texts(4, `random_integer.new.result`), texts(2, `(terraform_data.flag.output ? 1 : 2)`), texts(1, dynamic)),
-		withheld: unseenTexts(`var.unseen_size`, `var.unseen_zero`),
+		withheld: unseenTexts(`var.unseen_size`, `var.unseen_zero`, `var.unseen_untyped_size`),
 		rare:     texts(1, `sensitive(1)`),
 		inputs:   variables(`<number>`, `type = number`, `type = number;default = 1;nullable = false`),
 		forms: join(anyKind,
@@ -79,9 +81,9 @@ var scalarRules = map[kind]rule{
 	},
 
 	"bool": {
-		known:    texts(1, `true`, `false`, `var.on`, `var.off`),
+		known:    join(texts(2, `true`, `false`, `var.on`, `var.off`), unset(`default = true`)),
 		unknown:  join(texts(2, `terraform_data.flag.output`), texts(1, `(random_id.new.hex != null)`, `(random_integer.new.result > 1)`)),
-		withheld: unseenTexts(`var.unseen_on`, `var.unseen_off`, `(var.unseen_name == "a")`, `(length(var.unseen_zones) > 0)`),
+		withheld: unseenTexts(`var.unseen_on`, `var.unseen_off`, `var.unseen_untyped_on`, `(var.unseen_name == "a")`, `(length(var.unseen_zones) > 0)`),
 		rare:     texts(1, `sensitive(true)`, `(var.secret != "")`),
 		inputs:   variables(`<bool>`, `type = bool`, `type = bool;default = true;nullable = false`),
 		forms: join(anyKind,

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -45,6 +46,17 @@ var prelude = []declaration{
 	{"var.secrets", `type = map(string);default = { a = "x" };sensitive = true`, ""},
 	{"var.settings", `type = object({ id = optional(string), n = optional(number, 1) });default = {}`, ""},
 
+	{"var.untyped_name", ``, `"a"`},
+	{"var.untyped_zones", `default = []`, `["a", "b"]`},
+	{"var.untyped_tags", `type = any`, `{ a = "x" }`},
+
+	{"var.unseen_untyped_name", ``, `"a"`},
+	{"var.unseen_untyped_on", ``, `true`},
+	{"var.unseen_untyped_size", `type = any`, `1`},
+	{"var.unseen_untyped_zones", ``, `["a", "c"]`},
+	{"var.unseen_untyped_tags", ``, `{ a = "x" }`},
+	{"var.unseen_untyped_object", ``, `{ id = "a", n = 1 }`},
+	{"var.unseen_untyped_objects", ``, `[{ id = "a", n = 1 }, { id = "b", n = 0 }]`},
 	{"var.unseen_name", `type = string`, `"a"`},
 	{"var.unseen_blank", `type = string`, `""`},
 	{"var.unseen_size", `type = number`, "1"},
@@ -74,8 +86,11 @@ func preludeOf(text string) []declaration {
 	return used
 }
 
-// addPrelude declares what the root module's file refers to.
+// addPrelude declares what the root module's file refers to, and adds the files that functions read.
 func addPrelude(files casefile.Files) {
+	if slices.ContainsFunc(files.Names(), func(name string) bool { return strings.Contains(files[name], "fixtures/") }) {
+		maps.Copy(files, fixtures)
+	}
 	for _, d := range preludeOf(files[rootFile]) {
 		category, name, _ := strings.Cut(d.address, ".")
 		header := fmt.Sprintf("resource %q", category)

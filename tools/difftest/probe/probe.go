@@ -28,6 +28,7 @@ const (
 	PriorState               // resources that are applied, changed, and planned again
 	Change                   // as PriorState, but the analyser sees the applied files as a commit, and no state
 	Arguments                // as FirstApply, but of what a plan refuses outside count and for_each
+	Errors                   // as FirstApply, but of the plan's other errors: keys, functions, types, conditions, cycles
 )
 
 // HasPrior reports whether the probes are applied before they are planned.
@@ -37,16 +38,19 @@ func (f Family) HasPrior() bool { return f == PriorState || f == Change }
 // and a smaller count gives the first of them.
 func Generate(family Family, engine dialect.Engine, seed, stream uint64, count int) []*Probe {
 	g := generator{Rand: rand.New(rand.NewPCG(seed, stream)), family: family, engine: engine}
-	root := kind("block")
-	if family.HasPrior() {
+	root, depth := kind("block"), 2
+	switch family {
+	case PriorState, Change:
 		root = "observer"
-	} else if family == Arguments {
+	case Arguments:
 		root = "refusal"
+	case Errors:
+		root, depth = "mistake", 3
 	}
 	probes := make([]*Probe, count)
 	for i := range probes {
 		g.withholds = g.chance(0.25)
-		probes[i] = g.probe(root, 2+g.IntN(3), 0)
+		probes[i] = g.probe(root, depth+g.IntN(3), 0)
 	}
 	return probes
 }
@@ -56,6 +60,9 @@ func Generate(family Family, engine dialect.Engine, seed, stream uint64, count i
 func (p *Probe) Conditional() bool {
 	return p.production.unseen || slices.ContainsFunc(p.children, (*Probe).Conditional)
 }
+
+// IsOfErrors reports whether the probe is of the family Errors, in which every error of the plan counts.
+func (p *Probe) IsOfErrors() bool { return p.kind == "mistake" }
 
 // Simpler lists the probes that differ from p in one place, where a subtree gives way to one of its own
 // subtrees or to a plain value of the same kind.

@@ -19,6 +19,9 @@ func expectSyntax(t *testing.T, probes []*Probe) {
 	t.Helper()
 	for _, phase := range []Phase{Applied, Planned} {
 		for name, text := range Configure(probes, phase).Files {
+			if strings.HasPrefix(name, "fixtures/") {
+				continue
+			}
 			if _, diagnostics := hclsyntax.ParseConfig([]byte(text), name, hcl.InitialPos); diagnostics.HasErrors() {
 				t.Fatalf("%v in\n%s", diagnostics, text)
 			}
@@ -27,7 +30,7 @@ func expectSyntax(t *testing.T, probes []*Probe) {
 }
 
 func TestProbesAndTheirSimplerFormsParse(t *testing.T) {
-	for _, family := range []Family{FirstApply, PriorState, Change, Arguments} {
+	for _, family := range []Family{FirstApply, PriorState, Change, Arguments, Errors} {
 		probes := Generate(family, newest, 1, 0, 300)
 		expectSyntax(t, probes)
 		for _, p := range probes[:10] {
@@ -38,7 +41,7 @@ func TestProbesAndTheirSimplerFormsParse(t *testing.T) {
 
 func TestEveryProductionCanBeGenerated(t *testing.T) {
 	used := map[*production]bool{}
-	for _, family := range []Family{FirstApply, PriorState, Change, Arguments} {
+	for _, family := range []Family{FirstApply, PriorState, Change, Arguments, Errors} {
 		for _, p := range Generate(family, newest, 1, 0, 20000) {
 			p.walk(func(node *Probe) { used[node.production] = true })
 		}

@@ -73,7 +73,7 @@ func (p *production) holes() []hole {
 
 var grammar = func() map[kind]rule {
 	all := map[kind]rule{}
-	for _, rules := range []map[kind]rule{scalarRules, collectionRules, blockRules, argumentRules, stateRules} {
+	for _, rules := range []map[kind]rule{scalarRules, collectionRules, blockRules, argumentRules, errorRules, refusalRules, stateRules} {
 		maps.Copy(all, rules)
 	}
 	for k, more := range changeRules {
@@ -110,6 +110,15 @@ func shared(weight int, value string, expressions ...string) []*production {
 	productions := texts(weight, expressions...)
 	for _, p := range productions {
 		p.declare = `locals { @ = ` + value + ` }`
+	}
+	return productions
+}
+
+// unset makes a variable of each body, which has a default. Nothing gives it a value.
+func unset(bodies ...string) []*production {
+	productions := make([]*production, len(bodies))
+	for i, body := range bodies {
+		productions[i] = &production{text: "var.@", declare: `variable "@" {;` + body + `;}`}
 	}
 	return productions
 }
