@@ -26,6 +26,8 @@ type Analysis struct {
 	// Findings are sorted, with suppression comments, severities and excludes applied.
 	Findings []diag.Finding
 	Sites    []diag.Site
+	// Reached has the folders of the modules that were analysed.
+	Reached map[string]bool
 	// Steps is the work that evaluation took.
 	Steps int
 	// Judged counts the sites whose verdicts were not kept from an earlier analysis.
@@ -114,6 +116,7 @@ func (a *Analysis) fill(ctx context.Context, loader unit.Loader, run analyzer) e
 		}
 	}
 	a.Sites, a.Steps, a.Judged, a.record = raw.Sites, raw.Steps, raw.Judged, raw.Record
+	a.Reached = raw.Reached
 	a.filter(loaded, SortFindings(findings))
 	return nil
 }
