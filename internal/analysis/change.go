@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
@@ -31,7 +31,7 @@ type change struct {
 
 // blockIn is a block's address in one module of the call tree.
 type blockIn struct {
-	node    *eval.Node
+	node    *graph.Node
 	address string
 }
 
@@ -102,9 +102,9 @@ func (c *change) load() bool {
 }
 
 // unreadable reports whether the base calls a module on the way to node that cannot be loaded.
-func (c *change) unreadable(node *eval.Node) bool {
+func (c *change) unreadable(node *graph.Node) bool {
 	for ; node.Parent != nil && c.load(); node = node.Parent {
-		if caller := c.before.World.Counterpart(node.Parent); caller != nil {
+		if caller := c.before.World.Root.Counterpart(node.Parent); caller != nil {
 			call := caller.Module.ByAddress[node.Call.Address]
 			return call != nil && caller.Child(call).Module == nil
 		}
@@ -118,7 +118,7 @@ func (c *change) formerSites(site *plan.Site) []*plan.Site {
 	if !c.load() {
 		return nil
 	}
-	if node := c.before.World.Counterpart(site.Node); node != nil {
+	if node := c.before.World.Root.Counterpart(site.Node); node != nil {
 		if same := c.sitesLike(site, blockIn{node, site.Block.Address}); len(same) > 0 {
 			return same
 		}
@@ -150,9 +150,9 @@ func (c *change) goneBlocks() []blockIn {
 		return c.gone
 	}
 	c.gone = []blockIn{}
-	c.before.EachModule(func(old *eval.Node) {
+	c.before.EachModule(func(old *graph.Node) {
 		var kept []string
-		if node := c.now.World.Counterpart(old); node != nil {
+		if node := c.now.World.Root.Counterpart(old); node != nil {
 			if node.Module == old.Module {
 				return
 			}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
@@ -16,7 +16,7 @@ import (
 // Definitions finds in called modules what is at a byte offset of a file: the module of a call's
 // source, the variable of an argument, or the output of a reference.
 func Definitions(ctx context.Context, target *Target, path string, offset int) (found []hcl.Range) {
-	plan.New(ctx, target).World.Root.Walk(func(node *eval.Node) {
+	plan.New(ctx, target).World.Root.Walk(func(node *graph.Node) {
 		if node.Parent == nil || node.Module == nil || plan.FileOf(node.Parent.Module, path) == nil {
 			return
 		}
@@ -28,7 +28,7 @@ func Definitions(ctx context.Context, target *Target, path string, offset int) (
 }
 
 // definitionIn looks in a called module for what the cursor is on in its caller.
-func definitionIn(callee *eval.Node, c cursor) (hcl.Range, bool) {
+func definitionIn(callee *graph.Node, c cursor) (hcl.Range, bool) {
 	call, module := callee.Call, callee.Module
 	if c.in(call.SourceRange) || c.in(call.Header) {
 		return StartOf(module), true
@@ -38,8 +38,8 @@ func definitionIn(callee *eval.Node, c cursor) (hcl.Range, bool) {
 			return variable.Header, true
 		}
 	}
-	for _, traversal := range eval.References(syntaxAt(callee.Parent.Module, c)...) {
-		block, used := eval.BlockOf(callee.Parent.Module, traversal)
+	for _, traversal := range graph.References(syntaxAt(callee.Parent.Module, c)...) {
+		block, used := graph.BlockOf(callee.Parent.Module, traversal)
 		if block != call || !c.in(traversal.SourceRange()) {
 			continue
 		}

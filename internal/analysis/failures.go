@@ -5,9 +5,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/explain"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -34,7 +35,7 @@ func (r *run) reportFailures() {
 
 type sink struct {
 	at      hcl.Range
-	node    *eval.Node
+	node    *graph.Node
 	problem value.Problem
 }
 
@@ -86,13 +87,13 @@ func (r *run) gatherByNull(findings []told) {
 
 // wordFailures completes the new entries, now that it is known which failures the plan meets first.
 func (r *run) wordFailures() {
-	var fatal []eval.Place
+	var fatal []graph.Place
 	for _, j := range r.judged {
 		if j.fatal {
 			fatal = append(fatal, j.Place)
 		}
 	}
-	fatalBefore := r.World.FirstOf(fatal)
+	fatalBefore := graph.FirstOf(fatal)
 	for _, j := range r.judged {
 		if j.verdict == nil {
 			continue
@@ -100,7 +101,7 @@ func (r *run) wordFailures() {
 		for _, f := range j.verdict.Failures {
 			if !f.Early && j.Argument.Range().Overlaps(f.Sink) {
 				if first, ok := fatalBefore(j.Place); ok {
-					f.HiddenBy = eval.Qualify(first.Node.Address(), first.Block.Address)
+					f.HiddenBy = addrs.Qualify(first.Node.Address(), first.Block.Address)
 				}
 			}
 			j.failures = append(j.failures, explain.Finding(r.Plan, f))

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/explain"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
@@ -18,7 +18,7 @@ func Inspect(ctx context.Context, target *Target, path string, offset int) ([]di
 	p := plan.New(ctx, target)
 	var insights []diag.Insight
 	var contract *subject
-	p.World.Root.Walk(func(node *eval.Node) {
+	p.World.Root.Walk(func(node *graph.Node) {
 		if plan.FileOf(node.Module, path) == nil {
 			return
 		}
@@ -43,7 +43,7 @@ func Inspect(ctx context.Context, target *Target, path string, offset int) ([]di
 }
 
 // describe tells of a subject in all the instances of its module.
-func describe(p *plan.Plan, node *eval.Node, s *subject) []diag.Insight {
+func describe(p *plan.Plan, node *graph.Node, s *subject) []diag.Insight {
 	var values []*value.Value
 	for _, in := range p.Next.Instances(s.owner) {
 		if s.data != nil {
@@ -57,7 +57,7 @@ func describe(p *plan.Plan, node *eval.Node, s *subject) []diag.Insight {
 		tell = explain.Reads
 	}
 	insights := tell(p, values)
-	if gap := s.owner.Overflow(); gap != nil {
+	if gap := p.World.Overflow(s.owner); gap != nil {
 		insights = append(insights, explain.Gap(gap))
 	}
 	for i := range insights {

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/reads"
 	"tfknown-ls/internal/analysis/rules"
@@ -74,12 +74,12 @@ func (h history) Found(code diag.Code) ([]diag.Finding, bool) {
 	return found, ok && !h.IsWide()
 }
 
-func (h history) SitesIn(node *eval.Node) rules.Paths {
+func (h history) SitesIn(node *graph.Node) rules.Paths {
 	return h.positions[node.Key]
 }
 
 // keptEntries returns, for each site of a module, its earlier entry if that still holds, or nil.
-func (r *run) keptEntries(node *eval.Node, sites []*plan.Site) []*entry {
+func (r *run) keptEntries(node *graph.Node, sites []*plan.Site) []*entry {
 	kept := make([]*entry, len(sites))
 	if r.changes == nil {
 		return kept

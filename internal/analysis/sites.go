@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/explain"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
@@ -22,7 +22,7 @@ type judged struct {
 
 // judgeSites judges the sites that the rules ask for, but for those whose earlier entry still holds.
 func (r *run) judgeSites() {
-	r.EachModule(func(node *eval.Node) {
+	r.EachModule(func(node *graph.Node) {
 		if r.OnlyReached && len(r.Next.Instances(node)) == 0 {
 			return
 		}
@@ -42,7 +42,7 @@ func (r *run) judgeSites() {
 	})
 }
 
-func sitesOf(p *rules.Pass, node *eval.Node) []*plan.Site {
+func sitesOf(p *rules.Pass, node *graph.Node) []*plan.Site {
 	var sites []*plan.Site
 	for _, rule := range rules.All() {
 		if rule.Sites == nil {

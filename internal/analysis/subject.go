@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -26,7 +27,7 @@ type subject struct {
 	at   hcl.Range
 	name string
 	// owner is the module in whose instances evaluate, or data, is to be looked at.
-	owner    *eval.Node
+	owner    *graph.Node
 	evaluate func(*eval.Instance) *value.Value
 	// repeated is the block in each of whose instances expr is to be evaluated, in place of evaluate.
 	repeated *config.Block
@@ -35,14 +36,14 @@ type subject struct {
 	variable *config.Variable
 }
 
-func variableSubject(at hcl.Range, owner *eval.Node, variable *config.Variable) *subject {
+func variableSubject(at hcl.Range, owner *graph.Node, variable *config.Variable) *subject {
 	return &subject{
 		at: at, name: "var." + variable.Name, owner: owner, variable: variable,
 		evaluate: func(in *eval.Instance) *value.Value { return in.Variable(variable) },
 	}
 }
 
-func subjectAt(node *eval.Node, c cursor) *subject {
+func subjectAt(node *graph.Node, c cursor) *subject {
 	module := node.Module
 	for _, variable := range module.Variables {
 		if c.in(variable.Header) && !variable.Broken {
@@ -105,7 +106,7 @@ func blockAt(module *config.Module, c cursor) *config.Block {
 	return nil
 }
 
-func blockSubject(node *eval.Node, block *config.Block, c cursor) *subject {
+func blockSubject(node *graph.Node, block *config.Block, c cursor) *subject {
 	switch {
 	case block.Broken:
 	case block.Kind == config.Data && c.in(block.Header):
@@ -126,7 +127,7 @@ func blockSubject(node *eval.Node, block *config.Block, c cursor) *subject {
 	return nil
 }
 
-func referenceSubject(node *eval.Node, reference *hclsyntax.ScopeTraversalExpr, within *config.Block) *subject {
+func referenceSubject(node *graph.Node, reference *hclsyntax.ScopeTraversalExpr, within *config.Block) *subject {
 	at := reference.SrcRange
 	name := string(plan.FileOf(node.Module, at.Filename).Slice(at))
 	if variable := node.Module.Variables[strings.TrimPrefix(name, "var.")]; variable != nil && reference.Traversal.RootName() == "var" {
@@ -136,7 +137,7 @@ func referenceSubject(node *eval.Node, reference *hclsyntax.ScopeTraversalExpr, 
 }
 
 // expressionSubject returns nil for an expression that uses the symbol of a for or a dynamic block around it.
-func expressionSubject(node *eval.Node, at hcl.Range, name string, expr hclsyntax.Expression, within *config.Block) *subject {
+func expressionSubject(node *graph.Node, at hcl.Range, name string, expr hclsyntax.Expression, within *config.Block) *subject {
 	s := &subject{at: at, name: name, owner: node, expr: expr, evaluate: func(in *eval.Instance) *value.Value { return in.Evaluate(expr) }}
 	for _, traversal := range expr.Variables() {
 		switch traversal.RootName() {
@@ -150,7 +151,7 @@ func expressionSubject(node *eval.Node, at hcl.Range, name string, expr hclsynta
 				return nil
 			}
 		default:
-			if block, _ := eval.BlockOf(node.Module, traversal); block == nil {
+			if block, _ := graph.BlockOf(node.Module, traversal); block == nil {
 				return nil
 			}
 		}

@@ -131,3 +131,23 @@ func decodeDependsOn(attribute *hclsyntax.Attribute) *DependsOn {
 	}
 	return dependsOn
 }
+
+// ProviderName reads aws or aws.west, and returns "" for anything else.
+func ProviderName(expr hcl.Expression) string {
+	traversal, diagnostics := hcl.AbsTraversalForExpr(expr)
+	switch {
+	case diagnostics.HasErrors():
+		return ""
+	case NameAt(traversal, 1) == "":
+		return traversal.RootName()
+	}
+	return traversal.RootName() + "." + NameAt(traversal, 1)
+}
+
+// References lists the entries of a depends_on, which may be nil.
+func (d *DependsOn) References() []hcl.Traversal {
+	if d == nil {
+		return nil
+	}
+	return d.Entries
+}

@@ -7,6 +7,7 @@ package config
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
@@ -51,6 +52,8 @@ type Module struct {
 
 	// parsed has the parse of each of Files.
 	parsed []*File
+	// derived is the store of Derived.
+	derived sync.Map
 }
 
 // BodyOf returns one of the module's files as it is written, or nil if it is broken or JSON.

@@ -152,12 +152,12 @@ func mergeBody(base, over *hclsyntax.Body) *hclsyntax.Body {
 		replaced[name] = true
 	}
 	for _, nested := range over.Blocks {
-		replaced[generatedType(nested)] = true
-		delete(body.Attributes, generatedType(nested))
+		replaced[BlockName(nested)] = true
+		delete(body.Attributes, BlockName(nested))
 	}
 	var lifecycle *hclsyntax.Block
 	for _, nested := range base.Blocks {
-		if !replaced[generatedType(nested)] {
+		if !replaced[BlockName(nested)] {
 			body.Blocks = append(body.Blocks, nested)
 		} else if nested.Type == "lifecycle" {
 			lifecycle = nested
@@ -170,12 +170,4 @@ func mergeBody(base, over *hclsyntax.Body) *hclsyntax.Body {
 		body.Blocks = append(body.Blocks, nested)
 	}
 	return body
-}
-
-// generatedType is the type of a block, or of the blocks that a dynamic block makes.
-func generatedType(block *hclsyntax.Block) string {
-	if block.Type == "dynamic" && len(block.Labels) == 1 {
-		return block.Labels[0]
-	}
-	return block.Type
 }

@@ -39,7 +39,9 @@ const (
 
 // Positions lists those of a module. It leaves out provisioners, which only an apply evaluates,
 // import blocks, and arguments that are no more than a literal or the name of a variable or local.
-var Positions = Derived(func(module *Module) []Position {
+func Positions(module *Module) []Position { return Derived(module, findPositions) }
+
+func findPositions(module *Module) []Position {
 	var f positionFinder
 	for _, name := range slices.Sorted(maps.Keys(module.Variables)) {
 		if variable := module.Variables[name]; !variable.Broken && len(variable.Validations) > 0 {
@@ -65,7 +67,7 @@ var Positions = Derived(func(module *Module) []Position {
 		}
 	}
 	return f.found
-})
+}
 
 // Block returns a block that stands in for the variable.
 func (v *Variable) Block() *Block {

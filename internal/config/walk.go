@@ -1,6 +1,9 @@
 package config
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
@@ -88,4 +91,22 @@ func Iterator(block *hclsyntax.Block) string {
 		return name.RootName()
 	}
 	return block.Labels[0]
+}
+
+// BlockName is the type of a block, or of the blocks that a dynamic block makes.
+func BlockName(block *hclsyntax.Block) string {
+	if block.Type == "dynamic" && len(block.Labels) == 1 {
+		return block.Labels[0]
+	}
+	return block.Type
+}
+
+// ArgumentNames lists the arguments and nested blocks that a body sets, sorted.
+func ArgumentNames(body *hclsyntax.Body) []string {
+	names := slices.Collect(maps.Keys(body.Attributes))
+	for _, block := range body.Blocks {
+		names = append(names, BlockName(block))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/modcache"
@@ -141,13 +141,13 @@ func (s *sources) findRemote(source remoteSource, lack error) (string, error) {
 	initCommand := "`" + command(s.product) + " init`"
 	switch {
 	case failure != "":
-		return "", fmt.Errorf("%w: %s", eval.ErrDownloadFailed, strings.TrimSuffix(failure, "."))
+		return "", fmt.Errorf("%w: %s", graph.ErrDownloadFailed, strings.TrimSuffix(failure, "."))
 	case source.err == nil:
-		return "", fmt.Errorf("%w: %w or %s", lack, eval.ErrNotFetched, initCommand)
+		return "", fmt.Errorf("%w: %w or %s", lack, graph.ErrNotFetched, initCommand)
 	case errors.Is(source.err, modcache.ErrUnsupported):
 		return "", fmt.Errorf("%w: run %s, or map its source to a local checkout in %s", lack, initCommand, settings.FileName)
 	case s.Options.FailedDownloads != nil:
-		return "", fmt.Errorf("%w: %w", eval.ErrDownloadFailed, source.err)
+		return "", fmt.Errorf("%w: %w", graph.ErrDownloadFailed, source.err)
 	}
 	return "", source.err
 }

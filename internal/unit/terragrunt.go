@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/modcache"
@@ -32,7 +32,7 @@ func hasUnitFile(view files.View, dir string) bool {
 	return slices.ContainsFunc(view.FileNames(dir), terragrunt.IsUnitFile)
 }
 
-var errNotFetched = fmt.Errorf("its source is not downloaded: %w, or map it to a local checkout in %s", eval.ErrNotFetched, settings.FileName)
+var errNotFetched = fmt.Errorf("its source is not downloaded: %w, or map it to a local checkout in %s", graph.ErrNotFetched, settings.FileName)
 
 // SourceError means that the module of a Terragrunt unit is not at hand.
 type SourceError struct {
@@ -155,7 +155,7 @@ func (s *sources) findSource(dir string, source terragrunt.Source) (string, erro
 	}
 	dir, err := s.remoteDir(source.Candidates[0], "", errNotInstalled)
 	switch {
-	case errors.Is(err, eval.ErrNotFetched):
+	case errors.Is(err, graph.ErrNotFetched):
 		return "", errNotFetched
 	case errors.Is(err, errNotInstalled):
 		return "", fmt.Errorf("%w: map its source to a local checkout in %s", modcache.ErrUnsupported, settings.FileName)

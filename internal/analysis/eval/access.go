@@ -88,7 +88,7 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 	case collection.Kind == value.Failed || collection.Kind == value.Unsure:
 		return collection.WithView(cty.DynamicVal)
 	case shape == value.Set && collection.Loose:
-		return unsure(at, value.UnknownType, "It indexes a collection whose type is not known.")
+		return value.UnsureAt(at, value.UnknownType, "It indexes a collection whose type is not known.")
 	case key.Shape() != value.Scalar:
 		return failure(at, value.WrongType, "the index is not a string or a number")
 	case key.Kind == value.Unknown || collection.Kind == value.Unknown:

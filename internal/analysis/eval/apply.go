@@ -193,7 +193,7 @@ func (s *scope) refusal(op *operation, args []*value.Value, survey *value.Survey
 	case funcs.DocumentFormat(name) != "" && len(args) == 1 && isKnown(args[0], cty.String):
 		return malformed(at, name, args[0], err)
 	case survey.Loose && survey.Null == nil:
-		return unsure(at, value.UnknownType, fmt.Sprintf("The type of an argument of %s is not known.", name))
+		return value.UnsureAt(at, value.UnknownType, fmt.Sprintf("The type of an argument of %s is not known.", name))
 	case !strings.Contains(err.Error(), "null"):
 		return failure(at, value.FailedFunction, fmt.Sprintf("%s cannot take these arguments", name)).WithInputs(survey.Inputs)
 	}

@@ -33,19 +33,6 @@ func (w *World) Beside(other *World) *World {
 	return w
 }
 
-// Counterpart returns the module that the calls of another world's node lead to in this one, or nil.
-func (w *World) Counterpart(other *Node) *Node {
-	if other.Parent == nil {
-		return w.Root
-	}
-	if parent := w.Counterpart(other.Parent); parent != nil && parent.Module.ByAddress[other.Call.Address] != nil {
-		if node := parent.Child(parent.Module.ByAddress[other.Call.Address]); node.Module != nil {
-			return node
-		}
-	}
-	return nil
-}
-
 // before returns the evaluation of the base under the same assumptions, or nil if it lacks the root.
 // What a replay assumes of a variable does not hold there if the variable had another fallback.
 func (e *Evaluator) before() *Evaluator {

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -10,22 +9,15 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 )
-
-// blockName is the type of a nested block, or of those that a dynamic block makes.
-func blockName(block *hclsyntax.Block) string {
-	if block.Type == "dynamic" && len(block.Labels) == 1 {
-		return block.Labels[0]
-	}
-	return block.Type
-}
 
 // blocks evaluates the nested blocks of one name into a tuple, with build making each element. It
 // returns nil if none is written.
 func (s *scope) blocks(body *hclsyntax.Body, name string, build func(*scope, *hclsyntax.Body) *value.Value) *value.Value {
 	var b *builder
 	for _, block := range body.Blocks {
-		if blockName(block) != name {
+		if config.BlockName(block) != name {
 			continue
 		}
 		if b == nil {
@@ -50,7 +42,7 @@ func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *
 		b.fail(failure(block, value.Possible, "a dynamic block is incomplete"))
 		return
 	}
-	iterator := blockName(block)
+	iterator := config.BlockName(block)
 	if given := block.Body.Attributes["iterator"]; given != nil {
 		iterator = hcl.ExprAsKeyword(given.Expr)
 	}
@@ -60,7 +52,7 @@ func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *
 	}
 
 	all := s.eval(forEach.Expr)
-	step := s.noted(value.ForSource, forEach.Expr, "", fmt.Sprintf("the number of %s blocks is then unknown", blockName(block)))
+	step := s.noted(value.ForSource, forEach.Expr, "", fmt.Sprintf("the number of %s blocks is then unknown", config.BlockName(block)))
 	for _, source := range all.Arms() {
 		entry := b
 		if all.Kind == value.OneOf || isOpen(source) {
@@ -87,7 +79,7 @@ func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *
 
 // written evaluates what a body says, with no schema: nested blocks become tuples of objects.
 func (s *scope) written(body *hclsyntax.Body) *value.Value {
-	names := ArgumentNames(body)
+	names := config.ArgumentNames(body)
 	elements := make([]*value.Value, len(names))
 	for i, name := range names {
 		elements[i] = s.writtenPart(body, name)
@@ -114,14 +106,4 @@ func (s *scope) argument(attribute *hclsyntax.Attribute) *value.Value {
 		}
 		return v.AsUnsure()
 	})
-}
-
-// ArgumentNames lists the arguments and nested blocks that a body sets, sorted.
-func ArgumentNames(body *hclsyntax.Body) []string {
-	names := slices.Collect(maps.Keys(body.Attributes))
-	for _, block := range body.Blocks {
-		names = append(names, blockName(block))
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

@@ -24,11 +24,11 @@ func (s *scope) call(e *hclsyntax.FunctionCallExpr) *value.Value {
 	name, builtin := funcs.Resolve(s.Engine, e.Name)
 	switch {
 	case !builtin && !strings.HasPrefix(e.Name, "provider::"):
-		return unsure(e, value.UnknownFunction, fmt.Sprintf("%s %s has no function %s.", s.Engine.Product.Title(), s.Engine.Version(), e.Name))
+		return value.UnsureAt(e, value.UnknownFunction, fmt.Sprintf("%s %s has no function %s.", s.Engine.Product.Title(), s.Engine.Version(), e.Name))
 	case !builtin:
 		name = e.Name
 	case (name == "try" || name == "can") && e.ExpandFinal:
-		return unsure(e, value.UnknownFunction, fmt.Sprintf("%s is called with an expanded argument.", name))
+		return value.UnsureAt(e, value.UnknownFunction, fmt.Sprintf("%s is called with an expanded argument.", name))
 	case name == "try":
 		return s.try(e, e.Args)
 	case name == "can":

@@ -89,7 +89,7 @@ func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
 	case err != nil && (v.Loose || v.Kind == value.Unsure):
 		converted = cty.UnknownVal(result)
 		if v.Kind == value.Known {
-			return unsure(c.step.At, value.UnknownType, "The type of a value is not known.").WithView(converted)
+			return value.UnsureAt(c.step.At, value.UnknownType, "The type of a value is not known.").WithView(converted)
 		}
 	case err != nil:
 		return c.mismatch()

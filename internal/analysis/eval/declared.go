@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -11,7 +12,7 @@ func (e *Evaluator) configuration() prior.Configuration {
 	return prior.Configuration{Tree: declaredModule{e.world.Root}, Root: declaredInstance{e.root}, ImpliedModuleMove: e.rules.ImpliedModuleMove}
 }
 
-type declaredModule struct{ node *Node }
+type declaredModule struct{ node *graph.Node }
 
 func (m declaredModule) Declarations() *config.Module { return m.node.Module }
 

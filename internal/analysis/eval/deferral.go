@@ -2,11 +2,12 @@ package eval
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -51,9 +52,9 @@ func (o *object) deferral() *value.Value {
 	if o.fate != nil {
 		return o.fate.cause
 	}
-	o.fate = &fate{cause: value.NewUnsure(cycleGap(o.block.Header))}
+	o.fate = &fate{cause: value.NewUnsure(value.CycleGap(o.block.Header))}
 	var arguments []*value.Value
-	names := ArgumentNames(o.block.Body)
+	names := config.ArgumentNames(o.block.Body)
 	for _, name := range names {
 		arguments = append(arguments, o.received(name))
 	}
@@ -131,27 +132,27 @@ func (x *expansion) waits() *value.Value {
 	in.delicate = true
 
 	// A direct reference outranks a depends_on: removing that would cure nothing.
-	for _, reference := range References(append(repetitionSyntax(block), block.Body)...) {
-		if named, _ := BlockOf(in.Node.Module, reference); named != nil && named.Kind == config.Managed && !certain(x.deferral) {
+	for _, reference := range graph.References(append(graph.RepetitionSyntax(block), block.Body)...) {
+		if named, _ := graph.BlockOf(in.Node.Module, reference); named != nil && named.Kind == config.Managed && !certain(x.deferral) {
 			step := in.noted(value.Reference, value.Span(reference.SourceRange()), named.Address,
 				fmt.Sprintf("naming %s here makes the read wait for it, even though the value is known", named.Address))
-			deferred(via(in.changeOf(vertex{in.Node, named}), step), fmt.Sprintf("%s is therefore read only during apply", block.Address))
+			deferred(via(in.changeOf(graph.Place{Node: in.Node, Block: named}.Vertex()), step), fmt.Sprintf("%s is therefore read only during apply", block.Address))
 		}
 	}
-	for _, entry := range entriesOf(block.DependsOn) {
+	for _, entry := range block.DependsOn.References() {
 		if !certain(x.deferral) {
 			deferred(in.dependedOn(in.Node, entry, false), fmt.Sprintf("%s is therefore read only during apply", block.Address))
 		}
 	}
 	for node := in.Node; node.Parent != nil; node = node.Parent {
-		for _, entry := range entriesOf(node.Call.DependsOn) {
+		for _, entry := range node.Call.DependsOn.References() {
 			if !certain(x.deferral) {
 				deferred(in.dependedOn(node.Parent, entry, true), fmt.Sprintf("%s is inside %s, so it is read only during apply", block.Address, node.Call.Address))
 			}
 		}
 	}
 	if len(block.Conditions) > 0 && !certain(x.deferral) {
-		deferred(in.changeUpstream(vertex{in.Node, block}), fmt.Sprintf("%s depends on that and has a precondition or postcondition, so it is read only during apply", block.Address))
+		deferred(in.changeUpstream(graph.Place{Node: in.Node, Block: block}.Vertex()), fmt.Sprintf("%s depends on that and has a precondition or postcondition, so it is read only during apply", block.Address))
 	}
 	x.deferralKnown = true
 	return x.deferral
@@ -159,21 +160,20 @@ func (x *expansion) waits() *value.Value {
 
 // pendingKey is a question about a vertex: whether it changes, or it or anything upstream does.
 type pendingKey struct {
-	vertex   vertex
+	vertex   graph.Vertex
 	upstream bool
 }
 
 // dependedOn returns the change that an entry of a depends_on in node waits for. A data source's
 // own depends_on stops at a resource; a module's looks at everything upstream of it too.
-func (in *Instance) dependedOn(node *Node, entry hcl.Traversal, ofModule bool) *value.Value {
-	target, ok := node.target(entry)
+func (in *Instance) dependedOn(node *graph.Node, entry hcl.Traversal, ofModule bool) *value.Value {
+	target, ok := node.Resolve(entry)
 	if !ok {
 		return nil
 	}
 	var cause *value.Value
-	_, isBlock := target.declaration.(*config.Block)
-	_, isOutput := target.declaration.(*config.Output)
-	namesInstance := config.NameAt(entry, len(entry)-1) == "" && (isBlock || target.declaration == closing) || isOutput && config.NameAt(entry, 2) == ""
+	isBlock, isOutput := target.Kind == addrs.Block, target.Kind == addrs.Output
+	namesInstance := config.NameAt(entry, len(entry)-1) == "" && (isBlock || target.Kind == addrs.End) || isOutput && config.NameAt(entry, 2) == ""
 	switch {
 	case namesInstance && (ofModule || !isBlock) && !in.rules.InstanceDependsOn:
 	case isBlock && !ofModule:
@@ -190,11 +190,11 @@ func (in *Instance) dependedOn(node *Node, entry hcl.Traversal, ofModule bool) *
 	return via(cause, value.Step{Kind: value.DependsOn, At: value.Span(entry.SourceRange()), Module: node.Key})
 }
 
-func (in *Instance) changeUpstream(start vertex) *value.Value {
+func (in *Instance) changeUpstream(start graph.Vertex) *value.Value {
 	var cause *value.Value
-	var changing vertex
-	ways := in.world.upstream(start, func(v vertex) bool {
-		if gap := in.spend(1, value.Span(in.world.Root.anchor())); gap != nil {
+	var changing graph.Vertex
+	ways := start.Upstream(func(v graph.Vertex) bool {
+		if gap := in.spend(1, value.Span(in.world.Root.Module.Blocks[0].Header)); gap != nil {
 			cause = value.NewUnsure(gap)
 			return false
 		}
@@ -204,46 +204,34 @@ func (in *Instance) changeUpstream(start vertex) *value.Value {
 		}
 		return !certain(cause)
 	})
-	for at := changing; cause != nil && at.node != nil && at != start; at = ways[at].to {
-		if way := ways[at]; way.reference != nil {
-			note := &value.Note{Remark: fmt.Sprintf("what names %s here waits for that too", spelled(way.reference))}
-			cause = cause.Via(value.Step{Kind: value.Upstream, At: value.Span(way.reference.SourceRange()), Note: note})
+	for at := changing; cause != nil && at.Node != nil && at != start; at = ways[at].To {
+		if way := ways[at]; way.Reference != nil {
+			name, _ := addrs.Parse(way.Reference)
+			note := &value.Note{Remark: fmt.Sprintf("what names %s here waits for that too", name)}
+			cause = cause.Via(value.Step{Kind: value.Upstream, At: value.Span(way.Reference.SourceRange()), Note: note})
 		}
 	}
 	return cause
 }
 
-// spelled writes the names that a reference starts with.
-func spelled(reference hcl.Traversal) string {
-	_, used := BlockOf(&config.Module{}, reference)
-	names := make([]string, used)
-	for i := range names {
-		names[i] = config.NameAt(reference, i)
-	}
-	return strings.Join(names, ".")
-}
-
-// anchor is a place to report what concerns the module as a whole.
-func (n *Node) anchor() hcl.Range { return n.Module.Blocks[0].Header }
-
 // changeOf returns the change that is pending at a vertex, as a data source in this instance sees
 // it: in its own module only its own instance counts, elsewhere all do.
-func (in *Instance) changeOf(v vertex) *value.Value {
-	block, _ := v.declaration.(*config.Block)
+func (in *Instance) changeOf(v graph.Vertex) *value.Value {
+	block := v.Block()
 	switch {
-	case v.declaration == closing && v.node.Module == nil:
-		return value.NewUnsure(v.node.Gap)
-	case v.declaration == closing:
-		return in.destroyedUnder(v.node)
+	case v.Kind == addrs.End && v.Node.Module == nil:
+		return value.NewUnsure(v.Node.Gap)
+	case v.Kind == addrs.End:
+		return in.destroyedUnder(v.Node)
 	case block == nil || block.Kind != config.Managed:
 		return nil
-	case v.node == in.Node:
+	case v.Node == in.Node:
 		return graver(in.expand(block).change(in), in.destroyed(v, in))
 	}
 	key := pendingKey{vertex: v}
 	cause, ok := in.pending[key]
 	if !ok {
-		for _, other := range in.Instances(v.node) {
+		for _, other := range in.Instances(v.Node) {
 			if cause = graver(cause, other.expand(block).change(in)); certain(cause) {
 				break
 			}

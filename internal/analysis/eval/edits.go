@@ -6,6 +6,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -47,7 +49,7 @@ func (x *expansion) editBehindInstances() (hcl.Range, bool) {
 	}
 	return x.in.editBehind(x.outcome.Value, func(module *config.Module) []hclsyntax.Node {
 		if block := module.ByAddress[x.block.Address]; block != nil {
-			return repetitionSyntax(block)
+			return graph.RepetitionSyntax(block)
 		}
 		return nil
 	})
@@ -71,19 +73,19 @@ func argumentSyntax(block *config.Block, name string) []hclsyntax.Node {
 		nodes = append(nodes, attribute)
 	}
 	for _, nested := range block.Body.Blocks {
-		if blockName(nested) == name {
+		if config.BlockName(nested) == name {
 			nodes = append(nodes, nested)
 		}
 	}
-	if slices.ContainsFunc(References(nodes...), func(t hcl.Traversal) bool { return t.RootName() == "each" }) {
-		nodes = append(nodes, repetitionSyntax(block)...)
+	if slices.ContainsFunc(graph.References(nodes...), func(t hcl.Traversal) bool { return t.RootName() == "each" }) {
+		nodes = append(nodes, graph.RepetitionSyntax(block)...)
 	}
 	return nodes
 }
 
 // passage is some syntax that is found by name, so that the base's version can be found too.
 type passage struct {
-	node *Node
+	node *graph.Node
 	find func(*config.Module) []hclsyntax.Node
 }
 
@@ -91,26 +93,26 @@ type passage struct {
 // reads, for a line that the base does not have.
 func (in *Instance) editBehind(v *value.Value, find func(*config.Module) []hclsyntax.Node) (hcl.Range, bool) {
 	now, before := in.world, in.Base.World()
-	seen := map[vertex]bool{}
+	seen := map[graph.Vertex]bool{}
 	for queue := []passage{{in.Node, find}}; len(queue) > 0; queue = queue[1:] {
 		next := queue[0]
 		syntax := next.find(next.node.Module)
-		if old := before.Counterpart(next.node); old != nil {
+		if old := before.Root.Counterpart(next.node); old != nil {
 			if at, found := newLine(now, rangesOf(syntax), before, rangesOf(next.find(old.Module))); found {
 				return at, true
 			}
 		}
-		for _, edge := range next.node.targets(References(syntax...)) {
-			if seen[edge.to] {
+		for _, edge := range next.node.Edges(syntax...) {
+			if seen[edge.To] {
 				continue
 			}
-			seen[edge.to] = true
-			if variable, ok := edge.to.declaration.(*config.Variable); ok && edge.to.node.Parent == nil {
-				if at, found := newLine(now, now.assigned(variable.Name), before, before.assigned(variable.Name)); found {
+			seen[edge.To] = true
+			if name := edge.To.Name; name.Kind == addrs.Variable && edge.To.Node.Parent == nil {
+				if at, found := newLine(now, now.assigned(name.Name), before, before.assigned(name.Name)); found {
 					return at, true
 				}
 			}
-			queue = append(queue, edge.passages()...)
+			queue = append(queue, passagesOf(edge.To)...)
 		}
 	}
 	if v == nil {
@@ -127,9 +129,9 @@ func (in *Instance) editBehind(v *value.Value, find func(*config.Module) []hclsy
 
 const maxLines = 1 << 30
 
-// passages returns the syntax that gives a value to what an edge leads to.
-func (e edge) passages() []passage {
-	node := e.to.node
+// passagesOf returns the syntax that gives a vertex its value.
+func passagesOf(v graph.Vertex) []passage {
+	node := v.Node
 	own := func(find func(*config.Module) hclsyntax.Expression) passage {
 		return passage{node, func(module *config.Module) []hclsyntax.Node {
 			if expr := find(module); expr != nil {
@@ -138,20 +140,20 @@ func (e edge) passages() []passage {
 			return nil
 		}}
 	}
-	switch d := e.to.declaration.(type) {
-	case *config.Local:
+	switch d := v.Name; d.Kind {
+	case addrs.Local:
 		return []passage{own(func(m *config.Module) hclsyntax.Expression { return orZero(m.Locals[d.Name]).Expr })}
-	case *config.Output:
+	case addrs.Output:
 		return []passage{own(func(m *config.Module) hclsyntax.Expression { return orZero(m.Outputs[d.Name]).Expr })}
-	case *config.Variable:
+	case addrs.Variable:
 		if node.Parent != nil && node.Call.Body.Attributes[d.Name] != nil {
 			return []passage{{node.Parent, func(m *config.Module) []hclsyntax.Node { return argumentSyntax(m.ByAddress[node.Call.Address], d.Name) }}}
 		}
 		return []passage{own(func(m *config.Module) hclsyntax.Expression { return orZero(m.Variables[d.Name]).Default })}
-	case *config.Block:
+	case addrs.Block:
 		return []passage{{node, func(m *config.Module) []hclsyntax.Node {
-			if block := m.ByAddress[d.Address]; block != nil {
-				return append(repetitionSyntax(block), block.Body)
+			if block := m.ByAddress[d.Name]; block != nil {
+				return append(graph.RepetitionSyntax(block), block.Body)
 			}
 			return nil
 		}}}

@@ -6,6 +6,7 @@ import (
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -49,10 +50,10 @@ type Evaluator struct {
 	functions *funcs.Table
 	root      *Instance
 
-	instances   map[*Node][]*Instance
+	instances   map[*graph.Node][]*Instance
 	pending     map[pendingKey]*value.Value
 	narrower    []*Evaluator
-	validations map[*Node]*Instance
+	validations map[*graph.Node]*Instance
 	// tested has the inputs and hints of a root variable's validation blocks.
 	tested map[*config.Variable]value.Inputs
 
@@ -83,7 +84,7 @@ func (w *World) Evaluate(scenario Scenario) *Evaluator {
 func (w *World) evaluate(scenario Scenario, functions *funcs.Table) *Evaluator {
 	e := &Evaluator{
 		Scenario: scenario, world: w, rules: scenario.Engine.Rules(), functions: functions,
-		instances: map[*Node][]*Instance{}, pending: map[pendingKey]*value.Value{}, budget: maxSiteSteps,
+		instances: map[*graph.Node][]*Instance{}, pending: map[pendingKey]*value.Value{}, budget: maxSiteSteps,
 	}
 	e.root = &Instance{Evaluator: e, Node: w.Root}
 	return e
@@ -112,7 +113,7 @@ func (e *Evaluator) Suppose(bindings []Binding) *Evaluator {
 }
 
 // Instances lists the instances of a module, among them those that stand for many or may not exist.
-func (e *Evaluator) Instances(node *Node) []*Instance {
+func (e *Evaluator) Instances(node *graph.Node) []*Instance {
 	if node.Parent == nil {
 		return []*Instance{e.root}
 	}
@@ -123,7 +124,7 @@ func (e *Evaluator) Instances(node *Node) []*Instance {
 	for _, parent := range e.Instances(node.Parent) {
 		x := parent.expand(node.Call)
 		if len(all)+len(x.each) > maxInstances {
-			node.overflow = e.world.limit(node.Call.Header, fmt.Sprintf("the module has more than %d instances", maxInstances))
+			e.world.overflows[node] = e.world.limit(node.Call.Header, fmt.Sprintf("the module has more than %d instances", maxInstances))
 			break
 		}
 		for i := range x.each {
@@ -136,13 +137,16 @@ func (e *Evaluator) Instances(node *Node) []*Instance {
 
 // Validation returns the module as the engine sees it before the plan, when its variables and
 // resources have no values yet. That pass covers modules with no instances too.
-func (e *Evaluator) Validation(node *Node) *Instance {
+func (e *Evaluator) Validation(node *graph.Node) *Instance {
 	if e.validations[node] == nil {
 		v := &Evaluator{Scenario: Scenario{Engine: e.Engine}, world: e.world, rules: e.rules, functions: e.functions, validating: true}
 		if e.validations == nil {
-			e.validations = map[*Node]*Instance{}
+			e.validations = map[*graph.Node]*Instance{}
 		}
 		e.validations[node] = &Instance{Evaluator: v, Node: node}
 	}
 	return e.validations[node]
 }
+
+// World returns what the evaluation shares with the others of its root.
+func (e *Evaluator) World() *World { return e.world }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -61,18 +63,18 @@ func (x *expansion) unlisted() *value.Value {
 
 // destroyed returns the cause if the plan destroys an instance of a resource: in one module
 // instance, or with nil in any.
-func (e *Evaluator) destroyed(v vertex, in *Instance) *value.Value {
-	block, module := v.declaration.(*config.Block), v.node.path()
+func (e *Evaluator) destroyed(v graph.Vertex, in *Instance) *value.Value {
+	block, module := v.Block(), v.Node.Path()
 	if in != nil {
 		module = in.path()
 	}
-	old := e.existing().Destroyed(append(module, prior.Step{Name: block.Address}), in == nil)
-	return e.destruction(old, Qualify(v.node.Address(), block.Address), block)
+	old := e.existing().Destroyed(append(module, addrs.Step{Name: block.Address}), in == nil)
+	return e.destruction(old, addrs.Qualify(v.Node.Address(), block.Address), block)
 }
 
 // destroyedUnder returns the cause if the plan destroys anything in a module or below it.
-func (e *Evaluator) destroyedUnder(node *Node) *value.Value {
-	return e.destruction(e.existing().DestroyedUnder(node.path()), "a resource in "+node.Address(), node.Call)
+func (e *Evaluator) destroyedUnder(node *graph.Node) *value.Value {
+	return e.destruction(e.existing().DestroyedUnder(node.Path()), "a resource in "+node.Address(), node.Call)
 }
 
 // destruction is the cause that the loss of an object is, or nil without one.

@@ -9,7 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"tfknown-ls/internal/analysis/prior"
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -59,14 +59,14 @@ func (r *repetition) index() string {
 	case r == nil:
 		return ""
 	case r.key.Kind != value.Known:
-		return prior.AnyIndex
+		return addrs.AnyIndex
 	}
-	return prior.IndexOf(r.key.Unmarked())
+	return addrs.IndexOf(r.key.Unmarked())
 }
 
 func (r *repetition) label() string {
 	if r != nil && r.key.Is(value.Private) {
-		return prior.AnyIndex
+		return addrs.AnyIndex
 	}
 	return r.index()
 }
@@ -74,7 +74,7 @@ func (r *repetition) label() string {
 func (in *Instance) expand(block *config.Block) *expansion {
 	if x, ok := in.expansions[block]; ok {
 		if x.outcome == nil { // it is being worked out
-			x = &expansion{in: in, block: block, outcome: &Outcome{Gap: cycleGap(block.Header)}}
+			x = &expansion{in: in, block: block, outcome: &Outcome{Gap: value.CycleGap(block.Header)}}
 			x.standIn(value.NewUnsure(x.outcome.Gap), nil)
 		}
 		in.delicate = in.delicate || x.outcome.Delicate
@@ -89,7 +89,7 @@ func (in *Instance) expand(block *config.Block) *expansion {
 	argument := in.Argument(block)
 	switch {
 	case block.Broken:
-		x.outcome = &Outcome{Gap: brokenGap(block.Address, block.Header)}
+		x.outcome = &Outcome{Gap: value.BrokenGap(block.Address, block.Header)}
 	case argument == nil:
 		x.outcome, x.each = &Outcome{}, []*repetition{nil}
 		return x
@@ -101,8 +101,8 @@ func (in *Instance) expand(block *config.Block) *expansion {
 
 	switch v := x.outcome.Value; {
 	case x.outcome.Fails():
-		detail := fmt.Sprintf("It depends on %s, whose own %s fails.", Qualify(in.Node.Address(), block.Address), argument.Name)
-		x.standIn(unsure(argument, value.HiddenByFailure, detail), nil)
+		detail := fmt.Sprintf("It depends on %s, whose own %s fails.", addrs.Qualify(in.Node.Address(), block.Address), argument.Name)
+		x.standIn(value.UnsureAt(argument, value.HiddenByFailure, detail), nil)
 	case x.outcome.Gap != nil:
 		x.standIn(value.NewUnsure(x.outcome.Gap), nil)
 	case x.outcome.Suspected || !x.outcome.Exact():
@@ -274,17 +274,18 @@ func (in *Instance) outputs() *value.Value {
 	if module == nil {
 		return value.NewUnsure(in.Node.Gap)
 	}
-	if in.Node.outputNames == nil {
-		in.Node.outputNames = slices.Sorted(maps.Keys(module.Outputs))
-	}
-	names := in.Node.outputNames
+	names := config.Derived(module, sortOutputs)
 	lazy := value.Lazy{Shape: value.Object, Keys: names, Traits: value.Unexplored, Fetch: func(i int) *value.Value {
 		return in.Output(module.Outputs[names[i]])
 	}}
 	if len(module.Problems) > 0 {
 		lazy.Other = func(name string) *value.Value {
-			return value.NewUnsure(brokenGap("output "+strconv.Quote(name), in.Node.Call.Header))
+			return value.NewUnsure(value.BrokenGap("output "+strconv.Quote(name), in.Node.Call.Header))
 		}
 	}
 	return value.NewLazy(lazy)
 }
+
+type outputNames []string
+
+func sortOutputs(module *config.Module) outputNames { return slices.Sorted(maps.Keys(module.Outputs)) }

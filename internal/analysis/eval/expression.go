@@ -102,7 +102,7 @@ func (s *scope) dispatch(expr hclsyntax.Expression) *value.Value {
 		}
 		return s.eval(e.Wrapped)
 	}
-	return value.NewUnsure(brokenGap("an expression", expr.Range()))
+	return value.NewUnsure(value.BrokenGap("an expression", expr.Range()))
 }
 
 func (s *scope) evalAll(exprs []hclsyntax.Expression) []*value.Value {
@@ -116,7 +116,7 @@ func (s *scope) evalAll(exprs []hclsyntax.Expression) []*value.Value {
 func (s *scope) literal(e *hclsyntax.LiteralValueExpr) *value.Value {
 	switch {
 	case !e.Val.IsKnown():
-		return value.NewUnsure(brokenGap("an expression", e.Range()))
+		return value.NewUnsure(value.BrokenGap("an expression", e.Range()))
 	case e.Val.IsNull():
 		return value.Of(e.Val).Via(s.step(value.Null, e, ""))
 	}

@@ -40,7 +40,7 @@ type fate struct {
 
 func (o *object) decideFate() *fate {
 	if o.fate == nil {
-		o.fate = &fate{action: undecided, cause: value.NewUnsure(cycleGap(o.block.Header))}
+		o.fate = &fate{action: undecided, cause: value.NewUnsure(value.CycleGap(o.block.Header))}
 		o.apart(func() { o.fate = o.findFate() })
 	}
 	return o.fate
@@ -61,7 +61,7 @@ func (o *object) findFate() *fate {
 	}
 
 	result, edits := &fate{prior: old}, map[string]*value.Value{}
-	names := ArgumentNames(o.block.Body)
+	names := config.ArgumentNames(o.block.Body)
 	if o.schema != nil {
 		names = o.schema.Names
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"tfknown-ls/internal/analysis/prior"
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -23,8 +23,8 @@ func (o *object) isImported() bool {
 		}
 		for _, each := range root.expand(block).each {
 			path, _ := (&scope{Instance: root, each: each}).staticPath(to)
-			if slices.EqualFunc(path.Address(), o.path(), func(a, b prior.Step) bool {
-				return a.Index == b.Index || a.Index == prior.AnyIndex || b.Index == prior.AnyIndex
+			if slices.EqualFunc(path.Address(), o.path(), func(a, b addrs.Step) bool {
+				return a.Index == b.Index || a.Index == addrs.AnyIndex || b.Index == addrs.AnyIndex
 			}) {
 				return true
 			}
@@ -42,7 +42,7 @@ func (o *object) importedFate() *fate {
 		}
 	}
 	result := &fate{action: imported}
-	for _, name := range ArgumentNames(o.block.Body) {
+	for _, name := range config.ArgumentNames(o.block.Body) {
 		effect := o.effectOf(name)
 		if effect == alter || o.ignores(name) || o.ignoresPart(name) {
 			continue

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -14,7 +16,7 @@ import (
 // Instance is one instance of a module.
 type Instance struct {
 	*Evaluator
-	Node   *Node
+	Node   *graph.Node
 	Parent *Instance
 
 	// each is the instance's place among those of its call.
@@ -40,7 +42,7 @@ func (in *Instance) Address() string {
 	if in.Parent == nil {
 		return in.Node.Address()
 	}
-	return Qualify(in.Parent.Address(), in.Node.Call.Address+in.each.label())
+	return addrs.Qualify(in.Parent.Address(), in.Node.Call.Address+in.each.label())
 }
 
 // Existence is nil if the instance certainly exists. Otherwise it is Opaque, and has the inputs
@@ -81,7 +83,7 @@ func (in *Instance) noted(kind value.StepKind, at value.Located, name string, wh
 func (in *Instance) remember(declaration any, at hcl.Range, compute func() *value.Value) *value.Value {
 	if m := in.recall(declaration); m != nil {
 		if m.value == nil {
-			return value.NewUnsure(cycleGap(at))
+			return value.NewUnsure(value.CycleGap(at))
 		}
 		in.delicate = in.delicate || m.delicate
 		return m.value
@@ -119,10 +121,6 @@ func (e *Evaluator) apart(evaluate func()) bool {
 	return delicate
 }
 
-func cycleGap(at hcl.Range) *value.Gap {
-	return &value.Gap{Reason: value.ReferenceCycle, Why: "It depends on a value that refers to itself.", Range: at}
-}
-
 // fatal marks the errors of a declaration, which fail the plan whoever refers to it.
 func fatal(v *value.Value) *value.Value {
 	switch {
@@ -141,7 +139,7 @@ func fatal(v *value.Value) *value.Value {
 // Local evaluates a local value.
 func (in *Instance) Local(local *config.Local) *value.Value {
 	if local.Broken {
-		return value.NewUnsure(brokenGap("local."+local.Name, local.NameRange))
+		return value.NewUnsure(value.BrokenGap("local."+local.Name, local.NameRange))
 	}
 	return in.remember(local, local.NameRange, func() *value.Value { return in.scope().eval(local.Expr) })
 }
@@ -149,7 +147,7 @@ func (in *Instance) Local(local *config.Local) *value.Value {
 // Output evaluates an output as the module's caller sees it.
 func (in *Instance) Output(output *config.Output) *value.Value {
 	if output.Broken || output.Expr == nil {
-		return value.NewUnsure(brokenGap("output "+output.Name, output.Header))
+		return value.NewUnsure(value.BrokenGap("output "+output.Name, output.Header))
 	}
 	return in.remember(output, output.Header, func() *value.Value {
 		v := in.scope().eval(output.Expr)

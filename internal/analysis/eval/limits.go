@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -16,8 +17,6 @@ const (
 	maxSiteSteps     = 600_000
 	maxRepeatedSteps = 3_000_000
 	maxDepth         = 20_000
-	maxCallDepth     = 256
-	maxNodes         = 20_000
 	maxInstances     = 20_000
 	maxValueSize     = 250_000
 	// maxAllInstances bounds the module instances of all evaluations of a root, for their memory.
@@ -36,20 +35,19 @@ func (w *World) Limits() []*value.Gap { return w.limits }
 func (w *World) Steps() int { return w.steps }
 
 // limit records that a limit was reached, once for each file and limit.
-func (w *World) limit(at hcl.Range, which string) *value.Gap {
-	why := fmt.Sprintf("Not analysed: %s, which is the analyser's limit.", which)
-	i := slices.IndexFunc(w.limits, func(g *value.Gap) bool { return g.Why == why && g.Range.Filename == at.Filename })
-	if i < 0 {
-		i = len(w.limits)
-		w.limits = append(w.limits, &value.Gap{Reason: value.OverLimit, Why: why, Range: at})
+func (w *World) limit(at hcl.Range, clause string) *value.Gap {
+	gap := value.LimitGap(clause, at)
+	if i := slices.IndexFunc(w.limits, func(g *value.Gap) bool { return g.Why == gap.Why && g.Range.Filename == at.Filename }); i >= 0 {
+		return w.limits[i]
 	}
-	return w.limits[i]
+	w.limits = append(w.limits, gap)
+	return gap
 }
 
 // meter is a declaration over all instances of its module, in one evaluation.
 type meter struct {
 	evaluator   *Evaluator
-	node        *Node
+	node        *graph.Node
 	declaration any
 }
 
@@ -100,14 +98,6 @@ func (e *Evaluator) bounded(v *value.Value, at value.Located) *value.Value {
 
 func (e *Evaluator) tooLarge(at value.Located) *value.Value {
 	return value.NewUnsure(e.world.limit(at.Range(), fmt.Sprintf("a value is larger than about %d elements", maxValueSize)))
-}
-
-func brokenGap(name string, at hcl.Range) *value.Gap {
-	return &value.Gap{Reason: value.SyntaxError, Why: fmt.Sprintf("It depends on %s, which has a syntax error.", name), Range: at}
-}
-
-func unsure(at value.Located, reason value.Reason, why string) *value.Value {
-	return value.NewUnsure(&value.Gap{Reason: reason, Why: why, Range: at.Range()})
 }
 
 func failure(at value.Located, problem value.Problem, why string) *value.Value {

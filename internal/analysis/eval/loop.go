@@ -161,5 +161,5 @@ func present(ty cty.Type, from *value.Value) *value.Value {
 }
 
 func partialObject(at value.Located) *value.Value {
-	return unsure(at, value.NoSchema, "It needs all the attributes of a resource whose provider's schema is not known.")
+	return value.UnsureAt(at, value.NoSchema, "It needs all the attributes of a resource whose provider's schema is not known.")
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
@@ -38,7 +40,7 @@ func (e *Evaluator) Losses() []prior.Loss {
 
 // eachObject visits the instances of all managed resources.
 func (e *Evaluator) eachObject(visit func(*object)) {
-	e.world.Root.Walk(func(node *Node) {
+	e.world.Root.Walk(func(node *graph.Node) {
 		if node.Module == nil {
 			return
 		}
@@ -77,7 +79,7 @@ func (o *object) suggestedKeys() []string {
 	var keys []string
 	for _, part := range parts {
 		if isKnown(part, cty.String) {
-			keys = append(keys, prior.IndexOf(part.Unmarked()))
+			keys = append(keys, addrs.IndexOf(part.Unmarked()))
 		}
 	}
 	return keys
@@ -85,7 +87,7 @@ func (o *object) suggestedKeys() []string {
 
 // likeness compares the arguments that a block sets with those of an object that exists.
 func (o *object) likeness(old *prior.Object) (like prior.Likeness) {
-	for _, name := range ArgumentNames(o.block.Body) {
+	for _, name := range config.ArgumentNames(o.block.Body) {
 		o.budget = maxSiteSteps
 		given, result := o.set(name), prior.Undecided
 		if given.Traits()&value.Unsettled == 0 {

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfknown-ls/internal/analysis/prior"
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -47,7 +47,7 @@ func NotNullIf(test hclsyntax.Expression, outcome bool, references []hcl.Travers
 // narrowed drops the null arms of what the start of a traversal yields, if a test has ruled them out.
 func (s *scope) narrowed(v *value.Value, start hcl.Traversal) *value.Value {
 	if v.Kind != value.OneOf || !slices.ContainsFunc(s.notNull, func(tested hcl.Traversal) bool {
-		return len(tested) == len(start) && slices.Equal(prior.Words(nil).Append(tested), prior.Words(nil).Append(start))
+		return len(tested) == len(start) && slices.Equal(addrs.Words(nil).Append(tested), addrs.Words(nil).Append(start))
 	}) {
 		return v
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -62,7 +63,7 @@ func (x *expansion) object(i int) *object {
 
 func (o *object) providerAddress() string { return o.Node.Module.ProviderAddress(o.block.Provider) }
 
-func (o *object) address() string { return Qualify(o.Address(), o.block.Address+o.each.label()) }
+func (o *object) address() string { return addrs.Qualify(o.Address(), o.block.Address+o.each.label()) }
 
 // set returns the value of an argument or nested block as written, or nil.
 func (o *object) set(name string) *value.Value {
@@ -71,7 +72,7 @@ func (o *object) set(name string) *value.Value {
 		if o.arguments == nil {
 			o.arguments = map[string]*value.Value{}
 		}
-		o.arguments[name] = value.NewUnsure(cycleGap(o.block.Header))
+		o.arguments[name] = value.NewUnsure(value.CycleGap(o.block.Header))
 		o.apart(func() { v = o.writtenPart(o.block.Body, name) })
 		o.arguments[name] = v
 	}
@@ -97,7 +98,7 @@ func (o *object) value() *value.Value {
 	}
 	lazy := value.Lazy{Shape: value.Object, Traits: value.Unexplored}
 	if o.schema == nil {
-		lazy.Keys = slices.Compact(slices.Sorted(slices.Values(append(ArgumentNames(o.block.Body), "id"))))
+		lazy.Keys = slices.Compact(slices.Sorted(slices.Values(append(config.ArgumentNames(o.block.Body), "id"))))
 		lazy.Other = o.attribute
 	} else {
 		lazy.Keys = o.schema.Names
@@ -164,7 +165,7 @@ func (o *object) planned(at slot, given *value.Value) *value.Value {
 				return unset
 			}
 		case a == nil && v.Shape() == value.Tuple && o.block.Body.Attributes[at.name] == nil:
-			return unsure(value.Span(o.block.Header), value.NoSchema, "It reads nested blocks of a resource whose provider's schema is not known.")
+			return value.UnsureAt(value.Span(o.block.Header), value.NoSchema, "It reads nested blocks of a resource whose provider's schema is not known.")
 		case a == nil && v.Shape() == value.Scalar:
 			return v
 		case a == nil:

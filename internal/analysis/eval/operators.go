@@ -119,7 +119,7 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 		// A conditional may have changed the type, and unequal types are never equal.
 		survey := value.Examine(left, right)
 		if survey.Unknown != nil || survey.Suspect != nil || survey.Unsure != nil {
-			return unsure(e, value.UnknownType, "It compares values whose types are not known.")
+			return value.UnsureAt(e, value.UnknownType, "It compares values whose types are not known.")
 		}
 		return present(cty.Bool, unmarked.WithInputs(survey.Inputs).WithMarks(survey.Marks))
 	case nullTest && (left.Kind == value.Opaque || right.Kind == value.Opaque) && left.Marks|right.Marks == 0:
@@ -138,7 +138,7 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 		if mayBeToldApart(a, b) {
 			survey := value.Examine(left, right)
 			if survey.Unknown != nil && (hasUnknownAttribute(a) || hasUnknownAttribute(b)) {
-				return unsure(e, value.VaryingResult, "It compares objects that differ in one attribute and are unknown in another. The result is false in some plans and unknown in others.")
+				return value.UnsureAt(e, value.VaryingResult, "It compares objects that differ in one attribute and are unknown in another. The result is false in some plans and unknown in others.")
 			}
 			return answer(false).WithInputs(survey.Inputs)
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -82,7 +83,7 @@ func (in *Instance) scopes(position config.Position, seen *Outcome, visit func(S
 }
 
 // Reaches reports whether the plan may get to the arguments of a block.
-func (e *Evaluator) Reaches(node *Node, block *config.Block) bool {
+func (e *Evaluator) Reaches(node *graph.Node, block *config.Block) bool {
 	return slices.ContainsFunc(e.Instances(node), func(in *Instance) bool {
 		if in.Argument(block) == nil {
 			return InReach(in.existence)

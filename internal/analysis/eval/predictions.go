@@ -69,7 +69,7 @@ func (o *object) onePerName(prediction provider.OnePerName, at slot, cause *valu
 		switch {
 		case others.IsNull():
 		case others.Traits()&(value.HasUnknown|value.HasUnsure) != 0 || others.Kind == value.Known && !others.Shape().Sequence():
-			return unsure(value.Span(o.block.Header), value.UnmeasuredProvider, fmt.Sprintf("What the provider predicts from %s that are unknown was not measured.", prediction.Others))
+			return value.UnsureAt(value.Span(o.block.Header), value.UnmeasuredProvider, fmt.Sprintf("What the provider predicts from %s that are unknown was not measured.", prediction.Others))
 		default:
 			for _, other := range elementsOf(others) {
 				if other.Kind != value.Known || textOf(other) != textOf(first) {

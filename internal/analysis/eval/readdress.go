@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 )
 
 // creation is the step at which the plan creates an object, perhaps only because its address changed.
@@ -45,7 +47,7 @@ func (o *object) creation(perhaps bool) value.Step {
 
 func (o *object) former() *prior.Former {
 	former := o.existing().Former(o.path(), o.resembles)
-	if former == nil || strings.Contains(o.address(), prior.AnyIndex) {
+	if former == nil || strings.Contains(o.address(), addrs.AnyIndex) {
 		return nil
 	}
 	return former
@@ -53,7 +55,7 @@ func (o *object) former() *prior.Former {
 
 // resembles reports whether no known argument differs from an object that exists.
 func (o *object) resembles(old *prior.Object) bool {
-	return !slices.ContainsFunc(ArgumentNames(o.block.Body), func(name string) bool {
+	return !slices.ContainsFunc(config.ArgumentNames(o.block.Body), func(name string) bool {
 		given := o.set(name)
 		return given.Traits()&value.Unsettled == 0 && old.Compare(given, old.Argument(name), provider.Roughly) == prior.Different
 	})

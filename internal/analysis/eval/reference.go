@@ -3,14 +3,12 @@ package eval
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/value"
-	"tfknown-ls/internal/config"
 )
 
 func (s *scope) reference(e *hclsyntax.ScopeTraversalExpr) *value.Value {
@@ -42,59 +40,40 @@ func (s *scope) passed(v *value.Value, e *hclsyntax.ScopeTraversalExpr) *value.V
 	return v.Via(s.step(value.Reference, e, ""))
 }
 
-// BlockOf returns the resource, data source or call that a traversal starts with, or nil, and the
-// number of steps that name it.
-func BlockOf(module *config.Module, traversal hcl.Traversal) (*config.Block, int) {
-	first, second := config.NameAt(traversal, 0), config.NameAt(traversal, 1)
-	switch first {
-	case "data", "ephemeral":
-		return module.ByAddress[first+"."+second+"."+config.NameAt(traversal, 2)], 3
-	case "resource":
-		return module.ByAddress[second+"."+config.NameAt(traversal, 2)], 3
-	}
-	return module.ByAddress[first+"."+second], 2
-}
-
 // resolve returns what the start of a traversal names, and the number of steps that name it.
 func (s *scope) resolve(e *hclsyntax.ScopeTraversalExpr) (*value.Value, int) {
-	if root := e.Traversal.RootName(); s.world.host != nil && root != "local" {
-		return s.world.host.Name(root), 1
+	name, used := addrs.Parse(e.Traversal)
+	if s.world.host != nil && name.Kind != addrs.Local {
+		return s.world.host.Name(e.Traversal.RootName()), 1
 	}
-	module, name := s.Node.Module, config.NameAt(e.Traversal, 1)
-	var v *value.Value
-	switch root := e.Traversal.RootName(); root {
-	case "var":
-		if variable := module.Variables[name]; variable != nil {
-			v = s.Variable(variable)
-		}
-	case "local":
-		if local := module.Locals[name]; local != nil {
-			v = s.Local(local)
-		}
-	case "count", "each":
-		v = s.each.symbol(root + "." + name)
-	case "path":
-		v = s.path(name, e)
-	case "terraform", "tofu":
-		v = s.terraform(name, e)
-	default:
-		if block, used := BlockOf(module, e.Traversal); block != nil {
-			return s.blockValue(block), used
-		}
+	if v := s.named(name, e); v != nil {
+		return v, used
 	}
-	if v != nil {
-		return v, 2
+	reason, why := value.UndeclaredName, "is not declared"
+	if len(s.Node.Module.Problems) > 0 && name.Kind != addrs.BuiltIn {
+		reason, why = value.SyntaxError, "may be declared in a file that could not be read"
 	}
-	subject := Qualify(e.Traversal.RootName(), name)
-	if len(module.Problems) > 0 && !IsBuiltIn(e.Traversal.RootName()) {
-		return unsure(e, value.SyntaxError, fmt.Sprintf("It refers to %s, which may be declared in a file that could not be read.", subject)), len(e.Traversal)
-	}
-	return unsure(e, value.UndeclaredName, fmt.Sprintf("It refers to %s, which is not declared.", subject)), len(e.Traversal)
+	return value.UnsureAt(e, reason, fmt.Sprintf("It refers to %s, which %s.", name, why)), len(e.Traversal)
 }
 
-// IsBuiltIn reports whether a reference that starts with a name is to something that no block declares.
-func IsBuiltIn(root string) bool {
-	return slices.Contains([]string{"count", "each", "path", "terraform", "tofu"}, root)
+// named returns nil for a name that is not declared.
+func (s *scope) named(name addrs.Name, at value.Located) *value.Value {
+	module := s.Node.Module
+	switch {
+	case !name.IsIn(module):
+		return nil
+	case name.Kind == addrs.Variable:
+		return s.Variable(module.Variables[name.Name])
+	case name.Kind == addrs.Local:
+		return s.Local(module.Locals[name.Name])
+	case name.Kind != addrs.BuiltIn:
+		return s.blockValue(module.ByAddress[name.Name])
+	case name.Name == "path":
+		return s.path(name.Part, at)
+	case name.Name == "terraform" || name.Name == "tofu":
+		return s.terraform(name.Part, at)
+	}
+	return s.each.symbol(name.String())
 }
 
 func (s *scope) path(name string, at value.Located) *value.Value {

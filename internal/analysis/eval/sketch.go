@@ -39,16 +39,16 @@ const maxScopes = 256
 
 // Inside evaluates an expression once for each instance and loop element that it is written for. It
 // also reports whether some value of an input may make it fail.
-func (in *Instance) Inside(context Context, expr hclsyntax.Expression) (values []*value.Value, mayFail bool) {
+func (in *Instance) Inside(around Context, expr hclsyntax.Expression) (values []*value.Value, mayFail bool) {
 	in.budget = maxSiteSteps
 	scopes := []*scope{in.scope()}
-	if context.Block != nil {
+	if around.Block != nil {
 		scopes = nil
-		for _, each := range in.expand(context.Block).each {
+		for _, each := range in.expand(around.Block).each {
 			scopes = append(scopes, &scope{Instance: in, each: each})
 		}
 	}
-	for _, loop := range context.Loops {
+	for _, loop := range around.Loops {
 		var inner []*scope
 		for i := 0; i < len(scopes) && len(inner) <= maxScopes; i++ {
 			inner = append(inner, scopes[i].iterations(loop)...)
@@ -56,7 +56,7 @@ func (in *Instance) Inside(context Context, expr hclsyntax.Expression) (values [
 		scopes = inner
 	}
 	if len(scopes) > maxScopes {
-		return []*value.Value{unsure(expr, value.TooManyInstances, "It is written for more instances than are looked at.")}, true
+		return []*value.Value{value.UnsureAt(expr, value.TooManyInstances, "It is written for more instances than are looked at.")}, true
 	}
 	risks := in.risks
 	for _, s := range scopes {
@@ -81,7 +81,7 @@ func (s *scope) iterations(loop *hclsyntax.ForExpr) []*scope {
 				add(keyOf(source, i), source.Element(i))
 			}
 		default:
-			anything := unsure(loop, value.UnknownType, "It is an element of a collection that is not known.")
+			anything := value.UnsureAt(loop, value.UnknownType, "It is an element of a collection that is not known.")
 			add(anything, anything)
 		}
 	}

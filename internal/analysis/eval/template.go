@@ -115,7 +115,7 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 		case errors.Is(err, fs.ErrNotExist):
 			return failure(e, value.FailedFunction, "the template file does not exist")
 		case err != nil:
-			return unsure(e, value.UnreadableFile, "The template file cannot be read.")
+			return value.UnsureAt(e, value.UnreadableFile, "The template file cannot be read.")
 		}
 		if text, subject = string(raw), s.contentOf(e, subject); config.HoldsSecrets(at, raw) {
 			subject = subject.WithMarks(value.Private)
@@ -123,7 +123,7 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 	}
 	template := s.world.template(text, at)
 	if template == nil || !variables.Shape().Keyed() || variables.Partial() {
-		return unsure(e, value.SyntaxError, "The template cannot be parsed, or its variables are not a map.")
+		return value.UnsureAt(e, value.SyntaxError, "The template cannot be parsed, or its variables are not a map.")
 	}
 	if gap := s.spend(templateCost, e); gap != nil {
 		return value.NewUnsure(gap)

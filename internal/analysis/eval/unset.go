@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -156,5 +157,5 @@ func (o *object) null(at slot) *value.Value {
 
 // filled is a slot that the provider fills in during the plan.
 func (o *object) filled(at slot) *value.Value {
-	return o.outside(value.Fixed, Qualify(o.Node.Address(), o.block.Address)+"."+at.path, o.block.Header, at.ty())
+	return o.outside(value.Fixed, addrs.Qualify(o.Node.Address(), o.block.Address)+"."+at.path, o.block.Header, at.ty())
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -13,7 +15,7 @@ import (
 // Variable evaluates an input variable.
 func (in *Instance) Variable(variable *config.Variable) *value.Value {
 	if variable.Broken {
-		return value.NewUnsure(brokenGap("var."+variable.Name, variable.Header))
+		return value.NewUnsure(value.BrokenGap("var."+variable.Name, variable.Header))
 	}
 	return in.remember(variable, variable.Header, func() *value.Value {
 		v := in.received(variable)
@@ -63,7 +65,7 @@ func (in *Instance) rootVariable(variable *config.Variable) *value.Value {
 		given := in.scope().eval(assignment.Expr)
 		return in.accept(variable, given.Via(in.step(value.Assigned, assignment.Expr, variable.Name)))
 	case assigned && !assignment.Unseen:
-		return value.NewUnsure(brokenGap(fmt.Sprintf("the value given for var.%s", variable.Name), variable.Header))
+		return value.NewUnsure(value.BrokenGap(fmt.Sprintf("the value given for var.%s", variable.Name), variable.Header))
 	}
 	input := in.world.VariableInput(variable)
 	if variable.Default != nil && !in.OpenVariables && !in.Layers.maySet(variable.Name) && in.binding(input) == nil {
@@ -94,7 +96,7 @@ func (in *Instance) fromCommandLine(variable *config.Variable, raw string) *valu
 			return value.Of(parsed)
 		}
 	}
-	return value.NewUnsure(brokenGap(fmt.Sprintf("the --var for var.%s", variable.Name), variable.Header))
+	return value.NewUnsure(value.BrokenGap(fmt.Sprintf("the --var for var.%s", variable.Name), variable.Header))
 }
 
 // accept applies the variable's nullability and type to a given value.
@@ -113,17 +115,14 @@ func (in *Instance) accept(variable *config.Variable, given *value.Value) *value
 
 func (in *Instance) defaultOf(variable *config.Variable) *value.Value {
 	if variable.Default == nil {
-		return unsure(value.Span(variable.Header), value.AnotherError, fmt.Sprintf("The call does not set the required var.%s.", variable.Name))
+		return value.UnsureAt(value.Span(variable.Header), value.AnotherError, fmt.Sprintf("The call does not set the required var.%s.", variable.Name))
 	}
-	node := in.Node
-	if node.defaults[variable] == nil {
-		if node.defaults == nil {
-			node.defaults = map[*config.Variable]*value.Value{}
-		}
-		v := in.scope().eval(variable.Default).WithTrail(value.Begin(in.step(value.Default, variable.Default, variable.Name)))
-		node.defaults[variable] = in.convert(v, in.conversionOf(variable))
+	key := graph.Vertex{Node: in.Node, Name: addrs.Name{Kind: addrs.Variable, Name: variable.Name}}
+	if in.world.defaults[key] == nil {
+		origin := value.Begin(in.step(value.Default, variable.Default, variable.Name))
+		in.world.defaults[key] = in.convert(in.scope().eval(variable.Default).WithTrail(origin), in.conversionOf(variable))
 	}
-	return node.defaults[variable]
+	return in.world.defaults[key]
 }
 
 func (in *Instance) conversionOf(variable *config.Variable) conversion {
@@ -135,18 +134,20 @@ func (in *Instance) conversionOf(variable *config.Variable) conversion {
 
 // Rejected reports whether a validation block certainly refuses a variable that a block waits for,
 // or any input that the scenario assumes. The plan then stops there, and never reaches the block.
-func (in *Instance) Rejected(place Place) bool {
+func (in *Instance) Rejected(place graph.Place) bool {
 	in.budget = maxSiteSteps
-	var upstream map[vertex]bool
+	var upstream map[graph.Vertex]graph.Edge
 	for at := in; at != nil; at = at.Parent {
 		for _, variable := range at.Node.Module.Variables {
-			if len(variable.Validations) == 0 || place.vertex() == (vertex{at.Node, variable}) {
+			v := graph.Vertex{Node: at.Node, Name: addrs.Name{Kind: addrs.Variable, Name: variable.Name}}
+			if len(variable.Validations) == 0 || place.Vertex() == v {
 				continue
 			}
 			if upstream == nil {
-				upstream = in.world.upstreamOf(place)
+				upstream = place.Vertex().Upstream(func(graph.Vertex) bool { return true })
 			}
-			if (upstream[vertex{at.Node, variable}] || at.Parent == nil && len(in.Bindings) > 0) && at.refuses(variable) {
+			_, waits := upstream[v]
+			if (waits || at.Parent == nil && len(in.Bindings) > 0) && at.refuses(variable) {
 				return true
 			}
 		}

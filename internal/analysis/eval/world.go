@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/funcs"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -17,14 +18,12 @@ import (
 // Sources finds called modules and the files that functions read.
 type Sources interface {
 	funcs.Files
-	// Callee returns the module that a call in caller names. The key joins the names of the calls
-	// from the root with dots, as modules.json does. The error's text gives the reason and the cure.
-	Callee(caller *config.Module, call *config.Block, key string) (*config.Module, error)
+	graph.Loader
 }
 
 // World is what all evaluations of one root share. It is not safe for concurrent use.
 type World struct {
-	Root *Node
+	Root *graph.Node
 
 	ctx       context.Context
 	sources   Sources
@@ -35,20 +34,23 @@ type World struct {
 	host Host
 
 	// These caches hold what no scenario changes, and live as long as the world: inputs by name,
-	// a vertex's dependencies, decoded files, templates by name and text, and the keys of counts and objects.
+	// decoded files, templates by name and text, and the keys of counts and objects.
 	inputs    map[string]*value.Input
-	edges     map[vertex][]edge
 	documents map[document]outcomeOfCall
 	templates map[[2]string]hclsyntax.Expression
 	indexes   []*repetition
 	layouts   map[*hclsyntax.ObjectConsExpr]*layout
+	// defaults has the converted default of each variable.
+	defaults map[graph.Vertex]*value.Value
+	// overflows has the modules with more instances than are looked at.
+	overflows map[*graph.Node]*value.Gap
 	// secretFiles tells for each file that was read whether it holds secrets.
 	secretFiles map[string]bool
 
-	limits                  []*value.Gap
-	spent                   map[meter]int
-	nodes, instances, steps int
-	stopped                 bool
+	limits           []*value.Gap
+	spent            map[meter]int
+	instances, steps int
+	stopped          bool
 }
 
 // NewWorld prepares the evaluation of a root. A later entry of values wins, and an empty
@@ -58,14 +60,15 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, provide
 ) *World {
 	w := &World{
 		ctx: ctx, sources: sources, providers: providers, workspace: workspace,
-		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{}, edges: map[vertex][]edge{},
+		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{},
 		documents: map[document]outcomeOfCall{}, templates: map[[2]string]hclsyntax.Expression{},
 		layouts: map[*hclsyntax.ObjectConsExpr]*layout{}, spent: map[meter]int{}, secretFiles: map[string]bool{},
+		defaults: map[graph.Vertex]*value.Value{}, overflows: map[*graph.Node]*value.Gap{},
 	}
 	for _, assignment := range values {
 		w.values[assignment.Name] = assignment
 	}
-	w.Root = &Node{Module: root, world: w}
+	w.Root = graph.NewRoot(root, sources)
 	return w
 }
 
@@ -75,4 +78,14 @@ func (w *World) Absolute(path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(w.Root.Module.Dir, path)
+}
+
+// Overflow returns a gap if Instances leaves out some of a module's instances.
+func (w *World) Overflow(node *graph.Node) *value.Gap {
+	for ; node != nil && len(w.overflows) > 0; node = node.Parent {
+		if gap := w.overflows[node]; gap != nil {
+			return gap
+		}
+	}
+	return nil
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -123,7 +123,7 @@ func foreignInput(p *plan.Plan, f *plan.Failure) *config.Variable {
 		return nil
 	}
 	for _, step := range slices.Backward(f.Steps) {
-		if node := p.World.Find(step.Module); step.Kind == value.Argument && isOwn(p, step) && node != nil && node.Module != nil {
+		if node := p.World.Root.Find(step.Module); step.Kind == value.Argument && isOwn(p, step) && node != nil && node.Module != nil {
 			return node.Module.Variables[step.Name]
 		}
 	}
@@ -143,10 +143,10 @@ func mapInput(f *plan.Failure) *config.Variable {
 	if list == nil || !f.Site.Demand.Keys {
 		return nil
 	}
-	references := eval.References(f.Site.Argument.Expr)
+	references := graph.References(f.Site.Argument.Expr)
 	for _, reference := range slices.Clone(references) {
 		if local := module.Locals[secondName(reference, "local")]; local != nil && local.Expr != nil {
-			references = append(references, eval.References(local.Expr)...)
+			references = append(references, graph.References(local.Expr)...)
 		}
 	}
 	for _, reference := range references {

@@ -66,7 +66,7 @@ func hops(p *plan.Plan, steps []value.Step) []diag.Hop {
 	hops := make([]diag.Hop, len(steps))
 	for i, step := range steps {
 		hops[i] = diag.Hop{Kind: step.Kind, Range: step.At.Range(), Name: step.Name, Module: step.Module}
-		if node := p.World.Find(step.Module); node != nil && node.Module != nil {
+		if node := p.World.Root.Find(step.Module); node != nil && node.Module != nil {
 			hops[i].Dir = node.Module.Dir
 		}
 	}

@@ -206,7 +206,7 @@ func tellKnown(problem value.Problem, step value.Step) string {
 // quote returns the source text of a reference.
 func quote(p *plan.Plan, step value.Step) string {
 	at := step.At.Range()
-	if node := p.World.Find(step.Module); node != nil {
+	if node := p.World.Root.Find(step.Module); node != nil {
 		if file := plan.FileOf(node.Module, at.Filename); file != nil {
 			return strings.Join(strings.Fields(string(file.Slice(at))), "")
 		}

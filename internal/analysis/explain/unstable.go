@@ -5,6 +5,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
@@ -26,9 +27,9 @@ type Use struct {
 // Unstable tells a value that may differ between plan and apply.
 func Unstable(p *plan.Plan, code diag.Code, use Use) diag.Finding {
 	input, in, block, argument := use.Input, use.In, use.Block, use.Argument
-	address, at := eval.Qualify(in.Address(), block.Address), p.Editable(input.Range, in.Node)
+	address, at := addrs.Qualify(in.Address(), block.Address), p.Editable(input.Range, in.Node)
 	finding := diag.Finding{Code: code, Root: p.Module.Dir, Address: address, Range: at, Sink: at, Calls: plan.CallsTo(in.Node)}
-	finding.Block, finding.Argument, finding.Occurrence = eval.Qualify(in.Node.Address(), block.Address), argument, input.Name
+	finding.Block, finding.Argument, finding.Occurrence = addrs.Qualify(in.Node.Address(), block.Address), argument, input.Name
 	if use.Writer != "" {
 		finding.Severity = diag.Warning
 		finding.Message = fmt.Sprintf("The apply can fail with an inconsistent plan: %s() reads a file during the plan that %s rewrites, so %s of %s changes while it is applied.",

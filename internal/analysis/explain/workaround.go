@@ -7,8 +7,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -23,7 +24,7 @@ func workaround(p *plan.Plan, f *plan.Failure) string {
 	if f.Problem != value.UnknownValue || f.Engines != nil || f.Step(value.Created, value.Changed) == nil || f.Step(value.Impure) != nil || p.Reusable {
 		return ""
 	}
-	needed := p.World.Prerequisites(f.Site.Node, f.Site.Argument.Expr)
+	needed := f.Site.Node.Prerequisites(f.Site.Argument.Expr)
 	if len(needed) == 0 || slices.ContainsFunc(needed, changesOnEveryRun) {
 		return ""
 	}
@@ -43,10 +44,10 @@ func workaround(p *plan.Plan, f *plan.Failure) string {
 
 // targets names resources, or the module calls that hold them where that is shorter or where they
 // are repeated. It returns nil if such a call also holds the failing module.
-func targets(needed []eval.Place, failing *eval.Node) []string {
+func targets(needed []graph.Place, failing *graph.Node) []string {
 	var flags []string
 	for _, place := range needed {
-		address, call := eval.Qualify(place.Node.Address(), place.Block.Address), outermostRepeated(place.Node)
+		address, call := addrs.Qualify(place.Node.Address(), place.Block.Address), outermostRepeated(place.Node)
 		if call != nil && holds(call, failing) {
 			return nil
 		}
@@ -62,7 +63,7 @@ func targets(needed []eval.Place, failing *eval.Node) []string {
 	return slices.Compact(flags)
 }
 
-func outermostRepeated(node *eval.Node) (repeated *eval.Node) {
+func outermostRepeated(node *graph.Node) (repeated *graph.Node) {
 	for ; node.Parent != nil; node = node.Parent {
 		if node.Call.Count != nil || node.Call.ForEach != nil {
 			repeated = node
@@ -71,12 +72,12 @@ func outermostRepeated(node *eval.Node) (repeated *eval.Node) {
 	return repeated
 }
 
-func holds(outer, inner *eval.Node) bool {
+func holds(outer, inner *graph.Node) bool {
 	return inner != nil && (outer == inner || holds(outer, inner.Parent))
 }
 
 // changesOnEveryRun reports whether a resource would be pending again straight after its apply.
-func changesOnEveryRun(place eval.Place) (found bool) {
+func changesOnEveryRun(place graph.Place) (found bool) {
 	_ = hclsyntax.VisitAll(place.Block.Body, func(node hclsyntax.Node) hcl.Diagnostics { // The visitor reports nothing.
 		call, ok := node.(*hclsyntax.FunctionCallExpr)
 		found = found || ok && slices.Contains([]string{"timestamp", "plantimestamp", "uuid", "bcrypt"}, call.Name)

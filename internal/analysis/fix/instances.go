@@ -11,6 +11,7 @@ import (
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -90,7 +91,7 @@ func samplesOf(variable *config.Variable) []cty.Value {
 // appliedRoot is a root in which every object exists, and has identifiers of its own.
 type appliedRoot struct {
 	*eval.Evaluator
-	top *eval.Node
+	top *graph.Node
 }
 
 func applied(ctx context.Context, target *analysis.Target, openVariables bool) appliedRoot {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/prior"
 )
@@ -75,7 +76,7 @@ func lossesOf(before, after *version, cured []diag.Finding, rekeys bool) []Loss 
 }
 
 // isWithin reports whether a block, or a module call above it, is among some addresses.
-func isWithin(block prior.Address, addresses map[string]bool) bool {
+func isWithin(block addrs.Address, addresses map[string]bool) bool {
 	return len(block) > 0 && (addresses[block.String()] || isWithin(block[:len(block)-1], addresses))
 }
 

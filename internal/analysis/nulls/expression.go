@@ -8,13 +8,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/config"
 )
 
 // scope follows nulls through one expression.
 type scope struct {
 	*Flow
-	node *eval.Node
+	node *graph.Node
 	// block gives each.value its meaning. It may be nil.
 	block   *config.Block
 	symbols []symbol
@@ -185,7 +186,7 @@ func (s *scope) named(traversal hcl.Traversal) (Holds, int) {
 	case root == "each" || root == "count" || root == "path":
 		return Holds{scalars: 1}, 2
 	}
-	block, used := eval.BlockOf(module, traversal)
+	block, used := graph.BlockOf(module, traversal)
 	if block == nil {
 		return Holds{}, len(traversal)
 	}
@@ -212,7 +213,7 @@ func (s *scope) relative(e *hclsyntax.RelativeTraversalExpr) Holds {
 	steps, h, found := e.Traversal, Holds{}, false
 	if index, ok := e.Source.(*hclsyntax.IndexExpr); ok {
 		if whole, ok := index.Collection.(*hclsyntax.ScopeTraversalExpr); ok {
-			block, used := eval.BlockOf(s.node.Module, whole.Traversal)
+			block, used := graph.BlockOf(s.node.Module, whole.Traversal)
 			if found = block != nil && used == len(whole.Traversal) && (block.Count != nil || block.ForEach != nil); found {
 				s.operand(index.Key)
 				steps, h = steps[1:], s.attribute(s.node, block, stepName(steps[0]))

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
@@ -32,7 +33,7 @@ type Flow struct {
 }
 
 type declaration struct {
-	node *eval.Node
+	node *graph.Node
 	// of is a variable, local, output or argument, or a module for all its outputs.
 	of any
 }
@@ -53,20 +54,20 @@ func New(p *plan.Plan) *Flow {
 }
 
 // At returns what the expression at a position may hold, and whether a null may break it.
-func (f *Flow) At(node *eval.Node, position config.Position) (_ Holds, breaks bool) {
+func (f *Flow) At(node *graph.Node, position config.Position) (_ Holds, breaks bool) {
 	s := f.scopeAt(node, position)
 	h := s.holds(position.Argument.Expr)
 	return h, s.breaks
 }
 
 // Breaks is the second result of At, for less work.
-func (f *Flow) Breaks(node *eval.Node, position config.Position) bool {
+func (f *Flow) Breaks(node *graph.Node, position config.Position) bool {
 	s := f.scopeAt(node, position)
 	s.passOn(position.Argument.Expr)
 	return s.breaks
 }
 
-func (f *Flow) scopeAt(node *eval.Node, position config.Position) scope {
+func (f *Flow) scopeAt(node *graph.Node, position config.Position) scope {
 	s := scope{Flow: f, node: node, block: position.Block}
 	for _, argument := range []*hclsyntax.Attribute{position.Block.Count, position.Block.ForEach} {
 		s.tested = testedBy(argument, s.tested)
@@ -112,7 +113,7 @@ func isNothing(expr hclsyntax.Expression) bool {
 }
 
 // Given returns what may be passed for a variable.
-func (f *Flow) Given(node *eval.Node, variable *config.Variable) (_ Holds, given bool) {
+func (f *Flow) Given(node *graph.Node, variable *config.Variable) (_ Holds, given bool) {
 	if node.Parent != nil {
 		if argument := node.Call.Body.Attributes[variable.Name]; argument != nil {
 			return f.argument(scope{Flow: f, node: node.Parent, block: node.Call}, argument), true
@@ -130,7 +131,7 @@ func (f *Flow) Given(node *eval.Node, variable *config.Variable) (_ Holds, given
 	return Holds{}, false
 }
 
-func (f *Flow) remember(node *eval.Node, of any, find func() Holds) Holds {
+func (f *Flow) remember(node *graph.Node, of any, find func() Holds) Holds {
 	key := declaration{node, of}
 	h, known := f.held[key]
 	if !known && f.depth < maxDepth {
@@ -147,7 +148,7 @@ func (f *Flow) argument(s scope, argument *hclsyntax.Attribute) Holds {
 	return f.remember(s.node, argument, func() Holds { return s.holds(argument.Expr) })
 }
 
-func (f *Flow) variable(node *eval.Node, variable *config.Variable) Holds {
+func (f *Flow) variable(node *graph.Node, variable *config.Variable) Holds {
 	return f.remember(node, variable, func() Holds {
 		declared := declarations(node.Module)[variable]
 		h, given := f.Given(node, variable)
@@ -178,28 +179,30 @@ type declared struct {
 	omitted   *tree
 }
 
-var declarations = config.Derived(func(module *config.Module) map[*config.Variable]declared {
-	all := make(map[*config.Variable]declared, len(module.Variables))
-	for _, variable := range module.Variables {
-		d := declared{omitted: omitted(variable.Type, variable.TypeDefaults)}
-		if variable.Default != nil {
-			v, _ := variable.Default.Value(nil) // unknown after an error
-			d.byDefault = ofValue(v)
-			// An empty collection has no objects that could leave anything out.
-			if v.IsKnown() && !v.IsNull() && (!variable.Type.IsCollectionType() || v.CanIterateElements() && v.LengthInt() > 0) {
-				d.byDefault = d.byDefault.with(d.omitted)
+func declarations(module *config.Module) map[*config.Variable]declared {
+	return config.Derived(module, func(module *config.Module) map[*config.Variable]declared {
+		all := make(map[*config.Variable]declared, len(module.Variables))
+		for _, variable := range module.Variables {
+			d := declared{omitted: omitted(variable.Type, variable.TypeDefaults)}
+			if variable.Default != nil {
+				v, _ := variable.Default.Value(nil) // unknown after an error
+				d.byDefault = ofValue(v)
+				// An empty collection has no objects that could leave anything out.
+				if v.IsKnown() && !v.IsNull() && (!variable.Type.IsCollectionType() || v.CanIterateElements() && v.LengthInt() > 0) {
+					d.byDefault = d.byDefault.with(d.omitted)
+				}
 			}
+			all[variable] = d
 		}
-		all[variable] = d
-	}
-	return all
-})
+		return all
+	})
+}
 
-func (f *Flow) local(node *eval.Node, local *config.Local) Holds {
+func (f *Flow) local(node *graph.Node, local *config.Local) Holds {
 	return f.remember(node, local, func() Holds { return (&scope{Flow: f, node: node}).holds(local.Expr) })
 }
 
-func (f *Flow) output(node *eval.Node, output *config.Output) Holds {
+func (f *Flow) output(node *graph.Node, output *config.Output) Holds {
 	return f.remember(node, output, func() Holds {
 		h := (&scope{Flow: f, node: node}).holds(output.Expr)
 		if output.Type != cty.NilType {
@@ -212,7 +215,7 @@ func (f *Flow) output(node *eval.Node, output *config.Output) Holds {
 
 // attribute returns what an attribute of an instance of a block holds, or with no name, the instance.
 // That of a resource holds what is written for it, or the null that it is left at.
-func (f *Flow) attribute(node *eval.Node, block *config.Block, name string) Holds {
+func (f *Flow) attribute(node *graph.Node, block *config.Block, name string) Holds {
 	if block.Kind != config.Call {
 		h := Holds{marked: f.marks || block.Kind == config.Ephemeral}
 		if argument := block.Body.Attributes[name]; argument != nil {
@@ -241,7 +244,7 @@ func (f *Flow) attribute(node *eval.Node, block *config.Block, name string) Hold
 	})
 }
 
-func (f *Flow) leftNull(node *eval.Node, block *config.Block, name string) bool {
+func (f *Flow) leftNull(node *graph.Node, block *config.Block, name string) bool {
 	if block.Kind != config.Managed || name == "" || name == "id" || name == "arn" || !f.next.Reaches(node, block) { // most references need no schema
 		return false
 	}

@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/config"
 )
 
@@ -17,5 +17,5 @@ type sourcesBelow struct {
 }
 
 func (s sourcesBelow) Callee(caller *config.Module, call *config.Block, key string) (*config.Module, error) {
-	return s.Sources.Callee(caller, call, eval.Qualify(s.key, key))
+	return s.Sources.Callee(caller, call, addrs.Qualify(s.key, key))
 }

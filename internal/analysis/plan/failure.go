@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
@@ -51,7 +52,7 @@ func (f *Failure) Step(kinds ...value.StepKind) *value.Step {
 }
 
 // Address names the failing block in its module instance.
-func (f *Failure) Address() string { return eval.Qualify(f.Module, f.Site.Block.Address+f.Key) }
+func (f *Failure) Address() string { return addrs.Qualify(f.Module, f.Site.Block.Address+f.Key) }
 
 // Condition is a binding that a failure needs. With OrMore, a longer collection fails too, and with
 // AnyText, so do strings that nothing in the configuration singles out.

@@ -11,6 +11,7 @@ import (
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
 )
@@ -78,8 +79,8 @@ func (p *Plan) Evaluator(v Variant) *eval.Evaluator {
 }
 
 // EachModule visits the modules of the call tree that could be loaded.
-func (p *Plan) EachModule(visit func(*eval.Node)) {
-	p.World.Root.Walk(func(node *eval.Node) {
+func (p *Plan) EachModule(visit func(*graph.Node)) {
+	p.World.Root.Walk(func(node *graph.Node) {
 		if node.Module != nil {
 			visit(node)
 		}
@@ -87,7 +88,7 @@ func (p *Plan) EachModule(visit func(*eval.Node)) {
 }
 
 // Editable returns a range in a module, or else the nearest call to it that is the user's own.
-func (p *Plan) Editable(at hcl.Range, node *eval.Node) hcl.Range {
+func (p *Plan) Editable(at hcl.Range, node *graph.Node) hcl.Range {
 	for ; !p.Sources.Editable(at.Filename) && node.Parent != nil; node = node.Parent {
 		at = node.Call.Header
 	}
@@ -95,7 +96,7 @@ func (p *Plan) Editable(at hcl.Range, node *eval.Node) hcl.Range {
 }
 
 // CallsTo lists the headers of the calls that lead from the root to a module.
-func CallsTo(node *eval.Node) []hcl.Range {
+func CallsTo(node *graph.Node) []hcl.Range {
 	var calls []hcl.Range
 	for ; node.Parent != nil; node = node.Parent {
 		calls = append(calls, node.Call.Header)

@@ -3,15 +3,17 @@ package plan
 import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
 // Site is one place where the engine demands something of a value: a block, an argument path and a demand.
 type Site struct {
-	eval.Place
+	graph.Place
 	// Path leads from the block to Argument, such as count or ingress.for_each.
 	Path     string
 	Argument *hclsyntax.Attribute
@@ -22,13 +24,13 @@ type Site struct {
 }
 
 // SiteAt returns the site at a position in a module.
-func SiteAt(node *eval.Node, at config.Position) *Site {
+func SiteAt(node *graph.Node, at config.Position) *Site {
 	return &Site{Place: PlaceAt(node, at), Path: at.Path, Argument: at.Argument, Around: at.Around, Role: at.Role}
 }
 
 // PlaceAt returns the block of a position, narrowed to one input if it is a call.
-func PlaceAt(node *eval.Node, at config.Position) eval.Place {
-	place := eval.Place{Node: node, Block: at.Block}
+func PlaceAt(node *graph.Node, at config.Position) graph.Place {
+	place := graph.Place{Node: node, Block: at.Block}
 	if at.Block.Kind == config.Call && at.Block.Body.Attributes[at.Path] == at.Argument {
 		place.Input = at.Path
 	}
@@ -50,7 +52,7 @@ type SiteID struct {
 func (s *Site) ID() SiteID { return SiteID{s.Block.Address, s.Path, s.Demand} }
 
 // Address names the site's block, without instance keys.
-func (s *Site) Address() string { return eval.Qualify(s.Node.Address(), s.Block.Address) }
+func (s *Site) Address() string { return addrs.Qualify(s.Node.Address(), s.Block.Address) }
 
 // Demand is what the engine asks of an argument.
 type Demand struct {
@@ -70,8 +72,8 @@ type Demand struct {
 	Repeats bool
 	// NeedsInputs leaves out the failures that validate reports too.
 	NeedsInputs bool
-	// Wide means that any resource of the root can have a say in whether the site is evaluated.
-	Wide bool
+	// RecheckOnAnyResource judges the site again whenever any resource of the root changes.
+	RecheckOnAnyResource bool
 }
 
 // Verdict is all that was found out about a site.

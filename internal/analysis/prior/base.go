@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -20,9 +21,9 @@ type base struct {
 func FromBase(applied Configuration) Prior { return &base{applied, newComparer()} }
 
 // Resources includes each module that cannot be read in full, which may declare anything.
-func (b *base) Resources() []Address {
-	var resources []Address
-	walk(b.Tree, nil, func(calls Address, module *config.Module) {
+func (b *base) Resources() []addrs.Address {
+	var resources []addrs.Address
+	walk(b.Tree, nil, func(calls addrs.Address, module *config.Module) {
 		if module == nil || len(module.Problems) > 0 {
 			resources = append(resources, calls)
 		}
@@ -31,14 +32,14 @@ func (b *base) Resources() []Address {
 		}
 		for _, block := range module.Blocks {
 			if block.Kind == config.Managed {
-				resources = append(resources, append(slices.Clip(calls), Step{Name: block.Address}))
+				resources = append(resources, append(slices.Clip(calls), addrs.Step{Name: block.Address}))
 			}
 		}
 	})
 	return resources
 }
 
-func (b *base) Objects(resource Address) []Object {
+func (b *base) Objects(resource addrs.Address) []Object {
 	var objects []Object
 	var descend func(in Instance, outer Object)
 	descend = func(in Instance, outer Object) {
@@ -54,7 +55,7 @@ func (b *base) Objects(resource Address) []Object {
 		for i := range x.Len() {
 			index, secret := x.Index(i)
 			o := outer
-			o.Address, o.SecretKeys = append(slices.Clip(o.Address), Step{block.Address, index}), o.SecretKeys || secret
+			o.Address, o.SecretKeys = append(slices.Clip(o.Address), addrs.Step{block.Address, index}), o.SecretKeys || secret
 			if block.Kind == config.Call {
 				descend(x.Child(i), o)
 			} else {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -57,7 +58,7 @@ type Resource interface {
 }
 
 // walk visits a module and all below it, each with the calls that lead to it.
-func walk(module Module, calls Address, visit func(calls Address, declarations *config.Module)) {
+func walk(module Module, calls addrs.Address, visit func(calls addrs.Address, declarations *config.Module)) {
 	declarations := module.Declarations()
 	visit(calls, declarations)
 	if declarations == nil {
@@ -65,13 +66,13 @@ func walk(module Module, calls Address, visit func(calls Address, declarations *
 	}
 	for _, block := range declarations.Blocks {
 		if block.Kind == config.Call {
-			walk(module.Called(block), append(slices.Clip(calls), Step{Name: block.Address}), visit)
+			walk(module.Called(block), append(slices.Clip(calls), addrs.Step{Name: block.Address}), visit)
 		}
 	}
 }
 
 // blocks lists the blocks that an address names, as far as the configuration has them.
-func (c Configuration) blocks(address Address) []*config.Block {
+func (c Configuration) blocks(address addrs.Address) []*config.Block {
 	var blocks []*config.Block
 	module := c.Tree
 	for _, step := range address {
@@ -87,7 +88,7 @@ func (c Configuration) blocks(address Address) []*config.Block {
 }
 
 // lacks reports whether the configuration certainly has no instance at an address.
-func (c Configuration) lacks(address Address) bool {
+func (c Configuration) lacks(address addrs.Address) bool {
 	in := c.Root
 	for _, step := range address {
 		declarations := in.Declarations()

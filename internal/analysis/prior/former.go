@@ -1,19 +1,23 @@
 package prior
 
-import "slices"
+import (
+	"slices"
+
+	"tfknown-ls/internal/analysis/addrs"
+)
 
 // Former is the address that an object had before a refactoring.
 type Former struct {
 	// Address has no indexes if it is Secret: it has a key that only the state has.
-	Address Address
+	Address addrs.Address
 	Secret  bool
 }
 
 // Former finds the one object that the plan destroys and that is evidently a new one under its old
 // address, or returns nil.
-func (v *Inventory) Former(now Address, resembles func(*Object) bool) *Former {
+func (v *Inventory) Former(now addrs.Address, resembles func(*Object) bool) *Former {
 	var matches []*Object
-	sameType := func(address Address) bool { return address.resourceType() == now.resourceType() }
+	sameType := func(address addrs.Address) bool { return address.ResourceType() == now.ResourceType() }
 	for _, g := range v.groups.all {
 		if !slices.ContainsFunc(g.resources, sameType) {
 			continue
@@ -29,8 +33,8 @@ func (v *Inventory) Former(now Address, resembles func(*Object) bool) *Former {
 		return nil
 	}
 	old := matches[0]
-	if old.SecretKeys && slices.ContainsFunc(old.Address, func(step Step) bool {
-		return step.hasStringKey() && !slices.ContainsFunc(now, func(other Step) bool { return other.Index == step.Index })
+	if old.SecretKeys && slices.ContainsFunc(old.Address, func(step addrs.Step) bool {
+		return step.HasStringKey() && !slices.ContainsFunc(now, func(other addrs.Step) bool { return other.Index == step.Index })
 	}) {
 		return &Former{Address: old.Address.Block(), Secret: true}
 	}
@@ -39,8 +43,8 @@ func (v *Inventory) Former(now Address, resembles func(*Object) bool) *Former {
 
 // onlyKeysDiffer reports whether two addresses are instances of one block, with keys of one kind:
 // x.a["old"] and x.a["new"], but not x.a[0] and x.a["new"].
-func onlyKeysDiffer(old, now Address) bool {
-	return slices.EqualFunc(old, now, func(a, b Step) bool {
-		return a.Name == b.Name && (a.Index == "") == (b.Index == "") && a.hasStringKey() == b.hasStringKey()
+func onlyKeysDiffer(old, now addrs.Address) bool {
+	return slices.EqualFunc(old, now, func(a, b addrs.Step) bool {
+		return a.Name == b.Name && (a.Index == "") == (b.Index == "") && a.HasStringKey() == b.HasStringKey()
 	})
 }

@@ -1,6 +1,10 @@
 package prior
 
-import "slices"
+import (
+	"slices"
+
+	"tfknown-ls/internal/analysis/addrs"
+)
 
 // Groups sorts the resources of a Prior into sets between which no moved block takes an object,
 // so that each set can be looked at alone and on demand. It depends on no input's value.
@@ -12,24 +16,24 @@ type Groups struct {
 }
 
 type group struct {
-	resources []Address
+	resources []addrs.Address
 	// blocks has the resources, and all the addresses that moves may give their objects.
-	blocks []Address
+	blocks []addrs.Address
 	moves  []*move
 }
 
 // NewGroups sorts resources by the moved blocks in a call tree.
-func NewGroups(resources []Address, tree Module) *Groups {
+func NewGroups(resources []addrs.Address, tree Module) *Groups {
 	g := &Groups{byBlock: map[string]*group{}, moves: movesIn(tree)}
 	bySource := map[string][]*move{}
 	for _, m := range g.moves {
 		bySource[m.source().String()] = append(bySource[m.source().String()], m)
 	}
 	for _, resource := range resources {
-		own := &group{resources: []Address{resource}}
+		own := &group{resources: []addrs.Address{resource}}
 		g.all = append(g.all, own)
 		g.follow(own, resource, nil, bySource)
-		if len(resource) > 0 && resource.resourceType() != "module" {
+		if len(resource) > 0 && resource.ResourceType() != "module" {
 			continue
 		}
 		// A module that cannot be read may have whatever a move takes out of it.
@@ -48,7 +52,7 @@ func NewGroups(resources []Address, tree Module) *Groups {
 }
 
 // follow adds a block to a group, and all that it may move to. A move takes an object only once.
-func (g *Groups) follow(own *group, block Address, taken []*move, bySource map[string][]*move) {
+func (g *Groups) follow(own *group, block addrs.Address, taken []*move, bySource map[string][]*move) {
 	if other := g.byBlock[block.String()]; other != nil {
 		g.merge(own, other)
 		return

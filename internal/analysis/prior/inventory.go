@@ -3,6 +3,7 @@ package prior
 import (
 	"slices"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -30,7 +31,7 @@ func NewInventory(prior Prior, groups *Groups, planned Configuration) *Inventory
 
 // Find returns the object at an address, or nil and whether one may exist all the same. Repetitions
 // has each count or for_each on the way to the address whose instances cannot be listed.
-func (v *Inventory) Find(address Address, repetitions []*value.Value) (found *Object, perhaps bool) {
+func (v *Inventory) Find(address addrs.Address, repetitions []*value.Value) (found *Object, perhaps bool) {
 	if len(v.groups.all) == 0 {
 		return nil, false
 	}
@@ -50,35 +51,37 @@ func (v *Inventory) Find(address Address, repetitions []*value.Value) (found *Ob
 }
 
 // mayBe reports whether an object that is not Certain may stand for the one at an address of its group.
-func (o *Object) mayBe(address Address) bool {
-	if len(o.Address) > len(address) || !slices.EqualFunc(o.Address, address[:len(o.Address)], sameName) {
+func (o *Object) mayBe(address addrs.Address) bool {
+	if len(o.Address) > len(address) || !slices.EqualFunc(o.Address, address[:len(o.Address)], addrs.SameName) {
 		return true // a moved block may name one of its instances
 	}
-	return slices.EqualFunc(o.Address, address[:len(o.Address)], func(a, b Step) bool {
-		return a.Index == b.Index || a.Index == AnyIndex || b.Index == AnyIndex
+	return slices.EqualFunc(o.Address, address[:len(o.Address)], func(a, b addrs.Step) bool {
+		return a.Index == b.Index || a.Index == addrs.AnyIndex || b.Index == addrs.AnyIndex
 	})
 }
 
 // Destroyed returns an object of a resource that the plan destroys, a Certain one if it can, or nil.
 // It looks in one module instance, or with anywhere in all instances of that module.
-func (v *Inventory) Destroyed(resource Address, anywhere bool) *Object {
+func (v *Inventory) Destroyed(resource addrs.Address, anywhere bool) *Object {
 	module := resource[:len(resource)-1]
-	return v.destroyed([]*group{v.groups.byBlock[resource.Block().String()]}, func(address Address) bool {
-		return slices.EqualFunc(address, resource, sameName) && (anywhere || slices.Equal(address[:len(module)], module))
+	return v.destroyed([]*group{v.groups.byBlock[resource.Block().String()]}, func(address addrs.Address) bool {
+		return slices.EqualFunc(address, resource, addrs.SameName) && (anywhere || slices.Equal(address[:len(module)], module))
 	})
 }
 
 // DestroyedUnder returns an object that the plan destroys in a module or below it, or nil. Nothing
 // waits for the objects of a call that is gone (depends-on-module-that-lost-a-call).
-func (v *Inventory) DestroyedUnder(module Address) *Object {
-	under := func(address Address) bool {
-		return len(address) > len(module) && slices.EqualFunc(address[:len(module)], module, sameName)
+func (v *Inventory) DestroyedUnder(module addrs.Address) *Object {
+	under := func(address addrs.Address) bool {
+		return len(address) > len(module) && slices.EqualFunc(address[:len(module)], module, addrs.SameName)
 	}
 	groups := slices.DeleteFunc(slices.Clone(v.groups.all), func(g *group) bool { return !slices.ContainsFunc(g.blocks, under) })
-	return v.destroyed(groups, func(address Address) bool { return under(address) && len(v.planned.blocks(address)) >= len(address)-1 })
+	return v.destroyed(groups, func(address addrs.Address) bool {
+		return under(address) && len(v.planned.blocks(address)) >= len(address)-1
+	})
 }
 
-func (v *Inventory) destroyed(groups []*group, matters func(Address) bool) *Object {
+func (v *Inventory) destroyed(groups []*group, matters func(addrs.Address) bool) *Object {
 	var found *Object
 	for _, g := range groups {
 		for _, o := range v.objects(g) {
@@ -112,7 +115,7 @@ func (v *Inventory) objects(g *group) []*Object {
 }
 
 func (v *Inventory) move(objects []*Object, moves []*move) {
-	before := make([]Address, len(objects))
+	before := make([]addrs.Address, len(objects))
 	for i, o := range objects {
 		before[i] = o.Address
 	}
@@ -130,14 +133,14 @@ func (v *Inventory) move(objects []*Object, moves []*move) {
 	}
 	for i, o := range objects {
 		// The engine implies a move only for an address that the state and the configuration share.
-		if slices.EqualFunc(o.Address, before[i], sameName) {
+		if slices.EqualFunc(o.Address, before[i], addrs.SameName) {
 			v.rename(o, v.planned.implied(o.Address, v.groups.moves))
 		}
 	}
 }
 
 // rename does nothing if the address is taken.
-func (v *Inventory) rename(o *Object, to Address) bool {
+func (v *Inventory) rename(o *Object, to addrs.Address) bool {
 	if v.byAddress[to.String()] != nil {
 		return false
 	}

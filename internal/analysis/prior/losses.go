@@ -1,6 +1,10 @@
 package prior
 
-import "slices"
+import (
+	"slices"
+
+	"tfknown-ls/internal/analysis/addrs"
+)
 
 // Loss is an object that exists, and that a plan does not keep for certain.
 type Loss struct {
@@ -33,14 +37,14 @@ func (l Loss) Name() string {
 
 // Move is a moved block. From and To start at the module instance that it belongs in.
 type Move struct {
-	Module, From, To Address
+	Module, From, To addrs.Address
 	// Guess means that the object may as well be another one, or none.
 	Guess bool
 }
 
 // Newcomer is a resource instance that a plan creates.
 type Newcomer struct {
-	Address Address
+	Address addrs.Address
 	// Keys has the indexes that its each.value suggests: ["a"] for "a" and for { id = "a" }.
 	Keys []string
 	// Compare holds its arguments against an object that exists.
@@ -128,18 +132,18 @@ func matchesOf(losses []Loss, newcomers []Newcomer) []*match {
 	byType, byKey := map[string][]*Loss{}, map[bucket][]*Loss{}
 	for i, loss := range losses {
 		if old := loss.Object; loss.Kind == Destroyed && old.Contents != nil && !old.Tainted {
-			key := bucket{old.Address.resourceType(), old.Address.last().Index}
+			key := bucket{old.Address.ResourceType(), old.Address.Last().Index}
 			byType[key.resourceType] = append(byType[key.resourceType], &losses[i])
 			byKey[key] = append(byKey[key], &losses[i])
 		}
 	}
 	var matches []*match
 	for i, newcomer := range newcomers {
-		rivals := byType[newcomer.Address.resourceType()]
+		rivals := byType[newcomer.Address.ResourceType()]
 		if len(rivals) > maxRivals {
 			rivals = nil
-			for _, index := range slices.Compact(append([]string{newcomer.Address.last().Index}, newcomer.Keys...)) {
-				if keyed := byKey[bucket{newcomer.Address.resourceType(), index}]; len(keyed) <= maxRivals {
+			for _, index := range slices.Compact(append([]string{newcomer.Address.Last().Index}, newcomer.Keys...)) {
+				if keyed := byKey[bucket{newcomer.Address.ResourceType(), index}]; len(keyed) <= maxRivals {
 					rivals = append(rivals, keyed...)
 				}
 			}
@@ -157,13 +161,13 @@ func matchesOf(losses []Loss, newcomers []Newcomer) []*match {
 func matchOf(loss *Loss, newcomer *Newcomer) *match {
 	old, now := loss.Object.Address, newcomer.Address
 	like := newcomer.Compare(loss.Object)
-	holdsKey := slices.Contains(newcomer.Keys, old.last().Index)
+	holdsKey := slices.Contains(newcomer.Keys, old.Last().Index)
 	isIdentical := like.Equal > 0 && like.differing()+like.Undecided == 0
 	if like.Replacing > 0 || onlyKeysDiffer(old, now) && !holdsKey && !isIdentical {
 		return nil
 	}
-	sameEnd := oneIf(old.last().Name == now.last().Name) + oneIf(old.last().Index == now.last().Index) +
-		oneIf(slices.Equal(old[:len(old)-1], now[:len(now)-1]) && old.last().Name == now.last().Name)
+	sameEnd := oneIf(old.Last().Name == now.Last().Name) + oneIf(old.Last().Index == now.Last().Index) +
+		oneIf(slices.Equal(old[:len(old)-1], now[:len(now)-1]) && old.Last().Name == now.Last().Name)
 	return &match{loss, newcomer, like, [4]int{oneIf(holdsKey), -like.differing(), like.Equal, sameEnd}}
 }
 
@@ -174,11 +178,9 @@ func oneIf(holds bool) int {
 	return 0
 }
 
-func (a Address) last() Step { return a[len(a)-1] }
-
 // shortestMove leaves out what two addresses share at either end, so that a renamed block or module
 // call takes all its instances along. occupied has the module instances that hold objects already.
-func (v *Inventory) shortestMove(old, now Address, occupied map[string]bool) *Move {
+func (v *Inventory) shortestMove(old, now addrs.Address, occupied map[string]bool) *Move {
 	if onlyKeysDiffer(old, now) {
 		return &Move{From: old, To: now} // such keys are one caller's values, so they stay out of the module
 	}
@@ -187,14 +189,14 @@ func (v *Inventory) shortestMove(old, now Address, occupied map[string]bool) *Mo
 		shared++
 	}
 	from, to := slices.Clone(old), slices.Clone(now)
-	for min(len(from), len(to)) > shared+1 && from.last() == to.last() {
+	for min(len(from), len(to)) > shared+1 && from.Last() == to.Last() {
 		fromModule, toModule := from[:len(from)-1], to[:len(to)-1]
 		if !v.planned.lacks(fromModule) || occupied[toModule.String()] {
 			break
 		}
 		from, to = fromModule, toModule
 	}
-	if blockIsGone := len(v.planned.blocks(from)) < len(from); blockIsGone && from.last().Index == to.last().Index {
+	if blockIsGone := len(v.planned.blocks(from)) < len(from); blockIsGone && from.Last().Index == to.Last().Index {
 		from[len(from)-1].Index, to[len(to)-1].Index = "", ""
 	}
 	return &Move{Module: now[:shared], From: from[shared:], To: to[shared:]}

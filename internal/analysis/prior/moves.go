@@ -3,24 +3,25 @@ package prior
 import (
 	"slices"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/config"
 )
 
 // move is a moved block. It applies in every instance of the module that it is written in.
 type move struct {
-	module, from, to Address
+	module, from, to addrs.Address
 	// order is its place among all moves.
 	order int
 }
 
 func movesIn(tree Module) []*move {
 	var moves []*move
-	walk(tree, nil, func(calls Address, module *config.Module) {
+	walk(tree, nil, func(calls addrs.Address, module *config.Module) {
 		if module == nil {
 			return
 		}
 		for _, written := range module.Moves {
-			m := &move{calls, Words(nil).Append(written.From).Address(), Words(nil).Append(written.To).Address(), len(moves)}
+			m := &move{calls, addrs.Words(nil).Append(written.From).Address(), addrs.Words(nil).Append(written.To).Address(), len(moves)}
 			if len(m.from) > 0 && len(m.to) > 0 {
 				moves = append(moves, m)
 			}
@@ -30,28 +31,26 @@ func movesIn(tree Module) []*move {
 }
 
 // source is the resource or module call that the move takes objects from.
-func (m *move) source() Address { return slices.Concat(m.module, m.from.Block()) }
+func (m *move) source() addrs.Address { return slices.Concat(m.module, m.from.Block()) }
 
 // target is the one that it takes them to.
-func (m *move) target() Address { return slices.Concat(m.module, m.to.Block()) }
+func (m *move) target() addrs.Address { return slices.Concat(m.module, m.to.Block()) }
 
 // covers reports whether an endpoint of the move names the start of an address, whatever its last index.
-func (m *move) covers(endpoint, address Address) bool {
+func (m *move) covers(endpoint, address addrs.Address) bool {
 	depth, last := len(m.module), len(endpoint)-1
-	return len(address) >= depth+len(endpoint) && slices.EqualFunc(m.module, address[:depth], sameName) &&
-		slices.Equal(endpoint[:last], address[depth:depth+last]) && sameName(endpoint[last], address[depth+last])
+	return len(address) >= depth+len(endpoint) && slices.EqualFunc(m.module, address[:depth], addrs.SameName) &&
+		slices.Equal(endpoint[:last], address[depth:depth+last]) && addrs.SameName(endpoint[last], address[depth+last])
 }
 
-func sameName(a, b Step) bool { return a.Name == b.Name }
-
 // names reports whether either endpoint of the move is the block that an address ends in.
-func (m *move) names(address Address) bool {
+func (m *move) names(address addrs.Address) bool {
 	length := len(address) - len(m.module)
 	return len(m.from) == length && m.covers(m.from, address) || len(m.to) == length && m.covers(m.to, address)
 }
 
 // apply returns the new address, or nil. Without an index on either side all instances move.
-func (m *move) apply(address Address) Address {
+func (m *move) apply(address addrs.Address) addrs.Address {
 	if !m.covers(m.from, address) {
 		return nil
 	}
@@ -67,7 +66,7 @@ func (m *move) apply(address Address) Address {
 }
 
 // implied adds or drops [0] where a block gained or lost count and no moved block names it.
-func (c Configuration) implied(address Address, moves []*move) Address {
+func (c Configuration) implied(address addrs.Address, moves []*move) addrs.Address {
 	address = slices.Clone(address)
 	for i, block := range c.blocks(address) {
 		var index string

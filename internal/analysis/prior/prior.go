@@ -5,6 +5,7 @@ package prior
 import (
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 )
@@ -12,25 +13,25 @@ import (
 // Prior is what exists, at the addresses that the last apply left it at.
 type Prior interface {
 	// Resources lists the addresses, without indexes, that may have objects.
-	Resources() []Address
+	Resources() []addrs.Address
 	// Objects lists the objects of one of the Resources.
-	Objects(resource Address) []Object
+	Objects(resource addrs.Address) []Object
 }
 
 // Nothing is the Prior of a first apply.
 type Nothing struct{}
 
 // Resources implements Prior.
-func (Nothing) Resources() []Address { return nil }
+func (Nothing) Resources() []addrs.Address { return nil }
 
 // Objects implements Prior.
-func (Nothing) Objects(Address) []Object { return nil }
+func (Nothing) Objects(addrs.Address) []Object { return nil }
 
 // Object is an instance of a managed resource that exists.
 type Object struct {
 	// Contents is nil for a module that cannot be read, which stands for any objects in it.
 	Contents
-	Address Address
+	Address addrs.Address
 	Tainted bool
 	// SecretKeys means that the string keys in Address may not be shown.
 	SecretKeys bool

@@ -7,13 +7,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
 type state struct {
-	resources []Address
+	resources []addrs.Address
 	objects   map[string][]Object
 }
 
@@ -24,11 +25,11 @@ func FromState(file *config.State) Prior {
 		if instance.Kind != config.Managed {
 			continue
 		}
-		var address Address
+		var address addrs.Address
 		for _, step := range instance.Module {
-			address = append(address, Step{"module." + step.Name, IndexOf(step.Key)})
+			address = append(address, addrs.Step{"module." + step.Name, addrs.IndexOf(step.Key)})
 		}
-		address = append(address, Step{instance.Type + "." + instance.Name, IndexOf(instance.Key)})
+		address = append(address, addrs.Step{instance.Type + "." + instance.Name, addrs.IndexOf(instance.Key)})
 		resource := address.Block().String()
 		if s.objects[resource] == nil {
 			s.resources = append(s.resources, address.Block())
@@ -40,9 +41,9 @@ func FromState(file *config.State) Prior {
 	return s
 }
 
-func (s *state) Resources() []Address { return s.resources }
+func (s *state) Resources() []addrs.Address { return s.resources }
 
-func (s *state) Objects(resource Address) []Object { return s.objects[resource.String()] }
+func (s *state) Objects(resource addrs.Address) []Object { return s.objects[resource.String()] }
 
 // stored is the JSON text of an object, which is decoded when first needed.
 type stored struct {

@@ -1,11 +1,15 @@
 package reads
 
-import "slices"
+import (
+	"slices"
+
+	"tfknown-ls/internal/analysis/addrs"
+)
 
 // changed lists the names that were edited, added or removed.
-func changed(before, after *outline) []name {
-	var names []name
-	seen := map[name]bool{}
+func changed(before, after *outline) []addrs.Name {
+	var names []addrs.Name
+	seen := map[addrs.Name]bool{}
 	for _, pair := range [][2]*outline{{after, before}, {before, after}} {
 		for path, file := range pair[0].byFile {
 			other := pair[1].byFile[path]
@@ -19,17 +23,14 @@ func changed(before, after *outline) []name {
 			}
 		}
 	}
-	if before.problems != after.problems {
-		names = append(names, name{kind: problems})
-	}
 	return names
 }
 
 // reordered reports whether the blocks that were not edited come in another order.
-func reordered(before, after *outline, edited []name) bool {
+func reordered(before, after *outline, edited []addrs.Name) bool {
 	skipped := map[string]bool{}
 	for _, n := range edited {
-		skipped[n.name] = skipped[n.name] || n.kind == block
+		skipped[n.Name] = skipped[n.Name] || n.Kind == addrs.Block
 	}
 	rest := func(o *outline) []string {
 		return slices.DeleteFunc(slices.Clone(o.order), func(address string) bool { return skipped[address] })

@@ -13,42 +13,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
-)
-
-// name is something in a module that can be read, declared or not.
-type name struct {
-	kind kind
-	// name is that of a variable, local, output or provider, or a block's address.
-	name string
-	// part is an argument or an output of a call.
-	part string
-}
-
-type kind uint8
-
-const (
-	variable kind = iota
-	local
-	output
-	// block is all of a resource, but of a call only what is no input value.
-	block
-	// repetition is what decides the instances of a block.
-	repetition
-	argument
-	// result is an output as the caller reads it or, with no part, everything in the called module.
-	result
-	provider
-	// imports stands for all import blocks, which can concern any resource.
-	imports
-	// files is read by a call of a file function, and problems by a reference to an undeclared name.
-	files
-	problems
 )
 
 // outline is the text of a module by declaration, reduced to hashes. It keeps no syntax alive.
@@ -60,28 +30,17 @@ type outline struct {
 	order    []string
 	settings uint64
 	problems bool
-	// readers is nil until an edit has been followed through the module.
-	readers atomic.Pointer[readers]
 }
 
 type fileOutline struct {
 	hash uint64
 	// parts is in source order, and so are those of each name in byName.
 	parts  []part
-	byName map[name][]part
-}
-
-func (o *outline) declares(n name) bool {
-	for _, file := range o.byFile {
-		if file.partsOf(n) != nil {
-			return true
-		}
-	}
-	return false
+	byName map[addrs.Name][]part
 }
 
 // partsOf returns nothing for a nil file.
-func (f *fileOutline) partsOf(n name) []part {
+func (f *fileOutline) partsOf(n addrs.Name) []part {
 	if f == nil {
 		return nil
 	}
@@ -90,7 +49,7 @@ func (f *fileOutline) partsOf(n name) []part {
 
 // part is a piece of text. Two with the same hash differ at most in the line that they start on.
 type part struct {
-	name       name
+	name       addrs.Name
 	hash       uint64
 	line       int
 	start, end int
@@ -103,11 +62,9 @@ type lazyOutline struct {
 	made *outline
 }
 
-var outlines = config.Derived(func(*config.Module) *lazyOutline { return &lazyOutline{} })
-
 // outlineOf takes what it can from the outline of another version of the module, which may be nil.
 func outlineOf(module *config.Module, other *outline) *outline {
-	lazy := outlines(module)
+	lazy := config.Derived(module, func(*config.Module) *lazyOutline { return &lazyOutline{} })
 	lazy.once.Do(func() { lazy.made = newOutline(module, other) })
 	return lazy.made
 }
@@ -131,7 +88,7 @@ func newOutline(module *config.Module, other *outline) *outline {
 	for path := range o.files {
 		file := o.byFile[path]
 		slices.SortFunc(file.parts, func(a, b part) int { return cmp.Or(a.start-b.start, cmp.Compare(a.hash, b.hash)) })
-		file.byName = make(map[name][]part, len(file.parts))
+		file.byName = make(map[addrs.Name][]part, len(file.parts))
 		for i, p := range file.parts {
 			if known := file.byName[p.name]; known != nil {
 				file.byName[p.name] = append(known, p)
@@ -184,7 +141,7 @@ func (o *outliner) addSettings(module *config.Module) {
 func (o *outliner) addDeclarations(module *config.Module) {
 	for _, v := range module.Variables {
 		if o.files[v.Header.Filename] != nil { // which spares a look at the syntax of the others
-			o.add(name{kind: variable, name: v.Name}, v.Syntax.Range(), v.Broken)
+			o.add(addrs.Name{Kind: addrs.Variable, Name: v.Name}, v.Syntax.Range(), v.Broken)
 		}
 	}
 	for _, l := range module.Locals {
@@ -192,24 +149,24 @@ func (o *outliner) addDeclarations(module *config.Module) {
 		if l.Expr != nil {
 			span = hcl.RangeOver(span, l.Expr.Range())
 		}
-		o.add(name{kind: local, name: l.Name}, span, l.Broken)
+		o.add(addrs.Name{Kind: addrs.Local, Name: l.Name}, span, l.Broken)
 	}
 	for _, out := range module.Outputs {
-		o.add(name{kind: output, name: out.Name}, out.Syntax.Range(), out.Broken)
+		o.add(addrs.Name{Kind: addrs.Output, Name: out.Name}, out.Syntax.Range(), out.Broken)
 	}
 	for address, bodies := range module.ProviderBodies {
 		for _, body := range bodies {
-			o.add(name{kind: provider, name: address}, body.Range(), false)
+			o.add(addrs.Name{Kind: addrs.Provider, Name: address}, body.Range(), false)
 		}
 	}
 	for _, b := range module.Standalone {
 		if b.Kind == config.BackendBlock {
-			o.add(nameOf(b), b.Header, false)
+			o.add(addrs.Of(b), b.Header, false)
 			for _, attribute := range b.Body.Attributes {
-				o.add(nameOf(b), attribute.Range(), false)
+				o.add(addrs.Of(b), attribute.Range(), false)
 			}
 		} else if b.Kind != config.ProviderBlock {
-			o.add(nameOf(b), b.Syntax.Range(), false)
+			o.add(addrs.Of(b), b.Syntax.Range(), false)
 		}
 	}
 	for _, b := range module.Blocks {
@@ -217,45 +174,28 @@ func (o *outliner) addDeclarations(module *config.Module) {
 			continue
 		}
 		if b.Kind != config.Call {
-			o.add(nameOf(b), b.Syntax.Range(), b.Broken)
+			o.add(addrs.Of(b), b.Syntax.Range(), b.Broken)
 			continue
 		}
-		o.add(nameOf(b), b.Header, b.Broken)
+		o.add(addrs.Of(b), b.Header, b.Broken)
 		for _, attribute := range b.Syntax.Body.Attributes {
 			o.add(nameOfArgument(b, attribute.Name), attribute.Range(), false)
 		}
 		for _, nested := range b.Syntax.Body.Blocks {
-			o.add(nameOf(b), nested.Range(), false)
+			o.add(addrs.Of(b), nested.Range(), false)
 		}
 	}
 }
 
-func nameOf(b *config.Block) name {
-	switch b.Kind {
-	case config.Import:
-		return name{kind: imports}
-	case config.LocalValue:
-		return name{kind: local, name: b.Name}
-	case config.OutputValue:
-		return name{kind: output, name: b.Name}
-	case config.InputVariable:
-		return name{kind: variable, name: b.Name}
-	case config.ProviderBlock:
-		return name{kind: provider, name: b.Name}
-	default:
-		return name{kind: block, name: b.Address}
-	}
-}
-
 // nameOfArgument tells the input values of a call from its meta-arguments.
-func nameOfArgument(call *config.Block, attribute string) name {
+func nameOfArgument(call *config.Block, attribute string) addrs.Name {
 	if written := call.Syntax.Body.Attributes[attribute]; written != nil && written != call.Body.Attributes[attribute] {
-		return nameOf(call)
+		return addrs.Of(call)
 	}
-	return name{kind: argument, name: call.Address, part: attribute}
+	return addrs.Name{Kind: addrs.Argument, Name: call.Address, Part: attribute}
 }
 
-func (o *outliner) add(n name, span hcl.Range, broken bool) {
+func (o *outliner) add(n addrs.Name, span hcl.Range, broken bool) {
 	file := o.files[span.Filename]
 	if file == nil {
 		return

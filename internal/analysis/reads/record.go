@@ -3,7 +3,8 @@ package reads
 import (
 	"reflect"
 
-	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/config"
 )
@@ -45,7 +46,7 @@ func Of(p *plan.Plan, earlier *Record) *Record {
 	for _, assignment := range p.Values {
 		r.values[assignment.Name] = assignment
 	}
-	p.World.Root.Walk(func(node *eval.Node) {
+	p.World.Root.Walk(func(node *graph.Node) {
 		if node.Module == nil {
 			r.modules[node.Key] = loaded{gap: node.Gap.Why}
 		} else {
@@ -61,42 +62,44 @@ func (r *Record) Since(earlier *Record, p *plan.Plan) *Changes {
 	if !reflect.DeepEqual(r.setting, earlier.setting) {
 		return nil
 	}
-	c := &Changes{hasPrior: p.HasPrior(), nodes: map[*eval.Node]*marks{}, moves: map[string]move{}}
-	for variableName := range p.Module.Variables {
+	root := p.World.Root
+	c := &Changes{hasPrior: p.HasPrior(), moves: map[string]move{}}
+	for name := range p.Module.Variables {
 		// Equal expressions have equal ranges too.
-		if !reflect.DeepEqual(r.values[variableName], earlier.values[variableName]) {
-			c.mark(p.World.Root, name{kind: variable, name: variableName})
+		if !reflect.DeepEqual(r.values[name], earlier.values[name]) {
+			c.add(root, addrs.Name{Kind: addrs.Variable, Name: name})
 		}
 	}
-	edits := map[[2]*outline]edit{}
-	p.World.Root.Walk(func(node *eval.Node) {
+	edits, all := map[[2]*outline]edit{}, false
+	root.Walk(func(node *graph.Node) {
 		before, after := earlier.modules[node.Key], r.modules[node.Key]
 		switch pair := [2]*outline{before.outline, after.outline}; {
 		case before == after:
 		case before.outline == nil || after.outline == nil || before.dir != after.dir || before.editable != after.editable:
-			c.markModule(node)
+			c.edit(node, edit{names: []addrs.Name{{Kind: addrs.Start}}})
 		case before.settings != after.settings:
-			c.all = true
+			all = true
+		case before.problems != after.problems && c.hasPrior:
+			all = true // a moved block may be among what cannot be read
 		default:
 			if _, known := edits[pair]; !known {
 				names := changed(before.outline, after.outline)
+				if before.problems != after.problems {
+					// A name that seems undeclared may be in the text that cannot be read.
+					names = append(append(names, graph.Undeclared(node.Module)...), addrs.Name{Kind: addrs.End})
+				}
 				edits[pair] = edit{names, reordered(before.outline, after.outline, names)}
 				c.noteMoves(before.outline, after.outline)
-				inheritReaders(node.Module, before.outline, names)
 			}
 			c.edit(node, edits[pair])
 		}
 	})
-	// After an edit to a call of a file function, some of the files may no longer be wanted.
-	if c.files = c.fileCall || !p.Sources.(*fileLog).confirm(earlier.answers); c.files {
+	c.files = c.files || !p.Sources.(*fileLog).confirm(earlier.answers)
+	if c.files {
 		clear(r.answers)
-		p.World.Root.Walk(func(node *eval.Node) {
-			if node.Module != nil {
-				c.mark(node, name{kind: files})
-			}
-		})
+		p.EachModule(func(node *graph.Node) { c.add(node, addrs.Name{Kind: addrs.Files}) })
 	}
-	if c.spread(); c.all {
+	if all || !c.sumUp(root) {
 		return nil
 	}
 	return c

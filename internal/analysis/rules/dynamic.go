@@ -7,6 +7,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -37,7 +38,7 @@ var _ = register(Rule{
 	},
 })
 
-func doubtfulDynamics(p *Pass, node *eval.Node) []*plan.Site {
+func doubtfulDynamics(p *Pass, node *graph.Node) []*plan.Site {
 	return sitesAmong(p, node, true, func(at config.Position) bool {
 		holds, breaks := p.Nulls.At(node, at)
 		return breaks || holds.Null() || holds.Scalar() || holds.Marked()

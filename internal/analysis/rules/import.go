@@ -9,6 +9,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -42,7 +43,7 @@ var _ = register(Rule{
 	},
 })
 
-func importSites(p *Pass, node *eval.Node) []*plan.Site {
+func importSites(p *Pass, node *graph.Node) []*plan.Site {
 	engine := p.Engine.Rules()
 	if node.Parent != nil || !engine.ImportExpressions {
 		return nil

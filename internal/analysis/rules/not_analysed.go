@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -16,12 +16,16 @@ var _ = register(Rule{Titles: map[diag.Code]string{diag.NotAnalysed: "Something 
 // that were reached. It comes after all other rules, which may reach a limit.
 func Skipped(p *Pass) {
 	seen := map[*config.Module]bool{}
-	p.World.Root.Walk(func(node *eval.Node) {
+	limits := map[[2]string]int{} // each is told once for a file
+	p.World.Root.Walk(func(node *graph.Node) {
 		switch {
 		case node.Module == nil && node.Gap.DownloadFailed:
 			skip(p, diag.Warning, node.Parent, *node.Gap)
 		case node.Module == nil:
-			if node.Gap.Reason != value.OverLimit && node.Gap.Reason != value.SyntaxError {
+			if node.Gap.Reason == value.OverLimit {
+				limits[[2]string{node.Gap.Why, node.Gap.Range.Filename}]++
+			}
+			if node.Gap.Reason != value.SyntaxError && limits[[2]string{node.Gap.Why, node.Gap.Range.Filename}] <= 1 {
 				skip(p, diag.Info, node.Parent, *node.Gap)
 			}
 		case !seen[node.Module]:
@@ -45,7 +49,7 @@ func Skipped(p *Pass) {
 
 // skip reports something that was not analysed, at a place that the user can edit. The node is the
 // module that the range is in, if known.
-func skip(p *Pass, severity diag.Severity, node *eval.Node, gap value.Gap) {
+func skip(p *Pass, severity diag.Severity, node *graph.Node, gap value.Gap) {
 	at := gap.Range
 	if !p.Sources.Editable(at.Filename) {
 		if node == nil {
@@ -60,9 +64,9 @@ func skip(p *Pass, severity diag.Severity, node *eval.Node, gap value.Gap) {
 	p.Report(finding)
 }
 
-func nodeOf(p *Pass, path string) *eval.Node {
+func nodeOf(p *Pass, path string) *graph.Node {
 	found := p.World.Root
-	p.World.Root.Walk(func(node *eval.Node) {
+	p.World.Root.Walk(func(node *graph.Node) {
 		if found == p.World.Root && plan.FileOf(node.Module, path) != nil {
 			found = node
 		}

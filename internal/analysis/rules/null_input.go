@@ -5,6 +5,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -24,7 +25,7 @@ var _ = register(Rule{
 })
 
 // givenNull asks for a site in the module that declares the variable, which has an instance for each call.
-func givenNull(p *Pass, node *eval.Node) []*plan.Site {
+func givenNull(p *Pass, node *graph.Node) []*plan.Site {
 	var sites []*plan.Site
 	for _, variable := range node.Module.Variables {
 		if variable.Nullable || variable.Default != nil || variable.Broken {
@@ -40,7 +41,7 @@ func givenNull(p *Pass, node *eval.Node) []*plan.Site {
 }
 
 // givenAt is where a variable gets its value. That is its own block for a value that no file has.
-func givenAt(p *Pass, node *eval.Node, variable *config.Variable) *hclsyntax.Attribute {
+func givenAt(p *Pass, node *graph.Node, variable *config.Variable) *hclsyntax.Attribute {
 	if node.Parent != nil {
 		return node.Call.Body.Attributes[variable.Name]
 	}

@@ -3,6 +3,7 @@ package rules
 import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -21,7 +22,7 @@ var _ = register(Rule{
 	},
 })
 
-func reachedByNulls(p *Pass, node *eval.Node) []*plan.Site {
+func reachedByNulls(p *Pass, node *graph.Node) []*plan.Site {
 	return sitesAmong(p, node, false, func(at config.Position) bool {
 		if at.Role != config.Test {
 			return p.Nulls.Breaks(node, at)

@@ -5,6 +5,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -25,7 +26,7 @@ var _ = register(Rule{
 	},
 })
 
-func repeatedProviders(p *Pass, node *eval.Node) []*plan.Site {
+func repeatedProviders(p *Pass, node *graph.Node) []*plan.Site {
 	var sites []*plan.Site
 	for _, block := range node.Module.Standalone {
 		if block.Kind == config.ProviderBlock && block.ForEach != nil && p.Engine.Rules().ProviderForEach {
@@ -36,7 +37,7 @@ func repeatedProviders(p *Pass, node *eval.Node) []*plan.Site {
 }
 
 func judgeProviderForEach(in *eval.Instance, site *plan.Site) []*eval.Outcome {
-	if outcomes := site.Node.NotStatic(site.Argument.Expr); outcomes != nil {
+	if outcomes := notStatic(site.Node, site.Argument.Expr); outcomes != nil {
 		return outcomes
 	}
 	outcome := in.Outcome(site.Block)

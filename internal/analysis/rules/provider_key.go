@@ -5,6 +5,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -30,9 +31,9 @@ var _ = register(Rule{
 		Codes: map[value.Problem]diag.Code{
 			value.UnknownValue: UnknownProviderKey, value.NullValue: NullProviderKey, value.SensitiveValue: SensitiveProviderKey, value.InvalidValue: InvalidProviderKey,
 		},
-		Judge: judgeProviderKey,
-		Wide:  true,
-		Wants: "a key of the provider's for_each",
+		Judge:                judgeProviderKey,
+		RecheckOnAnyResource: true,
+		Wants:                "a key of the provider's for_each",
 		Advice: map[value.Problem]string{
 			value.UnknownValue:   "Pick the provider instance with each.key, a variable or a local that depends on no new resource.",
 			value.SensitiveValue: "Wrap the key in nonsensitive(), if the plan may show it.",
@@ -40,13 +41,13 @@ var _ = register(Rule{
 	},
 })
 
-func providerKeys(p *Pass, node *eval.Node) []*plan.Site {
+func providerKeys(p *Pass, node *graph.Node) []*plan.Site {
 	if !p.Engine.Rules().ProviderForEach {
 		return nil
 	}
 	var sites []*plan.Site
 	for _, block := range node.Module.Blocks {
-		for _, key := range eval.ProviderKeys(block) {
+		for _, key := range graph.ProviderKeys(block) {
 			if !block.Broken {
 				sites = append(sites, siteOf(node, block, config.ArgumentOf("the provider key", key.Expr)))
 			}
@@ -56,8 +57,8 @@ func providerKeys(p *Pass, node *eval.Node) []*plan.Site {
 }
 
 func judgeProviderKey(in *eval.Instance, site *plan.Site) []*eval.Outcome {
-	keys := eval.ProviderKeys(site.Block)
-	key := keys[slices.IndexFunc(keys, func(key eval.ProviderKey) bool { return key.Expr == site.Argument.Expr })]
+	keys := graph.ProviderKeys(site.Block)
+	key := keys[slices.IndexFunc(keys, func(key graph.ProviderKey) bool { return key.Expr == site.Argument.Expr })]
 	return site.Each(in, func(s eval.Scope) []*eval.Outcome {
 		outcome := s.Judge(key.Expr, plainText)
 		// The key of a call is worked out for each object that needs it (providers-key-unused).

@@ -2,13 +2,14 @@ package rules
 
 import (
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/config"
 )
 
 // repeating returns the sites of the argument of one name that decides the instances of a block.
-func repeating(name string) func(*Pass, *eval.Node) []*plan.Site {
-	return func(p *Pass, node *eval.Node) []*plan.Site {
+func repeating(name string) func(*Pass, *graph.Node) []*plan.Site {
+	return func(p *Pass, node *graph.Node) []*plan.Site {
 		var sites []*plan.Site
 		add := func(block *config.Block) {
 			if argument := p.Next.Argument(block); !block.Broken && argument != nil && argument.Name == name && p.wants(block) {

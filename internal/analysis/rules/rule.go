@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/nulls"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/search"
@@ -22,7 +22,7 @@ type Rule struct {
 	// Demand is what the engine asks at each of the rule's sites.
 	Demand *plan.Demand
 	// Sites lists those of one module. The caller fills in their Demand.
-	Sites func(p *Pass, node *eval.Node) []*plan.Site
+	Sites func(p *Pass, node *graph.Node) []*plan.Site
 
 	// Input looks at one variable of a reusable module, given the sites that it has a say in.
 	Input func(*search.Prober, *config.Variable) []diag.Finding
@@ -79,13 +79,13 @@ func (p *Pass) wants(block *config.Block) bool { return p.Only == "" || p.Only =
 // Earlier is what an earlier analysis asked for, and what has changed since.
 type Earlier interface {
 	// Touches reports whether anything in a module may have changed, and Reaches whether a block may have.
-	Touches(node *eval.Node) bool
-	Reaches(place eval.Place) bool
+	Touches(node *graph.Node) bool
+	Reaches(place graph.Place) bool
 	// Found returns the findings of a Check, where their text now is. It fails if some of that text
 	// is gone, or if files or the order of blocks have changed.
 	Found(code diag.Code) ([]diag.Finding, bool)
 	// SitesIn has the positions at which a module had sites.
-	SitesIn(node *eval.Node) Paths
+	SitesIn(node *graph.Node) Paths
 }
 
 // Paths is a set of argument paths for each block's address.

@@ -7,14 +7,15 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
 // siteOf returns the site of an argument that is written directly in a block.
-func siteOf(node *eval.Node, block *config.Block, argument *hclsyntax.Attribute) *plan.Site {
-	return &plan.Site{Place: eval.Place{Node: node, Block: block}, Path: argument.Name, Argument: argument}
+func siteOf(node *graph.Node, block *config.Block, argument *hclsyntax.Attribute) *plan.Site {
+	return &plan.Site{Place: graph.Place{Node: node, Block: block}, Path: argument.Name, Argument: argument}
 }
 
 // eachValue makes a Judge of a demand on the value that a site has in each of its scopes.
@@ -53,7 +54,7 @@ func evaluated(judge func(*eval.Instance, *plan.Site) []*eval.Outcome) func(*eva
 
 // sitesAmong returns the sites at those positions of a module that the plan may get to and that a
 // rule has doubts about. After an edit, the earlier answer stands where nothing that it read has changed.
-func sitesAmong(p *Pass, node *eval.Node, dynamic bool, doubtful func(config.Position) bool) []*plan.Site {
+func sitesAmong(p *Pass, node *graph.Node, dynamic bool, doubtful func(config.Position) bool) []*plan.Site {
 	touched := p.Earlier == nil || p.Earlier.Touches(node)
 	var had Paths
 	if p.Earlier != nil {
@@ -76,7 +77,7 @@ func sitesAmong(p *Pass, node *eval.Node, dynamic bool, doubtful func(config.Pos
 	if p.Earlier == nil && !inReach(anyBlock) {
 		return nil
 	}
-	var asked eval.Place
+	var asked graph.Place
 	var edited bool
 	stands := func(at config.Position) bool {
 		if place := plan.PlaceAt(node, at); touched && place != asked {

@@ -9,6 +9,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -38,7 +39,7 @@ var _ = register(Rule{
 	},
 })
 
-func staticValues(p *Pass, node *eval.Node) []*plan.Site {
+func staticValues(p *Pass, node *graph.Node) []*plan.Site {
 	if !p.Engine.Rules().StaticValues {
 		return nil
 	}
@@ -70,7 +71,7 @@ func staticValues(p *Pass, node *eval.Node) []*plan.Site {
 }
 
 func judgeStaticValue(in *eval.Instance, site *plan.Site) []*eval.Outcome {
-	if outcomes := site.Node.NotStatic(site.Argument.Expr); outcomes != nil {
+	if outcomes := notStatic(site.Node, site.Argument.Expr); outcomes != nil {
 		last := len(outcomes) - 1
 		if in.Engine.Product == dialect.Terraform {
 			return outcomes[last:] // it reports only the argument (module-source-local)

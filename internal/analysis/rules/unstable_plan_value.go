@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/explain"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/analysis/value"
@@ -28,6 +28,7 @@ type unstableSearch struct {
 	told    map[*value.Input]bool
 	// places counts the expressions that depend on where the engine runs. Each is told once.
 	places int
+	reach  *graph.Reach
 }
 
 func (s *unstableSearch) isOver() bool {
@@ -44,51 +45,50 @@ var _ = register(Rule{
 
 func checkUnstableValues(p *Pass) {
 	s := &unstableSearch{Pass: p, writers: fileWriters(p.Plan), told: map[*value.Input]bool{}}
-	within := reach{next: p.Next, places: map[*eval.Node][]hclsyntax.Expression{}, known: map[declared]bool{}}
+	var wanted origins
 	for path := range s.writers {
 		// Reading a file that does not exist yet fails the plan.
 		if _, err := s.Sources.Stat(path); err == nil {
-			within.wanted |= ofContent
+			wanted |= ofContent
 		}
-		within.wanted |= ofExistence
+		wanted |= ofExistence
 	}
-	if s.keepsEarlier(within) {
+	s.reach, s.places = originReach(p.Plan, wanted)
+	if s.keepsEarlier() {
 		return
 	}
-	distinct := map[hclsyntax.Expression]bool{}
-	p.EachModule(func(node *eval.Node) {
-		for _, place := range within.placesIn(node) {
-			distinct[place] = true
-		}
-	})
-	s.places, s.until = len(distinct), p.World.Steps()+search.ExtraSteps
-	p.EachModule(func(node *eval.Node) {
-		if s.isOver() || !within.module(node) {
+	s.until = p.World.Steps() + search.ExtraSteps
+	p.EachModule(func(node *graph.Node) {
+		if !s.reach.Touches(node) {
 			return
 		}
 		for _, block := range node.Module.Blocks {
-			if block.Kind == config.Managed && !block.Broken && !s.isOver() && s.Next.Reaches(node, block) {
-				s.inspect(node, block, within.arguments(node, block))
+			if s.isReached(node, block) && !block.Broken && !s.isOver() && s.Next.Reaches(node, block) {
+				s.inspect(node, block, config.ArgumentNames(block.Body))
 			}
 		}
 	})
 }
 
+func (s *unstableSearch) isReached(node *graph.Node, block *config.Block) bool {
+	return block.Kind == config.Managed && s.reach.Has(graph.Place{Node: node, Block: block}.Vertex())
+}
+
 // keepsEarlier reports the earlier findings again, unless the edit reaches a block that had one,
 // writes a file, or is within reach of an origin.
-func (s *unstableSearch) keepsEarlier(within reach) bool {
+func (s *unstableSearch) keepsEarlier() bool {
 	if s.Earlier == nil {
 		return false
 	}
 	found, holds := s.Earlier.Found(UnstablePlanValue)
-	matters := func(node *eval.Node, block *config.Block) bool {
+	matters := func(node *graph.Node, block *config.Block) bool {
 		_, writes := provider.WriterOf(eval.ModeOf(block), block.Type)
-		return writes || block.Kind == config.Managed && (block.Broken || len(within.arguments(node, block)) > 0 ||
+		return writes || block.Kind == config.Managed && (block.Broken || s.isReached(node, block) ||
 			slices.ContainsFunc(found, func(f diag.Finding) bool { return f.Trace[len(f.Trace)-1].Range.Overlaps(block.Syntax.Range()) }))
 	}
-	s.EachModule(func(node *eval.Node) {
+	s.EachModule(func(node *graph.Node) {
 		holds = holds && (!s.Earlier.Touches(node) || !slices.ContainsFunc(node.Module.Blocks, func(block *config.Block) bool {
-			return s.Earlier.Reaches(eval.Place{Node: node, Block: block}) && matters(node, block)
+			return s.Earlier.Reaches(graph.Place{Node: node, Block: block}) && matters(node, block)
 		}))
 	})
 	if holds {
@@ -99,7 +99,7 @@ func (s *unstableSearch) keepsEarlier(within reach) bool {
 	return holds
 }
 
-func (s *unstableSearch) inspect(node *eval.Node, block *config.Block, arguments []string) {
+func (s *unstableSearch) inspect(node *graph.Node, block *config.Block, arguments []string) {
 	for _, name := range arguments {
 		for _, in := range s.Next.Instances(node) {
 			if s.isOver() {
@@ -115,7 +115,7 @@ func (s *unstableSearch) inspect(node *eval.Node, block *config.Block, arguments
 }
 
 // keepsPrefixes reports whether a resource's values never travel to a plugin, which drops refinements.
-func (s *unstableSearch) keepsPrefixes(node *eval.Node, block *config.Block) bool {
+func (s *unstableSearch) keepsPrefixes(node *graph.Node, block *config.Block) bool {
 	schema := s.Providers.Schema(node.Module.ProviderAddress(block.Provider), provider.Managed, block.Type)
 	return schema != nil && schema.InEngine
 }
@@ -159,8 +159,8 @@ func (s *unstableSearch) report(input *value.Input, in *eval.Instance, block *co
 	if s.told[input] || input.Kind == value.FileContent && !rewritten {
 		return
 	}
-	if reader := (eval.Place{Node: in.Node, Block: block}); rewritten {
-		if _, readsFirst := s.World.FirstOf([]eval.Place{reader})(by.place); readsFirst || reader == by.place {
+	if reader := (graph.Place{Node: in.Node, Block: block}); rewritten {
+		if _, readsFirst := graph.FirstOf([]graph.Place{reader})(by.place); readsFirst || reader == by.place {
 			return
 		}
 	}

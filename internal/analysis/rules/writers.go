@@ -6,7 +6,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
@@ -15,13 +17,13 @@ import (
 
 type writer struct {
 	address string
-	place   eval.Place
+	place   graph.Place
 }
 
 // fileWriters finds the files whose content this apply changes.
 func fileWriters(p *plan.Plan) map[string]writer {
 	writers := map[string]writer{}
-	p.EachModule(func(node *eval.Node) {
+	p.EachModule(func(node *graph.Node) {
 		for _, block := range node.Module.Blocks {
 			arguments, writes := provider.WriterOf(eval.ModeOf(block), block.Type)
 			if !writes {
@@ -31,7 +33,7 @@ func fileWriters(p *plan.Plan) map[string]writer {
 				for i, name := range in.Arguments(block, arguments.Path) {
 					path, ok := knownString(name)
 					if path = p.World.Absolute(path); ok && writesAtApply(in, block, i) && !holdsAlready(p, path, in, block, i, arguments) {
-						writers[path] = writer{eval.Qualify(in.Address(), block.Address), eval.Place{Node: node, Block: block}}
+						writers[path] = writer{addrs.Qualify(in.Address(), block.Address), graph.Place{Node: node, Block: block}}
 					}
 				}
 			}

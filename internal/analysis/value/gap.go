@@ -1,6 +1,10 @@
 package value
 
-import "github.com/hashicorp/hcl/v2"
+import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+)
 
 // Gap says why a value is Unsure.
 type Gap struct {
@@ -42,3 +46,23 @@ const (
 	TooManyInstances   Reason = "too many instances"
 	OverLimit          Reason = "over a limit"
 )
+
+// BrokenGap is that of a declaration with a syntax error.
+func BrokenGap(name string, at hcl.Range) *Gap {
+	return &Gap{Reason: SyntaxError, Why: fmt.Sprintf("It depends on %s, which has a syntax error.", name), Range: at}
+}
+
+// UnsureAt makes the value of an expression that was not analysed.
+func UnsureAt(at Located, reason Reason, why string) *Value {
+	return NewUnsure(&Gap{Reason: reason, Why: why, Range: at.Range()})
+}
+
+// CycleGap is that of a declaration that is asked for while it is being worked out.
+func CycleGap(at hcl.Range) *Gap {
+	return &Gap{Reason: ReferenceCycle, Why: "It depends on a value that refers to itself.", Range: at}
+}
+
+// LimitGap is that of something over one of the analyser's limits, which the clause names.
+func LimitGap(clause string, at hcl.Range) *Gap {
+	return &Gap{Reason: OverLimit, Why: "Not analysed: " + clause + ", which is the analyser's limit.", Range: at}
+}

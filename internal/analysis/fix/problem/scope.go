@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/config"
 )
@@ -54,7 +54,7 @@ func (s *Scope) Callee(caller *Module, call *config.Block) *Module {
 	if call == nil || call.Kind != config.Call {
 		return nil
 	}
-	key := eval.Qualify(caller.Key, call.Name)
+	key := addrs.Qualify(caller.Key, call.Name)
 	module, err := s.Target.Sources.Callee(caller.Module, call, key)
 	if err != nil {
 		return nil

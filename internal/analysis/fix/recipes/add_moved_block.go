@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/source"
@@ -70,9 +71,9 @@ func addMovedBlock(p *problem.Problem) []Candidate {
 
 // isInside reports whether a move that is written already takes along what an address names, as one
 // from module.a does for module.a.x.y.
-func isInside(written map[string]bool, lead string, address prior.Address) bool {
+func isInside(written map[string]bool, lead string, address addrs.Address) bool {
 	for i, step := range address {
-		whole := append(slices.Clone(address[:i]), prior.Step{Name: step.Name})
+		whole := append(slices.Clone(address[:i]), addrs.Step{Name: step.Name})
 		if written[lead+whole.String()] || written[lead+address[:i].String()] {
 			return true
 		}
@@ -97,7 +98,7 @@ func placeMove(p *problem.Problem, move *prior.Move) (*prior.Move, *hclsyntax.Bl
 		}
 		module = p.Callee(module, block)
 	}
-	hasOpaqueKey := func(step prior.Step) bool { return step.Index == prior.AnyIndex }
+	hasOpaqueKey := func(step addrs.Step) bool { return step.Index == addrs.AnyIndex }
 	if target == nil || slices.ContainsFunc(slices.Concat(placed.From, placed.To), hasOpaqueKey) {
 		return nil, nil
 	}

@@ -1,31 +1,33 @@
-package eval
+package rules
 
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
-	"tfknown-ls/internal/config"
 )
 
-// NotStatic finds what keeps OpenTofu from evaluating an expression before it plans: a reference
+// notStatic finds what keeps OpenTofu from evaluating an expression before it plans: a reference
 // to a resource, data source or module, also in a branch that is not taken, directly or through
 // locals and inputs. The engine reports that reference, and each expression on the way from it (provider-for-each-data).
-func (n *Node) NotStatic(expr hclsyntax.Expression) []*Outcome {
-	w := staticWalk{ways: map[vertex]*value.Trail{}}
+func notStatic(n *graph.Node, expr hclsyntax.Expression) []*eval.Outcome {
+	w := staticWalk{ways: map[graph.Vertex]*value.Trail{}}
 	w.follow(n, expr)
 	return w.outcomes
 }
 
 type staticWalk struct {
 	// ways has the trail from a block to each declaration that was followed, or nil.
-	ways     map[vertex]*value.Trail
-	outcomes []*Outcome
+	ways     map[graph.Vertex]*value.Trail
+	outcomes []*eval.Outcome
 }
 
 // follow returns the way from the first block that an expression depends on, or nil.
-func (w *staticWalk) follow(n *Node, expr hclsyntax.Expression) (first *value.Trail) {
-	for _, reference := range expr.Variables() {
+func (w *staticWalk) follow(n *graph.Node, expr hclsyntax.Expression) (first *value.Trail) {
+	for _, reference := range graph.References(expr) {
 		way := w.wayTo(n, reference)
 		if way == nil {
 			continue
@@ -33,10 +35,10 @@ func (w *staticWalk) follow(n *Node, expr hclsyntax.Expression) (first *value.Tr
 		at := value.Span(reference.SourceRange())
 		way = way.Then(value.Step{Kind: value.Reference, At: at, Module: n.Key})
 		sink := at.Range()
-		if block, _ := BlockOf(n.Module, reference); block == nil {
+		if block, _ := graph.BlockOf(n.Module, reference); block == nil {
 			sink = expr.Range()
 		}
-		w.outcomes = append(w.outcomes, &Outcome{Problem: value.UnknownValue, Static: true, Trail: way, Sink: sink})
+		w.outcomes = append(w.outcomes, &eval.Outcome{Problem: value.UnknownValue, Static: true, Trail: way, Sink: sink})
 		if first == nil {
 			first = way
 		}
@@ -44,21 +46,21 @@ func (w *staticWalk) follow(n *Node, expr hclsyntax.Expression) (first *value.Tr
 	return first
 }
 
-func (w *staticWalk) wayTo(n *Node, reference hcl.Traversal) *value.Trail {
-	if block, _ := BlockOf(n.Module, reference); block != nil {
+func (w *staticWalk) wayTo(n *graph.Node, reference hcl.Traversal) *value.Trail {
+	if block, _ := graph.BlockOf(n.Module, reference); block != nil {
 		return value.Begin(value.Step{Kind: value.Planned, At: value.Span(block.Header), Name: block.Address, Module: n.Key})
 	}
-	v, declared := n.target(reference)
+	v, declared := n.Resolve(reference)
 	if way, followed := w.ways[v]; followed || !declared {
 		return way
 	}
 	w.ways[v] = nil
-	switch d := v.declaration.(type) {
-	case *config.Local:
-		if !d.Broken {
-			w.ways[v] = w.follow(n, d.Expr)
+	switch d := v.Name; d.Kind {
+	case addrs.Local:
+		if local := n.Module.Locals[d.Name]; !local.Broken {
+			w.ways[v] = w.follow(n, local.Expr)
 		}
-	case *config.Variable:
+	case addrs.Variable:
 		if n.Parent == nil || n.Call.Body.Attributes[d.Name] == nil {
 			break
 		}

@@ -1,4 +1,6 @@
-package prior
+// Package addrs has the two kinds of address: that of an instance in the whole configuration, such
+// as module.vpc[0].aws_subnet.a["x"], and the name of a declaration within its module, such as var.region.
+package addrs
 
 import (
 	"strings"
@@ -25,7 +27,8 @@ func IndexOf(key cty.Value) string {
 	return "[" + string(hclwrite.TokensForValue(key).Bytes()) + "]"
 }
 
-func (s Step) hasStringKey() bool { return strings.HasPrefix(s.Index, `["`) }
+// HasStringKey tells a for_each key from a count index.
+func (s Step) HasStringKey() bool { return strings.HasPrefix(s.Index, `["`) }
 
 func (a Address) String() string {
 	parts := make([]string, len(a))
@@ -44,8 +47,8 @@ func (a Address) Block() Address {
 	return block
 }
 
-// resourceType is the first word of the last step.
-func (a Address) resourceType() string {
+// ResourceType is the aws_vpc of module.a.aws_vpc.b.
+func (a Address) ResourceType() string {
 	if len(a) == 0 {
 		return ""
 	}
@@ -81,3 +84,17 @@ func (w Words) Address() Address {
 	}
 	return joined
 }
+
+// SameName reports whether two steps name the same block, whatever their instance keys.
+func SameName(a, b Step) bool { return a.Name == b.Name }
+
+// Qualify puts a module's address before that of something in it.
+func Qualify(module, local string) string {
+	if module == "" {
+		return local
+	}
+	return module + "." + local
+}
+
+// Last is the step of the resource or call that the address ends in.
+func (a Address) Last() Step { return a[len(a)-1] }
