@@ -7,14 +7,13 @@ import (
 	"sync"
 )
 
-// Reads holds the paths that were looked at through a view, found or not.
+// Reads holds the paths that were looked at through a view, found or not. It is safe for concurrent use.
 type Reads struct {
 	mutex   sync.Mutex
 	paths   map[string]interest
 	watches map[watch]bool
-	// shared, if set, has all the paths that are neither in paths nor in unread.
-	shared map[string]interest
-	unread map[string]bool
+	// included has the records of work that several readers share, such as the environments of a root.
+	included []*Reads
 }
 
 // interest is a set of the ways in which a path mattered.
@@ -59,73 +58,53 @@ func (r *Reads) watch(dir string, filter *Filter) {
 	r.watches[watch{dir, filter}] = true
 }
 
-// Add takes in a finished record. It does nothing to a nil one.
-func (r *Reads) Add(other *Reads) {
+// Include makes all that another record has, or will have, a part of this one. It copies nothing, and
+// does nothing to a nil record.
+func (r *Reads) Include(other *Reads) {
 	if r == nil {
 		return
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for path, extent := range other.each {
-		r.paths[path] |= extent
+	if !slices.Contains(r.included, other) {
+		r.included = append(r.included, other)
 	}
-	maps.Copy(r.watches, other.watches)
 }
 
-// Beside returns a finished record as its differences from another one, which must not itself come from Beside.
-func (r *Reads) Beside(other *Reads) *Reads {
-	made := &Reads{paths: map[string]interest{}, watches: r.watches, shared: other.paths, unread: map[string]bool{}}
-	for path, extent := range r.paths {
-		if theirs, found := other.paths[path]; !found || theirs != extent {
-			made.paths[path] = extent
-		}
-	}
-	for path := range other.paths {
-		if _, found := r.paths[path]; !found {
-			made.unread[path] = true
-		}
-	}
-	return made
-}
-
-func (r *Reads) at(path string) interest {
-	if extent, found := r.paths[path]; found || r.unread[path] {
-		return extent
-	}
-	return r.shared[path]
-}
-
-func (r *Reads) each(yield func(string, interest) bool) {
-	for path, extent := range r.paths {
-		if !yield(path, extent) {
-			return
-		}
-	}
-	for path, extent := range r.shared {
-		if _, own := r.paths[path]; !own && !r.unread[path] && !yield(path, extent) {
-			return
-		}
-	}
+// anyPart reports whether a test holds for the record or for one that it includes.
+func (r *Reads) anyPart(test func(*Reads) bool) bool {
+	r.mutex.Lock()
+	holds, included := test(r), r.included
+	r.mutex.Unlock()
+	return holds || slices.ContainsFunc(included, func(other *Reads) bool { return other.anyPart(test) })
 }
 
 // Paths lists the files and folders that were read or found missing. DependsOn is the whole test
 // of a change: it also allows for new entries of these folders.
 func (r *Reads) Paths() []string {
 	var paths []string
-	for path := range r.each {
-		paths = append(paths, path)
-	}
+	r.anyPart(func(part *Reads) bool {
+		paths = slices.AppendSeq(paths, maps.Keys(part.paths))
+		return false
+	})
 	slices.Sort(paths)
-	return paths
+	return slices.Compact(paths)
 }
 
 // Has reports whether this very path was looked at. For an edit of a file that exists, that is
 // all that matters.
-func (r *Reads) Has(path string) bool { return r.at(path) != 0 }
+func (r *Reads) Has(path string) bool {
+	return r.anyPart(func(part *Reads) bool { return part.paths[path] != 0 })
+}
 
 // DependsOn reports whether creating, changing or deleting a file or folder may change what was read.
 func (r *Reads) DependsOn(path string) bool {
-	if r.Has(path) || r.at(filepath.Dir(path))&inEntries != 0 {
+	return r.Has(path) || r.anyPart(func(part *Reads) bool { return part.covers(path) })
+}
+
+// covers reports whether a path is in a listed or watched folder, or is a folder above something that was read.
+func (r *Reads) covers(path string) bool {
+	if isListed := r.paths[filepath.Dir(path)]&inEntries != 0; isListed {
 		return true
 	}
 	for watched := range r.watches {
@@ -133,10 +112,15 @@ func (r *Reads) DependsOn(path string) bool {
 			return true
 		}
 	}
-	for read := range r.each {
+	for read := range r.paths {
 		if Within(path, read) {
 			return true
 		}
 	}
 	return false
 }
+
+// Beside returns the record as it is.
+//
+// Deprecated: records share their parts through Include.
+func (r *Reads) Beside(*Reads) *Reads { return r }

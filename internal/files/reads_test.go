@@ -6,21 +6,19 @@ import (
 	"testing"
 )
 
-func TestARecordBesideAnotherSaysTheSame(t *testing.T) {
-	first, second := NewReads(), NewReads()
-	for path, extent := range map[string]interest{"/a/both.tf": inItself, "/a/first.tfvars": inItself, "/b": inEntries, "/c": inItself} {
-		first.record(filepath.FromSlash(path), extent)
+func TestARecordHasAllThatItIncludes(t *testing.T) {
+	path := filepath.FromSlash
+	own, shared := NewReads(), NewReads()
+	own.record(path("/a/prod.tfvars"), inItself)
+	own.Include(shared)
+	shared.record(path("/a/prod.tfvars"), inItself)
+	shared.record(path("/b"), inEntries)
+	if got, want := own.Paths(), []string{path("/a/prod.tfvars"), path("/b")}; !slices.Equal(got, want) {
+		t.Errorf("paths: got %v, want %v", got, want)
 	}
-	for path, extent := range map[string]interest{"/a/both.tf": inItself, "/a/second.tfvars": inItself, "/b": inItself, "/c": inEntries} {
-		second.record(filepath.FromSlash(path), extent)
-	}
-	beside := second.Beside(first)
-	if !slices.Equal(beside.Paths(), second.Paths()) {
-		t.Errorf("paths: got %v, want %v", beside.Paths(), second.Paths())
-	}
-	for _, path := range []string{"/a", "/a/both.tf", "/a/first.tfvars", "/a/second.tfvars", "/b/new.tf", "/c/new.tf", "/d"} {
-		if path = filepath.FromSlash(path); beside.Has(path) != second.Has(path) || beside.DependsOn(path) != second.DependsOn(path) {
-			t.Errorf("the records differ on %s", path)
+	for changed, want := range map[string]bool{"/a": true, "/b": true, "/b/new.tf": true, "/a/dev.tfvars": false, "/c": false} {
+		if got := own.DependsOn(path(changed)); got != want {
+			t.Errorf("depends on %s: got %v", changed, got)
 		}
 	}
 }

@@ -88,6 +88,9 @@ func (s *Settings) Excludes(path string) bool {
 	})
 }
 
+// HasCheckouts reports whether a local folder stands for any remote module.
+func (s *Settings) HasCheckouts() bool { return len(s.moduleSources) > 0 }
+
 // Checkout returns the local folder that stands for a remote module.
 func (s *Settings) Checkout(written string) (string, bool) {
 	if len(s.moduleSources) == 0 {

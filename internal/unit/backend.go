@@ -24,68 +24,87 @@ type backend struct {
 	isPartial bool
 }
 
+// runsRemotely reports whether the plan runs in a service such as HCP Terraform.
+func (b backend) runsRemotely() bool { return b.kind == "cloud" || b.kind == "remote" }
+
 // backend is the configured one, or else the one that init recorded, or else the local one.
-func (u *Unit) backend() backend {
+func (c *rootCode) backend() backend {
 	var record struct {
 		Backend struct {
 			Type   string
 			Config map[string]any
 		}
 	}
-	if file, err := u.Files.File(u.Options.dataFile(u.root, stateFile)); err == nil && json.Unmarshal(file.Text, &record) != nil {
+	file, err := c.sources.Files.File(c.sources.Options.dataFile(c.dir, stateFile))
+	if err == nil && json.Unmarshal(file.Text, &record) != nil {
 		record.Backend.Type = "unreadable"
 	}
 	found := backend{kind: cmp.Or(record.Backend.Type, localBackend), recorded: record.Backend.Config}
-	if configured := u.Target.Module.Backend; configured != nil {
+	if configured := c.module.Backend; configured != nil {
 		found.kind, found.written = configured.Type, configured.Arguments
 		if configured.Type != record.Backend.Type {
 			found.recorded, found.isPartial = nil, len(found.written) == 0
 		}
 	}
-	if u.terragrunt != nil {
-		u.addRemoteState(&found)
+	if c.terragrunt != nil {
+		c.addRemoteState(&found)
 	}
 	return found
 }
 
 // addRemoteState allows for what Terragrunt passes to init, and for where it runs the engine.
-func (u *Unit) addRemoteState(found *backend) {
-	// A state in the working copy lies in a folder whose name cannot be worked out.
-	found.isPartial = found.isPartial || len(u.terragrunt.Problems) > 0 || u.Files.Exists(filepath.Join(u.root, terragrunt.CacheFolder))
-	for _, generated := range u.copy.generated {
+func (c *rootCode) addRemoteState(found *backend) {
+	// A state in Terragrunt's cache lies in a folder whose name cannot be worked out.
+	hasCache := c.sources.Files.Exists(filepath.Join(c.dir, terragrunt.CacheFolder))
+	found.isPartial = found.isPartial || len(c.terragrunt.Problems) > 0 || hasCache
+	for _, generated := range c.sources.generated {
 		found.isPartial = found.isPartial || generated.IsUnseen || generated.MayHaveBackend
 	}
-	if state := u.terragrunt.Backend(); state != nil {
+	if state := c.terragrunt.Backend(); state != nil {
 		found.kind, found.written, found.recorded = cmp.Or(state.Type, "unseen"), nil, map[string]any{"path": state.Path}
 		found.isPartial = found.isPartial && !filepath.IsAbs(filepath.FromSlash(state.Path)) || state.HasUnseenPath
 	}
 }
 
-// localState returns the file in which the local backend keeps a workspace's state, if that can be told.
-func (u *Unit) localState(backend backend, workspace string) (string, bool) {
-	switch named := u.Options.PlanArguments.StateFile; {
-	case backend.kind != localBackend || workspace == "":
-		return "", false
-	case named != "":
-		return files.Resolve(u.root, named), true
-	case workspace == defaultWorkspace:
-		return u.backendPath(backend, "path", stateFile)
-	}
-	dir, isFollowed := u.backendPath(backend, "workspace_dir", workspacesDir)
-	return filepath.Join(dir, workspace, stateFile), isFollowed
+// localStates finds the files in which the local backend keeps the states of a root.
+type localStates struct {
+	Loader
+	backend backend
+	dir     string
+	// target has the variables that the backend's arguments may use.
+	target *analysis.Target
 }
 
-// backendPath works out an argument of the local backend.
-func (u *Unit) backendPath(backend backend, name, fallback string) (string, bool) {
-	recorded, _ := backend.recorded[name].(string)
-	expr := backend.written[name]
+// path returns the state file of a workspace, if that can be told.
+func (s localStates) path(workspace string) (string, bool) {
+	switch named := s.Options.PlanArguments.StateFile; {
+	case s.backend.kind != localBackend || workspace == "":
+		return "", false
+	case named != "":
+		return files.Resolve(s.dir, named), true
+	case workspace == defaultWorkspace:
+		return s.argument("path", stateFile)
+	}
+	dir, isKnown := s.argument("workspace_dir", workspacesDir)
+	return filepath.Join(dir, workspace, stateFile), isKnown
+}
+
+func (s localStates) has(workspace string) bool {
+	path, isKnown := s.path(workspace)
+	return isKnown && s.Files.Exists(path)
+}
+
+// argument works out a path that the backend takes.
+func (s localStates) argument(name, fallback string) (string, bool) {
+	recorded, _ := s.backend.recorded[name].(string)
+	expr := s.backend.written[name]
 	if expr == nil {
-		return files.Resolve(u.root, cmp.Or(recorded, fallback)), true
+		return files.Resolve(s.dir, cmp.Or(recorded, fallback)), true
 	}
-	written, isKnown := analysis.Constant(&u.Target, expr)
+	written, isKnown := analysis.Constant(s.target, expr)
 	// -backend-config outranks the block. An expression may come to another path in each environment.
-	if len(expr.Variables()) == 0 && recorded != "" && u.Files.Exists(files.Resolve(u.root, recorded)) {
-		return files.Resolve(u.root, recorded), true
+	if len(expr.Variables()) == 0 && recorded != "" && s.Files.Exists(files.Resolve(s.dir, recorded)) {
+		return files.Resolve(s.dir, recorded), true
 	}
-	return files.Resolve(u.root, written), isKnown
+	return files.Resolve(s.dir, written), isKnown
 }

@@ -7,26 +7,12 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/settings"
-	"tfknown-ls/internal/source"
 )
-
-// base is a root as the base revision has it. It implements plan.Base.
-type base struct {
-	revision *git.Base
-	// load returns nil if the revision lacks the root.
-	load func() *analysis.Target
-}
-
-func (b *base) Name() string { return b.revision.Name }
-
-func (b *base) Target() *analysis.Target { return b.load() }
 
 // Base returns the base revision of the roots in a folder, or nil if they have none.
 func (l Loader) Base(dir string) *git.Base {
@@ -40,89 +26,127 @@ func (l Loader) Base(dir string) *git.Base {
 	return l.Options.Bases.Find(top, cmp.Or(l.Options.Since, l.Settings(dir).Since))
 }
 
-// setBase gives the root its base revision, of which nothing is parsed until a verdict needs it.
-func (u *Unit) setBase() {
-	revision := u.Base(u.root)
+// BaseTree returns the files as a base revision has them. What is no part of any change stands as it
+// is on disk: the settings, downloaded modules, and var files that a pipeline has written.
+func (l Loader) BaseTree(revision *git.Base) *git.Tree {
+	options, disk := l.Options, files.NewView(l.Files.Tree())
+	// Against HEAD, what has not been committed is the change, in a pipeline too.
+	mayBeWritten := sync.OnceValue(func() bool { return options.Since != "HEAD" && git.InPipeline(options.environ()) })
+	return revision.Tree(disk.Tree(), func(path string, inBase bool) bool {
+		name := filepath.Base(path)
+		if config.IsVariablesFile(name) {
+			return mayBeWritten() && disk.Exists(path) && revision.IndexAgrees(path)
+		}
+		return name == settings.FileName || !inBase && options.isWrittenByTools(path)
+	})
+}
+
+// isWrittenByTools reports whether git, init or fetch has made a folder.
+func (o *Options) isWrittenByTools(path string) bool {
+	isCached := o.IsCached(path) || o.ModuleCache != "" && files.Within(o.ModuleCache.Index(), path)
+	return isCached || slices.Contains([]string{".git", defaultDataDir, filepath.Base(o.DataDir)}, filepath.Base(path))
+}
+
+// baseRoot is a root as the base revision has it. It implements plan.Base.
+type baseRoot struct {
+	// unit is the root as it is now, and now its loader. before loads from the revision's tree.
+	unit        *Unit
+	now, before Loader
+	revision    *git.Base
+	tree        *git.Tree
+
+	// former and target do their work once.
+	former func() formerRoot
+	target func() *analysis.Target
+}
+
+// Name implements plan.Base.
+func (b *baseRoot) Name() string { return b.revision.Name }
+
+// Target implements plan.Base.
+func (b *baseRoot) Target() *analysis.Target { return b.target() }
+
+// setBase gives a unit its base revision, of which nothing is parsed until a verdict needs it.
+func (l Loader) setBase(u *Unit) {
+	revision := l.Base(u.Root.Dir)
 	if revision == nil {
 		return
 	}
-	matters := u.Target.RemoteState && u.Target.State == nil && !u.Target.FirstApply
-	isUsed := revision.Err == nil && u.useBase(revision, matters)
-	if matters && (isUsed || revision.Err != nil || revision.Incomplete()) {
-		u.Setup.Base, u.Setup.Anchor = revision, u.anchor()
+	saysWhatExists := u.Target.RemoteState && u.Target.State == nil && !u.Target.FirstApply
+	if base := l.openBase(u, revision); base != nil {
+		base.attach(saysWhatExists)
+	}
+	if saysWhatExists && (u.Target.Base != nil || revision.Err != nil || revision.Incomplete()) {
+		u.Setup.Base, u.Setup.Anchor = revision, u.code.start()
+		if backend := u.code.module.Backend; backend != nil {
+			u.Setup.Anchor = backend.Range
+		}
 	}
 }
 
-// useBase reports whether the revision can speak for the root. If it matters, it must say what exists.
-func (u *Unit) useBase(revision *git.Base, matters bool) bool {
-	tree := revision.Tree(u.Files.Tree(), u.Options.isLocal)
-	if !tree.Tracks(u.root) && !u.isStackMember() {
-		return false // generated, such as by CDKTF
-	}
-	before := u.loaderAt(tree)
-	former := sync.OnceValues(func() (Root, existence) { return u.formerRoot(before, revision, tree) })
-	id := revision.Commit + " " + revision.Name
-	if matters {
-		root, existed := former()
-		switch existed {
-		case unknowable:
-			return false
-		case absent:
-			u.Setup.State = "new since " + revision.Name + " (first apply)"
-		case present:
-			u.Setup.State = revision.Name + " taken as applied"
-		}
-		id += fmt.Sprint(root, existed)
-	}
-	u.Target.BaseID = id
-	u.Target.Base = &base{revision, sync.OnceValue(func() *analysis.Target {
-		if root, existed := former(); existed != absent {
-			return u.loadBefore(before, root)
-		}
+// openBase returns nil if the revision cannot be read, or cannot speak for the root, as for one that CDKTF generates.
+func (l Loader) openBase(u *Unit, revision *git.Base) *baseRoot {
+	if revision.Err != nil {
 		return nil
-	})}
-	return true
-}
-
-// anchor is the backend block, or else the start of the root's first file.
-func (u *Unit) anchor() hcl.Range {
-	switch module := u.Target.Module; {
-	case module.Backend != nil:
-		return module.Backend.Range
-	case len(module.Files) > 0:
-		return source.StartOf(module.Files[0].Path)
 	}
-	return source.StartOf(u.root)
-}
-
-// isLocal picks the paths that stand for the base as they are on disk, though git may not ignore
-// them. The settings say how the root is planned, whichever revision that is.
-func (o *Options) isLocal(path string, inBase bool) bool {
-	name := filepath.Base(path)
-	isCached := o.IsCached(path) || o.ModuleCache != "" && files.Within(o.ModuleCache.Index(), path)
-	return name == settings.FileName || !inBase && (isCached || slices.Contains([]string{".git", defaultDataDir, filepath.Base(o.DataDir)}, name))
-}
-
-// loaderAt returns the loader of the base's units, which reads files as this unit's engine does.
-func (u *Unit) loaderAt(tree *git.Tree) Loader {
-	options := *u.Options
+	tree := l.BaseTree(revision)
+	if !tree.Tracks(u.Root.Dir) && !u.code.isStackMember() {
+		return nil
+	}
+	// The base's files are read as this unit's engine reads them.
+	options := *l.Options
 	options.Bases, options.Engine = nil, u.Target.Engine
-	before := u.Loader
-	before.Files, before.Options, before.Found = files.NewView(tree).Recording(u.Files.Reads()), &options, nil
-	return before
+	before := l
+	before.Files, before.Options = files.NewView(tree).Recording(l.Files.Reads()), &options
+	if l.Found != nil {
+		type key struct {
+			tree   *git.Tree
+			engine string
+		}
+		found, _ := l.Found.LoadOrStore(key{tree, options.Engine.String()}, new(sync.Map))
+		before.Found = found.(*sync.Map)
+	}
+	b := &baseRoot{unit: u, now: l, before: before, revision: revision, tree: tree}
+	b.former, b.target = sync.OnceValue(b.findFormer), sync.OnceValue(b.load)
+	return b
 }
 
-func (u *Unit) loadBefore(before Loader, root Root) *analysis.Target {
-	old, err := before.Load(root)
+// attach makes it the unit's base, unless it is to say what exists and cannot.
+func (b *baseRoot) attach(saysWhatExists bool) {
+	u, id := b.unit, b.revision.Commit+" "+b.revision.Name
+	if saysWhatExists {
+		former := b.former()
+		switch former.existence {
+		case undecided:
+			return
+		case absent:
+			u.Setup.State = "new since " + b.revision.Name + " (first apply)"
+		case present:
+			u.Setup.State = b.revision.Name + " taken as applied"
+		}
+		id += fmt.Sprint(former.root, former.existence)
+	}
+	u.Target.Base, u.Target.BaseID = b, id
+}
+
+// load returns nil if the revision lacks the root.
+func (b *baseRoot) load() *analysis.Target {
+	u, former := b.unit, b.former()
+	if former.existence == absent {
+		return nil
+	}
+	old, err := b.before.load(former.root, former.environment)
 	if err != nil {
 		// A module with a problem may declare anything.
 		unread := u.Target
-		unread.Module = config.NewModule(u.Target.Module.Dir, []*config.File{config.UnreadableFile(root.Dir, err)})
+		unread.Module = config.NewModule(u.Target.Module.Dir, []*config.File{config.UnreadableFile(former.root.Dir, err)})
 		return &unread
 	}
 	old.Target.Workspace, old.Target.Providers = u.Target.Workspace, u.Target.Providers
 	// Defaults would pass for the values of a file that the root did not take along, or that git does not hold.
-	if old.Target.Reusable && !u.Target.Reusable || root.Dir != u.root && len(old.Setup.VarFiles) < len(u.Setup.VarFiles) {
+	becameRoot := old.Target.Reusable && !u.Target.Reusable
+	lacksVarFile := former.root.Dir != u.Root.Dir && len(old.Setup.VarFiles) < len(u.Setup.VarFiles)
+	if becameRoot || lacksVarFile {
 		old.Target.HiddenInputs, old.Target.Values = true, nil
 	}
 	return &old.Target

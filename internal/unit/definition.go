@@ -13,7 +13,7 @@ import (
 func (u *Unit) Definitions(ctx context.Context, path string, offset int) []hcl.Range {
 	found := analysis.Definitions(ctx, &u.Target, path, offset)
 	isAtCursor := func(span hcl.Range) bool { return span.Filename == path && span.ContainsOffset(offset) }
-	if u.terragrunt != nil && isAtCursor(u.terragrunt.Source().Range) {
+	if u.code.terragrunt != nil && isAtCursor(u.code.terragrunt.Source().Range) {
 		found = append(found, analysis.StartOf(u.Target.Module))
 	}
 	for name, where := range u.inputRanges {

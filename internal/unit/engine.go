@@ -3,11 +3,13 @@ package unit
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/hashicorp/go-version"
+	"github.com/hashicorp/hcl/v2"
 	"github.com/pelletier/go-toml/v2"
 
 	"tfknown-ls/internal/analysis/dialect"
@@ -25,10 +27,11 @@ type engineChoice struct {
 }
 
 // chooseEngine finds the product, and the version if something pins it.
-func (l Loader) chooseEngine(dir string, chosen *settings.Settings, signOfOpenTofu func() string) engineChoice {
+func (l Loader) chooseEngine(dir string, signOfOpenTofu func() string) engineChoice {
 	if l.Options.Engine.Product != "" {
 		return engineChoice{l.Options.Engine, true, "the engine option"}
 	}
+	chosen := l.Settings(dir)
 	configured := chosen.Engine
 	if root := chosen.Roots[dir]; root != nil {
 		configured = cmp.Or(root.Engine, configured)
@@ -74,14 +77,14 @@ func (l Loader) signOfOpenTofu(dir string) string {
 	return ""
 }
 
-func (u *Unit) signOfOpenTofuInUnit() string {
-	switch binary := strings.TrimSuffix(filepath.Base(u.terragrunt.Binary()), ".exe"); binary {
+func (c *rootCode) signOfOpenTofuInUnit() string {
+	switch binary := strings.TrimSuffix(filepath.Base(c.terragrunt.Binary()), ".exe"); binary {
 	case command(dialect.OpenTofu):
 		return "terraform_binary"
 	case command(dialect.Terraform):
 		return ""
 	}
-	return cmp.Or(u.signOfOpenTofu(u.copy.home), u.signOfOpenTofu(u.copy.dir))
+	return cmp.Or(c.sources.signOfOpenTofu(c.sources.unitDir), c.sources.signOfOpenTofu(c.sources.dir))
 }
 
 // versionFiles reads the files of version managers in one folder.
@@ -126,11 +129,13 @@ var versionFileFilter = &files.Filter{Matches: func(dir, path string) bool {
 	return false
 }}
 
-var versionManagers = []struct {
+type versionManager struct {
 	name string
 	// read maps the names of tools to their versions.
 	read func(text string) map[string]string
-}{
+}
+
+var versionManagers = []versionManager{
 	{".terraform-version", func(text string) map[string]string { return readToolVersions("terraform " + firstLine(text)) }},
 	{".opentofu-version", func(text string) map[string]string { return readToolVersions("opentofu " + firstLine(text)) }},
 	{"mise.local.toml", readMise},
@@ -249,17 +254,38 @@ var knownReleases = sync.OnceValue(func() map[dialect.Product][]release {
 	return releases
 })
 
-func (u *Unit) setEngine(choice engineChoice) {
-	if !choice.pinned {
-		if allowed := allowedReleases(u.product, u.Tree); len(allowed) > 0 {
-			newest := allowed[len(allowed)-1]
-			if newest != choice.engine {
-				choice.engine, choice.from = newest, "required_version"
-			}
-			if len(u.Target.Module.RequiredVersions) > 0 {
-				u.Target.OlderEngines = allowed[:len(allowed)-1]
-			}
+// applyRequiredVersion picks the newest release that the modules allow, unless something pins the version.
+func (c *rootCode) applyRequiredVersion() {
+	if c.engine.pinned {
+		return
+	}
+	allowed := allowedReleases(c.engine.engine.Product, c.tree)
+	if len(allowed) == 0 {
+		return
+	}
+	if newest := allowed[len(allowed)-1]; newest != c.engine.engine {
+		c.engine.engine, c.engine.from = newest, "required_version"
+	}
+	if len(c.module.RequiredVersions) > 0 {
+		c.olderEngines = allowed[:len(allowed)-1]
+	}
+}
+
+// belowOne matches a constraint that rules out 1.0 and all after it: "0.11.15", "~> 0.14.3", ">= 0.12, < 1.0".
+var belowOne = regexp.MustCompile(`(^|,)\s*((=|~>|<=?)?\s*v?0\.\d|<\s*v?1(\.0)*\s*(,|$))`)
+
+// tooOld reports whether the root allows only releases before 1.0, and where it says so.
+func (c *rootCode) tooOld() (hcl.Range, bool) {
+	for _, written := range c.module.RequiredVersions {
+		if belowOne.MatchString(written.Text) {
+			return written.Range, true
 		}
 	}
-	u.Target.Engine, u.Setup.Engine, u.Setup.EngineFrom = choice.engine, choice.engine, choice.from
+	// A version file may be an old one at the top of a repository, which required_version then overrules.
+	return c.start(), len(c.module.RequiredVersions) == 0 && c.engine.isFromVersionFile() && c.engine.engine.Major == 0
+}
+
+// isFromVersionFile reports whether the file of a version manager, such as .terraform-version, made the choice.
+func (c engineChoice) isFromVersionFile() bool {
+	return slices.ContainsFunc(versionManagers, func(manager versionManager) bool { return manager.name == c.from })
 }

@@ -38,6 +38,15 @@ func OptionsFromEnviron(environ []string) (Options, error) {
 	return options, nil
 }
 
+// environ returns the environment variables as NAME=VALUE entries.
+func (o *Options) environ() []string {
+	var entries []string
+	for name, value := range o.Environ {
+		entries = append(entries, name+"="+value)
+	}
+	return entries
+}
+
 // addArguments takes -var, -var-file and -state from a command line. Its errors quote nothing,
 // since a value may be a secret.
 func (i *Inputs) addArguments(line string) error {

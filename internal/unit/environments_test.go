@@ -11,7 +11,9 @@ func TestVarFilesNameEnvironments(t *testing.T) {
 		"-- a/x.tfvars" + sets + "-- a/y.tfvars" + sets + "-- b/x.tfvars" + sets: {"a/x", "y", "b"},
 		"-- p.tfvars" + sets + "-- p.tfvars.json --\n{\"n\": 1}":                 {"p.tfvars", "p.tfvars.json"},
 		"-- encrypted.tfvars --\n\x00GITCRYPT\x00":                               {"encrypted"},
-		"-- terraform.tfvars" + sets + "-- prod.backend.tfvars" + sets:           nil,
+		"-- terraform.tfvars" + sets + "-- backend-prod.tfvars" + sets:           {"backend-prod"},
+		"-- state.tfvars --\nbucket = \"b\"\nregion = \"r\"":                     nil,
+		"-- eu.tfvars --\nregion = \"r\"":                                        {"eu"},
 		"-- other.tfvars --\nm = 1":                                              nil,
 		"-- .terraform/modules/x/prod.tfvars" + sets:                             nil,
 		"-- prod.tfvars" + sets + "-- .tfknown.hcl --\nexclude = [\"prod.*\"]":   nil,
@@ -20,7 +22,7 @@ func TestVarFilesNameEnvironments(t *testing.T) {
 		"-- sub/main.tf --\n-- sub/env/prod.tfvars" + sets:                    {"prod"},
 		"-- sub/terragrunt.hcl --\n-- sub/env/prod.tfvars" + sets:             nil,
 	} {
-		f := newTree(t, "-- main.tf --\nvariable \"n\" {}\n"+archive)
+		f := newTree(t, "-- main.tf --\nvariable \"n\" {}\nvariable \"region\" {}\n"+archive)
 		var names []string
 		for _, environment := range f.loader().Environments(f.Dir) {
 			names = append(names, environment.Name)

@@ -2,7 +2,6 @@ package unit
 
 import (
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,82 +10,130 @@ import (
 
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
-	"tfknown-ls/internal/git"
-	"tfknown-ls/internal/terragrunt"
 )
 
-// existence says whether the base has a root, and so whether its state has anything in it.
+// formerRoot is the root of the base that a root comes from.
+type formerRoot struct {
+	root        Root
+	environment environment
+	existence   existence
+}
+
+// existence says whether the root's state was applied at the base, and so has anything in it.
 type existence uint8
 
 const (
 	present existence = iota
 	absent
-	unknowable
+	undecided
 )
 
-// formerRoot finds the root of the base that has this one's state.
-func (u *Unit) formerRoot(before Loader, revision *git.Base, tree *git.Tree) (root Root, existed existence) {
-	root = u.Root
-	if _, err := before.Files.List(u.root); err != nil && !files.IsMissing(err) {
-		return root, unknowable
+// Former returns the root of the base that a root comes from: itself, or what it was before a move or
+// a rename. It reports false for a new root or environment, and where there is no base.
+func (l Loader) Former(root Root) (Root, bool) {
+	revision := l.Base(root.Dir)
+	if revision == nil {
+		return root, false
 	}
-	if !u.isIn(before, tree) {
-		root.Dir, existed = u.formerFolder(before, revision)
-		return root, existed
+	u, err := l.Load(root)
+	if err != nil {
+		return root, true // the base may fail to load in the same way
 	}
-	root.Environment, existed = u.formerEnvironment(before)
-	return root, existed
+	base := l.openBase(u, revision)
+	if base == nil {
+		return root, revision.Err == nil
+	}
+	former := base.former()
+	return former.root, former.existence != absent || former.root.Dir != root.Dir
 }
 
-// isIn reports whether the base has a root in the same folder. Ignored files there do not make one.
-func (u *Unit) isIn(before Loader, tree *git.Tree) bool {
-	if u.isStackMember() {
-		at, err := (&Unit{sources: before.newSources(u.root)}).locateUnit()
+func (b *baseRoot) findFormer() formerRoot {
+	former := formerRoot{root: b.unit.Root, environment: b.unit.environment}
+	_, err := b.before.Files.List(former.root.Dir)
+	switch {
+	case err != nil && !files.IsMissing(err):
+		former.existence = undecided
+	case !b.hasFolder():
+		former.root.Dir, former.existence = b.formerFolder()
+		if file := former.environment.varFile; file != "" {
+			former.environment.varFile = files.Resolve(former.root.Dir, b.unit.code.relative(file))
+		}
+	case b.namesAnotherState():
+		former.existence = absent
+	default:
+		former.environment, former.existence = b.formerEnvironment()
+		former.root.Environment = former.environment.Name
+	}
+	return former
+}
+
+// hasFolder reports whether the base has a root in the same folder. Ignored files there do not make one.
+func (b *baseRoot) hasFolder() bool {
+	dir := b.unit.Root.Dir
+	if b.unit.code.isStackMember() {
+		at, _, err := b.before.newSources(dir).locateUnit()
 		return at != nil || err != nil
 	}
-	return slices.ContainsFunc(before.Files.FileNames(u.root), func(name string) bool {
-		return makesRoot(name) && tree.Tracks(filepath.Join(u.root, name))
+	return slices.ContainsFunc(b.before.Files.FileNames(dir), func(name string) bool {
+		return makesModule(name) && b.tree.Tracks(filepath.Join(dir, name))
 	})
 }
 
 // isStackMember reports whether a Terragrunt stack file makes the root, whose folder need not exist.
-func (u *Unit) isStackMember() bool { return u.copy != nil && u.copy.home != u.root }
-
-func makesRoot(name string) bool { return config.IsConfigFile(name) || terragrunt.IsUnitFile(name) }
+func (c *rootCode) isStackMember() bool { return c.terragrunt != nil && c.terragrunt.Home != c.dir }
 
 // formerFolder looks for the folder that a root was moved from, among those that are gone. It
 // took its state along if its backend is the same. One that is merely alike leaves that open.
-func (u *Unit) formerFolder(before Loader, revision *git.Base) (string, existence) {
+func (b *baseRoot) formerFolder() (string, existence) {
+	code := b.unit.code
 	var moved []string
-	existed := absent
-	for _, dir := range revision.Folders(makesRoot) {
-		if slices.ContainsFunc(u.Files.FileNames(dir), makesRoot) {
-			continue
-		}
-		old, err := before.Module(dir, u.product)
+	from, existed := code.dir, absent
+	for _, dir := range b.goneFolders() {
+		old, err := b.before.Module(dir, code.sources.product)
 		switch {
-		case err != nil || hasUnitFile(before.Files, dir):
-			if u.terragrunt != nil {
-				existed = unknowable // the key of a unit's state usually follows its path
+		case err != nil || hasUnitFile(b.before.Files, dir):
+			if code.terragrunt != nil {
+				existed = undecided // the key of a unit's state usually follows its path
+				if from == code.dir || filepath.Base(dir) == filepath.Base(code.dir) {
+					from = dir
+				}
 			}
-		case sameBackend(old, u.Target.Module) && (namesState(old.Backend) || alike(old, u.Target.Module)):
+		case sameBackend(old, code.module) && (len(stateName(old.Backend)) > 0 || alike(old, code.module)):
 			moved = append(moved, dir)
-		case old.Backend != nil && alike(old, u.Target.Module):
-			existed = unknowable
+		case alike(old, code.module):
+			from = dir
+			if old.Backend != nil {
+				existed = undecided
+			}
 		}
 	}
 	if len(moved) > 1 {
-		moved = slices.DeleteFunc(moved, func(dir string) bool { return filepath.Base(dir) != filepath.Base(u.root) })
-		existed = unknowable
+		from, existed = moved[0], undecided
+		moved = slices.DeleteFunc(moved, func(dir string) bool { return filepath.Base(dir) != filepath.Base(code.dir) })
 	}
 	if len(moved) == 1 {
 		return moved[0], present
 	}
-	return u.root, existed
+	return from, existed
+}
+
+// goneFolders lists the modules of the base that have been deleted. One that a sparse checkout leaves out is not gone.
+func (b *baseRoot) goneFolders() []string {
+	return slices.DeleteFunc(b.revision.Folders(makesModule), func(dir string) bool {
+		isLeftOut := func(name string) bool { return makesModule(name) && b.isLeftOut(filepath.Join(dir, name)) }
+		return isModule(b.now.Files, dir) || slices.ContainsFunc(b.before.Files.FileNames(dir), isLeftOut)
+	})
+}
+
+// isLeftOut reports whether a file is missing only because the checkout is sparse.
+func (b *baseRoot) isLeftOut(path string) bool {
+	tree := b.now.workTree(b.unit.Root.Dir)
+	return tree != nil && tree.LeavesOut(path)
 }
 
 func sameBackend(a, b *config.Module) bool {
-	return a.Backend != nil && b.Backend != nil && a.Backend.Type == b.Backend.Type && maps.Equal(constants(a.Backend), constants(b.Backend))
+	return a.Backend != nil && b.Backend != nil && a.Backend.Type == b.Backend.Type &&
+		maps.Equal(constants(a.Backend), constants(b.Backend))
 }
 
 // constants returns those arguments of a backend that are constant strings.
@@ -100,11 +147,38 @@ func constants(backend *config.Backend) map[string]string {
 	return found
 }
 
-// namesState reports whether a backend says itself which state is the root's, and leaves that not to init.
-func namesState(backend *config.Backend) bool {
-	return slices.ContainsFunc([]string{"key", "prefix", "path", "address", "secret_suffix", "schema_name"}, func(name string) bool {
-		return constants(backend)[name] != ""
-	})
+// stateNames are the arguments with which a backend picks one state among those in a bucket or a database.
+var stateNames = []string{"key", "prefix", "path", "address", "secret_suffix", "schema_name"}
+
+// stateName returns the stateNames that a backend gives itself, and does not leave to init.
+func stateName(backend *config.Backend) map[string]string {
+	found := constants(backend)
+	maps.DeleteFunc(found, func(name, text string) bool { return text == "" || !slices.Contains(stateNames, name) })
+	return found
+}
+
+// namesAnotherState reports whether the change gives the backend another key, under which nothing has been applied.
+// A new bucket or type of backend is taken for a migration, which carries the state over.
+func (b *baseRoot) namesAnotherState() bool {
+	code := b.unit.code
+	now := code.module.Backend
+	if now == nil || code.terragrunt != nil {
+		return false
+	}
+	if path := now.Range.Filename; b.before.Files.Content(path).Version() == b.now.Files.Content(path).Version() {
+		return false // this spares parsing the base
+	}
+	old, err := b.before.Module(code.dir, code.sources.product)
+	if err != nil || old.Backend == nil || old.Backend.Type != now.Type {
+		return false
+	}
+	was := stateName(old.Backend)
+	for name, text := range stateName(now) {
+		if was[name] != "" && was[name] != text {
+			return true
+		}
+	}
+	return false
 }
 
 // alike reports whether at least half of the blocks of an old module are in a new one.
@@ -118,45 +192,88 @@ func alike(old, now *config.Module) bool {
 	return shared > 0 && 2*shared >= len(old.ByAddress)
 }
 
-// formerEnvironment allows for a variables file that the base lacks. It is the old one under a new
-// name if just one is gone, and a new environment if it sets what the others there do.
-func (u *Unit) formerEnvironment(before Loader) (string, existence) {
-	i := slices.IndexFunc(u.Setup.VarFiles, func(file string) bool { return !u.isAutoLoaded(file) && !before.Files.Exists(file) })
+// formerEnvironment allows for a var file that the base lacks. That is an old file under a new name, or
+// a new environment, or a further layer of an old one.
+func (b *baseRoot) formerEnvironment() (environment, existence) {
+	u, env, dir := b.unit, b.unit.environment, b.unit.Root.Dir
+	i := slices.IndexFunc(u.Setup.VarFiles, func(file string) bool { return !isAutoLoaded(dir, file) && !b.before.Files.Exists(file) })
 	if i < 0 {
-		if own := u.ownEnvironment(); own != nil {
-			// Its name depends on which other files there are.
-			for _, old := range before.findEnvironments(u.root) {
-				if old.path == own.path {
-					return old.name, present
-				}
+		if env.varFile != "" {
+			if old := b.before.rootVarFiles(dir).at(env.varFile); old != nil {
+				env.Name = old.name // it depends on which other files there are
 			}
 		}
-		return u.Root.Environment, present
+		return env, present
 	}
-	file := u.Setup.VarFiles[i]
-	stem, _, _ := strings.Cut(filepath.Base(file), ".")
-	var gone []string
-	hasSibling, isLayer := false, slices.Contains(layerNames, stem)
-	for _, old := range before.varFileEnvironments(u.root) {
-		switch overlaps := slices.ContainsFunc(old.values.assignments, func(a config.Assignment) bool { return u.readValues(u.root, file).sets[a.Name] }); {
-		case !u.Files.Exists(old.path):
-			gone = append(gone, old.name)
-		case slices.Contains(layerNames, path.Base(old.name)):
-		case slices.Contains(u.Setup.VarFiles, old.path):
+	added := namedVarFile{b.now.readVarFile(dir, u.Setup.VarFiles[i]), env.Name}
+	// A new file that is no environment of its own is planned with the state of the others.
+	plain := env
+	if plain.varFile != "" {
+		plain.Name, plain.varFile = "", ""
+	}
+	olds := slices.Clone(b.before.rootVarFiles(dir).files)
+	for _, file := range b.before.autoLoadedFiles(dir) {
+		olds = append(olds, namedVarFile{varFile: file})
+	}
+
+	stem, _, _ := strings.Cut(filepath.Base(added.path), ".")
+	isLayer := slices.Contains(sharedNames, stem)
+	existed := present
+	for _, old := range olds {
+		isGone := !b.now.Files.Exists(old.path) && !b.isLeftOut(old.path)
+		isAuto := isAutoLoaded(dir, old.path)
+		likeness := added.likenessTo(old)
+		switch {
+		case (isGone || isAuto) && likeness == present:
+			if env.varFile == "" || isAuto {
+				return plain, present
+			}
+			env.Name, env.varFile = old.name, old.path
+			return env, present
+		case isGone && likeness == undecided:
+			existed = undecided
+		case old.isShared():
+		case !isAuto && slices.Contains(u.Setup.VarFiles, old.path):
 			isLayer = true
-		case overlaps:
-			hasSibling = true
+		case existed == present && old.setsAny(added.sets):
+			existed = absent
+		}
+	}
+	if isLayer || existed == present {
+		return plain, present
+	}
+	return env, existed
+}
+
+// likenessTo says whether a new var file is an old one under another name: present if so, absent if not.
+func (f namedVarFile) likenessTo(old namedVarFile) existence {
+	if f.name == old.name && f.name != "" {
+		return present
+	}
+	if f.isIncomplete() || old.isIncomplete() {
+		return undecided
+	}
+	same, changed := 0, 0
+	for name, value := range f.values {
+		switch {
+		case !old.sets(name):
+		case value().RawEquals(old.values[name]()):
+			same++
+		case mentions(value(), f.name) && mentions(old.values[name](), old.name):
+			return absent // as where stage = "demo" gives way to stage = "prod"
+		default:
+			changed++
 		}
 	}
 	switch {
-	case len(gone) == 1 && len(u.found) > 0:
-		return gone[0], present
-	case len(gone) == 0 && hasSibling && !isLayer:
-		return u.Root.Environment, absent
+	case same > 0 && changed == 0:
+		return present
+	case same > changed:
+		return undecided
 	}
-	return u.Root.Environment, present
+	return absent
 }
 
-func (u *Unit) isAutoLoaded(file string) bool {
-	return filepath.Dir(file) == u.root && config.IsAutoLoaded(file)
+func mentions(v cty.Value, name string) bool {
+	return name != "" && v.Type() == cty.String && v.IsKnown() && !v.IsNull() && strings.Contains(v.AsString(), name)
 }

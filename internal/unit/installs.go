@@ -12,6 +12,7 @@ import (
 
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/settings"
 )
 
@@ -29,6 +30,8 @@ type Installs struct {
 	view files.View
 	// found maps each folder that was searched to a func() installedCopies.
 	found sync.Map
+	// workTrees maps the top folder of each repository to its *git.WorkTree, which lasts as long.
+	workTrees sync.Map
 }
 
 type installedCopies map[settings.SourceAddress][]installedCopy
@@ -37,6 +40,18 @@ type installedCopy struct{ version, dir, manifest string }
 
 // NewInstalls returns those of a tree.
 func NewInstalls(tree files.Tree) *Installs { return &Installs{view: files.NewView(tree)} }
+
+// workTree returns that of the repository in a folder. The receiver may be nil.
+func (i *Installs) workTree(top string, options *Options) *git.WorkTree {
+	if i == nil {
+		return git.OpenWorkTree(top, options.environ())
+	}
+	tree, isOpen := i.workTrees.Load(top)
+	if !isOpen {
+		tree, _ = i.workTrees.LoadOrStore(top, git.OpenWorkTree(top, options.environ()))
+	}
+	return tree.(*git.WorkTree)
+}
 
 // installedElsewhere returns the newest copy of a source that meets a constraint, or "". It looks
 // in the root's git repository, or without one in Options.Folders.

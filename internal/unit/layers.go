@@ -1,128 +1,220 @@
 package unit
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/config"
-	"tfknown-ls/internal/settings"
+	"tfknown-ls/internal/files"
 )
 
-// Variables files that nothing names may be passed to a plan together. This file allows for that.
+// Var files that nothing names may be passed to one plan together:
+//
+//	terraform plan -var-file=common.tfvars -var-file=prod.tfvars
+//
+// So a variable that one environment leaves out need not have its default. This file works out which
+// defaults other files replace, once for all environments.
 
-// maxLayered is the number of environments up to which each is analysed with all that the others may
-// add. With more, that would take too long, and only the errors are.
-const maxLayered = 16
+// sharedNames are the names of var files that other files are laid over.
+var sharedNames = []string{"base", "common", "default", "defaults", "global", "globals", "shared"}
 
-// layerNames are those of files that other files are laid over.
-var layerNames = []string{"base", "common", "default", "defaults", "global", "globals", "shared"}
+func (f *namedVarFile) isShared() bool { return slices.Contains(sharedNames, path.Base(f.name)) }
 
-// ownEnvironment returns the variables file after which the root's environment is named, or nil.
-func (u *Unit) ownEnvironment() *foundEnvironment {
-	if i := slices.IndexFunc(u.found, func(found foundEnvironment) bool { return found.name == u.Root.Environment }); i >= 0 {
-		return &u.found[i]
-	}
-	return nil
+// layers says which defaults the var files of a root replace.
+type layers struct {
+	// all covers every file, and shared those with one of the sharedNames.
+	all, shared eval.Layers
+	// inFolder groups the files of each folder by the names that they set. Even hundreds of files make few groups.
+	inFolder map[string]map[string]*fileGroup
+	// setters counts the files that set each variable.
+	setters map[string]int
 }
 
-func (u *Unit) addEnvironmentValues() {
-	own := u.ownEnvironment()
-	if layers := u.layersBeside(own); own != nil && len(u.found) > maxLayered {
-		u.Target.Layers, u.Target.OnlyReached = layers, own != &u.found[0] && u.inputs.Environment == ""
-	} else {
-		u.Target.HiddenInputs = u.Target.HiddenInputs || layers.Any
-		for _, name := range slices.Sorted(maps.Keys(layers.Variables)) {
-			u.Target.Values = append(u.Target.Values, config.Assignment{Name: name, Unseen: true})
+// fileGroup stands for var files that set the same names.
+type fileGroup struct {
+	names []string
+	// replaced has the defaults that they replace, and switches those of them that become a bool, number or string.
+	replaced, switches eval.Layers
+}
+
+func layersOf(found []namedVarFile, module *config.Module) layers {
+	made := layers{inFolder: map[string]map[string]*fileGroup{}, setters: map[string]int{}}
+	for _, file := range found {
+		group := made.groupOf(file.varFile)
+		own := eval.Layers{Variables: map[string]bool{}, Any: file.isIncomplete()}
+		for name, given := range file.values {
+			made.setters[name]++
+			if variable := module.Variables[name]; variable != nil && !isDefault(given, variable) {
+				own.Variables[name] = true
+				if given().Type().IsPrimitiveType() {
+					group.switches.Variables[name] = true
+				}
+			}
+		}
+		addLayers(&group.replaced, &own)
+		addLayers(&made.all, &own)
+		if file.isShared() {
+			addLayers(&made.shared, &own)
 		}
 	}
-	u.Target.Values = append(u.Target.Values, u.Options.Ambient...)
-	u.addVarFiles(nil)
-	if own != nil {
-		u.addValues(settings.NamedFile{Path: own.path}, false)
-	}
-	if own != nil && !slices.Contains(layerNames, path.Base(own.name)) {
-		return
-	}
-	// Another file may be laid over these values.
-	for i, assignment := range u.Target.Values {
-		u.Target.Values[i].Unseen = assignment.Unseen || slices.ContainsFunc(u.found, func(other foundEnvironment) bool {
-			return other.name != u.Root.Environment && other.values.sets[assignment.Name]
-		})
-	}
+	return made
 }
 
-// layersBeside finds the defaults that another variables file replaces.
-func (u *Unit) layersBeside(own *foundEnvironment) *eval.Layers {
-	layers := &eval.Layers{Variables: map[string]bool{}}
-	if !u.seeksVarFiles(u.root) {
-		return layers
+func (l *layers) groupOf(file varFile) *fileGroup {
+	dir, names := filepath.Dir(file.path), slices.Sorted(maps.Keys(file.values))
+	key := strings.Join(names, " ")
+	if l.inFolder[dir] == nil {
+		l.inFolder[dir] = map[string]*fileGroup{}
 	}
-	doubt := func(values parsedValues) {
-		for i, assignment := range values.assignments {
-			if variable := u.Target.Module.Variables[assignment.Name]; variable != nil && !layers.Variables[variable.Name] && !isDefault(values.constants[i](), variable) {
-				layers.Variables[variable.Name] = true
+	if l.inFolder[dir][key] == nil {
+		l.inFolder[dir][key] = &fileGroup{names: names, switches: eval.Layers{Variables: map[string]bool{}}}
+	}
+	return l.inFolder[dir][key]
+}
+
+func addLayers(sum, more *eval.Layers) {
+	if sum.Variables == nil {
+		sum.Variables = map[string]bool{}
+	}
+	maps.Copy(sum.Variables, more.Variables)
+	sum.Any = sum.Any || more.Any
+}
+
+// around sorts out what is set by the files that may go with one file.
+//
+// Any value is tried for the likely variables: those that the shared files set, and the switches of the
+// files in or above its folder. To try maps and lists too would invent objects that nobody has.
+//
+// Those of the files that set only other variables are the other parts of its environment, as
+// network.tfvars is to database.tfvars. parts has what they set, and is nil without any.
+func (l *layers) around(own varFile) (likely, parts *eval.Layers) {
+	likely = &eval.Layers{}
+	addLayers(likely, &l.shared)
+	for dir := range files.Ancestors(filepath.Dir(own.path)) {
+		for _, group := range l.inFolder[dir] {
+			addLayers(likely, &group.switches)
+			if !slices.ContainsFunc(group.names, own.sets) && !group.replaced.Any {
+				parts = cmp.Or(parts, &eval.Layers{})
+				addLayers(parts, &group.replaced)
 			}
 		}
 	}
-	for i := range u.found {
-		if other := &u.found[i]; other != own {
-			doubt(other.values)
-			layers.Any = layers.Any || other.values.isIncomplete()
-			layers.Expected = layers.Expected || own != nil && own.complements(other)
-		}
-	}
-	for _, path := range u.nearbyVarFiles(u.root) {
-		doubt(u.readValues(u.root, path))
-	}
-	if u.isFedFromElsewhere() {
-		for name, variable := range u.Target.Module.Variables {
-			if variable.Default != nil && isNull(variable.Default) {
-				layers.Variables[name] = true
-			}
-		}
-	}
-	return layers
+	return likely, parts
 }
 
-// complements reports whether two files are in one folder and set no variable in common, as the
-// parts of one environment do.
-func (e *foundEnvironment) complements(other *foundEnvironment) bool {
-	dir, _ := filepath.Split(e.path)
-	otherDir, _ := filepath.Split(other.path)
-	return dir == otherDir && !slices.ContainsFunc(other.values.assignments, func(assignment config.Assignment) bool { return e.values.sets[assignment.Name] })
-}
-
-// isFedFromElsewhere reports whether a root has no variables file, and yet requires a variable that
-// is not set. A tool such as Atmos then supplies its inputs, and a null default asks for one more.
-func (u *Unit) isFedFromElsewhere() bool {
-	if len(u.found) > 0 || slices.ContainsFunc(u.rootFiles(), config.IsAutoLoaded) {
-		return false
-	}
-	for name, variable := range u.Target.Module.Variables {
-		isSet := slices.ContainsFunc(u.Options.Ambient, func(assignment config.Assignment) bool { return assignment.Name == name }) ||
-			slices.ContainsFunc(u.inputs.Values, func(value Value) bool { return value.Name == name })
-		if variable.Default == nil && !isSet {
-			return true
-		}
-	}
-	return false
-}
-
-func isNull(expr hclsyntax.Expression) bool {
-	literal, isLiteral := expr.(*hclsyntax.LiteralValueExpr)
-	return isLiteral && literal.Val.IsNull()
-}
-
-func isDefault(given cty.Value, variable *config.Variable) bool {
+func isDefault(given func() cty.Value, variable *config.Variable) bool {
 	if variable.Default == nil {
 		return false
 	}
 	fallback, _ := variable.Default.Value(nil)
-	return given.RawEquals(fallback) && given.IsWhollyKnown()
+	return given().RawEquals(fallback) && given().IsWhollyKnown()
+}
+
+// varFileFolders are where teams keep the var files of roots that lie elsewhere.
+var varFileFolders = strings.Fields("config configs env envs environment environments tfvars variables vars")
+
+// outsideReach is how many folders up, and then down, such files are looked for.
+const outsideReach = 3
+
+var outsideFilter = &files.Filter{Matches: func(dir, path string) bool {
+	first, _, _ := strings.Cut(files.Relative(dir, path), "/")
+	return config.IsVariablesFile(first) || slices.Contains(varFileFolders, first) && varFileFilter.Matches(dir, path)
+}}
+
+// setFromOutside lists the variables of a root whose defaults are replaced by var files beside it, as by
+// vars/app.tfvars for stacks/app. Nothing says that these files are the root's, so they are no environments.
+func (l Loader) setFromOutside(root string, module *config.Module) []string {
+	var names []string
+	for _, given := range l.valuesOutside(root) {
+		for name, variable := range module.Variables {
+			replaces := func(value func() cty.Value) bool { return !isDefault(value, variable) }
+			if slices.ContainsFunc(given[name], replaces) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// givenValues has, for each name, the values that some var files give it. Two that differ stand for
+// all, since one of them is not the default.
+type givenValues map[string][]func() cty.Value
+
+func (l Loader) valuesOutside(root string) []givenValues {
+	top, inRepository := l.Files.Repository(root)
+	var all []givenValues
+	dir := root
+	for range outsideReach {
+		if dir == filepath.Dir(dir) {
+			break
+		}
+		dir = filepath.Dir(dir)
+		inFolders := slices.ContainsFunc(l.Options.Folders, func(folder string) bool { return files.Within(folder, dir) })
+		if !inFolders && (!inRepository || !files.Within(top, dir)) {
+			break
+		}
+		folders, isOutside := l.varFileFoldersIn(dir)
+		if !isOutside {
+			break
+		}
+		all = append(all, l.valuesUnder(dir, 0))
+		for _, folder := range folders {
+			if !files.Within(folder, root) {
+				all = append(all, l.valuesUnder(folder, outsideReach))
+			}
+		}
+	}
+	return all
+}
+
+// varFileFoldersIn lists the varFileFolders in a folder. It reports false if the folder is a module.
+func (l Loader) varFileFoldersIn(dir string) ([]string, bool) {
+	type key string
+	type listing struct {
+		folders   []string
+		isOutside bool
+	}
+	found := remember(l, key(dir), func(l Loader) listing {
+		unrecorded := l.Files.Recording(nil)
+		if isModule(unrecorded, dir) {
+			return listing{}
+		}
+		l.Files.Watch(dir, outsideFilter)
+		children, _ := unrecorded.List(dir)
+		var folders []string
+		for _, item := range children {
+			folder := filepath.Join(dir, item.Name)
+			if item.IsDir && slices.Contains(varFileFolders, item.Name) && !isModule(unrecorded, folder) {
+				folders = append(folders, folder)
+			}
+		}
+		return listing{folders, true}
+	})
+	return found.folders, found.isOutside
+}
+
+// valuesUnder reads the var files in a folder, and to a depth below it, once for all the roots around.
+func (l Loader) valuesUnder(dir string, depth int) givenValues {
+	type key struct {
+		dir   string
+		depth int
+	}
+	return remember(l, key{dir, depth}, func(l Loader) givenValues {
+		given := givenValues{}
+		for _, path := range l.varFilesUnder(dir, depth) {
+			for name, value := range l.readVarFile(dir, path).values {
+				if known := given[name]; len(known) == 0 || len(known) == 1 && !known[0]().RawEquals(value()) {
+					given[name] = append(known, value)
+				}
+			}
+		}
+		return given
+	})
 }

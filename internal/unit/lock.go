@@ -5,51 +5,81 @@ import (
 	"slices"
 	"strings"
 
-	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
-	"tfknown-ls/internal/settings"
+	"tfknown-ls/internal/source"
 )
+
+func (c *rootCode) readLock() {
+	type parsedLock struct {
+		lock     *config.Lock
+		problems []config.Problem
+	}
+	path := filepath.Join(c.dir, lockFile)
+	parsed, err := files.Decode(c.sources.Files, c.sources.rootCache(), "lock", path, func(found files.Content) (parsedLock, error) {
+		file, err := found.File()
+		if err != nil {
+			return parsedLock{}, err
+		}
+		lock, problems := config.ParseLock(file)
+		return parsedLock{lock, problems}, nil
+	})
+	c.lock = parsed.lock
+	if c.isReusable {
+		return // no plan reads it
+	}
+	if err != nil && !files.IsMissing(err) {
+		c.skipped = append(c.skipped, note(source.StartOf(path), "The lock file is not checked: %v.", err))
+	}
+	for _, problem := range parsed.problems {
+		c.skipped = append(c.skipped, note(problem.Range, "The lock file is not checked: %s.", problem.Message))
+	}
+}
+
+// lockedVersions maps provider addresses, without their registry, to the versions in a lock file, which may be nil.
+func lockedVersions(lock *config.Lock) map[string]string {
+	if lock == nil {
+		return nil
+	}
+	versions := map[string]string{}
+	for source, locked := range lock.Providers {
+		_, address, _ := strings.Cut(source, "/")
+		if other, isLocked := versions[address]; isLocked && other != locked.Version {
+			locked.Version = "" // the two registries disagree
+		}
+		versions[address] = locked.Version
+	}
+	return versions
+}
+
+// lockFile returns what the rules for lock files need. It may run git.
+func (c *rootCode) lockFile() plan.LockFile {
+	found := plan.LockFile{Lock: c.lock, IsExampleOfModule: c.isExample}
+	found.LockIgnored = !found.IsExampleOfModule && c.sources.isKeptOutOfGit(filepath.Join(c.dir, lockFile))
+	return found
+}
 
 // exampleFolders are where a reusable module keeps the roots that show or test it.
 var exampleFolders = []string{"example", "examples", "_example", "_examples", "test", "tests", "fixtures", "wrappers"}
 
-// readLock reads the lock file for its rules. What it cannot read joins Skipped.
-func (u *Unit) readLock() plan.LockFile {
-	path := filepath.Join(u.root, lockFile)
-	input := plan.LockFile{IsExampleOfModule: u.isExampleOfModule()}
-	input.LockIgnored = !input.IsExampleOfModule && u.gitIgnores(path)
-	file, err := u.Files.File(path)
-	if err == nil {
-		input.LockIgnored = input.LockIgnored && !u.gitTracks(path)
-		var problems []config.Problem
-		input.Lock, problems = config.ParseLock(file)
-		for _, problem := range problems {
-			u.skip(Skipped{Severity: diag.Info}, settings.NamedFile{Range: problem.Range}, "The lock file is not checked: %s.", problem.Message)
-		}
-	} else if !files.IsMissing(err) {
-		u.skip(Skipped{Severity: diag.Info}, settings.NamedFile{Path: path}, "The lock file is not checked: %v.", err)
-	}
-	return input
-}
-
 // isExampleOfModule reports whether the root calls a folder above itself, or lies in a folder of
 // examples beside a module. A root with a backend is deployed, wherever it lies.
-func (u *Unit) isExampleOfModule() bool {
-	if u.Target.Module.Backend != nil {
+func (c *rootCode) isExampleOfModule() bool {
+	if c.module.Backend != nil {
 		return false
 	}
+	view := c.sources.Files
 	callsInto := func(isWanted func(dir string) bool) bool {
-		return slices.ContainsFunc(u.Tree[1:], func(module *config.Module) bool {
-			return u.own[module.Dir] && !files.Within(u.root, module.Dir) && isWanted(module.Dir)
+		return slices.ContainsFunc(c.tree[1:], func(module *config.Module) bool {
+			return c.sources.own[module.Dir] && !files.Within(c.dir, module.Dir) && isWanted(module.Dir)
 		})
 	}
-	if callsInto(func(dir string) bool { return files.Within(dir, u.root) }) {
+	if callsInto(func(dir string) bool { return files.Within(dir, c.dir) }) {
 		return true
 	}
-	top, _ := u.Files.Repository(u.root)
-	for dir := range files.Ancestors(u.root) {
+	top, _ := view.Repository(c.dir)
+	for dir := range files.Ancestors(c.dir) {
 		if dir == top {
 			break
 		}
@@ -57,9 +87,11 @@ func (u *Unit) isExampleOfModule() bool {
 		if !slices.Contains(exampleFolders, name) {
 			continue
 		}
-		// envs/test is an environment, though it too calls modules nearby.
-		isExample := strings.Contains(name, "example")
-		if isExample || slices.ContainsFunc(u.Files.FileNames(parent), config.IsConfigFile) || dir != u.root && callsInto(func(callee string) bool { return files.Within(parent, callee) }) {
+		if strings.Contains(name, "example") || slices.ContainsFunc(view.FileNames(parent), config.IsConfigFile) {
+			return true
+		}
+		// test/basic is a test if it calls a module nearby. envs/test is an environment, though it does too.
+		if dir != c.dir && callsInto(func(callee string) bool { return files.Within(parent, callee) }) {
 			return true
 		}
 	}

@@ -24,6 +24,8 @@ const (
 	// modulesPerFolder lets the saved files, the unsaved ones, the base revision and a trial edit
 	// each keep their module of a folder.
 	modulesPerFolder = 4
+	// keptRoots is the number of roots whose module trees are kept for their other environments.
+	keptRoots = 8
 )
 
 // ErrNoConfiguration is the error for a folder that is no module.
@@ -74,6 +76,7 @@ type Cache struct {
 	mutex   sync.Mutex
 	folders *simplelru.LRU[string, *cachedFolder]
 	weight  int
+	roots   *simplelru.LRU[codeKey, func() recorded[codeOrError]]
 }
 
 type cachedFolder struct {
@@ -104,7 +107,20 @@ func NewCache() *Cache {
 	cache := &Cache{}
 	// The only error is for a size that is not positive.
 	cache.folders, _ = simplelru.NewLRU(math.MaxInt, func(_ string, folder *cachedFolder) { cache.weight -= folder.weight })
+	cache.roots, _ = simplelru.NewLRU[codeKey, func() recorded[codeOrError]](keptRoots, nil)
 	return cache
+}
+
+// code returns the code of a root that was loaded lately, or else loads it.
+func (c *Cache) code(key codeKey, load func() recorded[codeOrError]) recorded[codeOrError] {
+	c.mutex.Lock()
+	if known, isKept := c.roots.Get(key); isKept {
+		load = known
+	} else {
+		c.roots.Add(key, load)
+	}
+	c.mutex.Unlock()
+	return load()
 }
 
 // Release frees the syntax trees of a folder that is unlikely to be needed again.

@@ -20,35 +20,35 @@ import (
 // generated files, and onto the input to blame. It changes the slices that it is given, and nothing
 // that they point to.
 func (u *Unit) Place(ctx context.Context, findings []diag.Finding, sites []diag.Site) {
-	if u.terragrunt == nil {
+	if u.code.terragrunt == nil {
 		return
 	}
 	mover := diag.Mover{Move: func(span hcl.Range) (hcl.Range, bool) { return u.origin(span), true }}
 	deciding := sync.OnceValue(func() []diag.Finding { return u.withUnseenInputs(ctx) })
 	for i := range findings {
 		finding := &findings[i]
-		finding.Root = u.root
-		if generated, _ := u.generatedAt(finding.Range.Filename); generated.IsUnseen && finding.Code == diag.NotAnalysed {
+		finding.Root = u.Root.Dir
+		if generated, _ := u.code.sources.generated[finding.Range.Filename]; generated.IsUnseen && finding.Code == diag.NotAnalysed {
 			finding.Severity = diag.Info
 			finding.Message = "What is generated here is out of sight, so nothing that depends on it is analysed."
 		}
-		if finding.Severity >= diag.Warning && finding.Site.Filename != "" && (finding.Range == finding.Sink || !u.Editable(finding.Range.Filename)) {
+		if finding.Severity >= diag.Warning && finding.Site.Filename != "" && (finding.Range == finding.Sink || !u.code.sources.Editable(finding.Range.Filename)) {
 			finding.Range = u.blame(*finding, deciding)
 		}
-		if _, isGenerated := u.generatedAt(finding.Range.Filename); !isGenerated && !u.Editable(finding.Range.Filename) {
-			finding.Range = cmp.Or(u.terragrunt.Source().Range, source.StartOf(u.terragrunt.Path()))
+		if _, isGenerated := u.code.sources.generated[finding.Range.Filename]; !isGenerated && !u.code.sources.Editable(finding.Range.Filename) {
+			finding.Range = cmp.Or(u.code.terragrunt.Source().Range, source.StartOf(u.code.terragrunt.Path()))
 		}
 		*finding = mover.Finding(*finding)
 	}
 	for i := range sites {
 		sites[i] = mover.Site(sites[i])
-		sites[i].Root = u.root
+		sites[i].Root = u.Root.Dir
 	}
 }
 
 // origin returns where the text of a range is written.
 func (u *Unit) origin(span hcl.Range) hcl.Range {
-	generated, isGenerated := u.generatedAt(span.Filename)
+	generated, isGenerated := u.code.sources.generated[span.Filename]
 	switch {
 	case !isGenerated:
 		return span
@@ -58,7 +58,7 @@ func (u *Unit) origin(span hcl.Range) hcl.Range {
 	}
 	// A heredoc has the lines of the file below its first, unless its values add or drop some.
 	whole := generated.Range
-	file, err := u.Files.File(whole.Filename)
+	file, err := u.code.sources.Files.File(whole.Filename)
 	if err != nil {
 		return whole
 	}
@@ -74,7 +74,7 @@ func (u *Unit) origin(span hcl.Range) hcl.Range {
 // the finding's own range.
 func (u *Unit) blame(finding diag.Finding, deciding func() []diag.Finding) hcl.Range {
 	for _, hop := range finding.Hops {
-		if where, isInput := u.inputRanges[hop.Name]; isInput && hop.Kind == value.Assigned && hop.Range == where && u.Editable(where.Filename) {
+		if where, isInput := u.inputRanges[hop.Name]; isInput && hop.Kind == value.Assigned && hop.Range == where && u.code.sources.Editable(where.Filename) {
 			return where
 		}
 	}
@@ -84,7 +84,7 @@ func (u *Unit) blame(finding diag.Finding, deciding func() []diag.Finding) hcl.R
 		}
 		for _, step := range other.Trace {
 			for name, where := range u.inputRanges {
-				if u.Target.Module.Variables[name].Header == step.Range && u.Editable(where.Filename) {
+				if u.Target.Module.Variables[name].Header == step.Range && u.code.sources.Editable(where.Filename) {
 					return where
 				}
 			}
@@ -125,7 +125,7 @@ func (u *Unit) Inspect(ctx context.Context, path string, offset int) ([]diag.Ins
 	for i := range insights {
 		insight := &insights[i]
 		if insight.Range = cmp.Or(input, insight.Range); insight.Root != "" {
-			insight.Root = u.root
+			insight.Root = u.Root.Dir
 		}
 		for j, step := range insight.Trace {
 			insight.Trace[j].Range = u.origin(step.Range)

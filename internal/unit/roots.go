@@ -9,7 +9,6 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
-	"tfknown-ls/internal/settings"
 )
 
 // Folder is what can be told of a folder before anything is analysed.
@@ -20,13 +19,15 @@ type Folder struct {
 	Callees []string
 	// Terragrunt is nil unless it has a unit or a stack.
 	Terragrunt *Feeding
+	// ReadsFiles means that its code may read files outside the folders of its modules.
+	ReadsFiles bool
 	// mayHaveBackend spares most folders a parse.
 	mayHaveBackend bool
 }
 
 type scannedFile struct {
-	calls          []string
-	mayHaveBackend bool
+	calls                      []string
+	mayHaveBackend, readsFiles bool
 }
 
 var (
@@ -51,9 +52,10 @@ func (l Loader) Scan(dir string) Folder {
 		// The analysis reports a file that cannot be read.
 		scanned, _ := files.Decode(l.Files, &l.Cache.Shared, "scan", filepath.Join(dir, name), func(found files.Content) (scannedFile, error) {
 			text, err := found.Bytes(config.MaxFileSize)
-			return scannedFile{config.ScanCalls(text), mayDeclareBackend(text)}, err
+			return scannedFile{config.ScanCalls(text), mayDeclareBackend(text), config.ScanPaths(text)}, err
 		})
 		folder.IsModule, folder.mayHaveBackend = true, folder.mayHaveBackend || scanned.mayHaveBackend
+		folder.ReadsFiles = folder.ReadsFiles || scanned.readsFiles
 		for _, written := range scanned.calls {
 			if callee := l.Files.Follow(dir, written); callee != dir {
 				folder.Callees = append(folder.Callees, callee)
@@ -93,54 +95,27 @@ func (l Loader) IsPlanned(dir string) bool {
 }
 
 // isRoot tells a root from a reusable module, in a folder that is analysed by itself.
-func (u *Unit) isRoot(module *config.Module) bool {
+func (l Loader) isRoot(module *config.Module) bool {
+	dir := module.Dir
 	// While a file is broken, variables may be hiding in it.
 	hasNoVariables := len(module.Variables) == 0 && len(module.Problems) == 0
-	_, hasOwnInputs := u.Options.RootInputs[u.root]
-	if module.Backend != nil || len(module.ProviderConfigs) > 0 || hasNoVariables || hasOwnInputs || len(u.found) > 0 || u.terragrunt != nil {
+	_, hasOwnInputs := l.Options.RootInputs[dir]
+	if module.Backend != nil || len(module.ProviderConfigs) > 0 || hasNoVariables || hasOwnInputs {
 		return true
 	}
-	hasFile := slices.ContainsFunc(u.Files.FileNames(u.root), func(name string) bool { return name == lockFile || config.IsVariablesFile(name) })
-	return hasFile || u.IsPlanned(u.root)
+	// Someone may have run init in a module just to validate it.
+	names := l.Files.FileNames(dir)
+	if slices.Contains(names, lockFile) && !requiresVariables(module) || slices.ContainsFunc(names, config.IsVariablesFile) {
+		return true
+	}
+	return l.seeksVarFiles(dir) && len(l.rootVarFiles(dir).files) > 0 || l.IsPlanned(dir)
 }
 
-// RootsAt returns what to analyse for a folder as if nothing called it: the chosen environment, or else all.
-func (l Loader) RootsAt(dir string) []Root {
-	inputs, environments := l.Options.inputs(dir), l.Environments(dir)
-	if slices.ContainsFunc(environments, func(e settings.Environment) bool { return e.Name == inputs.Environment }) {
-		return []Root{{Dir: dir, Environment: inputs.Environment}}
-	}
-	members, _ := l.newSources(dir).stack(dir)
-	var roots []Root
-	for _, member := range members {
-		roots = append(roots, Root{Dir: member.Dir})
-	}
-	if found := l.findEnvironments(dir); len(found) > 0 {
-		// One state belongs to one environment, and nothing says to which.
-		if inputs.HasState() || l.Options.PlanArguments.HasState() || l.Settings(dir).Environment(dir, "").State.Path != "" {
-			return []Root{{Dir: dir}}
-		}
-		if l.hasOwnValues(dir, found) {
-			roots = append(roots, Root{Dir: dir})
+func requiresVariables(module *config.Module) bool {
+	for _, variable := range module.Variables {
+		if variable.Default == nil {
+			return true
 		}
 	}
-	for _, environment := range environments {
-		roots = append(roots, Root{Dir: dir, Environment: environment.Name})
-	}
-	if len(roots) == 0 {
-		return []Root{{Dir: dir}}
-	}
-	return roots
-}
-
-// Environments lists those that the settings give a root, or else those that its variables files make.
-func (l Loader) Environments(dir string) []settings.Environment {
-	var environments []settings.Environment
-	if declared := l.Settings(dir).Roots[dir]; declared != nil {
-		environments = slices.Clone(declared.Environments)
-	}
-	for _, found := range l.findEnvironments(dir) {
-		environments = append(environments, settings.Environment{Name: found.name, VarFiles: []settings.NamedFile{{Path: found.path}}})
-	}
-	return environments
+	return false
 }

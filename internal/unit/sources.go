@@ -15,15 +15,16 @@ import (
 	"tfknown-ls/internal/source"
 )
 
-// sources is what the analysis of one root sees. It holds on to each module that it has handed
-// out, so that a folder is one *config.Module however the cache changes.
+// sources finds the modules of one root, and with workDir is all that its analysis sees. It holds on to each
+// module that it has handed out, so that a folder is one *config.Module however the cache changes.
+// It is safe for concurrent use.
 type sources struct {
 	Loader
+	*workDir
 	root     string
 	product  dialect.Product
 	settings *settings.Settings
-	// copy is nil unless the root is a Terragrunt unit. isRemoteSource means that its module is not the user's own.
-	copy           *workingCopy
+	// isRemoteSource means that the root is a Terragrunt unit whose module is not the user's own.
 	isRemoteSource bool
 
 	mutex   sync.Mutex
@@ -48,8 +49,9 @@ type callee struct {
 
 func (l Loader) newSources(root string) *sources {
 	return &sources{
-		Loader: l, root: root, settings: l.Settings(root),
-		modules: map[string]*config.Module{}, callees: map[placedCall]callee{}, own: map[string]bool{}, uninstalled: map[string]bool{},
+		Loader: l, workDir: &workDir{view: l.Files, options: l.Options, dir: root}, root: root, settings: l.Settings(root),
+		modules: map[string]*config.Module{}, callees: map[placedCall]callee{},
+		own: map[string]bool{}, uninstalled: map[string]bool{},
 	}
 }
 
@@ -107,6 +109,25 @@ func (s *sources) loadModule(dir string) (*config.Module, error) {
 	return s.modules[dir], nil
 }
 
+// loadRootModule reads the module that the engine is started in.
+func (s *sources) loadRootModule() (*config.Module, error) {
+	if !s.isCopy() {
+		return s.loadModule(s.root)
+	}
+	var contents []files.Content
+	for _, name := range config.SelectFiles(s.rootFiles(), s.product == dialect.OpenTofu) {
+		contents = append(contents, s.Files.Content(s.rootFile(name)))
+	}
+	if len(contents) == 0 {
+		return nil, ErrNoConfiguration
+	}
+	// The units of one source share the parses of its files.
+	shared, _ := s.cachedModule(s.dir, s.product)
+	module := s.Cache.module(s.root, s.dir, contents, shared).module
+	s.modules[s.dir] = module
+	return module, nil
+}
+
 // loadTree loads every module that the root calls, a level at a time on all cores, and returns
 // each once, the root first.
 func (s *sources) loadTree(root *config.Module) []*config.Module {
@@ -153,7 +174,7 @@ func (s *sources) loadTree(root *config.Module) []*config.Module {
 // Editable implements analysis.Sources. A checkout that stands for a remote module is not
 // editable, because the plan would not see the edit.
 func (s *sources) Editable(path string) bool {
-	if _, isGenerated := s.generatedAt(path); isGenerated {
+	if _, isGenerated := s.generated[path]; isGenerated {
 		return false
 	}
 	s.mutex.Lock()
@@ -165,8 +186,8 @@ func (s *sources) Editable(path string) bool {
 	return !slices.Contains(strings.Split(relative, string(filepath.Separator)), defaultDataDir)
 }
 
-// Source returns the very text that was analysed, or nil.
-func (s *sources) Source(path string) *source.File {
+// text returns the very text that was analysed, or nil.
+func (s *sources) text(path string) *source.File {
 	s.mutex.Lock()
 	module := s.modules[filepath.Dir(path)]
 	s.mutex.Unlock()

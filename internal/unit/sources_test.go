@@ -70,7 +70,7 @@ func TestFileFunctionsSeeBuffersAndAreRecorded(t *testing.T) {
 	f := newTree(t, "-- main.tf --\n-- data/a.yaml --\n-- data/b.txt --\n-- data/deep/c.yaml --\n-- data/folder.yaml/x --")
 	loader, reads := f.loader(), files.NewReads()
 	loader.Files = loader.Files.WithBuffers(must(source.NewFile(f.Path("data/new.yaml"), []byte("unsaved")))).Recording(reads)
-	sources := must(loader.Load(Root{Dir: f.Dir}))
+	sources := must(loader.Load(Root{Dir: f.Dir})).Target.Sources
 	equal(t, "glob", must(sources.Glob(f.Dir, "data/**/*.{yaml,yml}")), []string{"data/a.yaml", "data/deep/c.yaml", "data/new.yaml"})
 	equal(t, "plain name", must(sources.Glob(f.Path("data"), "b.txt")), []string{"b.txt"})
 	equal(t, "missing folder", must(sources.Glob(f.Path("none"), "**")), nil)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
@@ -28,91 +27,94 @@ func ParseState(raw []byte) (*config.State, error) {
 	return config.ParseState(raw)
 }
 
-// setState finds the workspace and the state that a plan would start from.
-func (u *Unit) setState(backend backend) {
+// setState gives a unit the workspace and the state that its plan would start from.
+func (l Loader) setState(u *Unit, backend backend) {
+	local, inputs := localStates{l, backend, u.Root.Dir, &u.Target}, l.Options.inputs(u.Root.Dir)
 	mayBeRemote := backend.kind != localBackend || u.Root.MayBeSource
-	workspace := u.setWorkspace(backend, mayBeRemote)
+	workspace, isCertain := local.workspace(u.environment, mayBeRemote)
+	if isCertain {
+		u.Target.Workspace, u.Setup.Workspace = workspace, workspace
+	}
 
 	named := u.environment.State
-	if u.inputs.StateFile != "" {
-		named = settings.NamedFile{Path: u.inputs.StateFile}
+	if inputs.StateFile != "" {
+		named = settings.NamedFile{Path: inputs.StateFile}
 	}
-	if state := cmp.Or(u.inputs.States[u.Root.Environment], u.inputs.State); state != nil {
+	if state := cmp.Or(inputs.States[u.Root.Environment], inputs.State); state != nil {
 		u.Target.State, u.Setup.State = state, "state loaded in memory"
 		return
 	}
 	if named.Path != "" {
-		u.readState(named, true)
+		l.readState(u, named, true)
 		return
 	}
-	path, isFollowed := u.localState(backend, workspace)
+	path, isKnown := local.path(workspace)
 	switch {
-	case isFollowed && u.Files.Exists(path):
-		u.readState(settings.NamedFile{Path: path}, false)
+	case isKnown && l.Files.Exists(path):
+		l.readState(u, settings.NamedFile{Path: path}, false)
 	case mayBeRemote:
 		u.Target.RemoteState, u.Setup.State = true, "remote state not loaded"
-	case !isFollowed || backend.isPartial:
+	case !isKnown || backend.isPartial:
 		u.Target.RemoteState, u.Setup.State = true, "state not found"
 	default:
 		u.Setup.State = "no state (first apply)"
 	}
 }
 
-// setWorkspace sets terraform.workspace where it is in sight, and returns the workspace whose
-// local state the plan starts from, or "" if that cannot be told.
-func (u *Unit) setWorkspace(backend backend, mayBeRemote bool) string {
-	hasState := func(workspace string) bool {
-		path, isFollowed := u.localState(backend, workspace)
-		return isFollowed && u.Files.Exists(path)
+// workspace returns the workspace whose local state a plan starts from, or "" if that cannot be told.
+// It reports whether that is certain enough to be the value of terraform.workspace.
+func (s localStates) workspace(env environment, mayBeRemote bool) (string, bool) {
+	if env.Workspace != "" {
+		return env.Workspace, true
 	}
-	selected := cmp.Or(u.environment.Workspace, u.Options.Workspace, u.selectedWorkspace())
-	if own := u.ownEnvironment(); own != nil && u.environment.Workspace == "" && selected != own.name {
-		// Teams often give each variables file a workspace of its name.
-		isAnothers := slices.ContainsFunc(u.found, func(other foundEnvironment) bool { return other.name == selected })
+	selected := s.selectedWorkspace(s.dir)
+	if env.varFile != "" && selected != env.Name {
+		// Teams often give each var file a workspace of its name.
 		switch {
-		case hasState(own.name):
-			selected = own.name
-		case isAnothers:
-			return ""
-		case selected == "" || selected == defaultWorkspace && u.Options.Workspace == "":
-			return defaultWorkspace
+		case s.has(env.Name):
+			return env.Name, true
+		case s.rootVarFiles(s.dir).named(selected) != nil:
+			return "", false
+		case selected == "" || selected == defaultWorkspace && s.Options.Workspace == "":
+			return defaultWorkspace, false
 		}
 	}
-	if u.Target.Workspace = selected; selected == "" && !mayBeRemote {
-		u.Target.Workspace = defaultWorkspace
-	}
-	return cmp.Or(selected, defaultWorkspace)
+	return cmp.Or(selected, defaultWorkspace), selected != "" || !mayBeRemote
 }
 
-func (u *Unit) selectedWorkspace() string {
-	file, err := u.Files.File(u.Options.dataFile(u.root, "environment"))
-	if err != nil {
-		return ""
+// selectedWorkspace returns the one that TF_WORKSPACE or `workspace select` names, or "".
+func (l Loader) selectedWorkspace(dir string) string {
+	file, err := l.Files.File(l.Options.dataFile(dir, "environment"))
+	if err != nil || l.Options.Workspace != "" {
+		return l.Options.Workspace
 	}
 	return firstLine(string(file.Text))
 }
 
-func (u *Unit) readState(file settings.NamedFile, isNamed bool) {
-	state, err := files.Decode(u.Files, u.rootCache(), "state", file.Path, func(found files.Content) (*config.State, error) {
-		raw, err := found.Bytes(MaxStateSize)
-		if err != nil {
-			return nil, err
-		}
-		return ParseState(raw)
-	})
-	switch {
+// readState gives a unit the state in a file. With isNamed, the user asked for that file.
+func (l Loader) readState(u *Unit, file settings.NamedFile, isNamed bool) {
+	state, err := files.Decode(l.Files, u.code.sources.rootCache(), "state", file.Path, decodeState)
+	switch name := u.code.relative(file.Path); {
 	case errors.Is(err, ErrEmptyState) && !isNamed:
 		// The engine leaves an empty file behind when it moves the state to a backend.
 		u.Setup.State = "empty state (first apply)"
 	case err != nil:
 		// Objects exist, and which is as much out of sight as with a remote backend.
 		u.Target.RemoteState, u.Setup.State = true, "state unreadable"
-		skipped := Skipped{Severity: diag.Info}
+		skipped := note(placeOf(file), "The state in %s is not used: %v.", name, err)
 		if isNamed {
-			skipped = Skipped{Severity: diag.Warning, Named: true}
+			skipped.Severity, skipped.Named = diag.Warning, true
 		}
-		u.skip(skipped, file, "The state in %s is not used: %v.", u.relative(file.Path), err)
+		u.Skipped = append(u.Skipped, skipped)
 	default:
-		u.Target.State, u.Setup.State = state, "state from "+u.relative(file.Path)
+		u.Target.State, u.Setup.State = state, "state from "+name
 	}
+}
+
+func decodeState(found files.Content) (*config.State, error) {
+	raw, err := found.Bytes(MaxStateSize)
+	if err != nil {
+		return nil, err
+	}
+	return ParseState(raw)
 }

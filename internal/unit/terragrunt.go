@@ -19,7 +19,7 @@ import (
 // terragruntReader reads units as the analysis of a root may.
 func (s *sources) terragruntReader() *terragrunt.Reader {
 	reader := &terragrunt.Reader{
-		Files: s.Files, Cache: &s.Cache.Shared, Sources: s,
+		Files: s.Files, Cache: &s.Cache.Shared, Sources: unitFiles{s.workDir},
 		Exact: s.Options.BarePlan, FirstApply: s.Options.FirstApply || s.settings.FirstApply,
 	}
 	if !s.Options.Restricted {
@@ -28,75 +28,82 @@ func (s *sources) terragruntReader() *terragrunt.Reader {
 	return reader
 }
 
+// unitFiles is what the functions in a Terragrunt file see.
+type unitFiles struct{ *workDir }
+
+// Callee implements eval.Sources.
+func (unitFiles) Callee(*config.Module, *config.Block, string) (*config.Module, error) {
+	return nil, errors.ErrUnsupported
+}
+
 func hasUnitFile(view files.View, dir string) bool {
 	return slices.ContainsFunc(view.FileNames(dir), terragrunt.IsUnitFile)
 }
 
 var errNotFetched = fmt.Errorf("its source is not downloaded: %w, or map it to a local checkout in %s", graph.ErrNotFetched, settings.FileName)
 
-// SourceError means that the module of a Terragrunt unit is not at hand.
-type SourceError struct {
-	// Skipped says why, at the place where the user can act.
-	Skipped []Skipped
-	// IsRemote means that fetch may supply it.
-	IsRemote bool
-}
-
-func (e *SourceError) Error() string { return e.Skipped[0].Message }
-
 func newSourceError(at terragrunt.Source, err error) *SourceError {
-	problem := config.Problem{Range: at.Range, Message: fmt.Sprintf("This unit was not analysed: %v.", err)}
-	return &SourceError{[]Skipped{{Problem: problem, Severity: diag.Info}}, errors.Is(err, errNotFetched)}
+	skipped := note(at.Range, "This unit was not analysed: %v.", err)
+	if errors.Is(err, eval.ErrDownloadFailed) {
+		skipped.Severity = diag.Warning
+	}
+	return &SourceError{[]Skipped{skipped}, errors.Is(err, errNotFetched)}
 }
 
 // openTerragrunt makes the root a Terragrunt unit, if it is one.
-func (u *Unit) openTerragrunt() error {
-	at, err := u.locateUnit()
-	if at == nil || err != nil {
+func (c *rootCode) openTerragrunt() error {
+	s := c.sources
+	at, skipped, err := s.locateUnit()
+	if at == nil {
 		return err
 	}
-	u.terragrunt = u.terragruntReader().Open(*at)
+	c.skipped, c.terragrunt = append(c.skipped, skipped...), s.terragruntReader().Open(*at)
 	dir := at.Home
-	if written := u.terragrunt.Source(); written.Range.Filename != "" {
-		if dir, err = u.findSource(at.Dir, written); err != nil && at.Home != at.Dir {
+	if written := c.terragrunt.Source(); written.Range.Filename != "" {
+		dir, err = s.findSource(at.Dir, written)
+		if err != nil && at.Home != at.Dir {
 			// A stack may adapt a relative source to where it puts the unit.
-			dir, err = u.findSource(at.Home, written)
+			dir, err = s.findSource(at.Home, written)
 		}
 		if err != nil {
 			return newSourceError(written, err)
 		}
-		u.isRemoteSource = !slices.Contains(u.localSources(*at, written), dir)
-	} else if len(u.terragrunt.Problems) > 0 && !slices.ContainsFunc(u.Files.FileNames(dir), config.IsConfigFile) {
-		return &SourceError{Skipped: terragruntProblems(u.terragrunt.Problems)}
+		s.isRemoteSource = !slices.Contains(s.localSources(*at, written), dir)
+	} else if len(c.terragrunt.Problems) > 0 && !slices.ContainsFunc(s.Files.FileNames(dir), config.IsConfigFile) {
+		return &SourceError{Skipped: terragruntProblems(c.terragrunt.Problems)}
 	}
-	u.copy = &workingCopy{dir: dir, home: at.Home}
-	u.generate(u.terragrunt.Generated())
+	// The unit goes on reading the files as they are in the workspace.
+	s.workDir = &workDir{view: s.Files, options: s.Options, dir: dir, unitDir: at.Home}
+	s.generate(c.terragrunt.Generated())
+	s.Files, s.Found = s.view, nil
 	return nil
 }
 
-// locateUnit returns nil for a root that Terragrunt does not run.
-func (u *Unit) locateUnit() (*terragrunt.Location, error) {
-	names := u.Files.FileNames(u.root)
+// locateUnit returns nil for a root that Terragrunt does not run. It also returns what cannot be read
+// of the stack that the unit is in.
+func (s *sources) locateUnit() (*terragrunt.Location, []Skipped, error) {
+	names := s.Files.FileNames(s.root)
 	isOnDisk := slices.ContainsFunc(names, terragrunt.IsUnitFile)
 	// The stack file outranks what was once generated from it, but a bare plan does not read it.
-	if len(names) == 0 || slices.Contains(names, terragrunt.StackFile) || strings.Contains(u.root, terragrunt.StackFolder) && !u.Options.BarePlan {
-		for dir := range files.Ancestors(u.root) {
-			members, problems := u.stack(dir)
-			if i := slices.IndexFunc(members, func(member terragrunt.Member) bool { return member.Dir == u.root }); i >= 0 {
-				if u.Skipped = append(u.Skipped, terragruntProblems(problems)...); members[i].Err != nil {
-					return nil, newSourceError(members[i].Source, members[i].Err)
-				}
-				return &members[i].Location, nil
-			}
-			if dir == u.root && len(problems) > 0 && !isOnDisk {
-				return nil, &SourceError{Skipped: terragruntProblems(problems)}
+	wasGenerated := strings.Contains(s.root, terragrunt.StackFolder) && !s.Options.BarePlan
+	if len(names) == 0 || slices.Contains(names, terragrunt.StackFile) || wasGenerated {
+		for dir := range files.Ancestors(s.root) {
+			members, problems := s.stack(dir)
+			i := slices.IndexFunc(members, func(member terragrunt.Member) bool { return member.Dir == s.root })
+			switch {
+			case i >= 0 && members[i].Err != nil:
+				return nil, nil, newSourceError(members[i].Source, members[i].Err)
+			case i >= 0:
+				return &members[i].Location, terragruntProblems(problems), nil
+			case dir == s.root && len(problems) > 0 && !isOnDisk:
+				return nil, nil, &SourceError{Skipped: terragruntProblems(problems)}
 			}
 		}
 	}
 	if !isOnDisk {
-		return nil, nil
+		return nil, nil, nil
 	}
-	return &terragrunt.Location{Dir: u.root, Home: u.root}, nil
+	return &terragrunt.Location{Dir: s.root, Home: s.root}, nil, nil
 }
 
 func (s *sources) stack(dir string) ([]terragrunt.Member, []terragrunt.Problem) {
@@ -153,7 +160,7 @@ func (s *sources) findSource(dir string, source terragrunt.Source) (string, erro
 	if checkout, found := s.settings.Checkout(strings.TrimLeft(strings.TrimPrefix(source.Candidates[0], "tfr:"), "/")); found {
 		return checkout, nil
 	}
-	dir, err := s.remoteDir(source.Candidates[0], "", errNotInstalled)
+	dir, err := s.terragruntSourceDir(source.Candidates[0], source.Range)
 	switch {
 	case errors.Is(err, graph.ErrNotFetched):
 		return "", errNotFetched

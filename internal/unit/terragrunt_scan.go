@@ -64,6 +64,8 @@ func (f *Feeding) add(s *sources, at terragrunt.Location) {
 		f.Sources = append(f.Sources, checkout)
 	}
 	ending, _, _ := strings.Cut(written.Ending, "?")
+	// A source that ends in // names the top of its repository.
+	ending = strings.TrimRight(strings.TrimSuffix(ending, "/."), "/")
 	if !strings.Contains(ending, "/") {
 		ending = "" // it may be the end of a longer name
 	}

@@ -14,30 +14,30 @@ import (
 	"tfknown-ls/internal/terragrunt"
 )
 
-// addUnitValues adds what a Terragrunt unit gives the variables, in the order in which it reaches the engine.
-func (u *Unit) addUnitValues() {
-	nulls, arguments := u.addInputs(), u.terragrunt.Arguments()
-	u.Target.Values = append(u.Target.Values, u.Options.Ambient...)
-	u.addExtraEnviron(arguments)
-	u.addVarFiles(nulls)
-	u.addExtraArguments(arguments)
-	if arguments.HasHook || len(u.terragrunt.Problems) > 0 {
-		u.hideValues()
+// addUnit adds what a Terragrunt unit gives the variables, in the order in which it reaches the engine.
+func (v *variables) addUnit() {
+	nulls, arguments := v.addInputs(), v.code.terragrunt.Arguments()
+	v.values = append(v.values, v.code.sources.Options.Ambient...)
+	v.addExtraEnviron(arguments)
+	v.addRootFiles(nulls)
+	v.addExtraArguments(arguments)
+	if arguments.HasHook || len(v.code.terragrunt.Problems) > 0 {
+		v.hide()
 	}
 }
 
 // addInputs gives the variables what Terragrunt passes as TF_VAR_, and returns the nulls, which it
 // writes to an auto-loaded file.
-func (u *Unit) addInputs() (nulls []config.Assignment) {
-	inputs := u.terragrunt.Inputs()
-	u.Target.HiddenInputs = u.Target.HiddenInputs || inputs.HasOthers
-	u.inputRanges = map[string]hcl.Range{}
+func (v *variables) addInputs() (nulls []config.Assignment) {
+	inputs := v.code.terragrunt.Inputs()
+	v.isHidden = v.isHidden || inputs.HasOthers
+	v.inputRanges = map[string]hcl.Range{}
 	for _, name := range slices.Sorted(maps.Keys(inputs.ByName)) {
-		input, variable := inputs.ByName[name], u.Target.Module.Variables[name]
+		input, variable := inputs.ByName[name], v.code.module.Variables[name]
 		if variable == nil {
 			continue
 		}
-		u.inputRanges[name] = input.Range
+		v.inputRanges[name] = input.Range
 		assignment := config.Assignment{Name: name, NameRange: input.Range, Given: &input.Value, Private: input.Private}
 		switch {
 		case input.Value.IsNull():
@@ -49,33 +49,34 @@ func (u *Unit) addInputs() (nulls []config.Assignment) {
 		case variable.TypeExpr == nil || variable.Type.IsPrimitiveType():
 			input.Value = cty.DynamicVal // the variable gets it as text
 		}
-		u.Target.Values = append(u.Target.Values, assignment)
+		v.values = append(v.values, assignment)
 	}
 	return nulls
 }
 
 // addExtraArguments adds the values on the command line that extra_arguments writes.
-func (u *Unit) addExtraArguments(arguments terragrunt.Arguments) {
+func (v *variables) addExtraArguments(arguments terragrunt.Arguments) {
 	var extra Inputs
 	if err := extra.addWords(arguments.Words); err != nil || arguments.IsIncomplete {
-		u.hideValues()
+		v.hide()
 		return
 	}
 	for _, value := range extra.Values {
 		if value.File != "" {
-			u.addValues(settings.NamedFile{Path: u.locate(files.Resolve(u.copy.dir, value.File))}, false)
+			dir := v.code.sources.workDir
+			v.addFile(settings.NamedFile{Path: dir.locate(files.Resolve(dir.dir, value.File))}, false)
 		} else {
-			u.Target.Values = append(u.Target.Values, config.Assignment{Name: value.Name, Raw: &value.Text, Private: true})
+			v.values = append(v.values, config.Assignment{Name: value.Name, Raw: &value.Text, Private: true})
 		}
 	}
 }
 
 // addExtraEnviron gives the variables what env_vars sets.
-func (u *Unit) addExtraEnviron(arguments terragrunt.Arguments) {
+func (v *variables) addExtraEnviron(arguments terragrunt.Arguments) {
 	for _, entry := range slices.Sorted(maps.Keys(arguments.Environ)) {
 		if name, found := strings.CutPrefix(entry, "TF_VAR_"); found {
 			text := arguments.Environ[entry]
-			u.Target.Values = append(u.Target.Values, config.Assignment{Name: name, Raw: &text, Private: true})
+			v.values = append(v.values, config.Assignment{Name: name, Raw: &text, Private: true})
 		}
 	}
 }

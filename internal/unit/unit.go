@@ -5,6 +5,7 @@ package unit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,7 +13,6 @@ import (
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
@@ -20,7 +20,6 @@ import (
 	"tfknown-ls/internal/modcache"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/source"
-	"tfknown-ls/internal/terragrunt"
 )
 
 // The names that the engines give their files.
@@ -33,7 +32,7 @@ const (
 // Root is one analysis: a root module in one of its environments, or an uncalled reusable module.
 type Root struct {
 	Dir string
-	// Environment is empty for a plan that names no variables file of its own.
+	// Environment is empty for a plan that names no var file or workspace of its own.
 	Environment string
 	// MayBeSource means that the folder may be the source of a Terragrunt unit, which could set any variable.
 	MayBeSource bool
@@ -46,8 +45,7 @@ type Loader struct {
 	Cache   *Cache
 	// Installs, if set, lets other roots' copies of remote modules stand in.
 	Installs *Installs
-	// Found, if set, keeps the environments of the roots that have many, so that each need not look
-	// for the others. It belongs to these Files and Options.
+	// Found, if set, keeps what several roots or environments share. It belongs to these Files and Options.
 	Found *sync.Map
 	// Wanted, if set, is told each package that is looked for in the module cache, by any goroutine.
 	Wanted func(modcache.Package)
@@ -62,7 +60,6 @@ func (l Loader) Settings(dir string) *settings.Settings {
 
 // Unit is a root that is ready to analyse.
 type Unit struct {
-	*sources
 	Root   Root
 	Target analysis.Target
 	Setup  Setup
@@ -71,14 +68,18 @@ type Unit struct {
 	// Skipped is what could not be read, apart from modules.
 	Skipped []Skipped
 
-	inputs      Inputs
-	environment settings.Environment
-	// found lists the environments that variables files make, where nothing names any.
-	found []foundEnvironment
-	// terragrunt is nil unless the root is a Terragrunt unit. inputRanges then has where it sets each variable.
-	terragrunt  *terragrunt.Unit
+	*sources
+	code        *rootCode
+	environment environment
+	// inputRanges has the place where a Terragrunt unit sets each variable.
 	inputRanges map[string]hcl.Range
 }
+
+// Settings returns those that govern the root.
+func (u *Unit) Settings() *settings.Settings { return u.code.sources.settings }
+
+// Source returns the very text that was analysed, or nil.
+func (u *Unit) Source(path string) *source.File { return u.code.sources.text(path) }
 
 // Setup says with what a root was analysed.
 type Setup struct {
@@ -111,88 +112,69 @@ type Skipped struct {
 	IsSyntaxError bool
 }
 
-// Load gathers all that a plan of a root would see. Its error is a *SourceError for a Terragrunt
-// unit whose module is not at hand.
+// note is a Skipped of the least severity.
+func note(at hcl.Range, format string, arguments ...any) Skipped {
+	return Skipped{Problem: config.Problem{Range: at, Message: fmt.Sprintf(format, arguments...)}, Severity: diag.Info}
+}
+
+// placeOf returns the place that names a file, or else the file's own start.
+func placeOf(file settings.NamedFile) hcl.Range { return cmp.Or(file.Range, source.StartOf(file.Path)) }
+
+// SourceError means that a root is not analysed at all, as when the module of a Terragrunt unit is not at hand.
+type SourceError struct {
+	// Skipped says why, at the place where the user can act.
+	Skipped []Skipped
+	// IsRemote means that fetch may supply the module.
+	IsRemote bool
+}
+
+func (e *SourceError) Error() string { return e.Skipped[0].Message }
+
+// Load gathers all that a plan of a root would see. Its error may be a *SourceError.
 func (l Loader) Load(root Root) (*Unit, error) {
-	sources := l.newSources(root.Dir)
-	chosen := sources.settings
-	choice := l.chooseEngine(root.Dir, chosen, func() string { return l.signOfOpenTofu(root.Dir) })
-	sources.product = choice.engine.Product
-	u := &Unit{
-		sources:     sources,
-		Root:        root,
-		inputs:      l.Options.inputs(root.Dir),
-		environment: chosen.Environment(root.Dir, root.Environment),
-		found:       l.findEnvironments(root.Dir),
-	}
-	for _, problem := range chosen.Problems {
-		u.Skipped = append(u.Skipped, Skipped{Problem: problem, Severity: diag.Info})
-	}
-	if err := u.openTerragrunt(); err != nil {
-		return nil, err
-	}
-	if u.terragrunt != nil {
-		choice = l.chooseEngine(root.Dir, chosen, u.signOfOpenTofuInUnit)
-		u.product = choice.engine.Product
-	}
-	module, err := u.loadRootModule()
+	u, err := l.load(root, l.environments(root.Dir).named(root.Environment))
 	if err != nil {
 		return nil, err
 	}
-	u.Tree = u.loadTree(module)
-	u.Target = analysis.Target{
-		Module:         module,
-		Reusable:       !u.isRoot(module),
-		FirstApply:     l.Options.FirstApply || chosen.FirstApply,
-		NullableInputs: chosen.Severities[rules.NullableInput] != settings.Off,
-		Brief:          l.Options.Brief,
-		Providers:      u.providers(),
-		Sources:        u.sources,
-		ReadLock:       u.readLock,
+	if pin, isTooOld := u.code.tooOld(); isTooOld {
+		message := "This folder was not analysed: it allows only Terraform releases before 1.0, whose rules differ."
+		return nil, &SourceError{Skipped: []Skipped{note(pin, "%s", message)}}
 	}
-	u.Setup = Setup{Reusable: u.Target.Reusable, ModuleDir: module.Dir, State: "no state (reusable module)", MissingModules: len(u.uninstalled)}
-	u.setEngine(choice)
-	if !u.Target.Reusable {
-		backend := u.backend()
-		u.setValues(backend)
-		u.setState(backend)
-		u.Setup.Workspace = u.Target.Workspace
-	}
-	if u.terragrunt != nil {
-		u.Skipped = append(u.Skipped, terragruntProblems(u.terragrunt.Problems)...)
-	}
-	u.setBase()
 	return u, nil
 }
 
-// Settings returns those that govern the root.
-func (u *Unit) Settings() *settings.Settings { return u.settings }
-
-func (u *Unit) providers() provider.Catalog {
-	catalogs := append([]provider.Catalog{provider.BuiltinFor(u.providerVersions())}, u.Options.Schemas...)
-	for _, file := range u.settings.SchemaFiles {
-		catalog, err := files.Decode(u.Files, &u.Cache.Shared, "schemas", file.Path, func(found files.Content) (provider.Catalog, error) {
-			raw, err := found.Bytes(MaxStateSize)
-			if err != nil {
-				return nil, err
-			}
-			return provider.FromSchemaJSON(raw)
-		})
-		if err != nil {
-			u.skip(Skipped{Severity: diag.Info}, file, "The provider schemas in %s are not used: %v. Write the file with `%s providers schema -json`.",
-				u.relative(file.Path), err, command(u.product))
-			continue
-		}
-		catalogs = append(catalogs, catalog)
+func (l Loader) load(root Root, env environment) (*Unit, error) {
+	code, err := l.sharedCode(root)
+	if err != nil {
+		return nil, err
 	}
-	return provider.Chain(catalogs...)
+	chosen := code.sources.settings
+	u := &Unit{Root: root, Tree: code.tree, Skipped: slices.Clone(code.skipped), sources: code.sources, code: code, environment: env}
+	u.Target = analysis.Target{
+		Module:         code.module,
+		Reusable:       code.isReusable,
+		IsExample:      code.isExample,
+		Engine:         code.engine.engine,
+		OlderEngines:   code.olderEngines,
+		FirstApply:     l.Options.FirstApply || chosen.FirstApply,
+		NullableInputs: chosen.Severities[rules.NullableInput] != settings.Off,
+		Brief:          l.Options.Brief,
+		Providers:      code.providers,
+		Sources:        code.sources,
+		ReadLock:       code.lockFile,
+	}
+	u.Setup = Setup{
+		Reusable: code.isReusable, Engine: code.engine.engine, EngineFrom: code.engine.from,
+		ModuleDir: code.module.Dir, State: "no state (reusable module)", MissingModules: code.missingModules,
+	}
+	if !code.isReusable {
+		backend := code.backend()
+		l.setVariables(u, backend)
+		l.setState(u, backend)
+	}
+	if code.terragrunt != nil {
+		u.Skipped = append(u.Skipped, terragruntProblems(code.terragrunt.Problems)...)
+	}
+	l.setBase(u)
+	return u, nil
 }
-
-// skip notes a file that is not used, at the place that names it, or else at its own start.
-func (u *Unit) skip(skipped Skipped, file settings.NamedFile, format string, arguments ...any) {
-	skipped.Problem = config.Problem{Range: cmp.Or(file.Range, source.StartOf(file.Path)), Message: fmt.Sprintf(format, arguments...)}
-	u.Skipped = append(u.Skipped, skipped)
-}
-
-// relative names a path as someone in the root's folder would.
-func (u *Unit) relative(path string) string { return files.Relative(u.root, path) }

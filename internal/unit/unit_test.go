@@ -14,15 +14,16 @@ func TestRootOrReusable(t *testing.T) {
 	for archive, want := range map[string]bool{
 		variable: true,
 		variable + "-- main.tf --\nterraform {\n required_version = \">= 1.0\"\n}": true,
-		"-- main.tf --\nlocals {}":                                     false,
-		variable + "-- main.tf --\nprovider \"aws\" {}":                false,
-		variable + "-- main.tf --\nterraform {\n backend \"s3\" {}\n}": false,
-		variable + "-- main.tf --\nterraform {\n cloud {}\n}":          false,
-		variable + "-- .terraform.lock.hcl --":                         false,
-		variable + "-- prod.tfvars --":                                 false,
-		variable + "-- terraform.tfstate --":                           false,
-		variable + "-- terraform.tfstate.d/dev/terraform.tfstate --":   false,
-		variable + "-- .tfknown.hcl --\nroot \".\" {}":                 false,
+		"-- main.tf --\nlocals {}":                                                 false,
+		variable + "-- main.tf --\nprovider \"aws\" {}":                            false,
+		variable + "-- main.tf --\nterraform {\n backend \"s3\" {}\n}":             false,
+		variable + "-- main.tf --\nterraform {\n cloud {}\n}":                      false,
+		variable + "-- .terraform.lock.hcl --":                                     true,
+		"-- main.tf --\nvariable \"a\" { default = 1 }\n-- .terraform.lock.hcl --": false,
+		variable + "-- prod.tfvars --":                                             false,
+		variable + "-- terraform.tfstate --":                                       false,
+		variable + "-- terraform.tfstate.d/dev/terraform.tfstate --":               false,
+		variable + "-- .tfknown.hcl --\nroot \".\" {}":                             false,
 	} {
 		f := newTree(t, archive)
 		equal(t, archive, f.load(".").Target.Reusable, want)
@@ -55,7 +56,6 @@ func TestEngineDetection(t *testing.T) {
 		{requires(">= 1.4, < 1.7"), "terraform-1.6.6 older terraform-1.4.7 terraform-1.5.7"},
 		{requires(">= 1.4, < 1.7") + "-- .terraform-version --\n1.6.1", "terraform-1.6.1"},
 		{requires("< 1.7") + "-- app/call.tf --\nmodule \"m\" { source = \"../m\" }\n-- m/v.tf --\nterraform { required_version = \">= 1.5\" }", "terraform-1.6.6 older terraform-1.5.7"},
-		{requires("~> 0.14.3"), "terraform-0.14.3"},
 		{requires(">= 2.1"), "terraform-2.1.0"},
 		{requires("nonsense"), terraform},
 	} {

@@ -18,18 +18,20 @@ const maxNamedEnvironments = 8
 // gravest account, and ends its message with the environments in which the failure is that grave.
 // Call it once, on the findings of all the analyses that are to be shown together.
 func MergeEnvironments(findings []diag.Finding) []diag.Finding {
+	// One that is new in some environments is told apart, since only there does it count against a change.
 	type failure struct {
-		root, block string
-		code        diag.Code
-		place, sink hcl.Range
+		diag.ID
+		place hcl.Range
+		isNew bool
 	}
 	merged := slices.Grow([]diag.Finding(nil), len(findings))
 	positions := map[failure]int{}
 	for _, finding := range findings {
-		key := failure{finding.Root, WithoutKeys(finding.Address), finding.Code, finding.Range, finding.Sink}
+		key := failure{finding.ID(), finding.Range, finding.NewSince != ""}
 		position, seen := positions[key]
+		finding.Environments = slices.Clip(finding.Environments) // so that appending copies it
 		switch {
-		case !IsPlanFailure(finding.Code):
+		case !finding.FailsPlan():
 			merged = append(merged, finding)
 		case !seen || len(finding.Environments)+len(merged[position].Environments) == 0:
 			positions[key], merged = len(merged), append(merged, finding)
@@ -37,7 +39,7 @@ func MergeEnvironments(findings []diag.Finding) []diag.Finding {
 			merged[position] = finding
 		case finding.Severity == merged[position].Severity:
 			kept := &merged[position]
-			kept.Environments = slices.Concat(kept.Environments, finding.Environments)
+			kept.Environments = append(kept.Environments, finding.Environments...)
 		}
 	}
 	for i := range merged {

@@ -34,6 +34,8 @@ func (f folders) Callee(caller *config.Module, call *config.Block, key string) (
 	return config.NewModule(dir, f.files[dir]), nil
 }
 
+func (folders) MayAppear(string) bool { return false }
+
 func (folders) Editable(path string) bool { return !strings.Contains(path, "/.terraform/") }
 
 func inputOf(archive string) Input {

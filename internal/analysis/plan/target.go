@@ -12,16 +12,18 @@ type Target struct {
 	Module *config.Module
 	// Reusable means that the folder is a module with no caller in sight, not a root.
 	Reusable bool
+	// IsExample means that the root only shows or tests a reusable module.
+	IsExample bool
 	// HiddenInputs means that something out of sight, such as Terragrunt, may set any variable.
 	HiddenInputs bool
-	// HasUnsetVariable means that nothing in sight sets a required variable of a root. Whatever sets it
-	// may set the others too, so values other than their defaults are worth a warning.
-	HasUnsetVariable bool
 	// Values sets root variables; a later entry wins.
 	Values []config.Assignment
-	// Layers is set for one of many environments. That is analysed with its own file, and only an
-	// error must hold whatever the other files add.
+	// Layers has what the root's other var files set. They may be passed to the same plan, so a failure
+	// is an error only if it holds whatever they add.
 	Layers *eval.Layers
+	// OtherParts has what is set by files that plainly belong to the same plan. A failure that they can
+	// prevent is not reported.
+	OtherParts *eval.Layers
 	// OnlyReached leaves out the modules that have no instances, because another environment covers them.
 	OnlyReached bool
 
@@ -84,4 +86,7 @@ type Sources interface {
 	eval.Sources
 	// Editable reports whether the file is the user's own, and not part of a downloaded module.
 	Editable(path string) bool
+	// MayAppear reports whether a pipeline may have a file that is missing here, as when git ignores it.
+	// It may run git, so ask only about a file that a plan needs.
+	MayAppear(path string) bool
 }

@@ -14,45 +14,15 @@ import (
 	"tfknown-ls/internal/files"
 )
 
-// This file serves the functions that read files, such as file and fileset.
-
 // maxGlobFolders bounds a fileset, which may run into a loop of links or a whole disk.
 const maxGlobFolders = 5000
 
-var errRestricted = errors.New("it is outside the workspace, which is not trusted")
-
-// ReadFile implements analysis.Sources.
-func (s *sources) ReadFile(path string) ([]byte, error) {
-	if !s.mayRead(path) {
-		return nil, errRestricted
-	}
-	path = s.locate(filepath.Clean(path))
-	if generated, _ := s.generatedAt(path); generated.IsUnseen {
-		return nil, errors.New("its generated content is out of sight")
-	}
-	return s.Files.Content(path).Bytes(files.MaxFileSize)
-}
-
-// Stat implements analysis.Sources.
-func (s *sources) Stat(path string) (fs.FileInfo, error) {
-	if !s.mayRead(path) {
-		return nil, errRestricted
-	}
-	return s.Files.Stat(s.locate(filepath.Clean(path)))
-}
-
-func (s *sources) mayRead(path string) bool {
-	return !s.Options.Restricted || s.Options.IsCached(filepath.Clean(path)) || slices.ContainsFunc(s.Options.Folders, func(folder string) bool {
-		return files.Within(s.Files.Physical(folder), s.Files.Physical(filepath.Clean(path)))
-	})
-}
-
 // Glob implements analysis.Sources.
-func (s *sources) Glob(dir, pattern string) ([]string, error) {
+func (w *workDir) Glob(dir, pattern string) ([]string, error) {
 	fixed, rest := doublestar.SplitPattern(path.Clean(pattern))
-	folder := &globFiles{sources: s, top: filepath.Join(dir, filepath.FromSlash(fixed))}
+	folder := &globFiles{dir: w, top: filepath.Join(dir, filepath.FromSlash(fixed))}
 	if strings.Contains(rest, "/") || strings.Contains(rest, "**") {
-		s.Files.Watch(folder.top, files.Everything)
+		w.view.Watch(folder.top, files.Everything)
 	}
 	matches, err := doublestar.Glob(folder, rest, doublestar.WithFailOnIOErrors())
 	if err != nil {
@@ -73,15 +43,15 @@ func (s *sources) Glob(dir, pattern string) ([]string, error) {
 
 // globFiles shows the snapshot to the glob library, which only lists and describes.
 type globFiles struct {
-	sources *sources
-	top     string
-	listed  int
+	dir    *workDir
+	top    string
+	listed int
 }
 
 func (g *globFiles) Open(string) (fs.File, error) { return nil, errors.ErrUnsupported }
 
 func (g *globFiles) Stat(name string) (fs.FileInfo, error) {
-	return g.sources.Stat(filepath.Join(g.top, filepath.FromSlash(name)))
+	return g.dir.Stat(filepath.Join(g.top, filepath.FromSlash(name)))
 }
 
 func (g *globFiles) ReadDir(name string) ([]fs.DirEntry, error) {
@@ -89,10 +59,10 @@ func (g *globFiles) ReadDir(name string) ([]fs.DirEntry, error) {
 	if g.listed++; g.listed > maxGlobFolders {
 		return nil, fmt.Errorf("the pattern is over the limit of %d folders", maxGlobFolders)
 	}
-	if !g.sources.mayRead(dir) {
+	if !g.dir.mayRead(dir) {
 		return nil, errRestricted
 	}
-	children, err := g.sources.list(dir)
+	children, err := g.dir.list(dir)
 	entries := make([]fs.DirEntry, len(children))
 	for i, item := range children {
 		var mode fs.FileMode

@@ -1,0 +1,73 @@
+package git
+
+import (
+	"os"
+	"strings"
+	"sync"
+
+	"tfknown-ls/internal/files"
+)
+
+// WorkTree says which files git tracks or ignores. It reads the index once, so it lasts only as long
+// as the disk does not change. It is safe for concurrent use.
+type WorkTree struct {
+	repository *repository
+	// index has the status letter of each path in git's index. A submodule is one path.
+	index func() map[string]string
+}
+
+// OpenWorkTree returns the work tree whose top folder is given. It runs nothing yet.
+func OpenWorkTree(top string, environ []string) *WorkTree {
+	r := openRepository(top, environ)
+	return &WorkTree{r, sync.OnceValue(func() map[string]string {
+		lines, _ := r.run("ls-files", "-t", "-z") // what git cannot read counts as untracked
+		index := make(map[string]string, len(lines))
+		for _, line := range lines {
+			status, path, _ := strings.Cut(line, " ")
+			index[path] = status
+		}
+		return index
+	})}
+}
+
+// Ignores reports whether the ignore files exclude a path, tracked or not.
+func (w *WorkTree) Ignores(path string) bool {
+	return w.repository.isIgnored(files.Relative(w.repository.top, path))
+}
+
+// Tracks reports whether git's index has a file or a submodule, whether or not it is on disk.
+func (w *WorkTree) Tracks(path string) bool { return w.status(path) != "" }
+
+// LeavesOut reports whether a sparse checkout keeps a tracked file off the disk.
+func (w *WorkTree) LeavesOut(path string) bool { return w.status(path) == "S" }
+
+func (w *WorkTree) status(path string) string {
+	return w.index()[files.Relative(w.repository.top, path)]
+}
+
+// IgnoredIn returns those of the paths that the .gitignore files exclude in a folder that is no
+// repository, such as an exported tree. Git needs a repository to answer, so it gets an empty one.
+func IgnoredIn(top string, environ []string, paths ...string) []string {
+	empty, err := os.MkdirTemp("", "tfknown-git-")
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = os.RemoveAll(empty) }()
+	r := openRepository(empty, environ)
+	if _, err := r.run("init", "--quiet", "--template="); err != nil {
+		return nil
+	}
+	command := r.command("--work-tree", top, "check-ignore", "--no-index", "--stdin", "-z")
+	command.Dir, command.Stdin = top, strings.NewReader(strings.Join(paths, "\x00"))
+	output, _ := command.Output() // it exits with 1 if nothing is ignored
+	return strings.FieldsFunc(string(output), func(c rune) bool { return c == 0 })
+}
+
+// IndexAgrees reports whether git's index has a file just as the base does, or lacks it as the base does.
+// Whatever is different on disk has then been written since the checkout.
+func (b *Base) IndexAgrees(path string) bool {
+	name := files.Relative(b.repository.top, path)
+	staged, _, _ := b.repository.object(":0:" + name)
+	committed, _, _ := b.repository.object(b.Commit + ":" + name)
+	return staged == committed
+}
