@@ -8,6 +8,7 @@ import (
 	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/resource"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/analysis/value"
@@ -47,7 +48,7 @@ func describe(p *plan.Plan, node *graph.Node, s *subject) []diag.Insight {
 	var values []*value.Value
 	for _, in := range p.Next.Instances(s.owner) {
 		if s.data != nil {
-			values = append(values, in.Deferrals(s.data)...)
+			values = append(values, resource.Deferrals(in, s.data)...)
 		} else {
 			values = append(values, s.values(in)...)
 		}

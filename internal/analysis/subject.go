@@ -162,7 +162,8 @@ func expressionSubject(node *graph.Node, at hcl.Range, name string, expr hclsynt
 // values evaluates a subject other than a data source in one instance of its module.
 func (s *subject) values(in *eval.Instance) []*value.Value {
 	if s.repeated != nil {
-		return in.EvaluateIn(s.repeated, s.expr)
+		values, _ := in.Inside(eval.Context{Block: s.repeated}, s.expr)
+		return values
 	}
 	return []*value.Value{s.evaluate(in)}
 }

@@ -44,7 +44,7 @@ func init() {
 
 // Has implements eval.Host.
 func (f *file) Has(function string) bool {
-	_, isTerraforms := funcs.Resolve(f.instance.Engine, function)
+	_, isTerraforms := funcs.Resolve(f.instance.Evaluator().Engine, function)
 	return !isTerraforms
 }
 

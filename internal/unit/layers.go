@@ -10,7 +10,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 )
@@ -30,7 +30,7 @@ func (f *namedVarFile) isShared() bool { return slices.Contains(sharedNames, pat
 // layers says which defaults the var files of a root replace.
 type layers struct {
 	// all covers every file, and shared those with one of the sharedNames.
-	all, shared eval.Layers
+	all, shared plan.Layers
 	// inFolder groups the files of each folder by the names that they set. Even hundreds of files make few groups.
 	inFolder map[string]map[string]*fileGroup
 	// setters counts the files that set each variable.
@@ -41,14 +41,14 @@ type layers struct {
 type fileGroup struct {
 	names []string
 	// replaced has the defaults that they replace, and switches those of them that become a bool, number or string.
-	replaced, switches eval.Layers
+	replaced, switches plan.Layers
 }
 
 func layersOf(found []namedVarFile, module *config.Module) layers {
 	made := layers{inFolder: map[string]map[string]*fileGroup{}, setters: map[string]int{}}
 	for _, file := range found {
 		group := made.groupOf(file.varFile)
-		own := eval.Layers{Variables: map[string]bool{}, Any: file.isIncomplete()}
+		own := plan.Layers{Variables: map[string]bool{}, Any: file.isIncomplete()}
 		for name, given := range file.values {
 			made.setters[name]++
 			if variable := module.Variables[name]; variable != nil && !isDefault(given, variable) {
@@ -74,12 +74,12 @@ func (l *layers) groupOf(file varFile) *fileGroup {
 		l.inFolder[dir] = map[string]*fileGroup{}
 	}
 	if l.inFolder[dir][key] == nil {
-		l.inFolder[dir][key] = &fileGroup{names: names, switches: eval.Layers{Variables: map[string]bool{}}}
+		l.inFolder[dir][key] = &fileGroup{names: names, switches: plan.Layers{Variables: map[string]bool{}}}
 	}
 	return l.inFolder[dir][key]
 }
 
-func addLayers(sum, more *eval.Layers) {
+func addLayers(sum, more *plan.Layers) {
 	if sum.Variables == nil {
 		sum.Variables = map[string]bool{}
 	}
@@ -94,14 +94,14 @@ func addLayers(sum, more *eval.Layers) {
 //
 // Those of the files that set only other variables are the other parts of its environment, as
 // network.tfvars is to database.tfvars. parts has what they set, and is nil without any.
-func (l *layers) around(own varFile) (likely, parts *eval.Layers) {
-	likely = &eval.Layers{}
+func (l *layers) around(own varFile) (likely, parts *plan.Layers) {
+	likely = &plan.Layers{}
 	addLayers(likely, &l.shared)
 	for dir := range files.Ancestors(filepath.Dir(own.path)) {
 		for _, group := range l.inFolder[dir] {
 			addLayers(likely, &group.switches)
 			if !slices.ContainsFunc(group.names, own.sets) && !group.replaced.Any {
-				parts = cmp.Or(parts, &eval.Layers{})
+				parts = cmp.Or(parts, &plan.Layers{})
 				addLayers(parts, &group.replaced)
 			}
 		}

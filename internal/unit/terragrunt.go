@@ -31,7 +31,7 @@ func (s *sources) terragruntReader() *terragrunt.Reader {
 // unitFiles is what the functions in a Terragrunt file see.
 type unitFiles struct{ *workDir }
 
-// Callee implements eval.Sources.
+// Callee implements graph.Loader.
 func (unitFiles) Callee(*config.Module, *config.Block, string) (*config.Module, error) {
 	return nil, errors.ErrUnsupported
 }
@@ -44,7 +44,7 @@ var errNotFetched = fmt.Errorf("its source is not downloaded: %w, or map it to a
 
 func newSourceError(at terragrunt.Source, err error) *SourceError {
 	skipped := note(at.Range, "This unit was not analysed: %v.", err)
-	if errors.Is(err, eval.ErrDownloadFailed) {
+	if errors.Is(err, graph.ErrDownloadFailed) {
 		skipped.Severity = diag.Warning
 	}
 	return &SourceError{[]Skipped{skipped}, errors.Is(err, errNotFetched)}

@@ -6,13 +6,12 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"tfknown-ls/internal/analysis/value"
 )
 
 // traverse takes the steps of a traversal from start on; v is what those before it yield.
-func (s *scope) traverse(v *value.Value, traversal hcl.Traversal, start int) *value.Value {
+func (s *Scope) traverse(v *value.Value, traversal hcl.Traversal, start int) *value.Value {
 	for i := start; i < len(traversal); i++ {
 		v = s.narrowed(v, traversal[:i])
 		at := traverser{&traversal[i]}
@@ -20,7 +19,7 @@ func (s *scope) traverse(v *value.Value, traversal hcl.Traversal, start int) *va
 		case hcl.TraverseAttr:
 			v = s.attribute(v, step.Name, at)
 		case hcl.TraverseIndex:
-			v = s.index(v, value.Of(step.Key), at)
+			v = s.Index(v, value.Of(step.Key), at)
 		}
 	}
 	return s.narrowed(v, traversal)
@@ -31,7 +30,7 @@ type traverser struct{ step *hcl.Traverser }
 
 func (t traverser) Range() hcl.Range { return (*t.step).SourceRange() }
 
-func (s *scope) attribute(v *value.Value, name string, at value.Located) *value.Value {
+func (s *Scope) attribute(v *value.Value, name string, at value.Located) *value.Value {
 	if v.Kind == value.Composite && v.Shape().Keyed() {
 		if element := v.Get(name); element != nil {
 			return element
@@ -40,8 +39,8 @@ func (s *scope) attribute(v *value.Value, name string, at value.Located) *value.
 	var key *value.Value
 	return v.Each(func(v *value.Value) *value.Value {
 		switch {
-		case v.IsAnything() && !s.compared():
-			s.risks++
+		case v.IsAnything() && !s.ev.Compared:
+			s.ev.mayFail++
 			return v
 		case v.Kind == value.Failed:
 			return v.WithView(cty.DynamicVal)
@@ -56,7 +55,8 @@ func (s *scope) attribute(v *value.Value, name string, at value.Located) *value.
 	})
 }
 
-func (s *scope) index(collection, key *value.Value, at value.Located) *value.Value {
+// Index evaluates collection[key].
+func (s *Scope) Index(collection, key *value.Value, at value.Located) *value.Value {
 	return collection.Each(func(collection *value.Value) *value.Value {
 		return key.Each(func(key *value.Value) *value.Value {
 			switch {
@@ -70,7 +70,7 @@ func (s *scope) index(collection, key *value.Value, at value.Located) *value.Val
 				return nullFailure(key, at, "the index is null")
 			}
 			v := s.pick(collection, key, at)
-			if collection.Kind == value.Unknown && collection.Shape() == value.Object && key.Shape() == value.Scalar && !s.rules.IndexKeepsType {
+			if collection.Kind == value.Unknown && collection.Shape() == value.Object && key.Shape() == value.Scalar && !s.ev.Rules.IndexKeepsType {
 				v = collection.WithView(cty.DynamicVal)
 			}
 			if collection.Shape() == value.Object || key.Kind == value.Unknown {
@@ -82,7 +82,7 @@ func (s *scope) index(collection, key *value.Value, at value.Located) *value.Val
 }
 
 // pick takes an element out of one form of a collection. Neither it nor the key is null.
-func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Value {
+func (s *Scope) pick(collection, key *value.Value, at value.Located) *value.Value {
 	shape := collection.Shape()
 	switch {
 	case collection.Kind == value.Failed || collection.Kind == value.Unsure:
@@ -100,21 +100,21 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 	case collection.Kind == value.Opaque:
 		return s.pickOpaque(collection, key, at)
 	case collection.Kind == value.Open:
-		if isKnown(key, cty.String) && shape.Keyed() && collection.Layers() != nil {
-			element, certain := named(collection, textOf(key))
+		if key.IsKnown(cty.String) && shape.Keyed() && collection.Layers() != nil {
+			element, certain := named(collection, key.Text())
 			if !certain {
-				s.risks++
+				s.ev.mayFail++
 			}
 			return element
 		}
-		if isKnown(key, cty.Number) && shape.Sequence() {
+		if key.IsKnown(cty.Number) && shape.Sequence() {
 			if element := atPosition(collection, key.Unmarked()); element != nil {
 				return element
 			}
 		}
-		s.risks++
+		s.ev.mayFail++
 		element := collection.Representative()
-		if s.Identify != nil { // a sketch tells what a value is if there is one
+		if s.ev.Phase == Sample {
 			return element.WithInputs(key.Inputs)
 		}
 		// A replay puts the key in the collection.
@@ -123,7 +123,7 @@ func (s *scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 	case key.Kind == value.Opaque:
 		return s.pickAny(collection.Expand(), key, at)
 	}
-	if element := pickKnown(collection, key.Unmarked()); element != nil {
+	if element := collection.Lookup(key.Unmarked()); element != nil {
 		return element
 	}
 	if null := collection.Skipped(); null != nil {
@@ -136,38 +136,7 @@ func missing(at value.Located) *value.Value {
 	return failure(at, value.MissingKey, "there is no such element")
 }
 
-// pickKnown returns nil when a Known or Composite collection has no such element.
-func pickKnown(collection *value.Value, key cty.Value) *value.Value {
-	if collection.Kind == value.Known {
-		element, diagnostics := hcl.Index(collection.Unmarked(), key, nil)
-		if diagnostics.HasErrors() {
-			return nil
-		}
-		return value.Of(element).Within(collection)
-	}
-	if collection.Shape().Keyed() {
-		name, err := convert.Convert(key, cty.String)
-		if err != nil {
-			return nil
-		}
-		return collection.Get(name.AsString())
-	}
-	if i, ok := wholeNumber(key); ok && i >= 0 && i < collection.Len() {
-		return collection.Element(i)
-	}
-	return nil
-}
-
-func wholeNumber(v cty.Value) (int, bool) {
-	number, err := convert.Convert(v, cty.Number)
-	if err != nil || number.IsNull() {
-		return 0, false
-	}
-	n, accuracy := number.AsBigFloat().Int64()
-	return int(n), accuracy == 0
-}
-
-func (s *scope) pickUnknown(collection, key *value.Value, at value.Located) *value.Value {
+func (s *Scope) pickUnknown(collection, key *value.Value, at value.Located) *value.Value {
 	keyView := key.Unmarked()
 	view, diagnostics := hcl.Index(cty.UnknownVal(collection.Type()), keyView, nil)
 	if diagnostics.HasErrors() {
@@ -175,46 +144,46 @@ func (s *scope) pickUnknown(collection, key *value.Value, at value.Located) *val
 	}
 	v := collection
 	if collection.Kind != value.Unknown {
-		v = value.NewUnknown(view, key.Trail.Then(s.step(value.Index, at, ""))).WithMarks(collection.Marks)
+		v = value.NewUnknown(view, key.Trail.Then(s.in.Step(value.Index, at, ""))).WithMarks(collection.Marks)
 	}
 	if collection.Type().HasDynamicTypes() && collection.Traits()&value.HasOpaque != 0 || key.Kind == value.Opaque && view.Type() == cty.DynamicPseudoType {
 		v = v.Loosened().WithInputs(collection.Inputs)
 	}
 	if collection.Loose || key.Kind == value.Opaque {
-		s.risks++
+		s.ev.mayFail++
 	}
 	return v.WithView(view)
 }
 
-func (s *scope) pickOpaque(collection, key *value.Value, at value.Located) *value.Value {
+func (s *Scope) pickOpaque(collection, key *value.Value, at value.Located) *value.Value {
 	view, diagnostics := hcl.Index(collection.Unmarked(), key.Unmarked(), nil)
 	if diagnostics.HasErrors() {
 		return missing(at)
 	}
 	var input *value.Input
 	if self := collection.Self(); self != nil && key.Kind == value.Known && key.Type() != cty.Bool && !key.Is(value.Private) {
-		input = s.world.PartOf(self, key.Unmarked())
+		input = s.ev.World.PartOf(self, key.Unmarked())
 	}
 	// A part that a replay has given a value is there.
-	if (!collection.NotNull() || collection.Shape() != value.Object) && s.binding(input) == nil {
-		s.risks++
+	if (!collection.NotNull() || collection.Shape() != value.Object) && s.ev.BindingOf(input) == nil {
+		s.ev.mayFail++
 	}
 	if input != nil {
-		part := s.valueOf(input)
-		return s.denoting(part.WithMarks(collection.Marks).WithTrail(part.Trail.Concat(collection.Trail)), "part", collection, key)
+		part := s.ev.valueOf(input)
+		return s.ev.WithTerm(part.WithMarks(collection.Marks).WithTrail(part.Trail.Concat(collection.Trail)), "part", collection, key)
 	}
-	if collection.IsAnything() && len(key.Inputs) == 0 && !s.compared() {
+	if collection.IsAnything() && len(key.Inputs) == 0 && !s.ev.Compared {
 		return collection
 	}
-	return s.denoting(value.NewOpaque(view.Type(), key.Inputs).Within(collection), "part", collection, key)
+	return s.ev.WithTerm(value.NewOpaque(view.Type(), key.Inputs).Within(collection), "part", collection, key)
 }
 
 // pickAny indexes a Composite by an opaque key.
-func (s *scope) pickAny(collection, key *value.Value, at value.Located) *value.Value {
+func (s *Scope) pickAny(collection, key *value.Value, at value.Located) *value.Value {
 	if collection.Partial() {
 		return partialObject(at)
 	}
-	s.risks++
+	s.ev.mayFail++
 	arms := []*value.Value{missing(at)}
 	for i := range collection.Len() {
 		arms = append(arms, collection.Element(i))
@@ -222,11 +191,11 @@ func (s *scope) pickAny(collection, key *value.Value, at value.Located) *value.V
 	return value.Join(hintedKey(key, collection).Inputs, arms...)
 }
 
-func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value {
+func (s *Scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value {
 	each := func(item *value.Value) *value.Value {
 		inner := *s
 		inner.symbols = &symbol{splat: e.Item, value: item, outer: s.symbols}
-		return inner.eval(e.Each)
+		return inner.Value(e.Each)
 	}
 	sequence := source.Shape().Sequence()
 	shape := value.Tuple
@@ -235,7 +204,7 @@ func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 	}
 	// Older engines leave the marks of a single value on the element that it becomes.
 	around := source
-	if !s.rules.MarksSurvive && (!sequence || source.Kind == value.Unknown) {
+	if !s.ev.Rules.MarksSurvive && (!sequence || source.Kind == value.Unknown) {
 		around = source.WithoutMarks(value.Sensitive | value.Ephemeral)
 	}
 	switch {
@@ -250,15 +219,15 @@ func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 	case source.Kind == value.Unknown:
 		return s.splatUnknown(around, each)
 	case source.Kind == value.Opaque || source.Kind == value.Open:
-		s.risks++
+		s.ev.mayFail++
 		item := source
 		switch {
 		case sequence:
-			_, item = representative(source.WithoutMarks(value.Sensitive | value.Ephemeral))
+			_, item = source.WithoutMarks(value.Sensitive | value.Ephemeral).AnyElement()
 		case source.Type() == cty.DynamicPseudoType:
-			_, item = representative(source)
+			_, item = source.AnyElement()
 		default:
-			source = source.Hinted(untypedNull.Unmarked())
+			source = source.Hinted(value.UntypedNull.Unmarked())
 		}
 		element := each(item)
 		if element.Kind == value.Failed {
@@ -280,7 +249,7 @@ func (s *scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 	return collect(shape, nil, elements).After(source)
 }
 
-func (s *scope) splatUnknown(source *value.Value, each func(*value.Value) *value.Value) *value.Value {
+func (s *Scope) splatUnknown(source *value.Value, each func(*value.Value) *value.Value) *value.Value {
 	ty := source.Type()
 	resultOf := func(ty cty.Type) *value.Value { return each(value.NewUnknown(cty.UnknownVal(ty), nil)) }
 	switch {
@@ -293,14 +262,14 @@ func (s *scope) splatUnknown(source *value.Value, each func(*value.Value) *value
 		if tuple.Kind == value.Failed {
 			return tuple
 		}
-		return s.refined(source, cty.UnknownVal(tuple.Type()).RefineNotNull())
+		return s.ev.refined(source, cty.UnknownVal(tuple.Type()).RefineNotNull())
 	case ty.IsListType() || ty.IsSetType():
 		element := resultOf(ty.ElementType())
 		if element.Kind == value.Failed {
 			return element
 		}
 		bounds := source.Unmarked().Range()
-		return s.refined(source, cty.UnknownVal(cty.List(element.Type())).Refine().NotNull().
+		return s.ev.refined(source, cty.UnknownVal(cty.List(element.Type())).Refine().NotNull().
 			CollectionLengthLowerBound(bounds.LengthLowerBound()).CollectionLengthUpperBound(bounds.LengthUpperBound()).NewValue())
 	}
 	if element := resultOf(ty); element.Kind == value.Failed {
@@ -311,7 +280,7 @@ func (s *scope) splatUnknown(source *value.Value, each func(*value.Value) *value
 
 // refined gives an unknown value a new view, which refinements may have made partly known.
 func (e *Evaluator) refined(unknown *value.Value, view cty.Value) *value.Value {
-	if !e.rules.Refinements {
+	if !e.Rules.Refinements {
 		return unknown.WithView(cty.UnknownVal(view.Type()))
 	}
 	if !view.IsKnown() {

@@ -84,7 +84,7 @@ func pessimistic(args []*value.Value, f func([]*value.Value) *value.Value) *valu
 
 // apply lets cty decide an operation, and then says of each part that cty left unknown whether it
 // is truly unknown, or opaque.
-func (s *scope) apply(op *operation, args []*value.Value) *value.Value {
+func (s *Scope) apply(op *operation, args []*value.Value) *value.Value {
 	v := distribute(args, func(args []*value.Value) *value.Value { return s.decide(op, args) })
 	if v.Kind == value.Failed && op.failed != cty.NilType {
 		return v.WithView(cty.UnknownVal(op.failed))
@@ -92,12 +92,12 @@ func (s *scope) apply(op *operation, args []*value.Value) *value.Value {
 	return v
 }
 
-func (s *scope) decide(op *operation, args []*value.Value) *value.Value {
+func (s *Scope) decide(op *operation, args []*value.Value) *value.Value {
 	size := 0
 	for _, arg := range args {
 		size += arg.Size()
 	}
-	if gap := s.spend(1+size/2, op.step.At); gap != nil {
+	if gap := s.ev.Spend(1+size/2, op.step.At); gap != nil {
 		return value.NewUnsure(gap)
 	}
 	survey := value.Examine(args...)
@@ -106,7 +106,7 @@ func (s *scope) decide(op *operation, args []*value.Value) *value.Value {
 		views[i] = arg.View()
 	}
 	if survey.Blurred() {
-		s.risks++
+		s.ev.mayFail++
 	}
 	if survey.Opaque && op.step.Kind != value.Template {
 		for _, arg := range hinted(args...) {
@@ -140,13 +140,13 @@ func (s *scope) decide(op *operation, args []*value.Value) *value.Value {
 	case survey.Null != nil && v.Kind == value.Known && (v.IsNull() || v.Shape() != value.Scalar):
 		v = v.WithTrail(survey.Null.Trail) // the null may still be in there
 	case v.IsNull():
-		v = v.Via(s.step(value.Null, op.step.At, op.step.Name))
+		v = v.Via(s.in.Step(value.Null, op.step.At, op.step.Name))
 	}
 	return v.WithMarks(survey.Marks & value.Private).WithInputs(survey.Inputs)
 }
 
 // label says what a part of a result is that cty left unknown.
-func (s *scope) label(view cty.Value, op *operation, survey *value.Survey, strict, loose bool) *value.Value {
+func (s *Scope) label(view cty.Value, op *operation, survey *value.Survey, strict, loose bool) *value.Value {
 	opaque := value.Seen(view, survey.Inputs)
 	switch {
 	case survey.Unsure != nil && !strict:
@@ -159,7 +159,7 @@ func (s *scope) label(view cty.Value, op *operation, survey *value.Survey, stric
 		trail = cause.Trail
 	}
 	unknown := value.NewUnknown(view, trail.Then(op.step))
-	if !s.rules.Refinements {
+	if !s.ev.Rules.Refinements {
 		unknown = unknown.WithView(cty.UnknownVal(view.Type()))
 	}
 	switch {
@@ -179,18 +179,18 @@ func suspect(unknown *value.Value, inputs value.Inputs) *value.Value {
 }
 
 // refusal explains an operation's error. The error's own text may quote a secret, so it is not kept.
-func (s *scope) refusal(op *operation, args []*value.Value, survey *value.Survey, err error) *value.Value {
+func (s *Scope) refusal(op *operation, args []*value.Value, survey *value.Survey, err error) *value.Value {
 	at, name := op.step.At, op.step.Name
 	if limit, ok := errors.AsType[funcs.LimitError](err); ok {
-		return value.NewUnsure(s.world.limit(at.Range(), fmt.Sprintf("%s() needs more than %d %s", name, limit.Most, limit.What)))
+		return value.NewUnsure(s.ev.World.limit(at.Range(), fmt.Sprintf("%s() needs more than %d %s", name, limit.Most, limit.What)))
 	}
 	switch {
 	case errors.Is(err, funcs.ErrTooLarge):
-		return s.tooLarge(at)
+		return s.ev.tooLarge(at)
 	case errors.Is(err, funcs.ErrOutOfSight):
-		s.risks++
-		return s.outside(value.Fixed, name+"()", at.Range(), cty.DynamicPseudoType).WithInputs(survey.Inputs)
-	case funcs.DocumentFormat(name) != "" && len(args) == 1 && isKnown(args[0], cty.String):
+		s.ev.mayFail++
+		return s.ev.Outside(value.Fixed, name+"()", at.Range(), cty.DynamicPseudoType).WithInputs(survey.Inputs)
+	case funcs.DocumentFormat(name) != "" && len(args) == 1 && args[0].IsKnown(cty.String):
 		return malformed(at, name, args[0], err)
 	case survey.Loose && survey.Null == nil:
 		return value.UnsureAt(at, value.UnknownType, fmt.Sprintf("The type of an argument of %s is not known.", name))
@@ -204,29 +204,10 @@ func (s *scope) refusal(op *operation, args []*value.Value, survey *value.Survey
 	if errors.As(err, &argument) && argument.Index < min(len(args), len(op.operands)) {
 		args, at = args[argument.Index:argument.Index+1], op.operands[argument.Index]
 	}
-	if null := findNull(args...); null != nil {
+	if null := value.FindNull(args...); null != nil {
 		return nullFailure(null, at, fmt.Sprintf("%s cannot take null", name))
 	}
 	return failure(at, value.FailedFunction, fmt.Sprintf("%s cannot take these arguments", name))
-}
-
-// findNull returns a null that is one of the values or is inside one, or nil.
-func findNull(values ...*value.Value) *value.Value {
-	for _, v := range values {
-		if v.IsNull() {
-			return v
-		}
-	}
-	for _, v := range values {
-		if v = v.Expand(); v.Kind == value.Composite {
-			for i := range v.Len() {
-				if null := findNull(v.Part(i)); null != nil {
-					return null.Within(v)
-				}
-			}
-		}
-	}
-	return nil
 }
 
 // invoke calls a function as HCL does, converting each argument to its parameter's type.

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -14,7 +13,7 @@ import (
 
 // blocks evaluates the nested blocks of one name into a tuple, with build making each element. It
 // returns nil if none is written.
-func (s *scope) blocks(body *hclsyntax.Body, name string, build func(*scope, *hclsyntax.Body) *value.Value) *value.Value {
+func (s *Scope) blocks(body *hclsyntax.Body, name string, build func(*Scope, *hclsyntax.Body) *value.Value) *value.Value {
 	var b *builder
 	for _, block := range body.Blocks {
 		if config.BlockName(block) != name {
@@ -35,32 +34,27 @@ func (s *scope) blocks(body *hclsyntax.Body, name string, build func(*scope, *hc
 	return b.result()
 }
 
-func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *hclsyntax.Body) *value.Value) {
+func (s *Scope) dynamic(b *builder, block *hclsyntax.Block, build func(*Scope, *hclsyntax.Body) *value.Value) {
 	forEach := block.Body.Attributes["for_each"]
 	content := slices.IndexFunc(block.Body.Blocks, func(inner *hclsyntax.Block) bool { return inner.Type == "content" })
 	if forEach == nil || content < 0 {
 		b.fail(failure(block, value.Possible, "a dynamic block is incomplete"))
 		return
 	}
-	iterator := config.BlockName(block)
-	if given := block.Body.Attributes["iterator"]; given != nil {
-		iterator = hcl.ExprAsKeyword(given.Expr)
-	}
 	add := func(b *builder, key, element *value.Value) {
-		pair := value.NewKeyed(value.Object, []string{"key", "value"}, []*value.Value{key, element})
-		b.add(nil, build(s.with(iterator, pair), block.Body.Blocks[content].Body), value.Step{}, false)
+		b.add(nil, build(s.with(config.Iterator(block), iteratorValue(key, element)), block.Body.Blocks[content].Body), value.Step{}, false)
 	}
 
-	all := s.eval(forEach.Expr)
-	step := s.noted(value.ForSource, forEach.Expr, "", fmt.Sprintf("the number of %s blocks is then unknown", config.BlockName(block)))
+	all := s.Value(forEach.Expr)
+	step := s.in.Noted(value.ForSource, forEach.Expr, "", fmt.Sprintf("the number of %s blocks is then unknown", config.BlockName(block)))
 	for _, source := range all.Arms() {
 		entry := b
-		if all.Kind == value.OneOf || isOpen(source) {
+		if all.Kind == value.OneOf || source.IsOpen() {
 			entry = newBuilder(false, false)
 		}
 		switch source = source.Expand(); {
-		case isOpen(source):
-			key, element := representative(source)
+		case source.IsOpen():
+			key, element := source.AnyElement()
 			add(entry, key, element)
 		case source.Kind == value.Known:
 			entry.fail(failure(forEach, value.WrongType, "a dynamic block needs a collection"))
@@ -68,7 +62,7 @@ func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *
 			entry.decide(source.AsUnsure(), step)
 		default:
 			for i := range source.Len() {
-				add(entry, keyOf(source, i), source.Element(i))
+				add(entry, source.KeyAt(i), source.Element(i))
 			}
 		}
 		if entry != b {
@@ -78,7 +72,7 @@ func (s *scope) dynamic(b *builder, block *hclsyntax.Block, build func(*scope, *
 }
 
 // written evaluates what a body says, with no schema: nested blocks become tuples of objects.
-func (s *scope) written(body *hclsyntax.Body) *value.Value {
+func (s *Scope) written(body *hclsyntax.Body) *value.Value {
 	names := config.ArgumentNames(body)
 	elements := make([]*value.Value, len(names))
 	for i, name := range names {
@@ -87,20 +81,30 @@ func (s *scope) written(body *hclsyntax.Body) *value.Value {
 	return value.NewKeyed(value.Object, names, elements)
 }
 
-// writtenPart returns nil for a name that the body does not set.
-func (s *scope) writtenPart(body *hclsyntax.Body, name string) *value.Value {
+// Written evaluates an argument of a resource, or its nested blocks of one type, as a declaration of
+// its own. It returns nil if the body does not set the name.
+func (s *Scope) Written(body *hclsyntax.Body, name string) (v *value.Value) {
+	type argument struct {
+		body *hclsyntax.Body
+		name string
+	}
+	s.in.metered(argument{body, name}, func() { v = s.writtenPart(body, name) })
+	return v
+}
+
+func (s *Scope) writtenPart(body *hclsyntax.Body, name string) *value.Value {
 	if attribute, ok := body.Attributes[name]; ok {
 		return s.argument(attribute)
 	}
-	if blocks := s.blocks(body, name, (*scope).written); blocks != nil {
+	if blocks := s.blocks(body, name, (*Scope).written); blocks != nil {
 		return blocks.AsUnsure()
 	}
 	return nil
 }
 
 // argument evaluates an argument of a resource. An error there is not one of a count.
-func (s *scope) argument(attribute *hclsyntax.Attribute) *value.Value {
-	return s.eval(attribute.Expr).Each(func(v *value.Value) *value.Value {
+func (s *Scope) argument(attribute *hclsyntax.Attribute) *value.Value {
+	return s.Value(attribute.Expr).Each(func(v *value.Value) *value.Value {
 		if v.Kind == value.Failed && v.Inputs != nil {
 			return value.NewOpaque(cty.DynamicPseudoType, v.Inputs)
 		}

@@ -35,7 +35,7 @@ func newBuilder(keyed, grouped bool) *builder {
 
 // decide takes note of a key or filter, and reports whether it is known.
 func (b *builder) decide(v *value.Value, step value.Step) bool {
-	if isMarked(v) {
+	if v.IsMarked() {
 		b.shaping = b.shaping.After(v.Via(step))
 	} else {
 		b.shaping = b.shaping.After(v)
@@ -166,7 +166,7 @@ func (b *builder) result() *value.Value {
 
 func (b *builder) openResult(elements []*value.Value) *value.Value {
 	inputs := b.shaping.Inputs
-	element := anyOf(inputs, elements)
+	element := value.AnyOf(inputs, elements)
 	if b.grouped {
 		element = value.NewOpen(value.Tuple, element, inputs)
 	}
@@ -176,21 +176,10 @@ func (b *builder) openResult(elements []*value.Value) *value.Value {
 	}
 	v := value.NewOpen(shape, element, inputs)
 	if len(b.always) > 0 {
-		v = holding(v, b.always...)
+		v = containing(v, b.always...)
 	}
 	if len(b.doubts) > 0 {
 		v = value.Join(inputs, append(b.doubts, v)...)
 	}
 	return v.After(b.shaping)
-}
-
-// anyOf is the value that stands for each of some elements.
-func anyOf(inputs value.Inputs, elements []*value.Value) *value.Value {
-	switch len(elements) {
-	case 0:
-		return value.NewOpaque(cty.DynamicPseudoType, inputs)
-	case 1:
-		return elements[0]
-	}
-	return value.Join(inputs, elements...)
 }

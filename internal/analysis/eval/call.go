@@ -15,16 +15,16 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-func (s *scope) call(e *hclsyntax.FunctionCallExpr) *value.Value {
-	if host := s.world.host; host != nil && host.Has(e.Name) {
+func (s *Scope) call(e *hclsyntax.FunctionCallExpr) *value.Value {
+	if host := s.ev.World.host; host != nil && host.Has(e.Name) {
 		return distribute(s.evalAll(e.Args), func(args []*value.Value) *value.Value {
 			return host.Call(e.Name, args).WithMarks(value.Examine(args...).Marks & value.Private)
 		})
 	}
-	name, builtin := funcs.Resolve(s.Engine, e.Name)
+	name, builtin := funcs.Resolve(s.ev.Engine, e.Name)
 	switch {
 	case !builtin && !strings.HasPrefix(e.Name, "provider::"):
-		return value.UnsureAt(e, value.UnknownFunction, fmt.Sprintf("%s %s has no function %s.", s.Engine.Product.Title(), s.Engine.Version(), e.Name))
+		return value.UnsureAt(e, value.UnknownFunction, fmt.Sprintf("%s %s has no function %s.", s.ev.Engine.Product.Title(), s.ev.Engine.Version(), e.Name))
 	case !builtin:
 		name = e.Name
 	case (name == "try" || name == "can") && e.ExpandFinal:
@@ -38,11 +38,11 @@ func (s *scope) call(e *hclsyntax.FunctionCallExpr) *value.Value {
 		if diagnostics.HasErrors() {
 			return failure(e, value.FailedFunction, "convert needs a type")
 		}
-		return s.eval(e.Args[0]).Each(func(v *value.Value) *value.Value {
+		return s.Value(e.Args[0]).Each(func(v *value.Value) *value.Value {
 			if v.Kind == value.Unknown {
 				return v.WithView(cty.UnknownVal(ty.WithoutOptionalAttributesDeep()))
 			}
-			return s.convert(v, conversion{to: ty, defaults: defaults, step: s.step(value.Function, e, name)}).WithMarks(value.Examine(v).Marks)
+			return s.in.convert(v, conversion{to: ty, defaults: defaults, step: s.in.Step(value.Function, e, name)}).WithMarks(value.Examine(v).Marks)
 		})
 	}
 
@@ -55,7 +55,7 @@ func (s *scope) call(e *hclsyntax.FunctionCallExpr) *value.Value {
 }
 
 // callExpanded handles f(a, list...).
-func (s *scope) callExpanded(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
+func (s *Scope) callExpanded(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
 	last := args[len(args)-1].Expand()
 	args = slices.Clone(args[:len(args)-1])
 	switch {
@@ -64,7 +64,7 @@ func (s *scope) callExpanded(e *hclsyntax.FunctionCallExpr, name string, args []
 	case !last.Shape().Sequence() && last.Type() != cty.DynamicPseudoType:
 		return failure(e, value.WrongType, "only a list can be expanded into arguments")
 	case last.Kind == value.Unknown:
-		return value.NewUnknown(cty.DynamicVal, last.Trail.Then(s.step(value.Function, e, name)))
+		return value.NewUnknown(cty.DynamicVal, last.Trail.Then(s.in.Step(value.Function, e, name)))
 	case last.Kind == value.Unsure:
 		return last.WithView(cty.DynamicVal)
 	case last.Kind == value.Composite:
@@ -74,17 +74,17 @@ func (s *scope) callExpanded(e *hclsyntax.FunctionCallExpr, name string, args []
 		return distribute(args, func(args []*value.Value) *value.Value { return s.callWith(e, name, args) }).WithInputs(last.Inputs)
 	}
 	// The arguments cannot be counted, so there may be none, or many like this one.
-	s.risks++
-	_, element := representative(last)
+	s.ev.mayFail++
+	_, element := last.AnyElement()
 	one := distribute(append(args, element), func(args []*value.Value) *value.Value { return s.callWith(e, name, args) })
 	return value.Join(last.Inputs, value.NewOpaque(cty.DynamicPseudoType, last.Inputs), one)
 }
 
-func (s *scope) callWith(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
+func (s *Scope) callWith(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
 	if name == "templatefile" || name == "templatestring" {
 		return s.render(e, name, args)
 	}
-	f, ok := s.functions.Lookup(name)
+	f, ok := s.ev.functions.Lookup(name)
 	if !ok {
 		return s.unmodelled(e, name, args)
 	}
@@ -97,38 +97,38 @@ func (s *scope) callWith(e *hclsyntax.FunctionCallExpr, name string, args []*val
 
 // call is a call of a built-in function with one form of each argument.
 type call struct {
-	*scope
+	scope    *Scope
 	expr     *hclsyntax.FunctionCallExpr
 	name     string
 	args     []*value.Value
 	function function.Function
 }
 
-func (c *call) here() value.Step { return c.step(value.Function, c.expr, c.name) }
+func (c *call) here() value.Step { return c.scope.in.Step(value.Function, c.expr, c.name) }
 
 func (c *call) throughCty() *value.Value {
 	op := &operation{step: c.here(), operands: c.expr.Args, run: invoke(c.function), strict: c.strict, loose: c.loose}
 	switch c.name {
 	case "timestamp", "uuid", "bcrypt":
-		origin := value.NewUnknown(cty.DynamicVal, value.Begin(c.step(value.Impure, c.expr, c.name)))
-		return c.refined(origin, cty.UnknownVal(cty.String).RefineNotNull())
+		origin := value.NewUnknown(cty.DynamicVal, value.Begin(c.scope.in.Step(value.Impure, c.expr, c.name)))
+		return c.scope.ev.refined(origin, cty.UnknownVal(cty.String).RefineNotNull())
 	case "compact", "distinct":
 		if len(c.args) == 1 {
-			c.args = []*value.Value{spoiled(c.args[0])}
+			c.args = []*value.Value{unknownIfAnyElementIs(c.args[0])}
 		}
 	case "yamldecode", "jsondecode", "file", "fileset":
 		op.run, op.plain = c.cached(op.run), true
 	}
 	switch {
 	case c.name == "coalesce":
-		c.args = hinted(append(slices.Clip(c.args), untypedNull)...)[:len(c.args)]
+		c.args = hinted(append(slices.Clip(c.args), value.UntypedNull)...)[:len(c.args)]
 	case len(c.args) == 1 && (c.name == "yamldecode" || c.name == "jsondecode"):
 		c.args = []*value.Value{c.args[0].Hinted(SampleDocument)}
 	}
-	v := c.decide(op, c.args)
+	v := c.scope.decide(op, c.args)
 	if v.Kind == value.Opaque && !slices.Contains([]string{"nonsensitive", "issensitive", "ephemeralasnull", "lookup"}, c.name) {
 		for _, arg := range c.args {
-			if isOpen(arg) {
+			if arg.IsOpen() {
 				v = v.After(arg) // the plan has the argument, so it takes none of the shortcuts that lose marks
 			}
 		}
@@ -139,9 +139,9 @@ func (c *call) throughCty() *value.Value {
 		return value.NewUnknown(v.Unmarked(), v.Trail).WithMarks(v.Marks).WithInputs(v.Inputs)
 	case v.Kind == value.Opaque && strings.HasPrefix(c.name, "set"):
 		return after(v, c.args...) // cty drops marks when it cannot tell an argument's type
-	case v.Kind == value.Failed && funcs.ReadsFile(c.name) && len(c.args) == 1 && isKnown(c.args[0], cty.String):
+	case v.Kind == value.Failed && funcs.ReadsFile(c.name) && len(c.args) == 1 && c.args[0].IsKnown(cty.String):
 		fault := *v.Fault()
-		fault.Unread = c.contentOf(c.expr, c.args[0]).Inputs.Only(value.FileContent)
+		fault.Unread = c.scope.contentOf(c.expr, c.args[0]).Inputs.Only(value.FileContent)
 		return value.NewFailed(&fault, v.Trail).WithMarks(v.Marks).WithInputs(v.Inputs)
 	case v.Kind != value.Known && v.Kind != value.Opaque || len(c.args) == 0:
 	case funcs.ReadsFile(c.name):
@@ -149,22 +149,22 @@ func (c *call) throughCty() *value.Value {
 			v = v.WithInputs(c.unread(c.expr))
 		}
 		path := c.args[0]
-		if len(c.args) == 2 && textOf(path) != "" {
-			path = path.WithView(cty.StringVal(textOf(path) + "/" + textOf(c.args[1]))).After(c.args[1])
+		if len(c.args) == 2 && path.Text() != "" {
+			path = path.WithView(cty.StringVal(path.Text() + "/" + c.args[1].Text())).After(c.args[1])
 		}
-		if v.Kind == value.Known && v.Type() == cty.String && c.holdsSecrets(textOf(path)) {
+		if v.Kind == value.Known && v.Type() == cty.String && c.scope.holdsSecrets(path.Text()) {
 			v = v.WithMarks(value.Private)
 		}
-		return v.Without(value.Place).After(c.contentOf(c.expr, path))
-	case c.name == "basename" && v.Kind == value.Known && textOf(v) != filepath.Base(c.world.Root.Module.Dir):
+		return v.Without(value.Place).After(c.scope.contentOf(c.expr, path))
+	case c.name == "basename" && v.Kind == value.Known && v.Text() != filepath.Base(c.scope.ev.World.Root.Module.Dir):
 		// Only the root's own folder can have another name in another checkout.
 		return v.Without(value.Place)
-	case slices.Contains([]string{"coalesce", "replace", "trimprefix"}, c.name) && isKnown(v, cty.String) && c.cutsOffPlace(v):
+	case slices.Contains([]string{"coalesce", "replace", "trimprefix"}, c.name) && v.IsKnown(cty.String) && c.cutsOffPlace(v):
 		return v.Without(value.Place)
-	case c.name == "abspath" && !strings.HasPrefix(textOf(c.args[0]), "/"),
-		c.name == "pathexpand" && strings.HasPrefix(textOf(c.args[0]), "~"):
+	case c.name == "abspath" && !strings.HasPrefix(c.args[0].Text(), "/"),
+		c.name == "pathexpand" && strings.HasPrefix(c.args[0].Text(), "~"):
 		if c.args[0].Kind == value.Known {
-			return v.WithInputs(c.place(c.name+"()", c.expr))
+			return v.WithInputs(c.scope.place(c.name+"()", c.expr))
 		}
 	}
 	return v
@@ -172,17 +172,9 @@ func (c *call) throughCty() *value.Value {
 
 // cutsOffPlace reports whether an argument had the root's folder in it, and the result has not.
 func (c *call) cutsOffPlace(result *value.Value) bool {
-	root := filepath.ToSlash(c.world.Root.Module.Dir)
-	return slices.ContainsFunc(c.args, func(arg *value.Value) bool { return strings.HasPrefix(textOf(arg), root) }) &&
-		!strings.Contains(textOf(result), filepath.Base(root))
-}
-
-// textOf returns a known string, and otherwise "".
-func textOf(v *value.Value) string {
-	if !isKnown(v, cty.String) {
-		return ""
-	}
-	return v.Unmarked().AsString()
+	root := filepath.ToSlash(c.scope.ev.World.Root.Module.Dir)
+	return slices.ContainsFunc(c.args, func(arg *value.Value) bool { return strings.HasPrefix(arg.Text(), root) }) &&
+		!strings.Contains(result.Text(), filepath.Base(root))
 }
 
 // loose reports whether the function would make use of what the engine knows of an argument and we
@@ -202,7 +194,7 @@ func (c *call) loose(args []*value.Value, survey *value.Survey) bool {
 func (c *call) strict(args []*value.Value, result cty.Type) bool {
 	switch c.name {
 	case "coalesce":
-		first := slices.IndexFunc(args, func(v *value.Value) bool { return !v.IsNull() && !isEmptyString(v) })
+		first := slices.IndexFunc(args, func(v *value.Value) bool { return !v.IsNull() && !v.IsEmptyString() })
 		return first >= 0 && args[first].Kind == value.Unknown
 	case "lookup", "element", "keys", "values", "zipmap", "slice", "one", "reverse", "sort", "toset", "tolist", "tomap":
 		return args[0].Kind == value.Unknown
@@ -219,29 +211,15 @@ func (c *call) strict(args []*value.Value, result cty.Type) bool {
 
 // unmodelled calls a function that we cannot run, such as a provider's. The plan can, and gets a
 // known result unless it passes something unknown.
-func (s *scope) unmodelled(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
-	s.risks++
+func (s *Scope) unmodelled(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
+	s.ev.mayFail++
 	survey := value.Examine(args...)
-	opaque := s.outside(value.Fixed, name+"()", e.Range(), cty.DynamicPseudoType).WithInputs(survey.Inputs)
-	v := orUnknown(survey, opaque, s.step(value.Function, e, name))
+	opaque := s.ev.Outside(value.Fixed, name+"()", e.Range(), cty.DynamicPseudoType).WithInputs(survey.Inputs)
+	v := value.OrUnknown(survey, opaque, s.in.Step(value.Function, e, name))
 	if v.Kind == value.Unknown {
 		v = v.Loosened()
 	} else if survey.Marked != nil && strings.HasPrefix(name, "provider::") {
-		v = v.After(survey.Marked.Via(s.step(value.Function, e, name)))
+		v = v.After(survey.Marked.Via(s.in.Step(value.Function, e, name)))
 	}
 	return v.WithMarks(survey.Marks & value.Private)
-}
-
-// orUnknown returns known if all that was surveyed is wholly known to the plan, and otherwise an
-// unknown of unknown type, or the choice between the two.
-func orUnknown(survey *value.Survey, known *value.Value, step value.Step) *value.Value {
-	switch {
-	case survey.Unknown != nil:
-		return value.NewUnknown(cty.DynamicVal, survey.Unknown.Trail.Then(step))
-	case survey.Unsure != nil:
-		return survey.Unsure.WithView(cty.DynamicVal)
-	case survey.Suspect != nil:
-		return value.Join(survey.Inputs, value.NewUnknown(cty.DynamicVal, survey.Suspect.Trail.Then(step)), known)
-	}
-	return known
 }

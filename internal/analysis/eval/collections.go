@@ -16,14 +16,14 @@ func (c *call) length(v *value.Value) *value.Value {
 	case v.Shape() == value.Set && certainUnknown(v) != nil:
 		return nil
 	case v.Kind == value.Open:
-		return present(cty.Number, v).After(v)
+		return value.Present(cty.Number, v).After(v)
 	case v.Shape() == value.Set && v.Len() > maxSorted && v.Traits()&(value.HasOpaque|value.HasUnsure) == 0:
 		cause := unknownMember(v)
 		if cause == nil {
 			return nil
 		}
 		length := cty.UnknownVal(cty.Number).Refine().NotNull().NumberRangeInclusive(cty.NumberIntVal(1), cty.NumberIntVal(int64(v.Len())))
-		return c.refined(cause.Via(c.here()), length.NewValue())
+		return c.scope.ev.refined(cause.Via(c.here()), length.NewValue())
 	case v.Shape() == value.Set && v.Len() > 1:
 		return nil
 	}
@@ -35,23 +35,23 @@ func (c *call) keysOrValues(v *value.Value) *value.Value {
 	case !v.Shape().Keyed():
 		return nil
 	case v.Kind == value.Open && c.name == "keys":
-		return value.NewOpen(value.List, present(cty.String, v), nil).After(v)
+		return value.NewOpen(value.List, value.Present(cty.String, v), nil).After(v)
 	case v.Kind == value.Open:
-		return holding(c.pooled(value.Tuple, v), certainElements(v)...)
+		return containing(c.pooled(value.Tuple, v), certainElements(v)...)
 	}
 	like := value.Of(cty.EmptyTupleVal)
 	if c.name == "values" {
 		if v.Shape() == value.Map {
 			like = v
 		}
-		return after(sequence(like, elementsOf(v)), v)
+		return after(sequence(like, v.Elements()), v)
 	}
 	if v.Shape() == value.Map {
 		like = value.Of(cty.ListValEmpty(cty.String))
 	}
 	keys := make([]*value.Value, v.Len())
 	for i := range keys {
-		keys[i] = keyOf(v, i)
+		keys[i] = v.KeyAt(i)
 	}
 	return after(sequence(like, keys), v)
 }
@@ -65,11 +65,11 @@ func (c *call) merge() *value.Value {
 		return nil
 	case slices.ContainsFunc(sources, (*value.Value).Partial):
 		return partialObject(c.expr)
-	case slices.ContainsFunc(sources, isOpen):
-		risks := c.risks
+	case slices.ContainsFunc(sources, (*value.Value).IsOpen):
+		risks := c.scope.ev.mayFail
 		merged := c.pooled(value.Object, sources...).Layered(sources)
 		if !slices.ContainsFunc(sources, func(v *value.Value) bool { return !v.Shape().Keyed() }) {
-			c.risks = risks // merge takes any map, and null too
+			c.scope.ev.mayFail = risks // merge takes any map, and null too
 		}
 		return merged
 	case !slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.Shape() != value.Map }) && sameType(c.args):
@@ -120,7 +120,7 @@ func (c *call) concat() *value.Value {
 	allLists := !slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.Shape() != value.List })
 	like := value.Of(cty.EmptyTupleVal)
 	switch {
-	case slices.ContainsFunc(c.args, isOpen):
+	case slices.ContainsFunc(c.args, (*value.Value).IsOpen):
 		pooled := c.pooled(value.Tuple, c.args...).Layered(c.args)
 		switch {
 		case allLists && sameType(c.args), slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.Shape() == value.Tuple }):
@@ -135,7 +135,7 @@ func (c *call) concat() *value.Value {
 	}
 	var elements []*value.Value
 	for _, arg := range c.args {
-		elements = append(elements, elementsOf(arg)...)
+		elements = append(elements, arg.Elements()...)
 	}
 	return after(sequence(like, elements), c.args...)
 }
@@ -147,19 +147,19 @@ func (c *call) firstNonEmpty(args []*value.Value) *value.Value {
 		return nil
 	}
 	first := args[0]
-	if !isOpen(first) && first.Expand().Len() > 0 {
+	if !first.IsOpen() && first.Expand().Len() > 0 {
 		return first
 	}
 	rest := c.firstNonEmpty(args[1:])
-	if !isOpen(first) || rest == nil {
+	if !first.IsOpen() || rest == nil {
 		return rest
 	}
-	c.risks++
+	c.scope.ev.mayFail++
 	return value.Join(first.Inputs, first, rest)
 }
 
 func (c *call) lookup() *value.Value {
-	collection, key := c.args[0], c.key(c.args[1], c.expr.Args[min(1, len(c.expr.Args)-1)])
+	collection, key := c.args[0], c.scope.key(c.args[1], c.expr.Args[min(1, len(c.expr.Args)-1)])
 	if !keyed(collection) || key.Kind != value.Known && key.Kind != value.Opaque {
 		return nil
 	}
@@ -167,12 +167,12 @@ func (c *call) lookup() *value.Value {
 	if len(c.args) == 3 {
 		fallback = c.args[2]
 		if collection.Shape() == value.Map {
-			if fallback = c.convert(fallback, conversion{to: collection.ElementType(), step: c.here()}); fallback.Kind == value.Failed {
+			if fallback = c.scope.in.convert(fallback, conversion{to: collection.ElementType(), step: c.here()}); fallback.Kind == value.Failed {
 				return nil
 			}
 		}
 	}
-	found := c.pick(collection, key, c.expr)
+	found := c.scope.pick(collection, key, c.expr)
 	switch {
 	case found.Kind == value.Failed:
 		found = fallback.After(collection)
@@ -188,11 +188,11 @@ func (c *call) element() *value.Value {
 	switch {
 	case !ordered(list) || index.Kind != value.Known && index.Kind != value.Opaque:
 		return nil
-	case isOpen(list) || index.Kind == value.Opaque:
-		c.risks++
-		return value.Join(list.Inputs.Union(index.Inputs), append(elementsOf(list), missing(c.expr))...)
+	case list.IsOpen() || index.Kind == value.Opaque:
+		c.scope.ev.mayFail++
+		return value.Join(list.Inputs.Union(index.Inputs), append(list.Elements(), missing(c.expr))...)
 	}
-	i, ok := wholeNumber(index.Unmarked())
+	i, ok := value.WholeNumber(index.Unmarked())
 	if !ok || i < 0 || list.Len() == 0 {
 		return nil
 	}
@@ -204,8 +204,8 @@ func (c *call) one(v *value.Value) *value.Value {
 	case !v.Shape().Sequence():
 		return nil
 	case v.Kind == value.Open:
-		c.risks++
-		return value.Join(v.Inputs, v.Representative(), untypedNull.Via(c.step(value.Null, c.expr, c.name)))
+		c.scope.ev.mayFail++
+		return value.Join(v.Inputs, v.Representative(), value.UntypedNull.Via(c.scope.in.Step(value.Null, c.expr, c.name)))
 	case v.Len() == 1:
 		return v.Element(0)
 	}
@@ -219,7 +219,7 @@ func (c *call) reverse(v *value.Value) *value.Value {
 	case v.Kind == value.Open:
 		return v
 	}
-	elements := elementsOf(v)
+	elements := v.Elements()
 	slices.Reverse(elements)
 	return after(sequence(v, elements), v)
 }
@@ -229,15 +229,15 @@ func (c *call) slice() *value.Value {
 	if !ordered(list) || (c.args[1].Traits()|c.args[2].Traits())&^value.Harmless != 0 {
 		return nil
 	}
-	if slices.ContainsFunc(c.args, isOpen) {
+	if slices.ContainsFunc(c.args, (*value.Value).IsOpen) {
 		return c.pooled(value.Tuple, list).Loosened()
 	}
-	from, okFrom := wholeNumber(c.args[1].Unmarked())
-	to, okTo := wholeNumber(c.args[2].Unmarked())
+	from, okFrom := value.WholeNumber(c.args[1].Unmarked())
+	to, okTo := value.WholeNumber(c.args[2].Unmarked())
 	if !okFrom || !okTo || from < 0 || from > to || to > list.Len() {
 		return nil
 	}
-	return after(sequence(list, elementsOf(list)[from:to]), c.args...)
+	return after(sequence(list, list.Elements()[from:to]), c.args...)
 }
 
 func (c *call) zipmap() *value.Value {
@@ -245,24 +245,24 @@ func (c *call) zipmap() *value.Value {
 	switch {
 	case !ordered(keys) || !ordered(values) || keys.Traits()&^(value.Harmless|value.HasMarks) != 0:
 		return nil
-	case keys.Traits()&value.HasOpaque != 0 || isOpen(values):
+	case keys.Traits()&value.HasOpaque != 0 || values.IsOpen():
 		survey := value.Examine(keys)
 		return c.pooled(value.Object, values).WithInputs(survey.Inputs).After(cmp.Or(survey.Marked, unmarked))
 	}
-	names, elements := elementsOf(keys), elementsOf(values)
+	names, elements := keys.Elements(), values.Elements()
 	if len(names) != len(elements) || len(names) == 0 {
 		return nil
 	}
 	b := newBuilder(true, false)
 	for i, name := range names {
-		if name = c.key(name, c.expr); name.Kind != value.Known {
+		if name = c.scope.key(name, c.expr); name.Kind != value.Known {
 			return nil
 		}
 		b.add(name, elements[i], c.here(), false)
 	}
 	zipped := b.result()
 	if values.Shape() == value.List {
-		zipped = c.convert(zipped, conversion{to: cty.Map(values.ElementType()), step: c.here()})
+		zipped = c.scope.in.convert(zipped, conversion{to: cty.Map(values.ElementType()), step: c.here()})
 	}
 	return after(zipped, c.args...)
 }
@@ -328,9 +328,9 @@ func (c *call) formatList() *value.Value {
 	for _, arg := range c.args {
 		switch list := arg.Expand(); {
 		case arg.Type().IsPrimitiveType():
-		case list.Kind == value.Open && ordered(list) && len(c.args) == 2 && certainUnknown(list) != nil && !isMarked(list):
-			unknown := c.refined(certainUnknown(list).Via(c.here()), value.NotNull(cty.String))
-			return holding(value.NewOpen(value.List, suspect(unknown, list.Inputs), nil).After(list), unknown)
+		case list.Kind == value.Open && ordered(list) && len(c.args) == 2 && certainUnknown(list) != nil && !list.IsMarked():
+			unknown := c.scope.ev.refined(certainUnknown(list).Via(c.here()), value.NotNull(cty.String))
+			return containing(value.NewOpen(value.List, suspect(unknown, list.Inputs), nil).After(list), unknown)
 		case list.Kind != value.Composite || !ordered(list) || list.Len() == 0 || rows > 1 && list.Len() != rows:
 			return nil
 		default:
@@ -349,8 +349,8 @@ func (c *call) formatList() *value.Value {
 				row[k] = value.NewSequence(value.Tuple, []*value.Value{list.Element(i)})
 			}
 		}
-		one := c.decide(op, row).Expand()
-		if one.Kind != value.Composite || isMarked(one) {
+		one := c.scope.decide(op, row).Expand()
+		if one.Kind != value.Composite || one.IsMarked() {
 			return nil
 		}
 		elements[i] = one.Element(0)

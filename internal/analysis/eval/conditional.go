@@ -8,8 +8,8 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-func (s *scope) conditional(e *hclsyntax.ConditionalExpr) *value.Value {
-	condition := s.scalar(s.eval(e.Condition), cty.Bool, e.Condition, "the condition")
+func (s *Scope) conditional(e *hclsyntax.ConditionalExpr) *value.Value {
+	condition := s.Operand(s.Value(e.Condition), cty.Bool, e.Condition, "the condition")
 	if condition.Kind == value.Known {
 		return s.decided(e, condition)
 	}
@@ -19,7 +19,7 @@ func (s *scope) conditional(e *hclsyntax.ConditionalExpr) *value.Value {
 		if condition.Kind == value.Opaque {
 			inner = s.assuming(e.Condition, i == 0)
 		}
-		if branches[i] = inner.eval(expr); stopsPlan(branches[i]) {
+		if branches[i] = inner.Value(expr); stopsPlan(branches[i]) {
 			return branches[i]
 		}
 	}
@@ -47,13 +47,13 @@ func branchOf(condition *value.Value) int {
 
 // decided evaluates the branch that a known condition takes, and the other only if that can
 // change the type or add a mark.
-func (s *scope) decided(e *hclsyntax.ConditionalExpr, condition *value.Value) *value.Value {
+func (s *Scope) decided(e *hclsyntax.ConditionalExpr, condition *value.Value) *value.Value {
 	exprs, i := [2]hclsyntax.Expression{e.TrueResult, e.FalseResult}, branchOf(condition)
-	taken, other := s.eval(exprs[i]), untypedNull
-	if taken.Kind == value.Composite || taken.Type() != cty.String || s.rules.MarksSurvive && !rendersTemplate(exprs[1-i]) {
-		risks := s.risks
-		other = s.eval(exprs[1-i])
-		s.risks = risks // its errors are dropped
+	taken, other := s.Value(exprs[i]), value.UntypedNull
+	if taken.Kind == value.Composite || taken.Type() != cty.String || s.ev.Rules.MarksSurvive && !rendersTemplate(exprs[1-i]) {
+		risks := s.ev.mayFail
+		other = s.Value(exprs[1-i])
+		s.ev.mayFail = risks // its errors are dropped
 	}
 	if stopsPlan(other) {
 		return other
@@ -64,8 +64,6 @@ func (s *scope) decided(e *hclsyntax.ConditionalExpr, condition *value.Value) *v
 // stopsPlan reports whether a branch refers to a declaration that fails. The engine then never
 // evaluates the conditional, whichever branch it would take (null-in-untaken-branch-false-list).
 func stopsPlan(branch *value.Value) bool { return branch.Kind == value.Failed && branch.Fault().Fatal }
-
-var untypedNull = value.Of(cty.NullVal(cty.DynamicPseudoType))
 
 // rendersTemplate picks out the one kind of branch that costs too much to evaluate for its marks alone.
 func rendersTemplate(expr hclsyntax.Expression) bool {
@@ -101,22 +99,8 @@ func holdsOnePrimitive(ty cty.Type) bool {
 	return ty.IsTupleType() && ty.Length() == 1 && ty.TupleElementType(0).IsPrimitiveType()
 }
 
-// vague reports whether the engine may know a more exact type for the value than we do.
-func vague(v *value.Value) bool {
-	switch traits := v.Traits(); {
-	case v.Loose:
-		return true
-	case traits&(value.HasOpaque|value.HasUnsure|value.Unexplored) == 0 || !v.Type().HasDynamicTypes():
-		return false
-	case traits&(value.HasOpaque|value.HasUnsure) == 0:
-		survey := value.Examine(v)
-		return survey.Blurred() || survey.Loose
-	}
-	return true
-}
-
 // choose takes a branch. The other one still has a say in the type, and in the marks.
-func (s *scope) choose(e *hclsyntax.ConditionalExpr, condition, taken, other *value.Value) *value.Value {
+func (s *Scope) choose(e *hclsyntax.ConditionalExpr, condition, taken, other *value.Value) *value.Value {
 	v := taken.Each(func(v *value.Value) *value.Value {
 		untyped := v.Kind == value.Unknown && v.Type() == cty.DynamicPseudoType // is never converted
 		if untyped || v.Kind == value.Failed || v.Kind == value.Unsure || other.IsNull() && other.Type() == cty.DynamicPseudoType {
@@ -124,7 +108,7 @@ func (s *scope) choose(e *hclsyntax.ConditionalExpr, condition, taken, other *va
 		}
 		ty, ok := unify(v, other)
 		switch {
-		case (vague(v) || vague(other)) && (!ok || !v.Type().IsPrimitiveType() && v.Kind != value.Opaque):
+		case (v.MayHaveOtherType() || other.MayHaveOtherType()) && (!ok || !v.Type().IsPrimitiveType() && v.Kind != value.Opaque):
 			if v.Traits()&value.HasUnknown != 0 {
 				v = v.WithInputs(other.Inputs) // a replay can then learn the type
 			}
@@ -132,31 +116,31 @@ func (s *scope) choose(e *hclsyntax.ConditionalExpr, condition, taken, other *va
 		case !ok:
 			return failure(e, value.WrongType, "the branches have different types")
 		}
-		return s.convert(v, conversion{to: ty, result: ty, step: s.step(value.Type, e, "")})
+		return s.in.convert(v, conversion{to: ty, result: ty, step: s.in.Step(value.Type, e, "")})
 	})
 	if v.IsNull() {
-		v = v.Via(s.step(value.Condition, e.Condition, ""))
+		v = v.Via(s.in.Step(value.Condition, e.Condition, ""))
 	}
-	if !s.rules.MarksSurvive {
+	if !s.ev.Rules.MarksSurvive {
 		return v.After(condition.WithoutMarks(value.Sensitive | value.Ephemeral))
 	}
 	if other.Is(value.Sensitive | value.Ephemeral) {
 		v = v.After(other)
 	}
 	if condition.Is(value.Sensitive | value.Ephemeral) {
-		condition = condition.Via(s.step(value.Condition, e.Condition, ""))
+		condition = condition.Via(s.in.Step(value.Condition, e.Condition, ""))
 	}
 	return v.After(condition)
 }
 
 // undecided evaluates a conditional whose condition is unknown. It raises no error of a branch.
-func (s *scope) undecided(e *hclsyntax.ConditionalExpr, condition *value.Value, branches [2]*value.Value) *value.Value {
+func (s *Scope) undecided(e *hclsyntax.ConditionalExpr, condition *value.Value, branches [2]*value.Value) *value.Value {
 	blurred, inputs := false, condition.Inputs
 	var literals [2]hclsyntax.Expression
 	for i, branch := range branches {
 		view, _ := branch.Unmarked().UnmarkDeep()
 		literals[i] = &hclsyntax.LiteralValueExpr{Val: view}
-		blurred = blurred || vague(branch) || branch.Kind != value.Composite && branch.Traits()&(value.HasOpaque|value.HasUnsure) != 0
+		blurred = blurred || branch.MayHaveOtherType() || branch.Kind != value.Composite && branch.Traits()&(value.HasOpaque|value.HasUnsure) != 0
 		inputs = inputs.Union(branch.Inputs)
 	}
 	view, err := stock(&hclsyntax.ConditionalExpr{
@@ -166,15 +150,15 @@ func (s *scope) undecided(e *hclsyntax.ConditionalExpr, condition *value.Value, 
 		return failure(e, value.WrongType, "the branches have different types")
 	}
 
-	v := value.NewUnknown(cty.DynamicVal, condition.Trail.Then(s.step(value.Condition, e.Condition, ""))).WithInputs(inputs)
-	if s.rules.UndecidedConditionMarks {
+	v := value.NewUnknown(cty.DynamicVal, condition.Trail.Then(s.in.Step(value.Condition, e.Condition, ""))).WithInputs(inputs)
+	if s.ev.Rules.UndecidedConditionMarks {
 		v = v.WithMarks(condition.Marks | branches[0].Marks | branches[1].Marks)
 	}
 	if blurred {
 		v = v.Loosened()
 	}
-	v = s.refined(v.WithMarks((condition.Marks|branches[0].Marks|branches[1].Marks)&value.Private), view)
-	if blurred && s.rules.Refinements && v.Kind == value.Unknown && mayCollapse(branches) {
+	v = s.ev.refined(v.WithMarks((condition.Marks|branches[0].Marks|branches[1].Marks)&value.Private), view)
+	if blurred && s.ev.Rules.Refinements && v.Kind == value.Unknown && mayCollapse(branches) {
 		return suspect(v, inputs)
 	}
 	return v

@@ -99,7 +99,7 @@ func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
 		if v.Type() == cty.DynamicPseudoType && !c.to.HasDynamicTypes() && v.Inputs == nil {
 			v = value.NewUnknown(converted, v.Trail).WithMarks(v.Marks) // no longer loose
 		}
-		return in.refined(v, converted)
+		return in.ev.refined(v, converted)
 	case v.Kind != value.Known && converted.IsKnown():
 		return v.WithView(cty.UnknownVal(converted.Type()))
 	}
@@ -164,7 +164,7 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 	open := value.NewOpen(shape, element, nil).Within(v)
 	if shape == value.Set && v.Traits()&value.HasChoice != 0 {
 		if marked := value.Examine(certainParts(v)...).Marked; marked != nil {
-			return value.NewOpen(shape, present(cty.String, v), v.Inputs).After(marked.Via(c.step))
+			return value.NewOpen(shape, value.Present(cty.String, v), v.Inputs).After(marked.Via(c.step))
 		}
 	}
 	if shape.Sequence() && v.Shape() != value.Set && certainUnknown(v) != nil {
@@ -175,7 +175,7 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 		if shape == value.Set {
 			open = open.Via(c.step)
 		}
-		return holding(open, elements...).WithInputs(value.Examine(element).Inputs)
+		return containing(open, elements...).WithInputs(value.Examine(element).Inputs)
 	}
 	if shape == value.Set || v.Shape() == value.Set {
 		if open.Traits()&value.HasChoice != 0 {
@@ -206,7 +206,7 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 			return in.convertWhole(cause.WithView(list).Via(c.step), c)
 		}
 	}
-	if gap := in.spend(v.Len(), c.step.At); gap != nil {
+	if gap := in.ev.Spend(v.Len(), c.step.At); gap != nil {
 		return value.NewUnsure(gap)
 	}
 	if shape != value.Tuple && c.defaults == nil && c.to.ElementType().HasDynamicTypes() {
@@ -214,7 +214,7 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 		switch {
 		case err == nil:
 			c.to, c.result = converted.Type(), converted.Type()
-		case !vague(v):
+		case !v.MayHaveOtherType():
 			return c.mismatch()
 		}
 	}
@@ -234,8 +234,8 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 		}
 	}
 	if shape == value.Set {
-		set := in.set(elements, c.step)
-		if set.Kind == value.Composite && !isMarked(set) {
+		set := in.SetOf(elements, c.step)
+		if set.Kind == value.Composite && !set.IsMarked() {
 			return set.Within(v).WithTrail(v.Trail.Concat(set.Trail)) // it came here before it became a set
 		}
 		return set.Within(v)
@@ -283,7 +283,7 @@ func (in *Instance) convertObject(v *value.Value, c conversion) *value.Value {
 			if given == nil {
 				step := c.step
 				step.Kind, step.Name = value.Omitted, name
-				given = untypedNull.Via(step)
+				given = value.UntypedNull.Via(step)
 			}
 			if c.defaults != nil {
 				if constant, ok := c.defaults.DefaultValues[name]; ok {
@@ -303,9 +303,14 @@ func (in *Instance) orDefault(given *value.Value, constant cty.Value) *value.Val
 		case v.IsNull():
 			return value.Of(constant).WithInputs(v.Inputs)
 		case v.Type() == cty.DynamicPseudoType:
-		case v.Kind == value.Opaque || v.Kind == value.Unknown && in.rules.Refinements:
+		case v.Kind == value.Opaque || v.Kind == value.Unknown && in.ev.Rules.Refinements:
 			return v.WithView(v.Unmarked().RefineNotNull())
 		}
 		return v
 	})
+}
+
+// ConvertTo converts a value to a type that a provider asks for. A value that does not fit is unsure.
+func (in *Instance) ConvertTo(v *value.Value, ty cty.Type, step value.Step) *value.Value {
+	return in.convert(v, conversion{to: ty, result: ty, step: step}).AsUnsure()
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -30,28 +29,22 @@ type outcomeOfCall struct {
 
 func (c *call) cached(run func([]cty.Value) (cty.Value, error)) func([]cty.Value) (cty.Value, error) {
 	return func(views []cty.Value) (cty.Value, error) {
-		key := document{engine: c.Engine, function: c.name}
+		key := document{engine: c.scope.ev.Engine, function: c.name}
 		for i, view := range views {
 			if i >= len(key.args) || view.IsMarked() || !view.IsKnown() || view.IsNull() || view.Type() != cty.String {
 				return run(views)
 			}
 			key.args[i] = view.AsString()
 		}
-		compute := func() (outcome outcomeOfCall) {
-			outcome.result, outcome.err = run(views)
-			return outcome
-		}
-		outcome, ok := c.world.documents[key]
+		outcome, ok := c.scope.ev.World.documents[key]
 		switch {
 		case ok:
-		case !funcs.ReadsFile(c.name):
-			outcome = decoded.get(key, compute)
-		case len(c.Bindings) > 0:
+		case funcs.ReadsFile(c.name) && len(c.scope.ev.Bindings) > 0:
 			return cty.NilVal, funcs.ErrOutOfSight // a path that a replay made up leads nowhere worth reading
 		default:
-			outcome = compute()
+			outcome.result, outcome.err = run(views)
 		}
-		c.world.documents[key] = outcome
+		c.scope.ev.World.documents[key] = outcome
 		return outcome.result, outcome.err
 	}
 }
@@ -64,41 +57,8 @@ func malformed(at value.Located, function string, text *value.Value, err error) 
 		subject = filepath.Base(files[0].Path)
 	}
 	fault := &value.Fault{Problem: value.FailedFunction, Range: at.Range(), Why: fmt.Sprintf("%s is not valid %s", subject, funcs.DocumentFormat(function)), Malformed: true}
-	if line := funcs.ErrorLine(function, textOf(text), err); line > 0 {
+	if line := funcs.ErrorLine(function, text.Text(), err); line > 0 {
 		fault.Why = fmt.Sprintf("%s (line %d)", fault.Why, line)
 	}
 	return value.NewFailed(fault, nil).WithInputs(text.Inputs)
-}
-
-// decoded spares each root that calls a module, and each edit, from decoding its documents again.
-// It is keyed by their text, so it is never stale; it starts afresh when it is full.
-var decoded documentCache
-
-const (
-	minCachedDocument = 1 << 10
-	maxCachedText     = 256 << 10
-)
-
-type documentCache struct {
-	mutex    sync.Mutex
-	outcomes map[document]func() outcomeOfCall
-	bytes    int
-}
-
-func (d *documentCache) get(key document, decode func() outcomeOfCall) outcomeOfCall {
-	size := len(key.args[0])
-	if size < minCachedDocument || size > maxCachedText {
-		return decode()
-	}
-	d.mutex.Lock()
-	outcome := d.outcomes[key]
-	if outcome == nil {
-		if d.bytes += size; d.outcomes == nil || d.bytes > maxCachedText {
-			d.outcomes, d.bytes = map[document]func() outcomeOfCall{}, size
-		}
-		outcome = sync.OnceValue(decode)
-		d.outcomes[key] = outcome
-	}
-	d.mutex.Unlock()
-	return outcome()
 }

@@ -7,7 +7,6 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/graph"
-	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -15,65 +14,65 @@ import (
 // Scenario is the set of assumptions that one evaluation runs under.
 type Scenario struct {
 	Engine dialect.Engine
-	// State or Base says what exists. With neither, nothing does.
-	State *config.State
-	Base  *Base
-	// OpenVariables makes a root variable's default one possibility among others.
-	OpenVariables bool
-	// Defaults supposes that nothing out of sight sets a variable.
-	Defaults bool
-	// Layers, if set, allows for other variables files.
-	Layers *Layers
+	Phase  Phase
+	// Unseen, if set, picks the root variables that something we cannot see may set. They are opaque.
+	Unseen func(*config.Variable) bool
 	// Bindings gives values to inputs that would be opaque.
 	Bindings []Binding
-	// Identify, if set, makes the evaluation a sketch of the time after apply: it gives the value of
-	// the id or ARN at an address, and all else that providers compute is opaque.
-	Identify func(address string) string
+	// Compared makes opaque values record how they were worked out, so that they can be compared
+	// with those of a base revision.
+	Compared bool
+	// Resources is called once for each evaluation. Without it a module can refer to no resource.
+	Resources func(*Evaluator) Resources
 }
 
-// Layers is what other variables files may set, if they are passed along with those in sight.
-type Layers struct {
-	Variables map[string]bool
-	// Any means that one of them cannot be read.
-	Any bool
-	// Expected means that the file in sight is plainly only a part of the values.
-	Expected bool
-}
+// Phase is the moment that an evaluation stands for.
+type Phase uint8
 
-func (l *Layers) maySet(variable string) bool { return l != nil && (l.Any || l.Variables[variable]) }
+// The phases.
+const (
+	// Plan is the plan itself.
+	Plan Phase = iota
+	// Validation is the pass that starts every plan. It looks at each block once, whatever its count,
+	// and every variable and resource is unknown.
+	Validation
+	// Applied is a base revision after its apply: even timestamp() has a value, though an opaque one.
+	Applied
+	// Sample asks only what a value is if it has one: var.map["a"] is an element, and never an error.
+	Sample
+)
+
+// Resources says what the plan holds for resources, data sources and ephemeral resources.
+type Resources interface {
+	// Object returns the value of one instance of such a block.
+	Object(block *Expansion, i int) *value.Value
+}
 
 // Evaluator evaluates one scenario, and remembers every result for as long as it lives.
 type Evaluator struct {
 	Scenario
-	world     *World
-	rules     dialect.Rules
-	functions *funcs.Table
-	root      *Instance
+	World *World
+	Rules dialect.Rules
+	Root  *Instance
 
-	instances   map[*graph.Node][]*Instance
-	pending     map[pendingKey]*value.Value
-	narrower    []*Evaluator
-	validations map[*graph.Node]*Instance
+	functions *funcs.Table
+	resources Resources
+	instances map[*graph.Node][]*Instance
+	narrower  []*Evaluator
+	// validation is the Validation of this evaluation, and validated has that one's modules.
+	validation *Evaluator
+	validated  map[*graph.Node]*Instance
 	// tested has the inputs and hints of a root variable's validation blocks.
 	tested map[*config.Variable]value.Inputs
 
-	// These say what exists, once existing has been asked.
-	prior     prior.Prior
-	groups    *prior.Groups
-	inventory *prior.Inventory
-	base      *Evaluator
-
-	// applied makes this the evaluation of a base, in which every object exists and nothing is pending.
-	applied bool
-
-	// validating makes everything from outside a module unknown, as in the pass before a plan.
-	validating bool
-	// budget is the number of steps left for the present site, and depth the present nesting.
+	// budget is the number of steps left for the present declaration, and depth the present nesting.
 	budget, depth int
-	// risks counts the operations that may fail for some value of an input; try watches it.
-	risks int
-	// delicate is raised by values and operations on which engines can disagree.
-	delicate bool
+	// mayFail counts the operations that fail for some value of an opaque input, such as
+	// var.map["a"]. If it rises within an argument of try, the next argument is possible too.
+	mayFail int
+	// versionDependent is set when the result may differ by engine version, so that older versions
+	// must be checked too.
+	versionDependent bool
 }
 
 // Evaluate starts an evaluation. No work is done until something is asked of it.
@@ -83,12 +82,29 @@ func (w *World) Evaluate(scenario Scenario) *Evaluator {
 
 func (w *World) evaluate(scenario Scenario, functions *funcs.Table) *Evaluator {
 	e := &Evaluator{
-		Scenario: scenario, world: w, rules: scenario.Engine.Rules(), functions: functions,
-		instances: map[*graph.Node][]*Instance{}, pending: map[pendingKey]*value.Value{}, budget: maxSiteSteps,
+		Scenario: scenario, World: w, Rules: scenario.Engine.Rules(), functions: functions,
+		instances: map[*graph.Node][]*Instance{}, budget: unmetered,
 	}
-	e.root = &Instance{Evaluator: e, Node: w.Root}
+	e.Root = &Instance{ev: e, Node: w.Root}
+	if scenario.Resources != nil {
+		e.resources = scenario.Resources(e)
+	}
 	return e
 }
+
+// Objects returns what Scenario.Resources made for this evaluation.
+func (e *Evaluator) Objects() Resources { return e.resources }
+
+// Wider returns the evaluation that this one was supposed from, or nil.
+func (e *Evaluator) Wider() *Evaluator {
+	if e.Root.wider == nil {
+		return nil
+	}
+	return e.Root.wider.ev
+}
+
+// DependsOnVersion notes that another engine version may give the present declaration another value.
+func (e *Evaluator) DependsOnVersion() { e.versionDependent = true }
 
 // Narrow returns the evaluation in which one more input has a value. Replays share these.
 func (e *Evaluator) Narrow(binding Binding) *Evaluator {
@@ -107,46 +123,45 @@ func (e *Evaluator) Narrow(binding Binding) *Evaluator {
 func (e *Evaluator) Suppose(bindings []Binding) *Evaluator {
 	scenario := e.Scenario
 	scenario.Bindings = bindings
-	other := e.world.evaluate(scenario, e.functions)
-	other.root.wider = e.root
+	other := e.World.evaluate(scenario, e.functions)
+	other.Root.wider = e.Root
 	return other
 }
 
 // Instances lists the instances of a module, among them those that stand for many or may not exist.
 func (e *Evaluator) Instances(node *graph.Node) []*Instance {
 	if node.Parent == nil {
-		return []*Instance{e.root}
+		return []*Instance{e.Root}
 	}
 	if known, ok := e.instances[node]; ok {
 		return known
 	}
 	var all []*Instance
 	for _, parent := range e.Instances(node.Parent) {
-		x := parent.expand(node.Call)
+		x := parent.Expand(node.Call)
 		if len(all)+len(x.each) > maxInstances {
-			e.world.overflows[node] = e.world.limit(node.Call.Header, fmt.Sprintf("the module has more than %d instances", maxInstances))
+			e.World.overflows[node] = e.World.limit(node.Call.Header, fmt.Sprintf("the module has more than %d instances", maxInstances))
 			break
 		}
 		for i := range x.each {
-			all = append(all, x.child(i))
+			all = append(all, x.Child(i))
 		}
 	}
 	e.instances[node] = all
 	return all
 }
 
-// Validation returns the module as the engine sees it before the plan, when its variables and
-// resources have no values yet. That pass covers modules with no instances too.
+// Validation returns a module as the engine sees it in that Phase.
 func (e *Evaluator) Validation(node *graph.Node) *Instance {
-	if e.validations[node] == nil {
-		v := &Evaluator{Scenario: Scenario{Engine: e.Engine}, world: e.world, rules: e.rules, functions: e.functions, validating: true}
-		if e.validations == nil {
-			e.validations = map[*graph.Node]*Instance{}
+	if e.Phase != Validation {
+		if e.validation == nil {
+			e.validation = e.World.evaluate(Scenario{Engine: e.Engine, Phase: Validation}, e.functions)
+			e.validation.validated = map[*graph.Node]*Instance{}
 		}
-		e.validations[node] = &Instance{Evaluator: v, Node: node}
+		e = e.validation
 	}
-	return e.validations[node]
+	if e.validated[node] == nil {
+		e.validated[node] = &Instance{ev: e, Node: node}
+	}
+	return e.validated[node]
 }
-
-// World returns what the evaluation shares with the others of its root.
-func (e *Evaluator) World() *World { return e.world }

@@ -14,99 +14,85 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// expansion is a block in one module instance, with the instances that the plan gives it.
-type expansion struct {
-	in      *Instance
-	block   *config.Block
-	outcome *Outcome
+// Expansion is a block in one module instance, with the instances that the plan gives it.
+type Expansion struct {
+	In    *Instance
+	Block *config.Block
+	// Outcome is what the plan makes of the block's count, for_each or enabled.
+	Outcome *Outcome
+	// Existence is nil where the instances can be listed. Otherwise it is Opaque or Unsure, and one
+	// instance stands for any number of them.
+	Existence *value.Value
 
 	// each has one entry for each instance. That of a block without count or for_each is nil.
 	each []*repetition
-	// existence is nil where each is exact. Otherwise each has one entry that stands for any
-	// number of instances, and existence is Opaque or Unsure.
-	existence *value.Value
-
 	// positions finds the entries of each by their indexes, once asked.
 	positions map[string]int
-
-	children []*Instance
-	objects  []*object
-	whole    *value.Value
-	// deferral is why reads wait for the block's dependencies, once deferralKnown.
-	deferral      *value.Value
-	deferralKnown bool
+	children  []*Instance
+	whole     *value.Value
 }
 
-// repetition is the key of one instance, and its each.value unless it comes from count.
-type repetition struct {
-	key, element *value.Value
+// Len is the number of instances.
+func (x *Expansion) Len() int { return len(x.each) }
+
+// Scope returns the scope of the arguments of one instance.
+func (x *Expansion) Scope(i int) *Scope { return x.In.scopeOf(x.each[i]) }
+
+// Index returns the key of an instance as an address has it, and whether it may not be shown.
+func (x *Expansion) Index(i int) (index string, secret bool) {
+	r := x.each[i]
+	return r.index(), r != nil && r.key.Is(value.Private)
 }
 
-func (r *repetition) symbol(name string) *value.Value {
-	switch {
-	case r == nil:
-	case name == "count.index" && r.element == nil, name == "each.key" && r.element != nil:
-		return r.key
-	case name == "each.value":
-		return r.element
-	}
-	return nil
-}
-
-// index is the key as an address has it. It may be secret; label is what can be shown.
-func (r *repetition) index() string {
-	switch {
-	case r == nil:
-		return ""
-	case r.key.Kind != value.Known:
-		return addrs.AnyIndex
-	}
-	return addrs.IndexOf(r.key.Unmarked())
-}
-
-func (r *repetition) label() string {
-	if r != nil && r.key.Is(value.Private) {
-		return addrs.AnyIndex
-	}
-	return r.index()
-}
-
-func (in *Instance) expand(block *config.Block) *expansion {
-	if x, ok := in.expansions[block]; ok {
-		if x.outcome == nil { // it is being worked out
-			x = &expansion{in: in, block: block, outcome: &Outcome{Gap: value.CycleGap(block.Header)}}
-			x.standIn(value.NewUnsure(x.outcome.Gap), nil)
+// Position finds the instance with an Index.
+func (x *Expansion) Position(index string) (int, bool) {
+	if x.positions == nil {
+		x.positions = make(map[string]int, len(x.each))
+		for i, r := range x.each {
+			x.positions[r.index()] = i
 		}
-		in.delicate = in.delicate || x.outcome.Delicate
+	}
+	i, found := x.positions[index]
+	return i, found
+}
+
+// Expand works out the instances of a block.
+func (in *Instance) Expand(block *config.Block) *Expansion {
+	if x, ok := in.expansions[block]; ok {
+		if x.Outcome == nil { // it is being worked out
+			x = &Expansion{In: in, Block: block, Outcome: &Outcome{Gap: value.CycleGap(block.Header)}}
+			x.standIn(value.NewUnsure(x.Outcome.Gap), nil)
+		}
+		in.ev.versionDependent = in.ev.versionDependent || x.Outcome.Delicate
 		return x
 	}
-	x := &expansion{in: in, block: block}
+	x := &Expansion{In: in, Block: block}
 	if in.expansions == nil {
-		in.expansions = map[*config.Block]*expansion{}
+		in.expansions = map[*config.Block]*Expansion{}
 	}
 	in.expansions[block] = x
 
-	argument := in.Argument(block)
+	argument := in.ev.Argument(block)
 	switch {
 	case block.Broken:
-		x.outcome = &Outcome{Gap: value.BrokenGap(block.Address, block.Header)}
+		x.Outcome = &Outcome{Gap: value.BrokenGap(block.Address, block.Header)}
 	case argument == nil:
-		x.outcome, x.each = &Outcome{}, []*repetition{nil}
+		x.Outcome, x.each = &Outcome{}, []*repetition{nil}
 		return x
 	default:
 		var outcome *Outcome
-		delicate := in.metered(argument, func() { outcome = in.judge(block, in.scope().eval(argument.Expr)) })
-		x.outcome, outcome.Delicate = outcome, delicate
+		delicate := in.metered(argument, func() { outcome = in.judge(block, in.Scope().Value(argument.Expr)) })
+		x.Outcome, outcome.Delicate = outcome, delicate
 	}
 
-	switch v := x.outcome.Value; {
-	case x.outcome.Fails():
+	switch v := x.Outcome.Value; {
+	case x.Outcome.Fails():
 		detail := fmt.Sprintf("It depends on %s, whose own %s fails.", addrs.Qualify(in.Node.Address(), block.Address), argument.Name)
 		x.standIn(value.UnsureAt(argument, value.HiddenByFailure, detail), nil)
-	case x.outcome.Gap != nil:
-		x.standIn(value.NewUnsure(x.outcome.Gap), nil)
-	case x.outcome.Suspected || !x.outcome.Exact():
-		x.standIn(value.NewOpaque(cty.DynamicPseudoType, x.outcome.Inputs), v)
+	case x.Outcome.Gap != nil:
+		x.standIn(value.NewUnsure(x.Outcome.Gap), nil)
+	case x.Outcome.Suspected || !x.Outcome.Exact():
+		x.standIn(value.NewOpaque(cty.DynamicPseudoType, x.Outcome.Inputs), v)
 	default:
 		x.enumerate(v)
 	}
@@ -114,35 +100,35 @@ func (in *Instance) expand(block *config.Block) *expansion {
 }
 
 // standIn gives the block one instance that stands for all, taking each.value from collection.
-func (x *expansion) standIn(existence, collection *value.Value) {
-	x.existence = existence
+func (x *Expansion) standIn(existence, collection *value.Value) {
+	x.Existence = existence
 	r := &repetition{key: existence}
 	switch {
-	case x.block.Count != nil && collection != nil:
-		r.key = present(cty.Number, existence)
-	case x.block.Count != nil:
-	case x.block.ForEach == nil:
+	case x.Block.Count != nil && collection != nil:
+		r.key = value.Present(cty.Number, existence)
+	case x.Block.Count != nil:
+	case x.Block.ForEach == nil:
 		r = nil
 	case collection == nil:
 		r.element = existence
 	default:
 		var elements []*value.Value
 		for _, form := range collection.Arms() {
-			if isOpen(form) || !form.IsNull() && (form.Kind == value.Known || form.Kind == value.Composite) && form.Shape() != value.Scalar {
-				elements = append(elements, elementsOf(form)...)
+			if form.IsOpen() || !form.IsNull() && (form.Kind == value.Known || form.Kind == value.Composite) && form.Shape() != value.Scalar {
+				elements = append(elements, form.Elements()...)
 			}
 		}
-		r.key, r.element = present(cty.String, existence), anyOf(existence.Inputs, elements)
+		r.key, r.element = value.Present(cty.String, existence), value.AnyOf(existence.Inputs, elements)
 	}
 	x.each = []*repetition{r}
 }
 
-func (x *expansion) enumerate(v *value.Value) {
+func (x *Expansion) enumerate(v *value.Value) {
 	n := 0
 	switch v = v.Expand(); {
-	case x.block.Count != nil:
-		n, _ = wholeNumber(v.Unmarked())
-	case x.block.ForEach == nil:
+	case x.Block.Count != nil:
+		n, _ = value.WholeNumber(v.Unmarked())
+	case x.Block.ForEach == nil:
 		if enabled, _ := convert.Convert(v.Unmarked(), cty.Bool); enabled.True() {
 			x.each = []*repetition{nil}
 		}
@@ -150,44 +136,37 @@ func (x *expansion) enumerate(v *value.Value) {
 	case v.IsNull(): // Terraform takes it for no imports
 		return
 	case v.Partial():
-		x.standIn(partialObject(x.block.ForEach), nil)
+		x.standIn(partialObject(x.Block.ForEach), nil)
 		return
 	default:
 		n = v.Len()
 	}
 	if n > maxInstances {
-		x.standIn(value.NewUnsure(x.in.world.limit(x.block.Header, fmt.Sprintf("the block has more than %d instances", maxInstances))), nil)
+		x.standIn(value.NewUnsure(x.In.ev.World.limit(x.Block.Header, fmt.Sprintf("the block has more than %d instances", maxInstances))), nil)
 		return
 	}
-	if x.block.Count != nil {
-		x.each = x.in.world.countTo(n)
+	if x.Block.Count != nil {
+		x.each = x.In.ev.World.countTo(n)
 		return
 	}
-	x.in.spend(n*stepsPerInstance, value.Span(x.block.Header))
+	x.In.ev.Spend(n*stepsPerInstance, value.Span(x.Block.Header))
 	x.each = make([]*repetition, n)
 	for i := range n {
-		x.each[i] = &repetition{key: keyOf(v, i), element: v.Element(i)}
+		x.each[i] = &repetition{key: v.KeyAt(i), element: v.Element(i), position: i}
 	}
 }
 
-// countTo returns the repetitions of a count, which all blocks share.
-func (w *World) countTo(n int) []*repetition {
-	for i := len(w.indexes); i < n; i++ {
-		w.indexes = append(w.indexes, &repetition{key: value.Of(cty.NumberIntVal(int64(i)))})
-	}
-	return w.indexes[:n:n]
-}
-
-func (x *expansion) child(i int) *Instance {
+// Child returns an instance of a module call.
+func (x *Expansion) Child(i int) *Instance {
 	if x.children == nil {
 		x.children = make([]*Instance, len(x.each))
 	}
 	if x.children[i] == nil {
-		x.in.world.steps += stepsPerInstance
-		x.in.world.instances++
+		x.In.ev.World.steps += stepsPerInstance
+		x.In.ev.World.instances++
 		x.children[i] = &Instance{
-			Evaluator: x.in.Evaluator, Node: x.in.Node.Child(x.block), Parent: x.in, each: x.each[i],
-			existence: bothExist(x.in.existence, x.existence),
+			ev: x.In.ev, Node: x.In.Node.Child(x.Block), Parent: x.In, each: x.each[i],
+			existence: BothExist(x.In.existence, x.Existence),
 		}
 		x.children[i].wider = x.widerChild(i)
 	}
@@ -195,13 +174,13 @@ func (x *expansion) child(i int) *Instance {
 }
 
 // widerChild finds the module instance that is, or stands for, the same in a wider evaluation.
-func (x *expansion) widerChild(i int) *Instance {
-	for in := x.in.wider; in != nil; in = in.wider {
-		switch wider := in.expansions[x.block]; {
+func (x *Expansion) widerChild(i int) *Instance {
+	for in := x.In.wider; in != nil; in = in.wider {
+		switch wider := in.expansions[x.Block]; {
 		case wider == nil || wider.children == nil:
-		case wider.existence != nil:
+		case wider.Existence != nil:
 			return wider.children[0]
-		case x.existence == nil && len(wider.each) == len(x.each):
+		case x.Existence == nil && len(wider.each) == len(x.each):
 			return wider.children[i]
 		}
 	}
@@ -210,46 +189,46 @@ func (x *expansion) widerChild(i int) *Instance {
 
 // blockValue evaluates a reference to a whole resource, data source or module call.
 func (in *Instance) blockValue(block *config.Block) *value.Value {
-	if in.validating {
+	if in.ev.Phase == Validation {
 		return value.NewUnknown(cty.DynamicVal, nil)
 	}
-	x := in.expand(block)
+	x := in.Expand(block)
 	if x.whole == nil {
 		x.whole = x.assemble()
 	}
 	return x.whole
 }
 
-func (x *expansion) assemble() *value.Value {
+func (x *Expansion) assemble() *value.Value {
 	instance := func(i int) *value.Value {
-		if x.block.Kind == config.Call {
-			return x.child(i).outputs()
+		if x.Block.Kind == config.Call {
+			return x.Child(i).outputs()
 		}
-		return x.object(i).value()
+		return x.In.ev.resources.Object(x, i)
 	}
 	shape := value.Object
-	if x.block.Count != nil {
+	if x.Block.Count != nil {
 		shape = value.Tuple
 	}
-	repeated := x.block.Count != nil || x.block.ForEach != nil
+	repeated := x.Block.Count != nil || x.Block.ForEach != nil
 	switch {
-	case x.existence != nil && x.existence.Kind == value.Unsure:
-		return x.existence
-	case x.existence != nil && repeated:
-		return value.NewOpen(shape, instance(0), x.existence.Inputs)
+	case x.Existence != nil && x.Existence.Kind == value.Unsure:
+		return x.Existence
+	case x.Existence != nil && repeated:
+		return value.NewOpen(shape, instance(0), x.Existence.Inputs)
 	case !repeated:
-		if x.existence == nil && len(x.each) == 1 {
+		if x.Existence == nil && len(x.each) == 1 {
 			return instance(0)
 		}
-		disabled := untypedNull.
-			Via(x.in.noted(value.Null, x.block.Enabled, x.block.Address, fmt.Sprintf("%s is not enabled, so it is null", x.block.Address)))
-		if x.existence == nil {
+		disabled := value.UntypedNull.
+			Via(x.In.Noted(value.Null, x.Block.Enabled, x.Block.Address, fmt.Sprintf("%s is not enabled, so it is null", x.Block.Address)))
+		if x.Existence == nil {
 			return disabled
 		}
-		return value.Join(x.existence.Inputs, instance(0), disabled)
+		return value.Join(x.Existence.Inputs, instance(0), disabled)
 	}
 
-	x.in.spend(len(x.each), value.Span(x.block.Header))
+	x.In.ev.Spend(len(x.each), value.Span(x.Block.Header))
 	lazy := value.Lazy{Shape: shape, Len: len(x.each), Fetch: instance}
 	if len(x.each) > 0 {
 		lazy.Traits = value.Unexplored
@@ -260,10 +239,10 @@ func (x *expansion) assemble() *value.Value {
 			lazy.Keys[i] = r.key.Unmarked().AsString()
 		}
 	}
-	from := x.outcome.Value
+	from := x.Outcome.Value
 	whole := value.NewLazy(lazy).WithMarks(from.Marks & value.Private).WithInputs(from.Inputs)
-	if x.block.Kind == config.Ephemeral && len(x.each) > 0 {
-		return x.in.mark(whole, value.Ephemeral, value.Span(x.block.Header), fmt.Sprintf("%s is ephemeral", x.block.Address))
+	if x.Block.Kind == config.Ephemeral && len(x.each) > 0 {
+		return x.In.Mark(whole, value.Ephemeral, value.Span(x.Block.Header), fmt.Sprintf("%s is ephemeral", x.Block.Address))
 	}
 	return whole
 }
@@ -289,3 +268,11 @@ func (in *Instance) outputs() *value.Value {
 type outputNames []string
 
 func sortOutputs(module *config.Module) outputNames { return slices.Sorted(maps.Keys(module.Outputs)) }
+
+// Unlisted is nil if the block's instances can be listed, and otherwise the value that decides them.
+func (x *Expansion) Unlisted() *value.Value {
+	if x.Existence == nil || x.Existence.Kind == value.Unsure {
+		return x.Existence
+	}
+	return x.Outcome.Value
+}

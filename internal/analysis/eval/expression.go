@@ -9,13 +9,18 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/value"
 )
 
-// scope is where an expression is evaluated: in a module instance, perhaps in one instance of a
+// Scope is where an expression is evaluated: in a module instance, perhaps in one instance of a
 // block, perhaps under the symbols of for expressions, splats and dynamic blocks.
-type scope struct {
-	*Instance
+type Scope struct {
+	// Existence is nil if the plan certainly gets here; see Instance.Existence. Only At sets it.
+	Existence *value.Value
+
+	in      *Instance
+	ev      *Evaluator
 	each    *repetition
 	symbols *symbol
 	// notNull lists the references that an enclosing test has shown not to be null.
@@ -35,39 +40,49 @@ type symbol struct {
 	outer *symbol
 }
 
-func (s *scope) with(name string, v *value.Value) *scope {
+func (s *Scope) with(name string, v *value.Value) *Scope {
 	inner := *s
 	inner.symbols = &symbol{name: name, value: v, outer: s.symbols}
 	return &inner
 }
 
-func (s *scope) eval(expr hclsyntax.Expression) *value.Value {
-	if gap := s.spend(1, expr); gap != nil {
+// Rules returns the switches of the engine that evaluates.
+func (s *Scope) Rules() *dialect.Rules { return &s.ev.Rules }
+
+// Key is the instance key of the scope's block as an address shows it, such as [0], or is empty.
+func (s *Scope) Key() string { return s.each.label() }
+
+// EachValue is each.value, or nil outside a for_each.
+func (s *Scope) EachValue() *value.Value { return s.each.symbol("each.value") }
+
+// Value evaluates an expression.
+func (s *Scope) Value(expr hclsyntax.Expression) *value.Value {
+	if gap := s.ev.Spend(1, expr); gap != nil {
 		return value.NewUnsure(gap)
 	}
-	s.depth++
+	s.ev.depth++
 	var v *value.Value
-	if s.compared() {
+	if s.ev.Compared {
 		v = s.dispatchWithTerm(expr)
 	} else {
 		v = s.hoisted(expr)
 	}
-	s.depth--
+	s.ev.depth--
 	return v
 }
 
-func (s *scope) dispatch(expr hclsyntax.Expression) *value.Value {
+func (s *Scope) dispatch(expr hclsyntax.Expression) *value.Value {
 	switch e := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
 		return s.literal(e)
 	case *hclsyntax.ScopeTraversalExpr:
 		return s.reference(e)
 	case *hclsyntax.RelativeTraversalExpr:
-		return s.traverse(s.eval(e.Source), e.Traversal, 0)
+		return s.traverse(s.Value(e.Source), e.Traversal, 0)
 	case *hclsyntax.IndexExpr:
-		return s.index(s.eval(e.Collection), s.eval(e.Key), value.Span(e.BracketRange))
+		return s.Index(s.Value(e.Collection), s.Value(e.Key), value.Span(e.BracketRange))
 	case *hclsyntax.SplatExpr:
-		return s.eval(e.Source).Each(func(source *value.Value) *value.Value { return s.splat(e, source) })
+		return s.Value(e.Source).Each(func(source *value.Value) *value.Value { return s.splat(e, source) })
 	case *hclsyntax.AnonSymbolExpr:
 		for sym := s.symbols; sym != nil; sym = sym.outer {
 			if sym.splat == e {
@@ -75,9 +90,9 @@ func (s *scope) dispatch(expr hclsyntax.Expression) *value.Value {
 			}
 		}
 	case *hclsyntax.ParenthesesExpr:
-		return s.eval(e.Expression)
+		return s.Value(e.Expression)
 	case *hclsyntax.TemplateWrapExpr:
-		return s.eval(e.Wrapped)
+		return s.Value(e.Wrapped)
 	case *hclsyntax.TemplateExpr:
 		return s.interpolate(e)
 	case *hclsyntax.TemplateJoinExpr:
@@ -89,36 +104,36 @@ func (s *scope) dispatch(expr hclsyntax.Expression) *value.Value {
 	case *hclsyntax.UnaryOpExpr:
 		return s.unary(e)
 	case *hclsyntax.FunctionCallExpr:
-		return s.bounded(s.call(e), e)
+		return s.ev.bounded(s.call(e), e)
 	case *hclsyntax.ForExpr:
-		return s.bounded(s.eval(e.CollExpr).Each(func(source *value.Value) *value.Value { return s.loop(e, source) }), e)
+		return s.ev.bounded(s.Value(e.CollExpr).Each(func(source *value.Value) *value.Value { return s.loop(e, source) }), e)
 	case *hclsyntax.TupleConsExpr:
-		return s.bounded(collect(value.Tuple, nil, s.evalAll(e.Exprs)), e)
+		return s.ev.bounded(collect(value.Tuple, nil, s.evalAll(e.Exprs)), e)
 	case *hclsyntax.ObjectConsExpr:
-		return s.bounded(s.object(e), e)
+		return s.ev.bounded(s.object(e), e)
 	case *hclsyntax.ObjectConsKeyExpr:
 		if name := hcl.ExprAsKeyword(e.Wrapped); name != "" && !e.ForceNonLiteral {
 			return value.Of(cty.StringVal(name))
 		}
-		return s.eval(e.Wrapped)
+		return s.Value(e.Wrapped)
 	}
 	return value.NewUnsure(value.BrokenGap("an expression", expr.Range()))
 }
 
-func (s *scope) evalAll(exprs []hclsyntax.Expression) []*value.Value {
+func (s *Scope) evalAll(exprs []hclsyntax.Expression) []*value.Value {
 	values := make([]*value.Value, len(exprs))
 	for i, expr := range exprs {
-		values[i] = s.eval(expr)
+		values[i] = s.Value(expr)
 	}
 	return values
 }
 
-func (s *scope) literal(e *hclsyntax.LiteralValueExpr) *value.Value {
+func (s *Scope) literal(e *hclsyntax.LiteralValueExpr) *value.Value {
 	switch {
 	case !e.Val.IsKnown():
 		return value.NewUnsure(value.BrokenGap("an expression", e.Range()))
 	case e.Val.IsNull():
-		return value.Of(e.Val).Via(s.step(value.Null, e, ""))
+		return value.Of(e.Val).Via(s.in.Step(value.Null, e, ""))
 	}
 	return value.Of(e.Val)
 }
@@ -148,18 +163,18 @@ func collect(shape value.Shape, keys []string, elements []*value.Value) *value.V
 	return whole
 }
 
-func (s *scope) object(e *hclsyntax.ObjectConsExpr) *value.Value {
-	if layout := s.world.layoutOf(e); layout != nil {
+func (s *Scope) object(e *hclsyntax.ObjectConsExpr) *value.Value {
+	if layout := s.ev.World.layoutOf(e); layout != nil {
 		elements := make([]*value.Value, len(e.Items))
 		for i, item := range e.Items {
-			elements[layout.places[i]] = s.eval(item.ValueExpr)
+			elements[layout.places[i]] = s.Value(item.ValueExpr)
 		}
 		return collect(value.Object, layout.keys, elements)
 	}
 	b := newBuilder(true, false)
 	for _, item := range e.Items {
-		key := s.key(s.eval(item.KeyExpr), item.KeyExpr)
-		b.add(key, s.eval(item.ValueExpr), s.step(value.ObjectKey, item.KeyExpr, ""), false)
+		key := s.key(s.Value(item.KeyExpr), item.KeyExpr)
+		b.add(key, s.Value(item.ValueExpr), s.in.Step(value.ObjectKey, item.KeyExpr, ""), false)
 	}
 	v := b.result()
 	if v.Kind == value.Unknown {
@@ -197,12 +212,12 @@ func (w *World) layoutOf(e *hclsyntax.ObjectConsExpr) *layout {
 }
 
 // key converts a value for use as an object's key.
-func (s *scope) key(v *value.Value, at hclsyntax.Expression) *value.Value {
-	return s.scalar(v, cty.String, at, "a key")
+func (s *Scope) key(v *value.Value, at hclsyntax.Expression) *value.Value {
+	return s.Operand(v, cty.String, at, "a key")
 }
 
-// scalar converts a value that must not be null; role names it in an error.
-func (s *scope) scalar(v *value.Value, ty cty.Type, at value.Located, role string) *value.Value {
+// Operand converts a value that must not be null; role names it in an error.
+func (s *Scope) Operand(v *value.Value, ty cty.Type, at value.Located, role string) *value.Value {
 	if v.Kind == value.Known && !v.IsNull() && v.Type() == ty {
 		return v
 	}
@@ -213,7 +228,7 @@ func (s *scope) scalar(v *value.Value, ty cty.Type, at value.Located, role strin
 		case v.IsNull():
 			return nullFailure(v, at, fmt.Sprintf("%s is null", role))
 		case v.Kind == value.Opaque:
-			if s.risks++; ty == cty.Bool {
+			if s.ev.mayFail++; ty == cty.Bool {
 				v = asFlag(v)
 			}
 		}

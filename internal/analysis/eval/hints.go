@@ -38,7 +38,7 @@ func asFlag(v *value.Value) *value.Value {
 func hintedKey(key, collection *value.Value) *value.Value {
 	var harmful, harmless []cty.Value
 	for i := range collection.Len() {
-		if constants := constantsIn(keyOf(collection, i)); collection.Part(i).Traits()&^value.Harmless != 0 {
+		if constants := constantsIn(collection.KeyAt(i)); collection.Part(i).Traits()&^value.Harmless != 0 {
 			harmful = append(harmful, constants...)
 		} else {
 			harmless = append(harmless, constants...)
@@ -53,7 +53,7 @@ func constantsIn(v *value.Value) []cty.Value {
 	case v.Traits()&(value.HasPrivate|value.HasMarks) != 0:
 		return nil
 	case v.IsNull():
-		return []cty.Value{untypedNull.Unmarked()}
+		return []cty.Value{value.UntypedNull.Unmarked()}
 	case v.Kind == value.Known && v.Type().IsPrimitiveType():
 		return []cty.Value{v.Unmarked()}
 	case v.Traits()&^value.HasInputs != 0 || !v.Shape().Sequence():
@@ -73,14 +73,14 @@ func constantsIn(v *value.Value) []cty.Value {
 
 // Allowed returns the constants that the validation blocks of a root variable test a string or number in it against.
 func (e *Evaluator) Allowed(input *value.Input) []cty.Value {
-	variable := e.root.Node.Module.Variables[strings.TrimPrefix(input.Root().Name, "var.")]
+	variable := e.Root.Node.Module.Variables[strings.TrimPrefix(input.Root().Name, "var.")]
 	if variable == nil || !input.Type.IsPrimitiveType() && input.Type != cty.DynamicPseudoType || input.Type == cty.Bool {
 		return nil
 	}
 	tested, known := e.tested[variable]
 	if !known {
 		for _, validation := range variable.Validations {
-			tested = tested.Union(e.root.Evaluate(validation.Test).Inputs)
+			tested = tested.Union(e.Root.Evaluate(validation.Test).Inputs)
 		}
 		if e.tested == nil {
 			e.tested = map[*config.Variable]value.Inputs{}

@@ -21,9 +21,9 @@ type Host interface {
 
 // NewHosted returns the evaluator of a host's file, given as a module that has only locals.
 func NewHosted(module *config.Module, sources Sources, host Host) *Instance {
-	w := NewWorld(context.Background(), module, sources, nil, nil, "")
+	w := NewWorld(context.Background(), module, sources, nil, "")
 	w.host = host
-	return w.Evaluate(Scenario{Engine: dialect.Newest(dialect.Terraform)}).root
+	return w.Evaluate(Scenario{Engine: dialect.Newest(dialect.Terraform)}).Root
 }
 
 // assigned notes where a value that has no expression is given, if that is in a file.
@@ -34,13 +34,13 @@ func (in *Instance) assigned(assignment config.Assignment, v *value.Value) *valu
 	if assignment.NameRange.Filename == "" {
 		return v
 	}
-	return v.Via(in.step(value.Assigned, value.Span(assignment.NameRange), assignment.Name))
+	return v.Via(in.Step(value.Assigned, value.Span(assignment.NameRange), assignment.Name))
 }
 
 // given turns a value whose unknown parts are out of sight into one in which they are parts of an input.
 func (in *Instance) given(view cty.Value, input *value.Input) *value.Value {
 	if !view.IsKnown() {
-		return in.valueOf(input)
+		return in.ev.valueOf(input)
 	}
 	if view.IsWhollyKnown() {
 		return value.Of(view)
@@ -52,7 +52,7 @@ func (in *Instance) given(view cty.Value, input *value.Input) *value.Value {
 		if shape.Keyed() {
 			keys = append(keys, key.AsString())
 		}
-		elements = append(elements, in.given(element, in.world.PartOf(input, key)))
+		elements = append(elements, in.given(element, in.ev.World.PartOf(input, key)))
 	}
 	return value.NewKeyed(shape, keys, elements)
 }

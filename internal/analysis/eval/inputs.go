@@ -72,9 +72,9 @@ func (w *World) input(name string, describe func(*value.Input)) *value.Input {
 	return input
 }
 
-// outside is the value of something that is not a variable and that only the plan will know.
-func (e *Evaluator) outside(kind value.InputKind, name string, at hcl.Range, ty cty.Type) *value.Value {
-	return e.valueOf(e.world.input(name, func(input *value.Input) {
+// Outside is the value of something that is not a variable and that only the plan will know.
+func (e *Evaluator) Outside(kind value.InputKind, name string, at hcl.Range, ty cty.Type) *value.Value {
+	return e.valueOf(e.World.input(name, func(input *value.Input) {
 		input.Kind, input.Range, input.Type = kind, at, ty
 	}))
 }
@@ -82,7 +82,7 @@ func (e *Evaluator) outside(kind value.InputKind, name string, at hcl.Range, ty 
 // unread returns the input that stands for the files that a call reads from a path out of sight.
 // Its Arguments are the inputs that make the path.
 func (c *call) unread(expr *hclsyntax.FunctionCallExpr) value.Inputs {
-	input := c.world.input(c.Node.Key+"@"+expr.Range().String(), func(input *value.Input) {
+	input := c.scope.ev.World.input(c.scope.in.Node.Key+"@"+expr.Range().String(), func(input *value.Input) {
 		input.Name, input.Kind, input.Range, input.Unread = "a file's content", value.Fixed, expr.Range(), true
 	})
 	input.Arguments = input.Arguments.Union(value.Examine(c.args...).Inputs.Only(value.Variable, value.Reading))
@@ -122,7 +122,7 @@ func partType(whole cty.Type, key cty.Value) cty.Type {
 	return cty.DynamicPseudoType
 }
 
-func (e *Evaluator) binding(input *value.Input) *Binding {
+func (e *Evaluator) BindingOf(input *value.Input) *Binding {
 	for i := range e.Bindings {
 		if e.Bindings[i].Input == input {
 			return &e.Bindings[i]
@@ -133,11 +133,11 @@ func (e *Evaluator) binding(input *value.Input) *Binding {
 
 // valueOf returns an input's value in this scenario.
 func (e *Evaluator) valueOf(input *value.Input) *value.Value {
-	b := e.binding(input)
+	b := e.BindingOf(input)
 	if b != nil && b.Form == Present && input.Type.IsObjectType() {
 		attributes := map[string]*value.Value{}
 		for name := range input.Type.AttributeTypes() {
-			attributes[name] = e.valueOf(e.world.PartOf(input, cty.StringVal(name))).AsUnsure()
+			attributes[name] = e.valueOf(e.World.PartOf(input, cty.StringVal(name))).AsUnsure()
 		}
 		return value.NewObject(attributes)
 	}
@@ -160,7 +160,7 @@ func (e *Evaluator) valueOf(input *value.Input) *value.Value {
 	default:
 		v = value.Of(b.Constant)
 	}
-	return e.root.convert(v.Via(assumed), conversion{input.Type, input.Defaults, value.Step{Kind: value.Type, At: assumed.At, Name: input.Name}, input.Type})
+	return e.Root.convert(v.Via(assumed), conversion{input.Type, input.Defaults, value.Step{Kind: value.Type, At: assumed.At, Name: input.Name}, input.Type})
 }
 
 func (e *Evaluator) sized(b *Binding) *value.Value {
@@ -175,7 +175,7 @@ func (e *Evaluator) sized(b *Binding) *value.Value {
 			}
 			key = cty.StringVal(keys[i])
 		}
-		part := e.world.PartOf(b.Input, key)
+		part := e.World.PartOf(b.Input, key)
 		elements[i] = e.valueOf(part)
 		if b.Shape == value.Set && part.Type == cty.String {
 			elements[i] = value.Of(cty.StringVal("key" + strconv.Itoa(i))) // a set's elements must differ
@@ -188,4 +188,10 @@ func (e *Evaluator) sized(b *Binding) *value.Value {
 		return value.NewKeyed(value.Object, keys, elements)
 	}
 	return value.NewSequence(value.Tuple, elements)
+}
+
+// UnmeasuredInput stands for every unset attribute of the providers that have no facts. A binding of it
+// tries what would happen if these were not computed.
+func (w *World) UnmeasuredInput() *value.Input {
+	return w.input("an unset attribute", func(input *value.Input) { input.Kind = value.Fixed })
 }

@@ -15,10 +15,10 @@ import (
 
 // Instance is one instance of a module.
 type Instance struct {
-	*Evaluator
 	Node   *graph.Node
 	Parent *Instance
 
+	ev *Evaluator
 	// each is the instance's place among those of its call.
 	each      *repetition
 	existence *value.Value
@@ -28,13 +28,13 @@ type Instance struct {
 
 	// memo is keyed by the declaration: a *config.Variable, Local or Output.
 	memo       map[any]*memo
-	expansions map[*config.Block]*expansion
+	expansions map[*config.Block]*Expansion
 }
 
 type memo struct {
 	// value is nil while it is being worked out.
-	value    *value.Value
-	delicate bool
+	value            *value.Value
+	versionDependent bool
 }
 
 // Address names the instance as the engine does, and is empty for the root.
@@ -49,7 +49,8 @@ func (in *Instance) Address() string {
 // that decide whether it does, or it is Unsure.
 func (in *Instance) Existence() *value.Value { return in.existence }
 
-func bothExist(outer, inner *value.Value) *value.Value {
+// BothExist is the Existence of something within something else. Either may be nil.
+func BothExist(outer, inner *value.Value) *value.Value {
 	switch {
 	case outer == nil:
 		return inner
@@ -62,19 +63,27 @@ func bothExist(outer, inner *value.Value) *value.Value {
 }
 
 // Evaluate works out an expression that is written in the module, outside any repeated block.
-func (in *Instance) Evaluate(expr hclsyntax.Expression) *value.Value {
-	in.budget = maxSiteSteps
-	return in.scope().eval(expr)
+func (in *Instance) Evaluate(expr hclsyntax.Expression) (v *value.Value) {
+	in.metered(expr, func() { v = in.Scope().Value(expr) })
+	return v
 }
 
-func (in *Instance) scope() *scope { return &scope{Instance: in} }
+// Scope returns the scope of the module's locals and outputs.
+func (in *Instance) Scope() *Scope { return in.scopeOf(nil) }
 
-func (in *Instance) step(kind value.StepKind, at value.Located, name string) value.Step {
+func (in *Instance) scopeOf(each *repetition) *Scope { return &Scope{in: in, ev: in.ev, each: each} }
+
+// Evaluator returns the evaluation that the instance belongs to.
+func (in *Instance) Evaluator() *Evaluator { return in.ev }
+
+// Step makes a step of a trail, in this module.
+func (in *Instance) Step(kind value.StepKind, at value.Located, name string) value.Step {
 	return value.Step{Kind: kind, At: at, Name: name, Module: in.Node.Key}
 }
 
-func (in *Instance) noted(kind value.StepKind, at value.Located, name string, why string) value.Step {
-	step := in.step(kind, at, name)
+// Noted is Step with a sentence about what happens there.
+func (in *Instance) Noted(kind value.StepKind, at value.Located, name string, why string) value.Step {
+	step := in.Step(kind, at, name)
 	step.Note = &value.Note{Remark: why}
 	return step
 }
@@ -85,7 +94,7 @@ func (in *Instance) remember(declaration any, at hcl.Range, compute func() *valu
 		if m.value == nil {
 			return value.NewUnsure(value.CycleGap(at))
 		}
-		in.delicate = in.delicate || m.delicate
+		in.ev.versionDependent = in.ev.versionDependent || m.versionDependent
 		return m.value
 	}
 	if in.memo == nil {
@@ -93,7 +102,7 @@ func (in *Instance) remember(declaration any, at hcl.Range, compute func() *valu
 	}
 	m := &memo{}
 	in.memo[declaration] = m
-	m.delicate = in.metered(declaration, func() { m.value = fatal(compute()) })
+	m.versionDependent = in.metered(declaration, func() { m.value = fatal(compute()) })
 	return m.value
 }
 
@@ -110,15 +119,15 @@ func (in *Instance) recall(declaration any) *memo {
 	return nil
 }
 
-// apart runs the evaluation of another declaration, whose risks are not those of the expression
-// that refers to it, and reports whether it was delicate.
-func (e *Evaluator) apart(evaluate func()) bool {
-	risks, before := e.risks, e.delicate
-	e.delicate = false
+// Apart evaluates another declaration, whose errors a try around the reference to it cannot catch.
+// It reports whether the result may differ by engine version.
+func (e *Evaluator) Apart(evaluate func()) bool {
+	mayFail, before := e.mayFail, e.versionDependent
+	e.versionDependent = false
 	evaluate()
-	delicate := e.delicate
-	e.risks, e.delicate = risks, before || delicate
-	return delicate
+	versionDependent := e.versionDependent
+	e.mayFail, e.versionDependent = mayFail, before || versionDependent
+	return versionDependent
 }
 
 // fatal marks the errors of a declaration, which fail the plan whoever refers to it.
@@ -141,7 +150,7 @@ func (in *Instance) Local(local *config.Local) *value.Value {
 	if local.Broken {
 		return value.NewUnsure(value.BrokenGap("local."+local.Name, local.NameRange))
 	}
-	return in.remember(local, local.NameRange, func() *value.Value { return in.scope().eval(local.Expr) })
+	return in.remember(local, local.NameRange, func() *value.Value { return in.Scope().Value(local.Expr) })
 }
 
 // Output evaluates an output as the module's caller sees it.
@@ -150,30 +159,30 @@ func (in *Instance) Output(output *config.Output) *value.Value {
 		return value.NewUnsure(value.BrokenGap("output "+output.Name, output.Header))
 	}
 	return in.remember(output, output.Header, func() *value.Value {
-		v := in.scope().eval(output.Expr)
+		v := in.Scope().Value(output.Expr)
 		header := value.Span(output.Header)
-		if in.rules.OutputTypes && output.Type != cty.NilType {
-			v = in.convert(v, conversion{to: output.Type, defaults: output.TypeDefaults, step: in.step(value.Type, header, "output "+output.Name)})
+		if in.ev.Rules.OutputTypes && output.Type != cty.NilType {
+			v = in.convert(v, conversion{to: output.Type, defaults: output.TypeDefaults, step: in.Step(value.Type, header, "output "+output.Name)})
 		}
 		if output.Sensitive {
-			in.delicate = true
+			in.ev.versionDependent = true
 			v = v.WithMarks(value.Private)
-			if in.rules.SensitiveOutputs {
-				v = in.mark(v, value.Sensitive, header, fmt.Sprintf("output %s is declared sensitive", output.Name))
+			if in.ev.Rules.SensitiveOutputs {
+				v = in.Mark(v, value.Sensitive, header, fmt.Sprintf("output %s is declared sensitive", output.Name))
 			}
 		}
 		if output.Ephemeral {
-			v = in.mark(v, value.Ephemeral, header, fmt.Sprintf("output %s is declared ephemeral", output.Name))
+			v = in.Mark(v, value.Ephemeral, header, fmt.Sprintf("output %s is declared ephemeral", output.Name))
 		}
-		return v.Via(in.step(value.Output, output.Expr, output.Name))
+		return v.Via(in.Step(value.Output, output.Expr, output.Name))
 	})
 }
 
-// mark makes a value sensitive or ephemeral. Unless the value has a story of its own to tell,
+// Mark makes a value sensitive or ephemeral. Unless the value has a story of its own to tell,
 // its trail begins here.
-func (in *Instance) mark(v *value.Value, marks value.Marks, at value.Located, why string) *value.Value {
+func (in *Instance) Mark(v *value.Value, marks value.Marks, at value.Located, why string) *value.Value {
 	if v.Traits()&(value.Unsettled|value.HasNull) == 0 {
 		v = v.WithTrail(nil)
 	}
-	return v.WithMarks(marks).Via(in.noted(value.Marked, at, "", why))
+	return v.WithMarks(marks).Via(in.Noted(value.Marked, at, "", why))
 }

@@ -30,7 +30,7 @@ const (
 )
 
 // looping returns the scope for the rounds of a loop.
-func (s *scope) looping(rounds int) *scope {
+func (s *Scope) looping(rounds int) *Scope {
 	if s.invariants != nil || rounds < minRounds {
 		return s
 	}
@@ -39,7 +39,7 @@ func (s *scope) looping(rounds int) *scope {
 	return &inner
 }
 
-func (s *scope) readsSymbol(expr hclsyntax.Expression) bool {
+func (s *Scope) readsSymbol(expr hclsyntax.Expression) bool {
 	reference, ok := expr.(*hclsyntax.ScopeTraversalExpr)
 	for sym := s.symbols; ok && sym != nil; sym = sym.outer {
 		if sym.name == reference.Traversal.RootName() {
@@ -51,7 +51,7 @@ func (s *scope) readsSymbol(expr hclsyntax.Expression) bool {
 }
 
 // hoisted evaluates an expression in a loop, only once if it yields a constant collection without reading a symbol.
-func (s *scope) hoisted(expr hclsyntax.Expression) *value.Value {
+func (s *Scope) hoisted(expr hclsyntax.Expression) *value.Value {
 	kept := s.invariants
 	if kept == nil {
 		return s.dispatch(expr)
@@ -63,9 +63,9 @@ func (s *scope) hoisted(expr hclsyntax.Expression) *value.Value {
 	if v := kept.values[expr]; v != nil {
 		return v
 	}
-	reads, risks := kept.symbolReads, s.risks
+	reads, risks := kept.symbolReads, s.ev.mayFail
 	v := s.dispatch(expr)
-	if kept.symbolReads == reads && s.risks == risks && v.Shape() != value.Scalar && v.Constant() {
+	if kept.symbolReads == reads && s.ev.mayFail == risks && v.Shape() != value.Scalar && v.Constant() {
 		kept.values[expr] = v
 	}
 	return v
@@ -73,23 +73,23 @@ func (s *scope) hoisted(expr hclsyntax.Expression) *value.Value {
 
 // contains looks a string up in a long, constant list. It returns nil for anything else.
 func (c *call) contains(list, wanted *value.Value) *value.Value {
-	if c.invariants == nil || !isKnown(wanted, cty.String) || list.Size() < minIndexed || !list.Shape().Sequence() ||
+	if c.scope.invariants == nil || !wanted.IsKnown(cty.String) || list.Size() < minIndexed || !list.Shape().Sequence() ||
 		!list.Constant() || (list.Traits()|wanted.Traits())&value.HasMarks != 0 {
 		return nil
 	}
-	index := c.invariants.members[list]
+	index := c.scope.invariants.members[list]
 	if index == nil {
-		if gap := c.spend(list.Size()/2, c.expr); gap != nil {
+		if gap := c.scope.ev.Spend(list.Size()/2, c.expr); gap != nil {
 			return value.NewUnsure(gap)
 		}
 		survey := value.Examine(list)
 		index = &members{map[string]bool{}, unmarked.WithMarks(survey.Marks).WithInputs(survey.Inputs)}
-		for _, element := range elementsOf(list.Bare()) {
-			if isKnown(element, cty.String) {
-				index.texts[textOf(element)] = true
+		for _, element := range list.Bare().Elements() {
+			if element.IsKnown(cty.String) {
+				index.texts[element.Text()] = true
 			}
 		}
-		c.invariants.members[list] = index
+		c.scope.invariants.members[list] = index
 	}
-	return value.Of(cty.BoolVal(index.texts[textOf(wanted)])).After(index.from).After(wanted)
+	return value.Of(cty.BoolVal(index.texts[wanted.Text()])).After(index.from).After(wanted)
 }

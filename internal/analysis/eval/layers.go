@@ -15,12 +15,12 @@ import (
 // there. Of a merge with opaque keys, only the layers that can have that name have a say in it.
 func named(collection *value.Value, name string) (element *value.Value, certain bool) {
 	if collection.Kind == value.Opaque || collection.Layers() == nil {
-		_, element = representative(collection)
+		_, element = collection.AnyElement()
 		return value.Join(collection.Inputs, element, value.NewOpaque(cty.DynamicPseudoType, nil)), false
 	}
 	var arms []*value.Value
 	for _, layer := range slices.Backward(collection.Layers()) {
-		if isOpen(layer) {
+		if layer.IsOpen() {
 			element, certain = named(layer, name)
 		} else {
 			element = layer.Expand().Get(name)
@@ -41,7 +41,7 @@ func named(collection *value.Value, name string) (element *value.Value, certain 
 
 // atPosition returns an element of an Open sequence that comes before all that is opaque, or nil.
 func atPosition(sequence *value.Value, key cty.Value) *value.Value {
-	i, ok := wholeNumber(key)
+	i, ok := value.WholeNumber(key)
 	for _, layer := range sequence.Layers() {
 		if layer = layer.Expand(); !ok || i < 0 || sequence.Loose || layer.Kind != value.Composite {
 			break
@@ -78,7 +78,7 @@ func certainParts(v *value.Value) []*value.Value {
 func certainElements(v *value.Value) []*value.Value {
 	var elements []*value.Value
 	for _, part := range certainParts(v) {
-		elements = append(elements, elementsOf(part)...)
+		elements = append(elements, part.Elements()...)
 	}
 	return elements
 }
@@ -91,9 +91,9 @@ func certainUnknown(v *value.Value) *value.Value {
 	return value.Examine(certainParts(v)...).Unknown
 }
 
-// spoiled returns an unknown list in place of Open strings of which one is certainly unknown, for the
+// unknownIfAnyElementIs returns an unknown list in place of Open strings of which one is certainly unknown, for the
 // functions that make nothing of either.
-func spoiled(list *value.Value) *value.Value {
+func unknownIfAnyElementIs(list *value.Value) *value.Value {
 	unknown := certainUnknown(list)
 	if unknown == nil || !list.Shape().Sequence() || unknown.Type() != cty.String || list.Representative().Type() != cty.String {
 		return list
@@ -101,8 +101,8 @@ func spoiled(list *value.Value) *value.Value {
 	return value.NewUnknown(cty.UnknownVal(cty.List(cty.String)).RefineNotNull(), unknown.Trail).After(list).WithMarks(value.Examine(list).Marks)
 }
 
-// holding tells an Open sequence that has just been made of elements that it has at some position.
-func holding(sequence *value.Value, elements ...*value.Value) *value.Value {
+// containing tells an Open sequence that has just been made of elements that it has at some position.
+func containing(sequence *value.Value, elements ...*value.Value) *value.Value {
 	before := value.NewOpaque(cty.DynamicPseudoType, nil)
 	return sequence.Layered([]*value.Value{before, value.NewSequence(value.Tuple, elements)})
 }

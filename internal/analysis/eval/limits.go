@@ -2,6 +2,7 @@ package eval
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -16,9 +17,11 @@ const (
 	// maxRepeatedSteps bounds them over all instances of its module.
 	maxSiteSteps     = 600_000
 	maxRepeatedSteps = 3_000_000
-	maxDepth         = 20_000
-	maxInstances     = 20_000
-	maxValueSize     = 250_000
+	// unmetered is the budget outside any declaration, where only results are looked at.
+	unmetered    = math.MaxInt / 2
+	maxDepth     = 20_000
+	maxInstances = 20_000
+	maxValueSize = 250_000
 	// maxAllInstances bounds the module instances of all evaluations of a root, for their memory.
 	maxAllInstances = 1_000_000
 
@@ -54,20 +57,20 @@ type meter struct {
 // metered evaluates a declaration apart, on steps of its own. So its value is the same whichever
 // site asks for it first, and a costly one takes nothing from the others.
 func (in *Instance) metered(declaration any, evaluate func()) (delicate bool) {
-	key, outer := meter{in.Evaluator, in.Node, declaration}, in.budget
-	granted := min(maxSiteSteps, maxRepeatedSteps-in.world.spent[key])
-	in.budget = granted
-	delicate = in.apart(evaluate)
-	if taken := granted - in.budget; taken > maxRepeatedSteps/maxInstances {
-		in.world.spent[key] += taken // less cannot add up to the limit
+	key, outer := meter{in.ev, in.Node, declaration}, in.ev.budget
+	granted := min(maxSiteSteps, maxRepeatedSteps-in.ev.World.spent[key])
+	in.ev.budget = granted
+	delicate = in.ev.Apart(evaluate)
+	if taken := granted - in.ev.budget; taken > maxRepeatedSteps/maxInstances {
+		in.ev.World.spent[key] += taken // less cannot add up to the limit
 	}
-	in.budget = outer
+	in.ev.budget = outer
 	return delicate
 }
 
-// spend accounts for work, and returns a gap once there is no more to spend.
-func (e *Evaluator) spend(steps int, at value.Located) *value.Gap {
-	w := e.world
+// Spend accounts for work, and returns a gap once there is no more to spend.
+func (e *Evaluator) Spend(steps int, at value.Located) *value.Gap {
+	w := e.World
 	if w.steps/cancelInterval != (w.steps+steps)/cancelInterval {
 		w.stopped = w.ctx.Err() != nil
 	}
@@ -97,7 +100,7 @@ func (e *Evaluator) bounded(v *value.Value, at value.Located) *value.Value {
 }
 
 func (e *Evaluator) tooLarge(at value.Located) *value.Value {
-	return value.NewUnsure(e.world.limit(at.Range(), fmt.Sprintf("a value is larger than about %d elements", maxValueSize)))
+	return value.NewUnsure(e.World.limit(at.Range(), fmt.Sprintf("a value is larger than about %d elements", maxValueSize)))
 }
 
 func failure(at value.Located, problem value.Problem, why string) *value.Value {

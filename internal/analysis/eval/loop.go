@@ -10,7 +10,7 @@ import (
 )
 
 // loop evaluates a for expression over one form of its source.
-func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
+func (s *Scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 	switch {
 	case source.Kind == value.Failed || source.Kind == value.Unsure:
 		return source.WithView(cty.DynamicVal)
@@ -21,8 +21,8 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 	case source.Partial():
 		return partialObject(e.CollExpr)
 	case source.Kind == value.Unknown:
-		v := source.WithView(cty.DynamicVal).Via(s.step(value.ForSource, e.CollExpr, ""))
-		if !s.rules.MarksSurvive || source.Type() == cty.DynamicPseudoType {
+		v := source.WithView(cty.DynamicVal).Via(s.in.Step(value.ForSource, e.CollExpr, ""))
+		if !s.ev.Rules.MarksSurvive || source.Type() == cty.DynamicPseudoType {
 			return v.WithoutMarks(value.Sensitive | value.Ephemeral)
 		}
 		return v
@@ -36,8 +36,8 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 		source = inAnyOrder(source)
 	}
 	if source.Kind != value.Composite {
-		s.risks++
-		key, element := representative(source)
+		s.ev.mayFail++
+		key, element := source.AnyElement()
 		entry := newBuilder(b.keyed, b.grouped)
 		s.iterate(e, entry, key, element)
 		b.perhaps(entry, source.Inputs)
@@ -49,13 +49,13 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 	}
 	rounds := s.looping(source.Len())
 	for i := 0; i < source.Len() && b.failed == nil; i++ {
-		if gap := s.spend(1, e); gap != nil {
+		if gap := s.ev.Spend(1, e); gap != nil {
 			b.unsure = value.NewUnsure(gap) // an unknown key that was met before still decides
 			break
 		}
 		var key *value.Value
 		if e.KeyVar != "" {
-			key = keyOf(source, i)
+			key = source.KeyAt(i)
 		}
 		rounds.iterate(e, b, key, source.Element(i))
 	}
@@ -64,13 +64,13 @@ func (s *scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 
 // loopOverCertain runs a for expression over the elements that an Open source has whatever the
 // inputs are, such as the last of concat(var.ids, [aws_vpc.new.id]).
-func (s *scope) loopOverCertain(e *hclsyntax.ForExpr, source, anyKey *value.Value) *builder {
+func (s *Scope) loopOverCertain(e *hclsyntax.ForExpr, source, anyKey *value.Value) *builder {
 	b := newBuilder(e.KeyExpr != nil, true)
 	for _, part := range certainParts(source) {
 		for i := 0; i < part.Len() && b.unknown == nil; i++ {
 			switch element := part.Element(i); {
 			case source.Shape().Keyed():
-				s.iterate(e, b, keyOf(part, i), element)
+				s.iterate(e, b, part.KeyAt(i), element)
 			case source.Shape() == value.Set:
 				s.iterate(e, b, element, element)
 			default:
@@ -81,15 +81,15 @@ func (s *scope) loopOverCertain(e *hclsyntax.ForExpr, source, anyKey *value.Valu
 	return b
 }
 
-func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Value) {
+func (s *Scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Value) {
 	inner := s.with(e.ValVar, element)
 	if e.KeyVar != "" {
 		inner.symbols = &symbol{name: e.KeyVar, value: key, outer: inner.symbols}
 	}
 	entry := b
 	if e.CondExpr != nil {
-		filter := s.scalar(inner.eval(e.CondExpr), cty.Bool, e.CondExpr, "the if clause")
-		switch known := b.decide(filter, s.step(value.ForFilter, e.CondExpr, "")); {
+		filter := s.Operand(inner.Value(e.CondExpr), cty.Bool, e.CondExpr, "the if clause")
+		switch known := b.decide(filter, s.in.Step(value.ForFilter, e.CondExpr, "")); {
 		case known && filter.IsTrue():
 		case filter.Kind == value.Opaque || filter.Kind == value.OneOf:
 			entry, inner = newBuilder(b.keyed, b.grouped), inner.assuming(e.CondExpr, true)
@@ -102,7 +102,7 @@ func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Va
 		entry.add(nil, inner.loopElement(e), value.Step{}, true)
 		return
 	}
-	name, step := s.key(inner.eval(e.KeyExpr), e.KeyExpr), s.step(value.ForKey, e.KeyExpr, "")
+	name, step := s.key(inner.Value(e.KeyExpr), e.KeyExpr), s.in.Step(value.ForKey, e.KeyExpr, "")
 	if name.Kind == value.Unknown {
 		entry.decide(name, step) // the engine does not look at the value, nor raise its errors
 		return
@@ -114,50 +114,11 @@ func (s *scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Va
 // elements, most verdicts on a result that is too costly can still be had.
 const reservedSteps = maxSiteSteps / 4
 
-func (s *scope) loopElement(e *hclsyntax.ForExpr) *value.Value {
-	if s.invariants != nil && s.budget < reservedSteps {
-		return value.NewUnsure(s.world.limit(e.Range(), fmt.Sprintf("the elements of a for expression take more than %d steps", maxSiteSteps-reservedSteps)))
+func (s *Scope) loopElement(e *hclsyntax.ForExpr) *value.Value {
+	if s.invariants != nil && s.ev.budget < reservedSteps {
+		return value.NewUnsure(s.ev.World.limit(e.Range(), fmt.Sprintf("the elements of a for expression take more than %d steps", maxSiteSteps-reservedSteps)))
 	}
-	return s.eval(e.ValExpr)
-}
-
-// keyOf returns the key of an element of a Composite. That of a set's element is the element.
-func keyOf(collection *value.Value, i int) *value.Value {
-	var key cty.Value
-	switch shape := collection.Shape(); {
-	case shape == value.Set:
-		return collection.Element(i)
-	case shape.Keyed():
-		key = cty.StringVal(collection.Keys()[i])
-	default:
-		key = cty.NumberIntVal(int64(i))
-	}
-	v := value.Of(key)
-	v.Marks, v.Inputs = collection.Marks&value.Private, collection.Inputs
-	return v
-}
-
-// representative returns a key and an element that stand for all of an Opaque or Open collection.
-func representative(collection *value.Value) (key, element *value.Value) {
-	if collection.Kind == value.Open {
-		element = collection.Representative()
-	} else {
-		element = value.NewOpaque(collection.ElementType(), nil).Within(collection)
-	}
-	switch shape := collection.Shape(); {
-	case shape == value.Set:
-		return element, element
-	case shape.Keyed():
-		return present(cty.String, collection), element
-	case shape.Sequence():
-		return present(cty.Number, collection), element
-	}
-	return value.NewOpaque(cty.DynamicPseudoType, collection.Inputs), element
-}
-
-// present is an opaque value that is not null and that the same inputs decide as from.
-func present(ty cty.Type, from *value.Value) *value.Value {
-	return value.Seen(value.NotNull(ty), from.Inputs).WithMarks(from.Marks & value.Private)
+	return s.Value(e.ValExpr)
 }
 
 func partialObject(at value.Located) *value.Value {

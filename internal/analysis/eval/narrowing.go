@@ -13,7 +13,7 @@ import (
 // assuming returns the scope of a branch that is taken only when an opaque test has a given
 // outcome. References that the test then shows not to be null lose their null arms there, which
 // spares a replay for the commonest guard of all.
-func (s *scope) assuming(test hclsyntax.Expression, outcome bool) *scope {
+func (s *Scope) assuming(test hclsyntax.Expression, outcome bool) *Scope {
 	notNull := NotNullIf(test, outcome, slices.Clip(s.notNull))
 	if len(notNull) == len(s.notNull) {
 		return s
@@ -45,7 +45,7 @@ func NotNullIf(test hclsyntax.Expression, outcome bool, references []hcl.Travers
 }
 
 // narrowed drops the null arms of what the start of a traversal yields, if a test has ruled them out.
-func (s *scope) narrowed(v *value.Value, start hcl.Traversal) *value.Value {
+func (s *Scope) narrowed(v *value.Value, start hcl.Traversal) *value.Value {
 	if v.Kind != value.OneOf || !slices.ContainsFunc(s.notNull, func(tested hcl.Traversal) bool {
 		return len(tested) == len(start) && slices.Equal(addrs.Words(nil).Append(tested), addrs.Words(nil).Append(start))
 	}) {

@@ -13,27 +13,23 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-func (s *scope) unary(e *hclsyntax.UnaryOpExpr) *value.Value {
-	operand := s.eval(e.Val)
-	if e.Op == hclsyntax.OpLogicalNot && isKnown(operand, cty.Bool) {
+func (s *Scope) unary(e *hclsyntax.UnaryOpExpr) *value.Value {
+	operand := s.Value(e.Val)
+	if e.Op == hclsyntax.OpLogicalNot && operand.IsKnown(cty.Bool) {
 		return value.Of(operand.Unmarked().Not()).After(operand)
 	}
 	return s.apply(&operation{
-		step: s.step(value.Operator, e, "the operator"), operands: []hclsyntax.Expression{e.Val},
+		step: s.in.Step(value.Operator, e, "the operator"), operands: []hclsyntax.Expression{e.Val},
 		run: invoke(e.Op.Impl), failed: e.Op.Type,
 	}, []*value.Value{operand})
 }
 
-func isKnown(v *value.Value, ty cty.Type) bool {
-	return v.Kind == value.Known && v.Type() == ty && !v.IsNull()
-}
-
-func (s *scope) binary(e *hclsyntax.BinaryOpExpr) *value.Value {
-	left, inner := s.eval(e.LHS), s
-	if s.rules.ShortCircuit && left.Kind == value.Opaque && (e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr) {
+func (s *Scope) binary(e *hclsyntax.BinaryOpExpr) *value.Value {
+	left, inner := s.Value(e.LHS), s
+	if s.ev.Rules.ShortCircuit && left.Kind == value.Opaque && (e.Op == hclsyntax.OpLogicalAnd || e.Op == hclsyntax.OpLogicalOr) {
 		inner = s.assuming(e.LHS, e.Op == hclsyntax.OpLogicalAnd)
 	}
-	right := inner.eval(e.RHS)
+	right := inner.Value(e.RHS)
 	switch e.Op {
 	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
 		return left.Each(func(left *value.Value) *value.Value {
@@ -49,7 +45,7 @@ func (s *scope) binary(e *hclsyntax.BinaryOpExpr) *value.Value {
 	op := s.operator(e, value.Operator)
 	op.strict = always
 	if e.Op.Type == cty.Bool {
-		if e.Op == hclsyntax.OpGreaterThan && isKnown(left, cty.Number) && isKnown(right, cty.Number) {
+		if e.Op == hclsyntax.OpGreaterThan && left.IsKnown(cty.Number) && right.IsKnown(cty.Number) {
 			return value.Of(left.Unmarked().GreaterThan(right.Unmarked())).After(left).After(right)
 		}
 		op.step.Kind, op.strict, op.loose = value.Comparison, unrefined, anyLoose
@@ -59,9 +55,9 @@ func (s *scope) binary(e *hclsyntax.BinaryOpExpr) *value.Value {
 	return s.apply(op, []*value.Value{left, right})
 }
 
-func (s *scope) operator(e *hclsyntax.BinaryOpExpr, kind value.StepKind) *operation {
+func (s *Scope) operator(e *hclsyntax.BinaryOpExpr, kind value.StepKind) *operation {
 	return &operation{
-		step: s.step(kind, e, "the operator"), operands: []hclsyntax.Expression{e.LHS, e.RHS},
+		step: s.in.Step(kind, e, "the operator"), operands: []hclsyntax.Expression{e.LHS, e.RHS},
 		run: invoke(e.Op.Impl), failed: e.Op.Type,
 	}
 }
@@ -101,7 +97,7 @@ func unrefined(args []*value.Value, _ cty.Type) bool {
 	return false
 }
 
-func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *value.Value {
+func (s *Scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *value.Value {
 	answer := func(equal bool) *value.Value {
 		v := value.Of(cty.BoolVal(equal == (e.Op == hclsyntax.OpEqual)))
 		for _, operand := range []*value.Value{left, right} {
@@ -121,10 +117,10 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 		if survey.Unknown != nil || survey.Suspect != nil || survey.Unsure != nil {
 			return value.UnsureAt(e, value.UnknownType, "It compares values whose types are not known.")
 		}
-		return present(cty.Bool, unmarked.WithInputs(survey.Inputs).WithMarks(survey.Marks))
+		return value.Present(cty.Bool, unmarked.WithInputs(survey.Inputs).WithMarks(survey.Marks))
 	case nullTest && (left.Kind == value.Opaque || right.Kind == value.Opaque) && left.Marks|right.Marks == 0:
-		s.risks++
-		return present(cty.Bool, value.NewOpaque(cty.Bool, left.Inputs.Union(right.Inputs)).Hinted(untypedNull.Unmarked()))
+		s.ev.mayFail++
+		return value.Present(cty.Bool, value.NewOpaque(cty.Bool, left.Inputs.Union(right.Inputs)).Hinted(value.UntypedNull.Unmarked()))
 	case left.Kind == value.Known && right.Kind == value.Known:
 		if nullTest || left.Type().IsPrimitiveType() {
 			return answer(nullTest || value.Identical(left.Unmarked(), right.Unmarked()))
@@ -149,7 +145,7 @@ func (s *scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 	switch {
 	case nullTest:
 		op.step.Kind = value.NullTest
-	case isEmptyString(left) || isEmptyString(right):
+	case left.IsEmptyString() || right.IsEmptyString():
 		op.step.Kind = value.EmptyTest
 	}
 	op.loose = func(args []*value.Value, survey *value.Survey) bool {
@@ -179,22 +175,18 @@ func mayBeToldApart(a, b cty.Value) bool {
 	return false
 }
 
-func isEmptyString(v *value.Value) bool {
-	return isKnown(v, cty.String) && v.Unmarked().AsString() == ""
-}
-
 // logical evaluates && or || for one form of each operand.
-func (s *scope) logical(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *value.Value {
+func (s *Scope) logical(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *value.Value {
 	decisive := e.Op == hclsyntax.OpLogicalOr
-	if isKnown(left, cty.Bool) && isKnown(right, cty.Bool) {
+	if left.IsKnown(cty.Bool) && right.IsKnown(cty.Bool) {
 		result := left.IsTrue() == decisive || right.IsTrue() == decisive
 		return value.Of(cty.BoolVal(result == decisive)).After(left).After(right)
 	}
 	op, args := s.operator(e, value.Logic), []*value.Value{asFlag(left), asFlag(right)}
 	for _, arg := range args {
-		s.delicate = s.delicate || arg.Kind == value.Failed || arg.IsNull()
+		s.ev.versionDependent = s.ev.versionDependent || arg.Kind == value.Failed || arg.IsNull()
 	}
-	if !s.rules.ShortCircuit {
+	if !s.ev.Rules.ShortCircuit {
 		if settled := settledBy(left, right, decisive); settled != nil {
 			return settled
 		}
@@ -227,7 +219,7 @@ func (s *scope) logical(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *va
 // which holds on engines that do not short-circuit too.
 func settledBy(left, right *value.Value, decisive bool) *value.Value {
 	for _, pair := range [][2]*value.Value{{left, right}, {right, left}} {
-		if isKnown(pair[0], cty.Bool) && pair[0].IsTrue() == decisive && pair[1].Kind == value.Opaque {
+		if pair[0].IsKnown(cty.Bool) && pair[0].IsTrue() == decisive && pair[1].Kind == value.Opaque {
 			return pair[0].After(pair[1])
 		}
 	}
@@ -235,7 +227,7 @@ func settledBy(left, right *value.Value, decisive bool) *value.Value {
 }
 
 // pastFailure short-circuits where one operand fails: the other one may still hide the error.
-func (s *scope) pastFailure(e *hclsyntax.BinaryOpExpr, args []*value.Value, failing int) *value.Value {
+func (s *Scope) pastFailure(e *hclsyntax.BinaryOpExpr, args []*value.Value, failing int) *value.Value {
 	failed, other := args[failing].WithView(cty.UnknownVal(cty.Bool)), args[1-failing]
 	switch {
 	case failed.Fault().Fatal || other.Kind == value.Failed || other.Shape() != value.Scalar:
@@ -243,8 +235,8 @@ func (s *scope) pastFailure(e *hclsyntax.BinaryOpExpr, args []*value.Value, fail
 	case other.Kind == value.Unsure:
 		return other
 	case other.Kind == value.Opaque:
-		s.risks++
-		return value.Join(other.Inputs, present(cty.Bool, other), failed)
+		s.ev.mayFail++
+		return value.Join(other.Inputs, value.Present(cty.Bool, other), failed)
 	}
 	views := []cty.Value{cty.UnknownVal(cty.Bool), cty.UnknownVal(cty.Bool)}
 	if other.Kind == value.Known {
@@ -263,7 +255,7 @@ func (s *scope) pastFailure(e *hclsyntax.BinaryOpExpr, args []*value.Value, fail
 	case forced.IsKnown():
 		return value.Of(forced).After(other)
 	}
-	return other.WithView(forced).Via(s.step(value.Logic, e, ""))
+	return other.WithView(forced).Via(s.in.Step(value.Logic, e, ""))
 }
 
 func hasUnknownAttribute(v cty.Value) bool {

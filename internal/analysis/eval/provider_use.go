@@ -9,8 +9,8 @@ import (
 
 // PlansWith reports whether the instance of a call certainly has an object that is planned with
 // the provider configuration which the called module knows under a name.
-func (s Scope) PlansWith(call *config.Block, name string) bool {
-	return !s.scope.validating && s.scope.expand(call).child(s.index).plansWith(name)
+func (s *Scope) PlansWith(call *config.Block, name string) bool {
+	return s.ev.Phase != Validation && s.in.Expand(call).Child(s.position()).plansWith(name)
 }
 
 func (in *Instance) plansWith(name string) bool {
@@ -21,9 +21,9 @@ func (in *Instance) plansWith(name string) bool {
 		if block.Broken || block.Kind == config.Import || block.Kind != config.Call && graph.ConfigurationOf(block) != name {
 			continue
 		}
-		x := in.expand(block)
+		x := in.Expand(block)
 		for i := range x.each {
-			if x.existence == nil && (block.Kind != config.Call || slices.ContainsFunc(graph.NamesBelow(block, name), x.child(i).plansWith)) {
+			if x.Existence == nil && (block.Kind != config.Call || slices.ContainsFunc(graph.NamesBelow(block, name), x.Child(i).plansWith)) {
 				return true
 			}
 		}

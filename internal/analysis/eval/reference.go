@@ -11,7 +11,7 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-func (s *scope) reference(e *hclsyntax.ScopeTraversalExpr) *value.Value {
+func (s *Scope) reference(e *hclsyntax.ScopeTraversalExpr) *value.Value {
 	root := e.Traversal.RootName()
 	for sym := s.symbols; sym != nil; sym = sym.outer {
 		if sym.name == root {
@@ -30,44 +30,44 @@ func (s *scope) reference(e *hclsyntax.ScopeTraversalExpr) *value.Value {
 }
 
 // passed records that a value came through a reference.
-func (s *scope) passed(v *value.Value, e *hclsyntax.ScopeTraversalExpr) *value.Value {
+func (s *Scope) passed(v *value.Value, e *hclsyntax.ScopeTraversalExpr) *value.Value {
 	if v.Kind == value.Failed {
 		return v
 	}
 	if v.Traits()&(value.HasUnknown|value.HasMarks|value.HasChoice|value.Unexplored) != 0 {
-		s.delicate = true
+		s.ev.versionDependent = true
 	}
-	return v.Via(s.step(value.Reference, e, ""))
+	return v.Via(s.in.Step(value.Reference, e, ""))
 }
 
 // resolve returns what the start of a traversal names, and the number of steps that name it.
-func (s *scope) resolve(e *hclsyntax.ScopeTraversalExpr) (*value.Value, int) {
+func (s *Scope) resolve(e *hclsyntax.ScopeTraversalExpr) (*value.Value, int) {
 	name, used := addrs.Parse(e.Traversal)
-	if s.world.host != nil && name.Kind != addrs.Local {
-		return s.world.host.Name(e.Traversal.RootName()), 1
+	if s.ev.World.host != nil && name.Kind != addrs.Local {
+		return s.ev.World.host.Name(e.Traversal.RootName()), 1
 	}
 	if v := s.named(name, e); v != nil {
 		return v, used
 	}
 	reason, why := value.UndeclaredName, "is not declared"
-	if len(s.Node.Module.Problems) > 0 && name.Kind != addrs.BuiltIn {
+	if len(s.in.Node.Module.Problems) > 0 && name.Kind != addrs.BuiltIn {
 		reason, why = value.SyntaxError, "may be declared in a file that could not be read"
 	}
 	return value.UnsureAt(e, reason, fmt.Sprintf("It refers to %s, which %s.", name, why)), len(e.Traversal)
 }
 
 // named returns nil for a name that is not declared.
-func (s *scope) named(name addrs.Name, at value.Located) *value.Value {
-	module := s.Node.Module
+func (s *Scope) named(name addrs.Name, at value.Located) *value.Value {
+	module := s.in.Node.Module
 	switch {
 	case !name.IsIn(module):
 		return nil
 	case name.Kind == addrs.Variable:
-		return s.Variable(module.Variables[name.Name])
+		return s.in.Variable(module.Variables[name.Name])
 	case name.Kind == addrs.Local:
-		return s.Local(module.Locals[name.Name])
+		return s.in.Local(module.Locals[name.Name])
 	case name.Kind != addrs.BuiltIn:
-		return s.blockValue(module.ByAddress[name.Name])
+		return s.in.blockValue(module.ByAddress[name.Name])
 	case name.Name == "path":
 		return s.path(name.Part, at)
 	case name.Name == "terraform" || name.Name == "tofu":
@@ -76,17 +76,17 @@ func (s *scope) named(name addrs.Name, at value.Located) *value.Value {
 	return s.each.symbol(name.String())
 }
 
-func (s *scope) path(name string, at value.Located) *value.Value {
-	root := s.world.Root.Module.Dir
+func (s *Scope) path(name string, at value.Located) *value.Value {
+	root := s.ev.World.Root.Module.Dir
 	switch name {
 	case "root":
 		return value.Of(cty.StringVal("."))
 	case "cwd":
 		return value.Of(cty.StringVal(filepath.ToSlash(root))).WithInputs(s.place("path.cwd", at))
 	case "module":
-		dir, err := filepath.Rel(root, s.Node.Module.Dir)
+		dir, err := filepath.Rel(root, s.in.Node.Module.Dir)
 		if err != nil {
-			dir = s.Node.Module.Dir
+			dir = s.in.Node.Module.Dir
 		}
 		return value.Of(cty.StringVal(filepath.ToSlash(dir)))
 	}
@@ -94,20 +94,20 @@ func (s *scope) path(name string, at value.Located) *value.Value {
 }
 
 // place returns the input that marks a value as depending on where the engine runs.
-func (s *scope) place(name string, at value.Located) value.Inputs {
-	return value.Inputs{s.world.input(name+"@"+at.Range().String(), func(input *value.Input) {
+func (s *Scope) place(name string, at value.Located) value.Inputs {
+	return value.Inputs{s.ev.World.input(name+"@"+at.Range().String(), func(input *value.Input) {
 		input.Kind, input.Range, input.Name = value.Place, at.Range(), name
 	})}
 }
 
-func (s *scope) terraform(name string, at value.Located) *value.Value {
+func (s *Scope) terraform(name string, at value.Located) *value.Value {
 	switch {
 	case name == "applying":
-		return s.mark(value.Of(cty.False), value.Ephemeral, at, "terraform.applying is ephemeral")
+		return s.in.Mark(value.Of(cty.False), value.Ephemeral, at, "terraform.applying is ephemeral")
 	case name != "workspace":
 		return nil
-	case s.world.workspace != "":
-		return value.Of(cty.StringVal(s.world.workspace))
+	case s.ev.World.workspace != "":
+		return value.Of(cty.StringVal(s.ev.World.workspace))
 	}
-	return s.outside(value.Reading, value.Workspace, at.Range(), cty.String)
+	return s.ev.Outside(value.Reading, value.Workspace, at.Range(), cty.String)
 }

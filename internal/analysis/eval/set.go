@@ -12,8 +12,8 @@ import (
 // time, as all unknowns have one hash, and the order of such a set rarely matters.
 const maxSorted = 200
 
-// set builds a set from elements of one type. Their marks go to the set as a whole.
-func (in *Instance) set(elements []*value.Value, step value.Step) *value.Value {
+// SetOf builds a set from elements of one type. Their marks go to the set as a whole.
+func (in *Instance) SetOf(elements []*value.Value, step value.Step) *value.Value {
 	survey := value.Examine(elements...)
 	if survey.Unknown != nil && len(elements) > maxSorted && sameType(elements) {
 		whole := value.NewSequence(value.Set, elements).Typed(cty.Set(elements[0].Type()))
@@ -29,11 +29,11 @@ func (in *Instance) set(elements []*value.Value, step value.Step) *value.Value {
 	case survey.Unknown != nil:
 		v = value.NewSequence(value.Set, distinct(elements, views, view)).Via(step)
 	case survey.Choice:
-		return pessimistic(elements, func(worst []*value.Value) *value.Value { return in.set(worst, step) })
+		return pessimistic(elements, func(worst []*value.Value) *value.Value { return in.SetOf(worst, step) })
 	case survey.Unsure != nil:
 		v = survey.Unsure.WithView(cty.UnknownVal(view.Type()))
 	case survey.Opaque && survey.Null == nil && elements[0].Type() != cty.Number && elements[0].Type() != cty.Bool:
-		v = value.NewOpen(value.Set, anyOf(survey.Inputs, elements).Bare().WithInputs(survey.Inputs), nil)
+		v = value.NewOpen(value.Set, value.AnyOf(survey.Inputs, elements).Bare().WithInputs(survey.Inputs), nil)
 	case survey.Opaque || survey.Null != nil:
 		v = value.NewSequence(value.Set, distinct(elements, views, view))
 	default:
@@ -51,7 +51,7 @@ func inAnyOrder(v *value.Value) *value.Value {
 	if v.Kind != value.Composite || v.Shape() != value.Set || v.Len() < 2 || v.Traits()&(value.HasOpaque|value.HasUnsure) == 0 {
 		return v
 	}
-	element := value.Join(value.Examine(v).Inputs, elementsOf(v.Bare())...)
+	element := value.Join(value.Examine(v).Inputs, v.Bare().Elements()...)
 	return value.NewSequence(value.Set, slices.Repeat([]*value.Value{element}, v.Len())).Within(v)
 }
 

@@ -20,8 +20,8 @@ func (c *call) keepingStructure() *value.Value {
 		traits |= arg.Traits()
 	}
 	if c.name == "sensitive" && len(c.args) == 1 {
-		c.delicate = true
-		return c.mark(c.args[0], value.Sensitive, c.expr, "sensitive() marks the value")
+		c.scope.ev.versionDependent = true
+		return c.scope.in.Mark(c.args[0], value.Sensitive, c.expr, "sensitive() marks the value")
 	}
 	if c.name == "nonsensitive" && len(c.args) == 1 && c.args[0].Is(value.Sensitive) {
 		return c.args[0].WithoutMarks(value.Sensitive)
@@ -30,7 +30,7 @@ func (c *call) keepingStructure() *value.Value {
 		return nil // functions differ in which marks they lift to the top
 	}
 
-	if marked := slices.IndexFunc(c.args, isMarked); marked >= 0 && slices.Contains(keepMarksOnTop, c.name) {
+	if marked := slices.IndexFunc(c.args, (*value.Value).IsMarked); marked >= 0 && slices.Contains(keepMarksOnTop, c.name) {
 		bare := *c
 		bare.args = slices.Clone(c.args)
 		bare.args[marked] = c.args[marked].WithoutMarks(value.Sensitive | value.Ephemeral)
@@ -70,9 +70,9 @@ func (c *call) keepingStructure() *value.Value {
 
 // firstText is coalesce for known strings, which loops over tables call for every row.
 func (c *call) firstText() *value.Value {
-	first := slices.IndexFunc(c.args, func(v *value.Value) bool { return textOf(v) != "" })
+	first := slices.IndexFunc(c.args, func(v *value.Value) bool { return v.Text() != "" })
 	if first < 0 || slices.ContainsFunc(c.args, func(v *value.Value) bool {
-		return v.Kind != value.Known || isMarked(v) || v.Type() != cty.String && v.Type() != cty.DynamicPseudoType || len(v.Inputs.Only(value.Place)) > 0
+		return v.Kind != value.Known || v.IsMarked() || v.Type() != cty.String && v.Type() != cty.DynamicPseudoType || len(v.Inputs.Only(value.Place)) > 0
 	}) {
 		return nil
 	}
@@ -87,8 +87,6 @@ func (c *call) firstText() *value.Value {
 // so that nonsensitive clears them.
 var keepMarksOnTop = []string{"concat", "flatten", "keys", "merge", "reverse", "slice", "values"}
 
-func isMarked(v *value.Value) bool { return v.Is(value.Sensitive | value.Ephemeral) }
-
 func (c *call) ofOneCollection(v *value.Value) *value.Value {
 	switch c.name {
 	case "length", "keys", "values":
@@ -98,10 +96,10 @@ func (c *call) ofOneCollection(v *value.Value) *value.Value {
 		case v.Kind == value.Unknown && v.Loose && v.Type() != cty.String:
 			return suspect(c.throughCty(), v.Inputs)
 		case v.Kind == value.Opaque && v.Type() == cty.DynamicPseudoType && c.name != "length":
-			c.risks++
-			_, element := representative(v)
+			c.scope.ev.mayFail++
+			_, element := v.AnyElement()
 			if c.name == "keys" {
-				element = present(cty.String, v)
+				element = value.Present(cty.String, v)
 			}
 			return value.NewOpen(value.Tuple, element, nil).After(v)
 		}
@@ -121,11 +119,11 @@ func (c *call) ofOneCollection(v *value.Value) *value.Value {
 	case "reverse":
 		return c.reverse(v)
 	case "tolist":
-		return c.convert(v, conversion{to: cty.List(cty.DynamicPseudoType), step: c.here()})
+		return c.scope.in.convert(v, conversion{to: cty.List(cty.DynamicPseudoType), step: c.here()})
 	case "toset":
-		return c.convert(v, conversion{to: cty.Set(cty.DynamicPseudoType), step: c.here()})
+		return c.scope.in.convert(v, conversion{to: cty.Set(cty.DynamicPseudoType), step: c.here()})
 	case "tomap":
-		return c.convert(v, conversion{to: cty.Map(cty.DynamicPseudoType), step: c.here()})
+		return c.scope.in.convert(v, conversion{to: cty.Map(cty.DynamicPseudoType), step: c.here()})
 	}
 	return nil
 }
@@ -158,21 +156,6 @@ func shaped(v *value.Value, shapes ...value.Shape) bool {
 	}
 }
 
-func isOpen(v *value.Value) bool { return v.Kind == value.Opaque || v.Kind == value.Open }
-
-func elementsOf(v *value.Value) []*value.Value {
-	if isOpen(v) {
-		_, element := representative(v)
-		return []*value.Value{element}
-	}
-	v = v.Expand()
-	elements := make([]*value.Value, v.Len())
-	for i := range elements {
-		elements[i] = v.Element(i)
-	}
-	return elements
-}
-
 // after gives a result the marks and inputs of the arguments that shaped it.
 func after(v *value.Value, args ...*value.Value) *value.Value {
 	for _, arg := range args {
@@ -185,14 +168,14 @@ func after(v *value.Value, args ...*value.Value) *value.Value {
 
 // pooled is a collection with opaque keys, and any element of the sources for each.
 func (c *call) pooled(shape value.Shape, sources ...*value.Value) *value.Value {
-	c.risks++
+	c.scope.ev.mayFail++
 	var elements []*value.Value
 	var inputs value.Inputs
 	for _, source := range sources {
-		elements = append(elements, elementsOf(source)...)
+		elements = append(elements, source.Elements()...)
 		inputs = inputs.Union(source.Inputs)
 	}
-	return after(value.NewOpen(shape, anyOf(inputs, elements), nil), c.args...)
+	return after(value.NewOpen(shape, value.AnyOf(inputs, elements), nil), c.args...)
 }
 
 // sequence builds a list or tuple like source from some of its elements.

@@ -13,23 +13,23 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-func (s *scope) interpolate(e *hclsyntax.TemplateExpr) *value.Value {
+func (s *Scope) interpolate(e *hclsyntax.TemplateExpr) *value.Value {
 	if e.IsStringLiteral() {
-		return s.eval(e.Parts[0])
+		return s.Value(e.Parts[0])
 	}
 	parts := s.evalAll(e.Parts)
 	for i, part := range parts {
-		parts[i] = s.scalar(part, cty.String, e.Parts[i], "a value in a string template")
+		parts[i] = s.Operand(part, cty.String, e.Parts[i], "a value in a string template")
 	}
 	return s.concatenate(e, parts)
 }
 
-func (s *scope) concatenate(e hclsyntax.Expression, parts []*value.Value) *value.Value {
+func (s *Scope) concatenate(e hclsyntax.Expression, parts []*value.Value) *value.Value {
 	if text, ok := knownText(parts); ok {
-		return s.bounded(text, e)
+		return s.ev.bounded(text, e)
 	}
 	return s.apply(&operation{
-		step: s.step(value.Template, e, "a string template"), strict: always, loose: s.prefixHidden, failed: cty.String,
+		step: s.in.Step(value.Template, e, "a string template"), strict: always, loose: s.prefixHidden, failed: cty.String,
 		run: func(views []cty.Value) (cty.Value, error) {
 			literals := make([]hclsyntax.Expression, len(views))
 			for i, view := range views {
@@ -53,7 +53,7 @@ func knownText(parts []*value.Value) (*value.Value, bool) {
 	var text strings.Builder
 	from := unmarked
 	for _, part := range parts {
-		if !isKnown(part, cty.String) {
+		if !part.IsKnown(cty.String) {
 			return nil, false
 		}
 		text.WriteString(part.Unmarked().AsString())
@@ -64,23 +64,23 @@ func knownText(parts []*value.Value) (*value.Value, bool) {
 
 // prefixHidden reports whether something opaque comes before the first unknown part of a string,
 // so that the engine knows a longer prefix than we do.
-func (s *scope) prefixHidden(parts []*value.Value, _ *value.Survey) bool {
+func (s *Scope) prefixHidden(parts []*value.Value, _ *value.Survey) bool {
 	for _, part := range parts {
 		if part.Kind == value.Unknown {
 			break
 		}
 		if part.Traits()&(value.HasOpaque|value.HasUnsure) != 0 {
-			return s.rules.Refinements
+			return s.ev.Rules.Refinements
 		}
 	}
 	return false
 }
 
 // joinTemplate evaluates a %{ for } directive.
-func (s *scope) joinTemplate(e *hclsyntax.TemplateJoinExpr) *value.Value {
-	return s.eval(e.Tuple).Each(func(tuple *value.Value) *value.Value {
+func (s *Scope) joinTemplate(e *hclsyntax.TemplateJoinExpr) *value.Value {
+	return s.Value(e.Tuple).Each(func(tuple *value.Value) *value.Value {
 		return s.apply(&operation{
-			step: s.step(value.Template, e, "a string template"), strict: always, failed: cty.String,
+			step: s.in.Step(value.Template, e, "a string template"), strict: always, failed: cty.String,
 			run: func(views []cty.Value) (cty.Value, error) {
 				return stock(&hclsyntax.TemplateJoinExpr{Tuple: &hclsyntax.LiteralValueExpr{Val: views[0]}})
 			},
@@ -89,11 +89,11 @@ func (s *scope) joinTemplate(e *hclsyntax.TemplateJoinExpr) *value.Value {
 }
 
 // render evaluates templatefile and templatestring, whose templates may hold any expression.
-func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
+func (s *Scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
 	if len(args) != 2 {
 		return failure(e, value.FailedFunction, fmt.Sprintf("%s takes two arguments", name))
 	}
-	subject, variables := s.scalar(args[0], cty.String, e.Args[0], "the template"), args[1].Expand()
+	subject, variables := s.Operand(args[0], cty.String, e.Args[0], "the template"), args[1].Expand()
 	if subject.Kind == value.Failed {
 		return subject
 	}
@@ -109,8 +109,8 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 	}
 	text, at := subject.Unmarked().AsString(), name
 	if name == "templatefile" {
-		at = s.world.Absolute(text)
-		raw, err := s.world.sources.ReadFile(at)
+		at = s.ev.World.Absolute(text)
+		raw, err := s.ev.World.sources.ReadFile(at)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			return failure(e, value.FailedFunction, "the template file does not exist")
@@ -121,26 +121,26 @@ func (s *scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 			subject = subject.WithMarks(value.Private)
 		}
 	}
-	template := s.world.template(text, at)
+	template := s.ev.World.template(text, at)
 	if template == nil || !variables.Shape().Keyed() || variables.Partial() {
 		return value.UnsureAt(e, value.SyntaxError, "The template cannot be parsed, or its variables are not a map.")
 	}
-	if gap := s.spend(templateCost, e); gap != nil {
+	if gap := s.ev.Spend(templateCost, e); gap != nil {
 		return value.NewUnsure(gap)
 	}
 
-	inner := &scope{Instance: s.Instance, template: e}
+	inner := &Scope{in: s.in, ev: s.ev, template: e}
 	for i, key := range variables.Keys() {
 		inner = inner.with(key, variables.Element(i))
 	}
-	return inner.eval(template).Each(func(v *value.Value) *value.Value {
+	return inner.Value(template).Each(func(v *value.Value) *value.Value {
 		if v.Kind == value.Failed && v.Fault().FromNull() {
 			return nullFailure(v, e, fmt.Sprintf("in its template, %s", v.Fault().Why))
 		}
 		if v.Kind == value.Failed {
 			return failure(e, value.FailedFunction, "the template fails")
 		}
-		return v.After(subject).After(variables.WithTrail(nil)).Via(s.step(value.Function, e, name))
+		return v.After(subject).After(variables.WithTrail(nil)).Via(s.in.Step(value.Function, e, name))
 	})
 }
 
@@ -162,26 +162,26 @@ func (w *World) template(text, name string) hclsyntax.Expression {
 	return expr
 }
 
-func (s *scope) holdsSecrets(path string) bool {
-	path = s.world.Absolute(path)
-	secret, known := s.world.secretFiles[path]
+func (s *Scope) holdsSecrets(path string) bool {
+	path = s.ev.World.Absolute(path)
+	secret, known := s.ev.World.secretFiles[path]
 	if !known {
-		raw, _ := s.world.sources.ReadFile(path) // a function has just read it
+		raw, _ := s.ev.World.sources.ReadFile(path) // a function has just read it
 		secret = config.HoldsSecrets(path, raw)
-		s.world.secretFiles[path] = secret
+		s.ev.World.secretFiles[path] = secret
 	}
 	return secret
 }
 
 // contentOf returns what the result of a file function takes from its path: where the engine runs
 // only finds the file, but what the file holds may change.
-func (s *scope) contentOf(e *hclsyntax.FunctionCallExpr, path *value.Value) *value.Value {
+func (s *Scope) contentOf(e *hclsyntax.FunctionCallExpr, path *value.Value) *value.Value {
 	from := unmarked.WithMarks(path.Marks).WithInputs(path.Inputs).Without(value.Place)
-	if !isKnown(path, cty.String) {
+	if !path.IsKnown(cty.String) {
 		return from
 	}
-	file := s.world.Absolute(path.Unmarked().AsString())
-	return from.WithInputs(value.Inputs{s.world.input(file+"@"+e.Range().String(), func(input *value.Input) {
+	file := s.ev.World.Absolute(path.Unmarked().AsString())
+	return from.WithInputs(value.Inputs{s.ev.World.input(file+"@"+e.Range().String(), func(input *value.Input) {
 		input.Kind, input.Name, input.Range, input.Path = value.FileContent, strings.TrimPrefix(e.Name, "core::"), e.Range(), file
 	})})
 }

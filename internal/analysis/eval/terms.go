@@ -8,13 +8,9 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// compared reports whether this evaluation is one of two whose values are compared, so that its
-// opaque values need terms.
-func (e *Evaluator) compared() bool { return e.Base != nil || e.applied }
-
-// denoting gives a value the term of an operation, if it needs one.
-func (e *Evaluator) denoting(v *value.Value, operation any, operands ...*value.Value) *value.Value {
-	if !e.compared() || v.Kind != value.Opaque && v.Kind != value.Open && v.Kind != value.OneOf {
+// WithTerm gives a value the term of an operation, if it needs one.
+func (e *Evaluator) WithTerm(v *value.Value, operation any, operands ...*value.Value) *value.Value {
+	if !e.Compared || v.Kind != value.Opaque && v.Kind != value.Open && v.Kind != value.OneOf {
 		return v
 	}
 	return v.WithTerm(&value.Term{Operation: operation, Operands: append([]*value.Value(nil), operands...)})
@@ -22,7 +18,7 @@ func (e *Evaluator) denoting(v *value.Value, operation any, operands ...*value.V
 
 // dispatchWithTerm evaluates an expression. The operands of its term are the values of the
 // expressions directly inside it.
-func (s *scope) dispatchWithTerm(expr hclsyntax.Expression) *value.Value {
+func (s *Scope) dispatchWithTerm(expr hclsyntax.Expression) *value.Value {
 	outer := s.operands
 	var v *value.Value
 	if operation := s.operationOf(expr); operation == nil {
@@ -30,13 +26,13 @@ func (s *scope) dispatchWithTerm(expr hclsyntax.Expression) *value.Value {
 		v = s.hoisted(expr)
 	} else {
 		s.operands = new([]*value.Value)
-		if v = s.hoisted(expr); s.applied && v.Kind == value.Unknown {
+		if v = s.hoisted(expr); s.ev.Phase == Applied && v.Kind == value.Unknown {
 			// What an impure function returned at the last apply.
 			v, operation = value.NewOpaque(v.Type(), nil).WithView(v.Unmarked()), expr
 		}
 		// A value that only passes through stays what it is.
 		if v.Term() == nil && (v.Self() == nil || v.Self().Kind == value.Fixed) {
-			v = s.denoting(v, operation, *s.operands...)
+			v = s.ev.WithTerm(v, operation, *s.operands...)
 		}
 	}
 	if s.operands = outer; outer != nil {
@@ -46,7 +42,7 @@ func (s *scope) dispatchWithTerm(expr hclsyntax.Expression) *value.Value {
 }
 
 // operationOf names what an expression does with its operands, or is nil if it does nothing.
-func (s *scope) operationOf(expr hclsyntax.Expression) any {
+func (s *Scope) operationOf(expr hclsyntax.Expression) any {
 	switch e := expr.(type) {
 	case *hclsyntax.LiteralValueExpr, *hclsyntax.ScopeTraversalExpr, *hclsyntax.AnonSymbolExpr,
 		*hclsyntax.ParenthesesExpr, *hclsyntax.TemplateWrapExpr, *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsKeyExpr:
@@ -62,7 +58,7 @@ func (s *scope) operationOf(expr hclsyntax.Expression) any {
 		return e.Op
 	case *hclsyntax.FunctionCallExpr:
 		if e.Name == "plantimestamp" {
-			return s.world // it differs from one plan to the next
+			return s.ev.World // it differs from one plan to the next
 		}
 		return e.Name
 	}

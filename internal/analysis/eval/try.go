@@ -12,21 +12,21 @@ import (
 // attempt evaluates an argument of try or can. It gives each form of the result to succeed or fail,
 // or makes it unknown if it is not wholly known. Where an input decides whether the argument fails,
 // both happen.
-func (s *scope) attempt(e *hclsyntax.FunctionCallExpr, arg hclsyntax.Expression,
+func (s *Scope) attempt(e *hclsyntax.FunctionCallExpr, arg hclsyntax.Expression,
 	succeed func(*value.Value) *value.Value, fail func(*value.Value) *value.Value,
 ) *value.Value {
-	step := s.step(value.Try, e, e.Name)
+	step := s.in.Step(value.Try, e, e.Name)
 	var referred *value.Survey
-	if !s.rules.PreciseTry {
+	if !s.ev.Rules.PreciseTry {
 		if referred = s.referredBy(arg); referred.Unknown != nil {
-			return orUnknown(referred, nil, step)
+			return value.OrUnknown(referred, nil, step)
 		}
 	}
 
-	risks := s.risks
-	result := s.eval(arg)
-	risky := s.risks != risks
-	s.risks = risks
+	risks := s.ev.mayFail
+	result := s.Value(arg)
+	risky := s.ev.mayFail != risks
+	s.ev.mayFail = risks
 
 	v := result.Each(func(v *value.Value) *value.Value {
 		switch {
@@ -40,47 +40,47 @@ func (s *scope) attempt(e *hclsyntax.FunctionCallExpr, arg hclsyntax.Expression,
 			return instead.WithInputs(v.Fault().Unread)
 		case v.Kind == value.Unsure:
 			return v.WithView(cty.DynamicVal)
-		case !s.rules.PreciseTry, // such an engine lets through an unknown that no reference brought
+		case !s.ev.Rules.PreciseTry, // such an engine lets through an unknown that no reference brought
 			v.Traits()&(value.Unsettled&^value.HasChoice|value.HidesUnknown) == 0:
 			return succeed(v)
 		}
 		survey := value.Examine(v)
 		if survey.Unknown = cmp.Or(survey.Unknown, certainUnknown(v)); survey.Suspect != nil {
-			return orUnknown(survey, succeed(value.NewOpaque(cty.DynamicPseudoType, survey.Inputs)), step)
+			return value.OrUnknown(survey, succeed(value.NewOpaque(cty.DynamicPseudoType, survey.Inputs)), step)
 		}
-		return orUnknown(survey, succeed(v), step)
+		return value.OrUnknown(survey, succeed(v), step)
 	})
 	if risky && v.Kind != value.Unsure && result.Kind != value.Failed {
 		v = value.Join(result.Inputs, v, fail(missing(arg)))
 	}
 	if referred != nil {
-		return orUnknown(referred, v, step)
+		return value.OrUnknown(referred, v, step)
 	}
 	return v
 }
 
 // referredBy surveys all that an expression refers to, at which older engines look first.
-func (s *scope) referredBy(expr hclsyntax.Expression) *value.Survey {
-	risks := s.risks
+func (s *Scope) referredBy(expr hclsyntax.Expression) *value.Survey {
+	risks := s.ev.mayFail
 	var values []*value.Value
 	for _, traversal := range expr.Variables() {
-		v := s.eval(&hclsyntax.ScopeTraversalExpr{Traversal: traversal, SrcRange: traversal.SourceRange()})
+		v := s.Value(&hclsyntax.ScopeTraversalExpr{Traversal: traversal, SrcRange: traversal.SourceRange()})
 		if v.Kind != value.Failed && v.Traits()&value.Unsettled != 0 {
 			values = append(values, v)
 		}
 	}
-	s.risks = risks
+	s.ev.mayFail = risks
 	return value.Examine(values...)
 }
 
-func (s *scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) *value.Value {
+func (s *Scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) *value.Value {
 	if len(args) == 0 {
 		return failure(e, value.FailedFunction, "try needs an argument")
 	}
 	var rest *value.Value
 	return s.attempt(e, args[0], func(v *value.Value) *value.Value { return v }, func(failed *value.Value) *value.Value {
 		if len(args) == 1 {
-			s.risks++
+			s.ev.mayFail++
 			if failed.Fault().FromNull() {
 				return nullFailure(failed, e, failed.Fault().Why)
 			}
@@ -93,7 +93,7 @@ func (s *scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) 
 	})
 }
 
-func (s *scope) can(e *hclsyntax.FunctionCallExpr) *value.Value {
+func (s *Scope) can(e *hclsyntax.FunctionCallExpr) *value.Value {
 	if len(e.Args) != 1 {
 		return failure(e, value.FailedFunction, "can takes one argument")
 	}

@@ -23,10 +23,10 @@ func (in *Instance) Variable(variable *config.Variable) *value.Value {
 			v = v.WithMarks(value.Private)
 		}
 		if variable.Sensitive {
-			v = in.mark(v, value.Sensitive, value.Span(variable.Header), fmt.Sprintf("var.%s is declared sensitive", variable.Name))
+			v = in.Mark(v, value.Sensitive, value.Span(variable.Header), fmt.Sprintf("var.%s is declared sensitive", variable.Name))
 		}
 		if variable.Ephemeral {
-			v = in.mark(v, value.Ephemeral, value.Span(variable.Header), fmt.Sprintf("var.%s is declared ephemeral", variable.Name))
+			v = in.Mark(v, value.Ephemeral, value.Span(variable.Header), fmt.Sprintf("var.%s is declared ephemeral", variable.Name))
 		}
 		return v
 	})
@@ -34,7 +34,7 @@ func (in *Instance) Variable(variable *config.Variable) *value.Value {
 
 func (in *Instance) received(variable *config.Variable) *value.Value {
 	switch {
-	case in.validating:
+	case in.ev.Phase == Validation:
 		return value.NewUnknown(cty.UnknownVal(variable.ValueType), nil)
 	case in.Parent == nil:
 		return in.rootVariable(variable)
@@ -43,32 +43,32 @@ func (in *Instance) received(variable *config.Variable) *value.Value {
 	if !passed {
 		return in.defaultOf(variable)
 	}
-	given := (&scope{Instance: in.Parent, each: in.each}).eval(argument.Expr)
+	given := in.Parent.scopeOf(in.each).Value(argument.Expr)
 	if given.Kind != value.Failed {
-		given = given.Via(in.step(value.Argument, argument, variable.Name))
+		given = given.Via(in.Step(value.Argument, argument, variable.Name))
 	}
 	return in.accept(variable, given)
 }
 
 func (in *Instance) rootVariable(variable *config.Variable) *value.Value {
-	assignment, assigned := in.world.values[variable.Name]
+	assignment, assigned := in.ev.World.values[variable.Name]
 	switch {
-	case assignment.Unseen && !in.Defaults:
+	case in.ev.Unseen != nil && in.ev.Unseen(variable):
 		return in.unseen(variable)
 	case assignment.Raw != nil:
 		return in.accept(variable, in.assigned(assignment, in.fromCommandLine(variable, *assignment.Raw)))
 	case assignment.Given != nil && !assignment.Given.IsKnown():
-		return in.valueOf(in.world.VariableInput(variable))
+		return in.ev.valueOf(in.ev.World.VariableInput(variable))
 	case assignment.Given != nil:
-		return in.accept(variable, in.assigned(assignment, in.given(*assignment.Given, in.world.VariableInput(variable))))
+		return in.accept(variable, in.assigned(assignment, in.given(*assignment.Given, in.ev.World.VariableInput(variable))))
 	case assigned && assignment.Expr != nil:
-		given := in.scope().eval(assignment.Expr)
-		return in.accept(variable, given.Via(in.step(value.Assigned, assignment.Expr, variable.Name)))
+		given := in.Scope().Value(assignment.Expr)
+		return in.accept(variable, given.Via(in.Step(value.Assigned, assignment.Expr, variable.Name)))
 	case assigned && !assignment.Unseen:
 		return value.NewUnsure(value.BrokenGap(fmt.Sprintf("the value given for var.%s", variable.Name), variable.Header))
 	}
-	input := in.world.VariableInput(variable)
-	if variable.Default != nil && !in.OpenVariables && !in.Layers.maySet(variable.Name) && in.binding(input) == nil {
+	input := in.ev.World.VariableInput(variable)
+	if variable.Default != nil && in.ev.BindingOf(input) == nil {
 		return in.defaultOf(variable)
 	}
 	return in.unseen(variable)
@@ -77,13 +77,13 @@ func (in *Instance) rootVariable(variable *config.Variable) *value.Value {
 // unseen is a root variable that something out of sight may set. It may differ from the base's if
 // the value that it otherwise takes does.
 func (in *Instance) unseen(variable *config.Variable) *value.Value {
-	input := in.world.VariableInput(variable)
-	if in.compared() {
-		if fallback := in.world.fallback(variable.Name); fallback.Type() != cty.NilType {
-			return in.denoting(in.valueOf(input), input, value.Of(fallback))
+	input := in.ev.World.VariableInput(variable)
+	if in.ev.Compared {
+		if fallback := in.ev.World.Fallback(variable.Name); fallback.Type() != cty.NilType {
+			return in.ev.WithTerm(in.ev.valueOf(input), input, value.Of(fallback))
 		}
 	}
-	return in.valueOf(input)
+	return in.ev.valueOf(input)
 }
 
 // fromCommandLine reads --var as the engine does: as text, unless the type asks for a structure.
@@ -118,24 +118,23 @@ func (in *Instance) defaultOf(variable *config.Variable) *value.Value {
 		return value.UnsureAt(value.Span(variable.Header), value.AnotherError, fmt.Sprintf("The call does not set the required var.%s.", variable.Name))
 	}
 	key := graph.Vertex{Node: in.Node, Name: addrs.Name{Kind: addrs.Variable, Name: variable.Name}}
-	if in.world.defaults[key] == nil {
-		origin := value.Begin(in.step(value.Default, variable.Default, variable.Name))
-		in.world.defaults[key] = in.convert(in.scope().eval(variable.Default).WithTrail(origin), in.conversionOf(variable))
+	if in.ev.World.defaults[key] == nil {
+		origin := value.Begin(in.Step(value.Default, variable.Default, variable.Name))
+		in.ev.World.defaults[key] = in.convert(in.Scope().Value(variable.Default).WithTrail(origin), in.conversionOf(variable))
 	}
-	return in.world.defaults[key]
+	return in.ev.World.defaults[key]
 }
 
 func (in *Instance) conversionOf(variable *config.Variable) conversion {
 	if variable.TypeExpr == nil {
 		return conversion{to: cty.DynamicPseudoType}
 	}
-	return conversion{variable.Type, variable.TypeDefaults, in.step(value.Type, variable.TypeExpr, "var."+variable.Name), variable.ValueType}
+	return conversion{variable.Type, variable.TypeDefaults, in.Step(value.Type, variable.TypeExpr, "var."+variable.Name), variable.ValueType}
 }
 
 // Rejected reports whether a validation block certainly refuses a variable that a block waits for,
 // or any input that the scenario assumes. The plan then stops there, and never reaches the block.
 func (in *Instance) Rejected(place graph.Place) bool {
-	in.budget = maxSiteSteps
 	var upstream map[graph.Vertex]graph.Edge
 	for at := in; at != nil; at = at.Parent {
 		for _, variable := range at.Node.Module.Variables {
@@ -147,7 +146,7 @@ func (in *Instance) Rejected(place graph.Place) bool {
 				upstream = place.Vertex().Upstream(func(graph.Vertex) bool { return true })
 			}
 			_, waits := upstream[v]
-			if (waits || at.Parent == nil && len(in.Bindings) > 0) && at.refuses(variable) {
+			if (waits || at.Parent == nil && len(in.ev.Bindings) > 0) && at.refuses(variable) {
 				return true
 			}
 		}
@@ -157,7 +156,34 @@ func (in *Instance) Rejected(place graph.Place) bool {
 
 func (in *Instance) refuses(variable *config.Variable) bool {
 	return slices.ContainsFunc(variable.Validations, func(condition config.Condition) bool {
-		v := in.scope().eval(condition.Test)
+		v := in.Scope().Value(condition.Test)
 		return v.Kind == value.Failed && !v.Fault().Fatal || v.Kind == value.Known && v.Unmarked().RawEquals(cty.False)
 	})
+}
+
+// Given returns the value that a variable is given, before its type and its default apply. It is
+// nil if the module's call does not set it.
+func (in *Instance) Given(variable *config.Variable) (v *value.Value) {
+	if in.Node.Parent == nil {
+		if in.ev.Phase == Validation {
+			return value.NewUnknown(cty.DynamicVal, nil)
+		}
+		lenient := *variable
+		lenient.Nullable = true
+		in.metered(variable, func() { v = in.rootVariable(&lenient) })
+		return v
+	}
+	argument := in.Node.Call.Body.Attributes[variable.Name]
+	if argument == nil {
+		return nil
+	}
+	caller := in.Parent
+	if in.ev.Phase == Validation {
+		caller = in.ev.Validation(in.Node.Parent)
+	}
+	in.metered(argument, func() { v = caller.scopeOf(in.each).Value(argument.Expr) })
+	if v.Kind == value.Failed {
+		return v
+	}
+	return v.Via(in.Step(value.Argument, argument, variable.Name))
 }

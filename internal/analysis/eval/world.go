@@ -1,5 +1,5 @@
-// Package eval evaluates a module tree as a plan would, on demand: it starts at a count or
-// for_each and works out only what that needs.
+// Package eval is the Terraform language: expressions, variables, and the instances of blocks and
+// modules. It evaluates on demand, and asks its Resources for the value of a resource.
 package eval
 
 import (
@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/graph"
-	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -27,7 +27,6 @@ type World struct {
 
 	ctx       context.Context
 	sources   Sources
-	providers provider.Catalog
 	values    map[string]config.Assignment
 	workspace string
 	// host is nil for Terraform's own language.
@@ -55,11 +54,10 @@ type World struct {
 
 // NewWorld prepares the evaluation of a root. A later entry of values wins, and an empty
 // workspace is one that is out of sight.
-func NewWorld(ctx context.Context, root *config.Module, sources Sources, providers provider.Catalog,
-	values []config.Assignment, workspace string,
+func NewWorld(ctx context.Context, root *config.Module, sources Sources, values []config.Assignment, workspace string,
 ) *World {
 	w := &World{
-		ctx: ctx, sources: sources, providers: providers, workspace: workspace,
+		ctx: ctx, sources: sources, workspace: workspace,
 		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{},
 		documents: map[document]outcomeOfCall{}, templates: map[[2]string]hclsyntax.Expression{},
 		layouts: map[*hclsyntax.ObjectConsExpr]*layout{}, spent: map[meter]int{}, secretFiles: map[string]bool{},
@@ -89,3 +87,40 @@ func (w *World) Overflow(node *graph.Node) *value.Gap {
 	}
 	return nil
 }
+
+// Beside makes a new world share the inputs of another, so that one name is one value in both.
+func (w *World) Beside(other *World) *World {
+	w.inputs = other.inputs
+	for name := range w.Root.Module.Variables {
+		if variable := other.Root.Module.Variables[name]; variable != nil {
+			other.VariableInput(variable) // a replay goes by the declaration that is planned
+		}
+	}
+	return w
+}
+
+// Fallback is the value that a root variable takes unless something out of sight sets it, or cty.NilVal.
+func (w *World) Fallback(name string) cty.Value {
+	if given := w.values[name].Given; given != nil && given.IsWhollyKnown() {
+		return *given
+	}
+	expr := w.values[name].Expr
+	if variable := w.Root.Module.Variables[name]; expr == nil && variable != nil {
+		expr = variable.Default
+	}
+	if expr != nil {
+		if constant, diagnostics := expr.Value(nil); !diagnostics.HasErrors() {
+			return constant
+		}
+	}
+	return cty.NilVal
+}
+
+// Assignment returns what sets a root variable, if anything in sight does.
+func (w *World) Assignment(name string) (config.Assignment, bool) {
+	assignment, assigned := w.values[name]
+	return assignment, assigned
+}
+
+// ReadFile reads a file of the revision that is evaluated.
+func (w *World) ReadFile(path string) ([]byte, error) { return w.sources.ReadFile(path) }

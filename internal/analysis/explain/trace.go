@@ -7,8 +7,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/resource"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -48,7 +48,7 @@ func narrate(p *plan.Plan, problem value.Problem, steps []value.Step) []diag.Ste
 		if text == "" || step.Kind == value.Type && step.Name == "" && slices.ContainsFunc(steps[:i], makesSet) {
 			continue
 		}
-		if at, ok := step.At.(eval.Declaration); ok && at.Facts != "" {
+		if at, ok := step.At.(resource.Declaration); ok && at.Facts != "" {
 			text += " (facts from " + at.Facts + ")"
 		}
 		plain := step.Kind == value.Reference && step.Note == nil
@@ -95,7 +95,7 @@ func tell(p *plan.Plan, problem value.Problem, step value.Step) string {
 	}
 	switch step.Kind {
 	case value.Created:
-		return step.At.(eval.Declaration).Address + " is created only during apply"
+		return step.At.(resource.Declaration).Address + " is created only during apply"
 	case value.Unmeasured:
 		return step.Name + " is not set, so it is computed, or else has a value with which the plan fails too"
 	case value.Planned:

@@ -95,9 +95,8 @@ type appliedRoot struct {
 }
 
 func applied(ctx context.Context, target *analysis.Target, openVariables bool) appliedRoot {
-	world := plan.New(ctx, target).World
-	scenario := eval.Scenario{Engine: target.Engine, OpenVariables: openVariables, Identify: func(address string) string { return address }}
-	return appliedRoot{world.Evaluate(scenario), world.Root}
+	p := plan.New(ctx, target)
+	return appliedRoot{p.AfterApply(openVariables, func(address string) string { return address }), p.World.Root}
 }
 
 // instancesOf counts a block's instances over all those of its module, and lists the variables that
@@ -116,8 +115,11 @@ func (r appliedRoot) instancesOf(address string) (count int, variables value.Inp
 	}
 	exact := true
 	for _, in := range r.Instances(node) {
-		n, inputs := in.Size(node.Module.ByAddress[address])
-		count, exact, variables = count+n, exact && n >= 0, variables.Union(inputs.Only(value.Variable))
+		x := in.Expand(node.Module.ByAddress[address])
+		count, variables = count+x.Len(), variables.Union(x.Outcome.Inputs.Only(value.Variable))
+		if existence := eval.BothExist(in.Existence(), x.Existence); existence != nil {
+			exact, variables = false, variables.Union(existence.Inputs.Only(value.Variable))
+		}
 	}
 	if !exact {
 		return -1, variables

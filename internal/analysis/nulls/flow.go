@@ -45,7 +45,7 @@ const maxDepth = 2_000
 func New(p *plan.Plan) *Flow {
 	f := &Flow{
 		providers: p.Providers, next: p.Next, values: map[string]config.Assignment{}, held: map[declaration]Holds{},
-		marks: !p.Engine.Rules().SensitiveDynamic, open: p.Next.OpenVariables,
+		marks: !p.Engine.Rules().SensitiveDynamic, open: (p.Reusable || p.HiddenInputs),
 	}
 	for _, assignment := range p.Values {
 		f.values[assignment.Name] = assignment

@@ -32,7 +32,7 @@ func Observe(e *eval.Evaluator, site *Site) *Assessment {
 			result.take(site, in, outcome)
 		}
 	}
-	result.Gap = cmp.Or(result.Gap, e.World().Overflow(site.Node))
+	result.Gap = cmp.Or(result.Gap, e.World.Overflow(site.Node))
 	return result
 }
 

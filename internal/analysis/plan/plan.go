@@ -9,7 +9,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
-	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/config"
@@ -24,16 +23,8 @@ type Plan struct {
 	Next *eval.Evaluator
 	// variants holds the evaluations that differ from Next in one respect, made when first needed.
 	variants map[Variant]*eval.Evaluator
-	// base is nil unless the base revision says what exists.
-	base *eval.Base
-}
-
-// Variant is a plan that differs from the next one.
-type Variant struct {
-	Engine dialect.Engine
-	// Stateless plans a new environment. Defaults has a caller who sets no optional variable.
-	// Layered allows for the target's Layers. Overridden lets a variable differ from its default.
-	Stateless, Defaults, Layered, Overridden bool
+	// baseWorld returns the root as the base revision has it, or nil.
+	baseWorld func() *eval.World
 }
 
 // New prepares the plans of a target. No work is done until something is asked of them.
@@ -43,39 +34,18 @@ func New(ctx context.Context, target *Target) *Plan {
 		World:    target.newWorld(ctx),
 		variants: map[Variant]*eval.Evaluator{},
 	}
-	if target.BaseIsApplied() {
-		p.base = &eval.Base{
-			Name: target.Base.Name(), OpenVariables: func() bool { return target.Base.Target().HiddenInputs },
-			World: sync.OnceValue(func() *eval.World {
-				if before := target.Base.Target(); before != nil {
-					return before.newWorld(ctx).Beside(p.World)
-				}
-				return nil
-			}),
+	p.baseWorld = sync.OnceValue(func() *eval.World {
+		if before := target.Base.Target(); before != nil {
+			return before.newWorld(ctx).Beside(p.World)
 		}
-	}
+		return nil
+	})
 	p.Next = p.Evaluator(Variant{Engine: target.Engine})
 	return p
 }
 
 func (t *Target) newWorld(ctx context.Context) *eval.World {
-	return eval.NewWorld(ctx, t.Module, t.Sources, t.Providers, t.Values, t.Workspace)
-}
-
-// Evaluator returns the evaluation of a variant.
-func (p *Plan) Evaluator(v Variant) *eval.Evaluator {
-	if p.variants[v] == nil {
-		open := (p.Reusable || p.HiddenInputs || v.Overridden) && !v.Defaults
-		scenario := eval.Scenario{Engine: v.Engine, OpenVariables: open, Defaults: v.Defaults}
-		if !v.Stateless {
-			scenario.State, scenario.Base = p.State, p.base
-		}
-		if v.Layered {
-			scenario.Layers = p.Layers
-		}
-		p.variants[v] = p.World.Evaluate(scenario)
-	}
-	return p.variants[v]
+	return eval.NewWorld(ctx, t.Module, t.Sources, t.Values, t.Workspace)
 }
 
 // EachModule visits the modules of the call tree that could be loaded.

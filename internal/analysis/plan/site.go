@@ -1,7 +1,10 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/diag"
@@ -37,9 +40,45 @@ func PlaceAt(node *graph.Node, at config.Position) graph.Place {
 	return place
 }
 
-// Each judges the site in each scope that one instance of its module gives it.
-func (s *Site) Each(in *eval.Instance, judge func(eval.Scope) []*eval.Outcome) []*eval.Outcome {
-	return in.At(config.Position{Block: s.Block, Around: s.Around, Argument: s.Argument, Role: s.Role}, judge)
+// Each judges the site in each scope that one instance of its module gives it. It returns the first
+// certain refusal at each sink, those that are only suspected, and one outcome for all the rest.
+// With no scope it has none.
+func (s *Site) Each(in *eval.Instance, judge func(*eval.Scope) []*eval.Outcome) []*eval.Outcome {
+	passed, reached := &eval.Outcome{}, false
+	var refused []*eval.Outcome
+	deciding := in.At(eval.Context{Block: s.Block, Dynamics: s.Around}, s.Argument.Expr, func(scope *eval.Scope) {
+		if !eval.CanReplay(scope.Existence) || s.isBehindFailedPrecondition(in, scope) {
+			return
+		}
+		reached = true
+		for _, outcome := range judge(scope) {
+			passed.Inputs, passed.Delicate = passed.Inputs.Union(outcome.Inputs), passed.Delicate || outcome.Delicate
+			passed.Waived = passed.Waived || outcome.Waived
+			if outcome.Problem != "" && !slices.ContainsFunc(refused, outcome.Repeats) {
+				outcome.Existence, outcome.Key = scope.Existence, scope.Key()
+				refused = append(refused, outcome)
+			}
+		}
+	})
+	passed.Inputs = deciding.Union(passed.Inputs)
+	if !reached && passed.Inputs == nil {
+		return nil
+	}
+	return append(refused, passed)
+}
+
+// isBehindFailedPrecondition reports whether the plan certainly stops before it gets to the site.
+func (s *Site) isBehindFailedPrecondition(in *eval.Instance, scope *eval.Scope) bool {
+	if s.Role == config.Test || s.Role == config.Complaint || in.Evaluator().Phase == eval.Validation {
+		return false
+	}
+	return slices.ContainsFunc(s.Block.Conditions, func(condition config.Condition) bool {
+		if !condition.Before {
+			return false
+		}
+		v := scope.Value(condition.Test)
+		return v.Kind == value.Failed || v.IsNull() || v.IsKnown(cty.Bool) && !v.IsTrue()
+	})
 }
 
 // SiteID tells a site from the others of its module, and survives edits elsewhere.

@@ -20,10 +20,10 @@ type Target struct {
 	Values []config.Assignment
 	// Layers has what the root's other var files set. They may be passed to the same plan, so a failure
 	// is an error only if it holds whatever they add.
-	Layers *eval.Layers
+	Layers *Layers
 	// OtherParts has what is set by files that plainly belong to the same plan. A failure that they can
 	// prevent is not reported.
-	OtherParts *eval.Layers
+	OtherParts *Layers
 	// OnlyReached leaves out the modules that have no instances, because another environment covers them.
 	OnlyReached bool
 
@@ -90,3 +90,14 @@ type Sources interface {
 	// It may run git, so ask only about a file that a plan needs.
 	MayAppear(path string) bool
 }
+
+// Layers is what other variables files may set, if they are passed along with those in sight.
+type Layers struct {
+	Variables map[string]bool
+	// Any means that one of them cannot be read.
+	Any bool
+	// Expected means that the file in sight is plainly only a part of the values.
+	Expected bool
+}
+
+func (l *Layers) maySet(variable string) bool { return l != nil && (l.Any || l.Variables[variable]) }

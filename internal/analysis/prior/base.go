@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -13,17 +14,20 @@ import (
 
 type base struct {
 	Configuration
+	resource func(*eval.Expansion, int) Resource
 	comparer *comparer
 }
 
 // FromBase returns what a configuration declares, taken to be fully applied. It evaluates only
 // what it is asked about.
-func FromBase(applied Configuration) Prior { return &base{applied, newComparer()} }
+func FromBase(applied Configuration, resource func(*eval.Expansion, int) Resource) Prior {
+	return &base{applied, resource, newComparer()}
+}
 
 // Resources includes each module that cannot be read in full, which may declare anything.
 func (b *base) Resources() []addrs.Address {
 	var resources []addrs.Address
-	walk(b.Tree, nil, func(calls addrs.Address, module *config.Module) {
+	walk(b.World.Root, func(calls addrs.Address, module *config.Module) {
 		if module == nil || len(module.Problems) > 0 {
 			resources = append(resources, calls)
 		}
@@ -41,15 +45,15 @@ func (b *base) Resources() []addrs.Address {
 
 func (b *base) Objects(resource addrs.Address) []Object {
 	var objects []Object
-	var descend func(in Instance, outer Object)
-	descend = func(in Instance, outer Object) {
+	var descend func(in *eval.Instance, outer Object)
+	descend = func(in *eval.Instance, outer Object) {
 		if len(outer.Address) == len(resource) {
 			objects = append(objects, outer) // a module that cannot be read
 			return
 		}
-		block := in.Declarations().ByAddress[resource[len(outer.Address)].Name]
+		block := in.Node.Module.ByAddress[resource[len(outer.Address)].Name]
 		x := in.Expand(block)
-		if repetition := x.Repetition(); repetition != nil {
+		if repetition := x.Unlisted(); repetition != nil {
 			outer.repetitions = append(slices.Clip(outer.repetitions), repetition)
 		}
 		for i := range x.Len() {
@@ -59,7 +63,7 @@ func (b *base) Objects(resource addrs.Address) []Object {
 			if block.Kind == config.Call {
 				descend(x.Child(i), o)
 			} else {
-				o.Contents = declared{x.Resource(i), b.comparer}
+				o.Contents = declared{b.resource(x, i), b.comparer}
 				objects = append(objects, o)
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/graph"
 )
 
 // Groups sorts the resources of a Prior into sets between which no moved block takes an object,
@@ -23,7 +24,7 @@ type group struct {
 }
 
 // NewGroups sorts resources by the moved blocks in a call tree.
-func NewGroups(resources []addrs.Address, tree Module) *Groups {
+func NewGroups(resources []addrs.Address, tree *graph.Node) *Groups {
 	g := &Groups{byBlock: map[string]*group{}, moves: movesIn(tree)}
 	bySource := map[string][]*move{}
 	for _, m := range g.moves {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/config"
 )
 
@@ -14,9 +15,9 @@ type move struct {
 	order int
 }
 
-func movesIn(tree Module) []*move {
+func movesIn(tree *graph.Node) []*move {
 	var moves []*move
-	walk(tree, nil, func(calls addrs.Address, module *config.Module) {
+	walk(tree, func(calls addrs.Address, module *config.Module) {
 		if module == nil {
 			return
 		}
@@ -71,7 +72,7 @@ func (c Configuration) implied(address addrs.Address, moves []*move) addrs.Addre
 	for i, block := range c.blocks(address) {
 		var index string
 		switch {
-		case block.Kind == config.Call && !c.ImpliedModuleMove:
+		case block.Kind == config.Call && !c.Rules.ImpliedModuleMove:
 			continue
 		case address[i].Index == "" && block.Count != nil:
 			index = "[0]"

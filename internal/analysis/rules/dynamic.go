@@ -48,7 +48,7 @@ func doubtfulDynamics(p *Pass, node *graph.Node) []*plan.Site {
 func judgeDynamic(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	// What these blocks hold is never stored (dynamic-for-each-ephemeral).
 	stored := site.Block.Kind == config.Managed || site.Block.Kind == config.Data
-	return eachValue(func(s eval.Scope, v *value.Value) *eval.Outcome {
+	return eachValue(func(s *eval.Scope, v *value.Value) *eval.Outcome {
 		switch {
 		case v.IsNull():
 			return eval.Refuse(value.NullValue, v, "")

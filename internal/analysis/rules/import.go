@@ -88,7 +88,7 @@ func keysIn(address hclsyntax.Expression) []hclsyntax.Expression {
 }
 
 func judgeImport(in *eval.Instance, site *plan.Site) []*eval.Outcome {
-	return eachValue(func(s eval.Scope, v *value.Value) *eval.Outcome {
+	return eachValue(func(s *eval.Scope, v *value.Value) *eval.Outcome {
 		switch {
 		case site.Argument.Name == "identity":
 			return judgeIdentity(v)

@@ -55,7 +55,7 @@ func givenAt(p *Pass, node *graph.Node, variable *config.Variable) *hclsyntax.At
 }
 
 func judgeInput(in *eval.Instance, site *plan.Site) []*eval.Outcome {
-	return []*eval.Outcome{in.Given(site.Node.Module.Variables[site.Block.Name], site.Argument.Expr, func(v *value.Value) *eval.Outcome {
+	return []*eval.Outcome{judgeValue(in.Given(site.Node.Module.Variables[site.Block.Name]).Each((*value.Value).AsUnsure), site.Argument.Expr, func(v *value.Value) *eval.Outcome {
 		if v.IsNull() {
 			return eval.Refuse(value.NullValue, v, "the variable has nullable = false and no default")
 		}

@@ -33,13 +33,13 @@ func reachedByNulls(p *Pass, node *graph.Node) []*plan.Site {
 }
 
 func judgeOperands(in *eval.Instance, site *plan.Site) []*eval.Outcome {
-	return site.Each(in, func(s eval.Scope) []*eval.Outcome {
+	return site.Each(in, func(s *eval.Scope) []*eval.Outcome {
 		if site.Block.Kind == config.LocalValue {
-			return s.BrokenLocal(site.Node.Module.Locals[site.Block.Name])
+			return brokenLocal(in, s, site.Node.Module.Locals[site.Block.Name])
 		}
-		outcomes := s.Broken(site.Argument.Expr)
+		outcomes := brokenIn(s, site.Argument.Expr)
 		if site.Role == config.Test && outcomes[0].Problem == "" {
-			return []*eval.Outcome{s.Judge(site.Argument.Expr, notNull)}
+			return []*eval.Outcome{judgeValue(s.Value(site.Argument.Expr), site.Argument.Expr, notNull)}
 		}
 		return outcomes
 	})

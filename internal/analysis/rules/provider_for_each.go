@@ -40,7 +40,7 @@ func judgeProviderForEach(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	if outcomes := notStatic(site.Node, site.Argument.Expr); outcomes != nil {
 		return outcomes
 	}
-	outcome := in.Outcome(site.Block)
+	outcome := in.Expand(site.Block).Outcome
 	if outcome.Problem == value.UnknownValue {
 		// Before the plan, uuid() and the like run at once (provider-for-each-impure).
 		outcome = &eval.Outcome{Value: value.NewOpaque(cty.DynamicPseudoType, outcome.Inputs), Inputs: outcome.Inputs}

@@ -59,8 +59,8 @@ func providerKeys(p *Pass, node *graph.Node) []*plan.Site {
 func judgeProviderKey(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	keys := graph.ProviderKeys(site.Block)
 	key := keys[slices.IndexFunc(keys, func(key graph.ProviderKey) bool { return key.Expr == site.Argument.Expr })]
-	return site.Each(in, func(s eval.Scope) []*eval.Outcome {
-		outcome := s.Judge(key.Expr, plainText)
+	return site.Each(in, func(s *eval.Scope) []*eval.Outcome {
+		outcome := judgeValue(s.Value(key.Expr), key.Expr, plainText)
 		// The key of a call is worked out for each object that needs it (providers-key-unused).
 		if outcome.Problem != "" && site.Block.Kind == config.Call && !s.PlansWith(site.Block, key.Name) {
 			outcome = &eval.Outcome{Waived: true}

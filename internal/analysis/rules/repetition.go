@@ -30,5 +30,5 @@ func repeating(name string) func(*Pass, *graph.Node) []*plan.Site {
 
 // expansion asks the evaluator, which has to judge these arguments to know a block's instances.
 func expansion(in *eval.Instance, site *plan.Site) []*eval.Outcome {
-	return []*eval.Outcome{in.Outcome(site.Block)}
+	return []*eval.Outcome{in.Expand(site.Block).Outcome}
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -19,10 +20,10 @@ func siteOf(node *graph.Node, block *config.Block, argument *hclsyntax.Attribute
 }
 
 // eachValue makes a Judge of a demand on the value that a site has in each of its scopes.
-func eachValue(demand func(eval.Scope, *value.Value) *eval.Outcome) func(*eval.Instance, *plan.Site) []*eval.Outcome {
+func eachValue(demand func(*eval.Scope, *value.Value) *eval.Outcome) func(*eval.Instance, *plan.Site) []*eval.Outcome {
 	return func(in *eval.Instance, site *plan.Site) []*eval.Outcome {
-		return site.Each(in, func(s eval.Scope) []*eval.Outcome {
-			return []*eval.Outcome{s.Judge(site.Argument.Expr, func(v *value.Value) *eval.Outcome { return demand(s, v) })}
+		return site.Each(in, func(s *eval.Scope) []*eval.Outcome {
+			return []*eval.Outcome{judgeValue(s.Value(site.Argument.Expr), site.Argument.Expr, func(v *value.Value) *eval.Outcome { return demand(s, v) })}
 		})
 	}
 }
@@ -104,3 +105,21 @@ func sitesAmong(p *Pass, node *graph.Node, dynamic bool, doubtful func(config.Po
 
 // anyBlock has an instance wherever its module has.
 var anyBlock = &config.Block{}
+
+// judgeValue decides on the value of an expression from what a demand makes of each of its arms. A
+// null that breaks another declaration is left to that one.
+func judgeValue(v *value.Value, expr hclsyntax.Expression, demand func(*value.Value) *eval.Outcome) *eval.Outcome {
+	outcome := eval.Combine(v, func(arm *value.Value) *eval.Outcome {
+		switch {
+		case arm.Kind == value.Failed && arm.Fault().FromNull() && !arm.Fault().Fatal:
+			return eval.Broken(arm)
+		case arm.Kind == value.Failed || arm.Kind == value.Unsure:
+			return &eval.Outcome{}
+		}
+		outcome := demand(arm)
+		outcome.Sink = cmp.Or(outcome.Sink, expr.Range())
+		return outcome
+	})
+	outcome.Delicate = outcome.Delicate || hasLogic(expr)
+	return outcome
+}

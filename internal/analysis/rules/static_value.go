@@ -73,7 +73,7 @@ func staticValues(p *Pass, node *graph.Node) []*plan.Site {
 func judgeStaticValue(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	if outcomes := notStatic(site.Node, site.Argument.Expr); outcomes != nil {
 		last := len(outcomes) - 1
-		if in.Engine.Product == dialect.Terraform {
+		if in.Evaluator().Engine.Product == dialect.Terraform {
 			return outcomes[last:] // it reports only the argument (module-source-local)
 		}
 		if site.Block.Kind == config.BackendBlock && !outcomes[0].Sink.Overlaps(site.Argument.Range()) {
@@ -82,7 +82,7 @@ func judgeStaticValue(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 		return outcomes
 	}
 	// The engine needs the value whether or not the call has instances.
-	outcome := in.Scope().Judge(site.Argument.Expr, func(v *value.Value) *eval.Outcome {
+	outcome := judgeValue(in.Evaluate(site.Argument.Expr), site.Argument.Expr, func(v *value.Value) *eval.Outcome {
 		switch {
 		case v.IsNull() && site.Path == "source":
 			return eval.Refuse(value.NullValue, v, "")

@@ -13,6 +13,7 @@ import (
 	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/resource"
 	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -82,7 +83,7 @@ func (s *unstableSearch) keepsEarlier() bool {
 	}
 	found, holds := s.Earlier.Found(UnstablePlanValue)
 	matters := func(node *graph.Node, block *config.Block) bool {
-		_, writes := provider.WriterOf(eval.ModeOf(block), block.Type)
+		_, writes := provider.WriterOf(resource.ModeOf(block), block.Type)
 		return writes || block.Kind == config.Managed && (block.Broken || s.isReached(node, block) ||
 			slices.ContainsFunc(found, func(f diag.Finding) bool { return f.Trace[len(f.Trace)-1].Range.Overlaps(block.Syntax.Range()) }))
 	}
@@ -105,7 +106,7 @@ func (s *unstableSearch) inspect(node *graph.Node, block *config.Block, argument
 			if s.isOver() {
 				return
 			}
-			for _, v := range in.Arguments(block, name) {
+			for _, v := range resource.Arguments(in, block, name) {
 				for _, input := range recorded(v, s.keepsPrefixes(node, block)).Only(value.Place, value.FileContent) {
 					s.report(input, in, block, name)
 				}

@@ -11,6 +11,7 @@ import (
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/resource"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -25,12 +26,12 @@ func fileWriters(p *plan.Plan) map[string]writer {
 	writers := map[string]writer{}
 	p.EachModule(func(node *graph.Node) {
 		for _, block := range node.Module.Blocks {
-			arguments, writes := provider.WriterOf(eval.ModeOf(block), block.Type)
+			arguments, writes := provider.WriterOf(resource.ModeOf(block), block.Type)
 			if !writes {
 				continue
 			}
 			for _, in := range p.Next.Instances(node) {
-				for i, name := range in.Arguments(block, arguments.Path) {
+				for i, name := range resource.Arguments(in, block, arguments.Path) {
 					path, ok := knownString(name)
 					if path = p.World.Absolute(path); ok && writesAtApply(in, block, i) && !holdsAlready(p, path, in, block, i, arguments) {
 						writers[path] = writer{addrs.Qualify(in.Address(), block.Address), graph.Place{Node: node, Block: block}}
@@ -45,9 +46,9 @@ func fileWriters(p *plan.Plan) map[string]writer {
 // writesAtApply tells a writer with a change pending, or a data source whose read is deferred, from one that is done by then.
 func writesAtApply(in *eval.Instance, block *config.Block, i int) bool {
 	if block.Kind == config.Managed {
-		return in.Pending(block)
+		return resource.Pending(in, block)
 	}
-	causes := in.Deferrals(block)
+	causes := resource.Deferrals(in, block)
 	return i < len(causes) && causes[i] != nil && causes[i].Kind == value.Unknown
 }
 
@@ -65,7 +66,7 @@ func holdsAlready(p *plan.Plan, path string, in *eval.Instance, block *config.Bl
 		return false
 	}
 	argument := func(name string) (string, bool) {
-		if values := in.Arguments(block, name); i < len(values) {
+		if values := resource.Arguments(in, block, name); i < len(values) {
 			return knownString(values[i])
 		}
 		return "", false

@@ -203,3 +203,47 @@ func (v *Value) AsUnsure() *Value {
 func (v *Value) Constant() bool {
 	return !v.Loose && v.Traits()&(Unsettled|HasOpaque|HasInputs) == 0
 }
+
+// OrUnknown returns known if all that was surveyed is wholly known to the plan, and otherwise an
+// unknown of unknown type, or the choice between the two.
+func OrUnknown(survey *Survey, known *Value, step Step) *Value {
+	switch {
+	case survey.Unknown != nil:
+		return NewUnknown(cty.DynamicVal, survey.Unknown.Trail.Then(step))
+	case survey.Unsure != nil:
+		return survey.Unsure.WithView(cty.DynamicVal)
+	case survey.Suspect != nil:
+		return Join(survey.Inputs, NewUnknown(cty.DynamicVal, survey.Suspect.Trail.Then(step)), known)
+	}
+	return known
+}
+
+// AnyOf is the value that stands for each of some elements.
+func AnyOf(inputs Inputs, elements []*Value) *Value {
+	switch len(elements) {
+	case 0:
+		return NewOpaque(cty.DynamicPseudoType, inputs)
+	case 1:
+		return elements[0]
+	}
+	return Join(inputs, elements...)
+}
+
+// FindNull returns a null that is one of the values or is inside one, or nil.
+func FindNull(values ...*Value) *Value {
+	for _, v := range values {
+		if v.IsNull() {
+			return v
+		}
+	}
+	for _, v := range values {
+		if v = v.Expand(); v.Kind == Composite {
+			for i := range v.Len() {
+				if null := FindNull(v.Part(i)); null != nil {
+					return null.Within(v)
+				}
+			}
+		}
+	}
+	return nil
+}

@@ -12,6 +12,7 @@ import (
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/prior"
+	"tfknown-ls/internal/analysis/resource"
 	"tfknown-ls/internal/config"
 )
 
@@ -49,7 +50,7 @@ func NewRoot(ctx context.Context, target *plan.Target, repository Repository) *R
 	r.Losses = sync.OnceValue(func() []prior.Loss {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
-		return r.next().Next.Losses()
+		return resource.Losses(r.next().Next)
 	})
 	return r
 }

@@ -126,7 +126,7 @@ func (f *facts) add(v *value.Value) {
 func (r *Root) afterApply(module *Module) *eval.Instance {
 	if r.applied[module.Dir] == nil {
 		alone := plan.New(r.ctx, r.Target.Alone(module.Module, module.Key))
-		e := alone.World.Evaluate(eval.Scenario{Engine: r.Target.Engine, OpenVariables: true, Identify: func(string) string { return identifier }})
+		e := alone.AfterApply(true, func(string) string { return identifier })
 		r.applied[module.Dir] = e.Instances(alone.World.Root)[0]
 	}
 	return r.applied[module.Dir]

@@ -1,4 +1,4 @@
-package eval
+package resource
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/provider"
@@ -15,19 +16,20 @@ import (
 
 // Losses lists the objects that exist and that the plan does not keep for certain, each with the moved
 // block that would keep it. It evaluates every resource instance.
-func (e *Evaluator) Losses() []prior.Loss {
-	if e.State == nil && e.Base == nil {
+func Losses(e *eval.Evaluator) []prior.Loss {
+	p := plannerOf(e)
+	if p.State == nil && p.Base == nil {
 		return nil
 	}
 	var replaced []prior.Loss
 	var newcomers []prior.Newcomer
 	found, expanded := map[*prior.Object]bool{}, map[string]bool{}
-	e.eachObject(func(o *object) {
+	p.eachObject(func(o *object) {
 		expanded[o.path().Block().String()] = true
 		switch old, perhaps := o.find(); {
 		case old != nil:
 			found[old] = true
-			if f := o.decideFate(); f.action >= alter && !old.Tainted && !recursOnEveryRun(f.cause) {
+			if f := o.change(); f.action >= alter && !old.Tainted && !recursOnEveryRun(f.cause) {
 				isCertain := f.action == replace && certain(f.cause) && old.Certain()
 				replaced = append(replaced, prior.Loss{Object: old, Kind: prior.Replaced, Certain: isCertain})
 			}
@@ -35,26 +37,22 @@ func (e *Evaluator) Losses() []prior.Loss {
 			newcomers = append(newcomers, prior.Newcomer{Address: o.path(), Keys: o.suggestedKeys(), Compare: o.likeness})
 		}
 	})
-	return append(e.existing().Gone(found, expanded, newcomers), replaced...)
+	return append(p.existing().Gone(found, expanded, newcomers), replaced...)
 }
 
 // eachObject visits the instances of all managed resources.
-func (e *Evaluator) eachObject(visit func(*object)) {
-	e.world.Root.Walk(func(node *graph.Node) {
+func (p *planner) eachObject(visit func(*object)) {
+	p.ev.World.Root.Walk(func(node *graph.Node) {
 		if node.Module == nil {
 			return
 		}
-		e.budget = maxSiteSteps
-		for _, in := range e.Instances(node) {
+		for _, in := range p.ev.Instances(node) {
 			for _, block := range node.Module.Blocks {
 				if block.Kind != config.Managed {
 					continue
 				}
-				e.budget = maxSiteSteps
-				x := in.expand(block)
-				for i := range x.each {
-					e.budget = maxSiteSteps
-					visit(x.object(i))
+				for _, o := range objectsOf(in, block) {
+					visit(o)
 				}
 			}
 		}
@@ -68,17 +66,17 @@ func recursOnEveryRun(cause *value.Value) bool {
 
 // suggestedKeys lists, as indexes, each.value if it is a string, or else the strings directly inside it.
 func (o *object) suggestedKeys() []string {
-	element := o.each.symbol("each.value")
+	element := o.scope.EachValue()
 	if element == nil {
 		return nil
 	}
 	parts := []*value.Value{element.Expand()}
 	if parts[0].Kind == value.Composite {
-		parts = elementsOf(parts[0])
+		parts = parts[0].Elements()
 	}
 	var keys []string
 	for _, part := range parts {
-		if isKnown(part, cty.String) {
+		if part.IsKnown(cty.String) {
 			keys = append(keys, addrs.IndexOf(part.Unmarked()))
 		}
 	}
@@ -88,7 +86,6 @@ func (o *object) suggestedKeys() []string {
 // likeness compares the arguments that a block sets with those of an object that exists.
 func (o *object) likeness(old *prior.Object) (like prior.Likeness) {
 	for _, name := range config.ArgumentNames(o.block.Body) {
-		o.budget = maxSiteSteps
 		given, result := o.set(name), prior.Undecided
 		if given.Traits()&value.Unsettled == 0 {
 			result = old.Compare(given, old.Argument(name), provider.Roughly)

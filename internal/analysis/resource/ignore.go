@@ -1,4 +1,4 @@
-package eval
+package resource
 
 import (
 	"slices"
@@ -49,14 +49,14 @@ func (o *object) unignored(name string, old *prior.Object) *value.Value {
 	given := o.received(name)
 	for _, path := range o.ignoredIn(name) {
 		stored := old.Argument(name)
-		if o.Base != nil && (given == nil && (stored.IsNull() || stored.Kind == value.Opaque) || given != nil && old.Compare(given, stored, provider.Identical) == prior.Same) {
+		if o.planner.Base != nil && (given == nil && (stored.IsNull() || stored.Kind == value.Opaque) || given != nil && old.Compare(given, stored, provider.Identical) == prior.Same) {
 			return given // the parts of an opaque value cannot be restored, and here need not be
 		}
 		if (given == nil || given.IsNull()) && len(path) == 1 && o.effectOf(name) == replace && stored != nil && stored.Shape().Keyed() {
 			given = value.Of(cty.EmptyObjectVal)
 		}
 		if given == nil || given.IsNull() || stored == nil {
-			return o.filled(slot{name: name, path: name})
+			return o.filled(field{name: name, path: name})
 		}
 		given = given.Each(func(given *value.Value) *value.Value { return restored(given, stored, path) })
 	}
@@ -67,12 +67,12 @@ func (o *object) unignored(name string, old *prior.Object) *value.Value {
 func restored(given, stored *value.Value, path []cty.Value) *value.Value {
 	if len(path) == 0 {
 		if stored == nil {
-			return untypedNull
+			return value.UntypedNull
 		}
 		return stored
 	}
 	whole, key := given.Expand(), path[0]
-	switch index, isIndex := wholeNumber(key); {
+	switch index, isIndex := value.WholeNumber(key); {
 	case whole.Kind == value.Unknown || whole.Kind == value.Unsure:
 		return given
 	case whole.Kind != value.Composite:
@@ -89,7 +89,7 @@ func restored(given, stored *value.Value, path []cty.Value) *value.Value {
 		}
 		return value.NewObject(parts).Within(whole)
 	case whole.Shape() != value.Set && whole.Shape().Sequence() && isIndex && index >= 0 && index < whole.Len():
-		parts := elementsOf(whole.Bare())
+		parts := whole.Bare().Elements()
 		parts[index] = restored(parts[index], partOf(stored, key), path[1:])
 		return value.NewSequence(value.Tuple, parts).Within(whole)
 	}
@@ -104,7 +104,7 @@ func partOf(stored *value.Value, key cty.Value) *value.Value {
 	if stored.Kind != value.Known && stored.Kind != value.Composite {
 		return value.NewOpaque(cty.DynamicPseudoType, stored.Inputs)
 	}
-	return pickKnown(stored, key)
+	return stored.Lookup(key)
 }
 
 // keysOf lists the names and indexes that the steps of a traversal take.

@@ -1,4 +1,4 @@
-package eval
+package resource
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ import (
 type action uint8
 
 const (
-	keep action = iota
+	noOp action = iota
 	imported
 	undecided
 	update
@@ -26,7 +26,8 @@ const (
 	create
 )
 
-type fate struct {
+// plannedChange is what the plan does with one object, and why.
+type plannedChange struct {
 	action action
 	// cause is nil if nothing is pending. It is Unsure if undecided, and otherwise Unknown.
 	cause *value.Value
@@ -38,29 +39,29 @@ type fate struct {
 	readWith  value.Inputs
 }
 
-func (o *object) decideFate() *fate {
-	if o.fate == nil {
-		o.fate = &fate{action: undecided, cause: value.NewUnsure(value.CycleGap(o.block.Header))}
-		o.apart(func() { o.fate = o.findFate() })
+func (o *object) change() *plannedChange {
+	if o.decided == nil {
+		o.decided = &plannedChange{action: undecided, cause: value.NewUnsure(value.CycleGap(o.block.Header))}
+		o.planner.ev.Apart(func() { o.decided = o.planChange() })
 	}
-	return o.fate
+	return o.decided
 }
 
-func (o *object) findFate() *fate {
-	if o.applied {
-		return &fate{action: keep}
+func (o *object) planChange() *plannedChange {
+	if o.planner.applied {
+		return &plannedChange{action: noOp}
 	}
 	old, perhaps := o.find()
 	switch {
 	case old == nil && o.isImported():
-		return o.importedFate()
+		return o.importChange()
 	case old == nil:
-		return &fate{action: create, cause: value.NewUnknown(cty.DynamicVal, value.Begin(o.creation(perhaps)))}
+		return &plannedChange{action: create, cause: value.NewUnknown(cty.DynamicVal, value.Begin(o.creation(perhaps)))}
 	case old.Tainted:
 		return o.changed(replace, old, nil, "it is tainted", "")
 	}
 
-	result, edits := &fate{prior: old}, map[string]*value.Value{}
+	result, edits := &plannedChange{prior: old}, map[string]*value.Value{}
 	names := config.ArgumentNames(o.block.Body)
 	if o.schema != nil {
 		names = o.schema.Names
@@ -72,7 +73,7 @@ func (o *object) findFate() *fate {
 		if f := o.compare(name, old); f != nil {
 			result, edits[name] = worse(result, f), f.cause
 		} else {
-			result = worse(result, o.remarked(name, old))
+			result = worse(result, o.sensitivityChange(name, old))
 		}
 	}
 	for _, trigger := range o.block.ReplaceTriggeredBy {
@@ -82,41 +83,41 @@ func (o *object) findFate() *fate {
 	return result
 }
 
-// worse returns the fate that leaves less known, or else the more certain one. Either may be nil.
-func worse(a, b *fate) *fate {
+// worse returns the planned change that leaves less known, or else the more certain one. Either may be nil.
+func worse(a, b *plannedChange) *plannedChange {
 	if a == nil || b != nil && (b.action > a.action || b.action == a.action && certain(b.cause) && !certain(a.cause)) {
 		return b
 	}
 	return a
 }
 
-func (o *object) changed(act action, old *prior.Object, trail *value.Trail, because, doubt string) *fate {
-	return &fate{action: act, prior: old, cause: value.NewUnknown(cty.DynamicVal, trail.Then(o.changeStep(act, because, doubt)))}
+func (o *object) changed(act action, old *prior.Object, trail *value.Trail, because, doubt string) *plannedChange {
+	return &plannedChange{action: act, prior: old, cause: value.NewUnknown(cty.DynamicVal, trail.Then(o.changeStep(act, because, doubt)))}
 }
 
 func (o *object) changeStep(act action, because, doubt string) value.Step {
 	what := map[action]string{update: "updated", alter: "updated or replaced", replace: "replaced"}[act]
-	step := o.noted(value.Changed, o.declaration(), o.address(), o.address()+" is "+what+" by this plan, because "+because)
+	step := o.in.Noted(value.Changed, o.declaration(), o.address(), o.address()+" is "+what+" by this plan, because "+because)
 	step.Note.Doubt = doubt
 	return step
 }
 
-// triggered returns the fate that an entry of replace_triggered_by calls for, or nil.
-func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *fate {
-	path, ok := o.staticPath(trigger)
-	if !ok || len(path) < 2 || o.Node.Module.ByAddress[path[0].Name+"."+path[1].Name] == nil {
+// triggered returns the planned change that an entry of replace_triggered_by calls for, or nil.
+func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *plannedChange {
+	path, ok := o.scope.StaticAddress(trigger)
+	if !ok || len(path) < 2 || o.in.Node.Module.ByAddress[path[0].Name+"."+path[1].Name] == nil {
 		return nil
 	}
-	x := o.expand(o.Node.Module.ByAddress[path[0].Name+"."+path[1].Name])
-	if x.block.Kind != config.Managed || x.existence != nil {
+	x := o.in.Expand(o.in.Node.Module.ByAddress[path[0].Name+"."+path[1].Name])
+	if x.Block.Kind != config.Managed || x.Existence != nil {
 		return nil
 	}
-	for i, each := range x.each {
-		if path[1].Index != "" && path[1].Index != each.index() {
+	for i := range x.Len() {
+		if index, _ := x.Index(i); path[1].Index != "" && path[1].Index != index {
 			continue
 		}
-		other := x.object(i)
-		f := other.decideFate()
+		other := o.planner.object(x, i)
+		f := other.change()
 		if f.action == create || f.action < update && !certain(f.cause) || f.prior == nil && len(path) > 2 {
 			continue
 		}
@@ -125,7 +126,7 @@ func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *fat
 		if len(path) > 2 {
 			v, stored := other.attribute(path[2].Name), f.prior.Attribute(path[2].Name, cty.DynamicPseudoType)
 			for _, key := range keysAfter(trigger, path[2].Name) {
-				v, stored = o.index(v, value.Of(key), trigger), partOf(stored, key)
+				v, stored = o.scope.Index(v, value.Of(key), trigger), partOf(stored, key)
 			}
 			like := provider.Roughly
 			if other.schema != nil && other.schema.InEngine {
@@ -146,13 +147,7 @@ func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *fat
 				doubt = fmt.Sprintf("whether %s of %s changes rests on values that are out of sight", path[2].Name, other.address())
 			}
 		}
-		return o.changed(replace, old, trail.Then(o.step(value.Reference, trigger, "")), "its replace_triggered_by names something that changes", doubt)
+		return o.changed(replace, old, trail.Then(o.in.Step(value.Reference, trigger, "")), "its replace_triggered_by names something that changes", doubt)
 	}
 	return nil
-}
-
-// Pending reports whether the plan may create or change an instance of a resource.
-func (in *Instance) Pending(block *config.Block) bool {
-	in.budget = maxSiteSteps
-	return in.expand(block).change(in) != nil
 }

@@ -1,4 +1,4 @@
-package eval
+package resource
 
 import (
 	"slices"
@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -15,40 +16,40 @@ import (
 // editBehindCreation finds the line that makes an object new since the base: the header of the
 // outermost block that the base lacks, or else what gives a block its new instance.
 func (o *object) editBehindCreation() (hcl.Range, bool) {
-	if o.before() == nil {
+	if o.planner.before() == nil {
 		return hcl.Range{}, false
 	}
-	blocks := []*expansion{o.made}
-	for in := o.Instance; in.Parent != nil; in = in.Parent {
-		blocks = slices.Insert(blocks, 0, in.Parent.expand(in.Node.Call))
+	blocks := []*eval.Expansion{o.made}
+	for in := o.in; in.Parent != nil; in = in.Parent {
+		blocks = slices.Insert(blocks, 0, in.Parent.Expand(in.Node.Call))
 	}
-	in, path := o.before().root, o.path()
+	in, path := o.planner.before().Root, o.path()
 	for depth, x := range blocks {
 		if in.Node.Module == nil {
-			return x.in.Node.Call.Header, true
+			return x.In.Node.Call.Header, true
 		}
-		block := in.Node.Module.ByAddress[x.block.Address]
+		block := in.Node.Module.ByAddress[x.Block.Address]
 		if block == nil {
-			return x.block.Header, true
+			return x.Block.Header, true
 		}
-		i, found := declaredBlock{in.expand(block)}.Position(path[depth].Index)
+		i, found := in.Expand(block).Position(path[depth].Index)
 		if !found {
-			return x.editBehindInstances()
+			return o.planner.editBehindInstances(x)
 		}
 		if block.Kind == config.Call {
-			in = in.expand(block).child(i)
+			in = in.Expand(block).Child(i)
 		}
 	}
 	return hcl.Range{}, false
 }
 
 // editBehindInstances finds the line that changes which instances a block has.
-func (x *expansion) editBehindInstances() (hcl.Range, bool) {
-	if x.in.Argument(x.block) == nil {
-		return x.block.Header, true
+func (p *planner) editBehindInstances(x *eval.Expansion) (hcl.Range, bool) {
+	if p.ev.Argument(x.Block) == nil {
+		return x.Block.Header, true
 	}
-	return x.in.editBehind(x.outcome.Value, func(module *config.Module) []hclsyntax.Node {
-		if block := module.ByAddress[x.block.Address]; block != nil {
+	return p.editBehind(x.In, x.Outcome.Value, func(module *config.Module) []hclsyntax.Node {
+		if block := module.ByAddress[x.Block.Address]; block != nil {
 			return graph.RepetitionSyntax(block)
 		}
 		return nil
@@ -57,7 +58,7 @@ func (x *expansion) editBehindInstances() (hcl.Range, bool) {
 
 // editBehindArgument finds the line that changes an argument.
 func (o *object) editBehindArgument(name string) (hcl.Range, bool) {
-	return o.editBehind(o.set(name), func(module *config.Module) []hclsyntax.Node {
+	return o.planner.editBehind(o.in, o.set(name), func(module *config.Module) []hclsyntax.Node {
 		return argumentSyntax(module.ByAddress[o.block.Address], name)
 	})
 }
@@ -91,8 +92,8 @@ type passage struct {
 
 // editBehind searches the text that a value comes from, nearest first, and then the files that it
 // reads, for a line that the base does not have.
-func (in *Instance) editBehind(v *value.Value, find func(*config.Module) []hclsyntax.Node) (hcl.Range, bool) {
-	now, before := in.world, in.Base.World()
+func (p *planner) editBehind(in *eval.Instance, v *value.Value, find func(*config.Module) []hclsyntax.Node) (hcl.Range, bool) {
+	now, before := p.ev.World, p.before().World
 	seen := map[graph.Vertex]bool{}
 	for queue := []passage{{in.Node, find}}; len(queue) > 0; queue = queue[1:] {
 		next := queue[0]
@@ -108,7 +109,7 @@ func (in *Instance) editBehind(v *value.Value, find func(*config.Module) []hclsy
 			}
 			seen[edge.To] = true
 			if name := edge.To.Name; name.Kind == addrs.Variable && edge.To.Node.Parent == nil {
-				if at, found := newLine(now, now.assigned(name.Name), before, before.assigned(name.Name)); found {
+				if at, found := newLine(now, assigned(now, name.Name), before, assigned(before, name.Name)); found {
 					return at, true
 				}
 			}
@@ -169,8 +170,8 @@ func orZero[T any](declaration *T) *T {
 }
 
 // assigned returns the place in a variables file or a Terragrunt unit that sets a root variable, if any.
-func (w *World) assigned(name string) []hcl.Range {
-	switch assignment := w.values[name]; {
+func assigned(w *eval.World, name string) []hcl.Range {
+	switch assignment, _ := w.Assignment(name); {
 	case assignment.Expr != nil:
 		return []hcl.Range{assignment.Expr.Range()}
 	case assignment.NameRange.Filename != "":

@@ -1,22 +1,23 @@
-package eval
+package resource
 
 import (
 	"bytes"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/source"
 )
 
 // newLine returns the first line of some ranges that the base's ranges lack, whatever its spacing.
 // If lines were only deleted, it returns the first line.
-func newLine(now *World, ranges []hcl.Range, before *World, old []hcl.Range) (hcl.Range, bool) {
+func newLine(now *eval.World, ranges []hcl.Range, before *eval.World, old []hcl.Range) (hcl.Range, bool) {
 	left := map[string]int{}
-	oldLines := before.lines(old)
+	oldLines := linesOf(before, old)
 	for _, line := range oldLines {
 		left[line.text]++
 	}
-	lines := now.lines(ranges)
+	lines := linesOf(now, ranges)
 	for _, line := range lines {
 		if left[line.text]--; left[line.text] < 0 {
 			return line.file.Range(line.start, line.end), true
@@ -35,10 +36,10 @@ type line struct {
 	start, end int
 }
 
-func (w *World) lines(ranges []hcl.Range) []line {
+func linesOf(w *eval.World, ranges []hcl.Range) []line {
 	var lines []line
 	for _, at := range ranges {
-		raw, err := w.sources.ReadFile(at.Filename)
+		raw, err := w.ReadFile(at.Filename)
 		file, _ := source.NewFile(at.Filename, raw)
 		if err != nil || file == nil {
 			continue

@@ -65,24 +65,19 @@ func (e *Evaluator) Argument(block *config.Block) *hclsyntax.Attribute {
 		return block.Count
 	case block.ForEach != nil:
 		return block.ForEach
-	case e.rules.Enabled:
+	case e.Rules.Enabled:
 		return block.Enabled
 	}
 	return nil
 }
 
-// Outcome judges a block that has an Argument.
-func (in *Instance) Outcome(block *config.Block) *Outcome {
-	in.budget = maxSiteSteps
-	return in.expand(block).outcome
-}
-
 // judge decides on an argument from the outcomes of the forms that it can take.
 func (in *Instance) judge(block *config.Block, v *value.Value) *Outcome {
-	return combine(v, func(form *value.Value) *Outcome { return in.judgeForm(block, form) })
+	return Combine(v, func(form *value.Value) *Outcome { return in.judgeForm(block, form) })
 }
 
-func combine(v *value.Value, judgeForm func(*value.Value) *Outcome) *Outcome {
+// Combine judges each arm of a value. A refusal of only some of them is a suspicion.
+func Combine(v *value.Value, judgeForm func(*value.Value) *Outcome) *Outcome {
 	outcome := &Outcome{Value: v, Inputs: v.Inputs}
 	for i, form := range v.Arms() {
 		one := judgeForm(form)
@@ -103,11 +98,11 @@ func combine(v *value.Value, judgeForm func(*value.Value) *Outcome) *Outcome {
 }
 
 func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
-	argument := in.Argument(block)
+	argument := in.ev.Argument(block)
 	var outcome *Outcome
 	switch {
 	case v.Kind == value.Failed && v.Fault().FromNull():
-		return broken(v)
+		return Broken(v)
 	case v.Kind == value.Failed || v.Kind == value.Unsure:
 		return &Outcome{Gap: v.AsUnsure().Gap()}
 	case argument == block.ForEach:
@@ -124,8 +119,8 @@ func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
 	return outcome
 }
 
-// broken is the outcome of an expression that a null has broken.
-func broken(failed *value.Value) *Outcome {
+// Broken is the outcome of an expression that a null has broken.
+func Broken(failed *value.Value) *Outcome {
 	return &Outcome{Problem: value.NullValue, Trail: failed.Trail, Inputs: failed.Inputs, Sink: failed.Fault().Range, Why: failed.Fault().Why}
 }
 
@@ -149,14 +144,14 @@ func JudgeScalar(v *value.Value, ty cty.Type, wrongType string) *Outcome {
 }
 
 func (in *Instance) judgeCount(v *value.Value) *Outcome {
-	if v.Is(value.Ephemeral) && !in.rules.EphemeralCount {
+	if v.Is(value.Ephemeral) && !in.ev.Rules.EphemeralCount {
 		return Refuse(value.InvalidValue, v, "it is ephemeral, so it may differ between plan and apply")
 	}
 	outcome := JudgeScalar(v, cty.Number, "it is not a number")
 	if outcome.Problem != "" || v.Kind != value.Known {
 		return outcome
 	}
-	switch n, whole := wholeNumber(v.Unmarked()); {
+	switch n, whole := value.WholeNumber(v.Unmarked()); {
 	case !whole:
 		return Refuse(value.InvalidValue, v, "it is not a whole number")
 	case n < 0:
@@ -171,14 +166,14 @@ func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
 	switch {
 	case v.Kind == value.Unknown:
 		unknown = Refuse(value.UnknownValue, v, "")
-	case v.Shape() == value.Set || importing && !in.rules.UnknownImportValues:
+	case v.Shape() == value.Set || importing && !in.ev.Rules.UnknownImportValues:
 		unknown = JudgeWhole(v)
 	}
-	lenient := importing && !in.rules.StrictImports
+	lenient := importing && !in.ev.Rules.StrictImports
 	switch {
 	case lenient && v.IsNull():
 		return &Outcome{}
-	case unknown.Fails() && in.rules.UnknownBeforeSensitive && !in.validating:
+	case unknown.Fails() && in.ev.Rules.UnknownBeforeSensitive && in.ev.Phase != Validation:
 		return unknown
 	case v.Is(value.Sensitive) && !lenient:
 		return Refuse(value.SensitiveValue, v, "")
@@ -186,14 +181,14 @@ func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
 		return Refuse(value.InvalidValue, v, "it is ephemeral, so it may differ between plan and apply")
 	case v.IsNull():
 		return Refuse(value.NullValue, v, "")
-	case wrongType != "" && (!unknown.Fails() || in.rules.TypeBeforeUnknown || in.validating && in.rules.UnknownBeforeSensitive && v.Shape() != value.Set):
+	case wrongType != "" && (!unknown.Fails() || in.ev.Rules.TypeBeforeUnknown || in.ev.Phase == Validation && in.ev.Rules.UnknownBeforeSensitive && v.Shape() != value.Set):
 		return Refuse(value.InvalidValue, v, wrongType)
 	case v.Loose && v.Shape().Sequence() && v.Shape() != value.Set && !importing && unknown.Problem == "":
 		if v.Traits()&(value.Unsettled&^value.HasChoice|value.HidesUnknown) != 0 {
 			return &Outcome{Gap: &value.Gap{Reason: value.UnknownType, Why: "It may be a list or a set, and may hold unknown elements."}}
 		}
 	case unknown.Problem == "" && v.Shape() == value.Set && !lenient:
-		if null := findNull(v); null != nil {
+		if null := value.FindNull(v); null != nil {
 			return Refuse(value.NullValue, null, "the set holds a null")
 		}
 	}
@@ -224,8 +219,8 @@ func (in *Instance) wrongForEachType(v *value.Value, importing bool) string {
 	case shape == value.Set:
 		element := v.ElementType()
 		empty := v.Kind == value.Known && !v.IsNull() && v.Unmarked().LengthInt() == 0
-		typed := element != cty.DynamicPseudoType || v.Traits()&(value.Unsettled|value.HasOpaque) == 0 && !in.rules.TypeBeforeUnknown
-		if element != cty.String && typed && !empty && !isOpen(v) && v.Kind != value.Unknown {
+		typed := element != cty.DynamicPseudoType || v.Traits()&(value.Unsettled|value.HasOpaque) == 0 && !in.ev.Rules.TypeBeforeUnknown
+		if element != cty.String && typed && !empty && !v.IsOpen() && v.Kind != value.Unknown {
 			return fmt.Sprintf("it is a set of %s values, and only strings can be keys", element.FriendlyName())
 		}
 	case shape.Sequence():
@@ -234,4 +229,10 @@ func (in *Instance) wrongForEachType(v *value.Value, importing bool) string {
 		return fmt.Sprintf("it is a %s, not a map or a set of strings", v.Type().FriendlyName())
 	}
 	return ""
+}
+
+// Repeats reports whether an outcome adds nothing to an earlier one of the same argument.
+func (o *Outcome) Repeats(earlier *Outcome) bool {
+	isCertain := earlier.Fails() && earlier.Existence == nil
+	return earlier.Sink == o.Sink && earlier.Problem == o.Problem && (isCertain || o.Suspected && earlier.Suspected)
 }

@@ -1,4 +1,4 @@
-package eval
+package resource
 
 import (
 	"fmt"
@@ -15,19 +15,19 @@ import (
 // creation is the step at which the plan creates an object, perhaps only because its address changed.
 // With perhaps, it may exist already.
 func (o *object) creation(perhaps bool) value.Step {
-	step := o.step(value.Created, o.declaration(), o.address())
+	step := o.in.Step(value.Created, o.declaration(), o.address())
 	if perhaps {
 		step.Note = &value.Note{
-			Remark: fmt.Sprintf("%s may be new or replaced since %s", o.address(), o.priorName()),
-			Doubt:  fmt.Sprintf("what %s declares at this address cannot be worked out, as after a change of a module's version", o.priorName()),
+			Remark: fmt.Sprintf("%s may be new or replaced since %s", o.address(), o.planner.priorName()),
+			Doubt:  fmt.Sprintf("what %s declares at this address cannot be worked out, as after a change of a module's version", o.planner.priorName()),
 			Edit:   o.editBehindCreation,
 		}
 		return step
 	}
 	former := o.former()
 	if former == nil {
-		if o.Base != nil {
-			step.Note = &value.Note{Remark: fmt.Sprintf("%s is new since %s, so it is created only during apply", o.address(), o.Base.Name), Edit: o.editBehindCreation}
+		if o.planner.Base != nil {
+			step.Note = &value.Note{Remark: fmt.Sprintf("%s is new since %s, so it is created only during apply", o.address(), o.planner.Base.Name), Edit: o.editBehindCreation}
 		}
 		return step
 	}
@@ -37,16 +37,16 @@ func (o *object) creation(perhaps bool) value.Step {
 	}
 	step.Kind = value.Readdressed
 	step.Note = &value.Note{
-		Remark: fmt.Sprintf("%s has this object as %s; its address changed, so the plan creates %s anew", o.priorName(), address, o.address()),
+		Remark: fmt.Sprintf("%s has this object as %s; its address changed, so the plan creates %s anew", o.planner.priorName(), address, o.address()),
 	}
-	if o.Base != nil {
+	if o.planner.Base != nil {
 		step.Note.Edit = o.editBehindCreation
 	}
 	return step
 }
 
 func (o *object) former() *prior.Former {
-	former := o.existing().Former(o.path(), o.resembles)
+	former := o.planner.existing().Former(o.path(), o.resembles)
 	if former == nil || strings.Contains(o.address(), addrs.AnyIndex) {
 		return nil
 	}

@@ -1,4 +1,4 @@
-package eval
+package resource
 
 import (
 	"fmt"
@@ -11,17 +11,17 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// unset is what the plan holds for a slot that the configuration leaves alone.
-func (o *object) unset(at slot) *value.Value {
+// unset is what the plan holds for a field that the configuration leaves alone.
+func (o *object) unset(at field) *value.Value {
 	a := at.attribute
 	if o.block.Kind != config.Managed {
 		return o.unread(at)
 	}
-	f := o.decideFate()
+	f := o.change()
 	switch {
-	case o.applied:
+	case o.planner.applied:
 		return o.left(at)
-	case f.action == imported || f.action == keep:
+	case f.action == imported || f.action == noOp:
 		return o.filled(at)
 	case f.action == undecided:
 		return f.cause.WithView(cty.UnknownVal(at.ty()))
@@ -39,25 +39,19 @@ func (o *object) unset(at slot) *value.Value {
 	return o.workedOut(at, o.givenOf(a.UnknownGiven), o.created(at, f))
 }
 
-// UnmeasuredInput stands for every unset attribute of the providers that have no facts. A binding of it
-// tries what would happen if these were not computed.
-func (w *World) UnmeasuredInput() *value.Input {
-	return w.input("an unset attribute", func(input *value.Input) { input.Kind = value.Fixed })
-}
-
 // unmeasured is an unset attribute of a provider without facts. It is assumed to be computed.
-func (o *object) unmeasured(at slot, cause *value.Value) *value.Value {
-	if b := o.binding(o.world.UnmeasuredInput()); b != nil {
+func (o *object) unmeasured(at field, cause *value.Value) *value.Value {
+	if b := o.planner.ev.BindingOf(o.planner.ev.World.UnmeasuredInput()); b != nil {
 		return value.Of(b.Constant)
 	}
 	doubt := fmt.Sprintf("no schema of %s is in sight, so %s is assumed to be computed", o.providerAddress(), at.path)
-	step := o.noted(value.Unmeasured, value.Span(o.block.Header), o.block.Address+"."+at.path, doubt)
+	step := o.in.Noted(value.Unmeasured, value.Span(o.block.Header), o.block.Address+"."+at.path, doubt)
 	step.Note.Doubt = doubt
 	return value.NewUnknown(cty.DynamicVal, cause.Trail.Then(step))
 }
 
-// created is what the table says of a slot of an object that is not there yet.
-func (o *object) created(at slot, f *fate) *value.Value {
+// created is what the table says of a field of an object that is not there yet.
+func (o *object) created(at field, f *plannedChange) *value.Value {
 	switch a := at.attribute; {
 	case a.Unset == provider.Null:
 		return o.null(at)
@@ -74,8 +68,8 @@ func (o *object) created(at slot, f *fate) *value.Value {
 	return o.unknown(at, f.cause, o.doubtOf(at))
 }
 
-// doubtOf says why it is not certain that a new object's slot is unknown, or is empty.
-func (o *object) doubtOf(at slot) string {
+// doubtOf says why it is not certain that a new object's field is unknown, or is empty.
+func (o *object) doubtOf(at field) string {
 	switch a := at.attribute; {
 	case a.Doubt != "":
 		return fmt.Sprintf("%s is unknown %s", at.path, a.Doubt)
@@ -86,7 +80,7 @@ func (o *object) doubtOf(at slot) string {
 }
 
 // derived is an attribute that the provider works out during the plan from the arguments that are set.
-func (o *object) derived(at slot, cause *value.Value) *value.Value {
+func (o *object) derived(at field, cause *value.Value) *value.Value {
 	v := o.workedOut(at, o.givenOf(at.attribute.KnownGiven), o.filled(at))
 	if doubt := at.attribute.DoubtGiven; doubt != "" && v.Kind == value.Opaque {
 		return o.unknown(at, cause, fmt.Sprintf("%s is unknown %s", at.path, doubt))
@@ -106,13 +100,13 @@ func (o *object) givenOf(names []string) []*value.Value {
 }
 
 // workedOut is an attribute that is unknown if any of the arguments is.
-func (o *object) workedOut(at slot, arguments []*value.Value, otherwise *value.Value) *value.Value {
+func (o *object) workedOut(at field, arguments []*value.Value, otherwise *value.Value) *value.Value {
 	if len(arguments) == 0 || otherwise.Kind == value.Unknown {
 		return otherwise
 	}
-	step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
+	step := o.in.Noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
 		fmt.Sprintf("the provider works out %s.%s from that, so it is unknown too", o.block.Address, at.path))
-	return typed(orUnknown(value.Examine(arguments...), otherwise, step), at.ty())
+	return typed(value.OrUnknown(value.Examine(arguments...), otherwise, step), at.ty())
 }
 
 // typed gives a type to the forms of a value that are unknown.
@@ -125,22 +119,22 @@ func typed(v *value.Value, ty cty.Type) *value.Value {
 	})
 }
 
-// unknown is a slot whose value comes only with apply, for the given cause and under a doubt, if any.
-func (o *object) unknown(at slot, cause *value.Value, doubt string) *value.Value {
+// unknown is a field whose value comes only with apply, for the given cause and under a doubt, if any.
+func (o *object) unknown(at field, cause *value.Value, doubt string) *value.Value {
 	view := cty.UnknownVal(at.ty())
-	if at.attribute != nil && at.attribute.NotNull && o.rules.Refinements && at.ty() != cty.DynamicPseudoType {
+	if at.attribute != nil && at.attribute.NotNull && o.planner.ev.Rules.Refinements && at.ty() != cty.DynamicPseudoType {
 		view = view.RefineNotNull()
 	}
 	trail := cause.Trail
 	if doubt != "" {
-		step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address, doubt)
+		step := o.in.Noted(value.Attribute, value.Span(o.block.Header), o.block.Address, doubt)
 		step.Note.Doubt = doubt
 		trail = trail.Then(step)
 	}
 	return value.NewUnknown(view, trail)
 }
 
-func (o *object) null(at slot) *value.Value {
+func (o *object) null(at field) *value.Value {
 	view := cty.NullVal(at.ty())
 	if at.attribute.IsBlock && at.ty().IsCollectionType() {
 		switch element := at.ty().ElementType(); value.ShapeOf(at.ty()) {
@@ -152,10 +146,10 @@ func (o *object) null(at slot) *value.Value {
 			view = cty.MapValEmpty(element)
 		}
 	}
-	return value.Of(view).Via(o.step(value.Unset, o.declaration(), o.block.Address+"."+at.path))
+	return value.Of(view).Via(o.in.Step(value.Unset, o.declaration(), o.block.Address+"."+at.path))
 }
 
-// filled is a slot that the provider fills in during the plan.
-func (o *object) filled(at slot) *value.Value {
-	return o.outside(value.Fixed, addrs.Qualify(o.Node.Address(), o.block.Address)+"."+at.path, o.block.Header, at.ty())
+// filled is a field that the provider fills in during the plan.
+func (o *object) filled(at field) *value.Value {
+	return o.planner.ev.Outside(value.Fixed, addrs.Qualify(o.in.Node.Address(), o.block.Address)+"."+at.path, o.block.Header, at.ty())
 }

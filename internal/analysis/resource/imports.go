@@ -1,4 +1,4 @@
-package eval
+package resource
 
 import (
 	"fmt"
@@ -12,17 +12,18 @@ import (
 
 // isImported reports whether an import block may name the instance.
 func (o *object) isImported() bool {
-	root := o.root
+	root := o.planner.ev.Root
 	for _, block := range root.Node.Module.Blocks {
 		if block.Kind != config.Import || block.Body.Attributes["to"] == nil {
 			continue
 		}
 		to := block.Body.Attributes["to"].Expr
-		if path, ok := root.scope().staticPath(to); !ok || path.Address().Block().String() != o.path().Block().String() {
+		if path, ok := root.Scope().StaticAddress(to); !ok || path.Address().Block().String() != o.path().Block().String() {
 			continue
 		}
-		for _, each := range root.expand(block).each {
-			path, _ := (&scope{Instance: root, each: each}).staticPath(to)
+		imports := root.Expand(block)
+		for i := range imports.Len() {
+			path, _ := imports.Scope(i).StaticAddress(to)
 			if slices.EqualFunc(path.Address(), o.path(), func(a, b addrs.Step) bool {
 				return a.Index == b.Index || a.Index == addrs.AnyIndex || b.Index == addrs.AnyIndex
 			}) {
@@ -33,15 +34,15 @@ func (o *object) isImported() bool {
 	return false
 }
 
-// importedFate allows for the arguments that change an object as soon as it is imported. Which
+// importChange allows for the arguments that change an object as soon as it is imported. Which
 // others do cannot be told without the object.
-func (o *object) importedFate() *fate {
+func (o *object) importChange() *plannedChange {
 	for _, trigger := range o.block.ReplaceTriggeredBy {
 		if replaced := o.triggered(trigger, nil); replaced != nil {
 			return replaced
 		}
 	}
-	result := &fate{action: imported}
+	result := &plannedChange{action: imported}
 	for _, name := range config.ArgumentNames(o.block.Body) {
 		effect := o.effectOf(name)
 		if effect == alter || o.ignores(name) || o.ignoresPart(name) {

@@ -1,4 +1,4 @@
-package eval
+package resource
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -15,15 +16,19 @@ import (
 
 // object is one instance of a resource, data source or ephemeral resource.
 type object struct {
-	*scope
-	made  *expansion
-	block *config.Block
+	planner *planner
+	in      *eval.Instance
+	scope   *eval.Scope
+	// made is the block in its module instance, and position the place among its instances.
+	made     *eval.Expansion
+	position int
+	block    *config.Block
 	// schema is nil when the provider is not known.
 	schema *provider.Schema
 
 	// arguments remembers what the block sets, by name; nil stands for one that it does not.
 	arguments map[string]*value.Value
-	fate      *fate
+	decided   *plannedChange
 	whole     *value.Value
 }
 
@@ -49,21 +54,11 @@ var modes = map[config.BlockKind]provider.Mode{config.Managed: provider.Managed,
 // ModeOf tells a resource from a data source of the same type.
 func ModeOf(block *config.Block) provider.Mode { return modes[block.Kind] }
 
-func (x *expansion) object(i int) *object {
-	if x.objects == nil {
-		x.objects = make([]*object, len(x.each))
-	}
-	if x.objects[i] == nil {
-		o := &object{scope: &scope{Instance: x.in, each: x.each[i]}, made: x, block: x.block}
-		o.schema = o.world.providers.Schema(o.providerAddress(), ModeOf(x.block), x.block.Type)
-		x.objects[i] = o
-	}
-	return x.objects[i]
+func (o *object) providerAddress() string { return o.in.Node.Module.ProviderAddress(o.block.Provider) }
+
+func (o *object) address() string {
+	return addrs.Qualify(o.in.Address(), o.block.Address+o.scope.Key())
 }
-
-func (o *object) providerAddress() string { return o.Node.Module.ProviderAddress(o.block.Provider) }
-
-func (o *object) address() string { return addrs.Qualify(o.Address(), o.block.Address+o.each.label()) }
 
 // set returns the value of an argument or nested block as written, or nil.
 func (o *object) set(name string) *value.Value {
@@ -73,7 +68,7 @@ func (o *object) set(name string) *value.Value {
 			o.arguments = map[string]*value.Value{}
 		}
 		o.arguments[name] = value.NewUnsure(value.CycleGap(o.block.Header))
-		o.apart(func() { v = o.writtenPart(o.block.Body, name) })
+		v = o.scope.Written(o.block.Body, name)
 		o.arguments[name] = v
 	}
 	return v
@@ -87,7 +82,7 @@ func (o *object) received(name string) *value.Value {
 		return v
 	}
 	if attribute := o.schema.Attributes[name]; attribute != nil && attribute.Nested == nil {
-		return o.convert(v, conversion{to: attribute.Type, result: attribute.Type, step: o.typeStep(slot{path: name})}).AsUnsure()
+		return o.in.ConvertTo(v, attribute.Type, o.typeStep(field{path: name}))
 	}
 	return v
 }
@@ -109,7 +104,7 @@ func (o *object) value() *value.Value {
 	lazy.Fetch = func(i int) *value.Value { return o.attribute(lazy.Keys[i]) }
 	o.whole = value.NewLazy(lazy)
 	if o.block.Kind == config.Ephemeral {
-		o.whole = o.mark(o.whole, value.Ephemeral, value.Span(o.block.Header), fmt.Sprintf("%s is ephemeral", o.block.Address))
+		o.whole = o.in.Mark(o.whole, value.Ephemeral, value.Span(o.block.Header), fmt.Sprintf("%s is ephemeral", o.block.Address))
 	}
 	return o.whole
 }
@@ -118,16 +113,16 @@ func (o *object) value() *value.Value {
 func (o *object) attribute(name string) *value.Value {
 	attribute := o.schema.Attribute(name)
 	var v *value.Value
-	o.apart(func() {
+	o.planner.ev.Apart(func() {
 		if v = o.kept(name, attribute); v != nil {
 			return
 		}
-		if v = o.predicted(slot{name, name, attribute}); v == nil {
-			v = o.planned(slot{name, name, attribute}, o.set(name))
+		if v = o.predicted(field{name, name, attribute}); v == nil {
+			v = o.planned(field{name, name, attribute}, o.set(name))
 		}
 	})
-	if o.Identify != nil {
-		v = o.sketched(slot{name, name, attribute}, v)
+	if o.planner.Identify != nil {
+		v = o.sketched(field{name, name, attribute}, v)
 	}
 	return o.guarded(v, name, attribute)
 }
@@ -137,24 +132,24 @@ func (o *object) guarded(v *value.Value, path string, attribute *provider.Attrib
 	if attribute == nil || !attribute.Sensitive || v.Is(value.Sensitive) {
 		return v
 	}
-	return o.mark(v, value.Sensitive, value.Span(o.block.Header), fmt.Sprintf("the provider marks %s.%s as sensitive", o.block.Address, path))
+	return o.in.Mark(v, value.Sensitive, value.Span(o.block.Header), fmt.Sprintf("the provider marks %s.%s as sensitive", o.block.Address, path))
 }
 
-// slot is an attribute at some depth of an object. Without a schema, attribute is nil.
-type slot struct {
+// field is an attribute at some depth of an object. Without a schema, attribute is nil.
+type field struct {
 	name, path string
 	attribute  *provider.Attribute
 }
 
-func (at slot) ty() cty.Type {
+func (at field) ty() cty.Type {
 	if at.attribute == nil {
 		return cty.DynamicPseudoType
 	}
 	return at.attribute.Type
 }
 
-// planned is what the plan holds for a slot, given what the configuration sets there, or nil.
-func (o *object) planned(at slot, given *value.Value) *value.Value {
+// planned is what the plan holds for a field, given what the configuration sets there, or nil.
+func (o *object) planned(at field, given *value.Value) *value.Value {
 	if given == nil {
 		return o.unset(at)
 	}
@@ -172,20 +167,20 @@ func (o *object) planned(at slot, given *value.Value) *value.Value {
 			return v.Loosened() // the provider may take a list as a set
 		case a.WriteOnly:
 			return o.null(at)
-		case o.legacy() && isEmptyString(v) && a.FillsEmpty:
+		case o.legacy() && v.IsEmptyString() && a.FillsEmpty:
 			return o.filled(at)
 		case o.legacy() && vanishes(v, a):
 			return o.unset(at)
 		case o.legacy() && a.Nested == nil && v.Kind == value.Composite && v.Traits()&(value.HasUnknown|value.HidesUnknown) != 0:
-			step := o.noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
+			step := o.in.Noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
 				fmt.Sprintf("the provider plans all of %s.%s as unknown when one element is", o.block.Address, at.path))
-			return typed(orUnknown(value.Examine(v), o.filled(at), step), at.ty())
+			return typed(value.OrUnknown(value.Examine(v), o.filled(at), step), at.ty())
 		case a.Nested != nil && (v.Kind == value.Known || v.Kind == value.Composite || v.Kind == value.Open):
 			return o.nested(at, v)
 		case a.Rewritten && v.Traits()&value.Unsettled == 0:
-			return o.denoting(o.filled(at), "rewritten", v).After(v)
+			return o.planner.ev.WithTerm(o.filled(at), "rewritten", v).After(v)
 		}
-		return o.viaProvider(o.convert(v, conversion{to: at.ty(), result: at.ty(), step: o.typeStep(at)}).AsUnsure())
+		return o.viaProvider(o.in.ConvertTo(v, at.ty(), o.typeStep(at)))
 	})
 }
 
@@ -198,11 +193,11 @@ func vanishes(v *value.Value, attribute *provider.Attribute) bool {
 	if v = v.Expand(); v.Kind == value.Composite {
 		return v.Len() == 0 && attribute.Nested == nil && (attribute.Type.IsMapType() || attribute.Type.IsSetType())
 	}
-	return attribute.Computed && attribute.Type == cty.String && isEmptyString(v)
+	return attribute.Computed && attribute.Type == cty.String && v.IsEmptyString()
 }
 
-func (o *object) typeStep(at slot) value.Step {
-	return o.step(value.Type, value.Span(o.block.Header), o.block.Address+"."+at.path)
+func (o *object) typeStep(at field) value.Step {
+	return o.in.Step(value.Type, value.Span(o.block.Header), o.block.Address+"."+at.path)
 }
 
 // viaProvider drops refinements, which do not survive the trip to a provider and back.
@@ -220,8 +215,8 @@ func (o *object) viaProvider(v *value.Value) *value.Value {
 	return value.NewKeyed(v.Shape(), v.Keys(), elements).Within(v)
 }
 
-// nested completes the blocks or objects that are set for a slot with what they leave unset.
-func (o *object) nested(at slot, given *value.Value) *value.Value {
+// nested completes the blocks or objects that are set for a field with what they leave unset.
+func (o *object) nested(at field, given *value.Value) *value.Value {
 	schema, shape := at.attribute.Nested, value.ShapeOf(at.ty())
 	complete := func(given *value.Value) *value.Value {
 		return given.Each(func(given *value.Value) *value.Value {
@@ -233,7 +228,7 @@ func (o *object) nested(at slot, given *value.Value) *value.Value {
 				Shape: value.Object, Keys: schema.Names, Traits: value.Unexplored, Type: schema.Type,
 				Fetch: func(i int) *value.Value {
 					name := schema.Names[i]
-					inner := slot{name, at.path + "." + name, schema.Attributes[name]}
+					inner := field{name, at.path + "." + name, schema.Attributes[name]}
 					v := o.planned(inner, bare.Get(name))
 					if v.Kind == value.Unknown && schema.SwitchesOff && switchedOff(bare) {
 						v = o.filled(inner)
@@ -268,25 +263,17 @@ func (o *object) nested(at slot, given *value.Value) *value.Value {
 		elements[i] = complete(given.Part(i))
 	}
 	if shape == value.Set {
-		return o.Instance.set(elements, o.typeStep(at)).Within(given)
+		return o.in.SetOf(elements, o.typeStep(at)).Within(given)
 	}
 	return value.NewKeyed(shape, given.Keys(), elements).Within(given)
 }
 
 func switchedOff(block *value.Value) bool {
 	enabled := block.Get(provider.BlockSwitch)
-	return enabled != nil && isKnown(enabled, cty.Bool) && enabled.Unmarked().False()
+	return enabled != nil && enabled.IsKnown(cty.Bool) && enabled.Unmarked().False()
 }
 
-// Arguments evaluates an argument or nested block of a resource, once for each of its instances.
-func (in *Instance) Arguments(block *config.Block, name string) []*value.Value {
-	in.budget = maxSiteSteps
-	x := in.expand(block)
-	var values []*value.Value
-	for i := range x.each {
-		if v := x.object(i).set(name); v != nil {
-			values = append(values, v)
-		}
-	}
-	return values
+func (o *object) path() addrs.Address {
+	index, _ := o.made.Index(o.position)
+	return append(o.in.Path(), addrs.Step{Name: o.block.Address, Index: index})
 }

@@ -1,4 +1,4 @@
-package eval
+package resource
 
 import (
 	"fmt"
@@ -13,14 +13,14 @@ import (
 
 // kept returns an attribute that the plan takes from the state, or nil.
 func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
-	if o.applied && (o.ignoresPart(name) || o.ignores(name) && (attribute == nil || attribute.Configurable)) {
-		return o.stored(slot{name, name, attribute}) // it has the value that it was created with
+	if o.planner.applied && (o.ignoresPart(name) || o.ignores(name) && (attribute == nil || attribute.Configurable)) {
+		return o.stored(field{name, name, attribute}) // it has the value that it was created with
 	}
-	if o.block.Kind != config.Managed || o.State == nil && o.Base == nil {
+	if o.block.Kind != config.Managed || o.planner.State == nil && o.planner.Base == nil {
 		return nil
 	}
-	f := o.decideFate()
-	at := slot{name, name, attribute}
+	f := o.change()
+	at := field{name, name, attribute}
 	if f.action == create && !certain(f.cause) && (o.ignores(name) || o.ignoresPart(name)) {
 		return o.filled(at) // it may exist, and then keeps what it has
 	}
@@ -28,15 +28,15 @@ func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
 		return nil
 	}
 	given := o.set(name)
-	if f.action != keep && f.action != undecided && o.ignoresPart(name) && given != nil {
+	if f.action != noOp && f.action != undecided && o.ignoresPart(name) && given != nil {
 		return o.planned(at, o.unignored(name, f.prior))
 	}
 	configured := !o.ignoresPart(name) && given != nil && !given.IsNull() && !o.ignores(name)
 	computed := attribute == nil || attribute.Computed || attribute.IsBlock
 	switch {
-	case configured && (f.action != keep || attribute == nil || attribute.Nested == nil):
+	case configured && (f.action != noOp || attribute == nil || attribute.Nested == nil):
 		return nil
-	case f.action == keep || o.ignores(name) && !computed:
+	case f.action == noOp || o.ignores(name) && !computed:
 	case f.action == undecided:
 		return nil
 	case attribute != nil && attribute.Prediction != nil && o.schema.InEngine:
@@ -53,16 +53,16 @@ func (o *object) kept(name string, attribute *provider.Attribute) *value.Value {
 	case stored == nil:
 		return o.filled(at)
 	case o.ignores(name) && f.prior.Sensitive(name):
-		return o.mark(stored, value.Sensitive, value.Span(o.block.Header), fmt.Sprintf("the state marks %s.%s as sensitive", o.block.Address, name))
+		return o.in.Mark(stored, value.Sensitive, value.Span(o.block.Header), fmt.Sprintf("the state marks %s.%s as sensitive", o.block.Address, name))
 	case stored.IsNull():
-		return stored.Via(o.step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+name))
+		return stored.Via(o.in.Step(value.Unset, value.Span(o.block.Header), o.block.Address+"."+name))
 	}
 	return stored
 }
 
 // updated is an attribute that the configuration leaves alone, of an object that is or may be updated
 // in place. It is nil if the attribute keeps its value.
-func (o *object) updated(at slot, f *fate) *value.Value {
+func (o *object) updated(at field, f *plannedChange) *value.Value {
 	a := at.attribute
 	if a == nil {
 		return o.perhapsReplaced(at, f)
@@ -92,12 +92,12 @@ func (o *object) updated(at slot, f *fate) *value.Value {
 	return nil
 }
 
-func (o *object) perhapsReplaced(at slot, f *fate) *value.Value {
+func (o *object) perhapsReplaced(at field, f *plannedChange) *value.Value {
 	return o.unknown(at, f.cause, fmt.Sprintf("whether %s is updated in place or replaced, and keeps its %s, only the provider can tell", o.address(), at.path))
 }
 
 // lost returns the unknown value of an attribute that the changed arguments take with them, or nil.
-func (o *object) lost(at slot, f *fate) (result *value.Value) {
+func (o *object) lost(at field, f *plannedChange) (result *value.Value) {
 	loss := at.attribute.Loss
 	if loss == nil {
 		return nil
@@ -105,10 +105,10 @@ func (o *object) lost(at slot, f *fate) (result *value.Value) {
 	isOn := true
 	if loss.While != "" {
 		flag := o.set(loss.While)
-		if flag == nil || flag.IsNull() || isKnown(flag, cty.Bool) && flag.Unmarked().False() {
+		if flag == nil || flag.IsNull() || flag.IsKnown(cty.Bool) && flag.Unmarked().False() {
 			return nil
 		}
-		isOn = isKnown(flag, cty.Bool)
+		isOn = flag.IsKnown(cty.Bool)
 	}
 	for i, name := range slices.Concat(loss.With, loss.PerhapsWith) {
 		if edit := f.edits[name]; edit != nil && edit.Kind == value.Unknown {

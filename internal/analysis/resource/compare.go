@@ -1,4 +1,4 @@
-package eval
+package resource
 
 import (
 	"fmt"
@@ -20,18 +20,18 @@ type comparison struct {
 	argument string
 }
 
-// compare returns the fate that one argument calls for, or nil if it is unchanged.
-func (o *object) compare(name string, old *prior.Object) *fate {
-	at := slot{name, name, o.schema.Attribute(name)}
+// compare returns the planned change that one argument calls for, or nil if it is unchanged.
+func (o *object) compare(name string, old *prior.Object) *plannedChange {
+	at := field{name, name, o.schema.Attribute(name)}
 	if !at.isArgument() {
 		return nil
 	}
-	return comparison{o, old, name}.slot(at, o.unignored(name, old), old.Argument(name))
+	return comparison{o, old, name}.field(at, o.unignored(name, old), old.Argument(name))
 }
 
 func (o *object) isStrict() bool { return o.schema != nil && o.schema.Strict }
 
-func (at slot) isArgument() bool {
+func (at field) isArgument() bool {
 	return at.attribute == nil || at.attribute.Configurable && !at.attribute.WriteOnly
 }
 
@@ -54,10 +54,10 @@ func actionOf(change provider.Change) action {
 	return alter
 }
 
-// slot compares a value that is given, or nil, with the one that is held, or nil.
-func (c comparison) slot(at slot, given, held *value.Value) *fate {
+// field compares a value that is given, or nil, with the one that is held, or nil.
+func (c comparison) field(at field, given, held *value.Value) *plannedChange {
 	a, isSet := at.attribute, given != nil && !given.IsNull()
-	if c.Base == nil && a.Upgrades(viewOf(held), isSet) {
+	if c.planner.Base == nil && a.Upgrades(viewOf(held), isSet) {
 		return nil
 	}
 	switch {
@@ -69,7 +69,7 @@ func (c comparison) slot(at slot, given, held *value.Value) *fate {
 	case a.Computed || a.Unset > provider.Defaulted:
 		return nil
 	default:
-		given = untypedNull
+		given = value.UntypedNull
 	}
 	if blocks, ok := blocksOf(a, given); ok {
 		if others, ok := blocksOf(a, held); ok {
@@ -81,7 +81,7 @@ func (c comparison) slot(at slot, given, held *value.Value) *fate {
 	case survey.Unknown != nil:
 		return c.edited(at, a.Overall(), survey.Unknown.Trail, "is unknown", "")
 	case survey.Unsure != nil:
-		return &fate{action: undecided, prior: c.old, cause: survey.Unsure}
+		return &plannedChange{action: undecided, prior: c.old, cause: survey.Unsure}
 	case slices.ContainsFunc(survey.Inputs, isPlanTime) && isPlanTime(given.Self()):
 		return c.edited(at, a.Overall(), nil, "is the time of each plan", "")
 	case slices.ContainsFunc(survey.Inputs, isPlanTime):
@@ -103,10 +103,10 @@ func isEmpty(v *value.Value) bool {
 }
 
 // values compares two values that the plan knows.
-func (c comparison) values(at slot, given, held *value.Value) *fate {
+func (c comparison) values(at field, given, held *value.Value) *plannedChange {
 	a, change := at.attribute, at.attribute.Overall()
-	if c.Base != nil && held == nil && a != nil { // the base's blocks are as written
-		held = untypedNull
+	if c.planner.Base != nil && held == nil && a != nil { // the base's blocks are as written
+		held = value.UntypedNull
 		if a.Unset == provider.Defaulted {
 			held = value.Of(a.Default)
 		} else if a.Computed || a.Unset > provider.Defaulted {
@@ -117,18 +117,18 @@ func (c comparison) values(at slot, given, held *value.Value) *fate {
 	var doubt string
 	switch result := c.old.Compare(given, held, like); {
 	case result == prior.Same && like == provider.Identical && at.ty() == cty.DynamicPseudoType && isRetyped(given, held):
-		return c.edited(at, change, nil, fmt.Sprintf("has another type than in %s", c.priorName()), "")
+		return c.edited(at, change, nil, fmt.Sprintf("has another type than in %s", c.planner.priorName()), "")
 	case result == prior.Same:
 		return nil
 	case result == prior.Undecided:
-		return c.edited(at, change, nil, fmt.Sprintf("may differ from %s", c.priorName()), fmt.Sprintf("whether %s of %s changes rests on values that are out of sight", at.path, c.address()))
+		return c.edited(at, change, nil, fmt.Sprintf("may differ from %s", c.planner.priorName()), fmt.Sprintf("whether %s of %s changes rests on values that are out of sight", at.path, c.address()))
 	case like < provider.NothingMore || a != nil && change != provider.Unmeasured && c.isPlain(a, given, held):
-	case c.Base == nil && a != nil && (a.Rewritten || given.IsNull() && a.Change == provider.MayUpdate):
+	case c.planner.Base == nil && a != nil && (a.Rewritten || given.IsNull() && a.Change == provider.MayUpdate):
 		return nil
 	default:
 		doubt = fmt.Sprintf("the provider may see no difference in %s", at.path)
 	}
-	return c.edited(at, change, nil, fmt.Sprintf("differs from %s", c.priorName()), doubt)
+	return c.edited(at, change, nil, fmt.Sprintf("differs from %s", c.planner.priorName()), doubt)
 }
 
 // isPlain reports whether a provider cannot take one value for the other. A state may hold more than
@@ -136,7 +136,7 @@ func (c comparison) values(at slot, given, held *value.Value) *fate {
 func (c comparison) isPlain(a *provider.Attribute, given, held *value.Value) bool {
 	now, before := plainView(given), plainView(held)
 	switch {
-	case c.Base == nil:
+	case c.planner.Base == nil:
 		return a.PlainlyDiffers(now, before)
 	case a.Nested == nil && (!now.IsWhollyKnown() || !before.IsWhollyKnown()):
 		return true // the base was found to differ in a part that is written out
@@ -166,7 +166,7 @@ func blocksOf(a *provider.Attribute, v *value.Value) ([]*value.Value, bool) {
 	}
 	blocks := []*value.Value{v}
 	if v.Shape().Sequence() {
-		blocks = elementsOf(v)
+		blocks = v.Elements()
 	}
 	for i := range blocks {
 		if blocks[i] = blocks[i].Expand(); blocks[i].Kind != value.Composite || !blocks[i].Shape().Keyed() {
@@ -177,23 +177,23 @@ func blocksOf(a *provider.Attribute, v *value.Value) ([]*value.Value, bool) {
 }
 
 // blocks compares lists of blocks: their number, and each argument of those in the same position.
-func (c comparison) blocks(at slot, given, held []*value.Value) (result *fate) {
+func (c comparison) blocks(at field, given, held []*value.Value) (result *plannedChange) {
 	a := at.attribute
 	if len(given) > 1 {
 		now := value.NewSequence(value.Tuple, given)
-		if c.Base == nil && now.Traits()&value.Unsettled == 0 && c.old.Compare(now, value.NewSequence(value.Tuple, held), provider.Roughly) == prior.Same {
+		if c.planner.Base == nil && now.Traits()&value.Unsettled == 0 && c.old.Compare(now, value.NewSequence(value.Tuple, held), provider.Roughly) == prior.Same {
 			return nil // a service may answer in another order
 		}
 	}
 	// A service may add blocks of its own, and leave out those that say nothing.
 	switch doubt := fmt.Sprintf("the provider may see no difference in %s", at.path); {
 	case len(given) == len(held):
-	case c.Base == nil && len(given) == 0 && (a.Change == provider.Unmeasured || a.Change == provider.MayUpdate):
-	case a.Change == provider.Unmeasured, c.Base == nil && len(given) < len(held), len(held) == 0 && a.Unset != provider.Null,
+	case c.planner.Base == nil && len(given) == 0 && (a.Change == provider.Unmeasured || a.Change == provider.MayUpdate):
+	case a.Change == provider.Unmeasured, c.planner.Base == nil && len(given) < len(held), len(held) == 0 && a.Unset != provider.Null,
 		len(given) > len(held) && !a.PlainlyDiffers(plainView(given[len(held)]), cty.EmptyObjectVal):
-		result = c.edited(at, a.Change, nil, fmt.Sprintf("differs from %s", c.priorName()), doubt)
+		result = c.edited(at, a.Change, nil, fmt.Sprintf("differs from %s", c.planner.priorName()), doubt)
 	default:
-		result = c.edited(at, a.Change, nil, fmt.Sprintf("differs from %s", c.priorName()), "")
+		result = c.edited(at, a.Change, nil, fmt.Sprintf("differs from %s", c.planner.priorName()), "")
 	}
 	for i, block := range given {
 		if i >= len(held) {
@@ -203,37 +203,37 @@ func (c comparison) blocks(at slot, given, held []*value.Value) (result *fate) {
 			continue
 		}
 		for _, name := range a.Nested.Names {
-			inner := slot{name, at.path + "." + name, a.Nested.Attributes[name]}
+			inner := field{name, at.path + "." + name, a.Nested.Attributes[name]}
 			if now, before := block.Get(name), held[i].Get(name); inner.isArgument() && (now != nil || before != nil) {
-				result = worse(result, c.slot(inner, now, before))
+				result = worse(result, c.field(inner, now, before))
 			}
 		}
 	}
 	return result
 }
 
-// edited is the fate that a change of a slot calls for, for the reason that a trail gives, if any.
-func (c comparison) edited(at slot, change provider.Change, trail *value.Trail, how, doubt string) *fate {
+// edited is the planned change that a change of a field calls for, for the reason that a trail gives, if any.
+func (c comparison) edited(at field, change provider.Change, trail *value.Trail, how, doubt string) *plannedChange {
 	switch {
 	case doubt != "":
 	case change == provider.MayUpdate:
 		doubt = fmt.Sprintf("the provider may see no difference in %s", at.path)
 	case trail == nil && c.ignoresLess(c.argument, c.old):
-		doubt = fmt.Sprintf("%s ignores changes to %s, so the object may have the new value already", c.priorName(), c.argument)
+		doubt = fmt.Sprintf("%s ignores changes to %s, so the object may have the new value already", c.planner.priorName(), c.argument)
 	}
 	effect := actionOf(change)
 	if effect == replace && doubt != "" && !c.isStrict() {
 		effect = alter
 	}
 	step := c.changeStep(effect, fmt.Sprintf("its %s %s", at.path, how), doubt)
-	if c.Base != nil && trail == nil {
+	if c.planner.Base != nil && trail == nil {
 		step.Note.Edit = func() (hcl.Range, bool) { return c.editBehindArgument(c.argument) }
 	}
-	return &fate{action: effect, prior: c.old, cause: value.NewUnknown(cty.DynamicVal, trail.Then(step))}
+	return &plannedChange{action: effect, prior: c.old, cause: value.NewUnknown(cty.DynamicVal, trail.Then(step))}
 }
 
-// remarked returns the update that an engine plans when an argument becomes sensitive or ceases to be, or nil.
-func (o *object) remarked(name string, old *prior.Object) *fate {
+// sensitivityChange returns the update that an engine plans when an argument becomes sensitive or ceases to be, or nil.
+func (o *object) sensitivityChange(name string, old *prior.Object) *plannedChange {
 	given, held, attribute := o.set(name), old.Argument(name), o.schema.Attribute(name)
 	if attribute == nil || attribute.Sensitive || attribute.WriteOnly || held == nil || given == nil || given.Kind != value.Known || given.IsNull() {
 		return nil
@@ -242,7 +242,7 @@ func (o *object) remarked(name string, old *prior.Object) *fate {
 	if was == is || was && given.Is(value.Private) || held.Kind != value.Known {
 		return nil // what comes from the state may have marks that we do not follow
 	}
-	return comparison{o, old, name}.edited(slot{name, name, attribute}, provider.Updates, nil, fmt.Sprintf("differs in sensitivity from %s", o.priorName()), "")
+	return comparison{o, old, name}.edited(field{name, name, attribute}, provider.Updates, nil, fmt.Sprintf("differs in sensitivity from %s", o.planner.priorName()), "")
 }
 
 // viewOf is cty.NilVal for nil.

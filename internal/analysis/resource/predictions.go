@@ -1,4 +1,4 @@
-package eval
+package resource
 
 import (
 	"fmt"
@@ -11,11 +11,11 @@ import (
 
 // predicted returns the attributes whose planned shape follows from the arguments in a way that
 // no table can say, and nil for all others.
-func (o *object) predicted(at slot) *value.Value {
+func (o *object) predicted(at field) *value.Value {
 	if at.attribute == nil || at.attribute.Prediction == nil {
 		return nil
 	}
-	f := o.decideFate()
+	f := o.change()
 	if f.cause == nil || f.action == undecided || f.action == update && len(f.edits) == 0 {
 		return nil
 	}
@@ -29,7 +29,7 @@ func (o *object) predicted(at slot) *value.Value {
 }
 
 // typeOf is unknown with the type of an argument, or null with it (resource-terraform-data).
-func (o *object) typeOf(prediction provider.TypeOf, at slot, cause *value.Value) *value.Value {
+func (o *object) typeOf(prediction provider.TypeOf, at field, cause *value.Value) *value.Value {
 	input := o.set(prediction.Argument)
 	if input == nil {
 		return o.null(at)
@@ -39,7 +39,7 @@ func (o *object) typeOf(prediction provider.TypeOf, at slot, cause *value.Value)
 			return input
 		}
 		output := value.NewUnknown(cty.UnknownVal(input.Type()), cause.Trail)
-		if vague(input) {
+		if input.MayHaveOtherType() {
 			return output.Loosened().WithInputs(value.Examine(input).Inputs)
 		}
 		return output
@@ -47,9 +47,9 @@ func (o *object) typeOf(prediction provider.TypeOf, at slot, cause *value.Value)
 }
 
 // onePerName is a set of objects of which only the names are known (certificate-options-with-unknown-domain).
-func (o *object) onePerName(prediction provider.OnePerName, at slot, cause *value.Value) *value.Value {
+func (o *object) onePerName(prediction provider.OnePerName, at field, cause *value.Value) *value.Value {
 	first, mode := o.set(prediction.First), o.set(prediction.Switch)
-	if first == nil || mode == nil || mode.Kind == value.Known && textOf(mode) != prediction.On || !at.ty().IsSetType() {
+	if first == nil || mode == nil || mode.Kind == value.Known && mode.Text() != prediction.On || !at.ty().IsSetType() {
 		return o.unknown(at, cause, "")
 	}
 	option := func(first *value.Value) *value.Value {
@@ -57,7 +57,7 @@ func (o *object) onePerName(prediction provider.OnePerName, at slot, cause *valu
 		for name, ty := range at.ty().ElementType().AttributeTypes() {
 			attributes[name] = value.NewUnknown(cty.UnknownVal(ty), cause.Trail)
 		}
-		attributes[prediction.Key] = o.viaProvider(o.convert(first, conversion{to: cty.String, step: o.typeStep(at)}).AsUnsure())
+		attributes[prediction.Key] = o.viaProvider(o.in.ConvertTo(first, cty.String, o.typeStep(at)))
 		return value.NewObject(attributes)
 	}
 	others := o.set(prediction.Others)
@@ -71,14 +71,14 @@ func (o *object) onePerName(prediction provider.OnePerName, at slot, cause *valu
 		case others.Traits()&(value.HasUnknown|value.HasUnsure) != 0 || others.Kind == value.Known && !others.Shape().Sequence():
 			return value.UnsureAt(value.Span(o.block.Header), value.UnmeasuredProvider, fmt.Sprintf("What the provider predicts from %s that are unknown was not measured.", prediction.Others))
 		default:
-			for _, other := range elementsOf(others) {
-				if other.Kind != value.Known || textOf(other) != textOf(first) {
+			for _, other := range others.Elements() {
+				if other.Kind != value.Known || other.Text() != first.Text() {
 					options = append(options, option(other))
 				}
 			}
 		}
-		if isOpen(others) {
-			return value.NewOpen(value.Set, anyOf(others.Inputs, options), others.Inputs)
+		if others.IsOpen() {
+			return value.NewOpen(value.Set, value.AnyOf(others.Inputs, options), others.Inputs)
 		}
 		return value.NewSequence(value.Set, options)
 	})

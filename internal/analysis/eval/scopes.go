@@ -1,0 +1,146 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/graph"
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+// Context is what lies around an expression in its module, and gives it each, count and symbols.
+type Context struct {
+	// Block may be nil.
+	Block *config.Block
+	// Dynamics are the dynamic blocks around it, and Loops the for expressions, outermost first.
+	Dynamics []*hclsyntax.Block
+	Loops    []*hclsyntax.ForExpr
+}
+
+// At visits each scope in which the plan evaluates an expression: once for each instance of its block,
+// and each element of what is around it. It returns the inputs that decide which scopes there are.
+func (in *Instance) At(around Context, expr hclsyntax.Expression, visit func(*Scope)) value.Inputs {
+	w := scopeWalk{around: around, visit: visit}
+	in.metered(expr, func() {
+		if around.Block == nil || in.ev.Phase == Validation {
+			s := in.Scope()
+			s.Existence = in.existence
+			w.dynamics(s, 0)
+			return
+		}
+		x := in.Expand(around.Block)
+		w.deciding = x.Outcome.Inputs
+		for i := 0; i < x.Len() && in.ev.budget >= 0; i++ {
+			s := x.Scope(i)
+			s.Existence = BothExist(in.existence, x.Existence)
+			w.dynamics(s, 0)
+		}
+	})
+	return w.deciding
+}
+
+// maxScopes bounds the values that Inside returns.
+const maxScopes = 256
+
+// Inside returns the value of an expression in each of its scopes. It also reports whether some
+// value of an opaque input may make it fail.
+func (in *Instance) Inside(around Context, expr hclsyntax.Expression) (values []*value.Value, mayFail bool) {
+	in.At(around, expr, func(s *Scope) {
+		if before := s.ev.mayFail; len(values) <= maxScopes {
+			values = append(values, s.Value(expr))
+			mayFail = mayFail || s.ev.mayFail != before
+		}
+	})
+	if len(values) > maxScopes {
+		return []*value.Value{value.UnsureAt(expr, value.TooManyInstances, "It is written for more instances than are looked at.")}, true
+	}
+	return values, mayFail
+}
+
+type scopeWalk struct {
+	around   Context
+	visit    func(*Scope)
+	deciding value.Inputs
+}
+
+// dynamics enters the dynamic blocks from one on. Over an unknown collection, the plan evaluates no content.
+func (w *scopeWalk) dynamics(s *Scope, from int) {
+	if from == len(w.around.Dynamics) {
+		w.loops(s, 0)
+		return
+	}
+	block := w.around.Dynamics[from]
+	all := s.Value(block.Body.Attributes["for_each"].Expr)
+	w.deciding = w.deciding.Union(all.Inputs)
+	for _, source := range all.Arms() {
+		existence := s.Existence
+		if all.Kind == value.OneOf || source.IsOpen() {
+			existence = BothExist(existence, value.NewOpaque(cty.DynamicPseudoType, all.Inputs))
+		}
+		if source.Shape() == value.Set && !source.IsOpen() && source.Traits()&value.Unsettled != 0 {
+			continue
+		}
+		s.eachElement(source, func(key, element *value.Value) {
+			inner := s.with(config.Iterator(block), iteratorValue(key, element))
+			inner.Existence = existence
+			w.dynamics(inner, from+1)
+		})
+	}
+}
+
+// loops enters the for expressions from one on, with every element, whatever their if clauses say.
+func (w *scopeWalk) loops(s *Scope, from int) {
+	if from == len(w.around.Loops) {
+		w.visit(s)
+		return
+	}
+	loop := w.around.Loops[from]
+	enter := func(key, element *value.Value) { w.loops(s.with(loop.ValVar, element).with(loop.KeyVar, key), from+1) }
+	for _, source := range s.Value(loop.CollExpr).Arms() {
+		if !source.IsNull() && source.Kind != value.Failed && !s.eachElement(source, enter) {
+			anything := value.UnsureAt(loop, value.UnknownType, "It is an element of a collection that is not known.")
+			enter(anything, anything)
+		}
+	}
+}
+
+// eachElement visits the elements of a collection, and reports whether they can be told.
+func (s *Scope) eachElement(collection *value.Value, visit func(key, element *value.Value)) bool {
+	switch collection = collection.Expand(); {
+	case collection.IsOpen():
+		visit(collection.AnyElement())
+	case collection.Kind != value.Composite || collection.Partial():
+		return false
+	default:
+		for i := 0; i < collection.Len() && s.ev.budget >= 0; i++ {
+			visit(collection.KeyAt(i), collection.Element(i))
+		}
+	}
+	return true
+}
+
+// iteratorValue is what the content of a dynamic block sees under the block's name.
+func iteratorValue(key, element *value.Value) *value.Value {
+	return value.NewKeyed(value.Object, []string{"key", "value"}, []*value.Value{key, element})
+}
+
+// Reaches reports whether the plan may get to the arguments of a block, or with nil to the module's locals.
+func (e *Evaluator) Reaches(node *graph.Node, block *config.Block) bool {
+	return slices.ContainsFunc(e.Instances(node), func(in *Instance) bool {
+		if block == nil || e.Argument(block) == nil {
+			return CanReplay(in.existence)
+		}
+		x := in.Expand(block)
+		return x.Len() > 0 && CanReplay(BothExist(in.existence, x.Existence))
+	})
+}
+
+// CanReplay reports whether an instance exists, or a replay could make it exist. It cannot where a
+// file that we cannot read decides.
+func CanReplay(existence *value.Value) bool {
+	isUnread := func(input *value.Input) bool { return input.Unread }
+	return existence == nil || existence.Kind != value.Unsure && !slices.ContainsFunc(existence.Inputs, isUnread)
+}

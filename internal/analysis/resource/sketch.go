@@ -1,0 +1,25 @@
+package resource
+
+import (
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/provider"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// sketched is what a planned attribute becomes once the object exists: a sample if it identifies the
+// object, and otherwise opaque.
+func (o *object) sketched(at field, planned *value.Value) *value.Value {
+	filled := o.filled(at)
+	switch isText := at.ty() == cty.String || at.attribute == nil; {
+	case planned.Traits()&(value.Unsettled|value.HasOpaque|value.HidesUnknown) == 0:
+		return planned
+	case isText && provider.Identifies(o.block.Type, at.name) && (at.name == "id" || o.set(at.name) == nil):
+		return value.Of(cty.StringVal(o.planner.Identify(o.address() + "." + at.name))).WithInputs(filled.Inputs)
+	case planned.Kind == value.Composite:
+		return planned
+	case at.ty() == cty.DynamicPseudoType && planned.Kind != value.Unsure:
+		return filled.WithView(cty.UnknownVal(planned.Type()))
+	}
+	return filled
+}
