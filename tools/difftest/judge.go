@@ -29,7 +29,7 @@ type (
 // answer is what an engine said of a configuration.
 type answer struct {
 	Outcomes []casefile.Outcome `json:"outcomes"`
-	InCycles []int              `json:"cycles,omitempty"`  // the probes that an error with no place names
+	Named    []int              `json:"named,omitempty"`   // the probes that the errors with no line name, as a cycle does
 	State    string             `json:"state,omitempty"`   // what the plan started from
 	Applied  casefile.Files     `json:"applied,omitempty"` // or what had been applied
 }
@@ -112,8 +112,8 @@ func attribute(said answer, configuration probe.Configuration, verdicts []verdic
 			verdicts[i].outcomes = append(verdicts[i].outcomes, outcome)
 		case outcome.Place == canaryPlace:
 			complete = true
-		case outcome.Place == casefile.NoPlace && len(said.InCycles) > 0:
-			for _, i := range said.InCycles {
+		case len(said.Named) > 0:
+			for _, i := range said.Named {
 				verdicts[i].outcomes = append(verdicts[i].outcomes, outcome)
 			}
 		default:

@@ -23,6 +23,9 @@ type planner struct {
 	cache   string // a folder of answers named by the hash of their question, kept for ever; "" for none
 }
 
+// manifestFile takes the place of the get command, which newer engines refuse if a call does not fit its module.
+const manifestFile = ".terraform/modules/modules.json"
+
 // question is all that an answer depends on.
 type question struct {
 	Format  int // raise it when answers change their form or meaning
@@ -74,11 +77,13 @@ func (p planner) ask(ctx context.Context, q question) (answer, error) {
 			}
 		}
 	}
-	result, err := planFiles(ctx, p.engines, q.Engine, said.with(q.Planned))
+	planned := said.with(q.Planned)
+	planned[manifestFile] = probe.Manifest(q.Planned)
+	result, err := planFiles(ctx, p.engines, q.Engine, planned)
 	said.Outcomes = result.Outcomes()
 	for _, failure := range result.Errors {
-		if failure.IsCycle() {
-			said.InCycles = append(said.InCycles, probe.Named(failure.Summary)...)
+		if failure.Range == nil || failure.Range.Filename == "" {
+			said.Named = append(said.Named, probe.Named(failure.Summary+failure.Detail)...)
 		}
 	}
 	if q.Since {

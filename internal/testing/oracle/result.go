@@ -76,16 +76,13 @@ var (
 	saysUnknown = regexp.MustCompile(`(?i)unknown|not yet known|known only after apply|until (the )?apply`)
 )
 
-// IsCycle reports whether the error is about a cycle. Its summary then lists what is in the cycle.
-func (d Diagnostic) IsCycle() bool { return strings.HasPrefix(d.Summary, "Cycle:") }
-
 // Outcome classifies the error by the code that predicts it.
 func (d Diagnostic) Outcome() casefile.Outcome {
 	place := casefile.NoPlace
 	if d.Range != nil {
 		place = d.Range.Place()
 	}
-	if d.IsCycle() { // the nodes follow in random order
+	if strings.HasPrefix(d.Summary, "Cycle:") { // the nodes follow in random order
 		return casefile.Outcome{Code: casefile.Other, Place: place, Summary: "Cycle"}
 	}
 	match := refusal.FindStringSubmatch(d.Summary)

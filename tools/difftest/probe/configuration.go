@@ -1,7 +1,9 @@
 package probe
 
 import (
+	"encoding/json"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -31,6 +33,23 @@ func Configure(probes []*Probe, phase Phase) Configuration {
 	}
 	addPrelude(c.Files)
 	return c
+}
+
+// callPattern matches a call's name, its source and the folder that this leads to.
+var callPattern = regexp.MustCompile(`(?s)module "(\w+)" \{.*?source += "(\.\.?/(\w+))"`)
+
+// Manifest is the modules.json that init would write for a configuration.
+func Manifest(files casefile.Files) string {
+	type record struct{ Key, Source, Dir string }
+	records := []record{{Dir: "."}}
+	for i := 0; i < len(records); i++ {
+		caller := records[i]
+		for _, call := range callPattern.FindAllStringSubmatch(files[path.Join(caller.Dir, rootFile)], -1) {
+			records = append(records, record{strings.TrimPrefix(caller.Key+"."+call[1], "."), call[2], call[3]})
+		}
+	}
+	manifest, _ := json.Marshal(map[string]any{"Modules": records}) // strings always encode
+	return string(manifest)
 }
 
 var namePattern = regexp.MustCompile(`\bp(\d+)_\d`)

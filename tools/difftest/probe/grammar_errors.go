@@ -4,7 +4,7 @@ import "tfknown-ls/internal/analysis/dialect"
 
 // condition is a validation, precondition, postcondition or assert block.
 func condition(block, test string) string {
-	return block + ` {;condition = ` + test + `;error_message = "Refused.";}`
+	return block + ` {;condition = ` + test + `;error_message = "It is refused by @.";}`
 }
 
 // inLifecycle is a resource with a precondition or postcondition.
@@ -68,8 +68,8 @@ var errorRules = map[kind]rule{
 				`data "null_data_source" "@" {;inputs = { a = jsonencode(<guarded>) };depends_on = [<dependency>];}`,
 				`resource "terraform_data" "@" {;provisioner "local-exec" { command = jsonencode(<guarded>) };}`,
 				`resource "terraform_data" "@" {;triggers_replace = <guarded>;lifecycle { ignore_changes = all };}`,
-				inLifecycle(`<repetition>`, "precondition", `length([<guarded>]) > 0`),
-				`check "@" {;`+condition("assert", `length([<guarded>]) > 0`)+`;}`,
+				inLifecycle(`<repetition>`, "precondition", `length([path.module, <guarded>]) > 0`),
+				`check "@" {;`+condition("assert", `length([path.module, <guarded>]) > 0`)+`;}`,
 				dynamicParts(`<repetition>`, `<list>`, `jsonencode(<guarded>)`),
 				dynamicParts(``, `[]`, `jsonencode(<guarded>)`)),
 			[]*production{callWith(`given = <guarded>`, ``)}),
