@@ -108,10 +108,6 @@ func (s *sources) terragruntSourceDir(written string, at hcl.Range) (string, err
 	return s.findRemote(remoteSource{parsed, err, written, "", at}, errNotInstalled)
 }
 
-func (s *sources) remoteDir(written, _ string, _ error) (string, error) {
-	return s.terragruntSourceDir(written, hcl.Range{})
-}
-
 // findRemote looks for a source among the copies that other roots have installed, and in the cache.
 // Its error says why the module is missing, and what to do.
 func (s *sources) findRemote(source remoteSource, lack error) (string, error) {

@@ -18,13 +18,14 @@ type Release struct {
 
 // NewerRelease returns the newest release of a call's module that fetch has seen, if the call uses an older one.
 func (u *Unit) NewerRelease(call *config.Block) (release Release, found bool) {
-	source, err := u.parseSource(call)
+	s := u.code.sources
+	source, err := s.parseSource(call)
 	newest, hasReleases := source.NewestRelease()
 	if err != nil || !hasReleases {
 		return release, false
 	}
-	record, isCached := u.cachedRecord(newest)
-	if !isCached || record.Version == "" || !source.IsBefore(record.Version) || u.usesAtLeast(call, record) {
+	record, isCached := s.cachedRecord(newest)
+	if !isCached || record.Version == "" || !source.IsBefore(record.Version) || s.usesAtLeast(call, record) {
 		return release, false
 	}
 	if source.URL == "" {
@@ -34,16 +35,16 @@ func (u *Unit) NewerRelease(call *config.Block) (release Release, found bool) {
 }
 
 // usesAtLeast reports whether a call leads to a cached release, or to an installed version that is no older.
-func (u *Unit) usesAtLeast(call *config.Block, record modcache.Record) bool {
-	manifest, _ := readManifest(u.Files, u.rootCache(), u.Options.manifestFile(u.root)) // without one nothing is installed
-	u.mutex.Lock()
-	defer u.mutex.Unlock()
-	for placed, callee := range u.callees {
+func (s *sources) usesAtLeast(call *config.Block, record modcache.Record) bool {
+	manifest, _ := readManifest(s.Files, s.rootCache(), s.Options.manifestFile(s.root)) // without one nothing is installed
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for placed, callee := range s.callees {
 		if placed.call.Header != call.Header || callee.module == nil {
 			continue
 		}
 		installed := manifest[placed.key].Version
-		if files.Within(u.Options.ModuleCache.Folder(record), callee.module.Dir) ||
+		if files.Within(s.Options.ModuleCache.Folder(record), callee.module.Dir) ||
 			installed != "" && !isNewer(record.Version, installed) {
 			return true
 		}
@@ -58,7 +59,7 @@ func (u *Unit) FirstRemoteSource(calls []hcl.Range) (modcache.Source, bool) {
 		for _, module := range u.Tree {
 			for _, block := range module.Blocks {
 				if block.Header == header && !config.IsLocalSource(block.Source) {
-					source, err := u.parseSource(block)
+					source, err := u.code.sources.parseSource(block)
 					return source, err == nil
 				}
 			}

@@ -66,7 +66,7 @@ func (s *Snapshot) FailingRemoteModules(ctx context.Context, root unit.Root) []m
 	}
 	var failing []modcache.Source
 	for _, finding := range result.Findings {
-		if finding.Severity < diag.Warning || finding.Code == diag.NotAnalysed {
+		if finding.Severity < diag.Warning || !finding.FailsPlan() {
 			continue
 		}
 		if source, found := loaded.FirstRemoteSource(finding.Calls); found {
