@@ -45,24 +45,16 @@ type Files interface {
 type Table struct {
 	engine dialect.Engine
 	folder folder
-	// Both map a bare name to its function.Function, built on first use. Tables of one minor
-	// release have the same shared map; local has the functions that depend on the folder.
-	shared *sync.Map
-	local  sync.Map
+	// built maps a name without core:: to its function.Function, which is built on first use.
+	built sync.Map
 }
 
-// sharedByRelease maps a dialect.Engine without its patch number to the shared map of its tables.
-var sharedByRelease sync.Map
-
-// NewTable is cheap: what does not depend on the folder is built once for each engine.
-// With nil files, every file is out of sight.
+// NewTable builds no function yet. With nil files, every file is out of sight.
 func NewTable(engine dialect.Engine, dir string, files Files) *Table {
-	engine.Patch = 0
-	shared, _ := sharedByRelease.LoadOrStore(engine, new(sync.Map))
 	if files == nil {
 		files = noFiles{}
 	}
-	return &Table{engine: engine, folder: folder{dir, files}, shared: shared.(*sync.Map)}
+	return &Table{engine: engine, folder: folder{dir, files}}
 }
 
 // Lookup finds a function by name. It lacks those that evaluate expressions: try, can,
@@ -73,14 +65,10 @@ func (t *Table) Lookup(name string) (function.Function, bool) {
 	if !ok {
 		return function.Function{}, false
 	}
-	entry := catalogue()[name]
-	cache := t.shared
-	if entry.inFolder != nil {
-		cache = &t.local
-	}
-	if built, ok := cache.Load(name); ok {
+	if built, ok := t.built.Load(name); ok {
 		return built.(function.Function), true
 	}
+	entry := catalogue()[name]
 	var built function.Function
 	switch {
 	case entry.inFolder != nil:
@@ -91,7 +79,7 @@ func (t *Table) Lookup(name string) (function.Function, bool) {
 		return built, false
 	}
 	built = adapt(t.engine, built, entry)
-	cache.Store(name, built)
+	t.built.Store(name, built)
 	return built, true
 }
 
