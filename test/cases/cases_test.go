@@ -3,6 +3,8 @@ package cases_test
 
 import (
 	"bytes"
+	"maps"
+	"regexp"
 	"testing"
 
 	"tfknown-ls/internal/cli"
@@ -28,6 +30,45 @@ func TestCases(t *testing.T) {
 			}
 		})
 	}
+}
+
+// With no --engine, check also tries the older engines that required_version allows. What it finds
+// there is only advice, so the verdicts stay those of the newest.
+func TestCasesWithNoEngineNamed(t *testing.T) {
+	t.Parallel()
+	for _, c := range recordedCases(t) {
+		t.Run(c.Name(), func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			if err := allowingOldEngines(c).Show(dir); err != nil {
+				t.Fatal(err)
+			}
+			found := run(t, dir, c.CheckArgs(""), c.Header("env"))
+			if _, isRecorded := c.Outcomes(casefile.FixEngine); !isRecorded || choosesEngine.Match(c.Format()) {
+				return
+			}
+			for _, miss := range c.Score(casefile.FixEngine, found) {
+				if miss.Kind == casefile.Verdicts {
+					t.Error(miss)
+				}
+			}
+		})
+	}
+}
+
+// choosesEngine matches what may lead check to another engine than the newest Terraform.
+var choosesEngine = regexp.MustCompile(`required_version|\.tofu|registry\.opentofu\.org|terraform_version|terragrunt`)
+
+// allowingOldEngines returns a case whose root module has required_version = ">= 1.5".
+func allowingOldEngines(c *casefile.Case) *casefile.Case {
+	changed := *c
+	changed.Files = maps.Clone(c.Files)
+	for _, folder := range []string{"", casefile.Applied} {
+		if c.Files[folder+"main.tf"] != "" {
+			changed.Files[folder+"allowed_engines.tf"] = "terraform {\n  required_version = \">= 1.5\"\n}\n"
+		}
+	}
+	return &changed
 }
 
 func recordedCases(t *testing.T) []*casefile.Case {
