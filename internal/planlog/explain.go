@@ -8,20 +8,22 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
-// maxProvenFindings is how many of an error's findings get their fixes.
-const maxProvenFindings = 3
+// Proving a fix takes an analysis of its own, so only the first causes of an error and of the log get theirs.
+const (
+	maxProvenOfError = 3
+	maxProvenOfLog   = 9
+)
 
 // Answer is what the code says about one error of a log.
 type Answer struct {
 	Error
-	// Findings are the causes, of one severity. The first few have their fixes.
+	// Findings are the causes, of one severity. The first few of the log have their fixes.
 	Findings []diag.Finding
 	// Sites has the verdicts on the argument, where no finding explains the error.
 	Sites []diag.Site
@@ -40,84 +42,107 @@ func (l *Log) Explain(ctx context.Context, snapshot *workspace.Snapshot, roots [
 	if options.Engine == (dialect.Engine{}) {
 		options.Engine = l.Engine
 	}
-	answers, rootsOf, err := l.answer(ctx, snapshot.WithOptions(options), roots)
+	answers, err := l.answer(ctx, snapshot.WithOptions(options), roots)
 	if err != nil {
 		return nil, err
 	}
 	// The failure did happen. If it does not with what seems to exist, then something did not exist.
-	var doubted []unit.Root
-	for i, answer := range answers {
-		if len(answer.Findings) == 0 {
-			doubted = append(doubted, rootsOf[i]...)
+	doubted := map[unit.Root]bool{}
+	for _, answer := range answers {
+		for _, root := range answer.roots {
+			doubted[root] = doubted[root] || len(answer.Findings) == 0
 		}
 	}
 	options.FirstApply = true
-	roots = slices.DeleteFunc(slices.Clone(roots), func(root unit.Root) bool { return !slices.Contains(doubted, root) })
-	again, _, err := l.answer(ctx, snapshot.WithOptions(options), roots)
+	roots = slices.DeleteFunc(slices.Clone(roots), func(root unit.Root) bool { return !doubted[root] })
+	again, err := l.answer(ctx, snapshot.WithOptions(options), roots)
+	if err != nil {
+		return nil, err
+	}
 	for i, answer := range again {
 		if len(answers[i].Findings) == 0 && len(answer.Findings) > 0 {
 			answer.OnFirstApply = true
 			answers[i] = answer
 		}
 	}
-	return answers, err
+	return withFixes(ctx, answers), ctx.Err()
+}
+
+// draft is an answer whose findings are still those of each environment, and have no fixes.
+type draft struct {
+	Answer
+	snapshot *workspace.Snapshot
+	// roots are those that the answer is taken from, and rootOf has the one of each finding.
+	roots, rootOf []unit.Root
+}
+
+// withFixes finishes the drafts.
+func withFixes(ctx context.Context, drafts []draft) []Answer {
+	answers := make([]Answer, len(drafts))
+	proven := map[diag.Cause]bool{}
+	for n, d := range drafts {
+		for i, finding := range d.Findings[:min(len(d.Findings), maxProvenOfError)] {
+			if proven[finding.Cause()] || len(proven) == maxProvenOfLog {
+				continue
+			}
+			proven[finding.Cause()] = true
+			// The cause stands without its fixes.
+			parallel.Recovering(func() { d.Findings[i] = d.snapshot.WithFixes(ctx, d.rootOf[i], finding) })
+		}
+		d.Findings = workspace.MergeEnvironments(d.Findings)
+		answers[n] = d.Answer
+	}
+	return answers
 }
 
 // suspect is a root that may have written the log.
 type suspect struct {
 	root unit.Root
-	// candidates has an entry for each error.
-	candidates []candidate
-	// matched counts the errors that the root has anything to say about.
-	matched int
+	// candidates has what the root says about each error that it has anything to say about.
+	candidates map[int]*candidate
+	// isNamed means that the log names the root's folder.
 	isNamed bool
 }
 
-// answer returns an answer for each error, and the roots that each is taken from.
-func (l *Log) answer(ctx context.Context, snapshot *workspace.Snapshot, roots []unit.Root) ([]Answer, [][]unit.Root, error) {
+// answer returns a draft for each error.
+func (l *Log) answer(ctx context.Context, snapshot *workspace.Snapshot, roots []unit.Root) ([]draft, error) {
 	suspects := make([]suspect, len(roots))
 	parallel.For(len(roots), func(i int) { suspects[i] = l.question(ctx, snapshot, roots[i]) })
-	if err := ctx.Err(); err != nil {
-		return nil, nil, err
+	suspectsOf := make([][]suspect, len(l.Errors))
+	for _, one := range suspects {
+		for n := range one.candidates {
+			suspectsOf[n] = append(suspectsOf[n], one)
+		}
 	}
-	answers, rootsOf := make([]Answer, len(l.Errors)), make([][]unit.Root, len(l.Errors))
+	drafts := make([]draft, len(l.Errors))
 	for n, logged := range l.Errors {
-		answer := Answer{Error: logged}
-		proven := 0
-		for _, chosen := range likeliest(suspects, n) {
+		d := draft{Answer: Answer{Error: logged}, snapshot: snapshot}
+		for _, chosen := range likeliest(suspectsOf[n], n) {
 			found := chosen.candidates[n]
 			for _, finding := range logged.likeliestFindings(found.findings) {
-				if proven++; proven <= maxProvenFindings {
-					parallel.Recovering(func() { finding.Fixes = snapshot.Fixes(ctx, chosen.root, finding) }) // the cause stands without them
-					finding.Advice = explain.AdviceFor(finding)
-				}
-				answer.Findings = append(answer.Findings, finding)
+				d.Findings, d.rootOf = append(d.Findings, finding), append(d.rootOf, chosen.root)
 			}
-			answer.Sites = append(answer.Sites, found.sites...)
-			answer.IsApproximate = found.fit < exactFit
-			rootsOf[n] = append(rootsOf[n], chosen.root)
+			d.Sites = append(d.Sites, found.sites...)
+			d.IsApproximate = found.fit < exactFit
+			d.roots = append(d.roots, chosen.root)
 		}
-		if answer.Findings = workspace.MergeEnvironments(answer.Findings); len(answer.Findings) > 0 {
-			answer.Sites = nil
+		if len(d.Findings) > 0 {
+			d.Sites = nil
 		}
-		slices.SortStableFunc(answer.Sites, func(a, b diag.Site) int { return cmp.Compare(b.Verdict, a.Verdict) })
-		answers[n] = answer
+		slices.SortStableFunc(d.Sites, func(a, b diag.Site) int { return cmp.Compare(b.Verdict, a.Verdict) })
+		drafts[n] = d
 	}
-	return answers, rootsOf, ctx.Err()
+	return drafts, ctx.Err()
 }
 
 func (l *Log) question(ctx context.Context, snapshot *workspace.Snapshot, root unit.Root) suspect {
-	asked := suspect{root: root, candidates: make([]candidate, len(l.Errors))}
+	asked := suspect{root: root}
 	result, err := snapshot.Analyze(ctx, root)
 	if err != nil {
 		return asked // ctx has ended, which the caller reports
 	}
-	for n, logged := range l.Errors {
-		if asked.candidates[n] = logged.match(snapshot.Files(), result); asked.candidates[n].fit != noFit {
-			asked.matched++
-		}
-	}
-	asked.isNamed = asked.matched > 0 && slices.ContainsFunc(snapshot.Options().Folders, func(folder string) bool {
+	asked.candidates = l.match(snapshot.Files(), result)
+	asked.isNamed = len(asked.candidates) > 0 && slices.ContainsFunc(snapshot.Options().Folders, func(folder string) bool {
 		return files.Within(folder, root.Dir) && l.mentions(files.Relative(folder, root.Dir))
 	})
 	return asked
@@ -130,10 +155,7 @@ func likeliest(suspects []suspect, n int) []suspect {
 	var bestRank []int
 	for _, one := range suspects {
 		found := one.candidates[n]
-		if found.fit == noFit {
-			continue
-		}
-		rank := []int{int(found.fit), 0, int(gravest(found.findings)), one.matched}
+		rank := []int{int(found.fit), 0, int(gravest(found.findings)), len(one.candidates)}
 		if one.isNamed {
 			// A log of many roots names them all, and each has errors of its own.
 			rank[1], rank[3] = 1, 0

@@ -32,32 +32,41 @@ type candidate struct {
 	sites    []diag.Site
 }
 
-// consider keeps only what fits best, and reports whether something of a fit is to be added.
-func (c *candidate) consider(other fit) bool {
-	if other > c.fit {
-		*c = candidate{fit: other}
+// match finds what an analysis knows about the errors, by their positions in the log.
+func (l *Log) match(view files.View, result *workspace.Analysis) map[int]*candidate {
+	found := map[int]*candidate{}
+	consider := func(n int, other fit) bool {
+		if other != noFit && (found[n] == nil || other > found[n].fit) {
+			found[n] = &candidate{fit: other} // only what fits best is kept
+		}
+		return other != noFit && other == found[n].fit
 	}
-	return other != noFit && other == c.fit
-}
-
-// match finds what an analysis knows about an error.
-func (e Error) match(view files.View, result *workspace.Analysis) candidate {
-	var found candidate
 	for _, finding := range result.Findings {
-		if found.consider(e.fitsFinding(view, finding)) {
-			found.findings = append(found.findings, finding)
+		near := [][]int{l.index.withoutPlace(), l.index.inBlock(finding.Site.Filename, finding.Address)}
+		if !finding.Site.Overlaps(finding.Sink) {
+			near = append(near, l.index.atLines(view, finding.Sink))
+		}
+		for _, n := range distinct(near...) {
+			if consider(n, l.Errors[n].fitsFinding(view, finding)) {
+				found[n].findings = append(found[n].findings, finding)
+			}
 		}
 	}
 	for _, site := range result.Sites {
-		if found.consider(e.fitsSite(view, site.Root, site.Address, site.Range)) {
-			found.sites = append(found.sites, site)
+		for _, n := range distinct(l.index.inBlock(site.Range.Filename, site.Address)) {
+			if consider(n, l.Errors[n].fitsSite(view, site.Root, site.Address, site.Range)) {
+				found[n].sites = append(found[n].sites, site)
+			}
 		}
 	}
 	return found
 }
 
 var (
-	lockSummaries = []string{"Inconsistent dependency lock file", "Provider dependency changes detected", "Failed to query available provider packages", "Failed to resolve provider packages"}
+	lockSummaries = []string{
+		"Inconsistent dependency lock file", "Provider dependency changes detected",
+		"Failed to query available provider packages", "Failed to resolve provider packages",
+	}
 	providerNames = regexp.MustCompile(`provider [\w.-]+/([\w-]+/[\w-]+)`)
 	expanded      = regexp.MustCompile(`When expanding the plan for (.+?) to include`)
 )
@@ -149,10 +158,9 @@ func (e Error) isInFile(root, address, file string) bool {
 	return strings.HasSuffix(filepath.ToSlash(file), "/"+rest)
 }
 
-// isInBlock compares the likes of `data "aws_vpc" "main"` with the end of an address.
+// isInBlock compares the error's block with the end of an address.
 func (e Error) isInBlock(address string) bool {
-	name := strings.NewReplacer(`"`, "", " ", ".").Replace(strings.TrimPrefix(e.block, "resource "))
-	return strings.HasSuffix("."+workspace.WithoutKeys(address), "."+name)
+	return strings.HasSuffix("."+workspace.WithoutKeys(address), "."+e.block)
 }
 
 // isAt goes by the text of the line where the log has it, since lines move between commits.
@@ -160,11 +168,5 @@ func (e Error) isAt(view files.View, where hcl.Range) bool {
 	if e.code == "" {
 		return where.Start.Line <= e.Line && e.Line <= where.End.Line
 	}
-	file, err := view.File(where.Filename)
-	for line := where.Start.Line; err == nil && line <= where.End.Line; line++ {
-		if withoutSpace(string(file.Line(line))) == e.code {
-			return true
-		}
-	}
-	return false
+	return slices.Contains(linesOf(view, where), e.code)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/source"
@@ -26,7 +27,8 @@ type Log struct {
 	// Engine is the zero Engine unless the log gives the version.
 	Engine dialect.Engine
 
-	text string
+	text  string
+	index index
 }
 
 // Error is one of the engine's errors.
@@ -37,20 +39,27 @@ type Error struct {
 	File string
 	Line int
 
-	// block is what the place is in, such as `resource "aws_vpc" "main"`, and code the text of its line.
+	// block is what the place is in, as an address: aws_vpc.main for `resource "aws_vpc" "main"`.
+	// code is the text of its line, without spaces.
 	block, code string
 	// detail joins the rest of the text, of every time that the error was printed.
 	detail string
 }
 
 var (
-	colourCodes = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)
-	versionLine = regexp.MustCompile(`\b(Terraform|OpenTofu) v?(\d+\.\d+\.\d+)\b`)
+	// gh run view --log prints ESC as ^[, and other viewers as U+FFFD.
+	colourCodes = regexp.MustCompile(`(?:\x1b|\^\[|\x{FFFD})\[[0-9;]*[A-Za-z]`)
+	// Where ESC was dropped, only the codes that the engines and Terragrunt use can be told from text.
+	bareColourCodes = regexp.MustCompile(`\[(?:[014]|[39][0-9]|[0-9]+;[0-9;]+)m`)
+	versionLine     = regexp.MustCompile(`\b(Terraform|OpenTofu) v?(\d+\.\d+\.\d+)\b`)
 	// A pipeline, Terragrunt and the engine's own frame each put their words before a line.
 	headingLine = regexp.MustCompile(`^(.*?[\s│|\]])??(Error|Warning): (.+)`)
 	placeLine   = regexp.MustCompile(`\bon (\S.*?) line (\d{1,9})(?:, in (.+))?:\s*$`)
 	// A provider's summary goes on to quote names and values.
 	summaryValues = regexp.MustCompile(`\s*[:("'=].*`)
+	// The engine's own summaries quote keywords, which are no values.
+	quotedKeywords = strings.NewReplacer("'for'", "for", "'to'", "to")
+	blockAddress   = strings.NewReplacer(`resource "`, "", `variable "`, "var.", `"`, "", " ", ".")
 )
 
 // Parse reads a log that is plain, coloured or JSON, from an engine or Terragrunt.
@@ -85,6 +94,7 @@ func Parse(raw []byte) (*Log, error) {
 	for i, words := range details {
 		log.Errors[i].detail = strings.Join(words, " ")
 	}
+	log.index = newIndex(log.Errors)
 	return log, nil
 }
 
@@ -97,14 +107,16 @@ func findHeading(line string) []string {
 
 // parseError returns the error under a heading, and the words of its detail.
 func parseError(heading, following []string) (found Error, detail []string) {
-	found.Summary = summaryValues.ReplaceAllString(strings.TrimSpace(heading[3]), "")
+	summary := quotedKeywords.Replace(printable(strings.TrimSpace(heading[3])))
+	found.Summary = summaryValues.ReplaceAllString(summary, "")
+	detail = strings.Fields(summary[len(found.Summary):]) // a cycle lists its members there
 	margin := len(strings.Fields(heading[1]))
 	for _, line := range following[:min(len(following), maxDetailLines)] {
 		if findHeading(line) != nil || strings.Contains(line, "╵") {
 			break
 		}
 		if place := placeLine.FindStringSubmatch(line); place != nil && found.File == "" {
-			found.File, found.block = strings.ReplaceAll(place[1], `\`, "/"), place[3]
+			found.File, found.block = strings.ReplaceAll(printable(place[1]), `\`, "/"), blockAddress.Replace(place[3])
 			found.Line, _ = strconv.Atoi(place[2]) // the pattern admits only numbers that fit
 		} else if _, code, isCode := strings.Cut(" "+line, fmt.Sprintf(" %d: ", found.Line)); isCode && found.code == "" {
 			found.code = withoutSpace(code)
@@ -137,9 +149,13 @@ type jsonLine struct {
 
 // plainLines turns a line into those that a plain log would have for it.
 func plainLines(line string) []string {
-	line = colourCodes.ReplaceAllString(strings.TrimRight(line, "\r\n"), "")
 	var decoded jsonLine
-	if start := strings.Index(line, `{"`); start < 0 || json.Unmarshal([]byte(line[start:]), &decoded) != nil || decoded.Message+decoded.Msg == "" {
+	line = colourCodes.ReplaceAllString(strings.TrimRight(line, "\r\n"), "")
+	start := strings.Index(line, `{"`)
+	if start < 0 || json.Unmarshal([]byte(line[start:]), &decoded) != nil || decoded.Message+decoded.Msg == "" {
+		if strings.Contains(line, "[0m") { // each coloured line has this reset
+			line = bareColourCodes.ReplaceAllString(line, "")
+		}
 		return []string{line}
 	}
 	if decoded.Msg != "" {
@@ -154,7 +170,8 @@ func plainLines(line string) []string {
 	lines := []string{decoded.Message}
 	if d := decoded.Diagnostic; d != nil {
 		if d.Range.Filename != "" {
-			lines = append(lines, strings.TrimSuffix(fmt.Sprintf("on %s line %d, in %s", d.Range.Filename, d.Range.Start.Line, d.Snippet.Context), ", in ")+":")
+			place := fmt.Sprintf("on %s line %d, in %s", d.Range.Filename, d.Range.Start.Line, d.Snippet.Context)
+			lines = append(lines, strings.TrimSuffix(place, ", in ")+":")
 		}
 		for i, code := range strings.Split(d.Snippet.Code, "\n") {
 			lines = append(lines, fmt.Sprintf("%d: %s", d.Snippet.StartLine+i, code))
@@ -164,12 +181,22 @@ func plainLines(line string) []string {
 	return lines
 }
 
+// printable drops the control characters of a text that is shown to the user.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
 // mentions reports whether the log names a folder, as a pipeline's command or Terragrunt's prefix does.
 func (l *Log) mentions(name string) bool {
 	isInName := func(c byte) bool {
 		return c == '-' || c == '_' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
 	}
-	for rest := l.text; name != "."; {
+	for rest := l.text; name != "." && name != ""; {
 		before, after, found := strings.Cut(rest, name)
 		if !found {
 			break

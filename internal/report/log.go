@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/planlog"
 	"tfknown-ls/internal/workspace"
@@ -24,8 +22,8 @@ func WriteAnswers(w io.Writer, answers []planlog.Answer, files *Files, color boo
 	out := newPrinter(w, files, color)
 	var unexplained []planlog.Error
 	var repeats []string
-	told, room := map[cause]bool{}, maxFullCauses
-	isUntold := func(finding diag.Finding) bool { return !told[causeOf(finding)] }
+	told, room := map[diag.Cause]bool{}, maxFullCauses
+	isUntold := func(finding diag.Finding) bool { return !told[finding.Cause()] }
 	for _, answer := range answers {
 		switch {
 		case !answer.IsExplained():
@@ -35,7 +33,7 @@ func WriteAnswers(w io.Writer, answers []planlog.Answer, files *Files, color boo
 		case slices.ContainsFunc(answer.Findings, isUntold):
 			room -= out.causes(answer, told, room)
 		default:
-			repeats = append(repeats, heading(answer.Error))
+			repeats = append(repeats, LogHeading(answer.Error))
 		}
 	}
 	for _, line := range listInLine(repeats, "more error") {
@@ -52,28 +50,19 @@ func WriteAnswers(w io.Writer, answers []planlog.Answer, files *Files, color boo
 	return out.flush()
 }
 
-func heading(logged planlog.Error) string {
+// LogHeading names an error of a log by its summary and place.
+func LogHeading(logged planlog.Error) string {
 	if logged.File == "" {
 		return logged.Summary
 	}
 	return fmt.Sprintf("%s, on %s line %d", logged.Summary, logged.File, logged.Line)
 }
 
-// cause is a place to mend, which may break many blocks.
-type cause struct{ place, origin hcl.Range }
-
-func causeOf(finding diag.Finding) cause {
-	if len(finding.Trace) == 0 {
-		return cause{place: finding.Range}
-	}
-	return cause{finding.Range, finding.Trace[0].Range}
-}
-
 // causes tells those of an answer, in full while there is room. It adds them to told and counts them.
-func (p *printer) causes(answer planlog.Answer, told map[cause]bool, room int) int {
-	p.line("%s %s", styled{bold, "In the log:"}, heading(answer.Error))
+func (p *printer) causes(answer planlog.Answer, told map[diag.Cause]bool, room int) int {
+	p.line("%s %s", styled{bold, "In the log:"}, LogHeading(answer.Error))
 	stories := p.files.gatherAlike(workspace.GroupByCause(answer.Findings))
-	if lesson := evidence(answer, len(stories)); lesson != "" {
+	if lesson := LogEvidence(answer, len(stories)); lesson != "" {
 		p.line("%s", lesson)
 	}
 	for i, one := range stories {
@@ -84,14 +73,14 @@ func (p *printer) causes(answer planlog.Answer, told map[cause]bool, room int) i
 			p.line("")
 		}
 		for _, place := range one {
-			told[causeOf(place[0])] = true
+			told[place[0].Cause()] = true
 		}
 	}
 	return len(stories)
 }
 
-// evidence says what follows from the fact that the plan did fail.
-func evidence(answer planlog.Answer, causes int) string {
+// LogEvidence says what follows from the fact that the plan did fail, for an answer with that many causes.
+func LogEvidence(answer planlog.Answer, causes int) string {
 	lead := answer.Findings[0]
 	var sentences []string
 	switch {
@@ -117,7 +106,7 @@ func evidence(answer planlog.Answer, causes int) string {
 // verdict says what is known about an argument that no finding covers.
 func (p *printer) verdict(answer planlog.Answer) {
 	site := answer.Sites[0]
-	p.line("%s %s", styled{bold, "In the log:"}, heading(answer.Error))
+	p.line("%s %s", styled{bold, "In the log:"}, LogHeading(answer.Error))
 	p.line("%s of %s: %s", site.Argument, styled{bold, site.Address}, verdicts[site.Verdict])
 	p.line("  --> %s:%d (when planning %s)", p.files.place(site.Range), site.Range.Start.Column, p.files.Name(site.Root))
 	p.excerpt(site.Expr, bold)
@@ -139,7 +128,7 @@ func (p *printer) unexplained(logged []planlog.Error) {
 	}
 	p.line("%s", styled{bold, "Recognised, but not explained:"})
 	for _, one := range logged[:min(len(logged), maxUnexplainedErrors)] {
-		p.line("  - %s", heading(one))
+		p.line("  - %s", LogHeading(one))
 	}
 	if more := len(logged) - maxUnexplainedErrors; more > 0 {
 		p.line("  - and %d more", more)
