@@ -7,8 +7,9 @@ inputs:
     default: .
   since:
     description: >-
-      The git revision that is taken to be applied, or `none`. By default it is where the change
-      left the pull request's target, or else the default branch.
+      The git revision that is taken to be applied, or `none`. By default it is the target of the
+      pull request or merge queue, the commit before a push to the default branch, or else where
+      the branch left the default branch.
     default: ""
   args:
     description: More arguments for `tfknown-ls check`, separated by white space.
@@ -28,8 +29,8 @@ runs:
     - id: source
       name: Identify this version of tfknown-ls
       shell: bash
-      working-directory: ${{ github.action_path }}
       run: |
+        cd "$GITHUB_ACTION_PATH"
         hash=$(find go.mod go.sum cmd internal docs/rules -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "hash=$hash" >> "$GITHUB_OUTPUT"
 
@@ -39,42 +40,32 @@ runs:
         path: ${{ runner.temp }}/tfknown-ls/bin
         key: tfknown-ls-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
 
-    - if: steps.program.outputs.cache-hit != 'true'
-      uses: actions/setup-go@v5
-      with:
-        go-version-file: ${{ github.action_path }}/go.mod
-        cache: false
-
+    # This Go is on no PATH and has its own caches, so the rest of the job keeps the one that it has.
     - id: build
       name: Build tfknown-ls
       if: steps.program.outputs.cache-hit != 'true'
       shell: bash
-      working-directory: ${{ github.action_path }}
-      run: go build -buildvcs=false -o "$RUNNER_TEMP/tfknown-ls/bin/" ./cmd/tfknown-ls
+      env:
+        GO_DOWNLOADS: https://go.dev/dl
+      run: |
+        export GOROOT=$RUNNER_TEMP/tfknown-ls/go GOPATH=$RUNNER_TEMP/tfknown-ls/gopath GOCACHE=$RUNNER_TEMP/tfknown-ls/gocache
+        export GOOS= GOARCH= GOFLAGS= GOWORK=off
+        case $RUNNER_OS in macOS) os=darwin ;; Windows) os=windows ;; *) os=linux ;; esac
+        case $RUNNER_ARCH in ARM64) arch=arm64 ;; *) arch=amd64 ;; esac
+        release=$GO_DOWNLOADS/go$(sed -n 's/^go //p' "$GITHUB_ACTION_PATH/go.mod" | tr -d '\r').$os-$arch
+        mkdir -p "$RUNNER_TEMP/tfknown-ls" && cd "$RUNNER_TEMP/tfknown-ls"
+        if [[ $os == windows ]]; then
+          curl --fail --silent --show-error --location --retry 3 --output go.zip "$release.zip" && unzip -qo go.zip
+        else
+          curl --fail --silent --show-error --location --retry 3 "$release.tar.gz" | tar -xzf -
+        fi
+        "$GOROOT/bin/go" build -C "$GITHUB_ACTION_PATH" -buildvcs=false -o "$RUNNER_TEMP/tfknown-ls/bin/" ./cmd/tfknown-ls
 
     - if: steps.program.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:
         path: ${{ runner.temp }}/tfknown-ls/bin
         key: ${{ steps.program.outputs.cache-primary-key }}
-
-    # actions/checkout brings one commit, and the base revision is found from the history.
-    - id: history
-      name: Fetch the base revision
-      if: inputs.since != 'none'
-      shell: bash
-      working-directory: ${{ inputs.working-directory }}
-      env:
-        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
-        TARGET: ${{ github.base_ref || github.event.repository.default_branch || github.ref_name }}
-      run: |
-        if [[ $(git rev-parse --is-shallow-repository) == true ]]; then
-          git fetch --quiet --no-tags --unshallow origin "$(git rev-parse HEAD)" "+refs/heads/$TARGET:refs/remotes/origin/$TARGET" ||
-            echo "::warning::The base revision cannot be fetched. Give actions/checkout fetch-depth: 0."
-        fi
-        if [[ -n $DEFAULT_BRANCH ]] && git show-ref --quiet --verify "refs/remotes/origin/$DEFAULT_BRANCH"; then
-          git symbolic-ref refs/remotes/origin/HEAD "refs/remotes/origin/$DEFAULT_BRANCH"
-        fi
 
     - id: modules
       if: inputs.fetch == 'true' && inputs.cache == 'true'
@@ -96,7 +87,7 @@ runs:
         export TFKNOWN_CACHE_DIR=$RUNNER_TEMP/tfknown-ls/cache
         set -f # ARGS is split into words, and no more
         status=0
-        "$RUNNER_TEMP/tfknown-ls/bin/tfknown-ls" check --format github --fetch="$FETCH" ${SINCE:+--since "$SINCE"} $ARGS || status=$?
+        "$RUNNER_TEMP/tfknown-ls/bin/tfknown-ls" check --format github --fetch-base --fetch="$FETCH" ${SINCE:+--since "$SINCE"} $ARGS || status=$?
         if [[ -d $TFKNOWN_CACHE_DIR/index ]]; then
           hash=$(find "$TFKNOWN_CACHE_DIR/index" -type f -exec cat {} + | LC_ALL=C sort | git hash-object --stdin)
           echo "cache-key=tfknown-modules-$RUNNER_OS-$hash" >> "$GITHUB_OUTPUT"

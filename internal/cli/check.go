@@ -19,11 +19,15 @@ import (
 const checkUsage = `Usage: tfknown-ls check [flags] [PATH...]
 
 Predicts which unknown and null values will fail a plan, in every root and
-module under PATH (default .). A file as PATH stands for the roots that use it.
+module under PATH (default .). A PATH also stands for the roots that read it.
+
+In a pipeline, or with --since, it judges the change: it analyses the roots that
+the change reaches, and only new findings decide the exit code.
 
 Examples:
   tfknown-ls check
   tfknown-ls check --fetch
+  tfknown-ls check --scope change
   tfknown-ls check --root envs/prod --var-file prod.tfvars
   tfknown-ls check --diff
   tfknown-ls check --format sarif > tfknown.sarif
@@ -35,9 +39,10 @@ Flags:
 
 type checkFlags struct {
 	planFlags
-	format, failOn, color        *string
+	format, failOn, color, scope *string
 	fix, unsafeFixes, diff       bool
-	fetch, verdictsOnly, verbose bool
+	fetch, fetchBase             bool
+	verdictsOnly, verbose        bool
 	baseline, writeBaseline      string
 	paths                        []string
 }
@@ -47,8 +52,10 @@ func (p *Process) parseCheckFlags(arguments []string) (*checkFlags, error) {
 	flags := pflag.NewFlagSet("check", pflag.ContinueOnError)
 	f.format = addChoice(flags, "format", "the `FORMAT` of the report", "text", "json", "sarif", "github")
 	f.failOn = addChoice(flags, "fail-on", "exit with 1 from this `SEVERITY` up", "error", "warning", "info", "hint", "never")
+	f.scope = addChoice(flags, "scope", "judge only what a change brings about, or everything (`SCOPE`)", "auto", report.ScopeChange, report.ScopeAll)
 	f.register(flags)
-	flags.BoolVar(&f.fetch, "fetch", false, "download remote modules first, as the fetch command does")
+	flags.BoolVar(&f.fetch, "fetch", false, "first download the remote modules, and what the clone lacks of the base")
+	flags.BoolVar(&f.fetchBase, "fetch-base", false, "first download what the clone lacks of the base, and no modules")
 	flags.BoolVar(&f.fix, "fix", false, "apply safe fixes until none is left")
 	flags.BoolVar(&f.unsafeFixes, "unsafe-fixes", false, "as --fix, then also the best fix that changes addresses, ordering or an interface")
 	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a diff and change nothing")
@@ -60,7 +67,7 @@ func (p *Process) parseCheckFlags(arguments []string) (*checkFlags, error) {
 	if err := p.parseFlags(flags, checkUsage, arguments); err != nil {
 		return nil, err
 	}
-	f.paths = flags.Args()
+	f.paths, f.fetchBase = flags.Args(), f.fetchBase || f.fetch
 	switch {
 	case f.diff && *f.format != "text":
 		return nil, errors.New("--diff prints a diff in place of the report, so it takes no --format; json and sarif list the edits of each fix")
@@ -68,6 +75,8 @@ func (p *Process) parseCheckFlags(arguments []string) (*checkFlags, error) {
 		return nil, errors.New("--no-fixes cannot be used with --fix, --unsafe-fixes or --diff")
 	case f.diff && f.writeBaseline != "":
 		return nil, errors.New("--diff changes nothing, so it cannot be used with --write-baseline")
+	case *f.scope == report.ScopeChange && f.writeBaseline != "":
+		return nil, errors.New("--write-baseline needs the findings of every root, so it cannot be used with --scope change")
 	}
 	return f, nil
 }
@@ -88,7 +97,7 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	}
 	run.noteUndone()
 	result := run.report()
-	unfinished := cmp.Or(run.noteCrashes(), run.inputError(result.Files.Name))
+	unfinished := cmp.Or(run.noteCrashes(), run.inputError(result.Files.Name), run.baseError())
 	switch {
 	case flags.diff:
 		err = p.printDiff(changes, result.Files)
@@ -106,12 +115,12 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	if err != nil {
 		return exitFailure, err
 	}
-	// A check that crashed, or ran on other settings or inputs than were meant must not pass.
+	// A check that crashed, or ran on other settings, inputs or base than were meant, must not pass.
 	if unfinished != nil {
 		return exitFailure, unfinished
 	}
 	threshold, fails := settings.ParseSeverity(*flags.failOn)
-	if fails && slices.ContainsFunc(result.Findings, func(finding diag.Finding) bool { return finding.Severity >= threshold }) {
+	if fails && slices.ContainsFunc(result.Counted(), func(finding diag.Finding) bool { return finding.Severity >= threshold }) {
 		return exitFindings, nil
 	}
 	return exitClean, nil
@@ -128,7 +137,18 @@ func (r *checkRun) report() *report.Report {
 		result.Files.Repository = r.repository()
 	}
 	result.Summary = report.Summarize(r.analyses())
-	parts := [][]diag.Finding{r.unreadable, workspace.BaseProblems(r.analyses())}
+	result.Summary.Scope = r.change.Scope
+	baseProblems := workspace.BaseProblems(r.analyses())
+	if len(baseProblems) > 0 && !r.change.isChange() {
+		result.Summary.Scope.Reason = "the base revision cannot be read" // the finding says why
+	}
+	if r.change.isChange() {
+		result.Summary.NotReached = max(0, r.foldersFound-result.Summary.Roots-result.Summary.ReusableModules)
+		for i := range baseProblems {
+			baseProblems[i].NewSince = r.change.baseName
+		}
+	}
+	parts := [][]diag.Finding{r.unreadable, baseProblems}
 	for _, settings := range r.settings {
 		for _, problem := range r.snapshot.SettingsProblems(settings) {
 			// Each root tells of the mistakes that it meets, but none meets the block of a missing root.
@@ -138,8 +158,8 @@ func (r *checkRun) report() *report.Report {
 		}
 	}
 	for _, outcome := range r.outcomes {
-		parts = append(parts, outcome.findings)
-		result.Summary.Baselined += len(outcome.analysis.Findings) - len(outcome.findings)
+		parts = append(parts, outcome.findings, outcome.older)
+		result.Summary.Baselined += len(outcome.analysis.Findings) - len(outcome.findings) - len(outcome.older)
 	}
 	result.Findings = workspace.SortFindings(workspace.MergeEnvironments(slices.Concat(parts...)))
 	return result

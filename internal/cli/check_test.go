@@ -35,7 +35,8 @@ func TestPaths(t *testing.T) {
 	p.finds("modules/alias/main.tf unrelated", failure, note)
 	p.finds("app/vars/dev.tfvars", failure)
 	p.in("modules").finds("../app", "error unknown-count ../app/main.tf:5")
-	mentions(t, p.expect(exitClean, "check modules").stdout, "1 reusable module")
+	mentions(t, p.in("modules").expect(exitClean, "check").stdout, "Checked 1 reusable module")
+	mentions(t, p.expect(exitFindings, "check modules").stdout, "Checked 1 root, 1 reusable module")
 	mentions(t, p.expect(exitClean, "check --root modules/alias").stdout, "1 root")
 	mentions(t, p.expect(exitClean, "check empty").stdout, "No Terraform or OpenTofu files")
 }

@@ -193,6 +193,6 @@ func explainSites(
 }
 
 func isFailureOf(site diag.Site, finding diag.Finding) bool {
-	return finding.Site == site.Range && workspace.IsPlanFailure(finding.Code) &&
+	return finding.Site == site.Range && finding.FailsPlan() &&
 		workspace.WithoutKeys(finding.Address) == workspace.WithoutKeys(site.Address)
 }

@@ -10,10 +10,10 @@ import (
 // that none of the others needs, which are most of what a check keeps.
 func (r *checkRun) releaser(pending []int) func(unit.Root) {
 	needs := func(root unit.Root) []string {
-		if r.index == nil || r.flags.fixes() { // fixing comes back to the called modules
+		if r.callers == nil || r.flags.fixes() { // fixing comes back to the called modules
 			return []string{root.Dir}
 		}
-		return r.index.Reached(root.Dir)
+		return r.callers.Reached(root.Dir)
 	}
 	users := map[string]*atomic.Int32{}
 	for _, i := range pending {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/parallel"
@@ -25,23 +24,28 @@ type checkRun struct {
 	flags    *checkFlags
 	progress *progress
 	baseline *report.Baseline
+	change   changeScope
+	// foldersFound counts the folders to check, whether or not a change reaches them.
+	foldersFound int
 	// outcomes has an entry for each root, for the scope's snapshot.
 	outcomes []outcome
 }
 
 type outcome struct {
 	analysis *workspace.Analysis
-	// findings are those that the baseline does not hold, with their fixes.
-	findings []diag.Finding
-	crashes  []string
+	// findings are those that count, with their fixes. older has those that a change run does not count.
+	// Neither has those that the baseline holds.
+	findings, older []diag.Finding
+	// isLeftOut means that the analysis showed the root to be no part of the check.
+	isLeftOut bool
+	crashes   []string
 	// unproven counts the findings for which the budget left no fixes to be sought.
 	unproven int
 }
 
 // analyzeAndFix analyses every root, and works out in memory the changes that the flags ask for.
 func (r *checkRun) analyzeAndFix(ctx context.Context) (*changes, error) {
-	var err error
-	if r.scope, err = r.findScope(ctx, &r.flags.planFlags, r.flags.paths); err != nil {
+	if err := r.findWork(ctx); err != nil {
 		return nil, err
 	}
 	if err := r.readBaseline(); err != nil {
@@ -55,27 +59,49 @@ func (r *checkRun) analyzeAndFix(ctx context.Context) (*changes, error) {
 		}
 		r.progress = r.startProgress(analysisProgress)
 	}
-	if len(r.roots) > 0 {
-		// Git finds the base revision while the first roots are parsed.
-		var search sync.WaitGroup
-		loader := r.snapshot.Loader()
-		search.Go(func() { loader.Base(r.roots[0].Dir) })
-		defer search.Wait()
-	}
 	r.outcomes = make([]outcome, len(r.roots))
 	if err := r.analyze(ctx, nil); err != nil {
 		return nil, err
+	}
+	r.outcomes = slices.DeleteFunc(r.outcomes, func(o outcome) bool { return o.isLeftOut })
+	r.roots = r.roots[:0]
+	for _, outcome := range r.outcomes {
+		r.roots = append(r.roots, outcome.analysis.Root)
 	}
 	made := &changes{original: r.snapshot}
 	if !r.flags.fixes() {
 		return made, nil
 	}
 	unfixed := slices.Clone(r.outcomes)
-	err = r.fixAll(ctx, made)
+	err := r.fixAll(ctx, made)
 	if r.flags.diff {
 		r.snapshot, r.outcomes = made.original, unfixed
 	}
 	return made, err
+}
+
+// findWork finds the roots to analyse, and the change since their bases.
+func (r *checkRun) findWork(ctx context.Context) (err error) {
+	if r.scope, err = r.findFolders(ctx, &r.flags.planFlags, r.flags.paths); err != nil {
+		return err
+	}
+	r.foldersFound = len(r.dirs)
+	if r.flags.fetchBase {
+		if err := r.fetchBases(ctx); err != nil {
+			return err
+		}
+	}
+	r.findChanges()
+	// Flags that describe a plan are checked against all the roots, whichever the change reaches.
+	options := r.snapshot.Options()
+	if r.change.isChange() && r.flags.root == "" && !describesOnePlan(options) && r.flags.environment == "" {
+		r.leaveOutUnreached()
+	}
+	if err := r.findRoots(); err != nil {
+		return err
+	}
+	r.addPossibleReaders()
+	return nil
 }
 
 // analyze brings the outcomes up to date on all cores: the missing ones, and those that the
@@ -88,10 +114,10 @@ func (r *checkRun) analyze(ctx context.Context, changed []string) error {
 		}
 	}
 	// Roots that call many modules go first: they take longest, and those modules can then be freed.
-	if r.index != nil {
+	if r.callers != nil {
 		reached := make([]int, len(r.roots))
 		for _, i := range stale {
-			reached[i] = len(r.index.Reached(r.roots[i].Dir))
+			reached[i] = len(r.callers.Reached(r.roots[i].Dir))
 		}
 		slices.SortStableFunc(stale, func(a, b int) int { return reached[b] - reached[a] })
 	}
@@ -113,9 +139,23 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root unit.Root, files *repor
 	if err != nil {
 		return outcome{} // ctx has ended, which the caller reports
 	}
-	done := outcome{analysis: result, findings: result.Findings}
+	if r.isLeftOut(result) {
+		return outcome{analysis: result, isLeftOut: true}
+	}
+	if result, err = r.markNew(ctx, result); err != nil {
+		return outcome{}
+	}
+	findings := result.Findings
 	if r.baseline != nil {
-		done.findings = r.baseline.NewFindings(result, files)
+		findings = r.baseline.NewFindings(result, files)
+	}
+	done := outcome{analysis: result}
+	for _, finding := range findings {
+		if r.change.isChange() && finding.NewSince == "" {
+			done.older = append(done.older, finding)
+		} else {
+			done.findings = append(done.findings, finding)
+		}
 	}
 	if !r.flags.fixes() {
 		r.listFixes(ctx, &done)
@@ -125,7 +165,7 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root unit.Root, files *repor
 
 // noteUndone tells of the work that was left undone.
 func (r *checkRun) noteUndone() {
-	if len(r.roots) == 0 {
+	if len(r.roots)+r.foldersFound == 0 {
 		r.note("nothing was checked: there are no Terraform or OpenTofu files here that the settings do not exclude")
 	}
 	for _, outcome := range r.outcomes {

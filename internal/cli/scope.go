@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"path/filepath"
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/settings"
-	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
@@ -20,41 +17,100 @@ import (
 // scope is what a command is to analyse.
 type scope struct {
 	snapshot *workspace.Snapshot
-	roots    []unit.Root
-	// index is nil where the root was named, and nothing was searched.
-	index *workspace.Index
+	// dirs are the folders to analyse, and roots their environments, once findRoots has run.
+	dirs  []string
+	roots []unit.Root
+	// possibleReaders are other folders, whose roots may read one of the data files and folders in paths.
+	possibleReaders, paths []string
+	// isOnTrial has their roots, once addPossibleReaders has run.
+	isOnTrial map[unit.Root]bool
+	// index is nil where the root was named, and nothing was searched. callers covers the working directory too.
+	index, callers *workspace.Index
 	// settings are the files that govern the roots.
 	settings []*settings.Settings
 	// unreadable has a finding for each folder that could not be searched.
 	unreadable []diag.Finding
 }
 
-// findScope turns the flags and paths into roots. A folder stands for all that is under it, and a
-// file for the roots that reach it.
+// findScope turns the flags and paths into roots.
 func (p *Process) findScope(ctx context.Context, flags *planFlags, names []string) (*scope, error) {
+	found, err := p.findFolders(ctx, flags, names)
+	if err != nil {
+		return nil, err
+	}
+	if err := found.checkSince(flags.since); err != nil {
+		return nil, err
+	}
+	return found, found.findRoots()
+}
+
+// findFolders parses nothing. A folder stands for all that is under it, and any path for the roots that read it.
+func (p *Process) findFolders(ctx context.Context, flags *planFlags, names []string) (*scope, error) {
 	options, err := p.planOptions(flags)
 	if err != nil {
 		return nil, err
 	}
 	options.Brief = flags.brief
-	var found *scope
 	switch {
 	case flags.root != "" && len(names) > 0:
 		return nil, errors.New("--root names the one folder to analyse, so it takes no PATH")
 	case flags.root != "":
-		found, err = p.rootScope(options, flags.root)
+		return p.rootScope(options, flags.root)
 	case len(names) == 0:
-		found, err = p.pathScope(ctx, options, []string{"."})
-	default:
-		found, err = p.pathScope(ctx, options, names)
+		names = []string{"."}
 	}
-	if err != nil {
-		return nil, err
+	return p.pathScope(ctx, options, names)
+}
+
+func (s *scope) candidates() []string { return slices.Concat(s.dirs, s.possibleReaders) }
+
+// findRoots lists the environments of the folders, and checks that the flags fit them.
+func (s *scope) findRoots() error {
+	for _, dir := range s.dirs {
+		s.roots = append(s.roots, s.rootsAt(dir)...)
 	}
-	if err := found.checkSince(flags.since); err != nil {
-		return nil, fmt.Errorf("--since: %w", err)
+	return s.applyInputs()
+}
+
+func (s *scope) rootsAt(dir string) []unit.Root {
+	switch {
+	case s.index == nil:
+		return s.snapshot.RootsAt(dir)
+	case s.index.Has(dir):
+		return s.index.RootsIn(dir)
 	}
-	return found, found.applyInputs()
+	return s.callers.RootsIn(dir)
+}
+
+// addPossibleReaders adds the roots that only their analysis can tell from those that read no PATH.
+func (s *scope) addPossibleReaders() {
+	s.isOnTrial = map[unit.Root]bool{}
+	environment := s.snapshot.Options().Inputs.Environment
+	for _, dir := range s.possibleReaders {
+		for _, root := range s.rootsAt(dir) {
+			if environment == "" || root.Environment == "" || root.Environment == environment {
+				s.roots = append(s.roots, root)
+				s.isOnTrial[root] = true
+			}
+		}
+	}
+}
+
+// readsNoPath reports whether a possible reader turns out to be none.
+func (s *scope) readsNoPath(result *workspace.Analysis) bool {
+	root := result.Root
+	if !s.isOnTrial[root] {
+		return false
+	}
+	return !slices.ContainsFunc(s.paths, func(path string) bool {
+		// A var file that the settings give to one environment does not stand for the others.
+		chosen := s.snapshot.Settings(root.Dir)
+		namesPath := func(environment settings.Environment) bool { return environment.Names(path) }
+		if declared := chosen.Roots[root.Dir]; declared != nil && slices.ContainsFunc(declared.Environments, namesPath) {
+			return namesPath(chosen.Environment(root.Dir, root.Environment))
+		}
+		return result.ReadWithin(path)
+	})
 }
 
 // checkSince refuses a revision that the repository of any root lacks.
@@ -62,12 +118,12 @@ func (s *scope) checkSince(since string) error {
 	if since == "" || since == git.None {
 		return nil
 	}
-	for _, root := range s.roots {
-		switch base := s.snapshot.Loader().Base(root.Dir); {
+	for _, dir := range s.dirs {
+		switch base := s.snapshot.Loader().Base(dir); {
 		case base == nil:
-			return fmt.Errorf("%s is not in a git repository", root.Dir)
+			return fmt.Errorf("--since: %s is not in a git repository", dir)
 		case base.Err != nil:
-			return base.Err
+			return fmt.Errorf("--since: %w", base.Err)
 		}
 	}
 	return nil
@@ -86,82 +142,12 @@ func (p *Process) rootScope(options unit.Options, name string) (*scope, error) {
 	if !snapshot.Loader().Scan(dir).IsModule {
 		return nil, fmt.Errorf("--root: %s has no readable .tf, .tofu or Terragrunt files", name)
 	}
-	return &scope{snapshot: snapshot, roots: snapshot.RootsAt(dir), settings: []*settings.Settings{snapshot.Settings(dir)}}, nil
+	return &scope{snapshot: snapshot, dirs: []string{dir}, settings: []*settings.Settings{snapshot.Settings(dir)}}, nil
 }
 
-func (p *Process) pathScope(ctx context.Context, options unit.Options, names []string) (*scope, error) {
-	var folders, files []string
-	for _, name := range names {
-		path, info, err := p.stat(name)
-		switch {
-		case err != nil:
-			return nil, err
-		case info.IsDir():
-			folders = append(folders, path)
-		case filepath.Base(path) == settings.FileName:
-			folders = append(folders, filepath.Dir(path))
-		default:
-			files = append(files, path)
-		}
-	}
-	snapshot := workspace.New(options)
-	options.Folders = slices.Clone(folders)
-	for _, file := range files {
-		// Callers are looked for under the working directory, which for a commit hook is the repository.
-		if contains(p.Dir, file) || snapshot.Loader().Scan(p.Dir).IsModule {
-			options.Folders = append(options.Folders, p.Dir)
-		}
-		if !contains(p.Dir, file) {
-			options.Folders = append(options.Folders, filepath.Dir(file))
-		}
-	}
-	slices.Sort(options.Folders)
-	options.Folders = slices.Compact(options.Folders)
-
-	found := &scope{snapshot: snapshot.WithOptions(options)}
-	index, err := found.snapshot.Index(ctx)
-	if err != nil {
-		return nil, err
-	}
-	found.index, found.settings = index, index.Settings
-	isInFolders := func(dir string) bool {
-		return slices.ContainsFunc(folders, func(folder string) bool { return contains(folder, dir) })
-	}
-	reaching := map[unit.Root]bool{}
-	for _, file := range files {
-		for _, root := range found.rootsUsing(index, file) {
-			reaching[root] = true
-		}
-	}
-	for _, root := range index.Roots() {
-		if reaching[root] || isInFolders(root.Dir) {
-			found.roots = append(found.roots, root)
-		}
-	}
-	for _, dir := range slices.Sorted(maps.Keys(index.Unreadable)) {
-		message := fmt.Sprintf("This folder cannot be searched: %v.", index.Unreadable[dir])
-		if slices.Contains(folders, dir) {
-			return nil, fmt.Errorf("%s cannot be searched: %w", dir, index.Unreadable[dir])
-		} else if isInFolders(dir) {
-			found.unreadable = append(found.unreadable, workspace.NotAnalysed(dir, config.Problem{Range: source.StartOf(dir), Message: message}))
-		}
-	}
-	return found, nil
-}
-
-// rootsUsing lists the roots that reach a file's module, or whose settings name the file.
-func (s *scope) rootsUsing(index *workspace.Index, file string) []unit.Root {
-	if s.snapshot.Skips(file) {
-		return nil
-	}
-	// A variables file or a template may lie in a folder below its module.
-	roots := index.RootsReaching(slices.Concat(index.Sharing(file), index.Including(file), []string{index.Owner(file)})...)
-	for _, root := range index.Roots() {
-		if !config.IsConfigFile(file) && s.snapshot.Settings(root.Dir).Environment(root.Dir, root.Environment).Names(file) {
-			roots = append(roots, root)
-		}
-	}
-	return roots
+// describesOnePlan reports whether the user has given values or a state, which are meant for certain roots.
+func describesOnePlan(options unit.Options) bool {
+	return len(options.Inputs.Values)+len(options.PlanArguments.Values) > 0 || options.Inputs.HasState()
 }
 
 // applyInputs checks that the flags which describe one plan fit the roots that were found.
@@ -176,10 +162,10 @@ func (s *scope) applyInputs() error {
 			return root.Environment != "" && root.Environment != inputs.Environment
 		})
 	}
-	hasState := inputs.HasState()
-	if len(inputs.Values)+len(options.PlanArguments.Values) == 0 && !hasState {
+	if !describesOnePlan(options) {
 		return nil
 	}
+	hasState := inputs.HasState()
 	if len(s.roots) == 1 {
 		// Whoever gives a lone folder values or a state means to plan it.
 		options.Roots = []string{s.roots[0].Dir}

@@ -100,7 +100,7 @@ func TestOnlyTheChangeThatBreaksThePlanIsRed(t *testing.T) {
 	p.write(".tfknown.hcl", `since = "none"`)
 	p.finds("", unjudged)
 	p.write(".tfknown.hcl", `since = "nowhere"`)
-	p.finds("", noBase, unjudged)
+	mentions(t, p.expect(exitFailure, "check").stdout, "warning[not-analysed]", "warning[unknown-count]")
 }
 
 func TestWithoutACommitNothingIsTakenAsApplied(t *testing.T) {
@@ -182,11 +182,12 @@ func TestAShallowCloneSaysHowToGetTheBase(t *testing.T) {
 	t.Parallel()
 	origin := upstream(t)
 	origin.clone("--depth 1").finds("")
+	p := origin.clone("--depth 1 --branch feature")
+	p.finds("", noBase, unjudged)
+	mentions(t, p.expect(exitFailure, "check --since origin/main").stderr, "git fetch --unshallow")
 	for _, environ := range [][]string{nil, {"GITHUB_BASE_REF=main"}} {
 		p := origin.clone("--depth 1 --branch feature", environ...)
-		p.finds("", noBase, unjudged)
-		mentions(t, p.expect(exitFailure, "check --since origin/main").stderr, "git fetch --unshallow")
-		_, cure, _ := strings.Cut(p.report("").Diagnostics[0].Message, "`git ")
+		_, cure, _ := strings.Cut(p.run("check").stdout, "`git ")
 		cure, _, _ = strings.Cut(cure, "`")
 		p.git(strings.ReplaceAll(cure, `"`, ""))
 		p.finds("", broken)
@@ -204,7 +205,9 @@ func TestAShallowCloneMayHaveTheBaseWithoutTheBranch(t *testing.T) {
 	github := []string{"GITHUB_BASE_REF=main", "GITHUB_REF=refs/pull/7/merge", "GITHUB_SHA=" + merge}
 	origin.git("checkout -q main")
 	origin.clone("--depth 2 --branch pull", github...).finds("", broken)
-	mentions(t, origin.clone("--depth 1 --branch pull", github...).expect(exitClean, "check").stdout, "fetch-depth: 0")
+	mentions(t, origin.clone("--depth 1 --branch pull", github...).expect(exitFailure, "check").stderr, "fetch-depth: 0")
+	origin.git("config uploadpack.allowAnySHA1InWant true")
+	origin.clone("--depth 1 --branch pull", github...).finds("--fetch", broken)
 }
 
 func TestAPartialCloneIsNotFetchedFrom(t *testing.T) {
@@ -255,6 +258,7 @@ func TestVariablesFilesAtTheBase(t *testing.T) {
 
 	p.git("checkout -q -- .", "clean -qfd", "mv app/env/dev.tfvars app/env/test.tfvars")
 	p.finds("")
+	p.git("commit -qm rename")
 	p.write("app/env/test.tfvars", "# rotated\n"+`rotation = "test"`)
 	mentions(t, p.expect(exitFindings, "check").stdout, "app/env/test.tfvars:2")
 }

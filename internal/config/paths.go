@@ -3,42 +3,33 @@ package config
 import (
 	"bytes"
 	"regexp"
+	"slices"
 )
 
 var (
-	// fileCall matches the rest of a call of file, fileset, filebase64, templatefile and their like.
-	fileCall = regexp.MustCompile(`^file\w*\s*\(`)
+	// absolutePaths are what a path is made from that does not start at the root or at a module.
+	absolutePaths = [][]byte{[]byte("abspath("), []byte("dirname("), []byte("path.cwd"), []byte("pathexpand(")}
+	// absoluteRead matches a call such as file("/etc/hosts") or fileset("C:/data", "*").
+	absoluteRead = regexp.MustCompile(`file\w*\(\s*"(/|\w:)`)
+	parentFolder = regexp.MustCompile(`\.\.[/\\"']|[/\\]\.\.`)
 	// sourceLine matches a line that only names a module's source.
-	sourceLine = regexp.MustCompile(`^\s*"?source"?\s*[=:]\s*"[^"$]*",?\s*$`)
+	sourceLine = regexp.MustCompile(`^\s*source\s*=\s*"[^"$]*"\s*$`)
 )
 
-// ScanPaths reports whether a configuration file or var file may lead a plan to read files outside the
-// folders of its modules. It may if it calls a function that reads files, or builds a path such as
-// "${path.module}/../data" that a downloaded module could read. It does not parse, and errs towards yes.
+// ScanPaths reports whether a file of any kind may lead a plan to read outside the folders of its
+// modules, as "${path.module}/../data" does. It does not parse, and errs towards yes.
 func ScanPaths(text []byte) bool {
-	return bytes.Contains(text, []byte("dirname(")) || callsFileFunction(text) || namesParentFolder(text)
-}
-
-func callsFileFunction(text []byte) bool {
-	for {
-		i := bytes.Index(text, []byte("file"))
-		if i < 0 {
-			return false
-		}
-		if fileCall.Match(text[i:min(len(text), i+64)]) {
-			return true
-		}
-		text = text[i+1:]
-	}
+	has := func(part []byte) bool { return bytes.Contains(text, part) }
+	return slices.ContainsFunc(absolutePaths, has) || has([]byte("file")) && absoluteRead.Match(text) || namesParentFolder(text)
 }
 
 func namesParentFolder(text []byte) bool {
-	if !bytes.Contains(text, []byte("..")) {
+	dots := []byte("..")
+	if !bytes.Contains(text, dots) {
 		return false
 	}
 	for line := range bytes.Lines(text) {
-		hasParent := bytes.Contains(line, []byte("../")) || bytes.Contains(line, []byte(`/..`)) || bytes.Contains(line, []byte(`".."`))
-		if hasParent && !sourceLine.Match(line) {
+		if bytes.Contains(line, dots) && parentFolder.Match(line) && !sourceLine.Match(line) {
 			return true
 		}
 	}

@@ -1,9 +1,12 @@
 package git
 
 import (
+	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -17,6 +20,10 @@ const None = "none"
 type Base struct {
 	// Name is for messages, such as origin/main. From says how it was chosen, unless the user named it.
 	Name, From string
+	// Via says how Commit stands to Name, where it is not the newest commit of that branch.
+	Via string
+	// IsNamed means that a flag, a setting or a pipeline's variables asked for this base.
+	IsNamed bool
 	// Commit is empty if Err says why there is none, and what cures that.
 	Commit string
 	Err    error
@@ -34,6 +41,20 @@ type Base struct {
 	incomplete atomic.Bool
 }
 
+const (
+	viaMergeBase = "at its merge base with HEAD"
+	viaSquash    = "with the commits of this branch that were squashed or rebased into it"
+)
+
+// String describes a base that was found, as in "origin/main (commit 1a2b3c4d5, the default branch)".
+func (b *Base) String() string {
+	details := fmt.Sprintf("commit %.9s", b.Commit)
+	if b.From != "" {
+		details += ", " + b.From
+	}
+	return strings.TrimSpace(fmt.Sprintf("%s (%s) %s", b.Name, details, b.Via))
+}
+
 func (r *repository) newBase(name, from, commit string) *Base {
 	return &Base{Name: name, From: from, Commit: commit, repository: r, paths: sync.OnceValue(func() []string {
 		paths, _ := r.run("ls-tree", "-r", "-z", "--name-only", commit)
@@ -43,6 +64,14 @@ func (r *repository) newBase(name, from, commit string) *Base {
 
 // Incomplete reports whether a file of the commit was needed that the clone has not downloaded.
 func (b *Base) Incomplete() bool { return b.incomplete.Load() }
+
+// Problem says why the base cannot be read, or not all that was needed of it, and what cures that.
+func (b *Base) Problem() error {
+	if b.Err == nil && b.Incomplete() {
+		return fmt.Errorf("this partial clone lacks files of %s: run `git diff --stat %s`", b.Name, b.Commit)
+	}
+	return b.Err
+}
 
 // Bases finds the base of each work tree once, when first asked, so that one set of results rests
 // on one commit. It is safe for concurrent use.
@@ -69,11 +98,30 @@ func (b *Bases) Find(top, since string) *Base {
 	b.mutex.Lock()
 	find := b.found[question{top, since}]
 	if find == nil {
-		find = sync.OnceValue(func() *Base { return openRepository(top, b.environ).find(since) })
+		find = sync.OnceValue(func() *Base { return b.search(top, since) })
 		b.found[question{top, since}] = find
 	}
 	b.mutex.Unlock()
 	return find()
+}
+
+// search lets the repository around a submodule speak for it where the pipeline's variables, or a
+// revision that the submodule lacks, must mean that repository.
+func (b *Bases) search(top, since string) *Base {
+	base := openRepository(top, b.environ).find(since)
+	if base == nil || base.Err == nil && !InPipeline(b.environ) {
+		return base
+	}
+	for outer := range files.Ancestors(filepath.Dir(top)) {
+		if _, err := os.Stat(filepath.Join(outer, ".git")); err != nil || outer == top {
+			continue
+		}
+		if slices.Contains(openRepository(outer, b.environ).submodules(), files.Relative(outer, top)) {
+			return b.Find(outer, since)
+		}
+		break
+	}
+	return base
 }
 
 // Refresh asks git again. It returns the receiver if every base is as it was.
@@ -102,7 +150,7 @@ func (b *Base) equal(other *Base) bool {
 	if b == nil || other == nil {
 		return b == other
 	}
-	return b.Name == other.Name && b.Commit == other.Commit && !b.Incomplete()
+	return b.Name == other.Name && b.Commit == other.Commit && b.Via == other.Via && !b.Incomplete()
 }
 
 // GitDirs lists the folders in which git keeps the references of the work trees that have been asked

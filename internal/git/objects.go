@@ -53,6 +53,19 @@ func (r *repository) commit(revision string) string {
 	return id
 }
 
+// parents lists those that a commit records, which a shallow clone need not have.
+func (r *repository) parents(revision string) []string {
+	_, content, _ := r.object(revision + "^{commit}")
+	header, _, _ := strings.Cut(string(content), "\n\n")
+	var parents []string
+	for line := range strings.SplitSeq(header, "\n") {
+		if id, found := strings.CutPrefix(line, "parent "); found {
+			parents = append(parents, id)
+		}
+	}
+	return parents
+}
+
 // The modes of the items of a tree object that are not regular files.
 const (
 	modeFolder    = "40000"

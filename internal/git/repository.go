@@ -2,7 +2,8 @@
 //
 // It runs the git program, but only commands that read references, objects and ignore or attribute
 // files. None of them writes, uses the network, or starts a program that a repository's
-// configuration names, so they are safe in a repository that is not trusted.
+// configuration names, so they are safe in a repository that is not trusted. Bases.Fetch is the one
+// exception, and runs only when the user asks for it.
 package git
 
 import (
@@ -37,8 +38,6 @@ func openRepository(top string, environ []string) *repository {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(redirecting, name)
 	})}
-	// A partial clone would fetch what it lacks, through a transport that its configuration names.
-	r.environ = append(r.environ, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_FLUSH=1", "LC_ALL=C")
 	r.objects.command = func() *exec.Cmd { return r.command("cat-file", "--batch") }
 	r.ignores.command = func() *exec.Cmd {
 		return r.command("check-ignore", "--stdin", "-z", "--verbose", "--non-matching", "--no-index")
@@ -50,20 +49,32 @@ func openRepository(top string, environ []string) *repository {
 }
 
 func (r *repository) command(arguments ...string) *exec.Cmd {
-	// Reading the index would start the file system monitor.
-	options := []string{"--no-pager", "--git-dir", filepath.Join(r.top, ".git"), "--work-tree", r.top, "-c", "core.fsmonitor="}
-	command := exec.Command("git", append(options, arguments...)...)
-	command.Dir, command.Env = r.top, r.environ
+	command := exec.Command("git", append(r.options(), arguments...)...)
+	command.Dir, command.Env = r.top, slices.Concat(r.environ, readOnly)
 	return command
 }
 
-// run returns the lines that a command prints.
+// readOnly keeps git from refreshing the index, and a partial clone from fetching what it lacks
+// through a transport that its configuration names.
+var readOnly = []string{"GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", "GIT_FLUSH=1", "LC_ALL=C"}
+
+// options point git at the repository. Named so, it need not belong to the user, as in a container job.
+func (r *repository) options() []string {
+	// Reading the index would start the file system monitor.
+	return []string{"--no-pager", "--git-dir", filepath.Join(r.top, ".git"), "--work-tree", r.top, "-c", "core.fsmonitor="}
+}
+
+// run returns the lines that a command prints, or with -z its fields.
 func (r *repository) run(arguments ...string) ([]string, error) {
 	output, err := r.command(arguments...).Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		return nil, complaint(exit.Stderr, err)
 	}
-	return strings.FieldsFunc(string(output), func(c rune) bool { return c == '\n' || c == 0 }), err
+	separator := '\n'
+	if slices.Contains(arguments, "-z") {
+		separator = 0
+	}
+	return strings.FieldsFunc(string(output), func(c rune) bool { return c == separator }), err
 }
 
 // complaint is the last line that git wrote before it failed.
@@ -139,4 +150,11 @@ func (s *server) stop() {
 		_ = s.running.Wait()
 		s.running = nil
 	}
+}
+
+// restart makes the next question start another process, which sees the repository as it is then.
+func (s *server) restart() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.stop()
 }

@@ -45,6 +45,9 @@ type node struct {
 
 // Tree lays the base over a disk. isLocal must be the same for all calls.
 func (b *Base) Tree(disk files.Tree, isLocal func(path string, inBase bool) bool) *Tree {
+	if own, ok := disk.(*Tree); ok && own.base == b {
+		return own // seen from the base, nothing has changed
+	}
 	if latest := b.latest.Load(); latest != nil && latest.disk.Tree() == disk {
 		return latest
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/workspace"
 )
 
 // The most that a story lists in a line each, and in one line, unless the report is verbose.
@@ -21,7 +20,7 @@ func (f *Files) affected(told story, verbose bool) []string {
 	switch {
 	case verbose:
 		return f.everyOther(told[0])
-	case !workspace.IsPlanFailure(told.lead().Code):
+	case !told[0][0].FailsPlan():
 		return slices.Concat(f.otherSites(told[:1]), f.otherPlaces(told))
 	}
 	lines := f.otherSites(told)

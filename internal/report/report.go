@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -27,6 +28,14 @@ type Report struct {
 	Color bool
 	// Verbose makes the text and GitHub formats tell each place in full.
 	Verbose bool
+}
+
+// Counted returns the findings that decide the exit code: all, or in a change run the new ones.
+func (r *Report) Counted() []diag.Finding {
+	if r.Summary.Scope.Name != ScopeChange {
+		return r.Findings
+	}
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(finding diag.Finding) bool { return finding.NewSince == "" })
 }
 
 // Formats has the writer of each format, by the name that --format takes.

@@ -22,7 +22,7 @@ func (s story) lead() diag.Finding { return s[0][0] }
 
 // stories arranges the findings for reading, the least grave first.
 func (r *Report) stories() []story {
-	places := workspace.GroupByCause(r.Findings)
+	places := workspace.GroupByCause(r.Counted())
 	var stories []story
 	if r.Verbose {
 		stories = story(places).apart()
@@ -88,17 +88,17 @@ func (f *Files) likeness(finding diag.Finding) likeness {
 	key := likeness{code: finding.Code, severity: finding.Severity, isNew: finding.NewSince != "", advice: finding.Advice}
 	switch {
 	case finding.Code == diag.LockNotShared:
-	case workspace.IsPlanFailure(finding.Code):
+	case finding.FailsPlan():
 		// Roots share a block by calling one module, by each installing it, or by copying its text.
-		key.what = blockName(finding.Address) + " " + withoutLayout(f.slice(finding.Sink))
+		key.what = blockName(finding.Block) + " " + withoutLayout(f.slice(finding.Sink))
 	default:
 		key.what = callName.ReplaceAllString(finding.Message, "")
 	}
 	return key
 }
 
-// blockName is an address without the calls that lead to the block.
-func blockName(address string) string {
-	parts := strings.Split(workspace.WithoutKeys(address), ".")
+// blockName is the address of a block without the calls that lead to it.
+func blockName(block string) string {
+	parts := strings.Split(block, ".")
 	return strings.Join(parts[max(0, len(parts)-2):], ".")
 }

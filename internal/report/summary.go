@@ -13,8 +13,11 @@ import (
 
 // Summary says how much a check covered.
 type Summary struct {
-	Roots           int `json:"roots"`
-	ReusableModules int `json:"reusable_modules"`
+	Roots           int   `json:"roots"`
+	ReusableModules int   `json:"reusable_modules"`
+	Scope           Scope `json:"scope"`
+	// NotReached counts the roots and modules that a change run left out.
+	NotReached int `json:"not_reached"`
 	// Engines lists the engines whose rules were used.
 	Engines []string `json:"engines"`
 	// Bases lists the revisions that were taken to be applied.
@@ -27,11 +30,25 @@ type Summary struct {
 	Baselined           int `json:"baselined"`
 }
 
+// Scope says what a check is judged on, and why.
+type Scope struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+}
+
+// The scopes, as --scope names them.
+const (
+	ScopeAll    = "all"
+	ScopeChange = "change"
+)
+
 // Base is a git revision. From says how it was chosen, and is empty if the user named it.
 type Base struct {
 	Name   string `json:"name"`
 	Commit string `json:"commit"`
 	From   string `json:"from"`
+	// sentence says all that in words.
+	sentence string
 }
 
 // Coverage counts each count, for_each and enabled in the source once, at its worst verdict.
@@ -80,7 +97,7 @@ func Summarize(analyses []*workspace.Analysis) Summary {
 	slices.Sort(summary.Engines)
 	for _, base := range workspace.BasesOf(analyses) {
 		if base.Err == nil {
-			summary.Bases = append(summary.Bases, Base{base.Name, base.Commit, base.From})
+			summary.Bases = append(summary.Bases, Base{base.Name, base.Commit, base.From, base.String()})
 		}
 	}
 	for _, site := range worst {
@@ -110,7 +127,10 @@ func (c *Coverage) add(site *diag.Site) {
 func (r *Report) summaryLines() []string {
 	s := r.Summary
 	checked := joinCounts(counted(s.Roots, "root"), counted(s.ReusableModules, "reusable module"))
-	if checked == "" {
+	switch {
+	case checked == "" && s.NotReached > 0:
+		return append([]string{"The change reaches no root or module."}, r.scopeLines()...)
+	case checked == "":
 		return []string{"No Terraform or OpenTofu files were found."}
 	}
 	if n := len(s.Engines); n > 3 {
@@ -118,25 +138,49 @@ func (r *Report) summaryLines() []string {
 	} else if n > 0 {
 		checked += " for " + strings.Join(s.Engines, ", ")
 	}
-	bySeverity := map[diag.Severity]int{}
-	for _, finding := range r.Findings {
-		bySeverity[finding.Severity]++
+	found := cmp.Or(countBySeverity(r.Counted(), ""), "no findings")
+	if s.Scope.Name == ScopeChange {
+		found = cmp.Or(countBySeverity(r.Counted(), "new "), "no new findings")
 	}
-	found := joinCounts(
-		counted(bySeverity[diag.Error], "error"), counted(bySeverity[diag.Warning], "warning"),
-		counted(bySeverity[diag.Info], "note"), counted(bySeverity[diag.Hint], "hint"))
-	found = cmp.Or(found, "no findings")
 	if hidden := joinCounts(described(s.Suppressed, "suppressed"), described(s.Excluded, "left out by the settings"), described(s.Baselined, "in the baseline")); hidden != "" {
 		found += " (" + hidden + ")"
 	}
 	lines := []string{fmt.Sprintf("Checked %s: %s.", checked, found), s.Sites.sentence()}
 	for _, base := range s.Bases {
-		lines = append(lines, fmt.Sprintf("Taken as applied where the state is remote: %s (%s).", base.Name, joinCounts(fmt.Sprintf("commit %.9s", base.Commit), base.From)))
+		lines = append(lines, "Taken as applied where the state is remote: "+base.sentence+".")
 	}
 	if s.ModulesNotInstalled > 0 {
 		lines = append(lines, fmt.Sprintf("Not counted: what is inside %s that neither fetch nor init has downloaded.", Count(s.ModulesNotInstalled, "module call")))
 	}
-	return lines
+	return append(lines, r.scopeLines()...)
+}
+
+// scopeLines says what was judged and why, and sums up what a change run leaves untold.
+func (r *Report) scopeLines() []string {
+	s := r.Summary
+	if s.Scope.Name != ScopeChange {
+		return []string{fmt.Sprintf("Scope: all, because %s.", s.Scope.Reason)}
+	}
+	var lines []string
+	older := slices.DeleteFunc(slices.Clone(r.Findings), func(finding diag.Finding) bool { return finding.NewSince != "" })
+	if len(older) > 0 {
+		lines = append(lines, fmt.Sprintf("Older than the change, and not counted: %s. To see them, add --scope all.", countBySeverity(older, "")))
+	}
+	line := fmt.Sprintf("Scope: change, because %s.", s.Scope.Reason)
+	if s.NotReached > 0 {
+		line += fmt.Sprintf(" Left out: %s that it does not reach.", Count(s.NotReached, "folder"))
+	}
+	return append(lines, line)
+}
+
+func countBySeverity(findings []diag.Finding, adjective string) string {
+	n := map[diag.Severity]int{}
+	for _, finding := range findings {
+		n[finding.Severity]++
+	}
+	return joinCounts(
+		counted(n[diag.Error], adjective+"error"), counted(n[diag.Warning], adjective+"warning"),
+		counted(n[diag.Info], adjective+"note"), counted(n[diag.Hint], adjective+"hint"))
 }
 
 func (c Coverage) sentence() string {

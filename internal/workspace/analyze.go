@@ -41,6 +41,8 @@ type Analysis struct {
 
 	reads  *files.Reads
 	broken map[hcl.Range]bool
+	// hasBase means that the analyser compared the plan with that of a base revision.
+	hasBase bool
 	// record is what Reanalyze starts from. It may be nil.
 	record *analysis.Record
 }
@@ -103,7 +105,7 @@ func (a *Analysis) fill(ctx context.Context, loader unit.Loader, run analyzer) e
 		a.Findings = wholeRootSkipped(loader.Files, root, fmt.Sprintf("This folder cannot be read: %v.", err))
 		return nil
 	}
-	a.Setup = loaded.Setup
+	a.Setup, a.hasBase = loaded.Setup, loaded.Target.Base != nil
 	raw, err := run(ctx, &loaded.Target)
 	if err != nil {
 		return err
@@ -168,6 +170,12 @@ func (a *Analysis) Paths() []string { return a.reads.Paths() }
 // Read reports whether this very path was looked at.
 func (a *Analysis) Read(path string) bool { return a.reads.Has(path) }
 
+// ReadWithin reports whether this file, or anything in this folder, was looked at.
+func (a *Analysis) ReadWithin(path string) bool {
+	isWithin := func(read string) bool { return files.Within(path, read) && a.Read(read) }
+	return a.Read(path) || slices.ContainsFunc(a.Paths(), isWithin)
+}
+
 // DependsOn reports whether creating, changing or deleting a file or folder may change the analysis.
 func (a *Analysis) DependsOn(path string) bool { return a.reads.DependsOn(path) }
 
@@ -211,7 +219,7 @@ func (a *Analysis) filter(loaded *unit.Unit, findings []diag.Finding) {
 			a.Suppressed++
 			continue
 		}
-		if a.Root.Environment != "" && IsPlanFailure(finding.Code) {
+		if a.Root.Environment != "" && finding.FailsPlan() {
 			finding.Environments = []string{a.Root.Environment}
 		}
 		a.Findings = append(a.Findings, finding)

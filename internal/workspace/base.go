@@ -24,15 +24,12 @@ func BasesOf(analyses []*Analysis) []*git.Base {
 func BaseProblems(analyses []*Analysis) []diag.Finding {
 	var findings []diag.Finding
 	for _, base := range BasesOf(analyses) {
-		var message string
-		switch {
-		case base.Err != nil:
-			message = fmt.Sprintf("The change was not judged, so what it breaks is only a warning: %v. With --since none there is no base and no such note.", base.Err)
-		case base.Incomplete():
-			message = fmt.Sprintf("The change was judged only in part: this partial clone lacks files of %s. To download them, run `git diff --stat %s` first.", base.Name, base.Commit)
-		default:
+		problem := base.Problem()
+		if problem == nil {
 			continue
 		}
+		message := fmt.Sprintf("The change was not judged, so what it breaks is only a warning: %v. "+
+			"To name another base, or none, use --since or `since` in the settings.", problem)
 		first := analyses[slices.IndexFunc(analyses, func(result *Analysis) bool { return result.Setup.Base == base })]
 		finding := NotAnalysed(first.Root.Dir, config.Problem{Range: first.Setup.Anchor, Message: message})
 		finding.Severity = diag.Warning

@@ -12,7 +12,10 @@ import (
 
 // SortFindings puts findings in their stable order, by place, and drops those that repeat another.
 func SortFindings(findings []diag.Finding) []diag.Finding {
-	slices.SortStableFunc(findings, CompareFindings)
+	// Of those that repeat, a new one stays.
+	slices.SortStableFunc(findings, func(a, b diag.Finding) int {
+		return cmp.Or(CompareFindings(a, b), cmp.Compare(b.NewSince, a.NewSince))
+	})
 	return slices.CompactFunc(findings, func(a, b diag.Finding) bool { return CompareFindings(a, b) == 0 })
 }
 
@@ -36,25 +39,13 @@ func CompareRanges(a, b hcl.Range) int {
 	return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(a.Start.Byte, b.Start.Byte), cmp.Compare(a.End.Byte, b.End.Byte))
 }
 
-// GroupByCause gathers the findings that are to be told once: those of one family of codes, at one
-// range, from one origin. Groups keep the order of their first members, and the gravest leads each.
+// GroupByCause gathers the findings that are to be told once. Groups keep the order of their first
+// members, and the gravest leads each.
 func GroupByCause(findings []diag.Finding) [][]diag.Finding {
-	type cause struct {
-		family, message string
-		where, origin   hcl.Range
-	}
 	var groups [][]diag.Finding
-	positions := map[cause]int{}
+	positions := map[diag.Cause]int{}
 	for _, finding := range findings {
-		key := cause{family: string(finding.Code), where: finding.Range}
-		if len(finding.Trace) > 0 {
-			key.origin = finding.Trace[0].Range
-		}
-		if IsPlanFailure(finding.Code) {
-			key.family, _, _ = strings.Cut(key.family, "-")
-		} else if len(finding.Trace) == 0 {
-			key.message = finding.Message
-		}
+		key := finding.Cause()
 		position, found := positions[key]
 		if !found {
 			position, positions[key] = len(groups), len(groups)

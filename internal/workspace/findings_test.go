@@ -8,6 +8,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/rules"
+	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/source"
 )
 
@@ -75,7 +76,12 @@ EOT
 
 func TestSortAndGroup(t *testing.T) {
 	finding := func(address string, code diag.Code, severity diag.Severity, where, origin string) diag.Finding {
-		return diag.Finding{Address: address, Code: code, Severity: severity, Range: source.StartOf(where), Trace: []diag.Step{{Range: source.StartOf(origin)}}}
+		problem := value.UnknownValue
+		if code == rules.NullCount {
+			problem = value.NullValue
+		}
+		return diag.Finding{Address: address, Code: code, Problem: problem, Severity: severity,
+			Range: source.StartOf(where), Trace: []diag.Step{{Range: source.StartOf(origin)}}}
 	}
 	findings := SortFindings([]diag.Finding{
 		finding("elsewhere", rules.UnknownCount, diag.Error, "b.tf", "x.tf"),

@@ -40,6 +40,8 @@ type Snapshot struct {
 	repositories sync.Map
 	// reads holds, by folder, the *files.Reads of the environment that was analysed first.
 	reads sync.Map
+	// bases holds a *Snapshot of the files as each *git.Base has them.
+	bases sync.Map
 	// found is the loader's.
 	found sync.Map
 	// proofs holds what the proofs of fixes have worked out.

@@ -4,9 +4,11 @@
 package action
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -81,11 +83,18 @@ resource "terraform_data" "a" { count = var.target != null ? 1 : 0 }`)
 	origin.Git("clone", "--depth=1", "--branch=change", "file://"+origin.Dir, checkout)
 	dir := filepath.Join(checkout, "infra")
 
-	j := job{t, action.Runs.Steps, append(registry.Environ(),
-		"RUNNER_TEMP="+temp, "RUNNER_OS=Linux", "GITHUB_OUTPUT="+outputs, "GITHUB_ACTIONS=true", "GITHUB_BASE_REF=main")}
-	j.succeed("source", "../..")
-	j.succeed("build", "../..")
-	j.succeed("history", dir, "TARGET=main", "DEFAULT_BRANCH=main")
+	source, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	j := job{t, action.Runs.Steps, append(registry.Environ(), "GITHUB_ACTION_PATH="+source, "GO_DOWNLOADS="+goDownloads(t),
+		"RUNNER_TEMP="+temp, "RUNNER_OS=Linux", "RUNNER_ARCH=X64", "GITHUB_OUTPUT="+outputs,
+		"GITHUB_ACTIONS=true", "GITHUB_BASE_REF=main")}
+	j.succeed("source", dir)
+	j.succeed("build", dir)
+
+	// In a container job the checkout belongs to another user. Without modules the change looks harmless.
+	j.succeed("check", dir, "FETCH=false", "GIT_TEST_ASSUME_DIFFERENT_OWNER=true", "GITHUB_OUTPUT="+os.DevNull)
 	output, code := j.run("check", dir, "FETCH=true", "ARGS=--engine terraform-1.15.5")
 	if code != 1 || strings.Count(output, "::error") != 1 || !strings.Contains(output, "::error file=infra/app/new.tf,line=4,") {
 		t.Errorf("check exited with %d:\n%s", code, output)
@@ -98,6 +107,27 @@ resource "terraform_data" "a" { count = var.target != null ? 1 : 0 }`)
 	if len(lines) != 3 || !strings.HasPrefix(lines[1], "cache-key=tfknown-modules-Linux-") || lines[2] != lines[1] {
 		t.Errorf("the outputs are %q", lines)
 	}
+}
+
+// goDownloads stands in for Go's download page. Its one release runs the Go that runs this test.
+func goDownloads(t *testing.T) string {
+	t.Helper()
+	settings, err := exec.CommandContext(t.Context(), "go", "env", "GOROOT", "GOPATH", "GOCACHE", "GOFLAGS").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := strings.Split(string(settings), "\n")
+	script := fmt.Sprintf("#!/bin/sh\nGOROOT=%[1]q GOPATH=%q GOCACHE=%q GOFLAGS=%q exec %[1]q/bin/go \"$@\"\n",
+		values[0], values[1], values[2], values[3])
+	version := regexp.MustCompile(`(?m)^go (\S+)`).FindSubmatch(read(t, "../../go.mod"))[1]
+	dir := t.TempDir()
+	pack := exec.CommandContext(t.Context(), "sh", "-ec", `mkdir -p go/bin; cat > go/bin/go; chmod +x go/bin/go; tar -czf "$0" go`,
+		fmt.Sprintf("go%s.linux-amd64.tar.gz", version))
+	pack.Dir, pack.Stdin = dir, strings.NewReader(script)
+	if output, err := pack.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	return "file://" + dir
 }
 
 func read(t *testing.T, path string) []byte {
