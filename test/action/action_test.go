@@ -94,6 +94,7 @@ resource "terraform_data" "a" { count = var.target != null ? 1 : 0 }`)
 	j.succeed("build", dir)
 
 	// In a container job the checkout belongs to another user. Without modules the change looks harmless.
+	origin.Git("-C", checkout, "config", "remote.origin.uploadpack", "env -u GIT_TEST_ASSUME_DIFFERENT_OWNER git-upload-pack")
 	j.succeed("check", dir, "FETCH=false", "GIT_TEST_ASSUME_DIFFERENT_OWNER=true", "GITHUB_OUTPUT="+os.DevNull)
 	output, code := j.run("check", dir, "FETCH=true", "ARGS=--engine terraform-1.15.5")
 	if code != 1 || strings.Count(output, "::error") != 1 || !strings.Contains(output, "::error file=infra/app/new.tf,line=4,") {
