@@ -52,7 +52,7 @@ func withFixes(ctx context.Context, snapshot *workspace.Snapshot, root unit.Root
 // fixes of a root's gravest findings whatever that takes, and of more while the steps last. It looks
 // at the steps only between batches, so that the cut does not depend on which core was quicker.
 const (
-	alwaysProven  = 50
+	alwaysProven  = 10
 	maxProofSteps = 600_000
 	proofBatch    = 10
 )

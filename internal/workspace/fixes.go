@@ -25,7 +25,7 @@ func (s *Snapshot) Fixes(ctx context.Context, root unit.Root, finding diag.Findi
 // WithFixes returns a finding of a root with its Fixes and UpstreamFixes, and the Advice that goes with
 // them. The snapshot keeps the answer, since editors ask at each move of the cursor.
 func (s *Snapshot) WithFixes(ctx context.Context, root unit.Root, finding diag.Finding) diag.Finding {
-	answer, err := proofsOf(s).findings.get(rootedID{root, finding.ID()}, func() (diag.Finding, error) {
+	answer, err := s.proofs.findings.get(rootedID{root, finding.ID()}, func() (diag.Finding, error) {
 		return s.Prover(ctx, root).WithFixes(finding), ctx.Err()
 	})
 	if err == nil {
@@ -64,6 +64,11 @@ func (p *project) WithEdits(edits []source.Edit) (fix.Project, error) {
 		return nil, err
 	}
 	return &project{edited, p.unedited, p.root}, nil
+}
+
+func (p *project) NewerRelease(call *config.Block) (version, argument, text string) {
+	release, _ := p.snapshot.NewerRelease(p.root, call)
+	return release.Version, release.Argument, release.Text
 }
 
 var errPlannedAlone = errors.New("the module is a root too, so its inputs may be set out of sight")
@@ -163,7 +168,7 @@ func (s *Snapshot) impacts(ctx context.Context, edits []source.Edit, rekeys bool
 	for _, edit := range edits {
 		fmt.Fprintf(&key, "%q %d %d %q\n", edit.Range.Filename, edit.Range.Start.Byte, edit.Range.End.Byte, edit.Text)
 	}
-	return proofsOf(s).impacts.get(key.String(), func() (impacts []rootImpact, err error) {
+	return s.proofs.impacts.get(key.String(), func() (impacts []rootImpact, err error) {
 		edited, err := s.WithEdits(edits)
 		if err != nil {
 			return nil, err
@@ -183,7 +188,7 @@ func (s *Snapshot) impacts(ctx context.Context, edits []source.Edit, rekeys bool
 // everyEnvironment returns the snapshot without the user's choice of an environment, nor the state that
 // goes with it: all environments share the edited files.
 func (s *Snapshot) everyEnvironment() *Snapshot {
-	all, _ := proofsOf(s).unchosen.get(struct{}{}, func() (*Snapshot, error) {
+	all, _ := s.proofs.unchosen.get(struct{}{}, func() (*Snapshot, error) {
 		options, isChosen := s.Options(), false
 		unchoose := func(inputs unit.Inputs) unit.Inputs {
 			if inputs.Environment != "" {
@@ -205,13 +210,13 @@ func (s *Snapshot) everyEnvironment() *Snapshot {
 
 // Keep offers an earlier analysis of a root as the starting point of its proofs, which saves most of another.
 func (s *Snapshot) Keep(earlier *Analysis) {
-	_, _ = proofsOf(s).earlier.get(earlier.Root, func() (*Analysis, error) { return earlier, nil })
+	_, _ = s.proofs.earlier.get(earlier.Root, func() (*Analysis, error) { return earlier, nil })
 }
 
 // baseline is the analysis that the fixes of every finding are compared with.
 func (s *Snapshot) baseline(ctx context.Context, root unit.Root) (*Analysis, error) {
-	return proofsOf(s).baselines.get(root, func() (*Analysis, error) {
-		if earlier, _ := proofsOf(s).earlier.get(root, func() (*Analysis, error) { return nil, nil }); earlier != nil {
+	return s.proofs.baselines.get(root, func() (*Analysis, error) {
+		if earlier, _ := s.proofs.earlier.get(root, func() (*Analysis, error) { return nil, nil }); earlier != nil {
 			return s.Reanalyze(ctx, root, earlier)
 		}
 		return s.Analyze(ctx, root)

@@ -87,9 +87,9 @@ module "m" {
   ids    = PASSED
 }`
 	for passed, want := range map[string]string{
-		"[random_pet.a.id]":           "The module needs its input ids during the plan",
-		"distinct([random_pet.a.id])": "Keep the computed values out of distinct()",
-		"null":                        "Pass a value that is not null as ids",
+		"[random_pet.a.id]":           "The plan must know whether random_pet.a.id is empty",
+		"distinct([random_pet.a.id])": "The plan must know random_pet.a.id",
+		"null":                        "The module cannot take a null in its input ids",
 	} {
 		if got := newTree(t, strings.Replace(downloaded, "PASSED", passed, 1)).offers("app", newest).findings()[0].Advice; !strings.HasPrefix(got, want) {
 			t.Errorf("for %s the advice is %q", passed, got)
@@ -109,7 +109,7 @@ module "m" {
 data "aws_subnets" "shared" {}
 resource "terraform_data" "a" { for_each = toset(data.aws_subnets.shared.ids) }`
 	for awaited, want := range map[string][]string{
-		"aws_ram_principal_association": {"suppress"},
+		"aws_ram_principal_association": {"write-length", "suppress"},
 		"aws_sqs_queue":                 {"move-depends-on", "remove-depends-on", "suppress"},
 	} {
 		equal(t, awaited, newTree(t, strings.ReplaceAll(files, "AWAITED", awaited)).offers("app", newest).ids(), want)

@@ -1,9 +1,7 @@
 package workspace
 
 import (
-	"runtime"
 	"sync"
-	"weak"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix"
@@ -41,15 +39,4 @@ func (a *answers[K, V]) get(key K, compute func() (V, error)) (V, error) {
 		a.byKey.Store(key, answer)
 	}
 	return answer, err
-}
-
-var proofCaches sync.Map
-
-func proofsOf(s *Snapshot) *proofCache {
-	handle := weak.Make(s)
-	cache, existed := proofCaches.LoadOrStore(handle, &proofCache{})
-	if !existed {
-		runtime.AddCleanup(s, func(handle weak.Pointer[Snapshot]) { proofCaches.Delete(handle) }, handle)
-	}
-	return cache.(*proofCache)
 }

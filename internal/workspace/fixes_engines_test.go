@@ -5,10 +5,12 @@ package workspace
 import (
 	"cmp"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/fix/recipes"
 	"tfknown-ls/internal/testing/casefile"
 	"tfknown-ls/internal/testing/oracle"
 )
@@ -62,6 +64,38 @@ func TestWorkaroundsGetPastTheRealPlan(t *testing.T) {
 			applied := must(engines.Apply(t.Context(), engine, dir, strings.Fields(test.command)[2:]...))
 			if outcomes := append(applied.Outcomes(), must(engines.Plan(t.Context(), engine, dir)).Outcomes()...); len(outcomes) > 0 {
 				t.Errorf("with %s: %s", test.command, casefile.Describe(outcomes))
+			}
+		})
+	}
+}
+
+// TestAdviceThatNamesAnEditGetsTheRealPlanFurther follows the advice for each public report: it makes the
+// fix that the advice tells of, or the patch of a downloaded module.
+func TestAdviceThatNamesAnEditGetsTheRealPlanFurther(t *testing.T) {
+	for _, c := range must(casefile.Collect("../../testdata/cases/reports")) {
+		before, _ := c.Outcomes(newest)
+		if len(before) == 0 || c.IsChange() || c.Has("masked", "unit", "provider", "recorded-with") {
+			continue
+		}
+		t.Run(c.Name(), func(t *testing.T) {
+			t.Parallel()
+			o := caseOffers(t, c, newest)
+			finding := o.snapshot.WithFixes(t.Context(), o.root, o.findings()[0])
+			cures := slices.Concat(finding.Fixes, finding.UpstreamFixes)
+			first := slices.IndexFunc(cures, func(fix diag.Fix) bool { return fix.ID != diag.Suppress })
+			if first < 0 {
+				if slices.ContainsFunc(recipes.All(), func(r *recipes.Recipe) bool { return r.Advice == finding.Advice }) {
+					t.Errorf("there is no fix, and the advice is %q", finding.Advice)
+				}
+				return
+			}
+			o.snapshot = must(o.snapshot.WithEdits(cures[first].Edits))
+			o.check(c.Files.Extract(o.dir))
+			for _, edit := range cures[first].Edits {
+				o.write(o.name(edit.Range.Filename), o.text(o.name(edit.Range.Filename)))
+			}
+			if after := must(engines.Plan(t.Context(), newest, o.dir)).Outcomes(); !casefile.Improves(before, after) {
+				t.Errorf("after %q: %s", finding.Advice, casefile.Describe(after))
 			}
 		})
 	}

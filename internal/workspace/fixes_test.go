@@ -132,6 +132,9 @@ func TestFixesMatchTheGoldenFiles(t *testing.T) {
 				if slices.ContainsFunc(suppressed.findings(), func(other diag.Finding) bool { return other.Address == finding.Address }) {
 					t.Errorf("suppress leaves the finding at %s", finding.Address)
 				}
+				for _, patch := range o.snapshot.WithFixes(t.Context(), o.root, finding).UpstreamFixes {
+					fmt.Fprintf(&got, "upstream %s: %s\n%s\n%s\n", patch.ID, patch.Title, patch.Report, patch.Patch)
+				}
 				for _, offered := range fixes[:last] {
 					fmt.Fprintf(&got, "%s, safe=%t: %s\n%s\n", offered.ID, offered.Safe, offered.Title, o.diff(offered))
 					equal(t, "whether the title tells an effect: "+offered.Title, strings.Contains(offered.Title, ": "), !offered.Safe)
@@ -152,7 +155,7 @@ func TestFixesMatchTheGoldenFiles(t *testing.T) {
 }
 
 func TestEveryFixHasACaseAndIsDocumented(t *testing.T) {
-	var asked []string
+	asked := []string{recipes.UpgradeModule.ID} // it needs a module cache, so it has a test of its own
 	for _, c := range must(casefile.Collect(fixCases)) {
 		asked = append(asked, c.Header("fix")...)
 	}

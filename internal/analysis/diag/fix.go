@@ -22,7 +22,9 @@ type Fix struct {
 	// Manual means that only a person may choose it: its plan destroys or replaces an object that
 	// exists, or it guesses which object was renamed. Such a fix is never Safe.
 	Manual bool
-	Edits  []source.Edit
+	// Destroys tells the first of these from the second.
+	Destroys bool
+	Edits    []source.Edit
 	// Patch is a unified diff, and Report some plain lines for a bug report. Only an upstream fix has them.
 	Patch, Report string
 }

@@ -1,117 +1,106 @@
 package explain
 
 import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
-// fixAdvice says for each fix what a reader would do to make it by hand.
-var fixAdvice = map[string]string{
-	"add-flag-variable":  "Let a separate boolean input decide, so that the test needs no computed value.",
-	"add-moved-block":    "Add a moved block, so that the existing object is kept and its attributes stay known.",
-	"assert-not-null":    "Wrap the computed value in coalesce(), which tells the plan that it is not null.",
-	"guard-null":         "Replace the null with a default, or filter it out, before it is used.",
-	"move-depends-on":    "Make only the resources wait, and not the data sources: move that entry of depends_on, or let a reference give the order.",
-	"nonsensitive-keys":  "Build the keys from values that are not secret, or wrap just the keys or the test in nonsensitive().",
-	"pass-flag":          "Set the boolean input that the module has for computed values.",
-	"read-through-local": "Give the data source these attributes through locals, so that it is read during the plan.",
-	"remove-depends-on":  "Remove that entry from depends_on, and order what needs it by a reference.",
-	"set-nullable-false": "Set nullable = false on the variable, so that a null selects its default or is refused with a clear message.",
-	"short-circuit":      "Write the test as a conditional: older engines evaluate both sides of && and ||.",
-	"static-keys":        "Key the instances by something that is written in the configuration, and keep the computed values in each.value.",
-	"try-to-lookup":      "Keep values with unknown parts out of try() and can(), which make all of them unknown.",
-	"use-known-value":    "Use what the plan already knows in place of the computed value: a configured name, a condition or a length.",
-	"use-plan-timestamp": "Use plantimestamp(), which the plan knows.",
-	"wrap-in-object":     "Take the value inside an object, which is known not to be null whatever it holds.",
-}
-
-// AdviceFor returns the advice that goes with a finding's best fix, or else the one that it has.
+// AdviceFor returns the advice for a finding whose fixes have been sought. It names an edit only if
+// that is among them, and so proven.
 func AdviceFor(finding diag.Finding) string {
-	if len(finding.Fixes) > 0 && finding.Fixes[0].Advice != "" {
-		return finding.Fixes[0].Advice
+	cures := slices.DeleteFunc(slices.Clone(finding.Fixes), func(fix diag.Fix) bool { return fix.ID == diag.Suppress })
+	switch {
+	case len(cures) > 0 && cures[0].Destroys:
+		return "This failure is all that keeps the plan from destroying or replacing an object, which each fix names. " +
+			"Check that this is meant before you mend it."
+	case len(cures) > 0 && (!cures[0].Manual || len(finding.UpstreamFixes) == 0):
+		return cmp.Or(cures[0].Advice, finding.Advice)
+	case len(finding.UpstreamFixes) > 0:
+		return "The cure is an edit of the module, which `tfknown-ls explain` shows as a patch for its authors. " + finding.Advice
+	case finding.Problem == value.UnknownValue:
+		return "No edit was found that gives the same instances without that value. " + finding.Advice
 	}
 	return finding.Advice
 }
 
-// advice says what cures a failure, before any fix is known. It asks for no edit of a downloaded module.
+// advice says what the plan needs, before any fix is proven. So it names no edit.
 func advice(p *plan.Plan, f *plan.Failure) string {
-	if own := f.Site.Demand.Advice[f.Problem]; own != "" && f.Step(value.DependsOn, value.Readdressed) == nil && foreignInput(p, f) == nil {
+	input := foreignInput(p, f)
+	if own := f.Site.Demand.Advice[f.Problem]; own != "" && f.Step(value.DependsOn, value.Readdressed) == nil && input == nil {
 		return own
 	}
 	switch f.Problem {
+	case value.UnknownValue:
+		return strings.TrimSpace(unknownAdvice(p, f) + " " + workaround(p, f))
 	case value.NullValue:
-		return nullAdvice(p, f)
+		if input != nil {
+			return "The module cannot take a null in its input " + input.Name + "."
+		}
+		if step := f.Step(value.Default); step != nil && step.Module == "" && !p.Reusable {
+			return "var." + step.Name + " must not be null here. " +
+				"If the plan gets it from a variables file, name that with --var-file or in .tfknown.hcl."
+		}
+		return "The value must not be null where it is used."
 	case value.SensitiveValue:
-		return fixAdvice["nonsensitive-keys"]
+		return "Instance keys show in every plan, so nothing sensitive may decide them."
 	case value.InvalidValue:
 		return "Give " + f.Site.Path + " " + f.Site.Demand.Wants + "."
 	}
-	return strings.TrimSpace(unknownAdvice(p, f) + " " + workaround(p, f))
-}
-
-func nullAdvice(p *plan.Plan, f *plan.Failure) string {
-	if input := foreignInput(p, f); input != nil {
-		return "Pass a value that is not null as " + input.Name + ", such as the module's default."
-	}
-	if step := f.Step(value.Default); step != nil && step.Module == "" && !p.Reusable {
-		return "Give var." + step.Name + " a default that is not null, or test it for null first. If the plan gets it from a variables file, name that with --var-file or in .tfknown.hcl."
-	}
-	return "Give the value a default that is not null, or test it for null before it is used."
+	return ""
 }
 
 func unknownAdvice(p *plan.Plan, f *plan.Failure) string {
-	// has reports whether the value takes a step of some kinds in the user's own code.
-	has := func(kinds ...value.StepKind) bool {
-		return slices.ContainsFunc(f.Steps, func(step value.Step) bool { return slices.Contains(kinds, step.Kind) && isOwn(p, step) })
-	}
-	loser := slices.IndexFunc(f.Steps, func(step value.Step) bool {
-		return step.Kind == value.Function && lengthLosers[step.Name] != "" && isOwn(p, step)
-	})
-	ownSet := slices.ContainsFunc(f.Steps, func(step value.Step) bool { return makesSet(step) && isOwn(p, step) })
-	switch input := foreignInput(p, f); {
+	subject, respect := whatMustBeKnown(p, f)
+	need := "The plan must know " + fmt.Sprintf(respect, subject)
+	switch deferred, try := f.Step(value.Deferred), f.Step(value.Try); {
 	case f.Engines != nil:
-		return "Raise required_version, or rewrite it so that it needs no unknown value."
+		return need + " only on the older engines that required_version allows."
 	case f.Step(value.Readdressed) != nil:
-		return fixAdvice["add-moved-block"]
-	case has(value.Impure) && f.Step(value.Deferred) != nil:
-		return "The data source waits for a resource that changes on every run, so it is never read during a plan. Decide this from an input variable instead."
-	case has(value.DependsOn):
-		return "If the data source does not need that depends_on, move it to the resources that do. Otherwise pass in the values that it reads."
-	case has(value.Impure):
-		return "Use plantimestamp() for the time of the plan, or decide this from an input variable."
-	case loser >= 0:
-		return "Keep the computed values out of " + f.Steps[loser].Name + "(), which hides how many there are."
-	case has(value.ForKey, value.ObjectKey), f.Site.Demand.Keys && ownSet && (input == nil || !input.Type.IsListType() && !input.Type.IsSetType()):
-		return fixAdvice["static-keys"]
-	case has(value.NullTest) && !has(value.EmptyTest) && p.Engine.Rules().Refinements:
-		return fixAdvice["assert-not-null"] + " Or let a separate boolean input decide."
-	case has(value.NullTest, value.EmptyTest):
-		return "Decide with a separate boolean, or wrap the value in an object, so that the test needs no computed value."
-	case has(value.Deferred):
-		return "Pass the values in directly instead of reading them back with a data source."
-	case has(value.Try) && f.Step(value.Try).Name == "can":
-		return "Decide with a separate boolean: can() is unknown when anything inside it is."
-	case has(value.Try):
-		return fixAdvice["try-to-lookup"]
-	case has(value.ForFilter):
-		return "Filter on something that is written in the configuration, such as a key or a flag."
-	case input == nil:
-		return "Derive it from values that are written in the configuration, such as the list that the resource was made from."
-	case mapInput(f) != nil:
-		return "Pass the computed values as " + mapInput(f).Name + ", under keys of your own, and not as " + input.Name + "."
-	case f.Step(value.NullTest) != nil && p.Engine.Rules().Refinements:
-		return fixAdvice["assert-not-null"]
-	default:
-		return "The module needs its input " + input.Name + " during the plan. Build it from values that are written in the configuration, or ask the module's authors to accept computed ones."
+		return need + ". The object exists, and the plan takes it for a new one only because its address changed."
+	case f.Step(value.Impure) != nil:
+		return need + ", but that rests on " + f.Step(value.Impure).Name + "(), which is new on every run, so no earlier apply helps."
+	case deferred != nil:
+		return need + ", and it cannot read " + brief(deferred.Name) + " while what that waits for is pending."
+	case try != nil && f.Step(value.NullTest, value.EmptyTest) == nil:
+		return "Only an apply can tell " + subject + ", and " + try.Name + "() then makes all that is in it unknown."
 	}
+	return need + ", which only an apply can tell."
+}
+
+// whatMustBeKnown names the computed value, and gives a format for what the plan needs of it: "whether %s is null".
+func whatMustBeKnown(p *plan.Plan, f *plan.Failure) (subject, respect string) {
+	for _, step := range f.Steps {
+		switch {
+		case step.Kind == value.Deferred:
+			subject, respect = "", ""
+		case step.Kind == value.Reference && subject == "":
+			subject = quote(p, step)
+		case respect != "":
+		case step.Kind == value.NullTest:
+			respect = "whether %s is null"
+		case step.Kind == value.EmptyTest:
+			respect = "whether %s is empty"
+		case step.Kind == value.ForKey, step.Kind == value.ObjectKey, f.Site.Demand.Keys && makesSet(step):
+			respect = "the keys that come from %s"
+		case step.Kind == value.Function && step.Name == "length":
+			respect = "a length that rests on %s"
+		case step.Kind == value.Comparison, step.Kind == value.ForFilter:
+			respect = "%s"
+		}
+	}
+	return cmp.Or(subject, "this value"), cmp.Or(respect, "%s")
 }
 
 func isOwn(p *plan.Plan, step value.Step) bool { return p.Sources.Editable(step.At.Range().Filename) }
@@ -143,15 +132,12 @@ func mapInput(f *plan.Failure) *config.Variable {
 	if list == nil || !f.Site.Demand.Keys {
 		return nil
 	}
-	references := graph.References(f.Site.Argument.Expr)
-	for _, reference := range slices.Clone(references) {
-		if local := module.Locals[secondName(reference, "local")]; local != nil && local.Expr != nil {
-			references = append(references, graph.References(local.Expr)...)
-		}
-	}
-	for _, reference := range references {
-		if variable := module.Variables[secondName(reference, "var")]; variable != nil && variable.HoldsElementsOf(list) && variable.Default != nil {
-			return variable
+	for _, expr := range withLocals(module, f.Site.Argument.Expr) {
+		for _, reference := range expr.Variables() {
+			variable := module.Variables[secondName(reference, "var")]
+			if variable != nil && variable.HoldsElementsOf(list) && variable.Default != nil {
+				return variable
+			}
 		}
 	}
 	return nil
@@ -164,4 +150,19 @@ func secondName(reference hcl.Traversal, root string) string {
 	}
 	step, _ := reference[1].(hcl.TraverseAttr)
 	return step.Name
+}
+
+// waitName matches the names that modules give to an input for what their resources must wait for.
+var waitName = regexp.MustCompile(`depends_on$|^(module_)?dependenc(y|ies)$|^wait_for$`)
+
+// WaitInput returns a module's input that takes the place of depends_on on its call, or nil.
+func WaitInput(module *config.Module) *config.Variable {
+	for _, name := range slices.Sorted(maps.Keys(module.Variables)) {
+		variable := module.Variables[name]
+		takesBlocks := variable.Type == cty.DynamicPseudoType || variable.Type.Equals(cty.List(cty.DynamicPseudoType))
+		if takesBlocks && variable.Default != nil && waitName.MatchString(name) {
+			return variable
+		}
+	}
+	return nil
 }

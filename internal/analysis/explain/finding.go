@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
@@ -37,29 +34,6 @@ func brief(address string) string {
 		return "…" + address[last+1:]
 	}
 	return address
-}
-
-// blame returns where the user can act: the depends_on that defers a read, else the argument
-// nearest the origin that carries the value down to the sink's module, else the sink.
-func blame(p *plan.Plan, f *plan.Failure) hcl.Range {
-	if step := f.Step(value.DependsOn); step != nil && p.Sources.Editable(step.At.Range().Filename) {
-		return step.At.Range()
-	}
-	for _, step := range f.Steps {
-		leadsToSink := step.Module == f.Site.Node.Key || strings.HasPrefix(f.Site.Node.Key, step.Module+".")
-		if step.Kind == value.Argument && leadsToSink && p.Sources.Editable(step.At.Range().Filename) {
-			return underline(step.At.(*hclsyntax.Attribute))
-		}
-	}
-	return p.Editable(f.Sink, f.Site.Node)
-}
-
-// underline returns a whole argument, or just its name if it takes several lines.
-func underline(argument *hclsyntax.Attribute) hcl.Range {
-	if whole := argument.Range(); whole.Start.Line == whole.End.Line {
-		return whole
-	}
-	return argument.NameRange
 }
 
 func hops(p *plan.Plan, steps []value.Step) []diag.Hop {

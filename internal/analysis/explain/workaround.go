@@ -32,12 +32,15 @@ func workaround(p *plan.Plan, f *plan.Failure) string {
 	if p.Engine.Product == dialect.OpenTofu {
 		program = "tofu"
 	}
+	if p.Terragrunt {
+		program = "terragrunt"
+	}
 	switch {
 	// Targets come first, because they work however many other blocks fail.
 	case len(flags) > 0 && len(flags) <= maxTargets:
 		return "To get past this without an edit, first run: " + program + " apply " + strings.Join(flags, " ")
 	case p.Engine.Since(dialect.Never, 9) && f.Site.Block.Kind != config.Import && outermostRepeated(f.Site.Node) == nil:
-		return "To get past this without an edit, exclude every block that fails from a first run: tofu apply -exclude=" + f.Site.Address()
+		return "To get past this without an edit, exclude every block that fails from a first run: " + program + " apply -exclude=" + f.Site.Address()
 	}
 	return ""
 }

@@ -10,6 +10,7 @@ import (
 
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/recipes"
 	"tfknown-ls/internal/source"
@@ -34,7 +35,7 @@ type Prover struct {
 	ctx context.Context
 	// unedited is nil if the root cannot be read or ctx ends.
 	unedited func() *version
-	// byCause holds a func() []offer for each cause, by the ID of its first finding.
+	// byCause holds what finds the fixes of each cause, once, by the ID of its first finding.
 	byCause sync.Map
 	work    atomic.Int64
 }
@@ -51,16 +52,19 @@ func (pv *Prover) Work() int { return int(pv.work.Load()) }
 // WithFixes returns a finding with its proven fixes, and the advice that goes with the best. The safe ones
 // come first, and last those whose plans keep the fewest objects. The findings of one cause have the same.
 func (pv *Prover) WithFixes(finding diag.Finding) diag.Finding {
-	if len(recipes.For(finding.Code)) > 0 && pv.unedited() != nil {
+	if len(recipes.For(&finding)) > 0 && pv.unedited() != nil {
 		cause := pv.unedited().causeOf(finding)
-		once, _ := pv.byCause.LoadOrStore(cause[0].ID(), sync.OnceValue(func() []offer { return pv.offers(cause, false) }))
-		for _, o := range once.(func() []offer)() {
-			finding.Fixes = append(slices.Clip(finding.Fixes), o.Fix)
-		}
+		once, _ := pv.byCause.LoadOrStore(cause[0].ID(), sync.OnceValues(func() (own, upstream []diag.Fix) {
+			own = pv.fixes(cause, false)
+			if len(own) == 0 || !own[0].Safe {
+				upstream = pv.upstreamFixes(cause)
+			}
+			return own, upstream
+		}))
+		own, upstream := once.(func() (own, upstream []diag.Fix))()
+		finding.Fixes, finding.UpstreamFixes = slices.Concat(finding.Fixes, own), upstream
 	}
-	if len(finding.Fixes) > 0 {
-		finding.Advice = cmp.Or(finding.Fixes[0].Advice, finding.Advice)
-	}
+	finding.Advice = explain.AdviceFor(finding)
 	return pv.WithSuppression(finding)
 }
 
@@ -91,31 +95,46 @@ func compareOffers(a, b offer) int {
 	return cmp.Or(cmp.Compare(a.losses, b.losses), cmp.Compare(rank(a), rank(b)))
 }
 
-// offers returns for each recipe the best of its candidates that remove a cause and harm nothing.
-func (pv *Prover) offers(cause []diag.Finding, upstream bool) []offer {
+// fixes returns for each recipe the best of its candidates that remove a cause and harm nothing. With
+// upstream, they are those that begin with an edit of a downloaded module.
+func (pv *Prover) fixes(cause []diag.Finding, upstream bool) []diag.Fix {
 	p := pv.unedited().Problem(cause[0], upstream)
 	var offers []offer
 	// Where moved blocks alone are the cure, the other fixes are for those who do want a new object.
 	withMoves := true
-	for _, r := range recipes.For(p.Code) {
-		var best *offer
-		for _, first := range stepsOf(p, r) {
-			t := pv.attempt([]*job{{cause: cause, steps: []step{first}}}, withMoves)
-			if !t.proven {
-				continue
-			}
-			if found := t.offer(); best == nil || found.losses < best.losses {
-				best = &found
-			}
-			if best.losses == 0 {
-				break
-			}
+	for _, r := range recipes.For(&p.Finding) {
+		if r.LastResort && (len(offers) > 0 || upstream) {
+			continue
 		}
+		best := pv.best(cause, stepsOf(p, r), withMoves)
 		// With sequels, two recipes may come to the same end.
-		if best != nil && !slices.ContainsFunc(offers, func(o offer) bool { return o.ID == best.ID || slices.Equal(o.Edits, best.Edits) }) {
+		repeats := func(o offer) bool { return o.ID == best.ID || slices.Equal(o.Edits, best.Edits) }
+		if best != nil && !slices.ContainsFunc(offers, repeats) {
 			offers, withMoves = append(offers, *best), withMoves && r != recipes.AddMovedBlock
 		}
 	}
 	slices.SortStableFunc(offers, compareOffers)
-	return offers
+	fixes := make([]diag.Fix, len(offers))
+	for i, o := range offers {
+		fixes[i] = o.Fix
+	}
+	return fixes
+}
+
+// best tries some first steps, and returns the first proven fix that keeps the most objects, or nil.
+func (pv *Prover) best(cause []diag.Finding, steps []step, withMoves bool) (best *offer) {
+	for _, first := range steps {
+		p := first.problem
+		if p.Upstream && !slices.ContainsFunc(first.Edits, func(edit source.Edit) bool { return p.IsDownloaded(edit.Range) }) {
+			continue
+		}
+		t := pv.attempt([]*job{{cause: cause, steps: []step{first}}}, withMoves)
+		if t.proven && (best == nil || len(t.losses) < best.losses) {
+			best = &offer{t.jobs[0].describe(t.edits, t.losses), len(t.losses)}
+		}
+		if best != nil && best.losses == 0 {
+			break
+		}
+	}
+	return best
 }

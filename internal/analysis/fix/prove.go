@@ -12,7 +12,7 @@ import (
 
 const (
 	// maxCandidates bounds the ways in which one recipe is tried for one finding.
-	maxCandidates = 4
+	maxCandidates = 5
 	// maxSteps bounds the steps of one fix, over all the blocks that its cause breaks.
 	maxSteps = 40
 	// stepsPerSite stands for the work of describing a site and its finding, which takes no evaluation step.
@@ -166,7 +166,9 @@ func (t *trial) judge() {
 	var cured []diag.Finding
 	rekeys := false
 	for _, j := range t.jobs {
-		j.failed = t.remaining(j) != nil || slices.ContainsFunc(j.cause, t.lostSightOf)
+		// A newer release need not have the block at all.
+		isHidden := j.steps[0].recipe != recipes.UpgradeModule && slices.ContainsFunc(j.cause, t.lostSightOf)
+		j.failed = isHidden || t.remaining(j) != nil
 		if j.failed {
 			return
 		}

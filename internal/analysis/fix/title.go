@@ -11,14 +11,12 @@ import (
 	"tfknown-ls/internal/source"
 )
 
-// offer describes a proven trial of one job.
-func (t *trial) offer() offer { return offer{t.jobs[0].describe(t.edits, t.losses), len(t.losses)} }
-
 // describe makes one fix of a job's steps. Its title tells what is done, then any other files that
 // change, and after a colon the effects, the gravest first.
 func (j *job) describe(edits []source.Edit, losses []Loss) diag.Fix {
 	steps := j.steps
-	fix := diag.Fix{ID: steps[0].recipe.ID, Advice: steps[0].recipe.Advice, Edits: edits, Manual: len(losses) > 0}
+	fix := diag.Fix{ID: steps[0].recipe.ID, Advice: steps[0].recipe.Advice, Edits: edits, Destroys: len(losses) > 0}
+	fix.Manual = fix.Destroys
 	// The id must tell of a new input.
 	flag := slices.IndexFunc(steps, func(s step) bool { return s.recipe == recipes.AddFlagVariable })
 	if flag >= 0 {
@@ -54,6 +52,9 @@ func (j *job) describe(edits []source.Edit, losses []Loss) diag.Fix {
 	actions[0] = strings.ToUpper(actions[0][:1]) + actions[0][1:]
 	fix.Action, fix.Effects, fix.Safe = strings.Join(firstFew(actions, "steps"), "; "), effects, len(effects) == 0
 	fix.Title = fix.TitleWith(otherFiles(j.cause[0], edits))
+	if steps[0].problem.Upstream {
+		fix.Title = fix.TitleWith("") // its patch names the files
+	}
 	return fix
 }
 
@@ -68,8 +69,8 @@ func otherFiles(finding diag.Finding, edits []source.Edit) string {
 	for _, edit := range edits {
 		if path := edit.Range.Filename; path == finding.Range.Filename {
 			lead = " (also edits "
-		} else if name, err := filepath.Rel(finding.Root, path); err == nil {
-			name = filepath.ToSlash(name)
+		} else {
+			name := nameIn(finding.Root, path)
 			for strings.HasPrefix(name, "../") {
 				name = name[len("../"):]
 			}

@@ -95,8 +95,8 @@ func (pv *Prover) queue(findings []diag.Finding, unsafeToo bool) []*waiting {
 		}
 		seen[cause[0].ID()] = true
 		p := pv.unedited().Problem(cause[0], false)
-		queue = append(queue, &waiting{cause: cause, recipes: recipes.For(p.Code), propose: func(r *recipes.Recipe) []step {
-			return slices.DeleteFunc(stepsOf(p, r), func(s step) bool { return !s.Safe() && !unsafeToo })
+		queue = append(queue, &waiting{cause: cause, recipes: recipes.For(&p.Finding), propose: func(r *recipes.Recipe) []step {
+			return slices.DeleteFunc(stepsOf(p, r), func(s step) bool { return s.Guess || !s.Safe() && !unsafeToo })
 		}})
 	}
 	return queue

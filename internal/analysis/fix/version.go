@@ -20,6 +20,8 @@ type version struct {
 	sites    map[place]diag.Site
 	// stopped has the blocks with a site that fails or was not analysed.
 	stopped map[string]bool
+	// skipped counts the findings that say what was not analysed.
+	skipped int
 }
 
 // place names a site in a way that survives an edit.
@@ -51,6 +53,9 @@ func open(ctx context.Context, project Project) *version {
 		if other := v.findings[finding.ID()]; other == nil || finding.Severity > other.Severity {
 			v.findings[finding.ID()] = finding
 		}
+		if finding.Code == diag.NotAnalysed {
+			v.skipped++
+		}
 		if v.failsNow(finding) {
 			v.causes[finding.Cause()] = append(v.causes[finding.Cause()], *finding)
 		}
@@ -81,13 +86,20 @@ func (v *version) lostSightOf(finding diag.Finding) bool {
 // block that planned. What another failure used to hide is not new.
 func harms(before, after *version) bool {
 	for at, now := range after.sites {
-		was := before.sites[at]
+		was, existed := before.sites[at]
+		// Another release of a module has other files, and may have other instances.
+		if was.Range.Filename != now.Range.Filename && (existed || after.IsDownloaded(now.Range)) {
+			continue
+		}
 		if now.Verdict == diag.Unsure && was.Verdict < diag.Unsure && !before.hides(at.block) {
 			return true
 		}
 		if was.Verdict == diag.Known && now.Verdict == diag.Known && was.Keys != now.Keys {
 			return true
 		}
+	}
+	if after.skipped > before.skipped {
+		return true
 	}
 	for id, now := range after.findings {
 		was := before.findings[id]

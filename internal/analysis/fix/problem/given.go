@@ -25,6 +25,8 @@ type check struct {
 	absent cty.Value
 	// byLength ignores absent. tried means try(length(x), 0), which takes null too.
 	byLength, tried bool
+	// isSentinel means that absent only stands in for null, and is no keyword that callers pass.
+	isSentinel bool
 }
 
 var (
@@ -104,7 +106,14 @@ func SimpleTest(expr hclsyntax.Expression) *Test {
 	if !equality || !limit.IsNull() && limit.Type() != cty.String {
 		return nil
 	}
-	return &Test{binary.Range(), subject, []check{{absent: limit}}, op == hclsyntax.OpNotEqual}
+	checks := []check{{absent: limit}}
+	// coalesce(x, "none") != "none" asks whether x is given.
+	if call := syntax.CallOf(subject, "coalesce"); call != nil && len(call.Args) == 2 && !limit.IsNull() {
+		if sentinel, ok := syntax.Constant(call.Args[1]); ok && sentinel.RawEquals(limit) {
+			subject, checks = syntax.Bare(call.Args[0]), []check{notNull, notEmpty, {absent: limit, isSentinel: true}}
+		}
+	}
+	return &Test{binary.Range(), subject, checks, op == hclsyntax.OpNotEqual}
 }
 
 // TestOn returns the test that an expression is the subject of, or nil.
@@ -157,7 +166,7 @@ func (t *Test) Holds(v cty.Value) (given, ok bool) {
 // Keyword returns a constant other than null and "" that the test singles out, or "".
 func (t *Test) Keyword() string {
 	for _, c := range t.checks {
-		if !c.absent.IsNull() && c.absent.AsString() != "" {
+		if !c.absent.IsNull() && c.absent.AsString() != "" && !c.isSentinel {
 			return c.absent.AsString()
 		}
 	}
@@ -181,6 +190,9 @@ func NotNull(subject hclsyntax.Expression) *Test {
 
 // ChecksNullFirst reports whether the test starts by comparing with null.
 func (t *Test) ChecksNullFirst() bool { return t.checks[0].absent.IsNull() }
+
+// OnlyChecksNull reports whether the test is x != null or x == null.
+func (t *Test) OnlyChecksNull() bool { return len(t.checks) == 1 && t.ChecksNullFirst() }
 
 // BeforeDefault returns the test as it applies to a value before a default takes the place of null.
 func (t *Test) BeforeDefault(fallback cty.Value) *Test {

@@ -9,12 +9,21 @@ import (
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 )
 
 // Problem is a finding with the code that it is about.
 type Problem struct {
 	diag.Finding
 	*Scope
+	// Path has the module calls from the root to the sink.
+	Path []Call
+}
+
+// Call is a module block with the module that it calls. Either is nil if it cannot be read.
+type Call struct {
+	*config.Block
+	Module *Module
 }
 
 // IsHint reports whether the finding is about a reusable module's input, and has no caller.

@@ -24,17 +24,20 @@ type Repository interface {
 	// Callers lists the modules that call the one in a folder. It fails if there are more than
 	// most, if the list may be incomplete, or if the folder is also planned by itself.
 	Callers(ctx context.Context, dir string, most int) ([]*config.Module, error)
+	// NewerRelease finds in the cache a newer release of the module that a block calls. It returns its
+	// version, and the argument with its new value that selects it. All are empty if there is none.
+	NewerRelease(call *config.Block) (version, argument, text string)
 }
 
 // Root is what the problems of one root share. It is safe for concurrent use.
 type Root struct {
 	syntax.Files
+	Repository
 	Target *plan.Target
 	// Losses lists the objects that exist, and that the next plan does not keep for certain.
 	Losses func() []prior.Loss
 
-	ctx        context.Context
-	repository Repository
+	ctx context.Context
 
 	// mutex guards the evaluations, which remember as they go: the next plan, and each module by its
 	// folder, with any inputs and after apply.
@@ -45,7 +48,7 @@ type Root struct {
 
 // NewRoot returns a root that has evaluated nothing yet.
 func NewRoot(ctx context.Context, target *plan.Target, repository Repository) *Root {
-	r := &Root{ctx: ctx, Target: target, repository: repository, applied: map[string]*eval.Instance{}}
+	r := &Root{ctx: ctx, Target: target, Repository: repository, applied: map[string]*eval.Instance{}}
 	r.next = sync.OnceValue(func() *plan.Plan { return plan.New(ctx, target) })
 	r.Losses = sync.OnceValue(func() []prior.Loss {
 		r.mutex.Lock()
@@ -71,11 +74,13 @@ func (r *Root) Problem(finding diag.Finding, upstream bool) *Problem {
 			}
 		}
 	}
-	module := top
+	p, module := &Problem{Finding: finding, Scope: s}, top
 	for _, header := range finding.Calls {
 		if module != nil {
-			module = s.Callee(module, module.BlockWithin(header))
+			call := module.BlockWithin(header)
+			module = s.Callee(module, call)
+			p.Path = append(p.Path, Call{call, module})
 		}
 	}
-	return &Problem{finding, s}
+	return p
 }

@@ -73,7 +73,7 @@ func (s *Scope) ModuleOf(node hclsyntax.Node) *Module {
 // CallsOf lists every call of a module in the repository. It reports false unless all are in sight,
 // can be edited, and number no more than most.
 func (s *Scope) CallsOf(module *Module, most int) ([]*hclsyntax.Block, bool) {
-	callers, err := s.repository.Callers(s.ctx, module.Dir, most)
+	callers, err := s.Callers(s.ctx, module.Dir, most)
 	if err != nil {
 		return nil, false
 	}
@@ -106,8 +106,11 @@ func (s *Scope) HasOneCall(module *Module) bool {
 
 // Editable reports whether a range is in the user's own, well-formed native syntax.
 func (s *Scope) Editable(at hcl.Range) bool {
-	return (s.Upstream || s.Target.Sources.Editable(at.Filename)) && s.Body(at.Filename) != nil
+	return (s.Upstream || !s.IsDownloaded(at)) && s.Body(at.Filename) != nil
 }
+
+// IsDownloaded reports whether a range is in a module that is not the user's own.
+func (r *Root) IsDownloaded(at hcl.Range) bool { return !r.Target.Sources.Editable(at.Filename) }
 
 // EveryEngine reports whether something holds for the engine in use and the older ones allowed.
 func (s *Scope) EveryEngine(holds func(dialect.Engine) bool) bool {

@@ -111,7 +111,7 @@ func (w writer) converted(expr hclsyntax.Expression, ty cty.Type, fallback hclsy
 		}
 		return syntax.Code{}
 	}
-	if at := expr.Range(); len(w.UsesIn(at, "each")) > 0 || len(w.UsesIn(at, "count")) > 0 || at.Start.Line != at.End.Line {
+	if at := expr.Range(); w.UsesInstanceKey(expr) || at.Start.Line != at.End.Line {
 		return syntax.Code{}
 	}
 	code := w.write(expr)

@@ -21,8 +21,7 @@ import (
 func carryByReference(p *problem.Problem, call *hclsyntax.Block, list *hclsyntax.TupleConsExpr) []Candidate {
 	caller := p.ModuleOf(call)
 	module := p.Callee(caller, caller.BlockWithin(call.Range()))
-	if module == nil || !p.EveryEngine(func(engine dialect.Engine) bool { return engine.Since(4, 0) }) ||
-		slices.ContainsFunc(list.Exprs, func(entry hclsyntax.Expression) bool { return needsOrdering(p, call, entry) }) {
+	if module == nil || !p.EveryEngine(func(engine dialect.Engine) bool { return engine.Since(4, 0) }) || anyNeedsOrdering(p, call, list) {
 		return nil
 	}
 	carrier, waitsForAll := bestCarrier(p, call, module)
@@ -62,7 +61,7 @@ func bestCarrier(p *problem.Problem, call *hclsyntax.Block, module *problem.Modu
 		argument, variable := call.Body.Attributes[name], module.Variables[name]
 		// The value goes into the state, and must mean the same outside the call.
 		if at := argument.Expr.Range(); dependents[name] > most && variable != nil && !variable.Sensitive && !variable.Ephemeral &&
-			at.Start.Line == at.End.Line && len(p.UsesIn(at, "each"))+len(p.UsesIn(at, "count")) == 0 {
+			at.Start.Line == at.End.Line && !p.UsesInstanceKey(argument.Expr) {
 			best, most = argument, dependents[name]
 		}
 	}

@@ -7,8 +7,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
 )
@@ -28,6 +30,9 @@ var MoveDependsOn = &Recipe{
 const maxWaiting = 12
 
 func moveDependsOn(p *problem.Problem) []Candidate {
+	if own := toOwnInput(p); own != nil {
+		return own
+	}
 	for _, entry := range removableEntries(p) {
 		block := p.TopBlock(entry)
 		// Where a reference gives the order, removing the entry is enough.
@@ -53,6 +58,25 @@ func moveDependsOn(p *problem.Problem) []Candidate {
 		}
 		if block.Type == "module" {
 			return carryByReference(p, block, p.Parent(entry).(*hclsyntax.TupleConsExpr))
+		}
+	}
+	return nil
+}
+
+// toOwnInput passes the depends_on of a call to the input that the module has for waiting. That needs no
+// edit of the module, and its authors have chosen what waits.
+func toOwnInput(p *problem.Problem) []Candidate {
+	for _, entry := range p.ExpressionsAt(value.DependsOn) {
+		call, caller := p.TopBlock(entry), p.ModuleOf(entry)
+		list, isListed := p.Parent(entry).(*hclsyntax.TupleConsExpr)
+		module := p.Callee(caller, caller.BlockWithin(call.Range()))
+		if module == nil || !isListed || explain.WaitInput(module.Module) == nil {
+			continue
+		}
+		m, name := &mover{Problem: p}, explain.WaitInput(module.Module).Name
+		if m.asArgument(call, list, name); !m.failed && !needsOrdering(p, call, entry, true) {
+			return propose(m.edits, "Pass depends_on to the module's input "+name,
+				"only what the module makes wait for "+name+" still waits", earlyRead(p))
 		}
 	}
 	return nil
@@ -95,20 +119,25 @@ func (m *mover) toReaders(data *hclsyntax.Block, entry string) {
 
 const waitInput = "wait_for"
 
-// intoModule turns the whole depends_on of a call into an argument, for which the module's resources
-// wait. A module that already has the input needs only the argument.
+// intoModule turns the whole depends_on of a call into a new input, for which the module's resources wait.
 func (m *mover) intoModule(call *hclsyntax.Block, list *hclsyntax.TupleConsExpr) {
-	m.failed = call.Body.Attributes[waitInput] != nil
-	m.edits = append(m.edits, syntax.Replace(call.Body.Attributes["depends_on"].NameRange, waitInput))
+	m.asArgument(call, list, waitInput)
+	m.failed = m.failed || anyNeedsOrdering(m.Problem, call, list)
+	m.addInput(call)
+}
+
+// asArgument gives the depends_on of a call the name of an input.
+func (m *mover) asArgument(call *hclsyntax.Block, list *hclsyntax.TupleConsExpr, name string) {
+	m.failed = call.Body.Attributes[name] != nil
+	m.edits = append(m.edits, syntax.Replace(call.Body.Attributes["depends_on"].NameRange, name))
 	for _, entry := range list.Exprs {
 		block, names := m.BlockOf(entry)
-		m.failed = m.failed || needsOrdering(m.Problem, call, entry) || block != nil && block.Kind == config.Ephemeral
+		m.failed = m.failed || block != nil && block.Kind == config.Ephemeral
 		// An argument is evaluated, so it must not name an instance that may be missing.
 		if _, indexes := syntax.Steps(entry); block != nil && indexes > 0 {
 			m.edits = append(m.edits, syntax.Replace(entry.Range(), m.Slice(syntax.Prefix(syntax.RootOf(entry), names))))
 		}
 	}
-	m.addInput(call)
 }
 
 func (m *mover) addInput(call *hclsyntax.Block) {

@@ -19,7 +19,7 @@ import (
 func removableEntries(p *problem.Problem) []hclsyntax.Expression {
 	return slices.DeleteFunc(p.ExpressionsAt(value.DependsOn), func(entry hclsyntax.Expression) bool {
 		_, isListed := p.Parent(entry).(*hclsyntax.TupleConsExpr)
-		return !isListed || needsOrdering(p, p.TopBlock(entry), entry)
+		return !isListed || needsOrdering(p, p.TopBlock(entry), entry, false)
 	})
 }
 
@@ -45,8 +45,9 @@ func refersTo(p *problem.Problem, node hclsyntax.Node, target *config.Block, dep
 }
 
 // needsOrdering reports whether a data source that an entry of a block's depends_on holds back may
-// read what the entry produces, which would not be there during the plan.
-func needsOrdering(p *problem.Problem, waiting *hclsyntax.Block, entry hclsyntax.Expression) bool {
+// read what the entry produces, which would not be there during the plan. With onlyFailing, it
+// asks only about the data sources that the failing value comes from.
+func needsOrdering(p *problem.Problem, waiting *hclsyntax.Block, entry hclsyntax.Expression, onlyFailing bool) bool {
 	module := p.ModuleOf(waiting)
 	held := module.BlockWithin(waiting.Range())
 	if held == nil {
@@ -59,11 +60,16 @@ func needsOrdering(p *problem.Problem, waiting *hclsyntax.Block, entry hclsyntax
 		}
 		// Large modules are full of lookups that are switched off, so those count only if the failure is theirs.
 		isOptional := reader.Count != nil || reader.ForEach != nil || reader.Enabled != nil
-		if isOptional && !slices.ContainsFunc(p.Hops, func(hop diag.Hop) bool { return hop.Kind == value.Deferred && syntax.Covers(hop.Range, reader.Header) }) {
+		isItsRead := func(hop diag.Hop) bool { return hop.Kind == value.Deferred && syntax.Covers(hop.Range, reader.Header) }
+		if (isOptional || onlyFailing) && !slices.ContainsFunc(p.Hops, isItsRead) {
 			return false
 		}
 		return slices.ContainsFunc(producers, func(producer *config.Block) bool { return mayRead(reader, producer) })
 	})
+}
+
+func anyNeedsOrdering(p *problem.Problem, waiting *hclsyntax.Block, list *hclsyntax.TupleConsExpr) bool {
+	return slices.ContainsFunc(list.Exprs, func(entry hclsyntax.Expression) bool { return needsOrdering(p, waiting, entry, false) })
 }
 
 func mayRead(reader, producer *config.Block) bool {

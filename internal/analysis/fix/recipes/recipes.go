@@ -17,7 +17,7 @@ import (
 // Recipe is one kind of fix.
 type Recipe struct {
 	ID string
-	// Codes are those of the findings that it may cure.
+	// Codes are those of the findings that it may cure. Without any, it is tried for every failure of a plan.
 	Codes []diag.Code
 	// Advice tells the idea in a sentence. Without one, the finding's own advice stands.
 	Advice string
@@ -28,6 +28,8 @@ type Recipe struct {
 	// Sequels has the ids of the recipes that may finish what this one began, as when one value is both
 	// tested for null and used as a key.
 	Sequels []string
+	// LastResort means that it is offered only if nothing else is.
+	LastResort bool
 }
 
 // Candidate is a fix that is not yet proven. Its texts end lines with \n and need no alignment.
@@ -53,14 +55,16 @@ func (c Candidate) Safe() bool { return len(c.Effects) == 0 }
 func All() []*Recipe {
 	return []*Recipe{
 		AddMovedBlock, ShortCircuit, UseKnownValue, MoveDependsOn, RemoveDependsOn, ReadThroughLocal, UsePlanTimestamp,
-		PassFlag, AssertNotNull, TryToLookup, SetNullableFalse, GuardNull, NonsensitiveKeys, ConvertType,
-		AddFlagVariable, WrapInObject, StaticKeys,
+		PassFlag, AssertNotNull, TryToLookup, SetNullableFalse, GuardNull, RemoveSensitive, NonsensitiveKeys, ConvertType,
+		AddFlagVariable, WrapInObject, StaticKeys, UpgradeModule, WriteLength,
 	}
 }
 
-// For lists the recipes for a code, best first.
-func For(code diag.Code) []*Recipe {
-	return slices.DeleteFunc(All(), func(r *Recipe) bool { return !slices.Contains(r.Codes, code) })
+// For lists the recipes for a finding, best first.
+func For(finding *diag.Finding) []*Recipe {
+	return slices.DeleteFunc(All(), func(r *Recipe) bool {
+		return !slices.Contains(r.Codes, finding.Code) && (r.Codes != nil || !finding.FailsPlan())
+	})
 }
 
 // Continuations lists the recipe itself, and then its Sequels.

@@ -48,6 +48,9 @@ const duplicatesStay = "duplicates are no longer merged"
 // that the recipe deals with itself.
 func (r *route) keepLists(except []hclsyntax.Expression) {
 	for i, hop := range r.Hops {
+		if hop.Kind == value.Function && hop.Name == "length" {
+			return // what follows is made of a number, and no longer of the list
+		}
 		if hop.Kind == value.Argument {
 			r.retype(r.ModuleIn(hop.Dir), hop.Name, hop.Range)
 		}

@@ -8,12 +8,13 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/rules"
+	"tfknown-ls/internal/analysis/value"
 )
 
 // StaticKeys keys instances by names or positions, and moves the computed keys into the values.
 var StaticKeys = &Recipe{
 	ID:      "static-keys",
-	Codes:   []diag.Code{rules.UnknownForEach, rules.InvalidForEach, rules.FragileInput},
+	Codes:   []diag.Code{rules.UnknownForEach, rules.InvalidForEach, rules.SensitiveForEach, rules.FragileInput},
 	Advice:  "Key the instances by something that is written in the configuration, and keep the computed values in each.value.",
 	Propose: staticKeys,
 	Rounds:  1,
@@ -24,6 +25,13 @@ func staticKeys(p *problem.Problem) []Candidate {
 	argument, ok := p.NodeAt(p.Site).(*hclsyntax.Attribute)
 	if !ok || argument.Name != "for_each" || p.TopBlock(argument).Type == "import" {
 		return nil
+	}
+	// Where a condition is what the plan lacks, other keys would replace instances for nothing.
+	if p.Problem == value.UnknownValue && p.Hop(value.Condition) >= 0 {
+		return nil
+	}
+	if zipped := loopForZipmap(p); zipped != nil {
+		return zipped
 	}
 	block := p.TopBlock(argument)
 	outputs, ok := keysShownBy(p, block)

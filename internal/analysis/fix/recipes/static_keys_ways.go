@@ -177,11 +177,11 @@ func (k *keying) ofSet(site hclsyntax.Expression) bool {
 	if k.Code == rules.InvalidForEach && meansPositions(k.Problem, site) {
 		k.oldKey = "each.key"
 	}
-	if length := promisedLengthOf(k.Problem, site); length != "" {
+	if length := lengthOf(k.Problem, site); length != "" {
 		index := k.LoopName("index", site)
 		k.edits = syntax.Surround(site, "{ for "+index+" in range("+length+") : "+index+" => tolist(", ")["+index+"] }")
 		k.done = k.ExpressionsAt(value.Function)
-		k.note("", reliesOnService)
+		k.note("", reliesOnLength)
 		return true
 	}
 	return k.Hop(value.ForKey, value.ObjectKey) < 0 && k.keyed(site, 0)

@@ -46,6 +46,45 @@ func conditionForTest(p *problem.Problem) []Candidate {
 	return nil
 }
 
+// enclosingObject tests var.net.peer in place of try(var.net.peer.id, null), if the object is there only
+// to hold that attribute. An object that is written out is known not to be null, whatever is inside it.
+func enclosingObject(p *problem.Problem) []Candidate {
+	for _, comparison := range p.ExpressionsAt(value.NullTest) {
+		t := p.TestAt(comparison)
+		if t == nil || !t.OnlyChecksNull() || syntax.CallOf(t.Subject, "try") == nil {
+			continue
+		}
+		try := syntax.CallOf(t.Subject, "try")
+		variable, path := inputIn(p, try)
+		if variable == nil || len(path) == 0 || len(path) > 2 || !syntax.IsNull(try.Args[1]) {
+			continue
+		}
+		ty, object := variable.Type, "var."+variable.Name
+		test := object + " != null"
+		if len(path) == 2 {
+			if !ty.IsObjectType() || !ty.HasAttribute(path[0]) {
+				continue
+			}
+			ty, object = ty.AttributeType(path[0]), object+"."+path[0]
+			if variable.Default != nil && syntax.IsNull(variable.Default) {
+				test = "(" + test + " ? " + object + " != null : false)"
+			} else {
+				test = object + " != null"
+			}
+		}
+		name := path[len(path)-1]
+		if !ty.IsObjectType() || !ty.HasAttribute(name) || ty.AttributeOptional(name) && len(ty.AttributeTypes()) > 1 {
+			continue
+		}
+		if !t.Positive {
+			test = "!(" + test + ")"
+		}
+		return propose(syntax.One(syntax.Replace(t.Span, test)), "Test "+object+" in place of its "+name,
+			"an object whose "+name+" is null then counts as given")
+	}
+	return nil
+}
+
 // decided replaces a test that has one outcome, and with it a choice between numbers or an operator
 // that this leaves idle.
 func decided(p *problem.Problem, t *problem.Test, outcome syntax.Code) source.Edit {

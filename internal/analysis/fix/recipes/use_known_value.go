@@ -27,7 +27,10 @@ var UseKnownValue = &Recipe{
 }
 
 func useKnownValue(p *problem.Problem) []Candidate {
-	return slices.Concat(configuredAttribute(p), configuredMembers(p), conditionForTest(p), promisedLength(p), countedSubnets(p), lengthOfSource(p), spelledTest(p))
+	return slices.Concat(
+		configuredAttribute(p), configuredMembers(p), conditionForTest(p), enclosingObject(p), conditionInside(p),
+		shuffledInput(p), promisedLength(p), countedSubnets(p), lengthOfSource(p), spelledTest(p),
+	)
 }
 
 func configuredAttribute(p *problem.Problem) []Candidate {
@@ -90,14 +93,43 @@ func spelledTest(p *problem.Problem) []Candidate {
 	return nil
 }
 
-func promisedLength(p *problem.Problem) []Candidate {
-	for _, expr := range p.ExpressionsAt(value.Function) {
-		if call := syntax.CallOf(expr, "length"); call != nil {
-			if length := promisedLengthOf(p, call.Args[0]); length != "" {
-				return propose(append(p.AddComment(call, "the length of "+p.Brief(call.Args[0])+", which the plan does not know"), syntax.Replace(call.Range(), length)),
-					"Write the length that "+p.Brief(call.Args[0])+" will have", reliesOnService)
+// shuffledInput makes a set of the input of a shuffle, which has the same elements as its result.
+func shuffledInput(p *problem.Problem) []Candidate {
+	list := computedList(p)
+	if list == nil {
+		return nil
+	}
+	block, _ := p.BlockOf(list)
+	parent, _ := p.Outer(list)
+	if block.Type != "random_shuffle" || block.Body.Attributes["result_count"] != nil || !syntax.IsCallOf(parent, "toset", "length") {
+		return nil
+	}
+	return propose(syntax.One(syntax.Replace(syntax.LastStep(list).SourceRange(), ".input")),
+		"Use the input of "+block.Address+", which has the same elements as its result")
+}
+
+// conditionInside moves an unknown condition into two lists of equal length: c ? [a] : [b] becomes [c ? a : b].
+func conditionInside(p *problem.Problem) []Candidate {
+	for _, condition := range p.ExpressionsAt(value.Condition) {
+		parent, _ := p.Outer(condition)
+		choice, ok := parent.(*hclsyntax.ConditionalExpr)
+		if !ok {
+			continue
+		}
+		yes, isList := syntax.Bare(choice.TrueResult).(*hclsyntax.TupleConsExpr)
+		no, bothAre := syntax.Bare(choice.FalseResult).(*hclsyntax.TupleConsExpr)
+		if !isList || !bothAre || len(yes.Exprs) != len(no.Exprs) {
+			continue
+		}
+		elements := make([]string, len(yes.Exprs))
+		for i := range elements {
+			elements[i] = p.Text(yes.Exprs[i])
+			if elements[i] != p.Text(no.Exprs[i]) {
+				elements[i] = p.CodeOf(choice.Condition).Condition() + " ? " + p.Operand(yes.Exprs[i]) + " : " + p.Operand(no.Exprs[i])
 			}
 		}
+		return propose(syntax.One(syntax.Replace(choice.Range(), "["+strings.Join(elements, ", ")+"]")),
+			"Move the condition "+p.Brief(condition)+" inside the list, whose length does not depend on it")
 	}
 	return nil
 }

@@ -163,6 +163,11 @@ func startingWith(references []*hclsyntax.ScopeTraversalExpr, names []string) []
 	})
 }
 
+// UsesInstanceKey reports whether an expression refers to each or count, which only its own block has.
+func (f *Files) UsesInstanceKey(expr hclsyntax.Expression) bool {
+	return len(f.UsesIn(expr.Range(), "each"))+len(f.UsesIn(expr.Range(), "count")) > 0
+}
+
 // Covers reports whether one range lies within another.
 func Covers(outer, inner hcl.Range) bool {
 	return outer.Filename == inner.Filename && outer.Start.Byte <= inner.Start.Byte && inner.End.Byte <= outer.End.Byte

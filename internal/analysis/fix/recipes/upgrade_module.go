@@ -1,0 +1,37 @@
+package recipes
+
+import (
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/fix/problem"
+	"tfknown-ls/internal/analysis/fix/syntax"
+)
+
+// UpgradeModule calls a newer release of a downloaded module, if the cache has one.
+var UpgradeModule = &Recipe{
+	ID:      "upgrade-module",
+	Advice:  "Upgrade the module: a newer release does not have this failure.",
+	Propose: upgradeModule,
+	Rounds:  1,
+}
+
+func upgradeModule(p *problem.Problem) []Candidate {
+	for _, call := range slices.Backward(p.Path) {
+		if call.Block == nil || p.IsDownloaded(call.Header) || !p.Editable(call.Header) {
+			continue
+		}
+		version, name, text := p.NewerRelease(call.Block)
+		if version == "" {
+			return nil
+		}
+		block, quoted := p.BlockAt(call.Header), syntax.Quoted(cty.StringVal(text))
+		edits := p.AddArgument(block, block.Body.Attributes["source"], name+" = "+quoted)
+		if written := block.Body.Attributes[name]; written != nil {
+			edits = syntax.One(syntax.Replace(written.Expr.Range(), quoted))
+		}
+		return propose(edits, "Upgrade "+call.Address+" to "+version, "all else that has changed in the module comes with it")
+	}
+	return nil
+}
