@@ -22,7 +22,7 @@ const maxVaried = 8
 
 // keepsInstances reports whether each failing block has as many instances with the edits as without,
 // once everything is applied. It tries the inputs in sight, and other values of each root variable
-// that has a say.
+// that decides them.
 func keepsInstances(ctx context.Context, before, after *analysis.Target, cured []diag.Finding) bool {
 	open := *before
 	open.Values = nil

@@ -18,8 +18,8 @@ import (
 // upstreamFixes returns the best edit of a downloaded module that removes a cause, as a patch for its authors.
 func (pv *Prover) upstreamFixes(cause []diag.Finding) []diag.Fix {
 	p := pv.unedited().Problem(cause[0], true)
-	first := slices.IndexFunc(p.Path, func(call problem.Call) bool {
-		return call.Module != nil && len(call.Module.Files) > 0 && p.IsDownloaded(source.StartOf(call.Module.Files[0].Path))
+	first := slices.IndexFunc(p.Path, func(module *problem.Module) bool {
+		return len(module.Files) > 0 && p.IsDownloaded(source.StartOf(module.Files[0].Path))
 	})
 	if first < 0 {
 		return nil
@@ -28,8 +28,8 @@ func (pv *Prover) upstreamFixes(cause []diag.Finding) []diag.Fix {
 	if len(fixes) == 0 || fixes[0].Manual {
 		return nil
 	}
-	fix, call := fixes[0], p.Path[first]
-	fix.Patch, fix.Report = patchOf(p, call.Module.Dir, fix.Edits), bugReport(p, call, fix)
+	fix, dir := fixes[0], p.Path[first].Dir
+	fix.Patch, fix.Report = patchOf(p, dir, fix.Edits), bugReport(p, dir, fix)
 	return []diag.Fix{fix}
 }
 
@@ -52,13 +52,13 @@ func patchOf(p *problem.Problem, dir string, edits []source.Edit) string {
 }
 
 // bugReport says what fails in terms of the module alone, and so holds nothing of the user's configuration.
-func bugReport(p *problem.Problem, call problem.Call, fix diag.Fix) string {
+func bugReport(p *problem.Problem, dir string, fix diag.Fix) string {
 	given := "for some inputs"
 	for _, hop := range p.Hops {
 		if hop.Kind == value.DependsOn && !p.IsDownloaded(hop.Range) {
 			given = "when its call has a depends_on on something that changes"
 		}
-		if hop.Kind == value.Argument && hop.Dir == call.Module.Dir {
+		if hop.Kind == value.Argument && hop.Dir == dir {
 			given = fmt.Sprintf("when a value in its input %s is %s", hop.Name, p.Problem)
 			if p.Problem == value.UnknownValue {
 				given += " until apply"
@@ -68,7 +68,7 @@ func bugReport(p *problem.Problem, call problem.Call, fix diag.Fix) string {
 	return fmt.Sprintf("The module fails the plan %s.\n%s %s refuses %s at %s:%d (%s).\n%s\n"+
 		"With the patch, tfknown-ls predicts that the plan passes.",
 		given, p.Target.Engine.Product.Title(), p.Target.Engine.Version(), p.Argument,
-		nameIn(call.Module.Dir, p.Sink.Filename), p.Sink.Start.Line, p.Code, fix.Advice)
+		nameIn(dir, p.Sink.Filename), p.Sink.Start.Line, p.Code, fix.Advice)
 }
 
 // nameIn returns a path as seen from a folder, with forward slashes.

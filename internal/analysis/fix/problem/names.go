@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
 )
@@ -40,13 +41,7 @@ func (s *Scope) BlockOf(expr hclsyntax.Expression) (*config.Block, int) {
 	if reference == nil {
 		return nil, 0
 	}
-	switch names := syntax.NamesOf(reference); {
-	case names[0] == "data" && len(names) >= 3:
-		return s.ModuleOf(expr).ByAddress["data."+names[1]+"."+names[2]], 3
-	case len(names) >= 2:
-		return s.ModuleOf(expr).ByAddress[names[0]+"."+names[1]], 2
-	}
-	return nil, 0
+	return graph.BlockOf(s.ModuleOf(expr).Module, reference.Traversal)
 }
 
 // VariableOf returns the variable that a reference is to, and the attributes that it goes on to name.

@@ -43,7 +43,7 @@ func (s *Scope) PartsOf(block *hclsyntax.Block) (parts []*hclsyntax.Block, compl
 	return parts, complete
 }
 
-// UsesInParts is usesIn for all the parts of a block.
+// UsesInParts is UsesIn for all the parts of a block.
 func (s *Scope) UsesInParts(block *hclsyntax.Block, names ...string) (uses []*hclsyntax.ScopeTraversalExpr, complete bool) {
 	parts, complete := s.PartsOf(block)
 	for _, part := range parts {

@@ -12,7 +12,7 @@ import (
 )
 
 // Presence writes a condition that says whether an expression passes a test, as far as possible without the
-// values that are computed. It is valid where the expression is.
+// values that are computed: var.on for `var.on ? x.a.id : null` and != null. It is valid where the expression is.
 func (p *Problem) Presence(expr hclsyntax.Expression, t *Test) syntax.Code {
 	return writer{Problem: p}.presence(expr, t)
 }
@@ -73,7 +73,7 @@ func (w writer) presence(expr hclsyntax.Expression, t *Test) syntax.Code {
 }
 
 func (w writer) ofOutput(expr hclsyntax.Expression, t *Test) syntax.Code {
-	if result, inside := w.enter(expr); result != nil {
+	if result, inside := w.intoOutput(expr); result != nil {
 		return inside.presence(result, t)
 	}
 	return syntax.Code{}
@@ -108,7 +108,7 @@ func isGiven(p *Problem, expr hclsyntax.Expression, t *Test) bool {
 			return ok && !text.RawEquals(cty.StringVal("")) || isGiven(p, part, t)
 		})
 	case *hclsyntax.FunctionCallExpr:
-		if e.Name == "coalesce" && t.Keyword() == "" && slices.ContainsFunc(e.Args, p.IsSolid) {
+		if e.Name == "coalesce" && t.Keyword() == "" && slices.ContainsFunc(e.Args, p.IsNeverEmpty) {
 			return true
 		}
 		if call := syntax.CallOf(e, keepsPresence...); call != nil {
@@ -120,7 +120,7 @@ func isGiven(p *Problem, expr hclsyntax.Expression, t *Test) bool {
 		return (e.Name == "jsonencode" || e.Name == "yamlencode") && t.Keyword() == ""
 	}
 	// Written text may be the very keyword that is tested for, but an identifier is not.
-	if p.IsSolid(expr) && (t.Keyword() == "" || p.ReadsIdentifier(p.Resolve(expr))) {
+	if p.IsNeverEmpty(expr) && (t.Keyword() == "" || p.ReadsIdentifier(p.Resolve(expr))) {
 		return true
 	}
 	block, _ := p.BlockOf(expr)

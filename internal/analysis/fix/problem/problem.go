@@ -9,21 +9,14 @@ import (
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/value"
-	"tfknown-ls/internal/config"
 )
 
 // Problem is a finding with the code that it is about.
 type Problem struct {
 	diag.Finding
 	*Scope
-	// Path has the module calls from the root to the sink.
-	Path []Call
-}
-
-// Call is a module block with the module that it calls. Either is nil if it cannot be read.
-type Call struct {
-	*config.Block
-	Module *Module
+	// Path has the called modules from the root down to the sink.
+	Path []*Module
 }
 
 // IsHint reports whether the finding is about a reusable module's input, and has no caller.
@@ -82,9 +75,9 @@ func (p *Problem) ArgumentFor(module *Module, name string) *hclsyntax.Attribute 
 
 // CannotFail reports whether an expression has a value whatever the inputs.
 func (p *Problem) CannotFail(expr hclsyntax.Expression) bool {
-	// The sketch cannot tell that an attribute exists without a schema, but the failing value came through it.
+	// Without a schema nothing says that an attribute exists, but the failing value came through it.
 	if block, _ := p.BlockOf(expr); block != nil && p.Carries(expr) && p.ReadsOwnAttribute(expr) && !syntax.IsSplat(expr) {
 		return block.Count == nil && block.ForEach == nil && block.Enabled == nil
 	}
-	return p.facts(expr).total
+	return p.facts(expr).neverFails
 }

@@ -4,12 +4,12 @@ package problem
 
 import (
 	"context"
-	"strings"
 	"sync"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/analysis/resource"
@@ -62,24 +62,20 @@ func NewRoot(ctx context.Context, target *plan.Target, repository Repository) *R
 // as editable too.
 func (r *Root) Problem(finding diag.Finding, upstream bool) *Problem {
 	s := &Scope{Root: r, Upstream: upstream, modules: map[string]*Module{}, owners: map[string]*Module{}}
-	top := s.remember(r.Target.Module, "")
-	seen := map[string]bool{"": true}
+	p := &Problem{Finding: finding, Scope: s}
+	top := s.Enter(graph.NewRoot(r.Target.Module, r.Target.Sources))
 	for _, hop := range finding.Hops {
-		if module := top; !seen[hop.Module] {
-			seen[hop.Module] = true
-			for name := range strings.SplitSeq(hop.Module, ".") {
-				if module != nil {
-					module = s.Callee(module, module.ByAddress["module."+name])
-				}
-			}
+		for node := top.Node.Find(hop.Module); node != nil; node = node.Parent {
+			s.Enter(node)
 		}
 	}
-	p, module := &Problem{Finding: finding, Scope: s}, top
+	module := top
 	for _, header := range finding.Calls {
-		if module != nil {
-			call := module.BlockWithin(header)
-			module = s.Callee(module, call)
-			p.Path = append(p.Path, Call{call, module})
+		if call := module.BlockWithin(header); call != nil {
+			if module = s.Enter(module.Node.Child(call)); module == nil {
+				break
+			}
+			p.Path = append(p.Path, module)
 		}
 	}
 	return p

@@ -7,9 +7,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/config"
 )
 
@@ -23,10 +23,10 @@ type Scope struct {
 	modules, owners map[string]*Module
 }
 
-// Module is a module with the key of one chain of calls that leads to it.
+// Module is a module with one of its module paths.
 type Module struct {
 	*config.Module
-	Key string
+	Node *graph.Node
 }
 
 // BlockWithin returns the block whose header lies in a range, or nil.
@@ -37,29 +37,29 @@ func (m *Module) BlockWithin(at hcl.Range) *config.Block {
 	return nil
 }
 
-func (s *Scope) remember(module *config.Module, key string) *Module {
-	found := &Module{module, key}
-	if s.modules[module.Dir] == nil {
-		s.modules[module.Dir] = found
-		for _, file := range module.Files {
+// Enter makes the files of a node's module known, and returns it. It returns nil if the node is nil or
+// cannot be loaded.
+func (s *Scope) Enter(node *graph.Node) *Module {
+	if node == nil || node.Module == nil {
+		return nil
+	}
+	found := &Module{node.Module, node}
+	if s.modules[found.Dir] == nil {
+		s.modules[found.Dir] = found
+		for _, file := range found.Files {
 			s.owners[file.Path] = found
-			s.Add(file, module)
+			s.Add(file, node.Module)
 		}
 	}
 	return found
 }
 
-// Callee returns the module that a block calls, or nil.
-func (s *Scope) Callee(caller *Module, call *config.Block) *Module {
-	if call == nil || call.Kind != config.Call {
+// Callee returns the module that a top-level block calls, or nil.
+func (s *Scope) Callee(call *hclsyntax.Block) *Module {
+	if call.Type != "module" || len(call.Labels) == 0 {
 		return nil
 	}
-	key := addrs.Qualify(caller.Key, call.Name)
-	module, err := s.Target.Sources.Callee(caller.Module, call, key)
-	if err != nil {
-		return nil
-	}
-	return s.remember(module, key)
+	return s.Enter(s.ModuleOf(call).Node.Called("module." + call.Labels[0]))
 }
 
 // ModuleIn returns the module in a folder, or nil if it has not been looked at.
@@ -79,7 +79,7 @@ func (s *Scope) CallsOf(module *Module, most int) ([]*hclsyntax.Block, bool) {
 	}
 	var calls []*hclsyntax.Block
 	for _, caller := range callers {
-		s.remember(caller, "")
+		s.Enter(graph.NewRoot(caller, s.Target.Sources))
 		if len(caller.Problems) > 0 {
 			return nil, false
 		}

@@ -19,8 +19,8 @@ type facts struct {
 	// ty and shape are those of every value but null; dynamic and Scalar where they vary.
 	ty    cty.Type
 	shape value.Shape
-	// solid is text that is never null or empty, and total never an error.
-	solid, total, notNull bool
+	// neverEmpty means text that is neither null nor "".
+	neverEmpty, neverFails, notNull bool
 	// fromInputs means that only variables decide it.
 	fromInputs bool
 }
@@ -56,8 +56,8 @@ func (s *Scope) HoldsNumbers(expr hclsyntax.Expression) bool {
 	return (ty.IsListType() || ty.IsSetType()) && ty.ElementType() == cty.Number
 }
 
-// IsSolid reports whether an expression is text that is never null or empty.
-func (s *Scope) IsSolid(expr hclsyntax.Expression) bool { return s.facts(expr).solid }
+// IsNeverEmpty reports whether an expression is text that is never null or empty.
+func (s *Scope) IsNeverEmpty(expr hclsyntax.Expression) bool { return s.facts(expr).neverEmpty }
 
 // IsNeverNull reports whether an expression is null for no input.
 func (s *Scope) IsNeverNull(expr hclsyntax.Expression) bool { return s.facts(expr).notNull }
@@ -79,7 +79,7 @@ func (s *Scope) facts(expr hclsyntax.Expression) facts {
 	defer s.mutex.Unlock()
 	values, mayFail := s.afterApply(module).Inside(context, expr)
 	some := len(values) > 0
-	all := facts{solid: some, total: some && !mayFail, notNull: some, fromInputs: some}
+	all := facts{neverEmpty: some, neverFails: some && !mayFail, notNull: some, fromInputs: some}
 	for _, v := range values {
 		for _, arm := range v.Arms() {
 			all.add(arm)
@@ -92,13 +92,13 @@ func (s *Scope) facts(expr hclsyntax.Expression) facts {
 }
 
 func (f *facts) add(v *value.Value) {
-	f.total = f.total && v.Kind != value.Failed && v.Kind != value.Unsure
+	f.neverFails = f.neverFails && v.Kind != value.Failed && v.Kind != value.Unsure
 	f.fromInputs = f.fromInputs && v.Kind != value.Unsure && v.Kind != value.Unknown && len(v.Inputs.Only(value.Variable)) == len(v.Inputs.WithoutHints())
 	if v.Kind == value.Failed {
 		return
 	}
 	f.notNull = f.notNull && v.NotNull()
-	f.solid = f.solid && v.Kind == value.Known && v.NotNull() && v.Type() == cty.String && v.Unmarked().AsString() != ""
+	f.neverEmpty = f.neverEmpty && v.Kind == value.Known && v.NotNull() && v.Type() == cty.String && v.Unmarked().AsString() != ""
 	if v.IsNull() && v.Type() == cty.DynamicPseudoType {
 		return
 	}
@@ -125,7 +125,7 @@ func (f *facts) add(v *value.Value) {
 // afterApply returns a module with any inputs, once all its objects exist.
 func (r *Root) afterApply(module *Module) *eval.Instance {
 	if r.applied[module.Dir] == nil {
-		alone := plan.New(r.ctx, r.Target.Alone(module.Module, module.Key))
+		alone := plan.New(r.ctx, r.Target.Alone(module.Module, module.Node.Key))
 		e := alone.AfterApply(true, func(string) string { return identifier })
 		r.applied[module.Dir] = e.Instances(alone.World.Root)[0]
 	}
@@ -153,12 +153,7 @@ func (s *Scope) inNextPlan(expr hclsyntax.Expression, visit func(*value.Value)) 
 	module, context := s.ModuleOf(expr), s.contextOf(expr)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	node := s.next().World.Root
-	for name := range strings.SplitSeq(module.Key, ".") {
-		if name != "" {
-			node = node.Child(node.Module.ByAddress["module."+name])
-		}
-	}
+	node := s.next().World.Root.Find(module.Node.Key)
 	for _, in := range s.next().Evaluator(plan.Variant{Engine: s.Target.Engine, Defaults: true}).Instances(node) {
 		values, _ := in.Inside(context, expr)
 		for _, v := range values {

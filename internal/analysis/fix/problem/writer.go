@@ -20,14 +20,14 @@ type writer struct {
 	depth  int
 }
 
-// enter returns the expression of the output that a chain of accesses ends at, or nil, and a writer
+// intoOutput returns the expression of the output that a chain of accesses ends at, or nil, and a writer
 // for the code of its module.
-func (w writer) enter(expr hclsyntax.Expression) (hclsyntax.Expression, writer) {
+func (w writer) intoOutput(expr hclsyntax.Expression) (hclsyntax.Expression, writer) {
 	call, _ := w.BlockOf(expr)
 	if syntax.IsSplat(expr) || !w.ReadsOwnAttribute(expr) {
 		return nil, w
 	}
-	callee := w.Callee(w.ModuleOf(expr), call)
+	callee := w.Enter(w.ModuleOf(expr).Node.Called(call.Address))
 	if callee == nil {
 		return nil, w
 	}
@@ -77,7 +77,7 @@ func (w writer) reference(use *hclsyntax.ScopeTraversalExpr) syntax.Code {
 	if definition := w.Definition(use); definition != nil {
 		return w.write(definition)
 	}
-	if result, inside := w.enter(use); result != nil {
+	if result, inside := w.intoOutput(use); result != nil {
 		return inside.write(result)
 	}
 	variable, path := w.VariableOf(use)

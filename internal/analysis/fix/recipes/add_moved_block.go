@@ -96,7 +96,7 @@ func placeMove(p *problem.Problem, move *prior.Move) (*prior.Move, *hclsyntax.Bl
 		if block != nil && p.Editable(block.Header) {
 			target, placed = p.BlockAt(block.Header), &prior.Move{From: from[depth:], To: to[depth:], Guess: move.Guess}
 		}
-		module = p.Callee(module, block)
+		module = p.Enter(module.Node.Called(to[depth].Name))
 	}
 	hasOpaqueKey := func(step addrs.Step) bool { return step.Index == addrs.AnyIndex }
 	if target == nil || slices.ContainsFunc(slices.Concat(placed.From, placed.To), hasOpaqueKey) {

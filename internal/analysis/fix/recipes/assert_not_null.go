@@ -103,7 +103,7 @@ func placesToAssert(p *problem.Problem, tested int, testedType cty.Type) []hclsy
 		if (p.IsMap(expr) || p.IsList(expr) && !syntax.IsSplat(expr)) && testedType.IsPrimitiveType() { // a part of it is tested, and not the whole
 			continue
 		}
-		if block, _ := p.BlockOf(expr); block == nil && p.IsSolid(expr) ||
+		if block, _ := p.BlockOf(expr); block == nil && p.IsNeverEmpty(expr) ||
 			block != nil && syntax.LastName(expr) != "" && (!syntax.IsSplat(expr) || fallbackAround(p, expr) != nil) {
 			places = append(places, expr)
 		}
@@ -185,7 +185,7 @@ func assertion(p *problem.Problem, expr hclsyntax.Expression, before, after stri
 	condition, certain := givenWhen(p, expr)
 	switch {
 	case !condition.Exists() || condition == syntax.True:
-		return asserting(p, syntax.Surround(expr, before, after), p.Brief(expr), p.IsSolid(expr))
+		return asserting(p, syntax.Surround(expr, before, after), p.Brief(expr), p.IsNeverEmpty(expr))
 	case isChosenBy(p, expr, condition):
 		return asserting(p, syntax.Surround(expr, before, after), p.Brief(expr), certain)
 	}

@@ -5,12 +5,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
 )
@@ -19,8 +20,7 @@ import (
 // passes. The plan knows that input, so no read waits, but the resources that use it do. It needs no
 // edit of the module, which may be a downloaded one.
 func carryByReference(p *problem.Problem, call *hclsyntax.Block, list *hclsyntax.TupleConsExpr) []Candidate {
-	caller := p.ModuleOf(call)
-	module := p.Callee(caller, caller.BlockWithin(call.Range()))
+	caller, module := p.ModuleOf(call), p.Callee(call)
 	if module == nil || !p.EveryEngine(func(engine dialect.Engine) bool { return engine.Since(4, 0) }) || anyNeedsOrdering(p, call, list) {
 		return nil
 	}
@@ -51,8 +51,15 @@ func bestCarrier(p *problem.Problem, call *hclsyntax.Block, module *problem.Modu
 	for _, block := range module.Blocks {
 		if block.Syntax != nil && (block.Kind == config.Managed || block.Kind == config.Call) {
 			total++
-			for name := range inputsBefore(p, module, block) {
-				dependents[name]++
+			// Of a module call, everything waits only for what decides its instances.
+			code := []hclsyntax.Node{block.Syntax.Body}
+			if block.Kind == config.Call {
+				code = graph.RepetitionSyntax(block)
+			}
+			for _, v := range before(module, code...) {
+				if v.Node == module.Node && v.Kind == addrs.Variable {
+					dependents[v.Name.Name]++
+				}
 			}
 		}
 	}
@@ -66,25 +73,4 @@ func bestCarrier(p *problem.Problem, call *hclsyntax.Block, module *problem.Modu
 		}
 	}
 	return best, most == total
-}
-
-// inputsBefore names the variables that all of a block waits for. Of a module call, that is only what
-// decides its instances.
-func inputsBefore(p *problem.Problem, module *problem.Module, block *config.Block) map[string]bool {
-	from := []hcl.Range{block.Syntax.Range()}
-	if block.Kind == config.Call {
-		from = nil
-		for _, argument := range []*hclsyntax.Attribute{block.Count, block.ForEach} {
-			if argument != nil {
-				from = append(from, argument.Range())
-			}
-		}
-	}
-	names := map[string]bool{}
-	for use := range usesBefore(p, module, from...) {
-		if path := syntax.NamesOf(use); path[0] == "var" && len(path) > 1 {
-			names[path[1]] = true
-		}
-	}
-	return names
 }

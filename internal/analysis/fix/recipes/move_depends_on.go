@@ -67,9 +67,9 @@ func moveDependsOn(p *problem.Problem) []Candidate {
 // edit of the module, and its authors have chosen what waits.
 func toOwnInput(p *problem.Problem) []Candidate {
 	for _, entry := range p.ExpressionsAt(value.DependsOn) {
-		call, caller := p.TopBlock(entry), p.ModuleOf(entry)
+		call := p.TopBlock(entry)
 		list, isListed := p.Parent(entry).(*hclsyntax.TupleConsExpr)
-		module := p.Callee(caller, caller.BlockWithin(call.Range()))
+		module := p.Callee(call)
 		if module == nil || !isListed || explain.WaitInput(module.Module) == nil {
 			continue
 		}
@@ -101,17 +101,17 @@ func (m *mover) toReaders(data *hclsyntax.Block, entry string) {
 		if block.Syntax == nil || block.Kind != config.Managed && block.Kind != config.Call {
 			continue
 		}
-		if awaited[block] = slices.Contains(upstream(m.Problem, module, block.Syntax.Range()), read); awaited[block] {
+		if awaited[block] = slices.Contains(blocksBefore(module, block.Syntax.Body), read); awaited[block] {
 			m.wait(m.BlockAt(block.Header), entry)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(module.Outputs)) {
 		output := module.Outputs[name]
-		if output.Expr == nil || module.Key == "" {
+		if output.Expr == nil || module.Node.Parent == nil {
 			continue
 		}
-		before := upstream(m.Problem, module, output.Expr.Range())
-		if slices.Contains(before, read) && !slices.ContainsFunc(before, func(block *config.Block) bool { return awaited[block] }) {
+		earlier := blocksBefore(module, output.Expr)
+		if slices.Contains(earlier, read) && !slices.ContainsFunc(earlier, func(block *config.Block) bool { return awaited[block] }) {
 			m.wait(m.BlockAt(output.Header), entry)
 		}
 	}
@@ -141,8 +141,7 @@ func (m *mover) asArgument(call *hclsyntax.Block, list *hclsyntax.TupleConsExpr,
 }
 
 func (m *mover) addInput(call *hclsyntax.Block) {
-	caller := m.ModuleOf(call)
-	module := m.Callee(caller, caller.BlockWithin(call.Range()))
+	module := m.Callee(call)
 	if module == nil || len(module.Problems) > 0 {
 		m.failed = true
 		return
@@ -153,14 +152,14 @@ func (m *mover) addInput(call *hclsyntax.Block) {
 		return
 	}
 	m.seen[module.Dir] = true
-	before := len(m.edits)
+	made := len(m.edits)
 	for _, block := range module.Blocks {
-		contents := withContents(m.Problem, module, []*config.Block{block}, map[string]bool{})
+		contents := contentsOf(module, block)
 		holds := func(kind config.BlockKind) bool {
 			return slices.ContainsFunc(contents, func(inner *config.Block) bool { return inner.Kind == kind })
 		}
 		switch written := m.BlockAt(block.Header); {
-		case block.Kind == config.Call && m.Callee(module, block) == nil:
+		case block.Kind == config.Call && module.Node.Child(block).Module == nil:
 			m.failed = true
 		case !holds(config.Managed):
 		case written == nil || written.Body.Attributes[waitInput] != nil && block.Kind == config.Call:
@@ -168,11 +167,11 @@ func (m *mover) addInput(call *hclsyntax.Block) {
 		case holds(config.Data):
 			m.edits = append(m.edits, m.AddArgument(written, nil, waitInput+" = var."+waitInput)...)
 			m.addInput(written)
-		case !followsResource(m.Problem, module, block):
+		case !followsResource(module, block):
 			m.wait(written, "var."+waitInput)
 		}
 	}
-	if last := lastDeclaration(m.Problem, module); last != nil && m.Editable(last.Range()) && len(m.edits) > before {
+	if last := lastDeclaration(m.Problem, module); last != nil && m.Editable(last.Range()) && len(m.edits) > made {
 		m.edits = append(m.edits, m.AddBlock(last, fmt.Sprintf(`variable %q {
   description = "What this module's resources wait for. Unlike depends_on, it lets data sources be read during the plan."
   type        = any
@@ -185,9 +184,9 @@ func (m *mover) addInput(call *hclsyntax.Block) {
 
 // followsResource reports whether a block waits for another resource of its module, and so for all
 // that this one does. That holds even if the other has no instances.
-func followsResource(p *problem.Problem, module *problem.Module, block *config.Block) bool {
-	return slices.ContainsFunc(upstream(p, module, block.Syntax.Range()), func(other *config.Block) bool {
-		return other != block && other.Kind == config.Managed
+func followsResource(module *problem.Module, block *config.Block) bool {
+	return slices.ContainsFunc(blocksBefore(module, block.Syntax.Body), func(other *config.Block) bool {
+		return other != block && other.Kind == config.Managed && module.ByAddress[other.Address] == other
 	})
 }
 

@@ -1,15 +1,15 @@
 package recipes
 
 import (
-	"iter"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -31,17 +31,14 @@ func isOrderedByReference(p *problem.Problem, entry hclsyntax.Expression) bool {
 
 // refersTo reports whether a node uses a block, directly or through locals, other than in depends_on.
 func refersTo(p *problem.Problem, node hclsyntax.Node, target *config.Block, depth int) bool {
-	for _, use := range p.UsesIn(node.Range()) {
-		if block, _ := p.BlockOf(use); block == target && !p.IsInDependsOn(use) {
-			return true
+	return slices.ContainsFunc(p.UsesIn(node.Range()), func(use *hclsyntax.ScopeTraversalExpr) bool {
+		if name, _ := addrs.Parse(use.Traversal); name.Kind == addrs.Local {
+			local := p.ModuleOf(use).Locals[name.Name]
+			return depth < 2 && local != nil && local.Expr != nil && refersTo(p, local.Expr, target, depth+1)
 		}
-		if names := syntax.NamesOf(use); names[0] == "local" && len(names) > 1 && depth < 2 {
-			if local := p.ModuleOf(use).Locals[names[1]]; local != nil && local.Expr != nil && refersTo(p, local.Expr, target, depth+1) {
-				return true
-			}
-		}
-	}
-	return false
+		block, _ := p.BlockOf(use)
+		return block == target && !p.IsInDependsOn(use)
+	})
 }
 
 // needsOrdering reports whether a data source that an entry of a block's depends_on holds back may
@@ -53,8 +50,8 @@ func needsOrdering(p *problem.Problem, waiting *hclsyntax.Block, entry hclsyntax
 	if held == nil {
 		return true
 	}
-	producers := withContents(p, module, upstream(p, module, entry.Range()), map[string]bool{})
-	return slices.ContainsFunc(withContents(p, module, []*config.Block{held}, map[string]bool{}), func(reader *config.Block) bool {
+	producers := blocksBefore(module, entry)
+	return slices.ContainsFunc(contentsOf(module, held), func(reader *config.Block) bool {
 		if reader.Kind != config.Data || provider.IsTimeless(reader.Type) {
 			return false
 		}
@@ -80,56 +77,42 @@ func mayRead(reader, producer *config.Block) bool {
 	return reader != producer && (len(producer.Provisioning) > 0 || provider.MayRead(reader.Type, producer.Type, mode))
 }
 
-// upstream lists the blocks of a module that the code in a range waits for, directly or not.
-func upstream(p *problem.Problem, module *problem.Module, at hcl.Range) []*config.Block {
-	var blocks []*config.Block
-	for use := range usesBefore(p, module, at) {
-		if block, _ := p.BlockOf(use); block != nil && !slices.Contains(blocks, block) {
-			blocks = append(blocks, block)
+// before lists what some code waits for, directly or not, in its module and in those below.
+func before(module *problem.Module, code ...hclsyntax.Node) []graph.Vertex {
+	var found []graph.Vertex
+	seen := map[graph.Vertex]bool{}
+	for edges := module.Node.Edges(code...); len(edges) > 0; edges = edges[1:] {
+		if v := edges[0].To; !seen[v] {
+			found, seen[v] = append(found, v), true
+			if leadsToCaller := v.Node == module.Node && (v.Kind == addrs.Variable || v.Kind == addrs.Start); !leadsToCaller {
+				edges = append(edges, v.Dependencies()...)
+			}
+		}
+	}
+	return found
+}
+
+// blocksBefore is before, for resources and data sources only.
+func blocksBefore(module *problem.Module, code hclsyntax.Node) (blocks []*config.Block) {
+	for _, v := range before(module, code) {
+		if v.Block() != nil {
+			blocks = append(blocks, v.Block())
 		}
 	}
 	return blocks
 }
 
-// usesBefore yields the references in some ranges, and those in the blocks and locals that they lead to.
-func usesBefore(p *problem.Problem, module *problem.Module, from ...hcl.Range) iter.Seq[*hclsyntax.ScopeTraversalExpr] {
-	return func(yield func(*hclsyntax.ScopeTraversalExpr) bool) {
-		seen := map[hcl.Range]bool{}
-		for pending := slices.Clone(from); len(pending) > 0; pending = pending[1:] {
-			if seen[pending[0]] {
-				continue
+// contentsOf lists a block and, if it is a module call, the blocks in that module at any depth.
+func contentsOf(module *problem.Module, block *config.Block) []*config.Block {
+	blocks := []*config.Block{block}
+	if block.Kind == config.Call {
+		module.Node.Child(block).Walk(func(node *graph.Node) {
+			if node.Module != nil {
+				blocks = append(blocks, node.Module.Blocks...)
 			}
-			seen[pending[0]] = true
-			for _, use := range p.UsesIn(pending[0]) {
-				if !yield(use) {
-					return
-				}
-				names := syntax.NamesOf(use)
-				if block, _ := p.BlockOf(use); block != nil && block.Syntax != nil {
-					pending = append(pending, block.Syntax.Range())
-				} else if len(names) > 1 && names[0] == "local" {
-					if local := module.Locals[names[1]]; local != nil && local.Expr != nil {
-						pending = append(pending, local.Expr.Range())
-					}
-				}
-			}
-		}
+		})
 	}
-}
-
-// withContents adds to some blocks of a module those of the modules that they call, at any depth.
-func withContents(p *problem.Problem, module *problem.Module, blocks []*config.Block, seen map[string]bool) []*config.Block {
-	all := slices.Clone(blocks)
-	for _, block := range blocks {
-		if block.Kind != config.Call {
-			continue
-		}
-		if callee := p.Callee(module, block); callee != nil && !seen[callee.Dir] {
-			seen[callee.Dir] = true
-			all = append(all, withContents(p, callee, callee.Blocks, seen)...)
-		}
-	}
-	return all
+	return blocks
 }
 
 // earlyRead words the risk of reading the data sources that the failure comes from during the plan,

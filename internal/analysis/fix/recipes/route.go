@@ -16,8 +16,8 @@ import (
 	"tfknown-ls/internal/source"
 )
 
-// route collects the edits that change a collection on its way to the site, and keeps the change
-// from everything else that reads the collection.
+// route collects the edits that change a collection on its way to the site, such as dropping a toset()
+// or making a set(string) variable a list(string). Whatever else reads the collection must see no change.
 type route struct {
 	*problem.Problem
 	edits []source.Edit
@@ -150,8 +150,8 @@ func (r *route) setIn(ty hclsyntax.Expression, path []string) *hclsyntax.Functio
 	return nil
 }
 
-// confined returns the edits, with a shared local left as it is and copied to where it is used on
-// the route. It reports false if something else would still see a change.
+// confined returns the edits, so that only the site sees them. A local that others read too stays as it is,
+// and its edited text replaces the reference. It reports false if something else would still see a change.
 func (r *route) confined() ([]source.Edit, bool) {
 	if !r.keepLoopKeys() {
 		return nil, false

@@ -12,7 +12,8 @@ import (
 	"tfknown-ls/internal/source"
 )
 
-// keepKeyOf sees to it that each.value can tell the key that a for expression no longer gives.
+// keepKeyOf finds what takes the place of each.key once a for expression has other keys: each.value.id
+// for `x.id => x`.
 func (k *keying) keepKeyOf(loop *hclsyntax.ForExpr) {
 	if k.oldKey = ""; k.isBlended(loop) {
 		return
@@ -69,7 +70,7 @@ func (k *keying) keyFromValue(loop *hclsyntax.ForExpr) string {
 }
 
 // wantsPairs reports whether the block needs the old keys, and a map may carry them in its values:
-// it is the site's own, so no type or other caller has a say in their shape.
+// it is the site's own, so no type or other caller constrains their shape.
 func (k *keying) wantsPairs(whole hclsyntax.Expression) bool {
 	keys, _ := k.UsesInParts(k.block, "each", "key")
 	return len(keys) > 0 && k.SiteExpr() != nil && k.Resolve(k.SiteExpr()) == whole

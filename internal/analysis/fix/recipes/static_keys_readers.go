@@ -3,7 +3,6 @@ package recipes
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -65,12 +64,12 @@ func readsNoKey(p *problem.Problem, use *hclsyntax.ScopeTraversalExpr, steps, de
 
 func callersReadNoKey(p *problem.Problem, module *problem.Module, output string, depth int) bool {
 	calls, complete := p.CallsOf(module, math.MaxInt)
-	if level := strings.Count(module.Key, "."); !complete && module.Key != "" {
+	if call := module.Node.Call; !complete && call != nil {
 		// Of a module from elsewhere, only this root's own call is in sight.
-		if level >= len(p.Calls) || p.BlockAt(p.Calls[level]) == nil {
+		if p.BlockAt(call.Header) == nil {
 			return false
 		}
-		calls = []*hclsyntax.Block{p.BlockAt(p.Calls[level])}
+		calls = []*hclsyntax.Block{p.BlockAt(call.Header)}
 	}
 	return depth <= problem.MaxDepth && !slices.ContainsFunc(calls, func(call *hclsyntax.Block) bool {
 		uses, complete := p.Uses(p.ModuleOf(call), "module", call.Labels[0])

@@ -18,11 +18,12 @@ var UpgradeModule = &Recipe{
 }
 
 func upgradeModule(p *problem.Problem) []Candidate {
-	for _, call := range slices.Backward(p.Path) {
-		if call.Block == nil || p.IsDownloaded(call.Header) || !p.Editable(call.Header) {
+	for _, module := range slices.Backward(p.Path) {
+		call := module.Node.Call
+		if p.IsDownloaded(call.Header) || !p.Editable(call.Header) {
 			continue
 		}
-		version, name, text := p.NewerRelease(call.Block)
+		version, name, text := p.NewerRelease(call)
 		if version == "" {
 			return nil
 		}

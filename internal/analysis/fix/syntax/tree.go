@@ -12,7 +12,7 @@ import (
 )
 
 // tree is the syntax of one whole file, with the way up from each node. The model of a module will
-// not do for edits: it merges overrides, and leaves out blocks that have no say in a count.
+// not do for edits: it merges overrides, and leaves out some blocks.
 type tree struct {
 	// body is nil for a file that is missing, broken or JSON.
 	body *hclsyntax.Body
