@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -103,4 +104,55 @@ func withLocals(module *config.Module, exprs ...hclsyntax.Expression) []hclsynta
 		}
 	}
 	return exprs
+}
+
+// switchSteps tells the arguments that switch a failure on.
+func switchSteps(f *plan.Failure) (steps []diag.Step) {
+	for _, argument := range switches(f) {
+		text := argument.Name + " is set here, which makes the plan evaluate the part that fails"
+		steps = append(steps, diag.Step{Range: underline(argument, nil), Message: text})
+	}
+	return steps
+}
+
+// attributeRead returns the attribute that later steps read of a whole resource, as name in
+// `for s in x.all : s.name => s`, or "" if that is not plain.
+func attributeRead(steps []value.Step) string {
+	for _, step := range steps {
+		expr, ok := step.At.(hclsyntax.Expression)
+		if !ok || step.Kind == value.ForSource {
+			continue
+		}
+		var names []string
+		for _, reference := range expr.Variables() {
+			own := 1 // the names that only say which value it is
+			if slices.Contains([]string{"var", "local", "each"}, reference.RootName()) {
+				own = 2
+			}
+			if last, ok := reference[len(reference)-1].(hcl.TraverseAttr); ok && len(reference) == own+1 {
+				names = append(names, last.Name)
+			}
+		}
+		if len(names) == 1 {
+			return names[0]
+		} else if step.Kind != value.Reference {
+			break
+		}
+	}
+	return ""
+}
+
+// waitInputNote tells of an input for waiting in the module whose call has an entry of depends_on.
+func waitInputNote(p *plan.Plan, entry value.Step) string {
+	if node := p.World.Root.Find(entry.Module); node != nil && node.Module != nil {
+		for _, call := range node.Module.Blocks {
+			if call.Kind != config.Call || call.Syntax == nil || !call.Syntax.Range().Overlaps(entry.At.Range()) {
+				continue
+			}
+			if called := node.Child(call).Module; called != nil && WaitInput(called) != nil {
+				return "; the module has the input " + WaitInput(called).Name + " for waiting"
+			}
+		}
+	}
+	return ""
 }

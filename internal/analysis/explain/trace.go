@@ -5,13 +5,11 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/resource"
 	"tfknown-ls/internal/analysis/value"
-	"tfknown-ls/internal/config"
 )
 
 // trace tells a failure from its conditions and its origin to its sink.
@@ -28,10 +26,6 @@ func trace(p *plan.Plan, f *plan.Failure) []diag.Step {
 		}
 	}
 	steps = append(steps, narrate(p, f.Problem, f.Steps)...)
-	for _, argument := range switches(f) {
-		text := argument.Name + " is set here, which makes the plan evaluate the part that fails"
-		steps = append(steps, diag.Step{Range: underline(argument, nil), Message: text})
-	}
 	end := f.Site.Path + " " + complaint(f)
 	if f.Problem == value.UnknownValue && !f.Static {
 		end = f.Site.Path + " must be known at plan time"
@@ -62,9 +56,6 @@ func narrate(p *plan.Plan, problem value.Problem, steps []value.Step) []diag.Ste
 			text, plain = quote(p, step)+" is not known until then", false
 			if step.Name == "" && strings.Count(quote(p, step), ".") < 2 {
 				text = "some attributes of " + quote(p, step) + " are not known until then"
-				if name := attributeRead(steps[i+1:]); name != "" {
-					text = "of the attributes of " + quote(p, step) + ", " + name + " is not known until then"
-				}
 			}
 		}
 		referred = referred || step.Kind == value.Reference || step.Kind == value.Impure || step.Kind == value.Assumed || step.Kind == value.DependsOn
@@ -80,48 +71,6 @@ func narrate(p *plan.Plan, problem value.Problem, steps []value.Step) []diag.Ste
 		told, filler, spread = append(told, next), append(filler, plain), spreads(step) || step.Kind == value.NullTest || step.Kind == value.EmptyTest
 	}
 	return told
-}
-
-// attributeRead returns the attribute that later steps read of a whole resource, as name in
-// `for s in x.all : s.name => s`, or "" if that is not plain.
-func attributeRead(steps []value.Step) string {
-	for _, step := range steps {
-		expr, ok := step.At.(hclsyntax.Expression)
-		if !ok || step.Kind == value.ForSource {
-			continue
-		}
-		var names []string
-		for _, reference := range expr.Variables() {
-			own := 1 // the names that only say which value it is
-			if slices.Contains([]string{"var", "local", "each"}, reference.RootName()) {
-				own = 2
-			}
-			if last, ok := reference[len(reference)-1].(hcl.TraverseAttr); ok && len(reference) == own+1 {
-				names = append(names, last.Name)
-			}
-		}
-		if len(names) == 1 {
-			return names[0]
-		} else if step.Kind != value.Reference {
-			break
-		}
-	}
-	return ""
-}
-
-// waitInputNote tells of an input for waiting in the module whose call has an entry of depends_on.
-func waitInputNote(p *plan.Plan, entry value.Step) string {
-	if node := p.World.Root.Find(entry.Module); node != nil && node.Module != nil {
-		for _, call := range node.Module.Blocks {
-			if call.Kind != config.Call || call.Syntax == nil || !call.Syntax.Range().Overlaps(entry.At.Range()) {
-				continue
-			}
-			if called := node.Child(call).Module; called != nil && WaitInput(called) != nil {
-				return "; the module has the input " + WaitInput(called).Name + " for waiting"
-			}
-		}
-	}
-	return ""
 }
 
 // spreads reports whether a step only passes the unknown on. One such sentence a line is enough.
@@ -160,7 +109,7 @@ func tell(p *plan.Plan, problem value.Problem, step value.Step) string {
 	case value.Output:
 		return "it leaves the module as output " + step.Name
 	case value.DependsOn:
-		return "depends_on names " + quote(p, step) + ", so reads wait for that change" + waitInputNote(p, step)
+		return "depends_on names " + quote(p, step) + ", so reads wait for that change"
 	}
 	switch problem {
 	case value.UnknownValue:

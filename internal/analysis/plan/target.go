@@ -16,8 +16,6 @@ type Target struct {
 	IsExample bool
 	// HiddenInputs means that something out of sight, such as Terragrunt, may set any variable.
 	HiddenInputs bool
-	// Terragrunt means that the folder is planned through a unit.
-	Terragrunt bool
 	// Values sets root variables; a later entry wins.
 	Values []config.Assignment
 	// Layers has what the root's other var files set. They may be passed to the same plan, so a failure
