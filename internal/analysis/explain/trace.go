@@ -26,6 +26,7 @@ func trace(p *plan.Plan, f *plan.Failure) []diag.Step {
 		}
 	}
 	steps = append(steps, narrate(p, f.Problem, f.Steps)...)
+	steps = append(steps, switchSteps(f)...)
 	end := f.Site.Path + " " + complaint(f)
 	if f.Problem == value.UnknownValue && !f.Static {
 		end = f.Site.Path + " must be known at plan time"
@@ -56,6 +57,9 @@ func narrate(p *plan.Plan, problem value.Problem, steps []value.Step) []diag.Ste
 			text, plain = quote(p, step)+" is not known until then", false
 			if step.Name == "" && strings.Count(quote(p, step), ".") < 2 {
 				text = "some attributes of " + quote(p, step) + " are not known until then"
+				if name := attributeRead(steps[i+1:]); name != "" {
+					text = "of the attributes of " + quote(p, step) + ", " + name + " is not known until then"
+				}
 			}
 		}
 		referred = referred || step.Kind == value.Reference || step.Kind == value.Impure || step.Kind == value.Assumed || step.Kind == value.DependsOn
@@ -109,7 +113,7 @@ func tell(p *plan.Plan, problem value.Problem, step value.Step) string {
 	case value.Output:
 		return "it leaves the module as output " + step.Name
 	case value.DependsOn:
-		return "depends_on names " + quote(p, step) + ", so reads wait for that change"
+		return "depends_on names " + quote(p, step) + ", so reads wait for that change" + waitInputNote(p, step)
 	}
 	switch problem {
 	case value.UnknownValue:
