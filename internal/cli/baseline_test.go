@@ -132,3 +132,14 @@ func TestWriteBaselineReplacesOnlyABaseline(t *testing.T) {
 	p.expect(exitClean, "check --write-baseline base.json")
 	equal(t, "written again", p.read("base.json"), whole)
 }
+
+// The released program placed this finding on the whole argument, and not on the element to blame.
+func TestAStoredBaselineHoldsForAFindingInsideAList(t *testing.T) {
+	archive, err := os.ReadFile("testdata/baseline-v1-list.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := newProject(t, string(archive))
+	p.finds("", "error unknown-for-each main.tf:6")
+	p.finds("--baseline b.json")
+}

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"tfknown-ls/internal/testing/gittest"
+	"tfknown-ls/internal/unit"
+	"tfknown-ls/internal/workspace"
 )
 
 // interwoven has a root for each way in which a plan can depend on a file. Each root passes while the
@@ -20,6 +22,11 @@ const interwoven = `
 root "roots/declared" {
   var_files = ["../../shared/declared.tfvars"]
 }
+-- .terraform-version --
+1.11.4
+-- roots/.gitignore --
+*.log
+-- Makefile --
 -- shared/declared.tfvars --
 n = 11
 -- roots/declared/main.tf --
@@ -161,15 +168,46 @@ func (p *project) described(flags string) (all, fresh []string) {
 	return all, fresh
 }
 
-func TestAChangeRunFindsTheSameNewFindingsAsAWholeOne(t *testing.T) {
-	t.Parallel()
+func newInterwoven(t *testing.T) (p *project, names []string) {
+	t.Helper()
 	const counted = "variable \"n\" { type = number }\nresource \"terraform_data\" \"a\" { count = var.n }"
-	p := newProject(t, strings.ReplaceAll(interwoven, "COUNTED", counted))
+	p = newProject(t, strings.ReplaceAll(interwoven, "COUNTED", counted))
 	gittest.Commit(t, p.dir)
-	names := strings.Fields(p.git("ls-files -- :!.tfknown.hcl"))
+	names = strings.Fields(p.git("ls-files -- :!.tfknown.hcl :!.terraform-version"))
 	for _, link := range interwovenLinks {
 		p.link(link[0], link[1])
 	}
+	return p, names
+}
+
+// Whoever makes a root read another kind of file must tell workspace.Reach of it.
+func TestEveryFileThatARootLooksAtMayReachIt(t *testing.T) {
+	t.Parallel()
+	p, _ := newInterwoven(t)
+	snapshot := workspace.New(unit.Options{Folders: []string{p.dir}})
+	index, err := snapshot.Index(t.Context())
+	p.check(err)
+	for _, root := range index.Roots() {
+		result, err := snapshot.Analyze(t.Context(), root)
+		p.check(err)
+		for _, path := range result.Paths() {
+			info, err := os.Stat(path)
+			isFile := contains(p.dir, path) && !contains(p.path(".git"), path) && (err != nil || !info.IsDir())
+			if isFile && !snapshot.Reach([]string{path}).MayRead(root.Dir) {
+				t.Errorf("%s looks at %s", root.Dir, path)
+			}
+		}
+	}
+	for _, name := range []string{"Makefile", "data/n.yaml", "roots/environments/env/dev.tfvars", "modules/v2/main.tf"} {
+		if snapshot.Reach([]string{p.path(name)}).MayRead(p.path("roots/caller")) {
+			t.Errorf("%s is taken to reach a root that has nothing to do with it", name)
+		}
+	}
+}
+
+func TestAChangeRunFindsTheSameNewFindingsAsAWholeOne(t *testing.T) {
+	t.Parallel()
+	p, names := newInterwoven(t)
 	base := gittest.Commit(t, p.dir)
 	before, _ := p.described("--since none")
 

@@ -95,22 +95,28 @@ func (p *Process) check(ctx context.Context, arguments []string) (int, error) {
 	if err != nil {
 		return exitFailure, err
 	}
-	run.noteUndone()
-	result := run.report()
-	unfinished := cmp.Or(run.noteCrashes(), run.inputError(result.Files.Name), run.baseError())
+	return run.finish(changes)
+}
+
+// finish writes the fixes, the baseline and the report, and chooses the exit code.
+func (r *checkRun) finish(changes *changes) (code int, err error) {
+	flags := r.flags
+	r.noteUndone()
+	result := r.report()
+	unfinished := cmp.Or(r.noteCrashes(), r.inputError(result.Files.Name), r.baseError())
 	switch {
 	case flags.diff:
-		err = p.printDiff(changes, result.Files)
+		err = r.printDiff(changes, result.Files)
 	case flags.fixes() && unfinished != nil:
 		return exitFailure, fmt.Errorf("nothing was fixed: %w", unfinished)
 	case flags.fixes():
-		err = p.writeChanges(changes, result.Files)
+		err = r.writeChanges(changes, result.Files)
 	}
 	if err == nil && unfinished == nil && flags.writeBaseline != "" {
-		err = run.writeBaseline(result)
+		err = r.writeBaseline(result)
 	}
 	if err == nil && !flags.diff {
-		err = report.Formats[*flags.format](result, p.Stdout)
+		err = report.Formats[*flags.format](result, r.Stdout)
 	}
 	if err != nil {
 		return exitFailure, err

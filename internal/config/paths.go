@@ -12,8 +12,6 @@ var (
 	// absoluteRead matches a call such as file("/etc/hosts") or fileset("C:/data", "*").
 	absoluteRead = regexp.MustCompile(`file\w*\(\s*"(/|\w:)`)
 	parentFolder = regexp.MustCompile(`\.\.[/\\"']|[/\\]\.\.`)
-	// sourceLine matches a line that only names a module's source.
-	sourceLine = regexp.MustCompile(`^\s*source\s*=\s*"[^"$]*"\s*$`)
 )
 
 // ScanPaths reports whether a file of any kind may lead a plan to read outside the folders of its
@@ -23,13 +21,17 @@ func ScanPaths(text []byte) bool {
 	return slices.ContainsFunc(absolutePaths, has) || has([]byte("file")) && absoluteRead.Match(text) || namesParentFolder(text)
 }
 
+// namesParentFolder leaves aside the sources of module calls.
 func namesParentFolder(text []byte) bool {
 	dots := []byte("..")
 	if !bytes.Contains(text, dots) {
 		return false
 	}
+	for _, source := range ScanCalls(text) {
+		text = bytes.ReplaceAll(text, []byte(`"`+source+`"`), nil)
+	}
 	for line := range bytes.Lines(text) {
-		if bytes.Contains(line, dots) && parentFolder.Match(line) && !sourceLine.Match(line) {
+		if bytes.Contains(line, dots) && parentFolder.Match(line) {
 			return true
 		}
 	}

@@ -4,17 +4,15 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
-	"testing"
 )
 
-// CrashesAreFatal makes a recovered panic fail whichever test runs into it.
-var CrashesAreFatal = testing.Testing()
+// CrashesAreFatal is set by tests, so that a panic fails whichever of them runs into it.
+var CrashesAreFatal bool
 
 // crash describes a panic, with the stack of the goroutine in which it began.
 type crash string
 
 // Recovering runs work, and returns a description of its panic, or "" if there was none.
-// In a test binary the panic goes on.
 func Recovering(work func()) (description string) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -51,6 +51,7 @@ func WriteExplanations(w io.Writer, explanations []Explanation, files *Files, co
 			out.line("  %s: %s", label(finding), finding.Message)
 			out.why(finding.Trace)
 			out.cures(finding)
+			out.patch(finding)
 		}
 	}
 	return out.flush()

@@ -14,13 +14,13 @@ import (
 
 // fingerprint stands for the code at a finding's range and sink, however it is laid out.
 func (f *Files) fingerprint(finding diag.Finding) string {
-	return digest(withoutLayout(f.slice(finding.Range)), withoutLayout(f.slice(finding.Sink)))
+	return digest(withoutLayout(f.slice(finding.Anchor())), withoutLayout(f.slice(finding.Sink)))
 }
 
 // textFingerprint stands for the same text with only its white space removed. Stored baselines and
 // SARIF results hold it. For most code on one line the two fingerprints are equal.
 func (f *Files) textFingerprint(finding diag.Finding) string {
-	return digest(withoutSpace(f.slice(finding.Range)), withoutSpace(f.slice(finding.Sink)))
+	return digest(withoutSpace(f.slice(finding.Anchor())), withoutSpace(f.slice(finding.Sink)))
 }
 
 func (f *Files) slice(where hcl.Range) []byte { return f.text(where.Filename).Slice(where) }

@@ -95,6 +95,9 @@ func (p *printer) story(told story, verbose bool) {
 		}
 	}
 	p.cures(finding)
+	if verbose {
+		p.patch(finding)
+	}
 	p.line("")
 }
 
@@ -115,5 +118,24 @@ func (p *printer) cures(finding diag.Finding) {
 	}
 	if len(finding.UpstreamFixes) > 0 {
 		p.line("  %s %s", styled{bold, "Patch for the module's authors:"}, finding.UpstreamFixes[0].Title)
+	}
+}
+
+// patch prints the best fix to a downloaded module, with a report for its authors.
+func (p *printer) patch(finding diag.Finding) {
+	if len(finding.UpstreamFixes) == 0 {
+		return
+	}
+	fix := finding.UpstreamFixes[0]
+	for _, text := range []string{fix.Report, fix.Patch} {
+		p.line("")
+		for line := range strings.Lines(text) {
+			// The tabs stay, or the patch would not apply.
+			columns := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
+			for i, column := range columns {
+				columns[i] = Printable(column)
+			}
+			p.raw(withoutWorkflowCommand(strings.Join(columns, "\t")) + "\n")
+		}
 	}
 }

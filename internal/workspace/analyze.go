@@ -79,12 +79,6 @@ func (s *Snapshot) analyze(ctx context.Context, root unit.Root, run analyzer) (*
 	if err != nil {
 		return nil, err
 	}
-	// The environments of a root mostly read the same files, and there may be hundreds of both.
-	if root.Environment != "" {
-		if first, found := s.reads.LoadOrStore(root.Dir, result.reads); found {
-			result.reads = result.reads.Beside(first.(*files.Reads))
-		}
-	}
 	return result, nil
 }
 

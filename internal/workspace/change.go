@@ -84,11 +84,12 @@ func (s *Snapshot) MarkNew(ctx context.Context, a *Analysis, change *Change) (*A
 	open, old = withoutPairs(open, old, identity, identity)
 	open, _ = withoutPairs(open, old, s.wording, atBase.wording)
 
-	_, hasOwnSeverity := s.Settings(a.Root.Dir).Severities[rules.FragileInput]
 	for _, finding := range open {
 		finding.NewSince = change.Base.Name
 		// The module's callers may be passing a computed value already.
-		if finding.Code == rules.FragileInput && before.Setup.Reusable && !hasOwnSeverity {
+		isTrap := finding.Severity == diag.Hint && finding.Code != rules.NullableInput
+		_, hasOwnSeverity := s.Settings(a.Root.Dir).Severities[finding.Code]
+		if isTrap && before.Setup.Reusable && !hasOwnSeverity {
 			finding.Severity = diag.Warning
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"tfknown-ls/internal/unit"
 )
 
+func init() { parallel.CrashesAreFatal = true }
+
 type panickingCatalog struct{}
 
 func (panickingCatalog) Schema(string, provider.Mode, string) *provider.Schema { panic("hunter2") }

@@ -20,8 +20,8 @@ type Reach struct {
 	snapshot *Snapshot
 	// Paths lists the files, also under the names that links give them.
 	Paths []string
-	// holders has the folders above any path, and the paths themselves. shared has the folders whose
-	// files may apply to all the roots below, as .terraform-version and .gitignore do.
+	// holders has the folders above any path, and the paths themselves. shared has the folders with a
+	// path that may apply to all the roots below, as .terraform-version and .gitignore do.
 	holders, paths, shared map[string]bool
 	// hasData means that some path is no configuration file, and isEverywhere that any root may read one.
 	hasData, isEverywhere bool
@@ -55,18 +55,29 @@ func (r *Reach) add(path string) {
 	for dir := range files.Ancestors(path) {
 		r.holders[dir] = true
 	}
-	if !isDocument(path) {
-		r.shared[filepath.Dir(path)] = true
-	}
 	r.hasData = r.hasData || !config.IsConfigFile(path)
-	switch {
-	case filepath.Ext(path) == ".toml":
+	switch name := filepath.Base(path); {
+	case filepath.Ext(name) == ".toml":
 		r.isEverywhere = true // mise pins the engine in files such as .config/mise/config.toml
-	case config.IsVariablesFile(path):
+	case config.IsVariablesFile(name):
+		// Outside a module, as in envs/prod.tfvars, it may belong to any root. So it may if Atlantis names it.
 		owner := r.snapshot.moduleAbove(path)
 		r.shared[owner] = true
-		r.isEverywhere = r.isEverywhere || owner == "" // as in envs/prod.tfvars, beside the roots
+		r.isEverywhere = r.isEverywhere || owner == "" || r.snapshot.atlantisNamesPaths(owner)
+	case strings.HasPrefix(name, "."), name == atlantisFile, config.IsConfigFile(name):
+		r.shared[filepath.Dir(path)] = true
 	}
+}
+
+const atlantisFile = "atlantis.yaml"
+
+func (s *Snapshot) atlantisNamesPaths(dir string) bool {
+	for dir := range files.Ancestors(dir) {
+		if text, err := s.view.Content(filepath.Join(dir, atlantisFile)).Bytes(files.MaxFileSize); err == nil {
+			return config.ScanPaths(text)
+		}
+	}
+	return false
 }
 
 func isDocument(path string) bool { return strings.EqualFold(filepath.Ext(path), ".md") }

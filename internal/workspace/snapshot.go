@@ -38,8 +38,6 @@ type Snapshot struct {
 	unindexed []string
 	// repositories holds a *Snapshot over each whole repository that RepositoryIndex was asked about.
 	repositories sync.Map
-	// reads holds, by folder, the *files.Reads of the environment that was analysed first.
-	reads sync.Map
 	// bases holds a *Snapshot of the files as each *git.Base has them.
 	bases sync.Map
 	// found is the loader's.

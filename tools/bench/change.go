@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"time"
@@ -43,10 +44,10 @@ func (b *bench) changeRun() error {
 	return nil
 }
 
-// proposeChange clones a folder, and commits the edit there.
+// proposeChange copies a checkout, and commits the edit there.
 func (b *bench) proposeChange(folder, checkout string) error {
-	if _, err := gittest.Run(b.scratch, fmt.Sprintf("clone -q --shared %s %s", folder, checkout)); err != nil {
-		return err
+	if output, err := exec.Command("cp", "-a", folder, checkout).CombinedOutput(); err != nil {
+		return fmt.Errorf("copying %s: %w: %s", folder, err, output)
 	}
 	file, err := os.OpenFile(filepath.Join(checkout, b.file), os.O_APPEND|os.O_WRONLY, 0)
 	if err != nil {
@@ -58,6 +59,6 @@ func (b *bench) proposeChange(folder, checkout string) error {
 	}
 	// Git reads again every file that was written in the same second as its index.
 	time.Sleep(time.Second)
-	_, err = gittest.Run(checkout, "commit -qam proposed")
+	_, err = gittest.Run(checkout, "commit -qm proposed -- "+b.file)
 	return err
 }

@@ -1,0 +1,5 @@
+package fetch
+
+import "tfknown-ls/internal/parallel"
+
+func init() { parallel.CrashesAreFatal = true }

@@ -1,0 +1,5 @@
+package lsp
+
+import "tfknown-ls/internal/parallel"
+
+func init() { parallel.CrashesAreFatal = true }

@@ -1,0 +1,5 @@
+package planlog
+
+import "tfknown-ls/internal/parallel"
+
+func init() { parallel.CrashesAreFatal = true }

@@ -1,0 +1,5 @@
+package behaviour
+
+import "tfknown-ls/internal/parallel"
+
+func init() { parallel.CrashesAreFatal = true }

@@ -1,0 +1,5 @@
+package cases_test
+
+import "tfknown-ls/internal/parallel"
+
+func init() { parallel.CrashesAreFatal = true }
