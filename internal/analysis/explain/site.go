@@ -1,8 +1,10 @@
 package explain
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -13,7 +15,7 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// Site tells the verdict on a site.
+// Site words the verdict on a site: a label for an inlay hint, and a sentence for a hover.
 func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 	argument, assessed, failures := verdict.Site.Argument, verdict.Next, verdict.Failures
 	caller := verdict.Site.Node.Address()
@@ -40,18 +42,12 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 			break
 		}
 		inputs := assessed.Inputs.Only(value.Variable, value.Reading, value.Fixed)
-		site.Label = "known at plan time"
+		site.Label = inputsLabel(inputs, caller != "")
 		site.Detail, site.Trace = argument.Name+" is known at plan time"+ifInputsAre(p, inputs)+".", inputSteps(inputs)
 		if suspicion := openSuspicion(assessed); suspicion != nil {
 			site.Sampled, site.Label = true, "may be unknown"
 			site.Detail = argument.Name + " may be unknown for some inputs, though none of the values that were tried makes the plan fail."
 			site.Trace = append(site.Trace, narrate(p, value.UnknownValue, suspicion.Trail.Steps())...)
-		}
-		if names := inputNames(inputs); len(names) > 0 {
-			if caller != "" && inputs[0].Kind == value.Variable {
-				names[0] = "the root's " + names[0] // this module may have a variable of the same name
-			}
-			site.Label = "depends on " + names[0] + strings.Repeat(", …", min(1, len(names)-1))
 		}
 	default:
 		site.Verdict = diag.Known
@@ -101,38 +97,91 @@ func failureLabel(p *plan.Plan, f *plan.Failure) string {
 	return label
 }
 
+// MaxLabel is the most characters in a label. VS Code cuts an inlay hint at 43.
+const MaxLabel = 43
+
+// Fitting returns the first of some labels that is short enough, or else the last.
+func Fitting(labels ...string) string {
+	for _, label := range labels {
+		if utf8.RuneCountInString(label) <= MaxLabel {
+			return label
+		}
+	}
+	return labels[len(labels)-1]
+}
+
+// inputsLabel names the first input that decides an argument, and counts the others.
+func inputsLabel(inputs value.Inputs, inChildModule bool) string {
+	const plain = "known at plan time"
+	names := inputNames(inputs)
+	if len(names) == 0 {
+		return plain
+	}
+	name := names[0]
+	if inChildModule && inputs[0].Kind == value.Variable {
+		name = "the root's " + name // this module may have a variable of the same name
+	}
+	if len(names) > 1 {
+		name += fmt.Sprintf(" and %d more", len(names)-1)
+	}
+	return Fitting("decided by "+name, plain)
+}
+
 // knownResults words the values that an argument has in the instances of its module.
 func knownResults(argument string, outcomes []*eval.Outcome) (label, detail string) {
-	var labels, details []string
+	var sizes []int64 // counts, or numbers of keys
+	var others, details []string
+	noun, seen := "", map[string]bool{}
 	for _, outcome := range outcomes {
 		v := outcome.Value.Expand()
-		if v.Is(value.Private) {
-			return "known", argument + " is known at plan time. Its value is not shown, as it derives from state or from something sensitive."
-		}
-		if len(labels) > few {
-			continue
-		}
-		var short, long string
-		if v.Kind == value.Composite {
-			if short = quantity(v.Len(), "key"); len(details) <= few {
-				long = short + sampleKeys(v)
+		switch {
+		case v.Is(value.Private):
+			return "known at plan time, not shown", argument + " is known at plan time. " + notShown
+		case v.Kind == value.Composite:
+			sizes, noun = append(sizes, int64(v.Len())), "key"
+			if keys := quantity(v.Len(), noun) + sampleKeys(v); !seen[keys] {
+				seen[keys], details = true, append(details, keys)
 			}
+		case v.Unmarked().Type() == cty.Number && !v.IsNull():
+			size, _ := v.Unmarked().AsBigFloat().Int64()
+			sizes = append(sizes, size)
+		default:
+			others = append(others, show(v.Unmarked()))
+		}
+	}
+	sizes, others = slices.Compact(slices.Sorted(slices.Values(sizes))), slices.Compact(slices.Sorted(slices.Values(others)))
+	all, different := strings.Join(slices.Concat(numberRanges(sizes), others), " or "), len(sizes)+len(others)
+	unit := ""
+	if noun == "" {
+		details = []string{all}
+	} else if unit = " keys"; all == "1" {
+		unit = " key"
+	}
+	label = fmt.Sprintf("= one of %d values", different)
+	if len(others) == 0 {
+		label = fmt.Sprintf("= %d values from %d to %d%s", different, sizes[0], sizes[len(sizes)-1], unit)
+	}
+	label = Fitting("= "+all+unit, label)
+	if different == 1 && len(details) == 1 {
+		return label, argument + " is known at plan time: " + details[0] + "."
+	}
+	return label, argument + " is known at plan time, and differs between the module's instances: " + enumerate(details) + "."
+}
+
+// numberRanges writes sorted numbers, and three or more in a row as "1 to 3".
+func numberRanges(numbers []int64) (ranges []string) {
+	for first := 0; first < len(numbers); first++ {
+		last := first
+		for last+1 < len(numbers) && numbers[last+1] == numbers[last]+1 {
+			last++
+		}
+		if last-first < 2 {
+			ranges = append(ranges, fmt.Sprint(numbers[first]))
 		} else {
-			short = show(v.Unmarked())
-			long = short
-		}
-		if !slices.Contains(labels, short) {
-			labels = append(labels, short)
-		}
-		if len(details) <= few && !slices.Contains(details, long) {
-			details = append(details, long)
+			ranges, first = append(ranges, fmt.Sprintf("%d to %d", numbers[first], numbers[last])), last
 		}
 	}
-	if len(details) == 1 {
-		return "= " + labels[0], argument + " is known at plan time: " + details[0] + "."
-	}
-	return "= " + strings.Join(labels[:min(len(labels), few)], " or "),
-		argument + " is known at plan time, and differs between the module's instances: " + strings.Join(details[:min(len(details), few)], "; ") + "."
+	return ranges
 }
 
 // sampleKeys lists the first few keys in brackets, or returns "".
@@ -154,7 +203,7 @@ func sampleKeys(collection *value.Value) string {
 	return " (" + strings.Join(keys, ", ") + ")"
 }
 
-// ifInputsAre is decidedBy for what is known. A module that nobody in sight calls may be passed anything.
+// ifInputsAre ends a sentence that calls a value known. A reusable module's callers may pass it anything.
 func ifInputsAre(p *plan.Plan, inputs value.Inputs) string {
 	if names := inputNames(inputs.Only(value.Variable)); p.Reusable && len(names) > 0 {
 		return ", unless a caller passes a computed value. It is decided by " + enumerate(inputNames(inputs))
@@ -182,11 +231,13 @@ func inputNames(inputs value.Inputs) []string {
 func inputSteps(inputs value.Inputs) []diag.Step {
 	var steps []diag.Step
 	for _, input := range inputs[:min(len(inputs), few)] {
-		text := input.Name + " is known to the plan, but not before"
+		text := input.Name + " has no value until the plan runs"
 		if input.Kind == value.Variable {
-			text = input.Name + " is given when the plan runs"
+			text = input.Name + " has no value in the files, and is given when the plan runs"
 		}
 		steps = append(steps, diag.Step{Range: input.Range, Message: text})
 	}
 	return steps
 }
+
+const notShown = "Its value is not shown, as it derives from state or from something sensitive."
