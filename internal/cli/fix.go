@@ -73,7 +73,11 @@ func (r *checkRun) chooseFixes(ctx context.Context, unsafeToo bool, lacking []*w
 		if lacking[i] == o.analysis {
 			return
 		}
-		if crash := parallel.Recovering(func() { byRoot[i] = r.snapshot.Prover(ctx, o.analysis.Root).Together(o.findings, unsafeToo) }); crash != "" {
+		crash := parallel.Recovering(func() {
+			byRoot[i] = r.snapshot.Prover(ctx, o.analysis.Root).Together(o.findings,
+				unsafeToo)
+		})
+		if crash != "" {
 			o.crashes = append(o.crashes, crash)
 		}
 		if len(byRoot[i].Choices) == 0 {

@@ -29,12 +29,15 @@ func (r *checkRun) listFixes(ctx context.Context, done *outcome) {
 // provesFrom returns the least severity whose fixes are worked out.
 func (r *checkRun) provesFrom(ctx context.Context, result *workspace.Analysis) diag.Severity {
 	switch {
-	case !slices.ContainsFunc(result.Findings, func(f diag.Finding) bool { return f.Severity < diag.Warning && f.Site.Filename != "" }):
+	case !slices.ContainsFunc(result.Findings, func(f diag.Finding) bool {
+		return f.Severity < diag.Warning && f.Site.Filename != ""
+	}):
 		return diag.Hint
 	case result.Steps > maxStepsForMinorFixes:
 		return diag.Warning
 	}
-	if index, err := r.snapshot.RepositoryIndex(ctx, result.Root.Dir); err != nil || len(index.RootsReaching(result.Root.Dir)) > maxRootsForMinorFixes {
+	index, err := r.snapshot.RepositoryIndex(ctx, result.Root.Dir)
+	if err != nil || len(index.RootsReaching(result.Root.Dir)) > maxRootsForMinorFixes {
 		return diag.Warning
 	}
 	return diag.Hint

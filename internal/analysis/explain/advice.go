@@ -112,7 +112,8 @@ func foreignInput(p *plan.Plan, f *plan.Failure) *config.Variable {
 		return nil
 	}
 	for _, step := range slices.Backward(f.Steps) {
-		if node := p.World.Root.Find(step.Module); step.Kind == value.Argument && isOwn(p, step) && node != nil && node.Module != nil {
+		node := p.World.Root.Find(step.Module)
+		if step.Kind == value.Argument && isOwn(p, step) && node != nil && node.Module != nil {
 			return node.Module.Variables[step.Name]
 		}
 	}

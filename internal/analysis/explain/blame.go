@@ -26,7 +26,8 @@ func blame(p *plan.Plan, f *plan.Failure) hcl.Range {
 			return underline(step.At.(*hclsyntax.Attribute), f.Steps[:i])
 		}
 	}
-	if found := switches(f); len(found) > 0 && !p.Sources.Editable(f.Sink.Filename) && p.Sources.Editable(found[0].Range().Filename) {
+	found := switches(f)
+	if len(found) > 0 && !p.Sources.Editable(f.Sink.Filename) && p.Sources.Editable(found[0].Range().Filename) {
 		return underline(found[0], nil)
 	}
 	return p.Editable(f.Sink, f.Site.Node)
@@ -85,7 +86,8 @@ func switches(f *plan.Failure) []*hclsyntax.Attribute {
 		for _, reference := range expr.Variables() {
 			argument := node.Call.Body.Attributes[secondName(reference, "var")]
 			carries := func(step value.Step) bool { return step.At.Range() == argument.Range() }
-			if argument != nil && len(found) < maxSwitches && !slices.Contains(found, argument) && !slices.ContainsFunc(f.Steps, carries) {
+			if argument != nil && len(found) < maxSwitches && !slices.Contains(found, argument) &&
+				!slices.ContainsFunc(f.Steps, carries) {
 				found = append(found, argument)
 			}
 		}

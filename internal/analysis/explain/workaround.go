@@ -21,7 +21,8 @@ const maxTargets = 6
 // workaround gives the partial apply after which the plan passes, or "". Its addresses have no
 // instance keys, so they need no quoting and show no value.
 func workaround(p *plan.Plan, f *plan.Failure) string {
-	if f.Problem != value.UnknownValue || f.Engines != nil || f.Step(value.Created, value.Changed) == nil || f.Step(value.Impure) != nil || p.Reusable {
+	if f.Problem != value.UnknownValue || f.Engines != nil || f.Step(value.Created, value.Changed) == nil ||
+		f.Step(value.Impure) != nil || p.Reusable {
 		return ""
 	}
 	needed := f.Site.Node.Prerequisites(f.Site.Argument.Expr)

@@ -54,7 +54,8 @@ func lossesOf(before, after *version, cured []diag.Finding, rekeys bool) []Loss 
 			origins[finding.Hops[0].Name] = true
 		}
 	}
-	if target := after.Target; rekeys && target.RemoteState && target.State == nil && !target.FirstApply && !target.BaseIsApplied() {
+	target := after.Target
+	if rekeys && target.RemoteState && target.State == nil && !target.FirstApply && !target.BaseIsApplied() {
 		return []Loss{{Name: "the instances that the remote state has under the old keys"}}
 	}
 	earlier := map[string]bool{}
@@ -66,7 +67,8 @@ func lossesOf(before, after *version, cured []diag.Finding, rekeys bool) []Loss 
 	var losses []Loss
 	for _, loss := range after.Losses() {
 		block, isNew := loss.Object.Address.Block(), !earlier[loss.Object.Address.String()]
-		counts := loss.Certain || loss.Kind == prior.Destroyed || loss.Kind == prior.Replaced && origins[loss.Object.Address.String()]
+		counts := loss.Certain || loss.Kind == prior.Destroyed ||
+			loss.Kind == prior.Replaced && origins[loss.Object.Address.String()]
 		isRekeyed := rekeys && (isNew || isWithin(block, failing))
 		if isRekeyed || counts && (isNew || len(cured) > 0) {
 			losses = append(losses, Loss{loss.Name(), loss.Kind == prior.Replaced, loss.Certain})

@@ -134,7 +134,8 @@ func nextStep(p *problem.Problem, taken []step) (step, bool) {
 			continue
 		}
 		for _, next := range stepsOf(p, r) {
-			repeats := len(own) > 0 && slices.EqualFunc(own[len(own)-1].Edits, next.Edits, sameText) && own[len(own)-1].Action == next.Action
+			repeats := len(own) > 0 && slices.EqualFunc(own[len(own)-1].Edits, next.Edits, sameText) &&
+				own[len(own)-1].Action == next.Action
 			if !next.Alone && !repeats {
 				return next, true
 			}

@@ -35,7 +35,8 @@ func (j *job) describe(edits []source.Edit, losses []Loss) diag.Fix {
 			action = "rewrite the test"
 		}
 		// A flag that the next module up gets too is told once, for the outermost call.
-		if i+1 < len(steps) && s.recipe == recipes.AddFlagVariable && steps[i+1].recipe == s.recipe && folderOf(steps[i+1]) != folderOf(s) {
+		if i+1 < len(steps) && s.recipe == recipes.AddFlagVariable && steps[i+1].recipe == s.recipe &&
+			folderOf(steps[i+1]) != folderOf(s) {
 			passedDown = true
 		} else if !slices.Contains(actions, action) {
 			actions = append(actions, action)

@@ -96,12 +96,14 @@ func SimpleTest(expr hclsyntax.Expression) *Test {
 	}
 	if length != nil {
 		zero, unit := limit.RawEquals(cty.Zero), limit.RawEquals(cty.NumberIntVal(1))
-		given := zero && (op == hclsyntax.OpGreaterThan || op == hclsyntax.OpNotEqual) || unit && op == hclsyntax.OpGreaterThanOrEqual
+		given := zero && (op == hclsyntax.OpGreaterThan || op == hclsyntax.OpNotEqual) ||
+			unit && op == hclsyntax.OpGreaterThanOrEqual
 		missing := zero && op == hclsyntax.OpEqual || unit && op == hclsyntax.OpLessThan
 		if !given && !missing {
 			return nil
 		}
-		return &Test{binary.Range(), syntax.Bare(length.Args[0]), []check{{absent: cty.StringVal(""), byLength: true, tried: try != nil}}, given}
+		return &Test{binary.Range(), syntax.Bare(length.Args[0]),
+			[]check{{absent: cty.StringVal(""), byLength: true, tried: try != nil}}, given}
 	}
 	if !equality || !limit.IsNull() && limit.Type() != cty.String {
 		return nil

@@ -143,7 +143,8 @@ func (s *Scope) OwnerOf(expr hclsyntax.Expression) *config.Block {
 	names := syntax.NamesOf(reference)
 	if loop := s.Binder(expr, names[0]); loop != nil && loop.ValVar == names[0] && len(names) == 2 {
 		collection = loop.CollExpr
-	} else if forEach := s.SoleArgument(s.TopBlock(expr), "for_each"); forEach != nil && len(names) == 3 && names[0] == "each" && names[1] == "value" {
+	} else if forEach := s.SoleArgument(s.TopBlock(expr), "for_each"); forEach != nil && len(names) == 3 &&
+		names[0] == "each" && names[1] == "value" {
 		collection = forEach.Expr
 	} else {
 		return nil

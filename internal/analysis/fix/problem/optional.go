@@ -40,7 +40,8 @@ func (p *Problem) OptionalInstance(expr hclsyntax.Expression) *Optional {
 	case len(call.Args) != 2:
 	case call.Name == "element":
 		// element(concat(x[*].id, [""]), 0) is how this was said before try.
-		if padded := syntax.CallOf(read, "concat"); padded != nil && len(padded.Args) == 2 && syntax.IsZero(call.Args[1]) && syntax.IsSplat(padded.Args[0]) {
+		padded := syntax.CallOf(read, "concat")
+		if padded != nil && len(padded.Args) == 2 && syntax.IsZero(call.Args[1]) && syntax.IsSplat(padded.Args[0]) {
 			if padding, isList := padded.Args[1].(*hclsyntax.TupleConsExpr); isList && len(padding.Exprs) > 0 {
 				read = padded.Args[0]
 				fallback, ok = syntax.Constant(padding.Exprs[0])
@@ -57,7 +58,8 @@ func (p *Problem) OptionalInstance(expr hclsyntax.Expression) *Optional {
 	if !ok || block == nil {
 		return nil
 	}
-	isSet := p.ReadsIdentifier(read) || p.ReadsOwnAttribute(read) && provider.LooksLikeName(syntax.LastName(read)) && p.Carries(read)
+	isSet := p.ReadsIdentifier(read) ||
+		p.ReadsOwnAttribute(read) && provider.LooksLikeName(syntax.LastName(read)) && p.Carries(read)
 	if !isSet && !p.EndsAtInstance(read) {
 		return nil
 	}
@@ -82,7 +84,8 @@ func instanceKey(p *Problem, read hclsyntax.Expression) (key string, exists synt
 		if index, ok := reference.Traversal[names].(hcl.TraverseIndex); ok {
 			key, ty = syntax.Quoted(index.Key), index.Key.Type()
 		}
-	} else if index, ok := p.Parent(reference).(*hclsyntax.IndexExpr); ok && index.Collection == hclsyntax.Expression(reference) {
+	} else if index, ok := p.Parent(reference).(*hclsyntax.IndexExpr); ok &&
+		index.Collection == hclsyntax.Expression(reference) {
 		key = p.Text(syntax.Bare(index.Key))
 		forEach := p.SoleArgument(p.TopBlock(read), "for_each")
 		switch {

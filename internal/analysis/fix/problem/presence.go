@@ -48,7 +48,8 @@ func (w writer) presence(expr hclsyntax.Expression, t *Test) syntax.Code {
 			return syntax.True
 		}
 	}
-	if try := syntax.CallOf(expr, "try"); try != nil && len(try.Args) == 2 && syntax.IsNull(try.Args[1]) && t.ChecksNullFirst() {
+	try := syntax.CallOf(expr, "try")
+	if try != nil && len(try.Args) == 2 && syntax.IsNull(try.Args[1]) && t.ChecksNullFirst() {
 		if block := w.ObjectOfFirstInstance(try.Args[0]); block != nil {
 			return w.exists(&Optional{Block: block, Exists: hasAny(block), access: w.UsesIn(try.Range())[0]})
 		}
@@ -93,7 +94,8 @@ func (p *Problem) Assumption(expr hclsyntax.Expression, t *Test) string {
 
 // keepsPresence has the functions whose result is given if their first argument is.
 var keepsPresence = []string{
-	"coalesce", "tostring", "lower", "upper", "base64encode", "urlencode", "toset", "tolist", "distinct", "sensitive", "nonsensitive",
+	"coalesce", "tostring", "lower", "upper", "base64encode", "urlencode", "toset", "tolist", "distinct", "sensitive",
+	"nonsensitive",
 }
 
 // isGiven reports whether the author of an expression means it to pass a test. For the computed

@@ -52,7 +52,9 @@ func (p *Problem) ExpressionsAt(kinds ...value.StepKind) []hclsyntax.Expression 
 
 // Carries reports whether the failing value passes through a reference in an expression.
 func (p *Problem) Carries(expr hclsyntax.Expression) bool {
-	return slices.ContainsFunc(p.Hops, func(hop diag.Hop) bool { return hop.Kind == value.Reference && syntax.Covers(expr.Range(), hop.Range) })
+	return slices.ContainsFunc(p.Hops, func(hop diag.Hop) bool {
+		return hop.Kind == value.Reference && syntax.Covers(expr.Range(), hop.Range)
+	})
 }
 
 // AssumingNothing returns the problem without its hops, so that no value counts as the one that fails.

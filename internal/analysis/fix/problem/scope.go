@@ -84,7 +84,8 @@ func (s *Scope) CallsOf(module *Module, most int) ([]*hclsyntax.Block, bool) {
 			return nil, false
 		}
 		for _, call := range caller.Blocks {
-			if call.Kind != config.Call || !config.IsLocalSource(call.Source) || filepath.Join(caller.Dir, filepath.FromSlash(call.Source)) != module.Dir {
+			if call.Kind != config.Call || !config.IsLocalSource(call.Source) ||
+				filepath.Join(caller.Dir, filepath.FromSlash(call.Source)) != module.Dir {
 				continue
 			}
 			block := s.BlockAt(call.Header)
@@ -114,5 +115,6 @@ func (r *Root) IsDownloaded(at hcl.Range) bool { return !r.Target.Sources.Editab
 
 // EveryEngine reports whether something holds for the engine in use and the older ones allowed.
 func (s *Scope) EveryEngine(holds func(dialect.Engine) bool) bool {
-	return holds(s.Target.Engine) && !slices.ContainsFunc(s.Target.OlderEngines, func(engine dialect.Engine) bool { return !holds(engine) })
+	return holds(s.Target.Engine) &&
+		!slices.ContainsFunc(s.Target.OlderEngines, func(engine dialect.Engine) bool { return !holds(engine) })
 }

@@ -51,7 +51,9 @@ func (s *Scope) IsSet(expr hclsyntax.Expression) bool { return s.facts(expr).sha
 func (s *Scope) HoldsNumbers(expr hclsyntax.Expression) bool {
 	ty := s.TypeOf(expr)
 	if ty.IsTupleType() {
-		return ty.Length() > 0 && !slices.ContainsFunc(ty.TupleElementTypes(), func(element cty.Type) bool { return element != cty.Number })
+		return ty.Length() > 0 && !slices.ContainsFunc(ty.TupleElementTypes(), func(element cty.Type) bool {
+			return element != cty.Number
+		})
 	}
 	return (ty.IsListType() || ty.IsSetType()) && ty.ElementType() == cty.Number
 }
@@ -93,12 +95,14 @@ func (s *Scope) facts(expr hclsyntax.Expression) facts {
 
 func (f *facts) add(v *value.Value) {
 	f.neverFails = f.neverFails && v.Kind != value.Failed && v.Kind != value.Unsure
-	f.fromInputs = f.fromInputs && v.Kind != value.Unsure && v.Kind != value.Unknown && len(v.Inputs.Only(value.Variable)) == len(v.Inputs.WithoutHints())
+	f.fromInputs = f.fromInputs && v.Kind != value.Unsure && v.Kind != value.Unknown &&
+		len(v.Inputs.Only(value.Variable)) == len(v.Inputs.WithoutHints())
 	if v.Kind == value.Failed {
 		return
 	}
 	f.notNull = f.notNull && v.NotNull()
-	f.neverEmpty = f.neverEmpty && v.Kind == value.Known && v.NotNull() && v.Type() == cty.String && v.Unmarked().AsString() != ""
+	f.neverEmpty = f.neverEmpty && v.Kind == value.Known && v.NotNull() && v.Type() == cty.String &&
+		v.Unmarked().AsString() != ""
 	if v.IsNull() && v.Type() == cty.DynamicPseudoType {
 		return
 	}
@@ -174,9 +178,11 @@ func (s *Scope) contextOf(expr hclsyntax.Expression) eval.Context {
 		address := strings.TrimPrefix(top.Type+"."+strings.Join(top.Labels, "."), "resource.")
 		context.Block = s.ModuleOf(expr).ByAddress[address]
 	}
-	if block := context.Block; block != nil && slices.ContainsFunc([]*hclsyntax.Attribute{block.Count, block.ForEach, block.Enabled}, func(own *hclsyntax.Attribute) bool {
-		return own != nil && syntax.Covers(own.Range(), expr.Range())
-	}) {
+	block := context.Block
+	if block != nil && slices.ContainsFunc([]*hclsyntax.Attribute{block.Count, block.ForEach, block.Enabled},
+		func(own *hclsyntax.Attribute) bool {
+			return own != nil && syntax.Covers(own.Range(), expr.Range())
+		}) {
 		context.Block = nil
 	}
 	return context

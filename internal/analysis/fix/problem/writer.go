@@ -47,7 +47,8 @@ func (w writer) write(expr hclsyntax.Expression) syntax.Code {
 	case *hclsyntax.ScopeTraversalExpr:
 		return w.reference(e)
 	case *hclsyntax.BinaryOpExpr:
-		if length := syntax.CallOf(e.LHS, "length"); length != nil && e.Op == hclsyntax.OpGreaterThan && syntax.IsZero(e.RHS) && w.EndsAtInstance(length.Args[0]) {
+		length := syntax.CallOf(e.LHS, "length")
+		if length != nil && e.Op == hclsyntax.OpGreaterThan && syntax.IsZero(e.RHS) && w.EndsAtInstance(length.Args[0]) {
 			return w.hasInstances(length.Args[0])
 		}
 		return syntax.Binary(w.write(e.LHS), e.Op, w.write(e.RHS))
@@ -106,7 +107,8 @@ func (w writer) reference(use *hclsyntax.ScopeTraversalExpr) syntax.Code {
 // function. A null selects the fallback, if there is one.
 func (w writer) converted(expr hclsyntax.Expression, ty cty.Type, fallback hclsyntax.Expression) syntax.Code {
 	if v, ok := syntax.Constant(expr); ok {
-		if v, err := convert.Convert(v, ty); err == nil && (v.IsNull() && fallback == nil || !v.IsNull() && v.Type().IsPrimitiveType()) {
+		if v, err := convert.Convert(v, ty); err == nil &&
+			(v.IsNull() && fallback == nil || !v.IsNull() && v.Type().IsPrimitiveType()) {
 			return syntax.Literal(v)
 		}
 		return syntax.Code{}
@@ -150,7 +152,8 @@ func (w writer) hasInstances(access hclsyntax.Expression) syntax.Code {
 	}
 	count := w.Resolve(w.ExprAt(block.Count.Expr.Range()))
 	if c, ok := count.(*hclsyntax.ConditionalExpr); ok {
-		return syntax.Choose(w.write(c.Condition), syntax.Positive(w.write(c.TrueResult)), syntax.Positive(w.write(c.FalseResult)))
+		return syntax.Choose(w.write(c.Condition), syntax.Positive(w.write(c.TrueResult)),
+			syntax.Positive(w.write(c.FalseResult)))
 	}
 	return syntax.Positive(w.write(count))
 }

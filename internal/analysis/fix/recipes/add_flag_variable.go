@@ -35,7 +35,9 @@ func addFlagVariable(p *problem.Problem) []Candidate {
 	if keyword := input.Keyword(); keyword != "" {
 		question = subject + " is something other than " + syntax.Brief(keyword)
 	}
-	name := syntax.FreshName(flagName(subject, input.Keyword()), func(name string) bool { return input.module.Variables[name] != nil })
+	name := syntax.FreshName(flagName(subject, input.Keyword()), func(name string) bool {
+		return input.module.Variables[name] != nil
+	})
 	edits := syntax.One(p.AddBlock(input.declaration, flagDeclaration(name, question)))
 
 	// A test shares the flag if this caller would give it the same answer.
@@ -93,7 +95,8 @@ func flagged(p *problem.Problem, t *problem.Test, flag string) []source.Edit {
 	test := p.ExprAt(t.Span)
 	if t.Positive {
 		if test != nil {
-			if parent, enclosed := p.Outer(test); syntax.IsOperation(parent) && enclosed.Range().Start.Line == enclosed.Range().End.Line {
+			if parent, enclosed := p.Outer(test); syntax.IsOperation(parent) &&
+				enclosed.Range().Start.Line == enclosed.Range().End.Line {
 				return syntax.One(syntax.Replace(enclosed.Range(), text)) // a call needs no parentheses
 			}
 		}
@@ -101,10 +104,12 @@ func flagged(p *problem.Problem, t *problem.Test, flag string) []source.Edit {
 	}
 	if test != nil {
 		parent, child := p.Outer(test)
-		if c, ok := parent.(*hclsyntax.ConditionalExpr); ok && child == c.Condition && syntax.IsConstant(c.TrueResult) && syntax.IsConstant(c.FalseResult) {
+		c, ok := parent.(*hclsyntax.ConditionalExpr)
+		if ok && child == c.Condition && syntax.IsConstant(c.TrueResult) && syntax.IsConstant(c.FalseResult) {
 			return []source.Edit{
 				syntax.Replace(t.Span, text),
-				syntax.Replace(c.TrueResult.Range(), p.Text(c.FalseResult)), syntax.Replace(c.FalseResult.Range(), p.Text(c.TrueResult)),
+				syntax.Replace(c.TrueResult.Range(), p.Text(c.FalseResult)),
+				syntax.Replace(c.FalseResult.Range(), p.Text(c.TrueResult)),
 			}
 		}
 	}

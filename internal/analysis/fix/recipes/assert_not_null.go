@@ -129,7 +129,9 @@ func isAsserted(p *problem.Problem, expr hclsyntax.Expression) bool {
 // triedBefore reports whether the value came through try on its way to an expression.
 func triedBefore(p *problem.Problem, expr hclsyntax.Expression) bool {
 	tried := p.Hop(value.Try)
-	return tried >= 0 && slices.ContainsFunc(p.Hops[tried+1:], func(hop diag.Hop) bool { return syntax.Covers(expr.Range(), hop.Range) })
+	return tried >= 0 && slices.ContainsFunc(p.Hops[tried+1:], func(hop diag.Hop) bool {
+		return syntax.Covers(expr.Range(), hop.Range)
+	})
 }
 
 // fallbackAround returns the call by which an author allows for a value's being missing, or nil.
@@ -146,7 +148,8 @@ func fallbackAround(p *problem.Problem, expr hclsyntax.Expression) *hclsyntax.Fu
 // is an instance.
 func assertionInstead(p *problem.Problem, call *hclsyntax.FunctionCallExpr, read hclsyntax.Expression) []Candidate {
 	tried := p.OptionalInstance(call)
-	if tried == nil || !tried.Fallback.IsNull() && tried.Fallback.Type() != cty.String || tried.Block.Kind == config.Call && !p.IsText(read) {
+	if tried == nil || !tried.Fallback.IsNull() && tried.Fallback.Type() != cty.String ||
+		tried.Block.Kind == config.Call && !p.IsText(read) {
 		return nil
 	}
 	attribute := tried.Instance + "." + syntax.LastName(read)
@@ -174,7 +177,8 @@ func givenWhen(p *problem.Problem, output hclsyntax.Expression) (condition synta
 func isChosenBy(p *problem.Problem, expr hclsyntax.Expression, condition syntax.Code) bool {
 	for node := hclsyntax.Node(expr); node != nil; node = p.Parent(node) {
 		c, ok := p.Parent(node).(*hclsyntax.ConditionalExpr)
-		if ok && node == c.TrueResult && (p.Text(syntax.Bare(c.Condition)) == condition.String() || p.Text(p.Resolve(c.Condition)) == condition.String()) {
+		if ok && node == c.TrueResult &&
+			(p.Text(syntax.Bare(c.Condition)) == condition.String() || p.Text(p.Resolve(c.Condition)) == condition.String()) {
 			return true
 		}
 	}
@@ -194,7 +198,8 @@ func assertion(p *problem.Problem, expr hclsyntax.Expression, before, after stri
 		otherwise = "null"
 	}
 	subject := p.Brief(expr) + ", where " + syntax.Brief(condition.String()) + " holds,"
-	return asserting(p, syntax.One(p.Substitute(expr, condition.Condition()+" ? "+before+p.Text(expr)+after+" : "+otherwise)), subject, certain)
+	return asserting(p, syntax.One(p.Substitute(expr,
+		condition.Condition()+" ? "+before+p.Text(expr)+after+" : "+otherwise)), subject, certain)
 }
 
 func asserting(p *problem.Problem, edits []source.Edit, subject string, safe bool) []Candidate {

@@ -21,14 +21,17 @@ import (
 // edit of the module, which may be a downloaded one.
 func carryByReference(p *problem.Problem, call *hclsyntax.Block, list *hclsyntax.TupleConsExpr) []Candidate {
 	caller, module := p.ModuleOf(call), p.Callee(call)
-	if module == nil || !p.EveryEngine(func(engine dialect.Engine) bool { return engine.Since(4, 0) }) || anyNeedsOrdering(p, call, list) {
+	if module == nil || !p.EveryEngine(func(engine dialect.Engine) bool { return engine.Since(4, 0) }) ||
+		anyNeedsOrdering(p, call, list) {
 		return nil
 	}
 	carrier, waitsForAll := bestCarrier(p, call, module)
 	if carrier == nil {
 		return nil
 	}
-	name := syntax.FreshName(call.Labels[0]+"_ready", func(name string) bool { return caller.ByAddress["terraform_data."+name] != nil })
+	name := syntax.FreshName(call.Labels[0]+"_ready", func(name string) bool {
+		return caller.ByAddress["terraform_data."+name] != nil
+	})
 	dependsOn := call.Body.Attributes["depends_on"]
 	edits := []source.Edit{
 		syntax.Replace(carrier.Expr.Range(), "terraform_data."+name+".input"),
@@ -67,7 +70,8 @@ func bestCarrier(p *problem.Problem, call *hclsyntax.Block, module *problem.Modu
 	for _, name := range slices.Sorted(maps.Keys(call.Body.Attributes)) {
 		argument, variable := call.Body.Attributes[name], module.Variables[name]
 		// The value goes into the state, and must mean the same outside the call.
-		if at := argument.Expr.Range(); dependents[name] > most && variable != nil && !variable.Sensitive && !variable.Ephemeral &&
+		at := argument.Expr.Range()
+		if dependents[name] > most && variable != nil && !variable.Sensitive && !variable.Ephemeral &&
 			at.Start.Line == at.End.Line && !p.UsesInstanceKey(argument.Expr) {
 			best, most = argument, dependents[name]
 		}

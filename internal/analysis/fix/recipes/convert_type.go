@@ -48,7 +48,8 @@ func convertType(p *problem.Problem) []Candidate {
 					"Pass a set as "+variable.Name, "the module sees no order or duplicates in it")
 			}
 		} else if p.Hop(value.Default, value.Assigned) >= 0 {
-			return propose(syntax.Surround(site, "toset(", ")"), "Convert the list to a set", variable.Name+" can no longer be a map")
+			return propose(syntax.Surround(site, "toset(", ")"), "Convert the list to a set",
+				variable.Name+" can no longer be a map")
 		}
 	}
 	return nil
@@ -57,7 +58,8 @@ func convertType(p *problem.Problem) []Candidate {
 func toNumber(p *problem.Problem, site hclsyntax.Expression) []Candidate {
 	switch {
 	case p.IsBool(site):
-		return propose(syntax.One(syntax.InsertAfter(site.Range(), " ? 1 : 0")), "Make one instance when "+p.Brief(site)+" is true")
+		return propose(syntax.One(syntax.InsertAfter(site.Range(), " ? 1 : 0")),
+			"Make one instance when "+p.Brief(site)+" is true")
 	case p.IsList(site) || p.TypeOf(site).IsCollectionType():
 		return propose(syntax.Surround(site, "length(", ")"), "Make one instance for each element of "+p.Brief(site))
 	}

@@ -37,7 +37,8 @@ func guardNull(p *problem.Problem) []Candidate {
 		if len(all) == 0 || len(guards) == 0 {
 			return guardArgument(p)
 		}
-		all = propose(slices.Concat(all[0].Edits, guards[0].Edits), all[0].Action, slices.Concat(all[0].Effects, guards[0].Effects)...)
+		all = propose(slices.Concat(all[0].Edits, guards[0].Edits), all[0].Action,
+			slices.Concat(all[0].Effects, guards[0].Effects)...)
 	}
 	return append(guardArgument(p), all...)
 }
@@ -58,7 +59,8 @@ func otherSinks(p *problem.Problem) []hcl.Range {
 		uses, _ := p.Uses(p.ModuleOf(reference), names[:2]...)
 		for _, use := range uses {
 			argument, ok := p.StatementAround(use.Range()).(*hclsyntax.Attribute)
-			if !ok || p.TopBlock(use).Type == "variable" || p.Parent(argument) == p.TopBlock(use) && (argument.Name == "count" || argument.Name == "for_each") {
+			if !ok || p.TopBlock(use).Type == "variable" ||
+				p.Parent(argument) == p.TopBlock(use) && (argument.Name == "count" || argument.Name == "for_each") {
 				continue
 			}
 			for _, sink := range p.NullFaults(argument.Expr) {
@@ -86,7 +88,8 @@ func guardArgument(p *problem.Problem) []Candidate {
 		if variable.Default != nil {
 			if v, ok := syntax.Constant(variable.Default); ok && !v.IsNull() && !variable.Sensitive {
 				if syntax.IsNull(argument.Expr) {
-					return propose(syntax.One(p.Remove(argument.Range())), "Leave out "+variable.Name, "the module then uses its default in place of null")
+					return propose(syntax.One(p.Remove(argument.Range())), "Leave out "+variable.Name,
+						"the module then uses its default in place of null")
 				}
 				fallback = syntax.Quoted(v)
 			}
@@ -95,7 +98,8 @@ func guardArgument(p *problem.Problem) []Candidate {
 		switch passed := p.Text(argument.Expr); {
 		case fallback == "":
 		case syntax.IsNull(argument.Expr):
-			return propose(syntax.One(syntax.Replace(argument.Expr.Range(), fallback)), "Pass "+syntax.Brief(fallback)+" as "+variable.Name, effect)
+			return propose(syntax.One(syntax.Replace(argument.Expr.Range(), fallback)),
+				"Pass "+syntax.Brief(fallback)+" as "+variable.Name, effect)
 		case !syntax.IsOperation(argument.Expr) && !p.IsNeverNull(argument.Expr) && !strings.Contains(passed, "\n"):
 			return propose(syntax.One(syntax.InsertBefore(argument.Expr.Range(), passed+" == null ? "+fallback+" : ")),
 				"Pass "+syntax.Brief(fallback)+" as "+variable.Name+" when "+syntax.Brief(passed)+" is null", effect)

@@ -27,7 +27,8 @@ func guardSink(p *problem.Problem) []Candidate {
 		return guardAround(p, p.Whole(expr), p.Slice(p.File(at.Filename).Range(at.Start.Byte, p.Sink.Start.Byte)))
 	}
 	if written := p.ExpressionsAt(value.Null); len(written) > 0 && syntax.IsNull(written[0]) {
-		if c, ok := p.Parent(written[0]).(*hclsyntax.ConditionalExpr); ok && (syntax.IsZero(c.TrueResult) || syntax.IsZero(c.FalseResult)) {
+		c, ok := p.Parent(written[0]).(*hclsyntax.ConditionalExpr)
+		if ok && (syntax.IsZero(c.TrueResult) || syntax.IsZero(c.FalseResult)) {
 			// Opposite a zero, null was meant as "no count at all", which no number says.
 			return nil
 		} else if ok && len(nothingAt(p, c)) > 0 {
@@ -96,7 +97,8 @@ func guardAround(p *problem.Problem, use hclsyntax.Expression, subject string) [
 			if parent.Name == "length" {
 				return guard(p, parent, subject, "0")
 			}
-			if len(parent.Args) > 1 && !slices.Contains([]string{"startswith", "endswith", "strcontains", "contains", "split"}, parent.Name) {
+			if len(parent.Args) > 1 &&
+				!slices.Contains([]string{"startswith", "endswith", "strcontains", "contains", "split"}, parent.Name) {
 				return nil
 			}
 			expr = parent
@@ -108,7 +110,8 @@ func guardAround(p *problem.Problem, use hclsyntax.Expression, subject string) [
 			if t := problem.SimpleTest(parent); t != nil && t.Keyword() == "" && !t.Positive {
 				return guard(p, parent, subject, "true")
 			}
-			if parent.Op == hclsyntax.OpNotEqual && problem.SimpleTest(parent) != nil && problem.SimpleTest(parent).Keyword() != "" {
+			if parent.Op == hclsyntax.OpNotEqual && problem.SimpleTest(parent) != nil &&
+				problem.SimpleTest(parent).Keyword() != "" {
 				return nil
 			}
 			return guard(p, parent, subject, "false")
@@ -131,7 +134,8 @@ func keepsType(p *problem.Problem, expr hclsyntax.Expression, otherwise string) 
 func readsNullAsFalse(p *problem.Problem, expr hclsyntax.Expression) bool {
 	parent, _ := p.Outer(expr)
 	logic, ok := parent.(*hclsyntax.BinaryOpExpr)
-	return ok && (logic.Op == hclsyntax.OpLogicalAnd || logic.Op == hclsyntax.OpLogicalOr) && p.Target.Engine.Rules().ShortCircuit
+	return ok && (logic.Op == hclsyntax.OpLogicalAnd || logic.Op == hclsyntax.OpLogicalOr) &&
+		p.Target.Engine.Rules().ShortCircuit
 }
 
 func guard(p *problem.Problem, expr hclsyntax.Expression, subject, otherwise string) []Candidate {
@@ -149,7 +153,8 @@ func defaultFor(p *problem.Problem, expr hclsyntax.Expression) hclsyntax.Express
 	var fallback hclsyntax.Expression
 	if call := syntax.CallOf(expr, "try", "lookup"); call != nil && (call.Name == "try" || len(call.Args) == 3) {
 		fallback = call.Args[len(call.Args)-1]
-	} else if variable, path := p.VariableOf(p.Resolve(expr)); variable != nil && len(path) == 0 && variable.Default != nil && p.Editable(variable.Header) {
+	} else if variable, path := p.VariableOf(p.Resolve(expr)); variable != nil && len(path) == 0 &&
+		variable.Default != nil && p.Editable(variable.Header) {
 		fallback = variable.Default
 	}
 	if fallback == nil {

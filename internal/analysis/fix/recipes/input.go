@@ -30,7 +30,8 @@ var testKinds = []value.StepKind{value.NullTest, value.EmptyTest, value.Comparis
 // and that no flag answers yet.
 func findTestedInput(p *problem.Problem) *testedInput {
 	for _, comparison := range p.ExpressionsAt(testKinds...) {
-		if input := inputTestedAt(p, comparison); input != nil && p.Editable(input.variable.Header) && flagAround(p, input.Test) == nil {
+		input := inputTestedAt(p, comparison)
+		if input != nil && p.Editable(input.variable.Header) && flagAround(p, input.Test) == nil {
 			return input
 		}
 	}
@@ -62,7 +63,8 @@ func inputIn(p *problem.Problem, subject hclsyntax.Expression) (*config.Variable
 	}
 	if lookup := syntax.CallOf(subject, "lookup"); lookup != nil && len(lookup.Args) == 3 {
 		variable, path := p.VariableOf(lookup.Args[0])
-		if key, ok := syntax.Constant(lookup.Args[1]); ok && !key.IsNull() && key.Type() == cty.String && hclsyntax.ValidIdentifier(key.AsString()) {
+		key, ok := syntax.Constant(lookup.Args[1])
+		if ok && !key.IsNull() && key.Type() == cty.String && hclsyntax.ValidIdentifier(key.AsString()) {
 			return variable, append(slices.Clip(path), key.AsString())
 		}
 	}

@@ -111,7 +111,8 @@ func (m *mover) toReaders(data *hclsyntax.Block, entry string) {
 			continue
 		}
 		earlier := blocksBefore(module, output.Expr)
-		if slices.Contains(earlier, read) && !slices.ContainsFunc(earlier, func(block *config.Block) bool { return awaited[block] }) {
+		if slices.Contains(earlier, read) &&
+			!slices.ContainsFunc(earlier, func(block *config.Block) bool { return awaited[block] }) {
 			m.wait(m.BlockAt(output.Header), entry)
 		}
 	}
@@ -148,7 +149,8 @@ func (m *mover) addInput(call *hclsyntax.Block) {
 	}
 	if existing := module.Variables[waitInput]; existing != nil || m.seen[module.Dir] {
 		uses, _ := m.Uses(module, "var", waitInput)
-		m.failed = m.failed || existing != nil && !slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool { return m.IsInDependsOn(use) })
+		m.failed = m.failed || existing != nil &&
+			!slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool { return m.IsInDependsOn(use) })
 		return
 	}
 	m.seen[module.Dir] = true

@@ -41,16 +41,19 @@ func nonsensitiveKeys(p *problem.Problem) []Candidate {
 	}
 	for _, key := range p.ExpressionsAt(value.ForKey) {
 		if _, ok := p.Parent(key).(*hclsyntax.ForExpr); ok {
-			candidates = append(candidates, propose(syntax.Surround(key, open, closing), "Mark the key "+p.Brief(key)+" as not sensitive", keysShow)...)
+			candidates = append(candidates,
+				propose(syntax.Surround(key, open, closing), "Mark the key "+p.Brief(key)+" as not sensitive", keysShow)...)
 		}
 	}
 	for _, expr := range placesToUnmark(p) {
 		key := p.LoopName("key", expr)
 		switch {
 		case holdsOnlyKeys(p, expr):
-			candidates = append(candidates, propose(syntax.Surround(expr, open, closing), "Mark "+p.Brief(expr)+" as not sensitive", keysShow)...)
+			candidates = append(candidates,
+				propose(syntax.Surround(expr, open, closing), "Mark "+p.Brief(expr)+" as not sensitive", keysShow)...)
 		case !p.IsList(expr) && !p.IsText(expr):
-			edits := syntax.Surround(expr, "{ for "+key+" in "+open+"keys(", ")"+closing+" : "+key+" => "+p.Operand(expr)+"["+key+"] }")
+			edits := syntax.Surround(expr, "{ for "+key+" in "+open+"keys(",
+				")"+closing+" : "+key+" => "+p.Operand(expr)+"["+key+"] }")
 			candidates = append(candidates, propose(edits, "Mark only the keys as not sensitive", keysShow)...)
 		}
 	}
@@ -59,7 +62,8 @@ func nonsensitiveKeys(p *problem.Problem) []Candidate {
 
 const keysShow = "the keys then show in plans and in instance addresses"
 
-// placesToUnmark lists where the user hands the sensitive value on, from its cause on: the first and the last call argument, and
+// placesToUnmark lists where the user hands the sensitive value on, from its cause on: the first and the last
+// call argument, and
 // the site. It leaves out an argument that may be null, of which keys() fails.
 func placesToUnmark(p *problem.Problem) (places []hclsyntax.Expression) {
 	for _, hop := range p.Hops[max(0, p.Hop(value.Marked)):] {
@@ -98,8 +102,12 @@ func keysAreSecret(p *problem.Problem) bool {
 		}
 		// In `user.name => user.password` the attribute tells, and not what the collection is called.
 		uses := p.UsesIn(loop.KeyExpr.Range(), loop.ValVar)
-		if len(uses) > 0 && !slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool { return syntax.LastName(use) == "" }) {
-			return slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool { return secretName.MatchString(syntax.LastName(use)) })
+		if len(uses) > 0 && !slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool {
+			return syntax.LastName(use) == ""
+		}) {
+			return slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool {
+				return secretName.MatchString(syntax.LastName(use))
+			})
 		}
 		becomesKey = true
 	}

@@ -50,10 +50,12 @@ func nothingAt(p *problem.Problem, expr hclsyntax.Expression) []string {
 		}
 	case *hclsyntax.FunctionCallExpr:
 		// These two pass a null on, to readers that may test for it.
-		if syntax.IsCallOf(parent, "toset", "tolist") && len(nothingAt(p, parent)) == 0 && p.Sink != parent.Range() && !syntax.Covers(p.Site, parent.Range()) {
+		if syntax.IsCallOf(parent, "toset", "tolist") && len(nothingAt(p, parent)) == 0 && p.Sink != parent.Range() &&
+			!syntax.Covers(p.Site, parent.Range()) {
 			return nil
 		}
-		if empty := emptyArguments[parent.Name]; empty != "" && (child == parent.Args[0] || parent.Name == "concat" || parent.Name == "setunion") {
+		empty := emptyArguments[parent.Name]
+		if empty != "" && (child == parent.Args[0] || parent.Name == "concat" || parent.Name == "setunion") {
 			return []string{empty}
 		}
 	}

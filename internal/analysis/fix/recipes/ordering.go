@@ -66,7 +66,9 @@ func needsOrdering(p *problem.Problem, waiting *hclsyntax.Block, entry hclsyntax
 }
 
 func anyNeedsOrdering(p *problem.Problem, waiting *hclsyntax.Block, list *hclsyntax.TupleConsExpr) bool {
-	return slices.ContainsFunc(list.Exprs, func(entry hclsyntax.Expression) bool { return needsOrdering(p, waiting, entry, false) })
+	return slices.ContainsFunc(list.Exprs, func(entry hclsyntax.Expression) bool {
+		return needsOrdering(p, waiting, entry, false)
+	})
 }
 
 func mayRead(reader, producer *config.Block) bool {

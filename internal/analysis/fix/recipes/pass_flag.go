@@ -73,7 +73,8 @@ func flagAround(p *problem.Problem, t *problem.Test) *config.Variable {
 			}
 		}
 	}
-	if flag, path := p.VariableOf(preferred); flag != nil && len(path) == 0 && flag.Default != nil && syntax.IsNull(flag.Default) {
+	flag, path := p.VariableOf(preferred)
+	if flag != nil && len(path) == 0 && flag.Default != nil && syntax.IsNull(flag.Default) {
 		return flag
 	}
 	return nil
@@ -97,7 +98,8 @@ func flagBeside(p *problem.Problem, t *problem.Test) *config.Variable {
 			continue
 		}
 		uses, complete := p.Uses(p.ModuleOf(term), "var", flag.Name)
-		if idle, ok := syntax.Constant(flag.Default); ok && idle.RawEquals(cty.BoolVal(logic.Op == hclsyntax.OpLogicalAnd)) && complete && len(uses) == 1 {
+		idle, ok := syntax.Constant(flag.Default)
+		if ok && idle.RawEquals(cty.BoolVal(logic.Op == hclsyntax.OpLogicalAnd)) && complete && len(uses) == 1 {
 			return flag
 		}
 	}

@@ -23,7 +23,8 @@ var ReadThroughLocal = &Recipe{
 
 func readThroughLocal(p *problem.Problem) []Candidate {
 	deferred := p.Hop(value.Deferred)
-	if deferred < 1 || p.Hops[deferred-1].Kind != value.Reference || p.Hops[deferred-1].Name == "" || !p.Editable(p.Hops[deferred].Range) {
+	if deferred < 1 || p.Hops[deferred-1].Kind != value.Reference || p.Hops[deferred-1].Name == "" ||
+		!p.Editable(p.Hops[deferred].Range) {
 		return nil
 	}
 	reader := p.BlockAt(p.Hops[deferred].Range)
@@ -43,13 +44,16 @@ func readThroughLocal(p *problem.Problem) []Candidate {
 		names = names[:min(3, len(names))]
 		moved := strings.Join(names, ".")
 		if locals[moved] == "" {
-			name := syntax.FreshName(strings.Join(names[max(0, len(names)-2):], "_"), func(name string) bool { return taken[name] || p.ModuleOf(use).Locals[name] != nil })
+			name := syntax.FreshName(strings.Join(names[max(0, len(names)-2):], "_"), func(name string) bool {
+				return taken[name] || p.ModuleOf(use).Locals[name] != nil
+			})
 			locals[moved], taken[name] = name, true
 			lines = append(lines, name+" = "+moved)
 		}
 		edits = append(edits, syntax.Replace(syntax.Prefix(use, len(names)), "local."+locals[moved]))
 	}
-	edits = append(edits, p.AddBlock(reader, "# A data source waits for a resource that it names, but not for one that a local names.\nlocals {\n"+strings.Join(lines, "\n")+"\n}"))
+	edits = append(edits, p.AddBlock(reader,
+		"# A data source waits for a resource that it names, but not for one that a local names.\nlocals {\n"+strings.Join(lines, "\n")+"\n}"))
 	return propose(edits,
 		"Move the references to resources in data."+strings.Join(reader.Labels, ".")+" into locals",
 		"the data source is then read during the plan, before those resources change")

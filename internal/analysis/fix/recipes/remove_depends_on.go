@@ -25,5 +25,6 @@ func removeDependsOn(p *problem.Problem) []Candidate {
 	if isOrderedByReference(p, entry) {
 		effect = "what uses a value from " + p.Brief(entry) + " still waits for it, but the rest does not"
 	}
-	return propose(p.RemoveElement(p.Parent(entry).(*hclsyntax.TupleConsExpr), entry), "Remove "+p.Brief(entry)+" from depends_on", effect, earlyRead(p))
+	return propose(p.RemoveElement(p.Parent(entry).(*hclsyntax.TupleConsExpr), entry),
+		"Remove "+p.Brief(entry)+" from depends_on", effect, earlyRead(p))
 }

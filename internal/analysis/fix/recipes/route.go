@@ -102,7 +102,8 @@ func (r *route) retype(module *problem.Module, name string, at hcl.Range) {
 		return
 	}
 	variable := module.Variables[name]
-	if variable == nil || variable.TypeExpr == nil || !r.Editable(variable.TypeExpr.Range()) || slices.Contains(r.retyped, variable) {
+	if variable == nil || variable.TypeExpr == nil || !r.Editable(variable.TypeExpr.Range()) ||
+		slices.Contains(r.retyped, variable) {
 		return
 	}
 	uses, complete := r.Uses(module, "var", name)
@@ -121,7 +122,8 @@ func (r *route) retype(module *problem.Module, name string, at hcl.Range) {
 		shared := min(len(names), len(path))
 		parent, _ := r.Outer(use)
 		switch call, _ := parent.(*hclsyntax.FunctionCallExpr); {
-		case !slices.Equal(names[:shared], path[:shared]) || r.Carries(use) || r.TestOn(use) != nil || call != nil && call.Name == "toset":
+		case !slices.Equal(names[:shared], path[:shared]) || r.Carries(use) || r.TestOn(use) != nil ||
+			call != nil && call.Name == "toset":
 		case len(names) < len(path):
 			// The object is read whole, and there is no place to make the set again.
 			return
@@ -190,7 +192,8 @@ func (r *route) isShared(reference *hclsyntax.ScopeTraversalExpr) bool {
 		return false
 	}
 	// A variable with a type converts a list as it did a set.
-	if variable := module.Variables[names[1]]; names[0] == "var" && variable != nil && variable.Type != cty.DynamicPseudoType && !r.rekeyed {
+	variable := module.Variables[names[1]]
+	if names[0] == "var" && variable != nil && variable.Type != cty.DynamicPseudoType && !r.rekeyed {
 		return false
 	}
 	uses, complete := r.Uses(module, names[:2]...)
@@ -204,15 +207,19 @@ func (r *route) isShared(reference *hclsyntax.ScopeTraversalExpr) bool {
 // copyLocal moves the edits of a local, which must hold all the changes so far, to a reference to it.
 func (r *route) copyLocal(reference hclsyntax.Expression, passed []hcl.Range) bool {
 	definition := r.Definition(reference)
-	if definition == nil || slices.ContainsFunc(passed, func(at hcl.Range) bool { return !syntax.Covers(definition.Range(), at) }) {
+	if definition == nil || slices.ContainsFunc(passed, func(at hcl.Range) bool {
+		return !syntax.Covers(definition.Range(), at)
+	}) {
 		return false
 	}
 	// The block would index the old list by the new length, and a twin with the same keys would still fail.
 	uses, _ := r.Uses(r.ModuleOf(reference), "local", syntax.LastName(reference))
 	if slices.ContainsFunc(uses, func(use *hclsyntax.ScopeTraversalExpr) bool {
 		argument, _ := r.StatementAround(use.Range()).(*hclsyntax.Attribute)
-		isIndexed := slices.Contains(r.effects, duplicatesStay) && r.TopBlock(use) == r.TopBlock(reference) && r.TopBlock(use).Type != "locals"
-		return !r.Carries(use) && r.TestOn(use) == nil && (isIndexed || argument != nil && argument.Name == "for_each" && r.rekeyed)
+		isIndexed := slices.Contains(r.effects, duplicatesStay) && r.TopBlock(use) == r.TopBlock(reference) &&
+			r.TopBlock(use).Type != "locals"
+		return !r.Carries(use) && r.TestOn(use) == nil &&
+			(isIndexed || argument != nil && argument.Name == "for_each" && r.rekeyed)
 	}) {
 		return false
 	}

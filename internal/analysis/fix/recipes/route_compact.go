@@ -29,7 +29,8 @@ func (r *route) narrow(call *hclsyntax.FunctionCallExpr) {
 	}
 	// A tuple is not equal to the list that compact made, so it would replace what that list triggers.
 	edit := syntax.Replace(call.Range(), "tolist("+text+")")
-	if parent, _ := r.Outer(call); syntax.IsCallOf(parent, "length", "toset", "tolist", "sort", "distinct", "join") || r.isTypedArgument(call) {
+	parent, _ := r.Outer(call)
+	if syntax.IsCallOf(parent, "length", "toset", "tolist", "sort", "distinct", "join") || r.isTypedArgument(call) {
 		edit.Text = text
 	}
 	r.edits = append(r.edits, edit)

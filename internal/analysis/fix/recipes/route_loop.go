@@ -36,7 +36,8 @@ func loopsOver(p *problem.Problem, hops []diag.Hop) []*hclsyntax.ForExpr {
 	var loops []*hclsyntax.ForExpr
 	for _, hop := range hops {
 		for node := p.NodeAt(hop.Range); node != nil; node = p.Parent(node) {
-			if loop, ok := node.(*hclsyntax.ForExpr); ok && syntax.Covers(loop.CollExpr.Range(), hop.Range) && !slices.Contains(loops, loop) {
+			loop, ok := node.(*hclsyntax.ForExpr)
+			if ok && syntax.Covers(loop.CollExpr.Range(), hop.Range) && !slices.Contains(loops, loop) {
 				loops = append(loops, loop)
 			}
 		}

@@ -36,7 +36,8 @@ func setNullableFalse(p *problem.Problem) []Candidate {
 }
 
 func refuseNull(p *problem.Problem, variable *config.Variable) []Candidate {
-	if variable == nil || !variable.Nullable || variable.Default != nil && syntax.IsNull(variable.Default) || !p.Editable(variable.Header) {
+	if variable == nil || !variable.Nullable || variable.Default != nil && syntax.IsNull(variable.Default) ||
+		!p.Editable(variable.Header) {
 		return nil
 	}
 	block := p.BlockAt(variable.Header)

@@ -86,10 +86,12 @@ func conditionalFor(p *problem.Problem, run *hclsyntax.BinaryOpExpr, culprit hcl
 		if p.NeedsParentheses(run) {
 			open, closing = "(", ")"
 		}
-		edits = append(syntax.Surround(run, open, uncast+end+closing), syntax.Replace(file.Range(at, at+len(operator)), middle), syntax.InsertBefore(terms[i].Range(), cast))
+		edits = append(syntax.Surround(run, open, uncast+end+closing),
+			syntax.Replace(file.Range(at, at+len(operator)), middle), syntax.InsertBefore(terms[i].Range(), cast))
 	}
 	return propose(edits,
-		"Replace "+operator+" with a conditional, which evaluates "+p.Brief(terms[i])+" only where it matters", unless(safe, "one side no longer hides a null or an error in the other"))
+		"Replace "+operator+" with a conditional, which evaluates "+p.Brief(terms[i])+" only where it matters",
+		unless(safe, "one side no longer hides a null or an error in the other"))
 }
 
 // mayNeedGuard reports whether an expression reads into a value or calls a function, either of which
@@ -110,7 +112,8 @@ func mayNeedGuard(term hclsyntax.Expression) bool {
 
 // isSteady reports whether a condition is true or false during the plan, whatever the inputs.
 func isSteady(p *problem.Problem, condition hclsyntax.Expression) bool {
-	return p.IsBool(condition) && p.IsNeverNull(condition) && p.IsFromInputs(condition) && !mayNeedGuard(condition) && !needsNonNull(p, condition)
+	return p.IsBool(condition) && p.IsNeverNull(condition) && p.IsFromInputs(condition) && !mayNeedGuard(condition) &&
+		!needsNonNull(p, condition)
 }
 
 // needsNonNull reports whether a condition applies an operator other than == and != to something that may be null.

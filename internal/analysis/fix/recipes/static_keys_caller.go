@@ -71,13 +71,16 @@ func (k *keying) readsElsewhere(key hclsyntax.Expression) bool {
 			continue
 		}
 		for _, file := range k.ModuleIn(hop.Dir).Files {
-			if k.Body(file.Path) == nil || slices.ContainsFunc(k.Mentions(file.Path, name), func(at hcl.Range) bool { return !syntax.Covers(key.Range(), at) }) {
+			if k.Body(file.Path) == nil ||
+				slices.ContainsFunc(k.Mentions(file.Path, name), func(at hcl.Range) bool { return !syntax.Covers(key.Range(), at) }) {
 				return true
 			}
 		}
 	}
 	values, complete := k.UsesInParts(k.block, "each", "value")
-	return !complete || slices.ContainsFunc(values, func(use *hclsyntax.ScopeTraversalExpr) bool { return len(use.Traversal) == 2 })
+	return !complete || slices.ContainsFunc(values, func(use *hclsyntax.ScopeTraversalExpr) bool {
+		return len(use.Traversal) == 2
+	})
 }
 
 // ofMapInput passes a list's elements to another input, a map that the module merges into the same for_each.
@@ -89,7 +92,8 @@ func (k *keying) ofMapInput(hclsyntax.Expression) bool {
 	loop := k.Parent(key).(*hclsyntax.ForExpr)
 	merge, _ := k.Parent(loop).(*hclsyntax.FunctionCallExpr)
 	listed, path := k.VariableOf(loop.CollExpr)
-	if merge == nil || merge.Name != "merge" || listed == nil || len(path) > 0 || listed.Default == nil || k.Text(loop.ValExpr) != loop.ValVar || loop.CondExpr != nil {
+	if merge == nil || merge.Name != "merge" || listed == nil || len(path) > 0 || listed.Default == nil ||
+		k.Text(loop.ValExpr) != loop.ValVar || loop.CondExpr != nil {
 		return false
 	}
 	argument := k.ArgumentFor(k.ModuleOf(loop), listed.Name)
@@ -99,7 +103,8 @@ func (k *keying) ofMapInput(hclsyntax.Expression) bool {
 	list, ok := argument.Expr.(*hclsyntax.TupleConsExpr)
 	for _, other := range merge.Args {
 		keyed, path := k.VariableOf(other)
-		if !ok || keyed == nil || len(path) > 0 || !keyed.HoldsElementsOf(listed) || k.TopBlock(argument).Body.Attributes[keyed.Name] != nil {
+		if !ok || keyed == nil || len(path) > 0 || !keyed.HoldsElementsOf(listed) ||
+			k.TopBlock(argument).Body.Attributes[keyed.Name] != nil {
 			continue
 		}
 		k.edits = append(k.edits, syntax.Replace(argument.NameRange, keyed.Name))

@@ -59,7 +59,9 @@ func needsTheKey(p *problem.Problem, use *hclsyntax.ScopeTraversalExpr) bool {
 		return runsAtDestroy(section)
 	case "connection":
 		parts, _ := p.PartsOf(block)
-		return slices.ContainsFunc(parts, func(part *hclsyntax.Block) bool { return slices.ContainsFunc(part.Body.Blocks, runsAtDestroy) })
+		return slices.ContainsFunc(parts, func(part *hclsyntax.Block) bool {
+			return slices.ContainsFunc(part.Body.Blocks, runsAtDestroy)
+		})
 	}
 	return false
 }
@@ -74,7 +76,9 @@ func runsAtDestroy(nested *hclsyntax.Block) bool {
 func (k *keying) servesAllCallers() bool {
 	module := k.ModuleOf(k.block)
 	enters := slices.IndexFunc(k.Hops, func(hop diag.Hop) bool { return hop.Kind == value.Argument && hop.Dir == module.Dir })
-	if !k.rekeyed || !slices.ContainsFunc(k.Hops[:max(0, enters)], func(hop diag.Hop) bool { return slices.Contains(k.changes, hop.Range) }) {
+	if !k.rekeyed || !slices.ContainsFunc(k.Hops[:max(0, enters)], func(hop diag.Hop) bool {
+		return slices.Contains(k.changes, hop.Range)
+	}) {
 		return true
 	}
 	return k.HasOneCall(module)
@@ -88,14 +92,16 @@ func meansPositions(p *problem.Problem, site hclsyntax.Expression) bool {
 		return true
 	}
 	keys, _ := p.UsesInParts(p.TopBlock(site), "each", "key")
-	return !p.HoldsNumbers(site) && slices.ContainsFunc(keys, func(use *hclsyntax.ScopeTraversalExpr) bool { return indexesList(p, use, site) })
+	return !p.HoldsNumbers(site) &&
+		slices.ContainsFunc(keys, func(use *hclsyntax.ScopeTraversalExpr) bool { return indexesList(p, use, site) })
 }
 
 // indexesList reports whether an expression picks an element of a list: of any, or of one known to be so.
 func indexesList(p *problem.Problem, key, list hclsyntax.Expression) bool {
 	switch parent, child := p.Outer(key); parent := parent.(type) {
 	case *hclsyntax.IndexExpr:
-		return child == parent.Key && (p.IsList(parent.Collection) || p.Text(p.Resolve(parent.Collection)) == p.Text(p.Resolve(list)))
+		return child == parent.Key &&
+			(p.IsList(parent.Collection) || p.Text(p.Resolve(parent.Collection)) == p.Text(p.Resolve(list)))
 	case *hclsyntax.FunctionCallExpr:
 		return parent.Name == "element" && child != parent.Args[0] || parent.Name == "tonumber" && indexesList(p, parent, list)
 	case *hclsyntax.TemplateWrapExpr:

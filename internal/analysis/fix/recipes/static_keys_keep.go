@@ -85,7 +85,8 @@ func writtenList(p *problem.Problem) (list *hclsyntax.TupleConsExpr, passedAs *d
 		case hop.Kind == value.Argument && passedAs == nil:
 			passedAs = &p.Hops[i]
 		case hop.Kind == value.Reference && reference != nil && !r.isShared(reference):
-		case hop.Kind == value.Function && slices.Contains([]string{"toset", "tolist", "concat", "distinct", "compact", "sort", "setunion"}, hop.Name):
+		case hop.Kind == value.Function &&
+			slices.Contains([]string{"toset", "tolist", "concat", "distinct", "compact", "sort", "setunion"}, hop.Name):
 		case hop.Kind != value.Type && hop.Kind != value.ForSource && hop.Kind != value.ForKey:
 			return nil, nil
 		}
@@ -121,7 +122,8 @@ func (k *keying) asMap(site hclsyntax.Expression) (open, closing string, ok bool
 	loops := loopsOver(k.Problem, k.Hops)
 	if loop, isLoop := k.Resolve(site).(*hclsyntax.ForExpr); isLoop {
 		k.oldKey = k.keyFromValue(loop)
-		return "", "", len(loops) == 1 && loop.KeyExpr != nil && !loop.Group && loop.CondExpr == nil && k.Text(loop.ValExpr) == loop.ValVar
+		return "", "", len(loops) == 1 && loop.KeyExpr != nil && !loop.Group && loop.CondExpr == nil &&
+			k.Text(loop.ValExpr) == loop.ValVar
 	}
 	return "{ for item in ", " : item => item }", len(loops) == 0 && k.IsSet(site)
 }
@@ -139,6 +141,8 @@ func passByKey(p *problem.Problem, passedAs *diag.Hop, text string) (edits []sou
 	}
 	name = syntax.FreshName(listed.Name+"_by_key", func(name string) bool { return module.Variables[name] != nil })
 	description := cty.StringVal("More " + listed.Name + ", under fixed keys. Use this for values that are not known until apply.")
-	declaration := fmt.Sprintf("variable %q {\n  description = %s\n  type = %s\n  default = {}\n}", name, syntax.Quoted(description), ty)
-	return append(p.AddArgument(p.TopBlock(argument), argument, name+" = "+text), p.AddBlock(p.BlockAt(listed.Header), declaration)), name
+	declaration := fmt.Sprintf("variable %q {\n  description = %s\n  type = %s\n  default = {}\n}", name,
+		syntax.Quoted(description), ty)
+	return append(p.AddArgument(p.TopBlock(argument), argument, name+" = "+text),
+		p.AddBlock(p.BlockAt(listed.Header), declaration)), name
 }

@@ -26,8 +26,10 @@ func (k *keying) mapOf(call *hclsyntax.FunctionCallExpr) {
 		if list.KeyExpr == nil {
 			k.edits = append(k.edits, k.Braces(list)...)
 			// A set merged equal elements, and a map refuses equal keys.
-			if varying := k.varyingPart(list, list.ValExpr); varying != nil && k.Text(varying) == list.ValVar && list.KeyVar == "" && k.IsList(list.CollExpr) {
-				k.edits = append(append(k.edits, syntax.Surround(list.CollExpr, "toset(", ")")...), syntax.InsertBefore(list.ValExpr.Range(), list.ValVar+" => "))
+			varying := k.varyingPart(list, list.ValExpr)
+			if varying != nil && k.Text(varying) == list.ValVar && list.KeyVar == "" && k.IsList(list.CollExpr) {
+				k.edits = append(append(k.edits, syntax.Surround(list.CollExpr, "toset(", ")")...),
+					syntax.InsertBefore(list.ValExpr.Range(), list.ValVar+" => "))
 				k.named, k.effects = true, slices.DeleteFunc(k.effects, func(effect string) bool { return effect == duplicatesStay })
 				return
 			}
@@ -39,7 +41,8 @@ func (k *keying) mapOf(call *hclsyntax.FunctionCallExpr) {
 		if values := syntax.CallOf(list.Source, "values"); values != nil && strings.HasPrefix(k.Slice(list.MarkerRange), "[") {
 			key, item := k.LoopName("key", list), k.LoopName("item", list)
 			access := k.Slice(k.File(list.Range().Filename).Range(list.MarkerRange.End.Byte, list.Range().End.Byte))
-			k.edits = append(k.edits, syntax.Replace(list.Range(), "{ for "+key+", "+item+" in "+k.Operand(values.Args[0])+" : "+key+" => "+item+access+" }"))
+			k.edits = append(k.edits, syntax.Replace(list.Range(),
+				"{ for "+key+", "+item+" in "+k.Operand(values.Args[0])+" : "+key+" => "+item+access+" }"))
 			k.named = true
 			return
 		}
@@ -84,7 +87,8 @@ func namesFor(values []hclsyntax.Expression) []string {
 				names = append(names, syntax.Quoted(text))
 			} else if name := lastSegment(expr); name != "" {
 				names = append(names, name)
-			} else if words := wordsOf(expr); len(words) >= 2 && hclsyntax.ValidIdentifier(strings.Join(spell(words), "_")) && words[1] != "for" {
+			} else if words := wordsOf(expr); len(words) >= 2 && hclsyntax.ValidIdentifier(strings.Join(spell(words), "_")) &&
+				words[1] != "for" {
 				names = append(names, strings.Join(spell(words), "_"))
 			} else {
 				return nil

@@ -21,7 +21,9 @@ func (k *keying) keepKeyOf(loop *hclsyntax.ForExpr) {
 	if k.oldKey = k.keyFromValue(loop); k.oldKey != "" || !k.wantsPairs(loop) {
 		return
 	}
-	uses := slices.DeleteFunc(k.KeyUses(loop), func(use *hclsyntax.ScopeTraversalExpr) bool { return !syntax.Covers(loop.KeyExpr.Range(), use.Range()) })
+	uses := slices.DeleteFunc(k.KeyUses(loop), func(use *hclsyntax.ScopeTraversalExpr) bool {
+		return !syntax.Covers(loop.KeyExpr.Range(), use.Range())
+	})
 	edits, ok := keysAsElements(k.Problem, loop, uses)
 	if !ok {
 		return

@@ -15,9 +15,10 @@ import (
 
 // ofMap changes the key of the for expression or object that makes the map.
 func (k *keying) ofMap(hclsyntax.Expression) bool {
-	keys := slices.DeleteFunc(k.ExpressionsAt(value.ForKey, value.ObjectKey, value.ForSource), func(expr hclsyntax.Expression) bool {
-		return k.keepsKeys(expr.Range())
-	})
+	keys := slices.DeleteFunc(k.ExpressionsAt(value.ForKey, value.ObjectKey, value.ForSource),
+		func(expr hclsyntax.Expression) bool {
+			return k.keepsKeys(expr.Range())
+		})
 	if len(keys) == 0 {
 		return false
 	}
@@ -89,7 +90,8 @@ func (k *keying) flowsWhole(from hclsyntax.Expression, functions ...string) bool
 	i := slices.IndexFunc(k.Hops, func(hop diag.Hop) bool { return hop.Range == from.Range() })
 	return !slices.ContainsFunc(k.Hops[i+1:], func(hop diag.Hop) bool {
 		passes := hop.Kind == value.Reference || hop.Kind == value.Argument || hop.Kind == value.Output ||
-			hop.Kind == value.Function && slices.Contains(functions, hop.Name) || hop.Kind == value.ForSource && k.keepsKeys(hop.Range)
+			hop.Kind == value.Function && slices.Contains(functions, hop.Name) ||
+			hop.Kind == value.ForSource && k.keepsKeys(hop.Range)
 		return !passes && !syntax.Covers(from.Range(), hop.Range)
 	})
 }
@@ -117,7 +119,9 @@ func (k *keying) positionIn(loop *hclsyntax.ForExpr) string {
 	if k.named {
 		name = "key"
 	}
-	name = syntax.FreshName(name, func(name string) bool { return name == loop.ValVar || len(k.UsesIn(loop.Range(), name)) > 0 })
+	name = syntax.FreshName(name, func(name string) bool {
+		return name == loop.ValVar || len(k.UsesIn(loop.Range(), name)) > 0
+	})
 	tokens, _ := hclsyntax.LexExpression([]byte(k.Text(loop)), "", loop.Range().Start)
 	first := slices.IndexFunc(tokens, func(token hclsyntax.Token) bool { return string(token.Bytes) == "for" }) + 1
 	at := tokens[first].Range
@@ -193,8 +197,10 @@ func (k *keying) keyed(expr hclsyntax.Expression, depth int) bool {
 		k.mapOf(call)
 		return true
 	}
-	if call := syntax.CallOf(expr, "setunion"); call != nil && !slices.ContainsFunc(call.Args, func(part hclsyntax.Expression) bool { return !k.IsList(part) }) {
-		k.edits, k.changes = slices.Concat(k.edits, byPosition(call), syntax.One(syntax.Replace(call.NameRange, "concat"))), append(k.changes, call.Range())
+	if call := syntax.CallOf(expr, "setunion"); call != nil &&
+		!slices.ContainsFunc(call.Args, func(part hclsyntax.Expression) bool { return !k.IsList(part) }) {
+		k.edits, k.changes = slices.Concat(k.edits, byPosition(call), syntax.One(syntax.Replace(call.NameRange, "concat"))),
+			append(k.changes, call.Range())
 		k.note("", duplicatesStay)
 		return true
 	}
@@ -205,7 +211,8 @@ func (k *keying) keyed(expr hclsyntax.Expression, depth int) bool {
 		k.edits = append(k.edits, syntax.Replace(expr.Range(), "{}"))
 		return true
 	}
-	if definition := k.Definition(expr); definition != nil && depth < problem.MaxDepth && k.Carries(expr) && k.Code != rules.InvalidForEach {
+	definition := k.Definition(expr)
+	if definition != nil && depth < problem.MaxDepth && k.Carries(expr) && k.Code != rules.InvalidForEach {
 		k.rekeyed = true
 		return k.keyed(definition, depth+1)
 	}

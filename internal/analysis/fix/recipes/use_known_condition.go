@@ -31,14 +31,16 @@ func conditionForTest(p *problem.Problem) []Candidate {
 		if !isCertain {
 			effects = append(effects, "the result changes if it exists and is null or empty")
 		}
-		if block := lastBlockBefore(p, comparison); block != nil && !strings.Contains(condition.String(), block.Address) && !stillWaitsFor(p, block, t) {
+		block := lastBlockBefore(p, comparison)
+		if block != nil && !strings.Contains(condition.String(), block.Address) && !stillWaitsFor(p, block, t) {
 			effects = append(effects, "the test no longer waits for "+block.Address)
 		}
 		if !t.Positive {
 			condition = syntax.Not(condition)
 		}
 		if isConstant {
-			return propose(syntax.One(decided(p, t, condition)), "Remove the test of "+p.Brief(t.Subject)+", whose outcome is always the same", effects...)
+			return propose(syntax.One(decided(p, t, condition)),
+				"Remove the test of "+p.Brief(t.Subject)+", whose outcome is always the same", effects...)
 		}
 		return propose(syntax.One(syntax.Replace(t.Span, condition.InPlaceOfTest())),
 			"Test "+syntax.Brief(condition.String())+" in place of the computed value", effects...)
@@ -91,15 +93,18 @@ func decided(p *problem.Problem, t *problem.Test, outcome syntax.Code) source.Ed
 	if test := p.ExprAt(t.Span); test != nil {
 		switch parent, child := p.Outer(test); parent := parent.(type) {
 		case *hclsyntax.ConditionalExpr:
-			if child == parent.Condition && syntax.IsConstant(parent.TrueResult) && p.TypeOf(parent.TrueResult) == cty.Number && syntax.IsConstant(parent.FalseResult) {
-				return syntax.Replace(parent.Range(), syntax.Choose(outcome, p.CodeOf(parent.TrueResult), p.CodeOf(parent.FalseResult)).String())
+			if child == parent.Condition && syntax.IsConstant(parent.TrueResult) && p.TypeOf(parent.TrueResult) == cty.Number &&
+				syntax.IsConstant(parent.FalseResult) {
+				return syntax.Replace(parent.Range(),
+					syntax.Choose(outcome, p.CodeOf(parent.TrueResult), p.CodeOf(parent.FalseResult)).String())
 			}
 		case *hclsyntax.BinaryOpExpr:
 			other := parent.LHS
 			if child == other {
 				other = parent.RHS
 			}
-			isIdle := parent.Op == hclsyntax.OpLogicalAnd && outcome == syntax.True || parent.Op == hclsyntax.OpLogicalOr && outcome == syntax.False
+			isIdle := parent.Op == hclsyntax.OpLogicalAnd && outcome == syntax.True ||
+				parent.Op == hclsyntax.OpLogicalOr && outcome == syntax.False
 			if isIdle && p.IsBool(other) {
 				if !p.IsNeverNull(other) && readsNullAsFalse(p, other) {
 					return syntax.Replace(parent.Range(), "coalesce("+p.Text(other)+", false)")
@@ -128,7 +133,8 @@ func lastBlockBefore(p *problem.Problem, comparison hclsyntax.Expression) *confi
 // stillWaitsFor reports whether the block that holds a test also uses another block outside it.
 func stillWaitsFor(p *problem.Problem, block *config.Block, t *problem.Test) bool {
 	holder := p.TopBlock(t.Subject)
-	return holder.Type != "locals" && slices.ContainsFunc(p.UsesIn(holder.Range()), func(use *hclsyntax.ScopeTraversalExpr) bool {
-		return !syntax.Covers(t.Span, use.Range()) && refersTo(p, use, block, 0)
-	})
+	return holder.Type != "locals" &&
+		slices.ContainsFunc(p.UsesIn(holder.Range()), func(use *hclsyntax.ScopeTraversalExpr) bool {
+			return !syntax.Covers(t.Span, use.Range()) && refersTo(p, use, block, 0)
+		})
 }

@@ -61,16 +61,19 @@ func configuredMembers(p *problem.Problem) []Candidate {
 		}
 		members := provider.MembersOf(cluster.Type)
 		makers := slices.DeleteFunc(slices.Clone(p.ModuleOf(expr).Blocks), func(block *config.Block) bool {
-			return block.Kind != config.Managed || block.Type != members.Type || block.Syntax == nil || !refersTo(p, block.Syntax, cluster, 0)
+			return block.Kind != config.Managed || block.Type != members.Type || block.Syntax == nil ||
+				!refersTo(p, block.Syntax, cluster, 0)
 		})
-		if members.Attribute != syntax.LastName(expr) || len(makers) != 1 || makers[0].Body.Attributes[members.Name] == nil || cluster.ForEach != nil {
+		if members.Attribute != syntax.LastName(expr) || len(makers) != 1 || makers[0].Body.Attributes[members.Name] == nil ||
+			cluster.ForEach != nil {
 			continue
 		}
 		text := makers[0].Address + "[*]." + members.Name
 		if makers[0].ForEach != nil {
 			text = "[for member in " + makers[0].Address + " : member." + members.Name + "]"
 		}
-		return propose(syntax.One(syntax.Replace(expr.Range(), text)), "List the members of "+cluster.Address+" from "+makers[0].Address,
+		return propose(syntax.One(syntax.Replace(expr.Range(), text)),
+			"List the members of "+cluster.Address+" from "+makers[0].Address,
 			"members that something else adds, such as autoscaling, are left out")
 	}
 	return nil
@@ -85,7 +88,9 @@ func spelledTest(p *problem.Problem) []Candidate {
 			continue
 		}
 		call := parent.(*hclsyntax.FunctionCallExpr)
-		limits := slices.DeleteFunc(slices.Clone(call.Args), func(argument hclsyntax.Expression) bool { return argument == length })
+		limits := slices.DeleteFunc(slices.Clone(call.Args), func(argument hclsyntax.Expression) bool {
+			return argument == length
+		})
 		if call.Name == "signum" || len(limits) == 1 && p.Text(limits[0]) == "1" {
 			return propose(syntax.One(p.Substitute(call, p.Text(expr)+" > 0 ? 1 : 0")), "Write "+p.Brief(call)+" as a test")
 		}
@@ -101,7 +106,8 @@ func shuffledInput(p *problem.Problem) []Candidate {
 	}
 	block, _ := p.BlockOf(list)
 	parent, _ := p.Outer(list)
-	if block.Type != "random_shuffle" || block.Body.Attributes["result_count"] != nil || !syntax.IsCallOf(parent, "toset", "length") {
+	if block.Type != "random_shuffle" || block.Body.Attributes["result_count"] != nil ||
+		!syntax.IsCallOf(parent, "toset", "length") {
 		return nil
 	}
 	return propose(syntax.One(syntax.Replace(syntax.LastStep(list).SourceRange(), ".input")),
@@ -152,7 +158,9 @@ func lengthOfSource(p *problem.Problem) []Candidate {
 	r := &route{Problem: p}
 	r.keepLists(nil)
 	edits, _ := r.confined()
-	isCounted := slices.ContainsFunc(p.Hops, func(hop diag.Hop) bool { return hop.Kind == value.Function && hop.Name == "length" })
+	isCounted := slices.ContainsFunc(p.Hops, func(hop diag.Hop) bool {
+		return hop.Kind == value.Function && hop.Name == "length"
+	})
 	for _, source := range p.ExpressionsAt(value.ForSource) {
 		if loop, ok := p.Parent(source).(*hclsyntax.ForExpr); ok && loop.KeyVar == "" && loop.KeyExpr != nil {
 			isCounted = true

@@ -31,8 +31,11 @@ func usePlanTimestamp(p *problem.Problem) []Candidate {
 	// A stored time is often there to stay the same, so it is replaced only where it is compared with another.
 	for _, reference := range p.ExpressionsAt(value.Reference) {
 		block := p.OwnerOf(reference)
-		if parent, _ := p.Outer(reference); block != nil && provider.KeepsCreationTime(block.Type, syntax.LastName(reference)) && syntax.IsCallOf(parent, "timecmp") {
-			return propose(syntax.One(syntax.Replace(reference.Range(), "plantimestamp()")), "Use plantimestamp() in place of "+p.Brief(reference),
+		parent, _ := p.Outer(reference)
+		if block != nil && provider.KeepsCreationTime(block.Type, syntax.LastName(reference)) &&
+			syntax.IsCallOf(parent, "timecmp") {
+			return propose(syntax.One(syntax.Replace(reference.Range(), "plantimestamp()")),
+				"Use plantimestamp() in place of "+p.Brief(reference),
 				"the time is that of each plan, not of the first apply")
 		}
 	}

@@ -63,7 +63,8 @@ func wrapInObject(p *problem.Problem) []Candidate {
 		assumed = p.Assumption(input.argument.Expr, input.forCaller(input.Test))
 	}
 	return propose(edits,
-		"Take "+variable.Name+" as an object, { "+w.attribute+" = … } or null, and update the calls in this repository", "the module's interface changes", assumed)
+		"Take "+variable.Name+" as an object, { "+w.attribute+" = … } or null, and update the calls in this repository",
+		"the module's interface changes", assumed)
 }
 
 // maxWrappedCalls bounds the calls that one fix rewrites. For more, a flag that leaves them alone is the cure.
@@ -142,7 +143,8 @@ func (w wrapper) read(uses []*hclsyntax.ScopeTraversalExpr) []source.Edit {
 func (w wrapper) wrappedAgain(use hclsyntax.Expression) *hclsyntax.ConditionalExpr {
 	for node := w.Parent(use); node != nil; node = w.Parent(node) {
 		if c, ok := node.(*hclsyntax.ConditionalExpr); ok && syntax.IsNull(c.FalseResult) &&
-			w.Text(c.TrueResult) == "{ "+w.attribute+" = var."+w.variable.Name+" }" && w.Text(c.Condition) == w.Given(w.CodeOf(w.Subject)).String() {
+			w.Text(c.TrueResult) == "{ "+w.attribute+" = var."+w.variable.Name+" }" &&
+			w.Text(c.Condition) == w.Given(w.CodeOf(w.Subject)).String() {
 			return c
 		}
 	}
@@ -182,7 +184,8 @@ func (w wrapper) sameTest(subject hclsyntax.Expression) *problem.Test {
 // isGuarded reports whether a use is evaluated only when the value is given.
 func (w wrapper) isGuarded(use hclsyntax.Expression) bool {
 	for node := hclsyntax.Node(use); node != nil; node = w.Parent(node) {
-		if c, ok := w.Parent(node).(*hclsyntax.ConditionalExpr); ok && node != c.Condition && w.implies(c.Condition, node == c.TrueResult) {
+		if c, ok := w.Parent(node).(*hclsyntax.ConditionalExpr); ok && node != c.Condition &&
+			w.implies(c.Condition, node == c.TrueResult) {
 			return true
 		}
 	}
@@ -192,7 +195,8 @@ func (w wrapper) isGuarded(use hclsyntax.Expression) bool {
 		return false
 	}
 	c, ok := w.Resolve(count.Expr).(*hclsyntax.ConditionalExpr)
-	return ok && (syntax.IsZero(c.FalseResult) && w.implies(c.Condition, true) || syntax.IsZero(c.TrueResult) && w.implies(c.Condition, false))
+	return ok && (syntax.IsZero(c.FalseResult) && w.implies(c.Condition, true) || syntax.IsZero(c.TrueResult) &&
+		w.implies(c.Condition, false))
 }
 
 // implies reports whether the value is given whenever a condition has an outcome.

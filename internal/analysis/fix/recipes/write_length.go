@@ -45,7 +45,8 @@ func promisedLength(p *problem.Problem) []Candidate {
 	if list == nil || lengthOf(p, list) == "" {
 		return nil
 	}
-	edits := append(withLength(p, list, lengthOf(p, list)), p.AddComment(list, "the plan does not know the length of "+p.Brief(list))...)
+	edits := append(withLength(p, list, lengthOf(p, list)),
+		p.AddComment(list, "the plan does not know the length of "+p.Brief(list))...)
 	return propose(edits, "Write the length that "+p.Brief(list)+" will have", reliesOnLength)
 }
 
@@ -63,7 +64,8 @@ func computedList(p *problem.Problem) hclsyntax.Expression {
 		parent, _ := p.Outer(expr)
 		loop, isLoop := parent.(*hclsyntax.ForExpr)
 		usedAsList := isLoop && loop.CollExpr == expr && loop.KeyVar == "" || syntax.IsCallOf(parent, "toset", "tolist")
-		isList := p.IsList(expr) || p.IsSet(expr) || usedAsList && p.TypeOf(expr) == cty.DynamicPseudoType || lengthOf(p, expr) != ""
+		isList := p.IsList(expr) || p.IsSet(expr) || usedAsList && p.TypeOf(expr) == cty.DynamicPseudoType ||
+			lengthOf(p, expr) != ""
 		if isList && p.ReadsOwnAttribute(expr) && !syntax.IsSplat(expr) {
 			return expr
 		}
@@ -97,7 +99,8 @@ func lengthOf(p *problem.Problem, list hclsyntax.Expression) string {
 	}
 	// Where a depends_on delays the read, that is what to mend.
 	if block.Type == "kubectl_path_documents" && syntax.LastName(list) == "documents" && p.Hop(value.DependsOn) < 0 {
-		return formatArgument(p, block, "pattern", `length(flatten([for name in fileset(".", %s) : split("\n---\n", file(name))]))`)
+		return formatArgument(p, block, "pattern",
+			`length(flatten([for name in fileset(".", %s) : split("\n---\n", file(name))]))`)
 	}
 	switch promised := provider.FixedLengthOf(block.Type); {
 	case block.Kind != config.Managed || promised.Attribute != syntax.LastName(list):

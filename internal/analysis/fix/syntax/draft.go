@@ -97,7 +97,8 @@ var unsplittable = regexp.MustCompile(`\w\w|\r\n`)
 // no word, character or CRLF.
 func sharedEnds(a, b string) (head, tail int) {
 	splits := func(text string, at int) bool {
-		return at > 0 && at < len(text) && unsplittable.MatchString(text[at-1:at+1]) || at < len(text) && !utf8.RuneStart(text[at])
+		return at > 0 && at < len(text) && unsplittable.MatchString(text[at-1:at+1]) ||
+			at < len(text) && !utf8.RuneStart(text[at])
 	}
 	for head < min(len(a), len(b)) && a[head] == b[head] {
 		head++

@@ -72,7 +72,8 @@ func IsNull(expr hclsyntax.Expression) bool {
 
 // CallOf returns an expression as a call of one of some functions, with plain arguments, or nil.
 func CallOf(expr hclsyntax.Expression, names ...string) *hclsyntax.FunctionCallExpr {
-	if call, ok := Bare(expr).(*hclsyntax.FunctionCallExpr); ok && slices.Contains(names, call.Name) && len(call.Args) > 0 && !call.ExpandFinal {
+	call, ok := Bare(expr).(*hclsyntax.FunctionCallExpr)
+	if ok && slices.Contains(names, call.Name) && len(call.Args) > 0 && !call.ExpandFinal {
 		return call
 	}
 	return nil

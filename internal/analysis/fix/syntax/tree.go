@@ -186,7 +186,8 @@ func (f *Files) KeyUses(loop *hclsyntax.ForExpr) []*hclsyntax.ScopeTraversalExpr
 // Binder returns the loop that declares a name as a node sees it, or nil.
 func (f *Files) Binder(node hclsyntax.Node, name string) *hclsyntax.ForExpr {
 	for ; node != nil; node = f.Parent(node) {
-		if loop, ok := f.Parent(node).(*hclsyntax.ForExpr); ok && node != loop.CollExpr && (loop.KeyVar == name || loop.ValVar == name) {
+		loop, ok := f.Parent(node).(*hclsyntax.ForExpr)
+		if ok && node != loop.CollExpr && (loop.KeyVar == name || loop.ValVar == name) {
 			return loop
 		}
 	}
