@@ -17,10 +17,7 @@ import (
 func (s *Scope) Uses(module *Module, names ...string) ([]*hclsyntax.ScopeTraversalExpr, bool) {
 	var found []*hclsyntax.ScopeTraversalExpr
 	for _, file := range module.Files {
-		if !bytes.Contains(file.Text, []byte(names[len(names)-1])) {
-			continue
-		}
-		if s.Body(file.Path) == nil {
+		if s.Body(file.Path) == nil && bytes.Contains(file.Text, []byte(names[len(names)-1])) {
 			return nil, false
 		}
 		found = append(found, s.UsesInFile(file.Path, names...)...)

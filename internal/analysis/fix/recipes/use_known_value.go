@@ -60,12 +60,14 @@ func configuredMembers(p *problem.Problem) []Candidate {
 			continue
 		}
 		members := provider.MembersOf(cluster.Type)
+		if members.Attribute != syntax.LastName(expr) || cluster.ForEach != nil {
+			continue
+		}
 		makers := slices.DeleteFunc(slices.Clone(p.ModuleOf(expr).Blocks), func(block *config.Block) bool {
 			return block.Kind != config.Managed || block.Type != members.Type || block.Syntax == nil ||
 				!refersTo(p, block.Syntax, cluster, 0)
 		})
-		if members.Attribute != syntax.LastName(expr) || len(makers) != 1 || makers[0].Body.Attributes[members.Name] == nil ||
-			cluster.ForEach != nil {
+		if len(makers) != 1 || makers[0].Body.Attributes[members.Name] == nil {
 			continue
 		}
 		text := makers[0].Address + "[*]." + members.Name
