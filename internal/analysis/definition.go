@@ -38,7 +38,7 @@ func definitionIn(callee *graph.Node, c cursor) (hcl.Range, bool) {
 			return variable.Header, true
 		}
 	}
-	for _, traversal := range graph.References(syntaxAt(callee.Parent.Module, c)...) {
+	for _, traversal := range graph.References(surroundingsAt(callee.Parent.Module, c).nodes...) {
 		block, used := graph.BlockOf(callee.Parent.Module, traversal)
 		if block != call || !c.in(traversal.SourceRange()) {
 			continue

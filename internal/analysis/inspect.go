@@ -8,13 +8,12 @@ import (
 	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
-	"tfknown-ls/internal/analysis/resource"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/analysis/value"
 )
 
-// Inspect describes the declaration, reference or module argument at a byte offset of a file.
+// Inspect describes the declaration or expression at a byte offset of a file.
 func Inspect(ctx context.Context, target *Target, path string, offset int) ([]diag.Insight, error) {
 	p := plan.New(ctx, target)
 	var insights []diag.Insight
@@ -27,10 +26,12 @@ func Inspect(ctx context.Context, target *Target, path string, offset int) ([]di
 		if s == nil {
 			return
 		}
-		if s.variable != nil && contract == nil {
+		// A root's variable has no caller to ask anything of, and a reusable module's has no value.
+		isTopVariable := s.variable != nil && s.owner.Parent == nil
+		if s.variable != nil && contract == nil && (!isTopVariable || p.Reusable) {
 			contract = s
 		}
-		if s.variable == nil || s.owner.Parent != nil || !p.Reusable {
+		if !isTopVariable || !p.Reusable {
 			insights = append(insights, describe(p, node, s)...)
 		}
 	})
@@ -47,17 +48,14 @@ func Inspect(ctx context.Context, target *Target, path string, offset int) ([]di
 func describe(p *plan.Plan, node *graph.Node, s *subject) []diag.Insight {
 	var values []*value.Value
 	for _, in := range p.Next.Instances(s.owner) {
-		if s.data != nil {
-			values = append(values, resource.Deferrals(in, s.data)...)
-		} else {
-			values = append(values, s.values(in)...)
-		}
+		values = append(values, s.values(in)...)
 	}
-	tell := explain.Values
-	if s.data != nil {
-		tell = explain.Reads
+	var insights []diag.Insight
+	if s.isData {
+		insights = explain.Reads(p, values)
+	} else {
+		insights = explain.Values(p, s.name, values)
 	}
-	insights := tell(p, values)
 	if gap := p.World.Overflow(s.owner); gap != nil {
 		insights = append(insights, explain.Gap(gap))
 	}

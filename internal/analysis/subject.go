@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -9,6 +10,7 @@ import (
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/resource"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -22,98 +24,70 @@ func (c cursor) in(span hcl.Range) bool {
 	return span.Filename == c.path && span.Start.Byte <= c.offset && c.offset <= span.End.Byte
 }
 
-// subject is what the cursor is on.
+// subject is what a hover tells of: a declaration, or an expression.
 type subject struct {
 	at   hcl.Range
 	name string
-	// owner is the module in whose instances evaluate, or data, is to be looked at.
-	owner    *graph.Node
-	evaluate func(*eval.Instance) *value.Value
-	// repeated is the block in each of whose instances expr is to be evaluated, in place of evaluate.
-	repeated *config.Block
-	expr     hclsyntax.Expression
-	data     *config.Block
+	// owner is the module in whose instances it is looked at.
+	owner *graph.Node
+	// values evaluates it in one instance of the module. For a data source it gives what defers each read.
+	values func(*eval.Instance) []*value.Value
+	isData bool
+	// variable is set if the subject is a whole input variable.
 	variable *config.Variable
+}
+
+func single(evaluate func(*eval.Instance) *value.Value) func(*eval.Instance) []*value.Value {
+	return func(in *eval.Instance) []*value.Value { return []*value.Value{evaluate(in)} }
 }
 
 func variableSubject(at hcl.Range, owner *graph.Node, variable *config.Variable) *subject {
 	return &subject{
 		at: at, name: "var." + variable.Name, owner: owner, variable: variable,
-		evaluate: func(in *eval.Instance) *value.Value { return in.Variable(variable) },
+		values: single(func(in *eval.Instance) *value.Value { return in.Variable(variable) }),
 	}
 }
 
+// subjectAt returns nil if there is nothing to tell at the cursor.
 func subjectAt(node *graph.Node, c cursor) *subject {
-	module := node.Module
-	for _, variable := range module.Variables {
+	for _, variable := range node.Module.Variables {
 		if c.in(variable.Header) && !variable.Broken {
 			return variableSubject(variable.Header, node, variable)
 		}
 	}
-	for _, local := range module.Locals {
+	for _, local := range node.Module.Locals {
 		if c.in(local.NameRange) {
-			return &subject{at: local.NameRange, name: "local." + local.Name, owner: node, evaluate: func(in *eval.Instance) *value.Value { return in.Local(local) }}
+			values := single(func(in *eval.Instance) *value.Value { return in.Local(local) })
+			return &subject{at: local.NameRange, name: "local." + local.Name, owner: node, values: values}
 		}
 	}
-	for _, output := range module.Outputs {
+	for _, output := range node.Module.Outputs {
 		if c.in(output.Header) {
-			return &subject{at: output.Header, name: "output " + output.Name, owner: node, evaluate: func(in *eval.Instance) *value.Value { return in.Output(output) }}
+			values := single(func(in *eval.Instance) *value.Value { return in.Output(output) })
+			return &subject{at: output.Header, name: "output " + output.Name, owner: node, values: values}
 		}
 	}
-	for _, block := range module.Blocks {
-		if s := blockSubject(node, block, c); s != nil {
+	around := surroundingsAt(node.Module, c)
+	if around.block != nil {
+		if s := blockSubject(node, around.block, c); s != nil {
 			return s
 		}
 	}
-	var found *subject
-	for _, syntax := range syntaxAt(module, c) {
-		_ = hclsyntax.VisitAll(syntax, func(part hclsyntax.Node) hcl.Diagnostics {
-			if reference, ok := part.(*hclsyntax.ScopeTraversalExpr); ok && c.in(reference.SrcRange) {
-				found = referenceSubject(node, reference, blockAt(module, c))
-			} else if call, ok := part.(*hclsyntax.FunctionCallExpr); ok && c.in(call.NameRange) {
-				found = expressionSubject(node, call.NameRange, call.Name+"(…)", call, blockAt(module, c))
-			}
-			return nil
-		})
-	}
-	return found
+	return around.subject(node, c)
 }
 
-// syntaxAt returns the expression of the local value or output, or the block, that the cursor is in.
-func syntaxAt(module *config.Module, c cursor) (syntax []hclsyntax.Node) {
-	for _, local := range module.Locals {
-		if local.Expr != nil && c.in(local.Expr.Range()) {
-			syntax = append(syntax, local.Expr)
-		}
-	}
-	for _, output := range module.Outputs {
-		if output.Expr != nil && c.in(output.Expr.Range()) {
-			syntax = append(syntax, output.Expr)
-		}
-	}
-	if block := blockAt(module, c); block != nil {
-		syntax = append(syntax, block.Syntax)
-	}
-	return syntax
-}
-
-func blockAt(module *config.Module, c cursor) *config.Block {
-	for _, block := range module.Blocks {
-		if !block.Broken && block.Syntax != nil && c.in(block.Syntax.Range()) {
-			return block
-		}
-	}
-	return nil
-}
-
+// blockSubject is for the header of a data source or module call, and for the name of a call's argument.
 func blockSubject(node *graph.Node, block *config.Block, c cursor) *subject {
 	switch {
-	case block.Broken:
 	case block.Kind == config.Data && c.in(block.Header):
-		return &subject{at: block.Header, name: block.Address, owner: node, data: block}
+		values := func(in *eval.Instance) []*value.Value { return resource.Deferrals(in, block) }
+		return &subject{at: block.Header, name: block.Address, owner: node, values: values, isData: true}
 	case block.Kind == config.Call && c.in(block.Header):
-		outputs := hcl.Traversal{hcl.TraverseRoot{Name: "module", SrcRange: block.Header}, hcl.TraverseAttr{Name: block.Name, SrcRange: block.Header}}
-		return expressionSubject(node, block.Header, block.Address, &hclsyntax.ScopeTraversalExpr{Traversal: outputs, SrcRange: block.Header}, nil)
+		outputs := &hclsyntax.ScopeTraversalExpr{SrcRange: block.Header, Traversal: hcl.Traversal{
+			hcl.TraverseRoot{Name: "module", SrcRange: block.Header},
+			hcl.TraverseAttr{Name: block.Name, SrcRange: block.Header},
+		}}
+		return surroundings{}.expressionSubject(node, block.Header, block.Address, outputs)
 	case block.Kind == config.Call:
 		for name, argument := range block.Body.Attributes {
 			if !c.in(argument.NameRange) {
@@ -127,43 +101,81 @@ func blockSubject(node *graph.Node, block *config.Block, c cursor) *subject {
 	return nil
 }
 
-func referenceSubject(node *graph.Node, reference *hclsyntax.ScopeTraversalExpr, within *config.Block) *subject {
-	at := reference.SrcRange
-	name := string(plan.FileOf(node.Module, at.Filename).Slice(at))
-	if variable := node.Module.Variables[strings.TrimPrefix(name, "var.")]; variable != nil && reference.Traversal.RootName() == "var" {
-		return variableSubject(at, node, variable)
+// subject picks the innermost expression at the cursor. The name of an argument or object attribute
+// stands for its value, and the header of a dynamic block for its for_each.
+func (around surroundings) subject(node *graph.Node, c cursor) *subject {
+	if len(around.nodes) == 0 {
+		return nil
 	}
-	return expressionSubject(node, at, name, reference, within)
+	file := plan.FileOf(node.Module, c.path)
+	switch inner := around.nodes[len(around.nodes)-1].(type) {
+	case *hclsyntax.Block:
+		if forEach := dynamicForEach(inner); forEach != nil && c.in(inner.DefRange()) {
+			return around.expressionSubject(node, inner.DefRange(), `dynamic "`+inner.Labels[0]+`"`, forEach)
+		}
+	case *hclsyntax.Attribute:
+		// The verdict on a count or for_each tells its value already.
+		if c.in(inner.NameRange) && !around.repeats(inner.Range()) {
+			return around.expressionSubject(node, inner.NameRange, inner.Name, inner.Expr)
+		}
+	case *hclsyntax.ScopeTraversalExpr:
+		name := string(file.Slice(inner.SrcRange))
+		variable := node.Module.Variables[strings.TrimPrefix(name, "var.")]
+		switch root := inner.Traversal.RootName(); {
+		case root == "var" && variable != nil:
+			return variableSubject(inner.SrcRange, node, variable)
+		case root != "path": // which differs from machine to machine, and is always known
+			return around.expressionSubject(node, inner.SrcRange, name, inner)
+		}
+	case *hclsyntax.FunctionCallExpr:
+		return around.expressionSubject(node, inner.NameRange, inner.Name+"(…)", inner)
+	case hclsyntax.Expression:
+		if item, name := keyAt(inner, c); item != nil {
+			return around.expressionSubject(node, item.KeyExpr.Range(), name, item.ValueExpr)
+		}
+		if c.offset < len(file.Text) && !unicode.IsSpace(rune(file.Text[c.offset])) {
+			return around.expressionSubject(node, inner.Range(), "This expression", inner)
+		}
+	}
+	return nil
 }
 
-// expressionSubject returns nil for an expression that uses the symbol of a for or a dynamic block around it.
-func expressionSubject(node *graph.Node, at hcl.Range, name string, expr hclsyntax.Expression, within *config.Block) *subject {
-	s := &subject{at: at, name: name, owner: node, expr: expr, evaluate: func(in *eval.Instance) *value.Value { return in.Evaluate(expr) }}
-	for _, traversal := range expr.Variables() {
-		switch traversal.RootName() {
-		case "var", "local", "terraform":
-		case "path":
-			if _, isReference := expr.(*hclsyntax.ScopeTraversalExpr); isReference {
-				return nil // it differs from machine to machine, and is always known
-			}
-		case "each", "count":
-			if s.repeated = within; within == nil {
-				return nil
-			}
-		default:
-			if block, _ := graph.BlockOf(node.Module, traversal); block == nil {
-				return nil
+// keyAt returns the attribute of an object whose bare name is at the cursor, or nil.
+func keyAt(expr hclsyntax.Expression, c cursor) (item *hclsyntax.ObjectConsItem, name string) {
+	if object, ok := expr.(*hclsyntax.ObjectConsExpr); ok {
+		for i, item := range object.Items {
+			if name := hcl.ExprAsKeyword(item.KeyExpr); name != "" && c.in(item.KeyExpr.Range()) {
+				return &object.Items[i], name
 			}
 		}
 	}
-	return s
+	return nil, ""
 }
 
-// values evaluates a subject other than a data source in one instance of its module.
-func (s *subject) values(in *eval.Instance) []*value.Value {
-	if s.repeated != nil {
-		values, _ := in.Inside(eval.Context{Block: s.repeated}, s.expr)
-		return values
+// expressionSubject returns nil for an expression that shows its own value, and for one with a name
+// that has no value, as in provider = aws.west.
+func (around surroundings) expressionSubject(node *graph.Node, at hcl.Range, name string, expr hclsyntax.Expression) *subject {
+	context, ok := around.context(node.Module, expr)
+	if !ok || isWrittenOut(expr) {
+		return nil
 	}
-	return []*value.Value{s.evaluate(in)}
+	return &subject{at: at, name: name, owner: node, values: func(in *eval.Instance) []*value.Value {
+		values, _ := in.Inside(context, expr)
+		return values
+	}}
+}
+
+// isWrittenOut reports whether an expression is a literal, or a list or object of literals.
+func isWrittenOut(expr hclsyntax.Expression) bool {
+	written := true
+	_ = hclsyntax.VisitAll(expr, func(part hclsyntax.Node) hcl.Diagnostics {
+		switch part.(type) {
+		case *hclsyntax.LiteralValueExpr, *hclsyntax.TemplateExpr, *hclsyntax.TupleConsExpr,
+			*hclsyntax.ObjectConsExpr, *hclsyntax.ObjectConsKeyExpr:
+		default:
+			written = false
+		}
+		return nil
+	})
+	return written
 }
