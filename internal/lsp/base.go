@@ -5,10 +5,13 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/git"
+	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -23,21 +26,46 @@ type baseWatcher struct {
 	written  map[string]time.Time
 }
 
-// followBases analyses all again once a base revision is another.
-func (s *server) followBases(watcher *baseWatcher) {
+// followBases analyses all again once a base revision is another. It takes the lock.
+func (w *watcher) followBases(references *baseWatcher) {
 	var bases *git.Bases
 	var analyses int
-	s.locked(func() { bases, analyses = s.snapshot.Options().Bases, s.finished })
-	if !watcher.sawChange(bases, analyses) {
+	w.monitor.locked(func() { bases, analyses = w.texts.snapshot.Options().Bases, w.roots.schedule.finished })
+	if !references.sawChange(bases, analyses) {
 		return
 	}
 	if fresh := bases.Refresh(); fresh != bases {
-		s.locked(func() {
-			options := s.snapshot.Options()
-			options.Bases = fresh
-			s.snapshot = s.snapshot.WithOptions(options)
-			s.invalidate(everyRoot)
-		})
+		w.monitor.locked(func() { w.replaceBases(fresh) })
+	}
+}
+
+func (w *watcher) replaceBases(bases *git.Bases) {
+	w.texts.changeOptions(func(options *unit.Options) { options.Bases = bases })
+	w.runner.startAfresh()
+}
+
+// isIgnoreFile reports whether a file tells git what to ignore. An ignored file counts as unchanged since the base.
+func isIgnoreFile(path string) bool {
+	return filepath.Base(path) == ".gitignore" || strings.HasSuffix(filepath.ToSlash(path), "/.git/info/exclude")
+}
+
+// watchIgnoreFiles makes the snapshot look at those that bear on a root, so that polling finds their changes.
+func watchIgnoreFiles(snapshot *workspace.Snapshot, analysed *workspace.Analysis) {
+	top, inRepository := snapshot.Files().Repository(analysed.Root.Dir)
+	if !inRepository {
+		return
+	}
+	snapshot.Files().Exists(filepath.Join(top, ".git", "info", "exclude"))
+	folders := []string{analysed.Root.Dir}
+	for _, path := range analysed.Setup.VarFiles {
+		folders = append(folders, filepath.Dir(path))
+	}
+	for _, folder := range folders {
+		for dir := range files.Ancestors(folder) {
+			if files.Within(top, dir) {
+				snapshot.Files().Exists(filepath.Join(dir, ".gitignore"))
+			}
+		}
 	}
 }
 
@@ -63,8 +91,11 @@ func (w *baseWatcher) sawChange(bases *git.Bases, analyses int) bool {
 }
 
 // baseProblems says why a root's base cannot be read, if one of the root's own files is open.
-// All the roots of a shallow clone have the same problem.
+// All the roots of a shallow clone have the same problem. A mistyped setting gets one message instead.
 func baseProblems(full *workspace.Analysis, v *view) []diag.Finding {
+	if base := full.Setup.Base; base != nil && base.Err != nil && v.snapshot.Options().Since != "" {
+		return nil
+	}
 	for path := range v.documents {
 		if filepath.Dir(path) == full.Root.Dir {
 			return workspace.BaseProblems([]*workspace.Analysis{full})

@@ -13,7 +13,7 @@ import (
 
 // startInRepository commits a root with a remote state, so that its count is applied.
 func startInRepository(t *testing.T, prepare func(*session), changes object, adjust ...func(*server)) *session {
-	s := connect(t, files{"main.tf": remoteText}, adjust...)
+	s := connect(t, fileSet{"main.tf": remoteText}, adjust...)
 	gittest.Commit(t, s.Dir)
 	if prepare != nil {
 		prepare(s)
@@ -39,7 +39,13 @@ func TestAnUnsavedChangeIsJudgedAgainstTheBase(t *testing.T) {
 	s.configure(object{"since": "none"})
 	s.expectSeverity(2)
 	s.configure(object{"since": "no-such-branch"})
-	mustContain(t, s.expect("main.tf", "not-analysed", "unknown-count")[0].Message, "no-such-branch")
+	s.expectSeverity(2)
+	s.SetText("main.tf", renamed(remoteText)+"\n")
+	s.settle()
+	warning := s.Await("a warning", func(m lsptest.Message) bool { return m.Method == "window/showMessage" })
+	if mustContain(t, string(warning.Params), "tfknown.since", "no-such-branch"); s.Count("window/showMessage") != 1 {
+		t.Errorf("%d messages, want one", s.Count("window/showMessage"))
+	}
 	s.configure(object{})
 
 	actions := s.CodeActions("main.tf", s.expect("main.tf", "unknown-count")[0].Range)
@@ -79,6 +85,82 @@ func TestTheBaseFollowsCommitsAndBranches(t *testing.T) {
 	s.AwaitCodes("main.tf")
 }
 
+func TestASquashMergedBranchIsApplied(t *testing.T) {
+	s := startInRepository(t, func(s *session) {
+		gittest.Must(t, s.Dir, "branch -M main", "checkout -b change")
+		s.WriteFile("main.tf", renamed(remoteText))
+		gittest.Commit(t, s.Dir)
+		gittest.Must(t, s.Dir, "checkout main")
+		s.WriteFile("README.md", "Someone else's change.\n")
+		gittest.Commit(t, s.Dir)
+		gittest.Must(t, s.Dir, "checkout -b squashed", "merge --squash change")
+		gittest.Commit(t, s.Dir)
+		gittest.Must(t, s.Dir, "checkout change")
+	}, nil)
+	s.Open("main.tf")
+	s.expect("main.tf", "unknown-count")
+	mustContain(t, s.rootStatus().Base, "main", "merge base")
+	mustContain(t, s.explain("main.tf", "count").Markdown, "merge base")
+
+	gittest.Must(t, s.Dir, "branch -f main squashed")
+	s.AwaitCodes("main.tf")
+}
+
+func TestTheOverviewShowsWhichRootsAChangeReaches(t *testing.T) {
+	call := "module \"m\" {\n  source = \"../m\"\n}\n"
+	s := connect(t, fileSet{"a/main.tf": call, "b/main.tf": call, "c/main.tf": passingText, "m/main.tf": passingText}, withoutPolling)
+	gittest.Commit(t, s.Dir)
+	s.Initialize(nil)
+	expectChanged := func(want ...string) {
+		t.Helper()
+		var got []string
+		for _, plan := range s.overview().Plans {
+			if plan.IsChanged {
+				got = append(got, plan.Name)
+			}
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("changed %q, want %q", got, want)
+		}
+	}
+	s.Open("m/main.tf")
+	expectChanged()
+	s.SetText("m/main.tf", passingText+"\n")
+	expectChanged("a", "b")
+	s.Save("m/main.tf")
+	expectChanged("a", "b")
+	s.WriteFile("c/main.tf", failingText)
+	s.report(changed, "c/main.tf")
+	expectChanged("a", "b", "c")
+}
+
+func TestAnEditOfGitignoreChangesWhatCountsAsApplied(t *testing.T) {
+	const text = `terraform {
+  backend "s3" {}
+}
+variable "keys" { default = [] }
+resource "terraform_data" "s" { for_each = toset(var.keys) }
+resource "terraform_data" "u" { for_each = toset([for s in terraform_data.s : s.id]) }
+`
+	for name, watches := range map[string]bool{"watched": true, "polled": false} {
+		t.Run(name, func(t *testing.T) {
+			s := connect(t, fileSet{"main.tf": text, ".gitignore": "terraform.tfvars\n"})
+			if watches {
+				withoutPolling(s.server)
+			}
+			gittest.Commit(t, s.Dir)
+			s.WriteFile("terraform.tfvars", "keys = [\"a\"]\n")
+			s.Initialize(nil)
+			s.Open("main.tf")
+			s.expect("main.tf")
+			if s.WriteFile(".gitignore", ""); watches {
+				s.report(changed, ".gitignore")
+			}
+			s.AwaitCodes("main.tf", "unknown-for-each")
+		})
+	}
+}
+
 func TestTheRepositoryChoosesNoProgram(t *testing.T) {
 	s := startInRepository(t, func(s *session) {
 		program := s.Path(".git/program")
@@ -94,6 +176,8 @@ func TestTheRepositoryChoosesNoProgram(t *testing.T) {
 	s.OpenText("new.tf", renamed(strings.ReplaceAll(failingText, "sized", "other")))
 	s.Until("a finding", func() bool { return len(s.Shown()["new.tf"]) > 0 })
 	mustContain(t, s.rootStatus().State, "taken as applied")
+	s.WriteFile("main.tf", remoteText+"\n")
+	s.overview()
 	if _, err := os.Stat(s.Path("ran")); err == nil {
 		t.Error("a program that the repository names was run")
 	}

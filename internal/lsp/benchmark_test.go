@@ -15,7 +15,7 @@ var benchmarkFile = flag.String("edit", "", "the file that BenchmarkEdit edits; 
 // BenchmarkEdit times an edit until the diagnostic that it causes or cures is published, and until
 // every root that reads the file has been analysed.
 func BenchmarkEdit(b *testing.B) {
-	s := connect(b, files{"main.tf": passingText}, withoutPolling)
+	s := connect(b, fileSet{"main.tf": passingText}, withoutPolling)
 	name := "main.tf"
 	if *benchmarkFile != "" {
 		path, err := filepath.Abs(*benchmarkFile)

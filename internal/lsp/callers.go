@@ -7,6 +7,8 @@ import (
 	"tfknown-ls/internal/unit"
 )
 
+const maxEnvironmentsNamed = 12
+
 // caller is one use of a module: a chain of calls, empty for the root itself, in one environment of a root.
 type caller struct {
 	root unit.Root
@@ -36,7 +38,16 @@ func newCallerNames(folders []string, all []caller) *callerNames {
 
 func (c caller) inAnyEnvironment() caller { return caller{unit.Root{Dir: c.root.Dir}, c.call} }
 
-// list names callers, such as "module.a in live (prod)". Unless full, it leaves out a call that all share.
+// countAll makes list name the environments of a caller even if no other environment is among the
+// callers, given how many each root has.
+func (n *callerNames) countAll(environments map[string]int) {
+	for key := range n.environments {
+		n.environments[key] = environments[key.root.Dir]
+	}
+}
+
+// list names callers, such as "module.a in live (prod)". Unless full, it leaves out a call that all
+// share, and names fewer environments.
 func (n *callerNames) list(callers []caller, full bool) []string {
 	var order []caller
 	environments := map[caller][]string{}
@@ -52,6 +63,10 @@ func (n *callerNames) list(callers []caller, full bool) []string {
 			environments[key] = append(environments[key], name)
 		}
 	}
+	limit := maxNamed
+	if full {
+		limit = maxEnvironmentsNamed
+	}
 	var names []string
 	for _, key := range order {
 		var parts []string
@@ -62,10 +77,13 @@ func (n *callerNames) list(callers []caller, full bool) []string {
 			parts = append(parts, shortName(n.folders, key.root.Dir))
 		}
 		name := strings.Join(parts, " in ")
-		if some := abridge(environments[key], maxNamed); len(environments[key]) < n.environments[key] && name == "" {
-			name = some
-		} else if len(environments[key]) < n.environments[key] {
-			name += " (" + some + ")"
+		if len(environments[key]) < n.environments[key] {
+			some := abridge(environments[key], limit)
+			if name == "" {
+				name = some
+			} else {
+				name += " (" + some + ")"
+			}
 		}
 		if name != "" {
 			names = append(names, name)

@@ -63,6 +63,7 @@ func serverCapabilities(can clientAbilities) protocol.ServerCapabilities {
 		TextDocumentSync: &protocol.TextDocumentSyncOptions{
 			OpenClose: new(true),
 			Change:    new(protocol.TextDocumentSyncKindIncremental),
+			WillSave:  new(true),
 			Save:      protocol.Boolean(true),
 		},
 		HoverProvider:          protocol.Boolean(true),

@@ -2,10 +2,8 @@ package lsp
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
-	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/unit"
@@ -18,7 +16,6 @@ type choice struct {
 	environment string
 	varFiles    []string
 	states      map[stateOwner]*config.State
-	schemas     provider.Catalog
 }
 
 // stateOwner is the plan that a state was loaded for. No other plan may use it.
@@ -79,22 +76,6 @@ func withInputs(snapshot *workspace.Snapshot, dir string, inputs *unit.Inputs) *
 	}
 	options.RootInputs = all
 	return snapshot.WithOptions(options)
-}
-
-func (s *server) applyChoice(dir string, inputs *unit.Inputs) {
-	s.snapshot = withInputs(s.snapshot, dir, inputs)
-	s.invalidate(func(candidate *root) bool { return candidate.Dir == dir })
-	s.statusChanged()
-}
-
-// refitChoices follows a change on disk, which may rename a var file or select another workspace.
-func (s *server) refitChoices() {
-	for dir, chosen := range s.choices {
-		inputs := chosen.inputs(s.snapshot, dir)
-		if before, after := s.snapshot.Options().RootInputs[dir], orZero(inputs); !slices.Equal(before.Values, after.Values) || !maps.Equal(before.States, after.States) {
-			s.applyChoice(dir, inputs)
-		}
-	}
 }
 
 // environmentsOf lists those that can be picked for a root, whatever is picked now.

@@ -21,8 +21,8 @@ func (s *session) expectPlans(want ...string) {
 	}
 }
 
-func twoEnvironments() files {
-	return files{
+func twoEnvironments() fileSet {
+	return fileSet{
 		"main.tf": "terraform {\n  backend \"s3\" {}\n}\n\n" + switchedText, "flag.txt": "on",
 		"prod.tfvars": "on = true\n", "staging.tfvars": "on = true\n",
 	}
@@ -36,7 +36,7 @@ func TestAFailureNamesItsEnvironmentsOnce(t *testing.T) {
 	if got := s.expect("main.tf", "unknown-count")[0].Message; strings.Count(got, "prod") != 1 || strings.Contains(got, "dev") {
 		t.Errorf("message: %s", got)
 	}
-	if got, want := s.labels("main.tf"), []string{"may be unknown for prod, staging | = 0 for dev"}; !slices.Equal(got, want) {
+	if got, want := s.labels("main.tf"), []string{"may be unknown | = 0"}; !slices.Equal(got, want) {
 		t.Errorf("labels %q, want %q", got, want)
 	}
 }
@@ -73,7 +73,7 @@ func TestAStateBelongsToOneWorkspace(t *testing.T) {
 		s.Open("main.tf")
 		s.Call("tfknown/setState", object{"root": s.URI("."), "state": `{"version":4,"resources":[]}`}, nil)
 	}
-	s := start(t, files{"main.tf": remoteText, ".terraform/environment": "blue"}, nil, withoutPolling)
+	s := start(t, fileSet{"main.tf": remoteText, ".terraform/environment": "blue"}, nil, withoutPolling)
 	load(s)
 	s.expectPlans("/blue: state loaded in memory")
 	s.WriteFile(".terraform/environment", "green")
@@ -84,6 +84,19 @@ func TestAStateBelongsToOneWorkspace(t *testing.T) {
 	s = start(t, twoEnvironments(), nil)
 	load(s)
 	s.expectPlans("prod/prod: state loaded in memory", "staging/: remote state not loaded")
+}
+
+func TestARememberedPickWaitsForItsFile(t *testing.T) {
+	s := start(t, twoEnvironments(), nil, withoutPolling)
+	s.Call("tfknown/setEnvironment", object{"root": s.URI("."), "environment": "live", "remembered": true}, nil)
+	if got := s.rootStatus(); len(got.Plans) != 2 {
+		t.Errorf("without its file: %+v", got)
+	}
+	s.WriteFile("live.tfvars", "on = true\n")
+	s.report(created, "live.tfvars")
+	if got := s.rootStatus(); got.Environment != "live" || len(got.Plans) != 1 {
+		t.Errorf("with its file: %+v", got)
+	}
 }
 
 func TestAPickIsSetAsideWhileItsFileIsGone(t *testing.T) {

@@ -3,26 +3,17 @@ package lsp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
-	"sync"
 
-	"github.com/hashicorp/hcl/v2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/workspace"
 )
 
-const (
-	// maxProven bounds the findings of one mark for which fixes are sought, as each takes analyses.
-	maxProven = 3
-	// suppressFix changes no plan, so it is never the one to prefer.
-	suppressFix = "suppress"
-)
+// maxProven bounds the findings of one mark for which fixes are sought, as each takes analyses.
+const maxProven = 3
 
 // actionData lets a client tell fixes apart without reading their titles.
 type actionData struct {
@@ -30,121 +21,95 @@ type actionData struct {
 	Safe bool   `json:"safe"`
 }
 
-func (s *server) codeAction(params *protocol.CodeActionParams) (any, error) {
-	actions := []protocol.CodeAction{}
+func (a *answers) codeAction(params *protocol.CodeActionParams) (any, error) {
+	actions, can, only := []protocol.CodeAction{}, a.client.can, params.Context.Only
 	// Editors ask for other kinds on save, and make the user wait for the answer.
-	if only := params.Context.Only; len(only) > 0 && !slices.Contains(only, protocol.CodeActionKindQuickFix) && !slices.Contains(only, "") {
+	wantsFixes := len(only) == 0 || slices.Contains(only, protocol.CodeActionKindQuickFix) || slices.Contains(only, "")
+	if !wantsFixes || !can.actionLiterals && !can.applyEdits {
 		return actions, nil
 	}
-	if !s.can.actionLiterals && !s.can.applyEdits {
-		return actions, nil
-	}
-	return s.inquire(params.TextDocument, func(ctx context.Context, q *inquiry) (any, error) {
-		var offered []diag.Fix
-		marks := q.marksOn(params.Range)
-		if action, isOffered := s.fetchAction(marks, q.snapshot.Options().Folders); isOffered {
+	return a.inquire(params.TextDocument, everyReader, func(ctx context.Context, q *inquiry) (any, error) {
+		if action, isOffered := q.fetchAction(params.Range); isOffered {
 			actions = append(actions, action)
 		}
-		for _, found := range marks {
-			wantsPreferred := s.can.preferredActions
-			for _, fix := range s.fixesFor(ctx, q, found) {
-				edit, possible := s.workspaceEdit(q.view, fix)
+		var offered []diag.Fix
+		for _, found := range q.marksOn(params.Range) {
+			for i, fix := range q.fixesFor(ctx, found) {
+				action, possible := a.client.fixAction(q.view, fix, q.path)
 				if !possible || slices.ContainsFunc(offered, func(other diag.Fix) bool {
 					return other.Title == fix.Title || slices.Equal(other.Edits, fix.Edits)
 				}) {
 					continue
 				}
-				offered = append(offered, fix)
-				action := protocol.CodeAction{
-					Title:       oneLine(q.title(fix, found.findings[0].Range.Filename)),
-					Kind:        new(protocol.CodeActionKindQuickFix),
-					Diagnostics: []protocol.Diagnostic{s.diagnostic(found, q.snapshot.Options().Folders)},
-					Edit:        edit,
+				action.Diagnostics = []protocol.Diagnostic{a.client.diagnostic(found, &q.texts)}
+				if can.preferredActions && i == 0 && fix.Safe && fix.ID != diag.Suppress {
+					action.IsPreferred = new(true)
 				}
-				if wantsPreferred && fix.Safe && fix.ID != suppressFix {
-					action.IsPreferred, wantsPreferred = new(true), false
-				}
-				if s.can.actionData {
-					action.Data = encode(actionData{fix.ID, fix.Safe})
-				}
-				actions = append(actions, action)
+				offered, actions = append(offered, fix), append(actions, action)
 			}
 		}
-		if !s.can.actionLiterals {
+		if !can.actionLiterals {
 			return asCommands(actions), ctx.Err()
 		}
 		return actions, ctx.Err()
 	})
 }
 
-// title names the other files that a fix edits. A title that names any lacks only the finding's own file.
-func (q *inquiry) title(fix diag.Fix, findingPath string) string {
-	var others []string
-	namesFiles := strings.Contains(fix.Title, "edits ")
-	for _, edit := range fix.Edits {
-		name := shortName(q.snapshot.Options().Folders, edit.Range.Filename)
-		if edit.Range.Filename != q.document.file.Path && !slices.Contains(others, name) && (!namesFiles || edit.Range.Filename == findingPath) {
-			others = append(others, name)
-		}
-	}
-	if len(others) == 0 {
-		return fix.Title
-	}
-	return fmt.Sprintf("%s (edits %s)", fix.Title, abridge(others, maxNamed))
-}
-
-// fixesFor lists the fixes for a mark, with the suppressions last. There are none while a file is
-// half-typed, since nothing can be proven then.
-func (s *server) fixesFor(ctx context.Context, q *inquiry, found mark) []diag.Fix {
-	var cures, suppressions []diag.Fix
+// fixesFor lists the fixes for a mark. Editors preselect the first, so those that may destroy an
+// object come last, even after the suppressions.
+func (q *inquiry) fixesFor(ctx context.Context, found mark) []diag.Fix {
+	var cures, suppressions, manual []diag.Fix
 	for _, finding := range found.findings[:min(len(found.findings), maxProven)] {
-		if finding.outcome.held {
-			continue
-		}
-		for _, fix := range s.fixes.prove(ctx, q, finding) {
-			if fix.ID == suppressFix {
+		for _, fix := range q.withFixes(ctx, finding).Fixes {
+			switch {
+			case fix.Manual:
+				manual = append(manual, fix)
+			case fix.ID == diag.Suppress:
 				suppressions = append(suppressions, fix)
-			} else {
+			default:
 				cures = append(cures, fix)
 			}
 		}
 	}
-	return append(cures, suppressions...)
+	return slices.Concat(cures, suppressions, manual)
 }
 
-// fixCache has the fixes that were proven in one snapshot: editors ask at each move of the cursor.
-type fixCache struct {
-	mu       sync.Mutex
-	snapshot *workspace.Snapshot
-	proven   map[fixKey][]diag.Fix
-}
-
-type fixKey struct {
-	outcome          *outcome
-	place, sink      hcl.Range
-	address, message string
-}
-
-func (c *fixCache) prove(ctx context.Context, q *inquiry, finding rootedFinding) []diag.Fix {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.snapshot != q.snapshot {
-		c.snapshot, c.proven = q.snapshot, map[fixKey][]diag.Fix{}
+// withFixes proves none while a file is half typed, since nothing can be proven then.
+func (q *inquiry) withFixes(ctx context.Context, finding rootedFinding) diag.Finding {
+	root := finding.outcome.Root
+	if finding.outcome.held {
+		return *finding.Finding
 	}
-	key := fixKey{finding.outcome, finding.Range, finding.Sink, finding.Address, finding.Message}
-	fixes, known := c.proven[key]
-	if !known {
-		snapshot := q.snapshots[finding.outcome]
-		snapshot.Keep(finding.outcome.Analysis)
-		if fixes = snapshot.Fixes(ctx, finding.outcome.Root, *finding.Finding); ctx.Err() == nil {
-			c.proven[key] = fixes
+	snapshot := q.snapshotFor(root.Dir)
+	if basis := q.bases[root]; basis != nil {
+		snapshot.Keep(basis)
+	}
+	return snapshot.WithFixes(ctx, root, *finding.Finding)
+}
+
+// fixAction reports false for a fix that the client cannot apply. The title names the files that the
+// fix edits besides the one that the user is in.
+func (c *client) fixAction(v *view, fix diag.Fix, current string) (protocol.CodeAction, bool) {
+	var others []string
+	for _, edit := range fix.Edits {
+		if name := v.shortName(edit.Range.Filename); edit.Range.Filename != current && !slices.Contains(others, name) {
+			others = append(others, name)
 		}
 	}
-	return fixes
+	note := ""
+	if len(others) > 0 {
+		note = " (edits " + abridge(others, maxNamed) + ")"
+	}
+	edit, possible := c.workspaceEdit(v, fix)
+	action := protocol.CodeAction{Title: oneLine(fix.TitleWith(note)), Kind: new(protocol.CodeActionKindQuickFix), Edit: edit}
+	if c.can.actionData {
+		action.Data = encode(actionData{fix.ID, fix.Safe})
+	}
+	return action, possible
 }
 
 // workspaceEdit reports false for a fix that creates a file, if the client cannot.
-func (s *server) workspaceEdit(v *view, fix diag.Fix) (*protocol.WorkspaceEdit, bool) {
+func (c *client) workspaceEdit(v *view, fix diag.Fix) (*protocol.WorkspaceEdit, bool) {
 	var paths []string
 	edits := map[uri.URI][]protocol.TextEdit{}
 	for _, edit := range fix.Edits {
@@ -159,13 +124,14 @@ func (s *server) workspaceEdit(v *view, fix diag.Fix) (*protocol.WorkspaceEdit, 
 	for _, path := range paths {
 		address := hostPlatform.uri(path)
 		if _, err := v.snapshot.File(path); errors.Is(err, fs.ErrNotExist) {
-			if !s.can.createFiles {
+			if !c.can.createFiles {
 				return nil, false
 			}
 			changes = append(changes, &protocol.CreateFile{Kind: "create", URI: address})
 		}
 		change := &protocol.TextDocumentEdit{}
-		if change.TextDocument.URI = address; v.documents[path] != nil {
+		change.TextDocument.URI = address
+		if v.documents[path] != nil {
 			change.TextDocument.Version = &v.documents[path].version
 		}
 		for _, edit := range edits[address] {
@@ -173,7 +139,7 @@ func (s *server) workspaceEdit(v *view, fix diag.Fix) (*protocol.WorkspaceEdit, 
 		}
 		changes = append(changes, change)
 	}
-	if s.can.documentChanges {
+	if c.can.documentChanges {
 		return &protocol.WorkspaceEdit{DocumentChanges: changes}, true
 	}
 	return &protocol.WorkspaceEdit{Changes: edits}, true

@@ -9,6 +9,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/testing/gittest"
 	"tfknown-ls/internal/testing/lsptest"
 )
 
@@ -39,12 +40,45 @@ func TestEveryOfferedFixRemovesTheDiagnostic(t *testing.T) {
 }
 
 func TestATitleNamesAnotherFileOnce(t *testing.T) {
-	s := start(t, files{"live/main.tf": callerText, "live/child/main.tf": childText}, nil)
+	s := start(t, fileSet{"live/main.tf": callerText, "live/child/main.tf": childText}, nil)
 	s.Open("live/main.tf")
 	actions := s.CodeActions("live/main.tf", s.expect("live/main.tf", "unknown-count")[0].Range)
 	i := slices.IndexFunc(actions, func(action lsptest.CodeAction) bool { return action.Data.ID == "add-flag-variable" })
 	if i < 0 || strings.Count(actions[i].Title, "child/main.tf") != 1 {
 		t.Errorf("actions: %+v", actions)
+	}
+}
+
+func TestFixesAreOfferedBesideAFailureInAClosedFile(t *testing.T) {
+	s := start(t, fileSet{"main.tf": "resource \"terraform_data\" \"p\" {\n  for_each = [\"a\"]\n}\n", "closed.tf": failingText}, nil)
+	s.Open("main.tf")
+	if actions := s.CodeActions("main.tf", s.expect("main.tf", "invalid-for-each")[0].Range); len(actions) < 2 {
+		t.Errorf("actions: %+v", actions)
+	}
+}
+
+func TestAFixThatDestroysIsNeverPreselected(t *testing.T) {
+	const remote = "terraform {\n  backend \"s3\" {}\n}\n"
+	s := connect(t, fileSet{"main.tf": remote + callerText, "child/main.tf": childText}, withoutPolling)
+	gittest.Commit(t, s.Dir)
+	s.Initialize(nil)
+	s.Open("main.tf")
+	s.SetText("main.tf", remote+strings.NewReplacer(`"name"`, `"label"`, ".name.", ".label.").Replace(callerText))
+	actions := s.CodeActions("main.tf", s.expect("main.tf", "unknown-count")[0].Range)
+	if len(actions) < 3 || actions[0].Data.ID != "add-moved-block" || actions[1].Data.ID != diag.Suppress ||
+		slices.ContainsFunc(actions[1:], func(action lsptest.CodeAction) bool { return action.IsPreferred }) {
+		t.Errorf("actions: %+v", actions)
+	}
+}
+
+func TestFetchIsOfferedThroughoutTheCall(t *testing.T) {
+	s := start(t, fileSet{"main.tf": strings.Replace(callerText, "./child", "example/child/null", 1)}, nil)
+	s.Open("main.tf")
+	for text, want := range map[string]bool{"module": true, "source =": true, callerArgument: true, "resource": false} {
+		actions := s.CodeActions("main.tf", s.Find("main.tf", text))
+		if got := len(actions) > 0 && actions[0].Command.Command == fetchCommand; got != want {
+			t.Errorf("on %q: %+v", text, actions)
+		}
 	}
 }
 
@@ -104,7 +138,7 @@ func TestWorkspaceEditFitsTheClient(t *testing.T) {
 		"a new file, unsupported": {object{"documentChanges": true}, true, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := start(t, files{"open.tf": "# é one\n", "closed.tf": "\ufeff# 😀 one two\r\n"}, object{"capabilities.workspace.workspaceEdit": test.capability})
+			s := start(t, fileSet{"open.tf": "# é one\n", "closed.tf": "\ufeff# 😀 one two\r\n"}, object{"capabilities.workspace.workspaceEdit": test.capability})
 			s.Open("open.tf")
 			s.Replace("open.tf", "é", "éé")
 			s.settle()
@@ -112,14 +146,14 @@ func TestWorkspaceEditFitsTheClient(t *testing.T) {
 				return source.Edit{Range: hcl.Range{Filename: s.Path(name), Start: hcl.Pos{Byte: start}, End: hcl.Pos{Byte: end}}, Text: text}
 			}
 			fix := diag.Fix{Edits: []source.Edit{replace("closed.tf", 7, 10, "1"), replace("open.tf", 7, 10, "1"), replace("closed.tf", 11, 14, "2")}}
-			want := files{"open.tf": "# éé 1\n", "closed.tf": "# 😀 1 2\r\n"}
+			want := fileSet{"open.tf": "# éé 1\n", "closed.tf": "# 😀 1 2\r\n"}
 			if test.creates {
 				fix.Edits, want["moved.tf"] = append(fix.Edits, replace("moved.tf", 0, 0, "# new\n")), "# new\n"
 			}
 
 			var current *view
-			s.server.locked(func() { current = s.server.view() })
-			built, possible := s.server.workspaceEdit(current, fix)
+			s.server.monitor.locked(func() { current = s.server.texts.view() })
+			built, possible := s.server.client.workspaceEdit(current, fix)
 			if possible != test.possible {
 				t.Fatalf("possible = %v", possible)
 			} else if !possible {

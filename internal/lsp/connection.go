@@ -18,10 +18,10 @@ import (
 // It stands in for jsonrpc2.Conn, which ends on any malformed message or failed notification.
 type connection struct {
 	// incoming has the peer's requests and notifications in order, and is closed at the end of input.
-	incoming chan jsonrpc2.RequestMessage
-	wake     chan struct{}
-	closing  chan struct{}
-	flushed  chan struct{}
+	incoming  chan jsonrpc2.RequestMessage
+	hasUnsent chore
+	closing   chan struct{}
+	flushed   chan struct{}
 
 	mu     sync.Mutex // guards the rest
 	unsent []byte
@@ -31,11 +31,11 @@ type connection struct {
 
 func newConnection(in io.Reader, out io.Writer) *connection {
 	c := &connection{
-		incoming: make(chan jsonrpc2.RequestMessage),
-		wake:     make(chan struct{}, 1),
-		closing:  make(chan struct{}),
-		flushed:  make(chan struct{}),
-		calls:    map[jsonrpc2.ID]chan *jsonrpc2.Response{},
+		incoming:  make(chan jsonrpc2.RequestMessage),
+		hasUnsent: newChore(),
+		closing:   make(chan struct{}),
+		flushed:   make(chan struct{}),
+		calls:     map[jsonrpc2.ID]chan *jsonrpc2.Response{},
 	}
 	go c.receive(newFrameReader(in))
 	go c.transmit(out)
@@ -72,6 +72,14 @@ func (c *connection) receive(frames *frameReader) {
 	}
 }
 
+// refuse answers a message that was too large to read. Without an id nobody waits for that, so the user is told.
+func (c *connection) refuse(skipped *oversizedMessage) {
+	c.reply(skipped.id, nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, skipped.Error()))
+	if skipped.id == (jsonrpc2.ID{}) {
+		c.warn("tfknown ignored a message from the editor: %v.", skipped)
+	}
+}
+
 func (c *connection) deliver(response *jsonrpc2.Response) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -85,7 +93,7 @@ func (c *connection) transmit(out io.Writer) {
 	defer close(c.flushed)
 	for open := true; open; {
 		select {
-		case <-c.wake:
+		case <-c.hasUnsent:
 		case <-c.closing:
 			open = false
 		}
@@ -109,7 +117,7 @@ func (c *connection) send(body []byte) {
 	c.mu.Lock()
 	c.unsent = appendFrame(c.unsent, body)
 	c.mu.Unlock()
-	signal(c.wake)
+	c.hasUnsent.wake()
 }
 
 func (c *connection) reply(id jsonrpc2.ID, result any, err error) {
@@ -179,13 +187,5 @@ func wireError(err error) error {
 		return protocol.ErrRequestCancelled
 	default:
 		return jsonrpc2.NewError(jsonrpc2.Code(protocol.LSPErrorCodesRequestFailed), err.Error())
-	}
-}
-
-// signal wakes the reader of a channel of capacity one, unless a signal is waiting already.
-func signal(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/workspace"
 )
 
 const (
@@ -27,23 +26,23 @@ var severities = map[diag.Severity]protocol.DiagnosticSeverity{
 	diag.Hint:    protocol.DiagnosticSeverityHint,
 }
 
-func (s *server) diagnostic(found mark, folders []string) protocol.Diagnostic {
+func (c *client) diagnostic(found mark, t *texts) protocol.Diagnostic {
 	lead := found.findings[0]
-	lines := []string{lead.told, found.others(folders), lead.Advice}
+	lines := []string{lead.text, found.others(t), lead.Advice}
 	diagnostic := protocol.Diagnostic{
 		Range:    found.place,
 		Severity: severities[found.severity],
 		Code:     protocol.String(lead.Code),
 		Source:   protocol.NewOptional(diagnosticSource),
 	}
-	if s.can.codeDescription {
-		diagnostic.CodeDescription.Href = s.pages.uri(lead.Code)
+	if c.can.codeDescription {
+		diagnostic.CodeDescription.Href = c.pages.uri(lead.Code)
 	}
-	if s.can.relatedInformation {
-		diagnostic.RelatedInformation = found.related(folders)
+	if c.can.relatedInformation {
+		diagnostic.RelatedInformation = found.related()
 	} else {
 		for _, step := range lead.Trace {
-			lines = append(lines, fmt.Sprintf("%s: %s", placeName(folders, step.Range), step.Message))
+			lines = append(lines, fmt.Sprintf("%s:%d: %s", t.shortName(step.Range.Filename), step.Range.Start.Line, step.Message))
 		}
 	}
 	lines = slices.DeleteFunc(lines, func(line string) bool { return line == "" })
@@ -51,14 +50,10 @@ func (s *server) diagnostic(found mark, folders []string) protocol.Diagnostic {
 	return diagnostic
 }
 
-func placeName(folders []string, span hcl.Range) string {
-	return fmt.Sprintf("%s:%d", shortName(folders, span.Filename), span.Start.Line)
-}
-
 // others is a sentence on what else fails for the same cause, or empty.
-func (m mark) others(folders []string) string {
+func (m mark) others(t *texts) string {
 	lead := m.findings[0]
-	if !workspace.IsPlanFailure(lead.Code) {
+	if !lead.FailsPlan() {
 		return ""
 	}
 	var names []string
@@ -66,7 +61,7 @@ func (m mark) others(folders []string) string {
 	for _, other := range m.findings[1:] {
 		name := other.Address
 		if other.Root != lead.Root {
-			name += " in " + shortName(folders, other.Root)
+			name += " in " + t.shortName(other.Root)
 		}
 		if !named[name] {
 			named[name], names = true, append(names, name)
@@ -78,21 +73,13 @@ func (m mark) others(folders []string) string {
 	return fmt.Sprintf("The same cause also affects %s.", abridge(names, maxNamed))
 }
 
-// abridge lists the first few names, and counts the rest.
-func abridge(names []string, limit int) string {
-	if len(names) <= limit {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
-}
-
 // related is the trace of the gravest finding, and then the sinks of the others.
-func (m mark) related(folders []string) []protocol.DiagnosticRelatedInformation {
+func (m mark) related() []protocol.DiagnosticRelatedInformation {
 	var related []protocol.DiagnosticRelatedInformation
 	add := func(from rootedFinding, span hcl.Range, message string) {
 		// Editors show only the file's name, which is main.tf in every module.
-		if dir := filepath.Dir(span.Filename); dir != filepath.Dir(m.path) {
-			message += " (in " + shortName(folders, dir) + ")"
+		if dir := filepath.Dir(span.Filename); dir != filepath.Dir(m.span.Filename) {
+			message += " (in " + from.outcome.folders[dir] + ")"
 		}
 		related = append(related, protocol.DiagnosticRelatedInformation{
 			Location: protocol.Location{URI: hostPlatform.uri(span.Filename), Range: from.outcome.ranges[span]},
@@ -107,7 +94,7 @@ func (m mark) related(folders []string) []protocol.DiagnosticRelatedInformation 
 	}
 	linked := map[hcl.Range]bool{lead.Sink: true}
 	for _, other := range m.findings[1:] {
-		if workspace.IsPlanFailure(other.Code) && !linked[other.Sink] && len(linked) <= maxLinked {
+		if other.FailsPlan() && !linked[other.Sink] && len(linked) <= maxLinked {
 			linked[other.Sink] = true
 			add(other, other.Sink, "the same cause also affects "+other.Address)
 		}

@@ -23,7 +23,7 @@ func pullingClient() object {
 
 func TestDiagnosticAtArgumentAndSink(t *testing.T) {
 	s := start(t, callerAndChild(), nil)
-	for name, want := range (files{"main.tf": callerArgument, "child/main.tf": childCount}) {
+	for name, want := range (fileSet{"main.tf": callerArgument, "child/main.tf": childCount}) {
 		got := s.expect(name, "unknown-count")[0]
 		mustContain(t, s.Covered(name, got.Range), want)
 		if got.Severity != 1 || got.Source != "tfknown" {
@@ -48,7 +48,7 @@ func TestDiagnosticAtArgumentAndSink(t *testing.T) {
 
 func TestNothingIsMarkedInDownloadedModules(t *testing.T) {
 	const installed = ".terraform/modules/child/main.tf"
-	s := start(t, files{"main.tf": strings.Replace(callerText, "./child", "example/child/null", 1)}, nil)
+	s := start(t, fileSet{"main.tf": strings.Replace(callerText, "./child", "example/child/null", 1)}, nil)
 	s.expect("main.tf", "not-analysed")
 
 	s.WriteFile(installed, childText)
@@ -62,7 +62,7 @@ func TestNothingIsMarkedInDownloadedModules(t *testing.T) {
 
 func TestOneCauseIsToldOnce(t *testing.T) {
 	second := "\nresource \"terraform_data\" \"second\" {\n  count = var.name == null ? 0 : 1\n}\n"
-	s := start(t, files{"main.tf": callerText, "child/main.tf": childText + second}, nil)
+	s := start(t, fileSet{"main.tf": callerText, "child/main.tf": childText + second}, nil)
 	mustContain(t, s.expect("main.tf", "unknown-count")[0].Message, "terraform_data.optional", "terraform_data.second")
 	s.expect("child/main.tf", "unknown-count", "unknown-count")
 }
@@ -72,7 +72,7 @@ func TestOneCauseDoesNotFillTheProblemsPanel(t *testing.T) {
 	for i := range 8 {
 		child += fmt.Sprintf("resource \"terraform_data\" \"r%d\" {\n  count = var.name == null ? 0 : 1\n}\n", i)
 	}
-	s := start(t, files{"main.tf": callerText, "child/main.tf": child}, nil)
+	s := start(t, fileSet{"main.tf": callerText, "child/main.tf": child}, nil)
 	s.settle()
 	bySeverity := map[int]int{}
 	for _, diagnostics := range s.Shown() {
@@ -96,7 +96,7 @@ func TestEditUpdatesAndClearsOtherFiles(t *testing.T) {
 }
 
 func TestEditAnalysesOnlyTheRootsThatReachTheFile(t *testing.T) {
-	s := start(t, files{
+	s := start(t, fileSet{
 		"main.tf":                childText,
 		"examples/calls/main.tf": strings.Replace(callerText, "./child", "../..", 1),
 		"examples/alone/main.tf": failingText,
@@ -111,7 +111,7 @@ func TestEditAnalysesOnlyTheRootsThatReachTheFile(t *testing.T) {
 }
 
 func TestEditJudgesOnlyTheSitesThatReadIt(t *testing.T) {
-	s := start(t, files{"main.tf": callerText + "locals { unused = 1 }\n" + failingText, "child/main.tf": childText}, nil, withoutPolling)
+	s := start(t, fileSet{"main.tf": callerText + "locals { unused = 1 }\n" + failingText, "child/main.tf": childText}, nil, withoutPolling)
 	s.settle()
 	s.Open("main.tf")
 	s.settle()
@@ -131,7 +131,7 @@ func TestEditJudgesOnlyTheSitesThatReadIt(t *testing.T) {
 
 func TestNearestRootComesFirst(t *testing.T) {
 	call := func(source string) string { return strings.Replace(callerText, "./child", source, 1) }
-	s := connect(t, files{
+	s := connect(t, fileSet{
 		"a/unrelated/main.tf": passingText,
 		"b/far/away/main.tf":  call("../../../z/child"),
 		"z/main.tf":           call("./child"),
@@ -142,12 +142,12 @@ func TestNearestRootComesFirst(t *testing.T) {
 	s.Initialize(nil)
 	s.Open("z/child/main.tf")
 	var order []string
-	_ = s.server.await(t.Context(), func() bool {
+	_ = s.server.monitor.await(t.Context(), func() bool {
 		order = nil
-		for _, queued := range s.server.queue {
+		for _, queued := range s.server.roots.schedule.queue {
 			order = append(order, s.Name(string(hostPlatform.uri(queued.Dir))))
 		}
-		return s.server.index != nil && len(s.server.documents) > 0
+		return s.server.roots.index != nil && len(s.server.texts.documents) > 0
 	})
 	if want := []string{"z", "b/far/away", "a/unrelated"}; !slices.Equal(order, want) {
 		t.Errorf("order %v, want %v", order, want)
@@ -159,11 +159,11 @@ func TestEditedFileDoesNotWaitForEveryRoot(t *testing.T) {
 		return strings.NewReplacer("./child", source, callerArgument, name).Replace(callerText)
 	}
 	const name = "near/child/main.tf"
-	s := start(t, files{"near/main.tf": call("./child", `"known"`), "far/main.tf": call("../near/child", callerArgument), name: failingText + childText}, nil)
+	s := start(t, fileSet{"near/main.tf": call("./child", `"known"`), "far/main.tf": call("../near/child", callerArgument), name: failingText + childText}, nil)
 	s.Open(name)
 	s.expect(name, "unknown-count", "unknown-count")
 
-	s.server.locked(func() { s.server.roots[unit.Root{Dir: s.Path("far")}].stale = true }) // and is never queued
+	s.server.monitor.locked(func() { s.server.roots.all[unit.Root{Dir: s.Path("far")}].stale = true }) // and is never queued
 	s.Replace(name, "max = 3", "max = 3\n")
 	s.Until("the far root's own mark to move", func() bool {
 		shown := s.Shown()[name]
@@ -175,7 +175,7 @@ func TestEditedFileDoesNotWaitForEveryRoot(t *testing.T) {
 
 func TestManyCallersAreGatheredAFewTimes(t *testing.T) {
 	const callers = 200
-	tree := files{"child/main.tf": strings.Replace(childText, childCount, "1", 1)}
+	tree := fileSet{"child/main.tf": strings.Replace(childText, childCount, "1", 1)}
 	for i := range callers {
 		tree[fmt.Sprintf("r%d/main.tf", i)] = strings.Replace(callerText, "./child", "../child", 1)
 	}
@@ -198,11 +198,11 @@ func TestManyCallersAreGatheredAFewTimes(t *testing.T) {
 
 func TestOpenedFileComesBeforeTheIndex(t *testing.T) {
 	// Nothing wakes the indexer of this server.
-	s := start(t, files{"a/main.tf": failingText, "b/main.tf": failingText, "child/main.tf": childText}, nil, func(s *server) {
+	s := start(t, fileSet{"a/main.tf": failingText, "b/main.tf": failingText, "child/main.tf": childText}, nil, func(s *server) {
 		initialize := s.handlers["initialize"]
-		s.handlers["initialize"] = handler{isRequest: true, run: func(s *server, params []byte) (any, error) {
-			defer func() { s.chores.index = nil }()
-			return initialize.run(s, params)
+		s.handlers["initialize"] = handler{isRequest: true, run: func(params []byte) (any, error) {
+			defer func() { s.runner.wakeIndexer = nil }()
+			return initialize.run(params)
 		}}
 	})
 	s.Open("child/main.tf")
@@ -214,7 +214,7 @@ func TestOpenedFileComesBeforeTheIndex(t *testing.T) {
 }
 
 func TestUnchangedDiagnosticsAreNotSentAgain(t *testing.T) {
-	s := start(t, files{"main.tf": failingText, "clean.tf": "locals {}\n"}, nil)
+	s := start(t, fileSet{"main.tf": failingText, "clean.tf": "locals {}\n"}, nil)
 	s.settle()
 	published := func(edit func()) (versions []int) {
 		s.Forget()
@@ -290,11 +290,11 @@ func TestPullDiagnostics(t *testing.T) {
 
 func TestPullDoesNotWaitForEveryRoot(t *testing.T) {
 	call := "module \"m\" {\n  source = \"../child\"\n}\n"
-	s := start(t, files{"a/main.tf": call, "b/main.tf": call, "child/main.tf": passingText}, pullingClient())
+	s := start(t, fileSet{"a/main.tf": call, "b/main.tf": call, "child/main.tf": passingText}, pullingClient())
 	s.Open("child/main.tf")
 	s.settle()
 	s.Pull("child/main.tf")
-	s.server.locked(func() { s.server.roots[unit.Root{Dir: s.Path("b")}].stale = true }) // and is never queued
+	s.server.monitor.locked(func() { s.server.roots.all[unit.Root{Dir: s.Path("b")}].stale = true }) // and is never queued
 	s.SetText("child/main.tf", failingText)
 	if got := s.Pull("child/main.tf").Items; len(got) != 1 {
 		t.Errorf("pulled %+v", got)
@@ -313,9 +313,9 @@ func TestPositionEncodings(t *testing.T) {
 	const name = "ws@1 é/ma in.tf"
 	oneLine := "resource \"terraform_data\" \"first\" { /* 👨‍👩‍👧 é */ count = random_integer.size.result }\n" + passingText
 	for _, encoding := range []string{"utf-8", "utf-16"} {
-		for form, text := range (files{"plain": oneLine, "BOM and CRLF": "\ufeff" + strings.ReplaceAll(oneLine, "\n", "\r\n")}) {
+		for form, text := range (fileSet{"plain": oneLine, "BOM and CRLF": "\ufeff" + strings.ReplaceAll(oneLine, "\n", "\r\n")}) {
 			t.Run(encoding+" "+form, func(t *testing.T) {
-				s := connect(t, files{name: text})
+				s := connect(t, fileSet{name: text})
 				if got := s.Initialize(object{"capabilities.general.positionEncodings": []string{"utf-32", encoding}}); got["positionEncoding"] != encoding {
 					t.Fatalf("chose %v", got["positionEncoding"])
 				}
@@ -358,7 +358,7 @@ func TestFilesWithoutAFolder(t *testing.T) {
 
 func TestOpenFoldersThatCallEachOther(t *testing.T) {
 	call := "module \"other\" {\n  source = \"../%s\"\n}\n"
-	s := start(t, files{"a/main.tf": fmt.Sprintf(call, "b"), "b/main.tf": fmt.Sprintf(call, "a")}, object{"rootUri": nil})
+	s := start(t, fileSet{"a/main.tf": fmt.Sprintf(call, "b"), "b/main.tf": fmt.Sprintf(call, "a")}, object{"rootUri": nil})
 	s.Open("a/main.tf")
 	s.Open("b/main.tf")
 	if got := s.outcomes(); len(got) != 1 {
@@ -367,7 +367,7 @@ func TestOpenFoldersThatCallEachOther(t *testing.T) {
 }
 
 func TestWorkspaceFolders(t *testing.T) {
-	s := connect(t, files{"a/main.tf": failingText, "b/main.tf": failingText, "c/main.tf": failingText})
+	s := connect(t, fileSet{"a/main.tf": failingText, "b/main.tf": failingText, "c/main.tf": failingText})
 	folder := func(name string) object { return object{"uri": s.URI(name), "name": name} }
 	s.Initialize(object{"workspaceFolders": []object{folder("a"), folder("b")}})
 	s.expect("a/main.tf", "unknown-count")

@@ -11,64 +11,30 @@ import (
 // so it must be quick: for the rest it returns a continuation as its result.
 type handler struct {
 	isRequest bool
-	run       func(s *server, params []byte) (any, error)
+	run       func(params []byte) (any, error)
 }
 
 // continuation finishes a request without the lock, while later messages are handled.
 type continuation func(ctx context.Context) (any, error)
 
-func handlers() map[string]handler {
-	return map[string]handler{
-		protocol.MethodInitialize:    request((*server).initialize),
-		protocol.MethodInitialized:   notification((*server).initialized),
-		protocol.MethodShutdown:      request((*server).shutdown),
-		protocol.MethodCancelRequest: notification((*server).cancelRequest),
-
-		protocol.MethodTextDocumentDidOpen:   notification((*server).didOpen),
-		protocol.MethodTextDocumentDidChange: notification((*server).didChange),
-		protocol.MethodTextDocumentDidSave:   notification((*server).didSave),
-		protocol.MethodTextDocumentDidClose:  notification((*server).didClose),
-
-		protocol.MethodWorkspaceDidChangeConfiguration:    notification((*server).didChangeConfiguration),
-		protocol.MethodWorkspaceDidChangeWorkspaceFolders: notification((*server).didChangeWorkspaceFolders),
-		protocol.MethodWorkspaceDidChangeWatchedFiles:     notification((*server).didChangeWatchedFiles),
-
-		protocol.MethodTextDocumentDiagnostic: request((*server).pullDiagnostics),
-		protocol.MethodTextDocumentHover:      request((*server).hover),
-		protocol.MethodTextDocumentDefinition: request((*server).definition),
-		protocol.MethodTextDocumentInlayHint:  request((*server).inlayHint),
-		protocol.MethodTextDocumentCodeAction: request((*server).codeAction),
-
-		protocol.MethodWorkspaceExecuteCommand:      request((*server).executeCommand),
-		protocol.MethodWindowWorkDoneProgressCancel: notification((*server).cancelTask),
-
-		"tfknown/status":             request((*server).status),
-		"tfknown/explain":            request((*server).explain),
-		"tfknown/explainLog":         request((*server).explainLog),
-		"tfknown/setEnvironment":     request((*server).setEnvironment),
-		"tfknown/setState":           request((*server).setState),
-		"tfknown/setProviderSchemas": request((*server).setProviderSchemas),
-	}
-}
-
 // noParams stands for parameters that are ignored, and may be missing.
 type noParams struct{}
 
-func request[P any](method func(*server, *P) (any, error)) handler {
-	return handler{isRequest: true, run: func(s *server, raw []byte) (any, error) {
+func request[P any](method func(*P) (any, error)) handler {
+	return handler{isRequest: true, run: func(raw []byte) (any, error) {
 		params := new(P)
 		if _, ignored := any(params).(*noParams); !ignored {
 			if err := protocol.Unmarshal(raw, params); err != nil {
 				return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "invalid params: %v", err)
 			}
 		}
-		return method(s, params)
+		return method(params)
 	}}
 }
 
-func notification[P any](method func(*server, *P)) handler {
-	return handler{run: request(func(s *server, params *P) (any, error) {
-		method(s, params)
+func notification[P any](method func(*P)) handler {
+	return handler{run: request(func(params *P) (any, error) {
+		method(params)
 		return nil, nil
 	}).run}
 }
@@ -76,8 +42,8 @@ func notification[P any](method func(*server, *P)) handler {
 func (s *server) dispatch(message jsonrpc2.RequestMessage) {
 	call, isRequest := message.(*jsonrpc2.Call)
 	result, err := any(nil), error(jsonrpc2.ErrInternal) // stands after a panic
-	s.survive(func() {
-		s.locked(func() {
+	s.monitor.survive(func() {
+		s.monitor.locked(func() {
 			result, err = s.handle(message, isRequest)
 			if rest, deferred := result.(continuation); deferred {
 				s.continueRequest(call.ID(), rest)
@@ -85,7 +51,7 @@ func (s *server) dispatch(message jsonrpc2.RequestMessage) {
 		})
 	})
 	if _, deferred := result.(continuation); isRequest && !deferred {
-		s.conn.reply(call.ID(), result, err)
+		s.client.reply(call.ID(), result, err)
 	}
 }
 
@@ -97,18 +63,18 @@ func (s *server) handle(message jsonrpc2.RequestMessage, isRequest bool) (any, e
 	if !found || handler.isRequest != isRequest {
 		return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "unknown method %q", message.Method())
 	}
-	return handler.run(s, message.Params())
+	return handler.run(message.Params())
 }
 
 func (s *server) continueRequest(id jsonrpc2.ID, rest continuation) {
-	ctx, cancel := context.WithCancel(s.lifetime)
+	ctx, cancel := context.WithCancel(s.monitor.lifetime)
 	s.requests[id] = cancel
-	s.spawn(func() {
+	s.monitor.spawn(func() {
 		defer cancel()
 		result, err := any(nil), error(jsonrpc2.ErrInternal)
-		s.survive(func() { result, err = rest(ctx) })
-		s.conn.reply(id, result, err)
-		s.locked(func() { delete(s.requests, id) })
+		s.monitor.survive(func() { result, err = rest(ctx) })
+		s.client.reply(id, result, err)
+		s.monitor.locked(func() { delete(s.requests, id) })
 	})
 }
 

@@ -22,7 +22,7 @@ func startWithRegistry(t *testing.T, intercept func(http.ResponseWriter, *http.R
 		t.Setenv(name, value)
 	}
 	caller := strings.Replace(callerText, "./child", "acme/child/null", 1)
-	s := start(t, files{"a/main.tf": caller, "b/main.tf": caller}, changes, withoutPolling)
+	s := start(t, fileSet{"a/main.tf": caller, "b/main.tf": caller}, changes, withoutPolling)
 	s.Open("a/main.tf")
 	return s, registry
 }

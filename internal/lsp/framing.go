@@ -7,13 +7,18 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 )
 
-const maxHeaderLine = 4096
+const (
+	maxHeaderLine = 4096
+	// maxMessageSize leaves room for the schemas of the largest providers.
+	maxMessageSize = 64 << 20
+)
 
 // contentLength is not anchored at the start: after a frame of unknown or wrong length, the next
 // header follows the remains of that frame on the same line.
@@ -37,11 +42,7 @@ func (r *frameReader) read() ([]byte, error) {
 		return nil, err
 	}
 	if size > r.limit {
-		skipped := &oversizedMessage{size: size, limit: r.limit}
-		if _, err := io.CopyN(skipped, r.in, size); err != nil {
-			return nil, err
-		}
-		return nil, skipped
+		return nil, r.skip(size)
 	}
 	// The buffer grows with the bytes that arrive, not with the size that is announced.
 	body := bytes.NewBuffer(make([]byte, 0, min(size, 1<<20)+bytes.MinRead))
@@ -49,6 +50,30 @@ func (r *frameReader) read() ([]byte, error) {
 		return nil, err
 	}
 	return body.Bytes(), nil
+}
+
+// oversizedMessage is the error for a message that was skipped. Its id is zero unless it came before the params.
+type oversizedMessage struct {
+	size, limit int64
+	id          jsonrpc2.ID
+}
+
+func (m *oversizedMessage) Error() string {
+	return fmt.Sprintf("a message of %d bytes is over the limit of %d MiB", m.size, m.limit>>20)
+}
+
+func (r *frameReader) skip(size int64) error {
+	skipped := &oversizedMessage{size: size, limit: r.limit}
+	start, _ := r.in.Peek(maxHeaderLine) // an error shows below
+	envelope, _, _ := bytes.Cut(start, []byte(`"params"`))
+	message, _ := jsonrpc2.DecodeMessage(slices.Concat(envelope, []byte(`"params":{}}`)))
+	if call, ok := message.(*jsonrpc2.Call); ok {
+		skipped.id = call.ID()
+	}
+	if _, err := io.CopyN(io.Discard, r.in, size); err != nil {
+		return err
+	}
+	return skipped
 }
 
 func (r *frameReader) readHeader() (int64, error) {

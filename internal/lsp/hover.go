@@ -1,7 +1,6 @@
 package lsp
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -11,118 +10,139 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/parallel"
+	"tfknown-ls/internal/unit"
 )
 
 const (
 	// maxAccounts is how many different accounts of one subject a hover gives.
-	maxAccounts = 6
-	// maxInspected is how many roots are asked about the name under the cursor.
-	maxInspected = 8
+	maxAccounts = 12
+	// maxInspected is how many plans a hover evaluates the expression under the cursor in.
+	maxInspected = 12
 )
 
 // account is what holds of a subject for some of its module's callers.
 type account struct {
 	subject, text string
 	trace         []diag.Step
+	root          unit.Root
 	callers       []caller
 }
 
-func (s *server) hover(params *protocol.HoverParams) (any, error) {
-	return s.inquire(params.TextDocument, func(ctx context.Context, q *inquiry) (any, error) {
-		page, offset := &markup{markdown: s.can.markdown}, q.document.offset(params.Position, q.encoding)
-		var shown []rootedFinding
-		if s.startup.HoverHasDiagnostics {
-			shown = q.leadsAt(params.Position)
+// description writes what is known at one offset of a document.
+type description struct {
+	*inquiry
+	page   *markup
+	offset int
+	// maxAccounts and maxInspected are as the constants for a hover, and larger for an explanation.
+	maxAccounts, maxInspected int
+	// shown has the findings that the editor shows beside the hover, and toldSteps all steps that the user has seen.
+	shown     []rootedFinding
+	toldSteps map[diag.Step]bool
+	// span is the text for which the description holds.
+	span hcl.Range
+}
+
+func (a *answers) hover(params *protocol.HoverParams) (any, error) {
+	return a.inquire(params.TextDocument, firstReaders, func(ctx context.Context, q *inquiry) (any, error) {
+		d := q.describe(params.Position, &markup{markdown: a.client.can.markdown}, maxAccounts, maxInspected)
+		for _, found := range q.marksOn(protocol.Range{Start: params.Position, End: params.Position}) {
+			d.addMark(ctx, found)
 		}
-		span, err := q.describe(ctx, page, offset, maxAccounts, shown)
-		if err != nil || len(page.blocks) == 0 {
-			return nil, err
+		if d.write(ctx); len(d.page.blocks) == 0 || ctx.Err() != nil {
+			return nil, ctx.Err()
 		}
-		return &protocol.Hover{Contents: page.content(), Range: new(q.convert(span))}, nil
+		return &protocol.Hover{Contents: d.page.content(), Range: new(q.convert(d.span))}, nil
 	})
 }
 
-// leadsAt lists the findings that the diagnostics at a position tell in full.
-func (q *inquiry) leadsAt(at protocol.Position) (leads []rootedFinding) {
-	offset := q.document.offset(at, q.encoding)
-	for _, found := range q.marksOn(protocol.Range{Start: at, End: at}) {
-		if q.document.offset(found.place.Start, q.encoding) <= offset && offset <= q.document.offset(found.place.End, q.encoding) {
-			leads = append(leads, found.findings[0])
-		}
+func (q *inquiry) describe(at protocol.Position, page *markup, maxAccounts, maxInspected int) *description {
+	return &description{
+		inquiry: q, page: page, offset: q.document.offset(at, q.encoding),
+		maxAccounts: maxAccounts, maxInspected: maxInspected, toldSteps: map[diag.Step]bool{},
 	}
-	return leads
 }
 
-// describe writes the verdict on the count or for_each at an offset, and then what is known of the
-// name there, without what the findings that are shown say. It returns the span for which that holds.
-func (q *inquiry) describe(ctx context.Context, page *markup, offset, limit int, shown []rootedFinding) (hcl.Range, error) {
-	told := map[diag.Step]bool{}
-	for _, finding := range shown {
-		for _, step := range finding.Trace {
-			told[step] = true
-		}
+// addMark takes note of a diagnostic under the cursor. VS Code draws one of severity hint as three
+// dots, and shows its message only over those, so elsewhere on it the hover must.
+func (d *description) addMark(ctx context.Context, found mark) {
+	const dots = 2
+	if !d.client.options.HoverHasDiagnostics || d.offset < found.span.Start.Byte || d.offset > found.span.End.Byte {
+		return
 	}
-	verdicts, span := q.verdictsAt(offset, shown)
-	q.writeAccounts(page, verdicts, limit, told)
-
-	var insights []account
-	inspected := q.outcomes[:min(len(q.outcomes), maxInspected)]
-	for _, from := range inspected {
-		found, err := q.snapshots[from].Inspect(ctx, from.Root, q.document.file.Path, offset)
-		if ctx.Err() != nil {
-			return span, ctx.Err()
-		} else if err != nil {
-			continue // the root's diagnostics say why it cannot be read
-		}
-		for _, insight := range found {
-			next := account{subject: insight.Subject, text: insight.Text, trace: insight.Trace}
-			if span = insight.Range; insight.Root != "" {
-				next.callers = []caller{{from.Root, insight.Caller}}
-			}
-			insights = addAccount(insights, next)
-		}
+	lead := found.findings[0]
+	if found.severity == diag.Hint && d.offset > found.span.Start.Byte+dots {
+		d.page.paragraph(string(lead.Code), strings.TrimSpace(lead.text+" "+lead.Advice))
+		d.writeTrace(ctx, lead.outcome.Root, lead.Trace)
+		d.span = found.span
 	}
-	q.writeAccounts(page, insights, limit, told)
-	if len(insights) > 0 && len(inspected) < len(q.outcomes) {
-		page.paragraph("", fmt.Sprintf("Only the nearest %d of the %d plans that use this file were asked.", len(inspected), len(q.outcomes)))
+	d.shown = append(d.shown, lead)
+	for _, step := range lead.Trace {
+		d.toldSteps[step] = true
 	}
-	return span, nil
 }
 
-func (q *inquiry) verdictsAt(offset int, shown []rootedFinding) (accounts []account, span hcl.Range) {
-	for _, site := range q.sites() {
-		if !site.Range.ContainsOffset(offset) {
+// write gives the verdict on the count or for_each at the offset, and then the value of the expression there.
+func (d *description) write(ctx context.Context) {
+	d.writeAccounts(ctx, d.verdicts())
+	asked := d.outcomes[:min(len(d.outcomes), d.maxInspected)]
+	values := d.values(ctx, asked)
+	d.writeAccounts(ctx, values)
+	if len(values) > 0 && len(asked) < len(d.outcomes) {
+		d.page.paragraph("", fmt.Sprintf("These are the nearest %d of the %d plans that use this file. Pick an environment to see another.",
+			len(asked), len(d.outcomes)))
+	}
+	if len(d.page.blocks) > 0 && d.waiting > 0 {
+		d.page.paragraph("", fmt.Sprintf("%d more plans that use this file are still being analysed.", d.waiting))
+	}
+}
+
+func (d *description) verdicts() (accounts []account) {
+	sites := slices.DeleteFunc(d.sites(), func(site rootedSite) bool { return !site.Range.ContainsOffset(d.offset) })
+	for _, site := range sites {
+		// That one of many environments has no instance says nothing of the others.
+		if site.Verdict == diag.Unreached && sites[0].Verdict != diag.Unreached && d.environments[site.Root] > len(d.outcomes) {
 			continue
 		}
-		next := account{subject: site.Argument, text: site.Detail, trace: site.Trace, callers: []caller{site.caller}}
-		if rest, repeatsTitle := strings.CutPrefix(site.Detail, site.Argument+" "); repeatsTitle && site.Verdict <= diag.Opaque {
-			next.text = "It " + rest
+		next := account{site.Argument, site.Detail, site.Trace, site.outcome.Root, []caller{site.caller()}}
+		i := slices.IndexFunc(d.shown, func(finding rootedFinding) bool {
+			return site.Verdict == diag.Failing && finding.Site == site.Range && finding.Block == site.Address
+		})
+		if i >= 0 {
+			next.text = failsBriefly(site, d.shown[i].Severity)
 		}
-		if slices.ContainsFunc(shown, func(finding rootedFinding) bool { return finding.Message == site.Detail }) {
-			next.text = cmp.Or(site.Label, "fails")
-		}
-		span, accounts = site.Range, addAccount(accounts, next)
+		d.span, accounts = site.Range, addAccount(accounts, next)
 	}
-	return accounts, span
+	return accounts
 }
 
-type rootedSite struct {
-	diag.Site
-	caller caller
+// failsBriefly stands for a message that the editor shows already.
+func failsBriefly(site rootedSite, severity diag.Severity) string {
+	if severity == diag.Error {
+		return "The plan fails here (" + site.Label + ")."
+	}
+	return "The plan may fail here (" + site.Label + ")."
 }
 
-// sites lists the document's sites, the worst verdicts first.
-func (q *inquiry) sites() []rootedSite {
-	var sites []rootedSite
-	for _, from := range q.outcomes {
-		for _, site := range from.Sites {
-			if site.Range.Filename == q.document.file.Path {
-				sites = append(sites, rootedSite{site, caller{from.Root, site.Caller}})
+func (d *description) values(ctx context.Context, asked []*outcome) (accounts []account) {
+	insights := make([][]diag.Insight, len(asked))
+	for _, from := range asked {
+		d.snapshotFor(from.Root.Dir) // so that the calls below only read the view
+	}
+	parallel.For(len(asked), func(i int) {
+		// If the root cannot be read, its diagnostics say why.
+		insights[i], _ = d.snapshotFor(asked[i].Root.Dir).Inspect(ctx, asked[i].Root, d.path, d.offset)
+	})
+	for i, from := range asked {
+		for _, insight := range insights[i] {
+			next := account{subject: insight.Subject, text: insight.Text, trace: insight.Trace, root: from.Root}
+			if insight.Root != "" {
+				next.callers = []caller{{from.Root, insight.Caller}}
 			}
+			d.span, accounts = insight.Range, addAccount(accounts, next)
 		}
 	}
-	slices.SortStableFunc(sites, func(a, b rootedSite) int { return cmp.Compare(b.Verdict, a.Verdict) })
-	return sites
+	return accounts
 }
 
 // addAccount gives its callers to the account that says the same, if there is one.
@@ -135,45 +155,50 @@ func addAccount(accounts []account, next account) []account {
 	return accounts
 }
 
-// writeAccounts leaves out of each trace the steps that were told, and adds its own to them.
-func (q *inquiry) writeAccounts(page *markup, accounts []account, limit int, told map[diag.Step]bool) {
+func (d *description) writeAccounts(ctx context.Context, accounts []account) {
 	if len(accounts) > 0 {
-		page.separate()
+		d.page.separate()
 	}
 	var all []caller
 	for _, next := range accounts {
 		all = append(all, next.callers...)
 	}
-	names := newCallerNames(q.snapshot.Options().Folders, all)
+	names := newCallerNames(d.snapshot.Options().Folders, all)
+	names.countAll(d.environments)
 	previous := ""
-	for _, next := range accounts[:min(len(accounts), limit)] {
+	for _, next := range accounts[:min(len(accounts), d.maxAccounts)] {
 		title := next.subject
 		if whose := names.list(next.callers, true); len(whose) > 0 {
 			title += " for " + abridge(whose, maxNamed)
 		}
 		if title == previous {
-			page.paragraph("", next.text)
+			d.page.paragraph("", next.text)
 		} else {
-			page.paragraph(title, next.text)
+			d.page.paragraph(title, next.text)
 		}
 		previous = title
-		q.writeTrace(page, slices.DeleteFunc(slices.Clone(next.trace), func(step diag.Step) bool { return told[step] }))
-		for _, step := range next.trace {
-			told[step] = true
-		}
+		d.writeTrace(ctx, next.root, next.trace)
 	}
-	if len(accounts) > limit {
-		page.paragraph("", fmt.Sprintf("And %d more, for other callers.", len(accounts)-limit))
+	if len(accounts) > d.maxAccounts {
+		d.page.paragraph("", fmt.Sprintf("And %d more, for other callers.", len(accounts)-d.maxAccounts))
 	}
 }
 
-func (q *inquiry) writeTrace(page *markup, trace []diag.Step) {
-	steps := make([]locatedText, len(trace))
-	for i, step := range trace {
-		if steps[i].text = step.Message; step.Range.Filename != "" {
-			steps[i].label = placeName(q.snapshot.Options().Folders, step.Range)
-			steps[i].target = fmt.Sprintf("%s#L%d", hostPlatform.uri(step.Range.Filename), step.Range.Start.Line)
+// writeTrace leaves out the steps that the user has seen.
+func (d *description) writeTrace(ctx context.Context, root unit.Root, trace []diag.Step) {
+	var items []listItem
+	for _, step := range trace {
+		if !d.toldSteps[step] {
+			d.toldSteps[step], items = true, append(items, d.stepItem(ctx, root, step))
 		}
 	}
-	page.list(steps)
+	d.page.list(items)
+}
+
+func (v *view) stepItem(ctx context.Context, root unit.Root, step diag.Step) listItem {
+	item := listItem{text: step.Message}
+	if step.Range.Filename != "" {
+		item.place = v.place(ctx, root, step.Range)
+	}
+	return item
 }

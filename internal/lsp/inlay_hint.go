@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,17 +10,15 @@ import (
 	"go.lsp.dev/protocol"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/explain"
 )
 
-// maxLabels is how many callers' differing verdicts one hint shows.
-const maxLabels = 3
-
-func (s *server) inlayHint(params *protocol.InlayHintParams) (any, error) {
+func (a *answers) inlayHint(params *protocol.InlayHintParams) (any, error) {
 	hints := []protocol.InlayHint{}
-	if !s.settings.InlayHints {
+	if !a.settings.InlayHints {
 		return hints, nil
 	}
-	return s.inquire(params.TextDocument, func(_ context.Context, q *inquiry) (any, error) {
+	return a.inquire(params.TextDocument, everyReader, func(_ context.Context, q *inquiry) (any, error) {
 		first, last := q.document.offset(params.Range.Start, q.encoding), q.document.offset(params.Range.End, q.encoding)
 		byEnd := map[int][]rootedSite{}
 		for _, site := range q.sites() {
@@ -38,8 +37,8 @@ func (s *server) inlayHint(params *protocol.InlayHintParams) (any, error) {
 	})
 }
 
-// label sums up the verdicts on one expression, given the worst first. Where callers differ, it
-// says whose each is.
+// label sums up the verdicts on one expression, given the worst first. Where callers differ it says
+// whose each is, if that fits. Otherwise it gives as many verdicts as fit, and counts the rest.
 func (q *inquiry) label(sites []rootedSite) string {
 	var labels []string
 	var all []caller
@@ -52,21 +51,22 @@ func (q *inquiry) label(sites []rootedSite) string {
 		if callers[site.Label] == nil {
 			labels = append(labels, site.Label)
 		}
-		callers[site.Label], all = append(callers[site.Label], site.caller), append(all, site.caller)
+		callers[site.Label], all = append(callers[site.Label], site.caller()), append(all, site.caller())
 	}
 	if len(labels) == 1 {
 		return labels[0]
 	}
+
 	names := newCallerNames(q.snapshot.Options().Folders, all)
-	var parts []string
-	for _, label := range labels[:min(len(labels), maxLabels)] {
+	named := slices.Clone(labels)
+	for i, label := range labels {
 		if whose := names.list(callers[label], false); len(whose) > 0 {
-			label += " for " + abridge(whose, 1)
+			named[i] += " for " + abridge(whose, 1)
 		}
-		parts = append(parts, label)
 	}
-	if len(labels) > maxLabels {
-		parts = append(parts, "…")
+	candidates := []string{strings.Join(named, " | "), strings.Join(labels, " | ")}
+	for shown := min(len(labels)-1, explain.MaxLabel); shown > 0; shown-- {
+		candidates = append(candidates, fmt.Sprintf("%s | %d more", strings.Join(labels[:shown], " | "), len(labels)-shown))
 	}
-	return strings.Join(parts, " | ")
+	return explain.Fitting(append(candidates, fmt.Sprintf("%d different results", len(labels)))...)
 }

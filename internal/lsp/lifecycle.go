@@ -43,21 +43,24 @@ func (s *server) initialize(params *protocol.InitializeParams) (any, error) {
 		// Going on could lose the word that the workspace is untrusted.
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "invalid initializationOptions: %v", err)
 	}
-	s.phase, s.startup = greeted, startup
-	if s.can = readAbilities(&params.Capabilities); s.can.utf8 {
-		s.encoding = source.UTF8
+	s.phase = greeted
+	s.client.options, s.client.can = startup, readAbilities(&params.Capabilities)
+	s.typing.clientFinishesLines = startup.FinishesLines
+	if s.client.can.utf8 {
+		s.texts.encoding = source.UTF8
 	}
 	options, err := unit.OptionsFromEnviron(os.Environ())
 	if err != nil {
-		s.conn.warn("%v.", err)
+		s.client.warn("%v.", err)
 	}
 	options.Folders, options.Restricted = initialFolders(params), startup.Untrusted
 	options.Bases = git.NewBases(os.Environ())
-	s.snapshot = workspace.New(options)
-	s.applySettings(startup.editorSettings)
-	s.onSignal(s.chores.index, s.reindex)
+	s.texts.snapshot = workspace.New(options)
+	s.settings.InlayHints = startup.InlayHints // so that apply sees no change to refresh
+	s.settings.apply(startup.editorSettings)
+	s.monitor.attend(s.runner.wakeIndexer, func() { s.runner.reindex(s.watcher.followReported) })
 	return &protocol.InitializeResult{
-		Capabilities: serverCapabilities(s.can),
+		Capabilities: serverCapabilities(s.client.can),
 		ServerInfo:   protocol.ServerInfo{Name: "tfknown-ls", Version: protocol.NewOptional(s.version)},
 	}, nil
 }
@@ -90,45 +93,22 @@ func (s *server) initialized(*noParams) {
 		return
 	}
 	s.phase = running
-	// A client may refuse a refresh, and then there is nothing else to try.
-	ask := func(method string) func() {
-		return func() { _ = s.conn.call(s.lifetime, method, nil, nil) }
+	s.client.startRefreshing()
+	s.settings.startFetching()
+	s.watcher.start(s.client)
+	if s.client.can.progress {
+		s.monitor.spawn(func() { s.progress.reportAnalyses(s.roots) })
 	}
-	if s.can.refreshDiagnostics {
-		s.onSignal(s.chores.refreshDiagnostics, ask(protocol.MethodWorkspaceDiagnosticRefresh))
-	}
-	if s.can.refreshHints {
-		s.onSignal(s.chores.refreshHints, ask(protocol.MethodWorkspaceInlayHintRefresh))
-	}
-	if s.can.configuration {
-		s.onSignal(s.chores.fetchSettings, s.fetchSettings)
-		signal(s.chores.fetchSettings)
-	}
-	if s.can.registerConfiguration {
-		s.spawn(func() { s.register(protocol.MethodWorkspaceDidChangeConfiguration, nil) })
-	}
-	if s.can.progress {
-		s.spawn(s.reportProgress)
-	}
-	s.watchDisk()
-	signal(s.chores.index)
-}
-
-// register asks the client for notifications of a method, and reports whether it agreed.
-func (s *server) register(method string, options any) bool {
-	params := &protocol.RegistrationParams{Registrations: []protocol.Registration{
-		{ID: "tfknown/" + method, Method: method, RegisterOptions: encode(options)},
-	}}
-	return s.conn.call(s.lifetime, protocol.MethodClientRegisterCapability, params, nil) == nil
+	s.runner.wakeIndexer.wake()
 }
 
 func (s *server) didChangeWorkspaceFolders(params *protocol.DidChangeWorkspaceFoldersParams) {
-	options, removed := s.snapshot.Options(), folderPaths(params.Event.Removed)
+	options, removed := s.texts.snapshot.Options(), folderPaths(params.Event.Removed)
 	kept := slices.DeleteFunc(slices.Clone(options.Folders), func(folder string) bool { return slices.Contains(removed, folder) })
 	options.Folders = slices.Concat(kept, folderPaths(params.Event.Added))
 	// Nobody watched a folder while it was not in the workspace.
-	s.snapshot = s.snapshot.WithOptions(options).Invalidate()
-	s.invalidate(everyRoot)
+	s.texts.snapshot = s.texts.snapshot.WithOptions(options).Invalidate()
+	s.runner.invalidate(everyRoot)
 }
 
 // shutdown gives the requests that came before it a moment to finish.
@@ -137,8 +117,8 @@ func (s *server) shutdown(*noParams) (any, error) {
 	return continuation(func(ctx context.Context) (any, error) {
 		ctx, cancel := context.WithTimeout(ctx, farewell)
 		defer cancel()
-		_ = s.await(ctx, func() bool { return len(s.requests) == 1 }) // the others are cancelled next
-		s.locked(s.stop)
+		_ = s.monitor.await(ctx, func() bool { return len(s.requests) == 1 }) // the others are cancelled next
+		s.monitor.locked(s.monitor.stop)
 		return nil, nil
 	}), nil
 }

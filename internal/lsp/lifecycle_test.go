@@ -35,7 +35,7 @@ func (s *session) expectError(method string, params any, code int) string {
 }
 
 func TestLifecycle(t *testing.T) {
-	s := connect(t, files{"main.tf": failingText})
+	s := connect(t, fileSet{"main.tf": failingText})
 	s.expectError("textDocument/hover", s.At("main.tf", "count"), notInitialized)
 	s.Open("main.tf")
 
@@ -136,7 +136,7 @@ func TestBadRequestsAndNotificationsCostNothingElse(t *testing.T) {
 	s.expectError("$/unknown", nil, methodNotFound)
 	s.expectError("textDocument/didSave", object{}, methodNotFound)
 	s.expectError("textDocument/hover", object{"position": "here"}, invalidParams)
-	for method := range handlers() {
+	for method := range s.server.methods() {
 		for _, params := range []any{nil, object{}, []int{1}, object{"textDocument": 7, "id": true, "settings": 3}} {
 			s.Notify(method, params)
 		}
@@ -152,10 +152,10 @@ func TestBadRequestsAndNotificationsCostNothingElse(t *testing.T) {
 
 func TestOversizedMessageIsRefusedToWhoeverWaits(t *testing.T) {
 	padding := `{"id":1,"state":"\"}]\\","more":["` + strings.Repeat("x", 1<<20) + `"]}`
-	for message, want := range (files{
+	for message, want := range (fileSet{
 		`{"jsonrpc":"2.0","id":7,"method":"tfknown/setState","params":` + padding + `}`:   `"id":7,"error"`,
-		`{"params":` + padding + `,"method":"tfknown/setState","id":"a","jsonrpc":"2.0"}`: `"id":"a","error"`,
-		`{"jsonrpc":"2.0","method":"textDocument/didOpen","params":` + padding + `}`:      "tfknown ignored textDocument/didOpen",
+		`{"params":` + padding + `,"method":"tfknown/setState","id":"a","jsonrpc":"2.0"}`: `"id":null,"error"`,
+		`{"jsonrpc":"2.0","method":"textDocument/didOpen","params":` + padding + `}`:      "tfknown ignored a message",
 		strings.Repeat("x", 2<<20): `"id":null,"error"`,
 	}) {
 		frames := newFrameReader(strings.NewReader(lsptest.Frame(message) + "content-length:31\nContent-Type: x\n\n" + `{"jsonrpc":"2.0","method":"ok"}`))
@@ -185,8 +185,8 @@ func FuzzServe(f *testing.F) {
 
 func TestPanicCostsOneRequest(t *testing.T) {
 	s := start(t, nil, nil, func(s *server) {
-		s.handlers["test/now"] = request(func(*server, *noParams) (any, error) { panic("s3cret") })
-		s.handlers["test/later"] = request(func(*server, *noParams) (any, error) {
+		s.handlers["test/now"] = request(func(*noParams) (any, error) { panic("s3cret") })
+		s.handlers["test/later"] = request(func(*noParams) (any, error) {
 			return continuation(func(context.Context) (any, error) { panic("s3cret") }), nil
 		})
 	})
@@ -202,24 +202,24 @@ func TestPanicCostsOneRequest(t *testing.T) {
 // stall keeps every analysis from starting, as if the machine were busy, until resume is called.
 func (s *session) stall() (resume func()) {
 	var busy []*root
-	s.server.locked(func() {
+	s.server.monitor.locked(func() {
 		for range maxJobs {
 			busy = append(busy, &root{})
-			s.server.running[busy[len(busy)-1]] = &job{urgent: true, cancel: func() {}}
+			s.server.roots.schedule.running[busy[len(busy)-1]] = &job{urgent: true, cancel: func() {}}
 		}
 	})
 	return func() {
-		s.server.locked(func() {
+		s.server.monitor.locked(func() {
 			for _, stand := range busy {
-				delete(s.server.running, stand)
+				delete(s.server.roots.schedule.running, stand)
 			}
-			s.server.advance()
+			s.server.runner.advance()
 		})
 	}
 }
 
 func TestWaitingRequestsAreCancelledOrOvertaken(t *testing.T) {
-	s := start(t, files{"main.tf": failingText}, nil)
+	s := start(t, fileSet{"main.tf": failingText}, nil)
 	s.settle()
 	resume := s.stall()
 	s.Open("main.tf")
@@ -253,8 +253,8 @@ func TestChangesApplyInOrder(t *testing.T) {
 		s.Splice("notes.txt", end/2, end/2, strconv.Itoa(i)+"\n")
 	}
 	s.settle()
-	s.server.locked(func() {
-		if got := string(s.server.documents[s.Path("notes.txt")].file.Text); got != s.Text("notes.txt") {
+	s.server.monitor.locked(func() {
+		if got := string(s.server.texts.documents[s.Path("notes.txt")].file.Text); got != s.Text("notes.txt") {
 			t.Error("the server's text differs from the editor's")
 		}
 	})

@@ -16,105 +16,82 @@ const maxSinks = 3
 
 // mark is one squiggle: the findings that have one cause and one place, the gravest first.
 type mark struct {
-	path     string
+	span     hcl.Range
 	place    protocol.Range
 	severity diag.Severity
 	findings []rootedFinding
 }
 
+// rootedFinding is a finding as one outcome has it.
 type rootedFinding struct {
 	*diag.Finding
 	outcome *outcome
-	// told is the message, with the environments that have the same failure.
-	told string
+	// text is the message, with the environments that have the same failure.
+	text string
 }
 
 // marksIn lists the marks that outcomes put in a file, in source order.
 func marksIn(path string, outcomes []*outcome) []mark {
-	// Grouping goes by Range, so each stand-in has its place there.
-	merged := mergeEnvironments(path, outcomes)
-	standIns := make([]diag.Finding, 0, len(merged))
-	originals := make(map[findingKey]rootedFinding, len(merged))
-	for _, found := range merged {
-		for _, place := range found.outcome.places(*found.Finding) {
-			if place.Filename != path {
-				continue
+	// A placed finding has one of its places for a Range, and the severity that it is shown with there.
+	type placed struct {
+		diag.Finding
+		original rootedFinding
+	}
+	var all []placed
+	for _, found := range mergeEnvironments(path, outcomes) {
+		for _, place := range found.outcome.places(found.Finding) {
+			next := placed{*found.Finding, found}
+			if place != found.Range && found.outcome.faintSinks[found.ID()] {
+				next.Severity = diag.Hint
 			}
-			standIn := *found.Finding
-			standIn.Range, standIn.Message = place, found.told
-			if place != found.Range && found.outcome.echoes[echoOf(*found.Finding)] {
-				standIn.Severity = diag.Hint
+			if next.Range = place; place.Filename == path {
+				all = append(all, next)
 			}
-			standIns, originals[keyOf(standIn)] = append(standIns, standIn), found
 		}
 	}
+	compare := func(a, b placed) int { return workspace.CompareFindings(a.Finding, b.Finding) }
+	slices.SortStableFunc(all, compare)
 
 	var marks []mark
-	for _, group := range workspace.GroupByCause(workspace.SortFindings(standIns)) {
-		lead := group[0]
-		found := mark{path: path, place: originals[keyOf(lead)].outcome.ranges[lead.Range], severity: lead.Severity}
-		for _, standIn := range group {
-			found.findings = append(found.findings, originals[keyOf(standIn)])
+	byCause := map[diag.Cause]int{}
+	for _, next := range slices.CompactFunc(all, func(a, b placed) bool { return compare(a, b) == 0 }) {
+		i, found := byCause[next.Cause()]
+		if !found {
+			i, byCause[next.Cause()] = len(marks), len(marks)
+			marks = append(marks, mark{span: next.Range, place: next.original.outcome.ranges[next.Range], severity: next.Severity})
 		}
-		marks = append(marks, found)
+		marks[i].findings = append(marks[i].findings, next.original)
 	}
 	return marks
 }
 
-// findingKey finds a finding again after package workspace has sorted, merged or grouped copies.
-type findingKey struct {
-	root, address, message string
-	code                   diag.Code
-	severity               diag.Severity
-	place, sink            hcl.Range
-}
-
-func keyOf(f diag.Finding) findingKey {
-	return findingKey{f.Root, f.Address, f.Message, f.Code, f.Severity, f.Range, f.Sink}
-}
-
 // mergeEnvironments lists the findings that touch a file, a failure once for all the environments of its root.
 func mergeEnvironments(path string, outcomes []*outcome) (merged []rootedFinding) {
-	unworded := func(f diag.Finding) findingKey {
-		if len(f.Environments) > 0 {
-			f.Message = ""
-		}
-		return keyOf(f)
-	}
+	var findings []diag.Finding
+	originals := map[diag.ID][]rootedFinding{}
 	for _, from := range outcomes {
 		for i := range from.shown {
 			if finding := &from.shown[i]; finding.Range.Filename == path || finding.Sink.Filename == path {
-				merged = append(merged, rootedFinding{finding, from, finding.Message})
+				findings = append(findings, *finding)
+				originals[finding.ID()] = append(originals[finding.ID()], rootedFinding{Finding: finding, outcome: from})
 			}
 		}
 	}
-	if !slices.ContainsFunc(merged, func(found rootedFinding) bool { return len(found.Environments) > 0 }) {
-		return merged
-	}
-	findings := make([]diag.Finding, len(merged))
-	first := map[findingKey]rootedFinding{}
-	for i, found := range slices.Backward(merged) {
-		findings[i], first[unworded(*found.Finding)] = *found.Finding, found
-	}
-	merged = merged[:0]
 	for _, finding := range workspace.MergeEnvironments(findings) {
-		found := first[unworded(finding)]
-		found.told = finding.Message
-		merged = append(merged, found)
+		for _, found := range originals[finding.ID()] {
+			if found.Range == finding.Range && found.Sink == finding.Sink && found.Severity == finding.Severity {
+				found.text = finding.Message
+				merged = append(merged, found)
+				break
+			}
+		}
 	}
 	return merged
 }
 
-// echo identifies the mark at a finding's sink, wherever edits move it.
-type echo struct {
-	address, message string
-}
-
-func echoOf(finding diag.Finding) echo { return echo{finding.Address, finding.Message} }
-
-// echoesAmong picks the findings whose sinks are to be marked as hints.
-func echoesAmong(findings []diag.Finding) map[echo]bool {
-	echoes := map[echo]bool{}
+// faintSinks picks the findings whose sinks are to be marked as hints.
+func faintSinks(findings []diag.Finding) map[diag.ID]bool {
+	faint := map[diag.ID]bool{}
 	for _, group := range workspace.GroupByCause(findings) {
 		sinks := map[hcl.Range]bool{}
 		for _, finding := range group {
@@ -122,16 +99,9 @@ func echoesAmong(findings []diag.Finding) map[echo]bool {
 		}
 		for _, finding := range group {
 			if len(sinks) > maxSinks && finding.Sink != group[0].Sink {
-				echoes[echoOf(finding)] = true
+				faint[finding.ID()] = true
 			}
 		}
 	}
-	return echoes
-}
-
-// marksOn lists the document's marks that share a line with a range.
-func (q *inquiry) marksOn(lines protocol.Range) []mark {
-	return slices.DeleteFunc(marksIn(q.document.file.Path, q.outcomes), func(found mark) bool {
-		return found.place.End.Line < lines.Start.Line || lines.End.Line < found.place.Start.Line
-	})
+	return faint
 }

@@ -16,9 +16,9 @@ type markup struct {
 	blocks   []string
 }
 
-func (m *markup) heading(text string) {
+func (m *markup) heading(level int, text string) {
 	if m.markdown {
-		m.blocks = append(m.blocks, "### "+escapeMarkdown(text))
+		m.blocks = append(m.blocks, strings.Repeat("#", level)+" "+escapeMarkdown(text))
 	} else {
 		m.paragraph("", text)
 	}
@@ -39,23 +39,53 @@ func (m *markup) paragraph(title, text string) {
 	}
 }
 
-// locatedText is a sentence about a place, which label names. Without a label it has no place.
-type locatedText struct {
-	text, label, target string
+// link has a canonical URI for a target, in which brackets and spaces are encoded.
+type link struct{ label, target string }
+
+// linked adds a paragraph that a link leads.
+func (m *markup) linked(to link, text string) {
+	m.blocks = append(m.blocks, strings.TrimSpace(m.link(to)+" "+m.text(text)))
+}
+
+// listItem is a sentence, which may have a place and the line of code there.
+type listItem struct {
+	text  string
+	place link
+	code  string
 }
 
 // list adds a numbered list.
-func (m *markup) list(items []locatedText) {
-	lines := make([]string, len(items))
+func (m *markup) list(items []listItem) {
+	var lines []string
 	for i, item := range items {
-		lines[i] = fmt.Sprintf("%d. %s", i+1, m.text(item.text))
-		if item.label != "" {
-			lines[i] += " (" + m.link(item.label, item.target) + ")"
+		number := fmt.Sprintf("%d. ", i+1)
+		line := number + m.text(item.text)
+		if item.place.label != "" {
+			line += " (" + m.link(item.place) + ")"
 		}
+		if item.code != "" {
+			line += strings.ReplaceAll("\n"+fenced("hcl", oneLine(item.code)), "\n", "\n"+strings.Repeat(" ", len(number)))
+		}
+		lines = append(lines, line)
 	}
 	if len(lines) > 0 {
 		m.blocks = append(m.blocks, strings.Join(lines, "\n"))
 	}
+}
+
+func (m *markup) code(language, text string) {
+	if text != "" {
+		m.blocks = append(m.blocks, fenced(language, strings.TrimRight(text, "\n")))
+	}
+}
+
+// fenced makes a code block that no backticks in the text can end.
+func fenced(language, text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	return fence + language + "\n" + text + "\n" + fence
 }
 
 // separate starts a new section.
@@ -72,12 +102,11 @@ func (m *markup) text(text string) string {
 	return oneLine(text)
 }
 
-// link relies on the target being a canonical URI, in which brackets and spaces are encoded.
-func (m *markup) link(label, target string) string {
+func (m *markup) link(to link) string {
 	if m.markdown {
-		return "[" + escapeMarkdown(label) + "](" + target + ")"
+		return "[" + escapeMarkdown(to.label) + "](" + to.target + ")"
 	}
-	return oneLine(label)
+	return oneLine(to.label)
 }
 
 func (m *markup) String() string { return strings.Join(m.blocks, "\n\n") }

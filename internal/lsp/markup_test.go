@@ -28,7 +28,7 @@ func TestMarkup(t *testing.T) {
 		page := markup{markdown: markdown}
 		page.separate()
 		page.paragraph("a[0]", "is *")
-		page.list([]locatedText{{"first", "x].tf:1", "file:///x%5D.tf#L1"}, {text: "second"}})
+		page.list([]listItem{{text: "first", place: link{"x].tf:1", "file:///x%5D.tf#L1"}}, {text: "second"}})
 		page.separate()
 		page.paragraph("", "end")
 		if page.String() != want {

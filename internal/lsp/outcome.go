@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"iter"
+	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -18,82 +19,41 @@ import (
 // monorepo it holds the text and the Sites of open files only.
 type outcome struct {
 	*workspace.Analysis
+	// buffers has the open files as they were analysed.
+	buffers map[string]*source.File
+	isUnit  bool
+	// hasUnsureSites means that some count or for_each, in any file, got no verdict, and needsWorkspace that
+	// one has none for want of terraform.workspace.
+	hasUnsureSites, needsWorkspace bool
+
 	// shown is Findings, unless held says that half-typed text made them unfit to show.
 	shown []diag.Finding
 	held  bool
-	// steadySetup is the Setup of the last outcome that was not held.
+	// withheld has the new findings that wait for the user to finish typing a line.
+	withheld []diag.Finding
+	line     typedLine
+	// steadySetup is the Setup from before a syntax error.
 	steadySetup unit.Setup
-	// vacated has the spots that the root's previous outcome marked and this one does not.
-	vacated map[spot]bool
-	// ranges has every span of the shown findings in the editor's terms.
-	ranges map[hcl.Range]protocol.Range
+	// cured has the causes that the root's previous outcome showed, and this one does not.
+	cured map[diag.Cause]bool
+
+	// ranges has every span of the shown findings in the editor's terms, and folders the name of its folder.
+	ranges  map[hcl.Range]protocol.Range
+	folders map[string]string
 	// ownSinks holds the files with a sink that are the user's own.
 	ownSinks map[string]bool
-	// echoes holds the findings whose sinks are marked as hints.
-	echoes map[echo]bool
-	// buffers has the open files as they were analysed.
-	buffers map[string]*source.File
-}
-
-// analyze returns nil if ctx ends.
-func (j *job) analyze(ctx context.Context, id unit.Root) *outcome {
-	full, err := j.judge(ctx, id)
-	if err != nil {
-		return nil
-	}
-	broken := slices.DeleteFunc(slices.Clone(j.typedIn), func(path string) bool { return !full.Read(path) || !isBroken(j.snapshot, path) })
-	if len(broken) > 0 && full.Setup.Reusable && j.previous != nil && !j.previous.steadySetup.Reusable {
-		// What showed the folder to be a root is in the half-typed text.
-		options := j.snapshot.Options()
-		options.Roots = []string{id.Dir}
-		if full, err = j.snapshot.WithOptions(options).Analyze(ctx, id); err != nil {
-			return nil
-		}
-	}
-
-	result := newOutcome(full, j.view)
-	var earlier []diag.Finding
-	if j.previous != nil {
-		earlier = j.previous.shifted(j.view.documents, j.view.encoding).shown
-	}
-	if len(broken) > 0 {
-		j.holdSteady(result, earlier, full.Sites, broken)
-	}
-	if j.midLine != "" && full.Read(j.midLine) {
-		result.withholdNew(earlier)
-	}
-	result.vacated = vacated(earlier, result.shown)
-	result.locate(j.view)
-	if len(result.buffers) == 0 {
-		j.snapshot.Release(id.Dir)
-	}
-	return result
-}
-
-// judge keeps what the verdicts read only for a root with an open file. A monorepo has too many others.
-func (j *job) judge(ctx context.Context, id unit.Root) (*workspace.Analysis, error) {
-	if !j.urgent {
-		return j.snapshot.Analyze(ctx, id)
-	}
-	return j.snapshot.Reanalyze(ctx, id, orZero(j.previous).Analysis)
+	// faintSinks holds the findings whose sinks are marked only as hints.
+	faintSinks map[diag.ID]bool
 }
 
 func newOutcome(full *workspace.Analysis, v *view) *outcome {
-	kept := *full
-	isOpen := func(site *diag.Site) bool { return v.documents[site.Range.Filename] != nil }
-	open := 0
-	for i := range full.Sites {
-		if isOpen(&full.Sites[i]) {
-			open++
-		}
+	result := &outcome{
+		Analysis: full.Reduced(func(path string) bool { return v.documents[path] != nil }),
+		buffers:  map[string]*source.File{}, isUnit: isUnit(v.snapshot, full.Root.Dir),
+		shown: slices.Concat(full.Findings, baseProblems(full, v)), steadySetup: full.Setup,
+		hasUnsureSites: slices.ContainsFunc(full.Sites, func(site diag.Site) bool { return site.Verdict == diag.Unsure }),
+		needsWorkspace: slices.ContainsFunc(full.Sites, func(site diag.Site) bool { return site.NeedsWorkspace }),
 	}
-	kept.Sites = make([]diag.Site, 0, open)
-	for i := range full.Sites {
-		if isOpen(&full.Sites[i]) {
-			kept.Sites = append(kept.Sites, full.Sites[i])
-		}
-	}
-	result := &outcome{Analysis: &kept, shown: slices.Concat(full.Findings, baseProblems(full, v)), steadySetup: full.Setup, buffers: map[string]*source.File{}}
 	for path, open := range v.documents {
 		if full.Read(path) {
 			result.buffers[path] = open.file
@@ -103,12 +63,16 @@ func newOutcome(full *workspace.Analysis, v *view) *outcome {
 }
 
 // locate works out where the editor is to show the findings, while their files are at hand.
-func (o *outcome) locate(v *view) {
-	o.ranges, o.ownSinks, o.echoes = map[hcl.Range]protocol.Range{}, map[string]bool{}, echoesAmong(o.shown)
+func (o *outcome) locate(ctx context.Context, v *view) {
+	o.ranges, o.folders = map[hcl.Range]protocol.Range{}, map[string]string{}
+	o.ownSinks, o.faintSinks = map[string]bool{}, faintSinks(o.shown)
 	for i := range o.shown {
 		finding := &o.shown[i]
 		for span := range spans(finding) {
 			o.ranges[*span] = v.convert(*span)
+			if dir := filepath.Dir(span.Filename); o.folders[dir] == "" && span.Filename != "" {
+				o.folders[dir] = v.name(ctx, o.Root, dir)
+			}
 		}
 		if sink := finding.Sink.Filename; sink != "" && !v.snapshot.Skips(sink) {
 			o.ownSinks[sink] = true
@@ -117,8 +81,19 @@ func (o *outcome) locate(v *view) {
 }
 
 // read is Read, and false for a nil outcome.
-func (o *outcome) read(path string) bool {
-	return o != nil && o.Read(path)
+func (o *outcome) read(path string) bool { return o != nil && o.Read(path) }
+
+// dependsOn is DependsOn, and false for a nil outcome.
+func (o *outcome) dependsOn(path string) bool { return o != nil && o.DependsOn(path) }
+
+// mentions reports whether a finding is in a file, or leads through it.
+func (o *outcome) mentions(path string) bool {
+	for span := range o.ranges {
+		if span.Filename == path {
+			return true
+		}
+	}
+	return false
 }
 
 // spans yields the spans of a finding that the editor is shown.
@@ -137,20 +112,20 @@ func spans(finding *diag.Finding) iter.Seq[*hcl.Range] {
 
 // places lists where a finding is marked: where the user can act, and the sink if that is
 // somewhere else in the user's own files.
-func (o *outcome) places(finding diag.Finding) []hcl.Range {
+func (o *outcome) places(finding *diag.Finding) []hcl.Range {
 	if o.ownSinks[finding.Sink.Filename] && finding.Sink != finding.Range && !finding.Sink.Overlaps(finding.Range) {
 		return []hcl.Range{finding.Range, finding.Sink}
 	}
 	return []hcl.Range{finding.Range}
 }
 
-// marked yields the file of each place of each finding. A nil outcome has none.
-func (o *outcome) marked(yield func(string) bool) {
+// markedFiles yields the file of each place of each finding. A nil outcome has none.
+func (o *outcome) markedFiles(yield func(string) bool) {
 	if o == nil {
 		return
 	}
-	for _, finding := range o.shown {
-		for _, place := range o.places(finding) {
+	for i := range o.shown {
+		for _, place := range o.places(&o.shown[i]) {
 			if !yield(place.Filename) {
 				return
 			}
@@ -158,34 +133,55 @@ func (o *outcome) marked(yield func(string) bool) {
 	}
 }
 
-// setOutcome replaces what a root contributes, and tells the client what else it must ask for again.
-func (s *server) setOutcome(analysed *root, next *outcome) {
-	previous := analysed.outcome
-	analysed.outcome = next
-	for path := range previous.marked {
-		s.untold[path] = true
-		if delete(s.tellers[path], analysed); len(s.tellers[path]) == 0 {
-			delete(s.tellers, path)
-		}
-	}
-	for path := range next.marked {
-		s.untold[path] = true
-		if s.tellers[path] == nil {
-			s.tellers[path] = map[*root]bool{}
-		}
-		s.tellers[path][analysed] = true
-	}
-
-	before, after := orZero(orZero(previous).Analysis), orZero(orZero(next).Analysis)
-	if !slices.EqualFunc(before.Sites, after.Sites, func(a, b diag.Site) bool { return a.Label == b.Label }) && s.settings.InlayHints {
-		signal(s.chores.refreshHints)
-	}
-	if analysed.isUrgent() && !sameSetup(before.Setup, after.Setup) {
-		s.statusChanged()
-	}
+// sameLabels reports whether two outcomes, which may be nil, give the same inlay hints.
+func sameLabels(a, b *outcome) bool {
+	before, after := orZero(orZero(a).Analysis), orZero(orZero(b).Analysis)
+	return slices.EqualFunc(before.Sites, after.Sites, func(a, b diag.Site) bool { return a.Label == b.Label })
 }
 
-func sameSetup(a, b unit.Setup) bool {
-	return a.Reusable == b.Reusable && a.Engine == b.Engine && a.EngineFrom == b.EngineFrom &&
-		a.State == b.State && a.Workspace == b.Workspace && a.MissingModules == b.MissingModules && slices.Equal(a.VarFiles, b.VarFiles)
+// sameFindings reports whether two outcomes, which may be nil, show the same findings at the same places.
+func sameFindings(a, b *outcome) bool {
+	return a != nil && b != nil && slices.EqualFunc(a.shown, b.shown, func(a, b diag.Finding) bool {
+		return workspace.CompareFindings(a, b) == 0
+	})
+}
+
+// verdict sums up a plan. A greater one is worse.
+type verdict uint8
+
+const (
+	passes verdict = iota
+	// incomplete means that no failure was found, and that something was not analysed.
+	incomplete
+	// pending means that there is no outcome yet, or that new findings wait for the end of a line.
+	pending
+	mayFail
+	fails
+)
+
+func (v verdict) String() string {
+	return [...]string{"passes", "incomplete", "pending", "mayFail", "fails"}[v]
+}
+
+func (o *outcome) verdict() verdict {
+	if o == nil {
+		return pending
+	}
+	worst := passes
+	if o.held {
+		worst = pending
+	} else if o.hasUnsureSites || o.needsWorkspace {
+		worst = incomplete
+	}
+	for _, finding := range o.shown {
+		switch {
+		case finding.Code == diag.NotAnalysed:
+			worst = max(worst, incomplete)
+		case finding.Severity == diag.Error:
+			worst = fails
+		case finding.Severity == diag.Warning:
+			worst = max(worst, mayFail)
+		}
+	}
+	return worst
 }

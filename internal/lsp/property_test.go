@@ -71,6 +71,11 @@ func (w walk) step() {
 		w.settle()
 	case choice == 1:
 		name = pick(w.random, []string{name, name, "child", "deep", "envs"})
+		for _, open := range walkFiles { // or whether its buffer counts would depend on when the server last looked
+			if w.IsOpen(open) && strings.HasPrefix(open+"/", name+"/") {
+				w.Close(open)
+			}
+		}
 		w.Remove(name)
 		w.tell(deleted, name)
 	case choice <= 3:
@@ -185,7 +190,7 @@ func TestDiagnosticsEqualAColdCheck(t *testing.T) {
 			t.Parallel()
 			w := walk{random: rand.New(rand.NewPCG(seed, 0)), watches: seed%2 == 0}
 			w.session = start(t, callerAndChild(), nil, func(s *server) {
-				if s.delays.pause, s.delays.line = 5*time.Millisecond, 2*time.Millisecond; w.watches {
+				if s.typing.pause = 5 * time.Millisecond; w.watches {
 					withoutPolling(s)
 				}
 			})
@@ -277,7 +282,7 @@ output "both" {
 	const state = `{"version":4,"resources":[{"mode":"managed","type":"terraform_data","name":"stored",
 "provider":"provider[\"terraform.io/builtin/terraform\"]","instances":[{"attributes":{"id":"s3cret-id",
 "input":{"value":"public","type":"string"},"output":{"value":"public","type":"string"},"triggers_replace":null}}]}]}`
-	tree := files{"main.tf": text, "child/main.tf": childText + failingText, "terraform.tfstate": state, "terraform.tfvars": "token = \"s3cret-token\"\n"}
+	tree := fileSet{"main.tf": text, "child/main.tf": childText + failingText, "terraform.tfstate": state, "terraform.tfvars": "token = \"s3cret-token\"\n"}
 	s := start(t, tree, nil)
 	for _, name := range slices.Sorted(maps.Keys(tree)) {
 		s.Open(name)

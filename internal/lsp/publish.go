@@ -12,211 +12,242 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 )
 
-// board tracks, for each file, who has something to say of it and what the client was told.
-type board struct {
-	// tellers holds the roots that mark a file.
-	tellers map[string]map[*root]bool
-	// told has no entry for a file of which the client shows nothing and awaits nothing.
-	told map[string]telling
-	// untold holds the files whose diagnostics may differ from what was told.
-	untold map[string]bool
-
-	// finished counts analyses. due says, by that count, when a file's diagnostics are next worked
-	// out while roots are still stale.
-	finished int
-	due      map[string]int
-	// interim is the last that was worked out for the file in focus since the snapshot changed.
-	interim *bulletin
-}
-
-// bulletin is a file's diagnostics, and their digest.
-type bulletin struct {
-	path, id    string
-	diagnostics []protocol.Diagnostic
-}
-
-// rootsPerAnalysis is how many roots' findings each finished analysis pays for gathering. Gathering
-// them all after each would take quadratic time in a module with many callers.
+// rootsPerAnalysis spaces out the diagnostics of a file that N roots mark: they are gathered at most
+// once in N/4 finished analyses. After each one, a module with many callers would take quadratic time.
 const rootsPerAnalysis = 4
 
-// telling is what the client has of a file's diagnostics.
-type telling struct {
-	// id is a digest of them, or empty if they must be sent even if they are the same.
+// publisher keeps the client's diagnostics up to date, whether it pulls them or has them pushed.
+type publisher struct {
+	monitor *monitor
+	client  *client
+	texts   *texts
+	roots   *rootSet
+
+	// markedBy holds, for each file, the roots that have a finding there.
+	markedBy map[string]map[*root]bool
+	// sent has no entry for a file of which the client shows nothing and awaits nothing.
+	sent map[string]sentDiagnostics
+	// dirty holds the files whose diagnostics may differ from those that were sent.
+	dirty map[string]bool
+	// due says after how many finished analyses a file's diagnostics are next gathered.
+	due map[string]int
+	// early is the last that were gathered for the file in focus since the snapshot changed, or nil.
+	early *fileDiagnostics
+}
+
+// fileDiagnostics has a file's diagnostics, and their digest.
+type fileDiagnostics struct {
+	path, id string
+	items    []protocol.Diagnostic
+}
+
+func newFileDiagnostics(path string, items []protocol.Diagnostic) *fileDiagnostics {
+	hash := fnv.New64a()
+	hash.Write(encode(&protocol.PublishDiagnosticsParams{Diagnostics: items}))
+	return &fileDiagnostics{path: path, id: strconv.FormatUint(hash.Sum64(), 36), items: items}
+}
+
+// sentDiagnostics is what the client has of a file's diagnostics.
+type sentDiagnostics struct {
+	// id is their digest, or empty if they must be sent again even if they are the same.
 	id     string
 	ranges []protocol.Range
-	// pushed tells those that the client shows until we withdraw them from those that it pulled.
+	// pushed means that the client shows them until we withdraw them.
 	pushed bool
 }
 
-// publish sends the diagnostics that changed. A file waits for the stale roots that mark it, whose
-// positions may be out of date, except that the file in focus is sent as roots are done.
-func (s *server) publish() {
+func newPublisher(m *monitor, client *client, texts *texts, roots *rootSet) *publisher {
+	return &publisher{
+		monitor: m, client: client, texts: texts, roots: roots,
+		markedBy: map[string]map[*root]bool{}, sent: map[string]sentDiagnostics{}, dirty: map[string]bool{}, due: map[string]int{},
+	}
+}
+
+// replace takes a root's outcome in place of its previous one. Either may be nil.
+func (p *publisher) replace(analysed *root, previous *outcome) {
+	for path := range previous.markedFiles {
+		p.dirty[path] = true
+		delete(p.markedBy[path], analysed)
+		if len(p.markedBy[path]) == 0 {
+			delete(p.markedBy, path)
+		}
+	}
+	for path := range analysed.outcome.markedFiles {
+		p.dirty[path] = true
+		if p.markedBy[path] == nil {
+			p.markedBy[path] = map[*root]bool{}
+		}
+		p.markedBy[path][analysed] = true
+	}
+}
+
+func (p *publisher) snapshotChanged() {
+	p.early = nil
+	clear(p.due)
+}
+
+// publish sends the diagnostics that changed.
+func (p *publisher) publish() {
+	finished := p.roots.schedule.finished
 	var ready []string
-	for path := range s.untold {
-		if (s.due[path] <= s.finished || s.isSettled(path)) && s.isReady(path) {
+	for path := range p.dirty {
+		if (p.due[path] <= finished || p.roots.isSettled(path)) && p.isReady(path) {
 			ready = append(ready, path)
 		}
 	}
 	slices.Sort(ready)
 	for _, path := range ready {
-		delete(s.untold, path)
-		if wait := len(s.tellers[path]) / rootsPerAnalysis; wait > 0 {
-			s.due[path] = s.finished + wait
+		delete(p.dirty, path)
+		if wait := len(p.markedBy[path]) / rootsPerAnalysis; wait > 0 {
+			p.due[path] = finished + wait
 		}
-		latest := newBulletin(path, s.diagnostics(path))
-		if path == s.focus {
-			s.interim = latest
+		latest := p.gather(path)
+		if path == p.texts.focus {
+			p.early = latest
 		}
-		told, isAwaited := s.told[path]
+		sent, isAwaited := p.sent[path]
 		switch {
-		case latest.id == told.id:
-		case s.isPulled(path):
-			if told.id != "" {
-				signal(s.chores.refreshDiagnostics)
+		case latest.id == sent.id:
+		case p.isPulled(path):
+			if sent.id != "" {
+				p.client.refreshDiagnostics.wake()
 			}
-		case s.can.push && (isAwaited || len(latest.diagnostics) > 0):
-			s.push(latest)
+		case p.client.can.push && (isAwaited || len(latest.items) > 0):
+			p.push(latest)
 		}
 	}
 }
 
-func (s *server) isReady(path string) bool {
-	hasNews := path == s.focus && len(s.upToDate(path)) > 0
-	for teller := range s.tellers[path] {
-		if teller.stale && !hasNews || s.isProvisional(teller) {
+// isReady makes a file wait for the stale roots that mark it, whose positions may be out of date.
+// The file in focus waits only for the first root that reads it.
+func (p *publisher) isReady(path string) bool {
+	hasNews := false
+	if path == p.texts.focus {
+		done, _ := p.roots.progressOn(path)
+		hasNews = len(done) > 0
+	}
+	for marking := range p.markedBy[path] {
+		if marking.stale && !hasNews || p.roots.isProvisional(marking) {
 			return false
 		}
 	}
-	if len(s.tellers[path]) > 0 {
-		return true
-	}
 	// Before saying that an open file is clean, hear from all who read it.
-	return s.documents[path] == nil || s.isSettled(path)
-}
-
-// upToDate lists the outcomes of the roots that have read an open file as it is now.
-func (s *server) upToDate(path string) (outcomes []*outcome) {
-	for _, candidate := range s.roots {
-		if !candidate.stale && candidate.documents[path] && candidate.outcome != nil && s.documents[path] != nil {
-			outcomes = append(outcomes, candidate.outcome)
-		}
-	}
-	return outcomes
+	return len(p.markedBy[path]) > 0 || p.texts.documents[path] == nil || p.roots.isSettled(path)
 }
 
 // isPulled reports whether the client asks for a file's diagnostics. It would show pushed ones twice.
-func (s *server) isPulled(path string) bool {
-	return s.can.pull && s.documents[path] != nil && isPlannedFile(path)
+func (p *publisher) isPulled(path string) bool {
+	return p.client.can.pull && p.texts.documents[path] != nil && isPlannedFile(path)
 }
 
-func (s *server) push(latest *bulletin) {
-	path, diagnostics := latest.path, latest.diagnostics
-	params := &protocol.PublishDiagnosticsParams{URI: hostPlatform.uri(path), Diagnostics: diagnostics}
-	if open := s.documents[path]; open != nil && s.can.diagnosticVersions {
+func (p *publisher) push(latest *fileDiagnostics) {
+	params := &protocol.PublishDiagnosticsParams{URI: hostPlatform.uri(latest.path), Diagnostics: latest.items}
+	if open := p.texts.documents[latest.path]; open != nil && p.client.can.diagnosticVersions {
 		params.Version = protocol.NewOptional(open.version)
 	}
-	s.conn.notify(protocol.MethodTextDocumentPublishDiagnostics, params)
+	p.client.notify(protocol.MethodTextDocumentPublishDiagnostics, params)
 
-	told := telling{id: latest.id, pushed: true}
-	for _, diagnostic := range diagnostics {
-		told.ranges = append(told.ranges, diagnostic.Range)
+	if len(latest.items) == 0 {
+		delete(p.sent, latest.path)
+		return
 	}
-	if s.told[path] = told; len(diagnostics) == 0 {
-		delete(s.told, path)
+	sent := sentDiagnostics{id: latest.id, pushed: true}
+	for _, diagnostic := range latest.items {
+		sent.ranges = append(sent.ranges, diagnostic.Range)
 	}
+	p.sent[latest.path] = sent
 }
 
-// retell follows the opening or closing of a file. An opened one is answered even if it is clean.
-func (s *server) retell(path string) {
-	told, isOpen := s.told[path], s.documents[path] != nil
-	s.untold[path] = true
+// openedOrClosed switches a file between push and pull. An opened one is answered even if it is clean.
+func (p *publisher) openedOrClosed(path string) {
+	sent, isOpen := p.sent[path], p.texts.documents[path] != nil
+	p.dirty[path] = true
 	switch {
-	case s.isPulled(path) && told.pushed:
-		s.push(newBulletin(path, nil))
-	case s.isPulled(path), !isOpen && !told.pushed:
-		delete(s.told, path)
+	case p.isPulled(path) && sent.pushed:
+		p.push(newFileDiagnostics(path, nil))
+	case p.isPulled(path), !isOpen && !sent.pushed:
+		delete(p.sent, path)
 	case isOpen && isPlannedFile(path):
-		told.id = ""
-		s.told[path] = told
+		sent.id = ""
+		p.sent[path] = sent
 	}
 }
 
 // restoreOverwritten sends a file's diagnostics again after an edit of marked text, even if they
 // come out the same: the editor has shrunk or dropped those marks.
-func (s *server) restoreOverwritten(before, after *document) {
+func (p *publisher) restoreOverwritten(before, after *document) {
 	path := after.file.Path
-	told := s.told[path]
-	if len(told.ranges) == 0 {
+	sent := p.sent[path]
+	if len(sent.ranges) == 0 {
 		return
 	}
-	change := difference(before.file, after.file)
-	if slices.ContainsFunc(told.ranges, func(marked protocol.Range) bool {
-		return before.offset(marked.Start, s.encoding) < change.oldEnd && change.start < before.offset(marked.End, s.encoding)
+	change, encoding := difference(before.file, after.file), p.texts.encoding
+	if slices.ContainsFunc(sent.ranges, func(marked protocol.Range) bool {
+		return before.offset(marked.Start, encoding) < change.oldEnd && change.start < before.offset(marked.End, encoding)
 	}) {
-		told.id = ""
-		s.told[path], s.untold[path] = told, true
+		sent.id = ""
+		p.sent[path], p.dirty[path] = sent, true
 	}
 }
 
-func (s *server) pullDiagnostics(params *protocol.DocumentDiagnosticParams) (any, error) {
+func (p *publisher) pull(params *protocol.DocumentDiagnosticParams) (any, error) {
 	path, _ := hostPlatform.path(params.TextDocument.URI)
 	return continuation(func(ctx context.Context) (any, error) {
-		answer := newBulletin(path, nil)
-		err := s.await(ctx, func() bool {
+		answer := newFileDiagnostics(path, nil)
+		err := p.monitor.await(ctx, func() bool {
 			switch {
-			case s.isSettled(path):
+			case p.roots.isSettled(path):
 				// Those that are pushed to a client that pulls would be shown twice.
-				if !s.can.pull || !s.can.push || s.isPulled(path) || s.documents[path] == nil {
-					answer = newBulletin(path, s.diagnostics(path))
+				isPushed := p.client.can.pull && p.client.can.push && !p.isPulled(path) && p.texts.documents[path] != nil
+				if !isPushed {
+					answer = p.gather(path)
 				}
-			case s.hasEarlyChange(path):
-				answer = s.interim
+			case p.hasEarlyChange(path):
+				answer = p.early
 			default:
 				return false
 			}
-			if s.isPulled(path) {
-				s.told[path] = telling{id: answer.id}
+			if p.isPulled(path) {
+				p.sent[path] = sentDiagnostics{id: answer.id}
 			}
 			return true
 		})
 		if orZero(params.PreviousResultID) == answer.id {
 			return &protocol.UnchangedDocumentDiagnosticReport{Kind: "unchanged", ResultID: answer.id}, err
 		}
-		return &protocol.FullDocumentDiagnosticReport{Kind: "full", ResultID: &answer.id, Items: answer.diagnostics}, err
+		return &protocol.FullDocumentDiagnosticReport{Kind: "full", ResultID: &answer.id, Items: answer.items}, err
 	}), nil
 }
 
 // hasEarlyChange reports whether the first roots that are done have changed what the client pulled
 // last. It is worth answering with that if the client can be asked to pull the rest.
-func (s *server) hasEarlyChange(path string) bool {
-	told := s.told[path].id
-	return s.isPulled(path) && s.can.refreshDiagnostics && told != "" && s.interim != nil && s.interim.path == path && s.interim.id != told
+func (p *publisher) hasEarlyChange(path string) bool {
+	if !p.isPulled(path) || !p.client.can.refreshDiagnostics || p.early == nil || p.early.path != path {
+		return false
+	}
+	return p.sent[path].id != "" && p.sent[path].id != p.early.id
 }
 
-// diagnostics lists what the roots say of a file. A stale root's marks move with the text, and
-// give way where an edit has cured the same mark of another root.
-func (s *server) diagnostics(path string) []protocol.Diagnostic {
-	tellers := slices.SortedFunc(maps.Keys(s.tellers[path]), func(a, b *root) int { return compareNearness(path, a, b) })
-	outcomes := make([]*outcome, len(tellers))
-	cured := map[spot]bool{}
-	for _, fresh := range s.upToDate(path) {
-		maps.Copy(cured, fresh.vacated)
+// gather lists what the roots say of a file. A stale root's marks move with the text, and go where
+// the edit has cured the same cause in another root.
+func (p *publisher) gather(path string) *fileDiagnostics {
+	cured := map[diag.Cause]bool{}
+	done, _ := p.roots.progressOn(path)
+	for _, fresh := range done {
+		maps.Copy(cured, fresh.outcome.cured)
 	}
-	for i, teller := range tellers {
-		if outcomes[i] = teller.outcome; teller.stale {
-			outcomes[i] = teller.outcome.shifted(s.documents, s.encoding)
-			outcomes[i].shown = slices.DeleteFunc(outcomes[i].shown, func(finding diag.Finding) bool { return cured[spotOf(finding)] })
+	var outcomes []*outcome
+	for _, marking := range slices.SortedFunc(maps.Keys(p.markedBy[path]), func(a, b *root) int { return compareNearness(path, a, b) }) {
+		last := marking.outcome
+		if marking.stale {
+			last = last.shifted(p.texts)
+			last.shown = slices.DeleteFunc(last.shown, func(finding diag.Finding) bool { return cured[finding.Cause()] })
 		}
+		outcomes = append(outcomes, last)
 	}
-	var diagnostics []protocol.Diagnostic
+	var items []protocol.Diagnostic
 	for _, found := range marksIn(path, outcomes) {
-		diagnostics = append(diagnostics, s.diagnostic(found, s.snapshot.Options().Folders))
+		items = append(items, p.client.diagnostic(found, p.texts))
 	}
-	return diagnostics
-}
-
-func newBulletin(path string, diagnostics []protocol.Diagnostic) *bulletin {
-	hash := fnv.New64a()
-	hash.Write(encode(&protocol.PublishDiagnosticsParams{Diagnostics: diagnostics}))
-	return &bulletin{path: path, id: strconv.FormatUint(hash.Sum64(), 36), diagnostics: diagnostics}
+	return newFileDiagnostics(path, items)
 }

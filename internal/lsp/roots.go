@@ -3,14 +3,11 @@ package lsp
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"tfknown-ls/internal/config"
-	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
@@ -18,125 +15,126 @@ import (
 // rootSet is what the server analyses: the roots in the index, and the folders of open files that
 // the index does not cover.
 type rootSet struct {
-	roots map[unit.Root]*root
-	// surveyor stands in for a root, to tell of mistakes in settings and of unreadable folders.
-	surveyor root
+	monitor *monitor
+	texts   *texts
+	// changed is called after a root's outcome was replaced.
+	changed func(analysed *root, previous *outcome)
+
+	all      map[unit.Root]*root
+	schedule schedule
 	// hasLooseRoots means that some are there for an open file, and not because of the index.
 	hasLooseRoots bool
-	// index is nil until the first is built.
-	index *workspace.Index
+
+	// index is nil until the first is built. indexNotes stands in for a root, to show its problems.
+	index      *workspace.Index
+	indexNotes root
 	// revision counts the changes that may bear on the index, from one. indexed is the last
 	// revision that it was checked against.
 	revision, indexed int
 }
 
-// root is the state of one root's analysis.
+// root is the state of the analysis of one root in one environment.
 type root struct {
 	unit.Root
 	// outcome is the last that was finished, or nil. It is out of date while the root is stale.
 	outcome *outcome
 	// stale means that the root is in the queue or running.
 	stale bool
-	// took is how long the last analysis did.
-	took time.Duration
 	// documents holds the open files that the root reads, or is expected to.
 	documents map[string]bool
+	// basis is the whole of the last analysis, for the next to start from, or nil. size counts its sites.
+	basis *workspace.Analysis
+	size  int
+	// skipped means that a module with no instance here was edited since the last analysis.
+	// standsIn marks the one such environment of a root that is analysed for them all.
+	skipped, standsIn bool
 }
 
-// reindex brings the set of roots up to date. An edit does not cancel it, so that it ends even
-// under steady typing.
-func (s *server) reindex() {
-	var current *view
-	var previous, index *workspace.Index
-	var notes *outcome
-	var typedIn []string
-	var revision int
-	s.locked(func() {
-		s.followReported()
-		current, previous, revision = s.view(), s.index, s.revision
-		typedIn = slices.Collect(maps.Keys(s.typedIn))
-	})
-	defer s.locked(func() { // even after a panic, or requests would wait for ever
-		s.indexed = revision
-		if notes != nil {
-			s.index = index
-			s.setOutcome(&s.surveyor, notes)
-			s.reconcile()
+func (r *root) isUrgent() bool { return len(r.documents) > 0 }
+
+func compareRoots(a, b unit.Root) int {
+	return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Environment, b.Environment))
+}
+
+func newRootSet(m *monitor, texts *texts, changed func(*root, *outcome)) *rootSet {
+	return &rootSet{
+		monitor: m, texts: texts, changed: changed,
+		all: map[unit.Root]*root{}, schedule: schedule{running: map[*root]*job{}}, revision: 1,
+	}
+}
+
+func (s *rootSet) setIndex(index *workspace.Index, notes *outcome) {
+	previous := s.indexNotes.outcome
+	s.index, s.indexNotes.outcome = index, notes
+	s.changed(&s.indexNotes, previous)
+	s.reconcile()
+}
+
+// setOutcome takes the result of an analysis, which is nil after a panic.
+func (s *rootSet) setOutcome(analysed *root, next *outcome) {
+	previous := analysed.outcome
+	analysed.outcome = next
+	clear(analysed.documents)
+	for path := range s.texts.documents {
+		if next.read(path) {
+			analysed.documents[path] = true
 		}
-		s.advance()
-	})
-
-	index, err := current.snapshot.Index(s.lifetime)
-	if err != nil || index == previous {
-		return
 	}
-	// A half-typed module call would turn the module that it calls into a root for a moment.
-	if previous == nil || !slices.ContainsFunc(typedIn, func(path string) bool { return isBroken(current.snapshot, path) }) {
-		notes = survey(current, index)
+	s.changed(analysed, previous)
+	if s.hasLooseRoots && analysed.isUrgent() {
+		s.reconcile() // it may call the folder of another open file, or have ceased to
 	}
-}
-
-// survey reports what keeps roots out of the index, which no root can.
-func survey(v *view, index *workspace.Index) *outcome {
-	var problems []config.Problem
-	for dir, err := range index.Unreadable {
-		problems = append(problems, config.Problem{Range: source.StartOf(dir), Message: fmt.Sprintf("This folder cannot be searched: %v.", err)})
-	}
-	for _, settings := range index.Settings {
-		problems = append(problems, v.snapshot.SettingsProblems(settings)...)
-	}
-	notes := &outcome{Analysis: &workspace.Analysis{}}
-	for _, problem := range problems {
-		notes.shown = append(notes.shown, workspace.NotAnalysed("", problem))
-	}
-	notes.locate(v)
-	return notes
 }
 
 // reconcile adds and drops roots to match the index and the open files.
-func (s *server) reconcile() {
+func (s *rootSet) reconcile() {
 	wanted := map[unit.Root]bool{}
-	s.hasLooseRoots, s.sorted = false, false
+	s.hasLooseRoots, s.schedule.sorted = false, false
 	if s.index != nil {
 		for _, id := range s.index.Roots() {
 			wanted[id] = true
-			s.addRoot(id)
+			s.add(id)
 		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(s.documents)) {
-		dir := filepath.Dir(path)
-		if s.index != nil {
-			for _, id := range s.index.RootsReaching(append(s.index.Including(path), dir)...) {
-				if reaching := s.roots[id]; reaching.outcome == nil {
-					reaching.documents[path] = true
-				}
-			}
-		}
+	for _, path := range slices.Sorted(maps.Keys(s.texts.documents)) {
+		s.expectReaders(path)
 		loose := s.needsOwnRoot(path)
-		for _, id := range s.snapshot.RootsAt(dir) {
+		for _, id := range s.texts.snapshot.RootsAt(filepath.Dir(path)) {
 			if loose {
 				wanted[id], s.hasLooseRoots = true, true
-				s.addRoot(id).documents[path] = true
-			} else if known := s.roots[id]; known != nil && !wanted[id] && config.IsConfigFile(path) {
+				s.add(id).documents[path] = true
+			} else if known := s.all[id]; known != nil && !wanted[id] && config.IsConfigFile(path) {
 				// Dropping it now keeps two folders that call each other from both giving way.
-				s.dropRoot(known)
+				s.drop(known)
 			}
 		}
 	}
-	before := len(s.roots)
-	for id, known := range s.roots {
+	before := len(s.all)
+	for id, known := range s.all {
 		if !wanted[id] {
-			s.dropRoot(known)
+			s.drop(known)
 		}
 	}
-	if len(s.roots) < before {
+	if len(s.all) < before {
 		s.reconcile() // an open file may have lost its only reader
 	}
 }
 
-func (s *server) needsOwnRoot(path string) bool {
+// expectReaders makes urgent the roots that have yet to be analysed, and will read an open file.
+func (s *rootSet) expectReaders(path string) {
+	if s.index == nil {
+		return
+	}
+	for _, id := range s.index.RootsReaching(append(s.index.Including(path), filepath.Dir(path))...) {
+		if reaching := s.all[id]; reaching.outcome == nil {
+			reaching.documents[path] = true
+		}
+	}
+}
+
+func (s *rootSet) needsOwnRoot(path string) bool {
 	dir := filepath.Dir(path)
-	if !isPlannedFile(path) || s.snapshot.Skips(path) {
+	if !isPlannedFile(path) || s.texts.snapshot.Skips(path) {
 		return false
 	}
 	if s.index == nil && isTerragruntFile(path) {
@@ -148,78 +146,101 @@ func (s *server) needsOwnRoot(path string) bool {
 	return !slices.ContainsFunc(s.readers(path), func(reader *root) bool { return reader.Dir != dir })
 }
 
-func (s *server) addRoot(id unit.Root) *root {
-	if s.roots[id] == nil {
-		s.roots[id] = &root{Root: id, documents: map[string]bool{}}
-		s.enqueue(s.roots[id])
+func (s *rootSet) add(id unit.Root) *root {
+	if s.all[id] == nil {
+		s.all[id] = &root{Root: id, documents: map[string]bool{}}
+		s.schedule.add(s.all[id])
 	}
-	return s.roots[id]
+	return s.all[id]
 }
 
-func (s *server) dropRoot(dropped *root) {
-	delete(s.roots, dropped.Root)
-	s.queue = slices.DeleteFunc(s.queue, func(queued *root) bool { return queued == dropped })
-	if job := s.running[dropped]; job != nil {
-		job.cancel()
+func (s *rootSet) drop(dropped *root) {
+	delete(s.all, dropped.Root)
+	s.schedule.remove(dropped)
+	previous := dropped.outcome
+	dropped.outcome = nil
+	s.changed(dropped, previous)
+	if previous == nil {
+		return
 	}
-	if dropped.isUrgent() {
-		s.statusChanged()
-	}
-	if dropped.outcome != nil {
-		s.forget(dropped.outcome.Paths())
-	}
-	s.setOutcome(dropped, nil)
-}
-
-// forget frees the syntax trees among the paths that a dropped root read, unless other roots may
-// need them.
-func (s *server) forget(paths []string) {
-	for _, path := range paths {
+	// Free the syntax trees that no other root will need.
+	for _, path := range previous.Paths() {
 		if s.index == nil || !s.index.Has(path) {
-			s.snapshot.Release(path)
+			s.texts.snapshot.Release(path)
 		}
 	}
+}
+
+// foldersWith lists the modules that have a file: its own folder, and those that link to it.
+func (s *rootSet) foldersWith(path string) []string {
+	if s.index == nil {
+		return []string{filepath.Dir(path)}
+	}
+	return s.index.Sharing(path)
+}
+
+// readers lists the analysed roots that read a file, nearest first.
+func (s *rootSet) readers(path string) []*root {
+	var readers []*root
+	for _, candidate := range s.all {
+		if candidate.outcome.read(path) {
+			readers = append(readers, candidate)
+		}
+	}
+	slices.SortFunc(readers, func(a, b *root) int { return compareNearness(path, a, b) })
+	return readers
+}
+
+// progressOn returns the roots that have analysed an open file as it is now, and counts those that are about to.
+func (s *rootSet) progressOn(path string) (done []*root, waiting int) {
+	open := s.texts.documents[path]
+	for _, candidate := range s.all {
+		switch {
+		case open == nil || !candidate.documents[path]:
+		case candidate.stale:
+			waiting++
+		case candidate.outcome != nil && candidate.outcome.buffers[path] == open.file:
+			done = append(done, candidate)
+		}
+	}
+	return done, waiting
 }
 
 // isProvisional reports whether a root looks like a module whose callers the index has yet to
-// find. What would be said of it alone is kept back, so as not to be taken back.
-func (s *server) isProvisional(candidate *root) bool {
+// find. Its findings are kept back, since the callers may prove them wrong.
+func (s *rootSet) isProvisional(candidate *root) bool {
 	return s.index == nil && candidate.outcome != nil && candidate.outcome.Setup.Reusable
 }
 
-// awaitRoots returns all the roots of the workspace, once the index is up to date. It takes the lock.
-func (s *server) awaitRoots(ctx context.Context) (snapshot *workspace.Snapshot, roots []unit.Root, err error) {
-	err = s.await(ctx, func() bool {
+// awaitAll returns all the roots of the workspace, once the index is up to date. It takes the lock.
+func (s *rootSet) awaitAll(ctx context.Context) (current *view, roots []unit.Root, err error) {
+	err = s.monitor.await(ctx, func() bool {
 		if s.indexed == s.revision {
-			snapshot, roots = s.snapshot, slices.Collect(maps.Keys(s.roots))
+			current, roots = s.texts.view(), slices.Collect(maps.Keys(s.all))
 		}
-		return snapshot != nil
+		return current != nil
 	})
-	slices.SortFunc(roots, func(a, b unit.Root) int {
-		return cmp.Or(cmp.Compare(a.Dir, b.Dir), cmp.Compare(a.Environment, b.Environment))
-	})
-	return snapshot, roots, err
+	slices.SortFunc(roots, compareRoots)
+	return current, roots, err
 }
 
 // isIdle reports whether every root is known and analysed.
-func (s *server) isIdle() bool {
-	return s.indexed == s.revision && len(s.queue) == 0 && len(s.running) == 0
-}
+func (s *rootSet) isIdle() bool { return s.indexed == s.revision && s.schedule.len() == 0 }
 
 // isSettled reports whether all that can be said of a file is known.
-func (s *server) isSettled(path string) bool {
-	if s.documents[path] == nil {
+func (s *rootSet) isSettled(path string) bool {
+	if s.texts.documents[path] == nil {
 		return s.isIdle()
 	}
 	if s.indexed > 0 && s.indexed != s.revision {
 		return false
 	}
 	// This is asked after each analysis, and the queue has such a root first.
-	if len(s.queue) > 0 && s.queue[0].documents[path] {
+	if queue := s.schedule.queue; len(queue) > 0 && queue[0].documents[path] {
 		return false
 	}
 	answered := s.indexed > 0
-	for _, candidate := range s.roots {
+	for _, candidate := range s.all {
 		if candidate.documents[path] {
 			if candidate.stale || s.isProvisional(candidate) {
 				return false

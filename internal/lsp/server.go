@@ -1,27 +1,21 @@
 // Package lsp is the language server.
 //
-// One goroutine takes the client's messages in order and handles each under the server's lock.
+// One goroutine takes the client's messages in order and handles each under one lock (monitor.go).
 // Whatever takes time, such as indexing, analysis or a request that waits for either, runs on a
 // goroutine of its own against an immutable snapshot.
+//
+// An edit goes this way: editing puts it in texts, runner analyses the roots of rootSet that read it,
+// in the order of schedule, and publisher sends the diagnostics that changed.
 package lsp
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"log"
-	"runtime/debug"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
-
-	"tfknown-ls/internal/source"
-	"tfknown-ls/internal/unit"
-	"tfknown-ls/internal/workspace"
 )
 
 // farewell bounds each wait for work and output when the session ends.
@@ -33,104 +27,114 @@ func Serve(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer, versi
 	return newServer(stdin, stdout, stderr, version).serve(ctx)
 }
 
+// server connects the parts, and hands each message to one of them.
 type server struct {
-	conn     *connection
-	log      *log.Logger
+	monitor  *monitor
+	client   *client
 	version  string
 	handlers map[string]handler
-	delays   delays
-	pages    rulePages
-	// tokens counts those that were made for progress reports.
-	tokens atomic.Int64
+	phase    phase
+	// requests has those that are under way.
+	requests map[jsonrpc2.ID]context.CancelFunc
 
-	// lifetime ends at shutdown, and with it all goroutines.
-	lifetime   context.Context
-	stop       context.CancelFunc
-	goroutines sync.WaitGroup
-	chores     chores
-
-	// can and encoding do not change after initialize.
-	can      clientAbilities
-	encoding source.Encoding
-
-	mu sync.Mutex // guards the rest, and all that it points to
-	// changed is closed and replaced when what a goroutine awaits may have come about.
-	changed    chan struct{}
-	phase      phase
-	requests   map[jsonrpc2.ID]context.CancelFunc
-	tasks      map[protocol.ProgressToken]context.CancelFunc
-	isFetching bool
-
-	startup   initializationOptions
-	settings  editorSettings
-	choices   map[string]choice // by root folder
-	snapshot  *workspace.Snapshot
-	documents map[string]*document
-
-	// reported has the changes on disk that the client told of, and the snapshot has yet to follow.
-	reported []protocol.FileEvent
-
-	rootSet
-	schedule
-	board
-	typing
-	fixes fixCache
-}
-
-// delays are fields so that tests can change them. None holds back the analysis of an edit.
-type delays struct {
-	// pause is how long after the last keystroke a syntax error stops being half-typed text.
-	pause time.Duration
-	// line is how long after the last keystroke a line counts as finished.
-	line time.Duration
-	// poll is the least time between looks at the disk.
-	poll time.Duration
-}
-
-// chores wake the goroutines that each do one thing, once for any number of signals.
-type chores struct {
-	index, poll, fetchSettings, refreshDiagnostics, refreshHints chan struct{}
+	texts     *texts
+	typing    *typing
+	roots     *rootSet
+	runner    *runner
+	publisher *publisher
+	editing   *editing
+	choices   *choices
+	settings  *liveSettings
+	watcher   *watcher
+	progress  *progress
 }
 
 func newServer(stdin io.Reader, stdout, stderr io.Writer, version string) *server {
-	chore := func() chan struct{} { return make(chan struct{}, 1) }
-	return &server{
-		conn:      newConnection(stdin, stdout),
-		log:       log.New(stderr, "tfknown-ls: ", 0),
-		version:   version,
-		handlers:  handlers(),
-		delays:    delays{pause: 5 * time.Second, line: 1500 * time.Millisecond, poll: time.Second},
-		chores:    chores{chore(), chore(), chore(), chore(), chore()},
-		changed:   make(chan struct{}),
-		requests:  map[jsonrpc2.ID]context.CancelFunc{},
-		tasks:     map[protocol.ProgressToken]context.CancelFunc{},
-		choices:   map[string]choice{},
-		documents: map[string]*document{},
-		rootSet:   rootSet{roots: map[unit.Root]*root{}, revision: 1},
-		schedule:  schedule{running: map[*root]*job{}},
-		board:     board{tellers: map[string]map[*root]bool{}, told: map[string]telling{}, untold: map[string]bool{}, due: map[string]int{}},
-		typing:    typing{typedIn: map[string]bool{}},
+	m := newMonitor(log.New(stderr, "tfknown-ls: ", 0))
+	s := &server{
+		monitor: m, client: newClient(m, newConnection(stdin, stdout)), version: version,
+		requests: map[jsonrpc2.ID]context.CancelFunc{}, texts: newTexts(),
+	}
+	s.typing = newTyping(m, func() { s.runner.releaseHeld() })
+	s.roots = newRootSet(m, s.texts, s.outcomeChanged)
+	s.publisher = newPublisher(m, s.client, s.texts, s.roots)
+	s.runner = &runner{monitor: m, texts: s.texts, typing: s.typing, roots: s.roots, publisher: s.publisher, wakeIndexer: newChore()}
+	s.editing = newEditing(s.texts, s.typing, s.roots, s.runner, s.publisher)
+	s.choices = &choices{client: s.client, texts: s.texts, runner: s.runner, byFolder: map[string]choice{}}
+	s.settings = &liveSettings{monitor: m, client: s.client, texts: s.texts, runner: s.runner, wakeFetcher: newChore()}
+	s.watcher = newWatcher(m, s.texts, s.roots, s.runner, func() {
+		s.editing.followDisk()
+		s.choices.refit()
+	})
+	s.progress = &progress{monitor: m, client: s.client, tasks: map[protocol.ProgressToken]context.CancelFunc{}}
+	s.handlers = s.methods()
+	return s
+}
+
+// methods lists all that the server handles.
+func (s *server) methods() map[string]handler {
+	answers := &answers{monitor: s.monitor, client: s.client, texts: s.texts, roots: s.roots, settings: s.settings}
+	commands := &commands{monitor: s.monitor, client: s.client, roots: s.roots, progress: s.progress, watcher: s.watcher}
+	return map[string]handler{
+		protocol.MethodInitialize:    request(s.initialize),
+		protocol.MethodInitialized:   notification(s.initialized),
+		protocol.MethodShutdown:      request(s.shutdown),
+		protocol.MethodCancelRequest: notification(s.cancelRequest),
+
+		protocol.MethodTextDocumentDidOpen:   notification(s.editing.didOpen),
+		protocol.MethodTextDocumentDidChange: notification(s.editing.didChange),
+		protocol.MethodTextDocumentWillSave:  notification(s.editing.willSave),
+		protocol.MethodTextDocumentDidSave:   notification(s.editing.didSave),
+		protocol.MethodTextDocumentDidClose:  notification(s.editing.didClose),
+		"tfknown/lineFinished":               notification(func(*noParams) { s.typing.finishLine() }),
+
+		protocol.MethodWorkspaceDidChangeConfiguration:    notification(s.settings.didChangeConfiguration),
+		protocol.MethodWorkspaceDidChangeWorkspaceFolders: notification(s.didChangeWorkspaceFolders),
+		protocol.MethodWorkspaceDidChangeWatchedFiles:     notification(s.watcher.didChangeWatchedFiles),
+
+		protocol.MethodTextDocumentDiagnostic: request(s.publisher.pull),
+		protocol.MethodTextDocumentHover:      request(answers.hover),
+		protocol.MethodTextDocumentDefinition: request(answers.definition),
+		protocol.MethodTextDocumentInlayHint:  request(answers.inlayHint),
+		protocol.MethodTextDocumentCodeAction: request(answers.codeAction),
+		"tfknown/status":                      request(answers.status),
+		"tfknown/overview":                    request(answers.overview),
+		"tfknown/planDetails":                 request(answers.planDetails),
+		"tfknown/explain":                     request(answers.explain),
+		"tfknown/explainLog":                  request(answers.explainLog),
+
+		protocol.MethodWorkspaceExecuteCommand:      request(commands.execute),
+		protocol.MethodWindowWorkDoneProgressCancel: notification(s.progress.cancelTask),
+
+		"tfknown/setEnvironment":     request(s.choices.setEnvironment),
+		"tfknown/setState":           request(s.choices.setState),
+		"tfknown/setProviderSchemas": request(s.choices.setProviderSchemas),
 	}
 }
 
+// outcomeChanged tells the parts, and the client, that a root has a new outcome or none.
+func (s *server) outcomeChanged(analysed *root, previous *outcome) {
+	s.publisher.replace(analysed, previous)
+	s.settings.checkSince(analysed.outcome)
+	if s.settings.InlayHints && !sameLabels(previous, analysed.outcome) {
+		s.client.refreshHints.wake()
+	}
+	s.client.statusChanged()
+}
+
 func (s *server) serve(ctx context.Context) int {
-	s.lifetime, s.stop = context.WithCancel(ctx)
+	s.monitor.lifetime, s.monitor.stop = context.WithCancel(ctx)
 	s.receive(ctx)
 
 	code := 1
-	s.locked(func() {
+	s.monitor.locked(func() {
 		if s.phase == shutDown {
 			code = 0
 		}
-		s.stop()
+		s.monitor.stop()
 	})
-	ended := make(chan struct{})
-	go func() {
-		s.goroutines.Wait()
-		close(ended)
-	}()
-	waitBriefly(ended)
-	waitBriefly(s.conn.close())
+	waitBriefly(s.monitor.ended())
+	waitBriefly(s.client.close())
 	return code
 }
 
@@ -139,7 +143,7 @@ func (s *server) receive(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case message, open := <-s.conn.incoming:
+		case message, open := <-s.client.incoming:
 			if !open || message.Method() == protocol.MethodExit {
 				return
 			}
@@ -153,70 +157,4 @@ func waitBriefly(done <-chan struct{}) {
 	case <-done:
 	case <-time.After(farewell):
 	}
-}
-
-// locked runs a function under the lock, and then wakes those who await a change.
-func (s *server) locked(change func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	close(s.changed)
-	s.changed = make(chan struct{})
-	change()
-}
-
-// await calls a function under the lock, again after each change, until it returns true.
-func (s *server) await(ctx context.Context, done func() bool) error {
-	poll := func() <-chan struct{} {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if done() {
-			return nil
-		}
-		return s.changed
-	}
-	for changed := poll(); changed != nil; changed = poll() {
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}
-	return nil
-}
-
-// spawn starts a goroutine, unless the session has ended. The caller holds the lock.
-func (s *server) spawn(work func()) {
-	if s.lifetime.Err() == nil {
-		s.goroutines.Go(func() { s.survive(work) })
-	}
-}
-
-// onSignal starts the goroutine of a chore.
-func (s *server) onSignal(wake <-chan struct{}, work func()) {
-	s.spawn(func() {
-		for {
-			select {
-			case <-s.lifetime.Done():
-				return
-			case <-wake:
-				s.survive(work)
-			}
-		}
-	})
-}
-
-// survive runs a function, and logs a panic in it. Tests fail on anything in the log.
-func (s *server) survive(work func()) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.logCrash(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
-		}
-	}()
-	work()
-}
-
-// logCrash takes a panic's cause followed by its stack, and leaves the cause out, since it may
-// quote a secret value.
-func (s *server) logCrash(report string) {
-	s.log.Printf("recovered from a bug:%s", report[max(0, strings.LastIndex(report, "\ngoroutine ")):])
 }

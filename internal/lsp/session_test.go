@@ -14,8 +14,8 @@ import (
 )
 
 type (
-	object = lsptest.Object
-	files  = map[string]string
+	object  = lsptest.Object
+	fileSet = map[string]string
 )
 
 // The fixture: a root passes a new resource's id to a module that tests it against null.
@@ -55,7 +55,7 @@ resource "terraform_data" "sized" {
 
 var passingText = strings.Replace(failingText, failingCount, "2", 1)
 
-func callerAndChild() files { return files{"main.tf": callerText, "child/main.tf": childText} }
+func callerAndChild() fileSet { return fileSet{"main.tf": callerText, "child/main.tf": childText} }
 
 func TestMain(m *testing.M) {
 	cache, err := os.MkdirTemp("", "tfknown-cache")
@@ -83,7 +83,7 @@ type session struct {
 
 // connect starts a server on a folder with the files. Unless the test changes the delays, no pause
 // ends typing, and the disk is polled often. Anything on stderr, such as a panic, fails the test.
-func connect(t testing.TB, tree files, adjust ...func(*server)) *session {
+func connect(t testing.TB, tree fileSet, adjust ...func(*server)) *session {
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
 	s := &session{t: t, stdin: clientOut, stderr: &lockedBuffer{}}
@@ -92,7 +92,7 @@ func connect(t testing.TB, tree files, adjust ...func(*server)) *session {
 		s.WriteFile(name, text)
 	}
 	s.server = newServer(serverIn, serverOut, s.stderr, "1.2.3")
-	s.server.delays = delays{pause: time.Hour, line: time.Hour, poll: 5 * time.Millisecond}
+	s.server.typing.pause, s.server.watcher.interval, s.server.client.statusRest = time.Hour, 5*time.Millisecond, 0
 	for _, change := range adjust {
 		change(s.server)
 	}
@@ -112,13 +112,13 @@ func connect(t testing.TB, tree files, adjust ...func(*server)) *session {
 }
 
 // start also initializes the server, with changes to the parameters as for Editor.Initialize.
-func start(t testing.TB, tree files, changes object, adjust ...func(*server)) *session {
+func start(t testing.TB, tree fileSet, changes object, adjust ...func(*server)) *session {
 	s := connect(t, tree, adjust...)
 	s.Initialize(changes)
 	return s
 }
 
-func withoutPolling(s *server) { s.delays.poll = time.Hour }
+func withoutPolling(s *server) { s.watcher.interval = time.Hour }
 
 // settle returns once the server has published all that follows from the messages so far.
 func (s *session) settle() { s.Pull("never-opened.tf") }
@@ -138,8 +138,8 @@ func (s *session) expect(name string, codes ...string) []lsptest.Diagnostic {
 func (s *session) outcomes() map[string]*outcome {
 	s.settle()
 	found := map[string]*outcome{}
-	s.server.locked(func() {
-		for id, known := range s.server.roots {
+	s.server.monitor.locked(func() {
+		for id, known := range s.server.roots.all {
 			found[s.Name(string(hostPlatform.uri(id.Dir)))] = known.outcome
 		}
 	})

@@ -15,12 +15,17 @@ func (s *session) configure(section object) {
 	s.Notify("workspace/didChangeConfiguration", object{"settings": object{"tfknown": section}})
 }
 
+func (s *session) status(name string) (result statusResult) {
+	s.t.Helper()
+	s.Call("tfknown/status", s.Document(name), &result)
+	return result
+}
+
 func (s *session) rootStatus() rootStatus {
 	s.t.Helper()
-	const name = "main.tf"
-	var result statusResult
-	if s.Call("tfknown/status", s.Document(name), &result); len(result.Roots) != 1 {
-		s.t.Fatalf("status of %s: %+v", name, result)
+	result := s.status("main.tf")
+	if len(result.Roots) != 1 {
+		s.t.Fatalf("status: %+v", result)
 	}
 	return result.Roots[0]
 }
@@ -33,7 +38,7 @@ func (s *session) expectSeverity(want int) {
 }
 
 func TestSettingsChangeWithoutRestart(t *testing.T) {
-	s := start(t, files{"main.tf": remoteText}, object{"initializationOptions": object{"engine": "opentofu-1.8.0"}})
+	s := start(t, fileSet{"main.tf": remoteText}, object{"initializationOptions": object{"engine": "opentofu-1.8.0"}})
 	expectEngine := func(want string) {
 		t.Helper()
 		if got := s.rootStatus().Engine; !strings.HasPrefix(got, want) {
@@ -61,7 +66,7 @@ func TestSettingsChangeWithoutRestart(t *testing.T) {
 }
 
 func TestSettingsAreFetched(t *testing.T) {
-	s := connect(t, files{"main.tf": remoteText})
+	s := connect(t, fileSet{"main.tf": remoteText})
 	awaitSeverity := func(want int) {
 		s.Until("the setting to count", func() bool { shown := s.Shown()["main.tf"]; return len(shown) == 1 && shown[0].Severity == want })
 	}
@@ -74,7 +79,7 @@ func TestSettingsAreFetched(t *testing.T) {
 }
 
 func TestUntrustedWorkspaceReadsOnlyItsOwnFiles(t *testing.T) {
-	tree := files{"outside.txt": "abc", "ws/main.tf": "resource \"terraform_data\" \"x\" {\n  count = length(file(\"../outside.txt\"))\n}\n"}
+	tree := fileSet{"outside.txt": "abc", "ws/main.tf": "resource \"terraform_data\" \"x\" {\n  count = length(file(\"../outside.txt\"))\n}\n"}
 	for _, untrusted := range []bool{false, true} {
 		s := connect(t, tree)
 		s.expectError("initialize", object{"capabilities": object{}, "initializationOptions": object{"untrusted": "yes"}}, invalidParams)
@@ -88,7 +93,7 @@ func TestUntrustedWorkspaceReadsOnlyItsOwnFiles(t *testing.T) {
 }
 
 func TestStatusAndEnvironments(t *testing.T) {
-	s := start(t, files{
+	s := start(t, fileSet{
 		"main.tf": switchedText + "module \"remote\" {\n  source = \"example/remote/null\"\n}\n", "flag.txt": "on",
 		"envs/off.tfvars": "on = false\n", "on.tfvars": "on = true\n", "x.auto.tfvars": "", "other/main.tf": "", "other/own.tfvars": "",
 		".tfknown.hcl": "root \".\" {\n  environment \"dev\" {\n    var_files = [\"envs/off.tfvars\"]\n  }\n  environment \"prod\" {}\n}\n",
@@ -133,7 +138,7 @@ func TestStatusAndEnvironments(t *testing.T) {
 }
 
 func TestMistakesInTheSettingsFile(t *testing.T) {
-	s := start(t, files{"a/main.tf": passingText, "b/main.tf": passingText, ".tfknown.hcl": "engin = 1\nroot \"gone\" {}\n"}, nil)
+	s := start(t, fileSet{"a/main.tf": passingText, "b/main.tf": passingText, ".tfknown.hcl": "engin = 1\nroot \"gone\" {}\n"}, nil)
 	shown := s.expect(".tfknown.hcl", "not-analysed", "not-analysed")
 	mustContain(t, s.Covered(".tfknown.hcl", shown[0].Range), "engin")
 	mustContain(t, s.Covered(".tfknown.hcl", shown[1].Range), "gone")
@@ -143,7 +148,7 @@ func TestMistakesInTheSettingsFile(t *testing.T) {
 }
 
 func TestSetState(t *testing.T) {
-	s := start(t, files{"main.tf": remoteText}, nil)
+	s := start(t, fileSet{"main.tf": remoteText}, nil)
 	s.expectSeverity(2)
 	before := s.rootStatus().State
 	set := func(state any) object { return object{"root": s.URI("."), "state": state} }
@@ -162,7 +167,7 @@ func TestSetProviderSchemas(t *testing.T) {
 	const text = "resource \"widget_box\" \"a\" {}\n\nresource \"terraform_data\" \"x\" {\n  count = widget_box.a.size\n}\n"
 	const schemas = `{"format_version":"1.0","provider_schemas":{"registry.terraform.io/hashicorp/widget":{"resource_schemas":
 {"widget_box":{"block":{"attributes":{"size":{"type":"number","computed":true}}}}}}}}`
-	s := start(t, files{"main.tf": text}, nil)
+	s := start(t, fileSet{"main.tf": text}, nil)
 	set := func(schemas any) object { return object{"root": s.URI("."), "schemas": schemas} }
 	s.expectSeverity(2)
 	s.Call("tfknown/setProviderSchemas", set(schemas), nil)

@@ -14,7 +14,7 @@ import (
 
 // shifted returns an earlier outcome with its findings moved to where their text now is in the
 // open documents. Those whose text is gone are left out.
-func (o *outcome) shifted(documents map[string]*document, encoding source.Encoding) *outcome {
+func (o *outcome) shifted(t *texts) *outcome {
 	moved := *o
 	moved.shown, moved.ranges = nil, map[hcl.Range]protocol.Range{}
 	if len(o.shown) == 0 {
@@ -22,8 +22,9 @@ func (o *outcome) shifted(documents map[string]*document, encoding source.Encodi
 	}
 	moved.shown = make([]diag.Finding, 0, len(o.shown))
 	changes := map[string]textChange{}
-	for path, open := range documents {
-		if before := cmp.Or(o.buffers[path], open.covered); before != open.file && o.Read(path) {
+	for path, open := range t.documents {
+		before := cmp.Or(o.buffers[path], open.covered)
+		if before != open.file && o.Read(path) {
 			changes[path] = difference(before, open.file)
 		}
 	}
@@ -36,7 +37,7 @@ func (o *outcome) shifted(documents map[string]*document, encoding source.Encodi
 			located := o.ranges[*span]
 			if change, changed := changes[span.Filename]; changed {
 				*span = change.shift(*span)
-				located = documents[span.Filename].convert(*span, encoding)
+				located = t.documents[span.Filename].convert(*span, t.encoding)
 			}
 			moved.ranges[*span] = located
 		}
@@ -45,24 +46,16 @@ func (o *outcome) shifted(documents map[string]*document, encoding source.Encodi
 	return &moved
 }
 
-// spot is what the findings of different roots share when they make one mark.
-type spot struct {
-	code        diag.Code
-	place, sink hcl.Range
-}
-
-func spotOf(finding diag.Finding) spot { return spot{finding.Code, finding.Range, finding.Sink} }
-
-// vacated returns the spots of earlier findings that have none now.
-func vacated(earlier, now []diag.Finding) map[spot]bool {
-	spots := map[spot]bool{}
+// curedCauses returns the causes of earlier findings that have none now.
+func curedCauses(earlier, now []diag.Finding) map[diag.Cause]bool {
+	cured := map[diag.Cause]bool{}
 	for _, finding := range earlier {
-		spots[spotOf(finding)] = true
+		cured[finding.Cause()] = true
 	}
 	for _, finding := range now {
-		delete(spots, spotOf(finding))
+		delete(cured, finding.Cause())
 	}
-	return spots
+	return cured
 }
 
 // textChange says that the bytes from start to oldEnd became those from start to newEnd of a file.
@@ -84,7 +77,8 @@ func difference(before, after *source.File) textChange {
 	for change.start < limit && old[change.start] == text[change.start] {
 		change.start++
 	}
-	for min(change.oldEnd, change.newEnd)-block >= change.start && bytes.Equal(old[change.oldEnd-block:change.oldEnd], text[change.newEnd-block:change.newEnd]) {
+	for min(change.oldEnd, change.newEnd)-block >= change.start &&
+		bytes.Equal(old[change.oldEnd-block:change.oldEnd], text[change.newEnd-block:change.newEnd]) {
 		change.oldEnd -= block
 		change.newEnd -= block
 	}

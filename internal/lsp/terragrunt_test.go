@@ -11,9 +11,9 @@ import (
 const prodUnit, sharedInclude, appModule = "live/prod/terragrunt.hcl", "live/root.hcl", "modules/app/main.tf"
 
 // estate has two units of one module. An input of prod turns on a for_each that fails.
-func estate() files {
+func estate() fileSet {
 	unit := "include \"root\" {\n  path = find_in_parent_folders(\"root.hcl\")\n}\n\nterraform {\n  source = \"../../modules/app\"\n}\n"
-	return files{
+	return fileSet{
 		sharedInclude:             "inputs = {\n  audit = false\n}\n",
 		prodUnit:                  unit + "\ninputs = {\n  audit = true\n}\n",
 		"live/dev/terragrunt.hcl": unit,
@@ -35,12 +35,12 @@ func TestAUnitIsMarkedExplainedAndFixed(t *testing.T) {
 	s.Open(prodUnit)
 	found := s.expect(prodUnit, "unknown-for-each")[0]
 	mustContain(t, s.Covered(prodUnit, found.Range), "audit")
-	mustContain(t, s.Hover(prodUnit, "audit").Value, "true", "must be known at plan time")
+	mustContain(t, s.Hover(prodUnit, "audit").Value, "true")
 	var status statusResult
 	if s.Call("tfknown/status", s.Document(prodUnit), &status); len(status.Roots) != 1 || !status.Roots[0].Terragrunt {
 		t.Errorf("status: %+v", status)
 	}
-	for text, want := range (files{"audit": appModule + ":3", "../../modules": appModule + ":1"}) {
+	for text, want := range (fileSet{"audit": appModule + ":3", "../../modules": appModule + ":1"}) {
 		if got := s.Definitions(prodUnit, text); !slices.Equal(got, []string{want}) {
 			t.Errorf("%q is defined at %v, want %s", text, got, want)
 		}

@@ -2,185 +2,114 @@ package lsp
 
 import (
 	"bytes"
-	"path/filepath"
+	"maps"
 	"slices"
-	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
-	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
-	"tfknown-ls/internal/unit"
-	"tfknown-ls/internal/workspace"
 )
 
-// typing tracks the text that the user is still writing. A save or a pause ends that, and the
-// diagnostics are again those of the check command.
+// typing tracks the text that the user is still writing. Once that is finished, the diagnostics are
+// again those of the check command.
 type typing struct {
-	// typedIn holds the files that were edited lately. A syntax error in one is expected to pass,
-	// so the findings from before it are held, and the error itself is not reported.
-	typedIn map[string]bool
-	// midLine is the file in which a line is being typed, or empty. On the way to a correct line
-	// come wrong ones that parse, such as "count = var.on", so new findings wait for its end.
-	midLine string
+	monitor *monitor
+	// release is called when something stops being half typed.
+	release func()
+	// pause is how long after the last key the user counts as having stopped.
+	pause time.Duration
+	// clientFinishesLines means that the client says when the cursor leaves a line, so that no pause has to.
+	clientFinishesLines bool
 
-	pauseTimer, lineTimer *time.Timer
+	files map[string]bool
+	line  typedLine
+	timer *time.Timer
 }
 
-// edited follows each change of a document, which continues a line or does not.
-func (s *server) edited(path string, continuesLine bool) {
-	s.typedIn[path] = true
-	s.pauseTimer = s.restart(s.pauseTimer, s.delays.pause, func() { clear(s.typedIn) })
-
-	previous := s.midLine
-	if s.midLine = ""; continuesLine {
-		s.midLine = path
-		s.lineTimer = s.restart(s.lineTimer, s.delays.line, func() { s.midLine = "" })
-	}
-	if previous != "" && previous != path {
-		s.releaseHeld()
-	}
+// halfTyped is what was being typed when an analysis began.
+type halfTyped struct {
+	// files were edited lately. A syntax error in one is expected to pass, so it is not reported, and
+	// the findings from before it stay.
+	files []string
+	// line is zero unless one is being typed. On the way to "count = var.on ? 1 : 0" comes
+	// "count = var.on", which parses and fails, so new findings wait until the line is finished.
+	line typedLine
 }
 
-// stoppedTyping follows the saving or closing of a file.
-func (s *server) stoppedTyping(path string) {
-	if delete(s.typedIn, path); s.midLine == path {
-		s.midLine = ""
-	}
+type typedLine struct {
+	path   string
+	number int
 }
 
-// restart starts a timer, which may be nil, afresh. When it runs out, what was held is released.
-func (s *server) restart(timer *time.Timer, delay time.Duration, end func()) *time.Timer {
-	if timer != nil {
-		timer.Reset(delay)
-		return timer
-	}
-	return time.AfterFunc(delay, func() {
-		s.survive(func() {
-			s.locked(func() {
-				end()
-				s.releaseHeld()
-			})
-		})
-	})
+func newTyping(m *monitor, release func()) *typing {
+	return &typing{monitor: m, release: release, pause: 6 * time.Second, files: map[string]bool{}}
 }
 
-// releaseHeld analyses again whatever half-typed text may have held back.
-func (s *server) releaseHeld() {
-	s.invalidate(func(candidate *root) bool {
-		if job := s.running[candidate]; job != nil {
-			return len(job.typedIn) > 0 || job.midLine != ""
-		}
-		return candidate.outcome != nil && candidate.outcome.held
-	})
-}
+func (t *typing) now() halfTyped { return halfTyped{slices.Collect(maps.Keys(t.files)), t.line} }
 
-// continuesLine reports whether a change only adds to a line or only takes from it, as keys and
-// completions do. A new line, a replacement and a pasted block are finished edits.
-func continuesLine(before, after *source.File) bool {
-	change := difference(before, after)
+// edited follows each change of a document.
+func (t *typing) edited(before, after *source.File) {
+	change, previous := difference(before, after), t.line
 	removed, added := before.Text[change.start:change.oldEnd], after.Text[change.start:change.newEnd]
-	return (len(removed) == 0) != (len(added) == 0) && !bytes.ContainsAny(removed, "\r\n") && !bytes.ContainsAny(added, "\r\n")
+	switch {
+	case len(removed)+len(added) == 0: // the user typed over a bracket that the editor had closed
+	case isKeystroke(removed, added):
+		t.line = typedLine{after.Path, after.Position(change.start, source.UTF8).Line}
+	default:
+		t.line = typedLine{}
+	}
+	t.files[after.Path] = true
+	t.restartTimer()
+	if previous.path != "" && previous.path != after.Path && previous != t.line {
+		t.release()
+	}
 }
 
-// withholdNew keeps back the findings that were not shown before, or not as gravely.
-func (o *outcome) withholdNew(earlier []diag.Finding) {
-	byAddress := map[string][]diag.Finding{}
-	for _, old := range earlier {
-		byAddress[old.Address] = append(byAddress[old.Address], old)
-	}
-	var shown []diag.Finding
-	for _, finding := range o.shown {
-		candidates := byAddress[finding.Address]
-		switch match := slices.IndexFunc(candidates, func(old diag.Finding) bool { return sameSubject(old, finding) }); {
-		case match < 0:
-			o.held = true
-		case candidates[match].Severity < finding.Severity:
-			o.held, shown = true, append(shown, candidates[match])
-		default:
-			shown = append(shown, finding)
-		}
-	}
-	o.shown = shown
-}
-
-// isBroken reports whether a file is configuration, variables or other HCL that cannot be read in full.
-func isBroken(snapshot *workspace.Snapshot, path string) bool {
-	if config.IsVariablesFile(path) || isHCLFile(path) {
-		file, err := snapshot.File(path)
-		if err != nil {
-			return false
-		}
-		if isHCLFile(path) {
-			_, problems := config.ParseBody(file)
-			return len(problems) > 0
-		}
-		_, problems := config.ParseValues(file)
-		return len(problems) > 0
-	}
-	if !config.IsConfigFile(path) {
+// isKeystroke reports whether a change only adds to a line or only takes from it, as keys and
+// completions do, or begins a name in place of a selection. Any other edit is a finished one.
+func isKeystroke(removed, added []byte) bool {
+	if bytes.ContainsAny(removed, "\r\n") || bytes.ContainsAny(added, "\r\n") {
 		return false
 	}
-	product := dialect.Terraform
-	if strings.HasSuffix(strings.TrimSuffix(path, ".json"), ".tofu") {
-		product = dialect.OpenTofu
-	}
-	module, err := snapshot.Module(filepath.Dir(path), product)
-	return err == nil && slices.ContainsFunc(module.Problems, func(problem config.Problem) bool { return problem.Range.Filename == path })
+	first, size := utf8.DecodeRune(added)
+	return len(removed) == 0 || len(added) == 0 || size == len(added) && unicode.IsLetter(first)
 }
 
-// holdSteady changes what is shown of a result that comes from half-typed files.
-func (j *job) holdSteady(result *outcome, earlier []diag.Finding, sites []diag.Site, broken []string) {
-	found := result.shown
-	result.held, result.shown = true, nil
-	earlier = slices.Clone(earlier)
-	// Losing a backend block or a variable's value changes the verdicts on blocks that are whole.
-	frozen := false
-	if j.previous != nil {
-		result.steadySetup = j.previous.steadySetup
-		frozen = changesVerdicts(result.steadySetup, result.Setup) || slices.ContainsFunc(broken, config.IsVariablesFile) || slices.ContainsFunc(broken, isHCLFile)
+func (t *typing) restartTimer() {
+	if t.timer != nil {
+		t.timer.Reset(t.pause)
+		return
 	}
-
-	for _, finding := range found {
-		match := slices.IndexFunc(earlier, func(old diag.Finding) bool { return sameSubject(old, finding) })
-		switch {
-		case frozen:
-		case match >= 0 && earlier[match].Severity == finding.Severity:
-			earlier = slices.Delete(earlier, match, match+1)
-			result.shown = append(result.shown, finding)
-		case match < 0 && (finding.Code != diag.NotAnalysed || j.previous == nil && !slices.Contains(broken, finding.Range.Filename)):
-			result.shown = append(result.shown, finding)
+	t.timer = t.monitor.after(t.pause, func() {
+		if t.line.path == "" || !t.clientFinishesLines {
+			clear(t.files)
+			t.line = typedLine{}
+			t.release()
 		}
-	}
-	for _, old := range earlier {
-		if frozen || !isCured(old, sites) {
-			result.shown = append(result.shown, old)
-		}
+	})
+}
+
+// finishLine follows the cursor's leaving the line, and a save that the user asked for.
+func (t *typing) finishLine() {
+	if t.line.path != "" {
+		t.line = typedLine{}
+		t.restartTimer()
+		t.release()
 	}
 }
 
-func changesVerdicts(before, after unit.Setup) bool {
-	return before.Reusable != after.Reusable || before.Engine != after.Engine || before.State != after.State
+// saved lets a file's syntax errors show, unless auto-save came in the middle of a line.
+func (t *typing) saved(path string) {
+	if t.files[path] && t.line.path != path {
+		delete(t.files, path)
+		t.release()
+	}
 }
 
-func sameSubject(a, b diag.Finding) bool {
-	if a.Code != b.Code || a.Address != b.Address || a.Sink.Filename != b.Sink.Filename {
-		return false
+func (t *typing) closed(path string) {
+	delete(t.files, path)
+	if t.line.path == path {
+		t.line = typedLine{}
 	}
-	return workspace.IsPlanFailure(a.Code) || a.Sink.Start.Byte == b.Sink.Start.Byte || a.Message == b.Message
-}
-
-// isCured tells a failure that was mended from one that is only out of sight.
-func isCured(finding diag.Finding, sites []diag.Site) bool {
-	cured := false
-	for _, site := range sites {
-		if site.Range.Overlaps(finding.Sink) {
-			if site.Verdict == diag.Unsure {
-				return false
-			}
-			cured = true
-		}
-	}
-	return cured && workspace.IsPlanFailure(finding.Code)
 }

@@ -35,7 +35,7 @@ func (s *session) marked() (marks []string) {
 func TestTypingCausesNoFlicker(t *testing.T) {
 	remote := "terraform {\n  backend \"s3\" {\n    bucket = \"b\"\n  }\n}\n\n" + callerText
 	for name, test := range map[string]struct {
-		tree               files
+		tree               fileSet
 		file, before, text string
 	}{
 		"a new block above":     {callerAndChild(), "main.tf", "module", "resource \"terraform_data\" \"x\" {\n  input = { a = [\"${upper(\"b\")}\"] }\n}\n\n"},
@@ -43,9 +43,9 @@ func TestTypingCausesNoFlicker(t *testing.T) {
 		"in the variable":       {callerAndChild(), "child/main.tf", "  type", "  description = \"é\"\n"},
 		"in the origin":         {callerAndChild(), "main.tf", "}\n\nmodule", " prefix = \"p\" "},
 		"above a call's source": {callerAndChild(), "main.tf", "  source", "  providers = {}\n"},
-		"in the backend":        {files{"main.tf": remote, "child/main.tf": childText}, "main.tf", "    bucket", "    key = \"k\"\n"},
+		"in the backend":        {fileSet{"main.tf": remote, "child/main.tf": childText}, "main.tf", "    bucket", "    key = \"k\"\n"},
 		"in a variables file": {
-			files{"main.tf": switchedText, "flag.txt": "on", "terraform.tfvars": "on = true\n"}, "terraform.tfvars", "on", "other = [\"a\"]\n",
+			fileSet{"main.tf": switchedText, "flag.txt": "on", "terraform.tfvars": "on = true\n"}, "terraform.tfvars", "on", "other = [\"a\"]\n",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -81,7 +81,7 @@ resource "terraform_data" "a" {
 
 func TestTypingACorrectLineRaisesNothing(t *testing.T) {
 	for _, line := range []string{"count = var.on ? 1 : 0", "count = var.arn != null ? 1 : 0", "for_each = var.ids == null ? {} : {}"} {
-		s := start(t, files{"main.tf": emptyBlockText}, nil)
+		s := start(t, fileSet{"main.tf": emptyBlockText}, nil)
 		s.Open("main.tf")
 		at := s.Index("main.tf", "\n}\n")
 		raisesNothing := func() { s.expect("main.tf") }
@@ -99,13 +99,15 @@ func TestAWrongLineIsReportedOnceItIsFinished(t *testing.T) {
 		delay  time.Duration
 		finish func(s *session, end int)
 	}{
-		"paused":       {20 * time.Millisecond, func(*session, int) {}},
-		"saved":        {time.Hour, func(s *session, _ int) { s.Save("main.tf") }},
-		"a new line":   {time.Hour, func(s *session, end int) { s.Splice("main.tf", end, end, "\n  ") }},
-		"another file": {time.Hour, func(s *session, _ int) { s.Splice("notes.txt", 0, 0, "a") }},
+		"paused":                {20 * time.Millisecond, func(*session, int) {}},
+		"saved":                 {time.Hour, func(s *session, _ int) { s.saveFor(manualSave, "main.tf") }},
+		"the cursor left":       {time.Hour, func(s *session, _ int) { s.Notify("tfknown/lineFinished", nil) }},
+		"a key on another line": {time.Hour, func(s *session, _ int) { s.Splice("main.tf", 0, 0, " ") }},
+		"a new line":            {time.Hour, func(s *session, end int) { s.Splice("main.tf", end, end, "\n  ") }},
+		"another file":          {time.Hour, func(s *session, _ int) { s.Splice("notes.txt", 0, 0, "a") }},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := start(t, files{"main.tf": emptyBlockText}, nil, withoutPolling, func(s *server) { s.delays.line = test.delay })
+			s := start(t, fileSet{"main.tf": emptyBlockText}, nil, withoutPolling, func(s *server) { s.typing.pause = test.delay })
 			s.OpenText("notes.txt", "")
 			s.Open("main.tf")
 			at := s.Index("main.tf", "\n}\n")
@@ -116,8 +118,48 @@ func TestAWrongLineIsReportedOnceItIsFinished(t *testing.T) {
 	}
 }
 
+const manualSave, autoSave = 1, 2
+
+func (s *session) saveFor(reason int, name string) {
+	params := s.Document(name)
+	params["reason"] = reason
+	s.Notify("textDocument/willSave", params)
+	s.Save(name)
+}
+
+func TestNothingNewShowsOnTheLineBeingTyped(t *testing.T) {
+	const line = "count = contains(var.ids, \"a\")"
+	for name, interrupt := range map[string]func(s *session, end int){
+		"typing over a closed bracket": func(s *session, end int) { s.Splice("main.tf", end-1, end, ")") },
+		"auto-save":                    func(s *session, _ int) { s.saveFor(autoSave, "main.tf") },
+		"a save with no reason":        func(s *session, _ int) { s.Save("main.tf") },
+		"a pause":                      func(*session, int) { time.Sleep(50 * time.Millisecond) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, fileSet{"main.tf": emptyBlockText}, object{"initializationOptions": object{"finishesLines": true}},
+				func(s *server) { s.typing.pause = time.Millisecond })
+			s.Open("main.tf")
+			at := s.Index("main.tf", "\n}\n")
+			s.typeIn("main.tf", at, line, func() { s.expect("main.tf") })
+			interrupt(s, at+len(line))
+			if s.expect("main.tf"); s.labels("main.tf") != nil || s.status("main.tf").Verdict != "pending" {
+				t.Errorf("hints %q, status %+v", s.labels("main.tf"), s.status("main.tf"))
+			}
+			s.Notify("tfknown/lineFinished", nil)
+			s.expect("main.tf", "invalid-count")
+		})
+	}
+}
+
+func TestALetterOverASelectionBeginsALine(t *testing.T) {
+	s := start(t, fileSet{"main.tf": passingText}, nil)
+	s.Open("main.tf")
+	s.Replace("main.tf", "count = 2", "count = n")
+	s.typeIn("main.tf", s.Index("main.tf", "count = n")+len("count = n"), "ull", func() { s.expect("main.tf") })
+}
+
 func TestOtherBlocksStayLiveWhileOneIsBroken(t *testing.T) {
-	s := start(t, files{"main.tf": failingText}, nil)
+	s := start(t, fileSet{"main.tf": failingText}, nil)
 	s.Open("main.tf")
 	s.expect("main.tf", "unknown-count")
 	s.Splice("main.tf", 0, 0, "output \"x\" {\n  value = foo(\n}\n\n")
@@ -137,7 +179,7 @@ func TestSyntaxErrorIsReportedOnceTypingEnds(t *testing.T) {
 		"paused": {20 * time.Millisecond, func(*session) {}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := start(t, files{"main.tf": failingText}, nil, withoutPolling, func(s *server) { s.delays.pause = test.pause })
+			s := start(t, fileSet{"main.tf": failingText}, nil, withoutPolling, func(s *server) { s.typing.pause = test.pause })
 			s.Open("main.tf")
 			s.expect("main.tf", "unknown-count")
 			s.Replace("main.tf", "  count", "  input = [\n  count")
@@ -152,7 +194,7 @@ func TestSyntaxErrorIsReportedOnceTypingEnds(t *testing.T) {
 // Every prefix of a file is either broken or lacks whole blocks, and neither may fail a plan that
 // the whole file does not.
 func TestTypingWholeFilesInventsNoFailure(t *testing.T) {
-	for caseName, name := range (files{
+	for caseName, name := range (fileSet{
 		"null-test-on-new-arn-coalesced": "main.tf",
 		"null-test-on-new-arn":           "modules/role/main.tf",
 		"depends-on-removed":             "main.tf",
@@ -182,7 +224,7 @@ func TestTypingWholeFilesInventsNoFailure(t *testing.T) {
 
 func TestShiftingASpan(t *testing.T) {
 	const before = "aa [bbb] cc"
-	for after, want := range (files{
+	for after, want := range (fileSet{
 		"xaa [bbb] cc":  "[bbb]",
 		"aa x[bbb] cc":  "[bbb]",
 		"aa [bbb]x cc":  "[bbb]",

@@ -46,7 +46,7 @@ provider "random" {}
 func TestChangesOnDisk(t *testing.T) {
 	for mode, watches := range map[string]bool{"watched": true, "polled": false} {
 		t.Run(mode, func(t *testing.T) {
-			tree := files{"a/main.tf": switchedText, "a/flag.txt": "on"}
+			tree := fileSet{"a/main.tf": switchedText, "a/flag.txt": "on"}
 			var s *session
 			if watches {
 				s = start(t, tree, watchingClient(), withoutPolling)
@@ -64,7 +64,7 @@ func TestChangesOnDisk(t *testing.T) {
 				}
 			}
 			s.expect("a/main.tf", "unknown-count")
-			for name, text := range (files{
+			for name, text := range (fileSet{
 				"a/terraform.tfvars":  "on = false\n",
 				"a/terraform.tfstate": sizeState,
 				"a/z_override.tf":     "variable \"on\" {\n  default = false\n}\n",
@@ -98,7 +98,7 @@ func TestChangesOnDisk(t *testing.T) {
 
 func TestFoldersThatComeWithAFile(t *testing.T) {
 	const deep = "child/deeper/main.tf"
-	s := start(t, files{"main.tf": callerText}, watchingClient(), withoutPolling)
+	s := start(t, fileSet{"main.tf": callerText}, watchingClient(), withoutPolling)
 	expectReason := func(reason string) {
 		t.Helper()
 		mustContain(t, s.expect("main.tf", "not-analysed")[0].Message, reason)
@@ -113,17 +113,37 @@ func TestFoldersThatComeWithAFile(t *testing.T) {
 	expectReason("no configuration files")
 }
 
+func TestRenamingAnOpenFileDeclaresNothingTwice(t *testing.T) {
+	s := start(t, fileSet{"old.tf": failingText}, nil)
+	rename := func(from, to string) {
+		if err := os.Rename(s.Path(from), s.Path(to)); err != nil {
+			t.Fatal(err)
+		}
+		s.AwaitCodes(to, "unknown-count")
+		s.AwaitCodes(from)
+	}
+	s.Open("old.tf")
+	s.expect("old.tf", "unknown-count")
+	rename("old.tf", "new.tf")
+	s.Splice("old.tf", 0, 0, "\n")
+	s.expect("new.tf", "unknown-count")
+	rename("new.tf", "old.tf")
+	if got := s.expect("old.tf", "unknown-count")[0].Range; got != s.Find("old.tf", failingCount) {
+		t.Errorf("the mark is at %v, and not in the buffer", got)
+	}
+}
+
 func TestPathsBehindOpenFiles(t *testing.T) {
-	s := start(t, files{"a/main.tf": switchedText, "a/flag.txt": "on", "b/main.tf": passingText}, nil)
+	s := start(t, fileSet{"a/main.tf": switchedText, "a/flag.txt": "on", "b/main.tf": passingText}, nil)
 	s.Open("a/main.tf")
 	s.settle()
-	if paths := s.server.pathsBehindOpenFiles(); !slices.Contains(paths, s.Path("a/flag.txt")) || slices.Contains(paths, s.Path("b/main.tf")) {
+	if paths := s.server.watcher.pathsBehindOpenFiles(); !slices.Contains(paths, s.Path("a/flag.txt")) || slices.Contains(paths, s.Path("b/main.tf")) {
 		t.Errorf("paths: %q", paths)
 	}
 }
 
 func TestUnrelatedChangesCauseNoWork(t *testing.T) {
-	s := start(t, files{"main.tf": failingText, "build.log": "", ".git/index": ""}, watchingClient(), withoutPolling)
+	s := start(t, fileSet{"main.tf": failingText, "build.log": "", ".git/index": ""}, watchingClient(), withoutPolling)
 	before := s.outcomes()["."]
 	s.report(changed, "build.log")
 	s.report(created, ".git/index.lock")
@@ -134,7 +154,7 @@ func TestUnrelatedChangesCauseNoWork(t *testing.T) {
 }
 
 func TestLongListOfChanges(t *testing.T) {
-	s := start(t, files{"main.tf": failingText}, watchingClient(), withoutPolling)
+	s := start(t, fileSet{"main.tf": failingText}, watchingClient(), withoutPolling)
 	s.expect("main.tf", "unknown-count")
 	s.WriteFile("main.tf", passingText)
 	changes := []object{{"uri": s.URI("main.tf"), "type": changed}}

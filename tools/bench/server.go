@@ -3,9 +3,11 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -94,6 +96,46 @@ func (b *bench) timeEdits(server program, folder string) ([]time.Duration, readi
 	}
 	after.cpu = (after.cpu - before.cpu) / time.Duration(2*b.edits)
 	return latencies, after, nil
+}
+
+// keyThenHover times from a key that is typed in a comment to the answer to a hover that follows at once.
+func (b *bench) keyThenHover() error {
+	b.table(fmt.Sprintf("A key, then a hover, median of %d", b.runs), "File", "Wall ms", "CPU ms per key", "Peak MiB", "Floor ms", "Wall ÷ floor")
+	for _, folder := range b.folders {
+		floor, err := b.floor(folder)
+		if err != nil {
+			return err
+		}
+		waits, cost, err := b.timeHovers(folder)
+		if err != nil {
+			return err
+		}
+		b.row(b.label(folder), milliseconds(median(waits)), milliseconds(cost.cpu), mebibytes(cost.peakKiB),
+			milliseconds(floor.wall), ratio(median(waits), floor.wall))
+	}
+	return nil
+}
+
+// timeHovers returns the waits, and a reading whose CPU is per key. The server is idle before every key.
+func (b *bench) timeHovers(folder string) (waits []time.Duration, after reading, err error) {
+	s, err := b.startSession(b.server, folder, "#")
+	if err != nil {
+		return nil, after, err
+	}
+	defer s.close()
+	if err := s.hover(); err != nil {
+		return nil, after, err
+	}
+	before, err := s.settle()
+	for keys := 1; keys <= b.runs && err == nil; keys++ {
+		start := time.Now()
+		if err = errors.Join(s.change("#"+strings.Repeat("a", keys)), s.hover()); err == nil {
+			waits = append(waits, time.Since(start))
+			after, err = s.settle()
+		}
+	}
+	after.cpu = (after.cpu - before.cpu) / time.Duration(b.runs)
+	return waits, after, err
 }
 
 // firstDiagnostics times from the start of the process to the report of a mistake in the opened file.

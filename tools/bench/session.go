@@ -33,7 +33,8 @@ type session struct {
 	writing sync.Mutex
 	stdin   io.Writer
 
-	initialized chan struct{}
+	// answered has the result of each request.
+	answered chan json.RawMessage
 	// flagged tells, for each publication for the file, whether it has a diagnostic in the added text.
 	flagged chan bool
 	ended   chan error
@@ -42,17 +43,17 @@ type session struct {
 type object = map[string]any
 
 type message struct {
-	ID     json.RawMessage
-	Method string
-	Error  *struct{ Message string }
-	Params json.RawMessage
+	ID             json.RawMessage
+	Method         string
+	Error          *struct{ Message string }
+	Params, Result json.RawMessage
 }
 
 // startSession starts a server on a folder and opens the file with some text added.
 func (b *bench) startSession(server program, folder, added string) (*session, error) {
 	s := &session{
 		command: server.command(folder, "serve"), timeout: b.timeout, path: filepath.Join(folder, b.file),
-		initialized: make(chan struct{}, 1), flagged: make(chan bool, 1024), ended: make(chan error, 1),
+		answered: make(chan json.RawMessage, 1), flagged: make(chan bool, 1024), ended: make(chan error, 1),
 	}
 	content, err := os.ReadFile(s.path)
 	if err != nil {
@@ -79,7 +80,7 @@ func (b *bench) startSession(server program, folder, added string) (*session, er
 }
 
 func (s *session) open(folder, added string) error {
-	err := s.send(object{"id": 1, "method": "initialize", "params": object{
+	_, err := s.call("initialize", object{
 		"processId": os.Getpid(), "rootUri": fileURI(folder),
 		"workspaceFolders": []object{{"uri": fileURI(folder), "name": filepath.Base(folder)}},
 		"capabilities": object{
@@ -87,24 +88,41 @@ func (s *session) open(folder, added string) error {
 			// As in VS Code, the editor watches the disk.
 			"workspace": object{"didChangeWatchedFiles": object{"dynamicRegistration": true}},
 		},
-	}})
+	})
 	if err != nil {
 		return err
-	}
-	select {
-	case <-s.initialized:
-	case err = <-s.ended:
-	case <-time.After(s.timeout):
-		err = errors.New("no answer")
-	}
-	if err != nil {
-		return fmt.Errorf("initialize: %w", err)
 	}
 	document := object{"uri": fileURI(s.path), "languageId": "terraform", "version": s.version, "text": s.text + added}
 	return errors.Join(
 		s.send(object{"method": "initialized", "params": object{}}),
 		s.send(object{"method": "textDocument/didOpen", "params": object{"textDocument": document}}),
 	)
+}
+
+// call sends a request and waits for its result.
+func (s *session) call(method string, params object) (result json.RawMessage, err error) {
+	if err := s.send(object{"id": 1, "method": method, "params": params}); err != nil {
+		return nil, err
+	}
+	select {
+	case result = <-s.answered:
+		return result, nil
+	case err = <-s.ended:
+	case <-time.After(s.timeout):
+		err = errors.New("no answer")
+	}
+	return nil, fmt.Errorf("%s: %w", method, err)
+}
+
+// hover asks about the first reference to a variable in the file.
+func (s *session) hover() error {
+	before, _, _ := strings.Cut(s.text, "var.")
+	position := object{"line": strings.Count(before, "\n"), "character": len(before) - strings.LastIndex(before, "\n")}
+	result, err := s.call("textDocument/hover", object{"textDocument": object{"uri": fileURI(s.path)}, "position": position})
+	if err == nil && len(result) <= len("null") {
+		err = fmt.Errorf("%s has no reference to a variable to hover on", s.path)
+	}
+	return err
 }
 
 func (s *session) close() {
@@ -117,15 +135,18 @@ func (s *session) edit(added string) error {
 	for len(s.flagged) > 0 {
 		<-s.flagged
 	}
-	s.version++
-	err := s.send(object{"method": "textDocument/didChange", "params": object{
-		"textDocument":   object{"uri": fileURI(s.path), "version": s.version},
-		"contentChanges": []object{{"text": s.text + added}},
-	}})
-	if err != nil {
+	if err := s.change(added); err != nil {
 		return err
 	}
 	return s.await(added != "")
+}
+
+func (s *session) change(added string) error {
+	s.version++
+	return s.send(object{"method": "textDocument/didChange", "params": object{
+		"textDocument":   object{"uri": fileURI(s.path), "version": s.version},
+		"contentChanges": []object{{"text": s.text + added}},
+	}})
 }
 
 func (s *session) await(flagged bool) error {
@@ -198,7 +219,7 @@ func (s *session) handle(m message) error {
 	case m.Error != nil:
 		return errors.New(m.Error.Message)
 	case m.Method == "":
-		s.initialized <- struct{}{}
+		s.answered <- m.Result
 	case m.ID != nil:
 		// Reading goes on meanwhile, as the server may be too busy writing to take the reply.
 		go func() { _ = s.send(object{"id": m.ID, "result": nil}) }()
