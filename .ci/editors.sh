@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 editors=${EDITORS_DIR:-$HOME/.cache/tfknown-editors}
 
-for package in code-server=4.114.0 nvim=0.12.2; do
+for package in code-server=4.114.0 nvim=0.12.2 helix=25.07.1; do
   prefix=$editors/${package/=/-}
   if ! compgen -G "$prefix/conda-meta/${package/=/-}-*.json" >/dev/null; then
     rm -rf "$prefix"
@@ -17,10 +17,11 @@ done
 
 bash .ci/engines.sh install
 
-# VS Code runs in a network namespace, which takes unshare and ip to set up.
-if ! (PATH=$PATH:/usr/sbin:/sbin && hash chromium unshare ip 2>/dev/null); then
+# VS Code runs in a network namespace, which takes unshare and ip to set up. Helix and Emacs run in tmux.
+packages=(chromium fonts-dejavu-core iproute2 util-linux tmux emacs-nox elpa-eglot)
+if ! dpkg --status "${packages[@]}" >/dev/null 2>&1; then
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-dejavu-core iproute2 util-linux
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
 fi
 
 (cd editors/vscode && npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error && npm run check)

@@ -62,6 +62,7 @@ func TestVSCode(t *testing.T) {
 	t.Run("findings", func(t *testing.T) { assertFixed(t, server, drive(t, "findings", failingCase)) })
 	t.Run("commands", func(t *testing.T) { drive(t, "commands", "test/editors/testdata/remote.txtar") })
 	t.Run("estate", func(t *testing.T) { drive(t, "estate", "test/editors/testdata/estate.txtar") })
+	t.Run("overview", func(t *testing.T) { drive(t, "overview", "test/editors/testdata/overview.txtar") })
 	t.Run("untrusted", func(t *testing.T) { drive(t, "untrusted", "test/editors/testdata/remote.txtar") })
 }
 

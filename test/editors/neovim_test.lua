@@ -42,6 +42,31 @@ assert_contains(hover:gsub('\\', ''), 'aws_cloudwatch_log_group.this')
 vim.lsp.inlay_hint.enable(true)
 wait_for('the inlay hint', function() return #vim.lsp.inlay_hint.get({ bufnr = callee }) == 1 end)
 
+wait_for('the status', function() return vim.b[callee].tfknown_status == 'Plan fails' end)
+
+-- An explanation, of the cursor or of a log, has links and fixes.
+local function follow(text)
+  wait_for('the page', function() return vim.bo.filetype == 'markdown' end)
+  local page = vim.api.nvim_get_current_win()
+  assert(vim.fn.search('\\V' .. text) > 0, text .. ' is not on the page')
+  vim.cmd.normal(vim.keycode('<CR>'))
+  vim.api.nvim_win_close(page, true)
+end
+vim.cmd('fclose')
+vim.cmd.enew()
+vim.api.nvim_buf_set_lines(0, 0, -1, true, {
+  'Error: Invalid count argument', '', '  on modules/role/main.tf line 7, in resource "aws_iam_policy" "this":', '',
+  'The "count" value depends on resource attributes that cannot be determined until apply.',
+})
+vim.cmd('TfknownExplainLog')
+follow('[modules/flow-logs/main.tf:20]')
+assert(vim.api.nvim_get_current_buf() == caller and vim.fn.line('.') == 20, 'the link led elsewhere')
+vim.cmd('TfknownExplain')
+follow('[Apply safe fix]')
+wait_for('the safe fix', function() return #errors(nil) == 0 end)
+vim.cmd.undo()
+wait_for('the undo', function() return #errors(caller) == 1 end)
+
 -- The fix edits both files.
 vim.cmd.buffer(caller)
 vim.api.nvim_win_set_cursor(0, { finding.lnum + 1, finding.col })
@@ -52,6 +77,18 @@ vim.lsp.buf.code_action({
 wait_for('the fix', function() return vim.bo[caller].modified and vim.bo[callee].modified end)
 wait_for('the squiggles to go', function() return #errors(nil) == 0 end)
 vim.cmd('silent wall')
+
+-- Picking an environment.
+vim.fn.mkdir('sized')
+vim.fn.writefile({ 'variable "n" {}', 'resource "terraform_data" "a" {', '  count = var.n', '}' }, 'sized/main.tf')
+vim.fn.writefile({ 'n = 1' }, 'sized/dev.tfvars')
+vim.fn.writefile({ 'n = -1' }, 'sized/prod.tfvars')
+local sized = open('sized/main.tf')
+wait_for('the failure in prod', function() return vim.b[sized].tfknown_status == 'Plan fails: prod' end)
+vim.ui.select = function(choices, _, choose) choose(vim.iter(choices):find(function(choice) return choice.environment == 'dev' end)) end
+vim.cmd('TfknownPickEnvironment')
+wait_for('dev alone', function() return vim.b[sized].tfknown_status == 'Plan passes: dev' end)
+vim.fn.delete('sized', 'rf')
 
 -- Every kind of file that the server reads reaches it, also while new and empty; other JSON does not.
 vim.cmd.edit('package.json')

@@ -8,7 +8,7 @@ import { DidChangeWatchedFilesNotification, FileChangeType } from "vscode-langua
 import { inform, literal } from "./messages";
 import { findProgram } from "./programs";
 import { maxMessageMiB, setProviderSchemasRequest, type Root } from "./protocol";
-import { chooseRoot } from "./roots";
+import { chooseRoot, type RootArgument } from "./roots";
 import type { Server } from "./server";
 
 export async function installModules(server: Server): Promise<void> {
@@ -39,12 +39,12 @@ export class Engine {
   ) {}
 
   /** Finds the engine of the current file's root, for the command with this title. */
-  static async choose(server: Server, title: string): Promise<Engine> {
+  static async choose(server: Server, title: string, given?: RootArgument): Promise<Engine> {
     // The commands' enablement hides them from menus, but other extensions can still call them.
     if (!vscode.workspace.isTrusted) {
       throw new Error(`“${title}” runs terraform or tofu, so it needs a trusted workspace.`);
     }
-    const root = await chooseRoot(server, title);
+    const root = await chooseRoot(server, title, given);
     if (root.terragrunt) {
       throw new Error(`“${title}” runs terraform or tofu in a root, and ${root.name} is a Terragrunt unit.`);
     }

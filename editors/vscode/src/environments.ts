@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { literal, required } from "./messages";
 import { setEnvironmentRequest, type Environment, type Root } from "./protocol";
-import { chooseRoot, environmentName, varFileNames } from "./roots";
+import { chooseRoot, environmentName, varFileNames, type RootArgument } from "./roots";
 import type { Server } from "./server";
 
 const storageKey = "environments.v1";
@@ -21,8 +21,8 @@ export class Environments implements vscode.Disposable {
     this.subscription.dispose();
   }
 
-  async pick(): Promise<void> {
-    const root = await chooseRoot(this.server, "Pick Environment");
+  async pick(given?: RootArgument): Promise<void> {
+    const root = await chooseRoot(this.server, "Pick Environment", given);
     const environment = await askForEnvironment(root);
     await this.server.client.sendRequest(setEnvironmentRequest, { root: root.uri, ...environment });
     await this.storage.update(storageKey, { ...this.stored(), [root.uri]: environment });
@@ -35,9 +35,8 @@ export class Environments implements vscode.Disposable {
   private async restore(): Promise<void> {
     for (const [root, environment] of Object.entries(this.stored())) {
       try {
-        await this.server.client.sendRequest(setEnvironmentRequest, { root, ...environment });
+        await this.server.client.sendRequest(setEnvironmentRequest, { root, ...environment, remembered: true });
       } catch (error) {
-        // The choice is kept: the root or its environment may be absent on this branch only.
         this.server.log.warn(`The environment picked for ${root} does not apply: ${String(error)}`);
       }
     }
@@ -54,7 +53,7 @@ async function askForEnvironment(root: Root): Promise<Environment> {
     { label: root.environments.length > 0 ? "All environments" : "No var file", environment: {} },
     ...root.environments.map((name) => ({
       label: literal(name),
-      description: literal(varFileNames(root, filesOf(name))),
+      description: root.inferred.includes(name) ? "inferred from the code" : literal(varFileNames(root, filesOf(name))),
       environment: { environment: name },
     })),
     ...root.varFiles
@@ -66,7 +65,17 @@ async function askForEnvironment(root: Root): Promise<Environment> {
   }
   const title = `Environment of ${root.name}`;
   const placeHolder = `In use: ${environmentName(root) || "no var file"}`;
-  const picked = await required(vscode.window.showQuickPick(items, { title, placeHolder, matchOnDescription: true }));
+  // The list opens on its first row, so that is the one in use, and Enter changes nothing.
+  const inUse = ({ environment }: (typeof items)[number]) =>
+    environment !== undefined &&
+    (environment.environment ?? "") === root.environment &&
+    (environment.varFiles ?? []).join() === root.selectedVarFiles.join();
+  const current = items.find(inUse) ?? {
+    label: literal(environmentName(root)),
+    environment: { varFiles: root.selectedVarFiles },
+  };
+  const rows = [current, ...items.filter((item) => item !== current)];
+  const picked = await required(vscode.window.showQuickPick(rows, { title, placeHolder, matchOnDescription: true }));
   return picked.environment ?? { varFiles: await askForLayers(root) };
 }
 

@@ -1,8 +1,11 @@
 import MarkdownIt from "markdown-it";
+import { stripVTControlCharacters } from "node:util";
 import * as vscode from "vscode";
 import { Trace } from "vscode-languageclient";
-import { inform } from "./messages";
-import { explainLogRequest, explainRequest } from "./protocol";
+import { fetchModules } from "./fetch";
+import { applyAcrossFiles } from "./fixes";
+import { inform, reportFailure } from "./messages";
+import { explainLogRequest, explainRequest, type Explanation } from "./protocol";
 import { currentEditor } from "./roots";
 import { isAnalysed, type Server } from "./server";
 
@@ -18,6 +21,9 @@ const refreshDelayMs = 300;
 export class ExplanationPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
   private place: { document: vscode.TextDocument; offset: number } | undefined;
+  /** The log that is explained, if no place is. */
+  private log = "";
+  private shown: Explanation | undefined;
   /** Where the explained code is shown. Links open there, so that the explanation stays in sight. */
   private codeColumn: vscode.ViewColumn | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -26,7 +32,11 @@ export class ExplanationPanel implements vscode.Disposable {
   constructor(private readonly server: Server) {
     const refreshSoon = this.refreshSoon.bind(this);
     this.subscriptions = vscode.Disposable.from(
-      vscode.commands.registerCommand(openLinkCommand, (link: string) => this.open(link)),
+      vscode.commands.registerCommand(openLinkCommand, (link: string) =>
+        (link.startsWith("fix:") ? this.apply(link) : this.open(link)).catch((error: unknown) => {
+          reportFailure(error, server.log);
+        }),
+      ),
       vscode.workspace.onDidChangeTextDocument((change) => {
         this.follow(change);
       }),
@@ -43,41 +53,75 @@ export class ExplanationPanel implements vscode.Disposable {
 
   async show(): Promise<void> {
     const { document, selection, viewColumn } = currentEditor();
-    const markdown = await this.explain(document, selection.active);
-    if (!markdown) {
-      inform("Nothing to explain here. Put the cursor on a count, a for_each or an underlined finding.");
+    const explanation = await this.explain(document, selection.active);
+    if (!explanation) {
+      inform("Nothing to explain here. Put the cursor on an expression or an underlined finding.");
       return;
     }
     this.place = { document, offset: document.offsetAt(selection.active) };
+    this.log = "";
     this.codeColumn = viewColumn;
-    this.reveal(markdown);
+    this.reveal(explanation);
   }
 
-  /** Explains the errors of a failed plan, whose log is selected or else on the clipboard. */
+  /** Explains the errors of a failed plan. */
   async showLog(): Promise<void> {
-    const editor = vscode.window.activeTextEditor;
-    const selected = editor?.document.getText(editor.selection) ?? "";
-    const log = selected.includes("\n") ? selected : await vscode.env.clipboard.readText();
-    // A log may hold secrets, and a verbose trace would copy the request to the disk.
-    await this.server.client.setTrace(Trace.Off);
-    const { text } = await vscode.window.withProgress(
-      { location: vscode.ProgressLocation.Notification, title: "Looking for the causes", cancellable: true },
-      (_progress, cancellation) => this.server.client.sendRequest(explainLogRequest, { log }, cancellation),
-    );
+    const log = await findLog();
+    const explanation = await this.explainLog(log);
     this.place = undefined;
-    this.reveal(text.replace(/^/gm, "    ")); // as a code block, in which all is text
+    this.log = log;
+    this.codeColumn = vscode.window.activeTextEditor?.viewColumn ?? vscode.ViewColumn.One;
+    this.reveal(explanation);
   }
 
-  private reveal(markdown: string): void {
+  private reveal(explanation: Explanation): void {
     this.panel ??= this.createPanel();
-    this.panel.webview.html = page(markdown);
+    this.render(explanation);
     this.panel.reveal(undefined, true);
   }
 
-  private async explain(document: vscode.TextDocument, position: vscode.Position): Promise<string | undefined> {
+  private render(explanation: Explanation): void {
+    this.shown = explanation;
+    if (this.panel) {
+      this.panel.webview.html = page(explanation.markdown);
+    }
+  }
+
+  private async explain(document: vscode.TextDocument, position: vscode.Position): Promise<Explanation | null> {
     const client = this.server.client;
     const params = client.code2ProtocolConverter.asTextDocumentPositionParams(document, position);
-    return (await client.sendRequest(explainRequest, params))?.markdown;
+    return client.sendRequest(explainRequest, params);
+  }
+
+  private async explainLog(log: string): Promise<Explanation> {
+    // A log may hold secrets, and a verbose trace would copy the request to the disk.
+    await this.server.client.setTrace(Trace.Off);
+    return vscode.window.withProgress(
+      { location: vscode.ProgressLocation.Notification, title: "Looking for the causes", cancellable: true },
+      (_progress, cancellation) => this.server.client.sendRequest(explainLogRequest, { log }, cancellation),
+    );
+  }
+
+  /** Applies the fix that a button stands for. It is asked for again, since the files may have changed. */
+  private async apply(link: string): Promise<void> {
+    const title = this.shown?.actions[Number(link.slice("fix:".length))]?.title;
+    await (this.place ? this.refresh() : this.refreshLog());
+    const action = this.shown?.actions.find((candidate) => candidate.title === title);
+    if (!action) {
+      throw new Error("That fix no longer applies.");
+    }
+    if (!action.edit) {
+      await fetchModules(this.server);
+      return;
+    }
+    await applyAcrossFiles(await this.server.client.protocol2CodeConverter.asWorkspaceEdit(action.edit));
+    await this.refreshLog();
+  }
+
+  private async refreshLog(): Promise<void> {
+    if (this.log) {
+      this.render(await this.explainLog(this.log));
+    }
   }
 
   private follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
@@ -110,9 +154,9 @@ export class ExplanationPanel implements vscode.Disposable {
     }
     // A link in the panel may have replaced the explained file's tab, and so closed the file.
     place.document = await vscode.workspace.openTextDocument(place.document.uri);
-    const markdown = await this.explain(place.document, place.document.positionAt(place.offset));
-    if (this.panel && this.place === place) {
-      this.panel.webview.html = page(markdown ?? "There is nothing to explain here any more.");
+    const explanation = await this.explain(place.document, place.document.positionAt(place.offset));
+    if (this.place === place) {
+      this.render(explanation ?? { markdown: "There is nothing to explain here any more.", actions: [] });
     }
   }
 
@@ -130,6 +174,10 @@ export class ExplanationPanel implements vscode.Disposable {
   /** Opens a file URI whose fragment, such as `L12` or `L12,5`, counts from 1. */
   private async open(link: string): Promise<void> {
     const uri = vscode.Uri.parse(link);
+    if (!uri.fragment) {
+      await vscode.commands.executeCommand("vscode.open", uri, this.codeColumn); // a code's page, as a preview
+      return;
+    }
     const [, line = "1", column = "1"] = /^L?(\d+)(?:,(\d+))?/.exec(uri.fragment) ?? [];
     const position = new vscode.Position(Number(line) - 1, Number(column) - 1);
     await vscode.window.showTextDocument(uri.with({ fragment: "" }), {
@@ -139,10 +187,23 @@ export class ExplanationPanel implements vscode.Disposable {
   }
 }
 
+/** The selection, or else the active tab, or else the clipboard: the first that holds an error of a plan. */
+async function findLog(): Promise<string> {
+  const editor = vscode.window.activeTextEditor;
+  const hasError = (text: string) => /Error: |"@level": ?"error"/.test(stripVTControlCharacters(text));
+  const tab = editor && !isAnalysed(editor.document) ? editor.document.getText() : "";
+  const selection = editor?.document.getText(editor.selection) ?? "";
+  const log = [selection.includes("\n") ? selection : "", tab].find(hasError) ?? (await vscode.env.clipboard.readText());
+  if (!hasError(log)) {
+    throw new Error("No failed plan was found. Copy its log, or open it in a tab, and try again.");
+  }
+  return log;
+}
+
 function page(markdown: string): string {
   const renderer = new MarkdownIt({ html: false }).disable("image");
   renderer.normalizeLink = (link) =>
-    link.startsWith("file:") ? `command:${openLinkCommand}?${encodeURIComponent(JSON.stringify([link]))}` : link;
+    /^(file|fix):/.test(link) ? `command:${openLinkCommand}?${encodeURIComponent(JSON.stringify([link]))}` : link;
   return `<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -150,7 +211,15 @@ function page(markdown: string): string {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <style>
   body { max-width: 52em; font-size: 14px; line-height: 1.5; overflow-wrap: anywhere; }
+  h2 { font-size: 1.25em; line-height: 1.3; }
+  h3 { font-size: 1.05em; margin-bottom: 0.3em; }
   li { margin-block: 0.3em; }
+  li pre { margin: 0.2em 0 0.6em; padding: 0.2em 0.6em; }
+  a[href*="fix%3A"] {
+    display: inline-block; margin-right: 0.4em; padding: 0.1em 0.8em; border-radius: 2px; text-decoration: none;
+    color: var(--vscode-button-foreground); background: var(--vscode-button-background);
+    border: 1px solid var(--vscode-button-border, transparent);
+  }
   pre { padding: 0.8em; white-space: pre-wrap; background: var(--vscode-textCodeBlock-background); }
   pre code { padding: 0; background: none; color: var(--vscode-editor-foreground); }
   th, td { padding: 0.2em 0.8em 0.2em 0; text-align: left; vertical-align: top; }

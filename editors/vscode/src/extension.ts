@@ -7,9 +7,12 @@ import { ExplanationPanel } from "./explanation";
 import { fetchModules } from "./fetch";
 import { applyAcrossFiles, applyAcrossFilesCommand } from "./fixes";
 import { reportFailure } from "./messages";
+import { fillIn, OverviewView } from "./overview";
+import type { RootArgument } from "./roots";
 import { configurationFiles, isAnalysed, Server } from "./server";
 import { forgetState, loadState } from "./state";
 import { showMenu, StatusItem } from "./status";
+import { reportFinishedLines } from "./typing";
 
 let running: Server | undefined;
 
@@ -20,17 +23,19 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const explanation = new ExplanationPanel(server);
   running = server;
   context.subscriptions.push(log, environments, explanation, new StatusItem(server));
+  context.subscriptions.push(new OverviewView(server), reportFinishedLines(server));
 
   const commands: Record<string, (...args: never[]) => Promise<void>> = {
     [applyAcrossFilesCommand]: applyAcrossFiles,
     "tfknown.explain": () => explanation.show(),
     "tfknown.explainLog": () => explanation.showLog(),
-    "tfknown.pickEnvironment": () => environments.pick(),
+    "tfknown.pickEnvironment": (given?: RootArgument) => environments.pick(given),
     "tfknown.fetchModules": () => fetchModules(server),
     "tfknown.installModules": () => installModules(server),
-    "tfknown.loadState": () => loadState(server),
+    "tfknown.loadState": (given?: RootArgument) => loadState(server, given),
     "tfknown.forgetState": () => forgetState(server),
     "tfknown.loadProviderSchemas": () => loadProviderSchemas(server),
+    "tfknown.fillIn": fillIn,
     "tfknown.restart": () => server.restart(),
     "tfknown.showMenu": () => showMenu(server),
   };

@@ -17,21 +17,28 @@ export function showingOtherFiles<Action extends vscode.Command | vscode.CodeAct
   return action;
 }
 
-export async function applyAcrossFiles(edit: vscode.WorkspaceEdit, origin: vscode.Uri): Promise<void> {
+/** Applies an edit, and shows the files that it changes besides the origin. */
+export async function applyAcrossFiles(edit: vscode.WorkspaceEdit, origin?: vscode.Uri): Promise<void> {
   if (!(await vscode.workspace.applyEdit(edit))) {
     throw new Error("The fix could not be applied. Ask for it again.");
   }
+  // Undo acts on the file that has the focus, so that must be one that the fix changed.
+  const preserveFocus = origin !== undefined && edit.has(origin);
   for (const [uri, edits] of otherFiles(edit, origin)) {
     const [start] = edits.map((change) => change.range.start).sort((a, b) => a.compareTo(b));
     await vscode.window.showTextDocument(uri, {
-      viewColumn: vscode.ViewColumn.Beside,
-      preserveFocus: true,
+      viewColumn: columnOf(uri) ?? (origin ? vscode.ViewColumn.Beside : vscode.ViewColumn.One),
+      preserveFocus,
       preview: false,
       selection: start && new vscode.Range(start, start),
     });
   }
 }
 
-function otherFiles(edit: vscode.WorkspaceEdit, origin: vscode.Uri): [vscode.Uri, vscode.TextEdit[]][] {
-  return edit.entries().filter(([uri]) => uri.toString() !== origin.toString());
+function columnOf(uri: vscode.Uri): vscode.ViewColumn | undefined {
+  return vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === uri.toString())?.viewColumn;
+}
+
+function otherFiles(edit: vscode.WorkspaceEdit, origin?: vscode.Uri): [vscode.Uri, vscode.TextEdit[]][] {
+  return edit.entries().filter(([uri]) => uri.toString() !== origin?.toString());
 }

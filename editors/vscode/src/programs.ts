@@ -1,4 +1,6 @@
+import { execFile } from "node:child_process";
 import * as path from "node:path";
+import { promisify } from "node:util";
 import * as vscode from "vscode";
 import which from "which";
 
@@ -21,4 +23,14 @@ export async function findProgram(setting: "serverPath" | "terraformPath", defau
     }
   }
   throw new Error(`Cannot find ${candidates.join(" or ")}. Give its path in the setting tfknown.${setting}.`);
+}
+
+/** Throws unless a program is tfknown-ls. Starting another as the server would bring a row of obscure errors. */
+export async function requireServer(program: string): Promise<void> {
+  const run = promisify(execFile)(program, ["version"], { timeout: 30_000, windowsHide: true });
+  run.child.stdin?.end();
+  const { stdout } = await run.catch(() => ({ stdout: "" }));
+  if (!stdout.startsWith("tfknown-ls ")) {
+    throw new Error(`${program} is not tfknown-ls. Correct or clear the setting tfknown.serverPath.`);
+  }
 }

@@ -1,7 +1,7 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { literal, required } from "./messages";
-import type { Root } from "./protocol";
+import { statusRequest, type Root } from "./protocol";
 import { isAnalysed, type Server } from "./server";
 
 /** The editor that a command applies to. It need not have the focus, which may be in a panel or the explanation. */
@@ -15,9 +15,16 @@ export function currentEditor(): vscode.TextEditor {
   return editor;
 }
 
-/** The root that a command applies to. The user is asked only when several reach the current file. */
-export async function chooseRoot(server: Server, title: string): Promise<Root> {
-  const roots = await server.roots(currentEditor().document);
+/** What a command is given when it is run on a row of the overview. */
+export interface RootArgument {
+  root?: string;
+}
+
+/** The root that a command applies to: the one that it was given, or else one that uses the current file. */
+export async function chooseRoot(server: Server, title: string, given?: RootArgument): Promise<Root> {
+  const { roots } = await (given?.root
+    ? server.client.sendRequest(statusRequest, { root: given.root })
+    : server.status(currentEditor().document));
   const [first] = roots;
   if (!first) {
     throw new Error("This file belongs to no analysed configuration.");

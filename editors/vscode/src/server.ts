@@ -1,14 +1,14 @@
 import * as vscode from "vscode";
 import { LanguageClient, State } from "vscode-languageclient/node";
 import { showingOtherFiles } from "./fixes";
-import { findProgram } from "./programs";
+import { findProgram, requireServer } from "./programs";
 import { reportFailure } from "./messages";
 import {
   statusChangedNotification,
   statusRequest,
   type InitializationOptions,
-  type Root,
   type Settings,
+  type Status,
 } from "./protocol";
 
 export const configurationFiles = "**/{*.tf,*.tofu,*.tf.json,*.tofu.json,terragrunt.hcl,terragrunt.stack.hcl}";
@@ -42,7 +42,7 @@ export class Server {
     private readonly context: vscode.ExtensionContext,
     readonly log: vscode.LogOutputChannel,
   ) {
-    const restartIfStarted = () => (this.transition ? this.restart() : undefined);
+    const restartIfStarted = () => (this.wasStarted ? this.restart() : undefined);
     context.subscriptions.push(
       this.started,
       this.statusChanged,
@@ -64,6 +64,11 @@ export class Server {
     return this.starting || this.current?.state === State.Starting ? "starting" : "stopped";
   }
 
+  /** False in a window that has nothing to analyse. */
+  get wasStarted(): boolean {
+    return this.transition !== undefined;
+  }
+
   /** The connection. Throws unless the server is running. */
   get client(): LanguageClient {
     if (this.current?.state !== State.Running) {
@@ -73,7 +78,8 @@ export class Server {
   }
 
   startOnce(): void {
-    if (!this.transition) {
+    if (!this.wasStarted) {
+      void vscode.commands.executeCommand("setContext", "tfknown.started", true);
       void this.restart();
     }
   }
@@ -100,9 +106,9 @@ export class Server {
   }
 
   /** The roots from which a document is analysed. */
-  async roots(document: vscode.TextDocument): Promise<Root[]> {
+  async status(document: vscode.TextDocument): Promise<Status> {
     const textDocument = this.client.code2ProtocolConverter.asTextDocumentIdentifier(document);
-    return (await this.client.sendRequest(statusRequest, { textDocument })).roots;
+    return this.client.sendRequest(statusRequest, { textDocument });
   }
 
   private async start(): Promise<void> {
@@ -118,6 +124,7 @@ export class Server {
           untrusted: !vscode.workspace.isTrusted,
           statusNotifications: true,
           hoverHasDiagnostics: true,
+          finishesLines: true,
         }),
         middleware: {
           provideCodeActions: async (document, range, context, token, next) =>
@@ -149,7 +156,11 @@ export class Server {
 
   private async program(): Promise<string> {
     const bundled = this.context.asAbsolutePath(`server/tfknown-ls${process.platform === "win32" ? ".exe" : ""}`);
-    return findProgram("serverPath", [bundled, "tfknown-ls"]);
+    const program = await findProgram("serverPath", [bundled, "tfknown-ls"]);
+    if (program !== bundled) {
+      await requireServer(program);
+    }
+    return program;
   }
 }
 

@@ -5,13 +5,13 @@ import { Trace } from "vscode-languageclient";
 import { Engine } from "./engine";
 import { inform, literal, required } from "./messages";
 import { setStateRequest, type Plan, type Root } from "./protocol";
-import { chooseRoot } from "./roots";
+import { chooseRoot, type RootArgument } from "./roots";
 import type { Server } from "./server";
 
 const title = "Load Remote State";
 
-export async function loadState(server: Server): Promise<void> {
-  const engine = await Engine.choose(server, title);
+export async function loadState(server: Server, given?: RootArgument): Promise<void> {
+  const engine = await Engine.choose(server, title, given);
   const { root } = engine;
   const { environment, workspace } = await choosePlan(root);
   const from = workspace || (environment && (await chooseWorkspace(engine, environment)));

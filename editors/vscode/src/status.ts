@@ -1,16 +1,17 @@
 import * as vscode from "vscode";
 import { literal, required } from "./messages";
-import type { Root } from "./protocol";
-import { currentEditor, environmentName } from "./roots";
+import { overviewRequest, type Root } from "./protocol";
+import { environmentName } from "./roots";
 import { isAnalysed, type Server } from "./server";
+import { looks, tally, worstOf } from "./verdicts";
 
 /** A widely used module has hundreds of callers; the tooltip describes this many. */
 const maxRootsInTooltip = 5;
 const maxPlansInTooltip = 8;
 
-/** The status bar item: the engine, state and environment that the current file is analysed with. */
+/** The status bar item: whether the plans that use the current file pass, or without such a file, all plans. */
 export class StatusItem implements vscode.Disposable {
-  private readonly item = vscode.window.createStatusBarItem("tfknown.status", vscode.StatusBarAlignment.Right);
+  private readonly item = vscode.window.createStatusBarItem("tfknown.status", vscode.StatusBarAlignment.Left);
   private readonly subscriptions: vscode.Disposable;
   /** Counts refreshes, so that a slow answer cannot overwrite a later one. */
   private refreshes = 0;
@@ -21,7 +22,7 @@ export class StatusItem implements vscode.Disposable {
     this.subscriptions = vscode.Disposable.from(
       this.item,
       server.onDidChangeStatus(() => this.refresh()),
-      vscode.window.onDidChangeActiveTextEditor(() => this.refresh()),
+      vscode.window.onDidChangeActiveTextEditor(() => (server.wasStarted ? this.refresh() : undefined)),
     );
   }
 
@@ -31,22 +32,37 @@ export class StatusItem implements vscode.Disposable {
 
   private async refresh(): Promise<void> {
     const refresh = ++this.refreshes;
-    const document = vscode.window.activeTextEditor?.document;
-    if (!document || !isAnalysed(document)) {
-      this.item.hide();
-    } else if (this.server.state === "starting") {
+    if (this.server.state === "starting") {
       this.show("$(loading~spin) tfknown", "The server is starting.");
     } else if (this.server.state === "stopped") {
-      this.show("$(error) tfknown: stopped", "The server is not running. Click to restart it.");
+      this.show("$(circle-slash) tfknown stopped", "The server is not running. Click to restart it.");
     } else {
-      const roots = await this.server.roots(document).catch((error: unknown) => {
+      try {
+        const [text, tip] = (await this.describeFile()) ?? (await this.describeWorkspace());
+        if (refresh === this.refreshes) {
+          this.show(text, tip);
+        }
+      } catch (error) {
         this.server.log.warn(`Asking for the status: ${String(error)}`);
-        return [];
-      });
-      if (refresh === this.refreshes) {
-        this.show(summary(roots), tooltip(roots));
       }
     }
+  }
+
+  private async describeFile(): Promise<[string, vscode.MarkdownString] | undefined> {
+    const document = vscode.window.activeTextEditor?.document;
+    if (!document || !isAnalysed(document)) {
+      return undefined;
+    }
+    const { verdict, summary, roots } = await this.server.status(document);
+    return verdict
+      ? [`$(${looks[verdict].icon}) ${literal(summary)}`, tooltip(roots)]
+      : ["$(circle-slash) In no plan", new vscode.MarkdownString("tfknown: no root that is checked reads this file.")];
+  }
+
+  private async describeWorkspace(): Promise<[string, string]> {
+    const { plans, isIndexed } = await this.server.client.sendRequest(overviewRequest);
+    const verdict = isIndexed ? worstOf(plans) : "pending";
+    return [`$(${looks[verdict].icon}) ${isIndexed ? tally(plans) : "Looking for roots"}`, "tfknown: click for commands."];
   }
 
   private show(text: string, tooltip: string | vscode.MarkdownString): void {
@@ -61,10 +77,14 @@ export async function showMenu(server: Server): Promise<void> {
   const items: (vscode.QuickPickItem & { command: string })[] = [];
   const offer = (command: string, label: string, description: string) => items.push({ command, label, description });
   if (server.state === "running") {
-    const roots = await server.roots(currentEditor().document);
-    offer("tfknown.explain", "Show Full Explanation", "of what is at the cursor");
-    offer("tfknown.explainLog", "Explain Plan Log", "in the selection, or else the clipboard");
-    offer("tfknown.pickEnvironment", "Pick Environment", "the var files to analyse with");
+    const document = vscode.window.activeTextEditor?.document;
+    const roots = document && isAnalysed(document) ? (await server.status(document)).roots : [];
+    offer("tfknown.overview.focus", "Show All Plans", "each root and environment, with its verdict");
+    offer("tfknown.explainLog", "Explain Plan Log", "in the selection, the active tab or the clipboard");
+    if (roots.length > 0) {
+      offer("tfknown.explain", "Show Full Explanation", "of what is at the cursor");
+      offer("tfknown.pickEnvironment", "Pick Environment", "the var files to analyse with");
+    }
     if (vscode.workspace.isTrusted) {
       offer("tfknown.fetchModules", "Fetch Remote Modules", "for the whole workspace, into a cache");
     }
@@ -81,32 +101,21 @@ export async function showMenu(server: Server): Promise<void> {
   await vscode.commands.executeCommand(picked.command);
 }
 
-function summary(roots: Root[]): string {
-  const shared = (describe: (root: Root) => string, otherwise: string) => {
-    const values = new Set(roots.map(describe));
-    return values.size > 1 ? otherwise : [...values].join("");
-  };
-  const parts = [
-    shared((root) => root.engine, "several engines"),
-    shared((root) => (root.reusable ? "reusable module" : root.state), "several states"),
-    shared(environmentName, "several environments"),
-  ].filter((part) => part !== "");
-  const icon = roots.some((root) => root.missingModules) ? "$(warning) " : "";
-  return parts.length === 0 ? "tfknown" : `${icon}tfknown: ${literal(parts.join(" · "))}`;
-}
-
 function tooltip(roots: Root[]): vscode.MarkdownString {
   const text = new vscode.MarkdownString();
   const line = (value: string) => text.appendText(value).appendMarkdown("  \n");
   for (const root of roots.slice(0, maxRootsInTooltip)) {
     text.appendMarkdown("**").appendText(root.name).appendMarkdown("**  \n");
     line(`Engine: ${root.engine} (${root.engineSource})`);
+    if (root.base) {
+      line(`Compared with ${root.base}`);
+    }
     if (root.reusable) {
       line("A reusable module: its inputs are up to its callers.");
     } else {
-      for (const { environment, workspace, state } of root.plans.slice(0, maxPlansInTooltip)) {
+      for (const { environment, workspace, state, verdict } of root.plans.slice(0, maxPlansInTooltip)) {
         const name = (root.plans.length > 1 ? environment : environmentName(root)) || "default";
-        line(`Environment ${name}${workspace && ` (workspace ${workspace})`}: ${state}`);
+        line(`Environment ${name}${workspace && ` (workspace ${workspace})`}: ${looks[verdict].words}, ${state}`);
       }
       if (root.plans.length > maxPlansInTooltip) {
         line(`${String(root.plans.length - maxPlansInTooltip)} more environments.`);
@@ -120,5 +129,5 @@ function tooltip(roots: Root[]): vscode.MarkdownString {
   if (roots.length > maxRootsInTooltip) {
     line(`${String(roots.length - maxRootsInTooltip)} more configurations use this file.`);
   }
-  return text.appendText("Click for commands.");
+  return text.appendText("tfknown: click for commands.");
 }

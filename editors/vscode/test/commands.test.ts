@@ -33,7 +33,7 @@ test("each command changes what the analysis knows, with a real terraform", asyn
     const secret = /"id": "([^"]+)"/.exec(remote.state)?.[1];
     assert(secret);
     await workbench.runCommand("tfknown: Load Remote State");
-    await workbench.status.filter({ hasText: "state loaded" }).waitFor();
+    await workbench.statusTells("state loaded");
     await workbench.screenshot("after-state");
     assert(!(await workbench.page.locator("body").innerText()).includes(secret));
     const search = spawnSync("grep", ["-rl", secret, given("HOME"), given("WORKSPACE")]);
@@ -47,7 +47,8 @@ test("each command changes what the analysis knows, with a real terraform", asyn
 
     // A restart forgets the state and keeps the environment.
     await workbench.runCommand("tfknown: Restart Server");
-    await workbench.status.filter({ hasText: /not loaded.*staging/ }).waitFor();
+    await workbench.statusTells("not loaded");
+    await workbench.status.filter({ hasText: "staging" }).waitFor();
 
     await loadTheStateOfAWorkspace(workbench);
     assert.deepEqual(await terraformCalls(), [
@@ -63,7 +64,7 @@ test("each command changes what the analysis knows, with a real terraform", asyn
       inWorkspace(".vscode/settings.json"),
       JSON.stringify({ "tfknown.engine": "opentofu-1.11.5" }),
     );
-    await workbench.status.filter({ hasText: /opentofu.1\.11\.5/i }).waitFor();
+    await workbench.statusTells("opentofu-1.11.5");
   });
 });
 
@@ -87,6 +88,12 @@ async function pickEnvironments(workbench: Workbench): Promise<void> {
 
   await pick("prod");
   await workbench.shows(/var\.replicas\W*= 3\W*\n/);
+  // The list opens on the choice in use, so that Enter keeps it.
+  await eventually(async () => {
+    await workbench.runCommand("tfknown: Pick Environment");
+    await workbench.choices.and(workbench.page.locator(".focused")).filter({ hasText: "prod.tfvars" }).waitFor(attempt);
+  });
+  await workbench.page.keyboard.press("Enter");
   await fs.rename(inWorkspace("prod.tfvars"), inWorkspace("live.tfvars"));
   await workbench.status.filter({ hasText: "2 environments" }).waitFor();
 
@@ -95,7 +102,7 @@ async function pickEnvironments(workbench: Workbench): Promise<void> {
     for (const choice of ["Combine var files", "staging.tfvars", "live.tfvars", "Done"]) {
       await workbench.choose(choice);
     }
-    await workbench.status.filter({ hasText: "staging.tfvars, live.tfvars" }).waitFor(attempt);
+    await workbench.status.filter({ hasText: "staging live" }).waitFor(attempt);
   });
   await workbench.shows(/var\.replicas\W*= 3\W*\n/);
   await pick("staging");
@@ -108,7 +115,7 @@ async function loadTheStateOfAWorkspace(workbench: Workbench): Promise<void> {
   await terraform("local", "apply", "-auto-approve", "-var-file=blue.tfvars");
   await terraform("local", "workspace", "new", "green");
   await workbench.open("local/workspaces.tf");
-  await workbench.status.filter({ hasText: "state differs" }).waitFor();
+  await workbench.statusTells("Environment green");
   await eventually(async () => {
     await workbench.runCommand("tfknown: Load Remote State");
     await workbench.choose("blue");

@@ -40,13 +40,15 @@ async function fetchTheSource(workbench: Workbench): Promise<void> {
 async function judgeAChange(workbench: Workbench): Promise<void> {
   const { page } = workbench;
   await workbench.open("app/app.tf", "5", "31");
-  await workbench.status.filter({ hasText: "taken as applied" }).waitFor();
+  await workbench.statusTells("taken as applied");
+  await workbench.open("app/app.tf", "5", "31");
   assert.equal(await workbench.squiggles("error").count(), 0);
 
   // Renaming the resource makes the next plan create it.
   await page.keyboard.type("er");
   await workbench.open("app/app.tf", "8", "39");
   await page.keyboard.type("er");
+  await page.keyboard.press("ArrowUp");
   await workbench.hover(workbench.squiggles("error"), "since");
   await workbench.screenshot("new-since");
 

@@ -29,7 +29,7 @@ test("a finding is shown, explained and fixed across two files", () =>
 
     await workbench.open("modules/flow-logs/main.tf", "20", "20");
     await workbench.hover(workbench.squiggles("error"), origin);
-    await workbench.status.filter({ hasText: /terraform/i }).waitFor();
+    await workbench.status.filter({ hasText: "Plan fails" }).waitFor();
     await workbench.screenshot("argument");
 
     // The explanation's links lead back to the code.
@@ -41,6 +41,7 @@ test("a finding is shown, explained and fixed across two files", () =>
       await explanation.getByText(origin).first().waitFor({ timeout: 30_000 });
     });
     await workbench.screenshot("explanation");
+    await applyByButton(workbench);
     await eventually(async () => {
       await explanation.locator('a[href*="role"]').first().click(attempt);
       await workbench.editor.and(page.locator('[data-uri$="/role/main.tf"]')).waitFor(attempt);
@@ -92,10 +93,22 @@ async function openRulePage(workbench: Workbench): Promise<void> {
   await closeTabs(workbench, "unknown-count");
 }
 
+/** The fix gets the focus, so that undo takes it back. */
+async function applyByButton(workbench: Workbench): Promise<void> {
+  const unsaved = workbench.page.locator(".tab.dirty");
+  await webview(workbench).getByText("Apply safe fix").first().click();
+  await webview(workbench).getByText("What to do").waitFor(gone);
+  await unsaved.first().waitFor();
+  await workbench.page.keyboard.press("Control+Z");
+  await unsaved.first().waitFor(gone);
+  await webview(workbench).getByText("What to do").waitFor();
+}
+
 async function explainLog(workbench: Workbench): Promise<void> {
   await workbench.open("plan.log");
-  await workbench.runCommandOnAllText("tfknown: Explain Plan Log");
-  await webview(workbench).locator("pre", { hasText: "Invalid count argument" }).filter({ hasText: origin }).waitFor();
+  await workbench.runCommand("tfknown: Explain Plan Log");
+  await webview(workbench).locator("p", { hasText: "Invalid count argument" }).first().waitFor();
+  await webview(workbench).locator("li", { hasText: origin }).locator("a").first().waitFor();
   await workbench.screenshot("log");
 }
 

@@ -65,12 +65,12 @@ export async function terraformCalls(): Promise<string[]> {
 
 /** Opens the workspace in a new VS Code, runs a scenario, and closes it. */
 export async function withWorkbench(
-  options: { trusted: boolean },
+  options: { trusted: boolean; settings?: Record<string, unknown> },
   scenario: (workbench: Workbench) => Promise<void>,
 ): Promise<void> {
   const home = given("HOME");
   await fs.mkdir(path.join(home, "User"), { recursive: true });
-  await fs.writeFile(path.join(home, "User", "settings.json"), JSON.stringify(userSettings));
+  await fs.writeFile(path.join(home, "User", "settings.json"), JSON.stringify({ ...userSettings, ...options.settings }));
   const args = ["--user-data-dir", home, "--extensions-dir", given("EXTENSIONS"), "--bind-addr", address];
   args.push("--auth", "none", "--disable-telemetry", "--disable-update-check", "--disable-proxy");
   if (options.trusted) {
@@ -109,6 +109,11 @@ export class Workbench {
     return this.page.locator('.statusbar-item[id$="tfknown.status"]');
   }
 
+  /** A row of the view Terraform Plans. */
+  plan(text: string | RegExp): Locator {
+    return this.page.locator(".pane", { hasText: "Terraform Plans" }).locator(".monaco-list-row", { hasText: text }).first();
+  }
+
   get editor(): Locator {
     return this.page.locator(".editor-group-container.active .monaco-editor[data-uri]");
   }
@@ -143,11 +148,6 @@ export class Workbench {
 
   async runCommand(title: string): Promise<void> {
     await eventually(() => this.quickInput(`>${title}`, title));
-  }
-
-  /** Runs a command with all the editor's text selected. */
-  async runCommandOnAllText(title: string): Promise<void> {
-    await eventually(() => this.quickInput(`>${title}`, title, ["Control+A"]));
   }
 
   async choose(text: string): Promise<void> {
@@ -196,6 +196,12 @@ export class Workbench {
     });
   }
 
+  /** Waits until the status item's tooltip has a text. */
+  async statusTells(text: string): Promise<void> {
+    await this.hover(this.status, text);
+    await this.page.keyboard.press("Escape");
+  }
+
   /** Saves a picture of the window, if TFKNOWN_SCREENSHOTS names a folder. */
   async screenshot(name: string): Promise<void> {
     const folder = process.env.TFKNOWN_SCREENSHOTS;
@@ -205,8 +211,8 @@ export class Workbench {
     }
   }
 
-  private async quickInput(typed: string, choice: string, keysBefore: string[] = []): Promise<void> {
-    for (const key of ["Escape", ...keysBefore, "F1"]) {
+  private async quickInput(typed: string, choice: string): Promise<void> {
+    for (const key of ["Escape", "F1"]) {
       await this.page.keyboard.press(key);
     }
     await this.page.locator(".quick-input-widget input[type=text]").fill(typed, attempt);

@@ -1,0 +1,79 @@
+//go:build editors
+
+package editors
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+)
+
+// terminal is an editor that runs in a tmux of its own, on the workspace of failingCase.
+type terminal struct {
+	t                         *testing.T
+	socket, server, workspace string
+}
+
+// openInTerminal starts an editor on the file with the squiggle. Its settings go in home.
+func openInTerminal(t *testing.T, home string, editor ...string) *terminal {
+	term := &terminal{t: t, socket: filepath.Join(t.TempDir(), "tmux"), server: buildServer(t), workspace: extract(t, failingCase)}
+	run(t, term.workspace, nil, "git", "init", "--quiet") // both editors find the project by this
+	run(t, term.workspace, []string{
+		"PATH=" + filepath.Dir(term.server) + string(os.PathListSeparator) + os.Getenv("PATH"), "LANG=C.UTF-8",
+		"HOME=" + home, "XDG_CONFIG_HOME=" + home, "XDG_CACHE_HOME=" + home,
+	}, append(append([]string{"tmux", "-S", term.socket, "new-session", "-d", "-x", "250", "-y", "60"}, editor...), "modules/flow-logs/main.tf")...)
+	t.Cleanup(func() { _ = exec.Command("tmux", "-S", term.socket, "kill-server").Run() })
+	return term
+}
+
+// press sends keys, and again every few seconds, until the screen shows a text.
+func (term *terminal) press(until string, keys ...string) {
+	term.t.Helper()
+	screen := ""
+	for tick := range 300 {
+		if tick%20 == 0 {
+			for _, key := range keys {
+				run(term.t, term.workspace, nil, "tmux", "-S", term.socket, "send-keys", key)
+				time.Sleep(100 * time.Millisecond) // or Escape and the next key would be read as one
+			}
+		}
+		time.Sleep(200 * time.Millisecond)
+		if screen = run(term.t, term.workspace, nil, "tmux", "-S", term.socket, "capture-pane", "-p"); strings.Contains(screen, until) {
+			return
+		}
+	}
+	term.t.Fatalf("after %q the screen lacks %q:\n%s", keys, until, screen)
+}
+
+func (term *terminal) assertSavedAFix() {
+	term.t.Helper()
+	run(term.t, term.workspace, nil, term.server, "check", "--since", "none")
+}
+
+func TestHelix(t *testing.T) {
+	home := t.TempDir()
+	if err := os.CopyFS(filepath.Join(home, "helix"), os.DirFS(inProject(t, "editors/helix"))); err != nil {
+		t.Fatal(err)
+	}
+	term := openInTerminal(t, home, "hx")
+	term.press("NOR")
+	term.press("unknown-count", "Escape", "]d")
+	term.press("must be known at plan time", "Escape", "20gg", "gs", "Space", "k")
+	term.press("coalesce", "Escape", "Space", "a")
+	term.press("[+]", "Enter")
+	term.press("written", ":w", "Enter")
+	term.assertSavedAFix()
+}
+
+func TestEmacs(t *testing.T) {
+	term := openInTerminal(t, t.TempDir(), "emacs", "-nw", "-q", "--no-splash", "-l", inProject(t, "editors/emacs/tfknown.el"))
+	term.press("eglot:")
+	term.press("until apply", "C-g", "M-<", "M-x", "flymake-goto-next-error", "Enter")
+	term.press("coalesce", "C-g", "M-x", "eglot-code-actions", "Enter")
+	term.press("**", "Enter")
+	term.press("Wrote", "C-x", "C-s")
+	term.assertSavedAFix()
+}
