@@ -73,12 +73,12 @@ func TestTheBaseFollowsCommitsAndBranches(t *testing.T) {
 	s.WriteFile("main.tf", renamed(remoteText))
 	s.AwaitCodes("main.tf", "unknown-count")
 
-	gittest.Must(t, s.Dir, "branch before", "checkout -b change")
-	gittest.Commit(t, s.Dir)
+	gittest.Must(t, s.Dir, "branch before")
+	gittest.Commit(t, s.Dir) // on the default branch
 	s.AwaitCodes("main.tf")
 
 	// As a fetch would, this gives the remote a default branch that lacks the change.
-	gittest.Must(t, s.Dir, "remote add origin .", "update-ref refs/remotes/origin/main before")
+	gittest.Must(t, s.Dir, "checkout -b change", "remote add origin .", "update-ref refs/remotes/origin/main before")
 	mustContain(t, s.AwaitCodes("main.tf", "unknown-count")[0].Message, "new since origin/main")
 
 	gittest.Must(t, s.Dir, "checkout before")
