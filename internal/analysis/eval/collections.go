@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"tfknown-ls/internal/analysis/value"
 )
@@ -129,7 +130,9 @@ func (c *call) concat() *value.Value {
 			return pooled.Loosened() // lists may be converted to a common type
 		}
 	case allLists && !sameType(c.args):
-		return nil
+		if mayUnify(c.args) {
+			return nil
+		}
 	case allLists:
 		like = c.args[0]
 	}
@@ -138,6 +141,19 @@ func (c *call) concat() *value.Value {
 		elements = append(elements, arg.Elements()...)
 	}
 	return after(sequence(like, elements), c.args...)
+}
+
+// mayUnify reports whether some lists may have a common type. Without one, concat makes a tuple of
+// their elements as they are.
+func mayUnify(lists []*value.Value) bool {
+	types := make([]cty.Type, len(lists))
+	for i, list := range lists {
+		if types[i] = list.Type(); list.Loose || types[i].HasDynamicTypes() {
+			return true
+		}
+	}
+	common, _ := convert.UnifyUnsafe(types)
+	return common != cty.NilType
 }
 
 func (c *call) firstNonEmpty(args []*value.Value) *value.Value {
