@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/report"
@@ -42,6 +43,19 @@ func (r *checkRun) fetchBases(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// askGitEarly lets git find the change while the folders are searched. It returns what waits for it.
+func (r *checkRun) askGitEarly(snapshot *workspace.Snapshot) (wait func()) {
+	var asking sync.WaitGroup
+	if !r.flags.fetchBase && r.flags.root == "" {
+		asking.Go(func() {
+			if base := snapshot.Base(r.Dir); base != nil && base.Err == nil {
+				_, _ = snapshot.Loader().BaseTree(base).Changes() // the tree keeps the answer, for findChanges
+			}
+		})
+	}
+	return asking.Wait
+}
+
 // findChanges fills in r.change.
 func (r *checkRun) findChanges() {
 	c := &r.change
@@ -49,7 +63,7 @@ func (r *checkRun) findChanges() {
 	isAsked := *r.flags.scope == report.ScopeChange
 	c.Scope = report.Scope{Name: report.ScopeAll, Reason: "there is no base revision"}
 	for _, dir := range r.candidates() {
-		base := r.snapshot.Loader().Base(dir)
+		base := r.snapshot.Base(dir)
 		if _, seen := c.byBase[base]; seen || base == nil {
 			continue
 		}
@@ -93,7 +107,7 @@ func (c *changeScope) isChange() bool { return c.Name == report.ScopeChange }
 
 // changeAt returns nil for a folder that has no base, or whose base cannot be read.
 func (r *checkRun) changeAt(dir string) *workspace.Change {
-	return r.change.byBase[r.snapshot.Loader().Base(dir)]
+	return r.change.byBase[r.snapshot.Base(dir)]
 }
 
 // leaveOutUnreached drops the folders that the change is sure not to reach.

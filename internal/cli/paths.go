@@ -16,7 +16,7 @@ import (
 
 // pathScope finds the roots and modules under the folders among some names, and the roots that read any of
 // them. Those are looked for under the working directory, which for a commit hook is the repository.
-func (p *Process) pathScope(ctx context.Context, options unit.Options, names []string) (*scope, error) {
+func (p *Process) pathScope(ctx context.Context, snapshot *workspace.Snapshot, names []string) (*scope, error) {
 	var folders, files []string
 	for _, name := range names {
 		path, info, err := p.stat(name)
@@ -31,7 +31,7 @@ func (p *Process) pathScope(ctx context.Context, options unit.Options, names []s
 			files = append(files, path)
 		}
 	}
-	snapshot := workspace.New(options)
+	options := snapshot.Options()
 	options.Folders = slices.Concat(folders, p.foldersAround(snapshot, files))
 	found := &scope{snapshot: withFolders(snapshot, options)}
 	var err error

@@ -81,8 +81,14 @@ func (r *checkRun) analyzeAndFix(ctx context.Context) (*changes, error) {
 }
 
 // findWork finds the roots to analyse, and the change since their bases.
-func (r *checkRun) findWork(ctx context.Context) (err error) {
-	if r.scope, err = r.findFolders(ctx, &r.flags.planFlags, r.flags.paths); err != nil {
+func (r *checkRun) findWork(ctx context.Context) error {
+	snapshot, err := r.newSnapshot(&r.flags.planFlags)
+	if err != nil {
+		return err
+	}
+	wait := r.askGitEarly(snapshot)
+	defer wait()
+	if r.scope, err = r.findFolders(ctx, snapshot, r.flags.root, r.flags.paths); err != nil {
 		return err
 	}
 	r.foldersFound = len(r.dirs)
@@ -91,6 +97,7 @@ func (r *checkRun) findWork(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	wait()
 	r.findChanges()
 	// Flags that describe a plan are checked against all the roots, whichever the change reaches.
 	options := r.snapshot.Options()

@@ -34,7 +34,11 @@ type scope struct {
 
 // findScope turns the flags and paths into roots.
 func (p *Process) findScope(ctx context.Context, flags *planFlags, names []string) (*scope, error) {
-	found, err := p.findFolders(ctx, flags, names)
+	snapshot, err := p.newSnapshot(flags)
+	if err != nil {
+		return nil, err
+	}
+	found, err := p.findFolders(ctx, snapshot, flags.root, names)
 	if err != nil {
 		return nil, err
 	}
@@ -44,22 +48,23 @@ func (p *Process) findScope(ctx context.Context, flags *planFlags, names []strin
 	return found, found.findRoots()
 }
 
-// findFolders parses nothing. A folder stands for all that is under it, and any path for the roots that read it.
-func (p *Process) findFolders(ctx context.Context, flags *planFlags, names []string) (*scope, error) {
+func (p *Process) newSnapshot(flags *planFlags) (*workspace.Snapshot, error) {
 	options, err := p.planOptions(flags)
-	if err != nil {
-		return nil, err
-	}
 	options.Brief = flags.brief
+	return workspace.New(options), err
+}
+
+// findFolders parses nothing. A folder stands for all that is under it, and any path for the roots that read it.
+func (p *Process) findFolders(ctx context.Context, snapshot *workspace.Snapshot, root string, names []string) (*scope, error) {
 	switch {
-	case flags.root != "" && len(names) > 0:
+	case root != "" && len(names) > 0:
 		return nil, errors.New("--root names the one folder to analyse, so it takes no PATH")
-	case flags.root != "":
-		return p.rootScope(options, flags.root)
+	case root != "":
+		return p.rootScope(snapshot, root)
 	case len(names) == 0:
 		names = []string{"."}
 	}
-	return p.pathScope(ctx, options, names)
+	return p.pathScope(ctx, snapshot, names)
 }
 
 func (s *scope) candidates() []string { return slices.Concat(s.dirs, s.possibleReaders) }
@@ -119,7 +124,7 @@ func (s *scope) checkSince(since string) error {
 		return nil
 	}
 	for _, dir := range s.dirs {
-		switch base := s.snapshot.Loader().Base(dir); {
+		switch base := s.snapshot.Base(dir); {
 		case base == nil:
 			return fmt.Errorf("--since: %s is not in a git repository", dir)
 		case base.Err != nil:
@@ -129,7 +134,7 @@ func (s *scope) checkSince(since string) error {
 	return nil
 }
 
-func (p *Process) rootScope(options unit.Options, name string) (*scope, error) {
+func (p *Process) rootScope(snapshot *workspace.Snapshot, name string) (*scope, error) {
 	dir, info, err := p.stat(name)
 	if err == nil && !info.IsDir() {
 		err = fmt.Errorf("%s is not a folder", name)
@@ -137,8 +142,9 @@ func (p *Process) rootScope(options unit.Options, name string) (*scope, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--root: %w", err)
 	}
+	options := snapshot.Options()
 	options.Roots, options.Folders, options.BarePlan = []string{dir}, []string{dir}, true
-	snapshot := workspace.New(options)
+	snapshot = snapshot.WithOptions(options)
 	if !snapshot.Loader().Scan(dir).IsModule {
 		return nil, fmt.Errorf("--root: %s has no readable .tf, .tofu or Terragrunt files", name)
 	}

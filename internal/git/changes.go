@@ -19,8 +19,10 @@ type Changes struct {
 	Foreign []string
 }
 
-// Changes compares the disk with the base.
-func (t *Tree) Changes() (Changes, error) {
+// Changes compares the disk with the base, once.
+func (t *Tree) Changes() (Changes, error) { return t.changes() }
+
+func (t *Tree) findChanges() (Changes, error) {
 	var changes Changes
 	r := t.base.repository
 	committed, err := r.differing(t.base.Commit, "HEAD")

@@ -31,6 +31,7 @@ type Tree struct {
 	// isLocal picks further paths that are taken from the disk.
 	isLocal func(path string, inBase bool) bool
 	nodes   sync.Map
+	changes func() (Changes, error)
 }
 
 // node is what stands at a path.
@@ -53,6 +54,7 @@ func (b *Base) Tree(disk files.Tree, isLocal func(path string, inBase bool) bool
 	}
 	view := files.NewView(disk)
 	t := &Tree{base: b, disk: view, top: view.Physical(b.repository.top), isLocal: isLocal}
+	t.changes = sync.OnceValues(t.findChanges)
 	b.latest.Store(t)
 	return t
 }

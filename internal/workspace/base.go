@@ -2,12 +2,26 @@ package workspace
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/git"
+	"tfknown-ls/internal/settings"
 )
+
+// Base returns the base revision of the roots in a folder, or nil if they have none.
+func (s *Snapshot) Base(dir string) *git.Base { return s.Loader().Base(s.governing(dir)) }
+
+// governing returns the nearest folder, from dir upwards, that may have a settings file or a repository.
+// It goes by the listings at hand, which spares system calls for each of a thousand roots.
+func (s *Snapshot) governing(dir string) string {
+	for dir != filepath.Dir(dir) && s.view.Lacks(dir, ".git") && s.view.Lacks(dir, settings.FileName) {
+		dir = filepath.Dir(dir)
+	}
+	return dir
+}
 
 // BasesOf lists the base revisions that said what exists for some roots, or would have.
 func BasesOf(analyses []*Analysis) []*git.Base {

@@ -96,7 +96,7 @@ func (r *Reach) MayRead(root string) bool {
 	if len(r.Paths) == 0 {
 		return false
 	}
-	chosen := r.snapshot.Settings(root)
+	chosen := r.snapshot.Settings(r.snapshot.governing(root))
 	settingsNameFiles := chosen.Roots[root] != nil || len(chosen.SchemaFiles) > 0
 	if r.isEverywhere || chosen.HasCheckouts() || r.hasData && settingsNameFiles || isBelow(r.shared, root) {
 		return true

@@ -37,6 +37,7 @@ var measurements = map[string]func(*bench) error{
 	"check":  (*bench).coldCheck,
 	"change": (*bench).changeRun,
 	"edit":   (*bench).editLatency,
+	"hover":  (*bench).keyThenHover,
 	"first":  (*bench).firstDiagnostics,
 	"memory": (*bench).serverMemory,
 	"scale":  (*bench).scaling,
@@ -50,13 +51,13 @@ func main() {
 		terraformLS: program{name: "terraform-ls", peer: true},
 	}
 	measure := flag.String("measure", "check", "comma-separated `list` of: check (cold, against the floor and tflint), "+
-		"change (a pull request that edits one file of a git checkout), "+
+		"change (a pull request that edits one file of a git checkout), hover (a key, then a hover), "+
 		"edit (edit to diagnostics), first (start to first diagnostics), memory (over many edits), scale (generated configurations)")
 	flag.StringVar(&b.server.path, "server", "", "tfknown-ls `binary` (default: built from this checkout)")
 	flag.StringVar(&b.tflint.path, "tflint", "", "tflint `binary` to compare check with")
 	flag.StringVar(&b.terraformLS.path, "terraform-ls", "", "terraform-ls `binary` to compare edit and first with")
 	flag.StringVar(&b.subfolder, "subfolder", ".", "`folder` in each FOLDER that check and tflint are given; the floor reads all of FOLDER")
-	flag.StringVar(&b.file, "file", "main.tf", "`file` in each FOLDER that change, edit, first and memory edit; it is not changed on disk")
+	flag.StringVar(&b.file, "file", "main.tf", "`file` in each FOLDER that change, edit, hover, first and memory edit; it is not changed on disk")
 	flag.IntVar(&b.runs, "runs", 5, "runs to take each median of")
 	flag.IntVar(&b.peerRuns, "tflint-runs", 1, "runs of tflint")
 	flag.IntVar(&b.edits, "edits", 40, "timed edits for edit")
