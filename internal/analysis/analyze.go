@@ -103,7 +103,7 @@ func (r *run) finish(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	result := r.result // a copy, which does not point into the run
-	result.Steps, result.Judged = r.World.Steps(), len(r.Verdicts)
+	result.Steps = r.World.Steps()
 	return &result, nil
 }
 

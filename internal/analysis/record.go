@@ -51,8 +51,8 @@ type entry struct {
 	failures []diag.Finding
 	// deciding names the variables to probe the site with.
 	deciding []string
-	// fatal means that the next plan stops at the site, and malformed that a document does not decode.
-	troubled, fatal, malformed bool
+	// fatal means that the next plan stops at the site.
+	troubled, fatal bool
 	// listed means that the user is told of the site. Otherwise it has only its Range.
 	listed bool
 }
@@ -96,7 +96,7 @@ func (r *run) keptEntries(node *graph.Node, sites []*plan.Site) []*entry {
 			}
 			e = byID[id]
 		}
-		if e != nil && !e.malformed && !r.changes.Affects(site, e.troubled) {
+		if e != nil && !r.changes.Affects(site, e.troubled) {
 			kept[i] = r.relocated(e, site)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/search"
-	"tfknown-ls/internal/analysis/value"
 )
 
 // judged is a site with what is known of it. The verdict is nil if the entry was kept.
@@ -35,9 +34,11 @@ func (r *run) judgeSites() {
 				j.verdict = r.searcher.Judge(site)
 				r.change.compare(j.verdict)
 				j.entry = r.enter(j.verdict)
-				r.Verdicts = append(r.Verdicts, j.verdict)
+				r.result.Judged++
 			}
-			r.judged = append(r.judged, j)
+			if j.listed || j.troubled { // of the many arguments that simply pass, nothing is kept
+				r.judged = append(r.judged, j)
+			}
 		}
 	})
 }
@@ -49,7 +50,7 @@ func sitesOf(p *rules.Pass, node *graph.Node) []*plan.Site {
 			continue
 		}
 		for _, site := range rule.Sites(p, node) {
-			site.Demand = rule.Demand
+			site.Demand = cmp.Or(site.Demand, rule.Demand)
 			sites = append(sites, site)
 		}
 	}
@@ -64,9 +65,8 @@ func sitesOf(p *rules.Pass, node *graph.Node) []*plan.Site {
 func (r *run) enter(verdict *plan.Verdict) *entry {
 	e := &entry{
 		id: verdict.Site.ID(), listed: verdict.Site.Demand.Repeats || len(verdict.Failures) > 0 || verdict.Next.NeedsWorkspace,
-		troubled:  verdict.Troubled,
-		malformed: verdict.Next.Gap != nil && verdict.Next.Gap.Reason == value.MalformedDocument,
-		fatal:     slices.ContainsFunc(verdict.Failures, func(f *plan.Failure) bool { return r.Severity(f) == diag.Error }),
+		troubled: verdict.Troubled,
+		fatal:    slices.ContainsFunc(verdict.Failures, func(f *plan.Failure) bool { return r.Severity(f) == diag.Error }),
 	}
 	if e.site.Range = verdict.Site.Argument.Range(); e.listed {
 		e.site = explain.Site(r.Plan, verdict)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/source"
 )
@@ -68,6 +69,13 @@ func (b *Block) addLifecycle(body *hclsyntax.Body) {
 	b.Enabled = body.Attributes["enabled"]
 	b.Conditions = conditions(body, "precondition", "postcondition")
 	b.ReplaceTriggeredBy = elements(argument(body, "replace_triggered_by"))
+	prevented, isConstant := constant(argument(body, "prevent_destroy"), cty.Bool)
+	b.PreventDestroy = isConstant && prevented.True()
+	for _, nested := range body.Blocks {
+		if nested.Type == "action_trigger" {
+			b.Triggers = append(b.Triggers, nested)
+		}
+	}
 	ignored := argument(body, "ignore_changes")
 	if ignored != nil && hcl.ExprAsKeyword(ignored) == "all" {
 		b.IgnoreAllChanges = true

@@ -2,6 +2,7 @@ package config
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -34,6 +35,9 @@ func ParseExpression(text []byte, filename string) (hclsyntax.Expression, error)
 	return parseStandalone(text, filename, inBrackets)
 }
 
+// ErrOverLimit is the error for text that may be valid, but is too large or nested too deeply to parse.
+var ErrOverLimit = errors.New("over a limit")
+
 // ParseTemplate parses the text of a template file within the limits that apply to other files.
 func ParseTemplate(text []byte, filename string) (hclsyntax.Expression, error) {
 	return parseStandalone(text, filename, inTemplate)
@@ -41,10 +45,15 @@ func ParseTemplate(text []byte, filename string) (hclsyntax.Expression, error) {
 
 func parseStandalone(text []byte, filename string, kind frameKind) (hclsyntax.Expression, error) {
 	if len(text) > MaxFileSize {
-		return nil, errors.New(overFileSize)
+		return nil, fmt.Errorf("%w: %s", ErrOverLimit, overFileSize)
 	}
-	expression, fault := new(scanner).parse(text, filename, kind)
-	if fault != nil {
+	var s scanner
+	expression, fault := s.parse(text, filename, kind)
+	switch {
+	case fault == nil:
+	case s.overLimit:
+		return nil, fmt.Errorf("%w: %s", ErrOverLimit, fault.message)
+	default:
 		return nil, errors.New(fault.message)
 	}
 	return expression, nil

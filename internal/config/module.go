@@ -141,6 +141,8 @@ const (
 	LocalValue
 	OutputValue
 	InputVariable
+	// Configuration stands in for what concerns no one block, such as a cycle or a moved block.
+	Configuration
 )
 
 // Block is a resource, data source, ephemeral resource, module call or import.
@@ -169,6 +171,9 @@ type Block struct {
 	// Provisioning holds the provisioner and connection blocks.
 	Provisioning []*hclsyntax.Block
 
+	PreventDestroy bool
+	// Triggers holds the action_trigger blocks.
+	Triggers         []*hclsyntax.Block
 	IgnoreAllChanges bool
 	// IgnoreChanges holds relative traversals, each starting with an attribute.
 	IgnoreChanges      []hcl.Traversal

@@ -30,11 +30,11 @@ const (
 	Content Role = iota
 	// DynamicForEach is the collection of a dynamic block.
 	DynamicForEach
-	// Test is the condition of a validation or precondition block, and Complaint its message.
+	// Test is the condition of a validation or precondition block, and ErrorMessage its message.
 	Test
-	Complaint
-	// Outcome is the condition of a postcondition, which comes after the block's arguments.
-	Outcome
+	ErrorMessage
+	// Postcondition is the condition of one, which comes after the block's arguments.
+	Postcondition
 )
 
 // Positions lists those of a module. It leaves out provisioners, which only an apply evaluates,
@@ -55,7 +55,7 @@ func findPositions(module *Module) []Position {
 	}
 	for _, name := range slices.Sorted(maps.Keys(module.Outputs)) {
 		if output := module.Outputs[name]; !output.Broken {
-			block := &Block{Kind: OutputValue, Name: name, Address: "output." + name, Header: output.Header, Conditions: output.Conditions}
+			block := output.Block()
 			f.conditions(block, "precondition", output.Conditions)
 			f.add(block, "value", output.Expr, Content)
 		}
@@ -74,6 +74,11 @@ func (v *Variable) Block() *Block {
 	return &Block{Kind: InputVariable, Name: v.Name, Address: "var." + v.Name, Header: v.Header}
 }
 
+// Block returns a block that stands in for the output.
+func (o *Output) Block() *Block {
+	return &Block{Kind: OutputValue, Name: o.Name, Address: "output." + o.Name, Header: o.Header, Conditions: o.Conditions}
+}
+
 // ArgumentOf makes an argument of an expression that is not written as one.
 func ArgumentOf(name string, expr hclsyntax.Expression) *hclsyntax.Attribute {
 	return &hclsyntax.Attribute{Name: name, Expr: expr, SrcRange: expr.Range(), NameRange: expr.StartRange()}
@@ -82,7 +87,7 @@ func ArgumentOf(name string, expr hclsyntax.Expression) *hclsyntax.Attribute {
 type positionFinder struct{ found []Position }
 
 func (f *positionFinder) add(block *Block, path string, expr hclsyntax.Expression, role Role) {
-	if expr != nil && (role == Test || !isPlain(expr)) {
+	if expr != nil && (role == Test || role == Postcondition || !isPlain(expr)) {
 		f.found = append(f.found, Position{Block: block, Path: path, Argument: ArgumentOf(path, expr), Role: role})
 	}
 }
@@ -93,10 +98,10 @@ func (f *positionFinder) conditions(block *Block, kind string, conditions []Cond
 		case block.Kind == Check:
 			f.add(block, "assert.condition", condition.Test, Content)
 		case condition.After && block.Kind == Managed:
-			f.add(block, "postcondition.condition", condition.Test, Outcome)
+			f.add(block, "postcondition.condition", condition.Test, Postcondition)
 		case !condition.After:
 			f.add(block, kind+".condition", condition.Test, Test)
-			f.add(block, kind+".error_message", condition.Message, Complaint)
+			f.add(block, kind+".error_message", condition.Message, ErrorMessage)
 		}
 	}
 }

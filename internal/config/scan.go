@@ -10,9 +10,11 @@ import (
 // an item ends and enforces the limits, so that HCL only sees text that is balanced and bounded.
 // HCL's parser recurses without bound, and Go cannot recover from a stack overflow.
 type scanner struct {
-	text   []byte
-	at     int
-	frames []frame
+	// overLimit means that the fault is a limit of ours, and the text may well be valid.
+	overLimit bool
+	text      []byte
+	at        int
+	frames    []frame
 	// depth counts the open frames and template directives, chain the operators that the current
 	// place lies under.
 	depth, chain int
@@ -136,7 +138,7 @@ func (s *scanner) code() bool {
 	case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
 		s.at = start + len(numberAt(s.text, start))
 		if isHugeNumber(s.text[start:s.at]) {
-			s.fail(start, s.at, overNumber)
+			s.refuse(start, s.at, overNumber)
 		}
 	default:
 		s.at = max(s.at, start+len(wordAt(s.text, start)))
@@ -228,7 +230,7 @@ func (s *scanner) peek() byte {
 func (s *scanner) open(kind frameKind, closer byte, start int) {
 	s.frames = append(s.frames, frame{kind: kind, closer: closer, start: start, end: s.at, depth: s.depth, chain: s.chain})
 	if s.depth++; s.depth > maxNesting {
-		s.fail(start, s.at, overNesting)
+		s.refuse(start, s.at, overNesting)
 	}
 }
 
@@ -257,7 +259,7 @@ func (s *scanner) chargeTemplate() {
 	parts := int64(top.parts)
 	work := parts * (int64(s.at-top.start) + bytesPerToken*parts) / 2
 	if s.templateWork+work > maxTemplateWork && work > freeTemplateWork {
-		s.fail(top.start, top.end, overTemplate)
+		s.refuse(top.start, top.end, overTemplate)
 	} else if work > freeTemplateWork {
 		s.templateWork += work
 	}
@@ -266,13 +268,13 @@ func (s *scanner) chargeTemplate() {
 // link counts an operator or traversal step, each of which may deepen the tree by one.
 func (s *scanner) link(start int) {
 	if s.chain++; s.chain > maxChain {
-		s.fail(start, s.at, overChain)
+		s.refuse(start, s.at, overChain)
 	}
 }
 
 func (s *scanner) countToken() {
 	if s.tokens++; s.tokens > maxTokens {
-		s.fail(s.frames[0].start, s.frames[0].start+1, overTokens)
+		s.refuse(s.frames[0].start, s.frames[0].start+1, overTokens)
 	}
 }
 
@@ -289,4 +291,10 @@ func (s *scanner) fail(start, end int, message string) {
 	if s.fault == nil {
 		s.fault = &fault{start, end, message}
 	}
+}
+
+// refuse is fail for text that is over a limit.
+func (s *scanner) refuse(start, end int, message string) {
+	s.overLimit = s.overLimit || s.fault == nil
+	s.fail(start, end, message)
 }

@@ -22,6 +22,9 @@ type StateInstance struct {
 	// Key is a number, a string, or cty.NilVal without count and for_each.
 	Key     cty.Value
 	Tainted bool
+	// Provider is the configuration that manages it, as in module.a.provider["…/aws"].west. The output
+	// of `show -json` does not have it.
+	Provider string
 	// Attributes is a JSON object.
 	Attributes []byte
 	// Sensitive names the attributes that the state marks as a whole.

@@ -79,8 +79,8 @@ type stateResource struct {
 
 type storedResource struct {
 	stateResource
-	Module    string
-	Instances []struct {
+	Module, Provider string
+	Instances        []struct {
 		Key             any `json:"index_key"`
 		Status, Deposed string
 		Attributes      json.RawMessage
@@ -110,6 +110,7 @@ func (r *stateReader) readStored(fields map[string]json.RawMessage) error {
 				continue
 			}
 			instance := &StateInstance{Tainted: stored.Status == "tainted", Attributes: stored.Attributes, Sensitive: storedSensitive(stored.Sensitive)}
+			instance.Provider = resource.Provider
 			if err := r.add(instance, resource.Module, resource.stateResource, stored.Key); err != nil {
 				return err
 			}

@@ -31,7 +31,7 @@ var rows = [][]string{
 	{"internal/analysis/fix/syntax"},
 	{"internal/analysis"},
 	{"internal/analysis/rules", "internal/analysis/infer"},
-	{"internal/analysis/explain", "internal/analysis/lock", "internal/analysis/nulls", "internal/analysis/reads", "internal/analysis/search"},
+	{"internal/analysis/explain", "internal/analysis/lock", "internal/analysis/reads", "internal/analysis/search"},
 	{"internal/analysis/plan"},
 	{"internal/analysis/resource", "internal/analysis/diag"},
 	{"internal/analysis/prior"},

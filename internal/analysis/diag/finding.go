@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/source"
 )
 
 // Finding is one thing to tell the user. Its messages are plain text, and hold no sensitive value
@@ -40,6 +41,8 @@ type Finding struct {
 	NewSince string
 	// Fetchable means that what was not analysed is a module that fetch can download.
 	Fetchable bool
+	// Suggestion replaces a name by the one that was clearly meant. It is nil without one.
+	Suggestion *source.Edit
 	// Fixes is empty until package fix has proven some.
 	Fixes []Fix
 	// UpstreamFixes edit a downloaded module. They are shown as a patch for its authors, and never applied.
@@ -63,17 +66,6 @@ type Hop struct {
 	// argument enters.
 	Module, Dir string
 }
-
-// Code names a kind of finding. Users' scripts depend on the spelling.
-type Code string
-
-// The codes that packages below rules report. Each other one is declared by its rule.
-const (
-	LockMismatch        Code = "lock-mismatch"
-	LockMissingProvider Code = "lock-missing-provider"
-	LockNotShared       Code = "lock-not-shared"
-	NotAnalysed         Code = "not-analysed"
-)
 
 // Severity is a promise about the next plan; a greater one is graver.
 type Severity uint8

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"tfknown-ls/internal/source"
 )
 
 // Mover copies findings and verdicts with their ranges moved, as after an edit elsewhere.
@@ -17,6 +19,9 @@ type Mover struct {
 // Finding moves a finding that has no fixes yet.
 func (m *Mover) Finding(f Finding) Finding {
 	f.Sink, f.Range, f.Site = m.span(f.Sink), m.span(f.Range), m.span(f.Site)
+	if f.Suggestion != nil {
+		f.Suggestion = &source.Edit{Range: m.span(f.Suggestion.Range), Text: f.Suggestion.Text}
+	}
 	f.Trace = moveAll(m, f.Trace, func(step *Step) *hcl.Range { return &step.Range })
 	f.Hops = moveAll(m, f.Hops, func(hop *Hop) *hcl.Range { return &hop.Range })
 	f.Calls = moveAll(m, f.Calls, func(call *hcl.Range) *hcl.Range { return call })

@@ -46,10 +46,11 @@ func (s *Scope) attribute(v *value.Value, name string, at value.Located) *value.
 			return v.WithView(cty.DynamicVal)
 		case v.IsNull():
 			return nullFailure(v, at, fmt.Sprintf("null has no attribute %s", name))
-		case v.Shape().Sequence():
-			return failure(at, value.MissingKey, fmt.Sprintf("a list has no attribute %s", name))
 		case key == nil:
 			key = value.Of(cty.StringVal(name))
+		}
+		if v.Shape().Sequence() {
+			return s.missing(v, key, at)
 		}
 		return s.pick(v, key, at)
 	})
@@ -96,7 +97,7 @@ func (s *Scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 	case key.Kind == value.Unsure:
 		return key.WithView(cty.DynamicVal)
 	case shape == value.Set || shape == value.Scalar && collection.Type() != cty.DynamicPseudoType:
-		return failure(at, value.MissingKey, "the value cannot be indexed")
+		return s.missing(collection, key, at)
 	case collection.Kind == value.Opaque:
 		return s.pickOpaque(collection, key, at)
 	case collection.Kind == value.Open:
@@ -119,7 +120,7 @@ func (s *Scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 		}
 		// A replay puts the key in the collection.
 		keys := value.NewOpaque(cty.DynamicPseudoType, collection.Inputs).Hinted(constantsIn(key)...)
-		return value.Join(keys.Inputs.Union(key.Inputs), element, missing(at))
+		return value.Join(keys.Inputs.Union(key.Inputs), element, possible(at))
 	case key.Kind == value.Opaque:
 		return s.pickAny(collection.Expand(), key, at)
 	}
@@ -129,18 +130,32 @@ func (s *Scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 	if null := collection.Skipped(); null != nil {
 		return nullFailure(null, at, "merge() passes over a null, and its result lacks this attribute")
 	}
-	return missing(at).WithInputs(collection.Inputs)
+	return s.missing(collection, key, at)
 }
 
-func missing(at value.Located) *value.Value {
-	return failure(at, value.MissingKey, "there is no such element")
+// possible stands for an error that some value of an opaque input may cause.
+func possible(at value.Located) *value.Value {
+	return failure(at, value.Possible, "there may be no such element")
+}
+
+// missing is the error of a key that a collection lacks. It is only possible where the engine may
+// know another type for the collection, as another provider version gives a resource.
+func (s *Scope) missing(collection, key *value.Value, at value.Located) *value.Value {
+	fault := &value.Fault{Problem: value.MissingKey, Range: at.Range(), Why: "there is no such element", Collection: collection, Key: key}
+	onlyTyped := collection.Kind != value.Known && collection.Kind != value.Composite
+	fromProvider := collection.Traits()&value.HasProviderObject != 0 || collection.Kind == value.Known && collection.Is(value.Private) ||
+		onlyTyped && s.ev.Phase != Validation && len(collection.Inputs.Only(value.Variable)) == 0
+	if collection.Shape() == value.Object && fromProvider || onlyTyped && collection.Loose {
+		fault.Problem = value.Possible
+	}
+	return value.NewFailed(fault, nil).WithInputs(collection.Inputs).WithInputs(key.Inputs)
 }
 
 func (s *Scope) pickUnknown(collection, key *value.Value, at value.Located) *value.Value {
 	keyView := key.Unmarked()
 	view, diagnostics := hcl.Index(cty.UnknownVal(collection.Type()), keyView, nil)
 	if diagnostics.HasErrors() {
-		return missing(at)
+		return s.missing(collection, key, at)
 	}
 	v := collection
 	if collection.Kind != value.Unknown {
@@ -158,7 +173,7 @@ func (s *Scope) pickUnknown(collection, key *value.Value, at value.Located) *val
 func (s *Scope) pickOpaque(collection, key *value.Value, at value.Located) *value.Value {
 	view, diagnostics := hcl.Index(collection.Unmarked(), key.Unmarked(), nil)
 	if diagnostics.HasErrors() {
-		return missing(at)
+		return s.missing(collection, key, at)
 	}
 	var input *value.Input
 	if self := collection.Self(); self != nil && key.Kind == value.Known && key.Type() != cty.Bool && !key.Is(value.Private) {
@@ -184,7 +199,7 @@ func (s *Scope) pickAny(collection, key *value.Value, at value.Located) *value.V
 		return partialObject(at)
 	}
 	s.ev.mayFail++
-	arms := []*value.Value{missing(at)}
+	arms := []*value.Value{possible(at)}
 	for i := range collection.Len() {
 		arms = append(arms, collection.Element(i))
 	}
@@ -231,7 +246,7 @@ func (s *Scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 		}
 		element := each(item)
 		if element.Kind == value.Failed {
-			return value.Join(source.Inputs, value.Of(cty.EmptyTupleVal), element, missing(e))
+			return value.Join(source.Inputs, value.Of(cty.EmptyTupleVal), element, possible(e))
 		}
 		return value.NewOpen(shape, element, source.Inputs).After(around)
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/config"
 )
 
 // Path is the address of the instance, with keys that may be secret.
@@ -34,4 +35,31 @@ func (s *Scope) StaticAddress(expr hclsyntax.Expression) (addrs.Words, bool) {
 		return words, ok
 	}
 	return nil, false
+}
+
+// Has reports whether there is an instance at an address within this module instance, and whether
+// that is certain.
+func (in *Instance) Has(address addrs.Address) (has, certain bool) {
+	for _, step := range address {
+		module := in.Node.Module
+		if module == nil {
+			return false, false
+		}
+		block := module.ByAddress[step.Name]
+		if block == nil {
+			return false, len(module.Problems) == 0
+		}
+		x := in.Expand(block)
+		if x.Existence != nil {
+			return false, false
+		}
+		i, found := x.Position(step.Index)
+		if !found {
+			return false, true
+		}
+		if block.Kind == config.Call {
+			in = x.Child(i)
+		}
+	}
+	return true, true
 }

@@ -2,16 +2,12 @@ package eval
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 
-	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/value"
 )
 
@@ -176,38 +172,6 @@ func (s *Scope) label(view cty.Value, op *operation, survey *value.Survey, stric
 // suspect is an unknown that the engine may know after all, as only a replay can tell.
 func suspect(unknown *value.Value, inputs value.Inputs) *value.Value {
 	return value.Join(inputs, unknown, value.NewOpaque(unknown.Type(), inputs))
-}
-
-// refusal explains an operation's error. The error's own text may quote a secret, so it is not kept.
-func (s *Scope) refusal(op *operation, args []*value.Value, survey *value.Survey, err error) *value.Value {
-	at, name := op.step.At, op.step.Name
-	if limit, ok := errors.AsType[funcs.LimitError](err); ok {
-		return value.NewUnsure(s.ev.World.limit(at.Range(), fmt.Sprintf("%s() needs more than %d %s", name, limit.Most, limit.What)))
-	}
-	switch {
-	case errors.Is(err, funcs.ErrTooLarge):
-		return s.ev.tooLarge(at)
-	case errors.Is(err, funcs.ErrOutOfSight):
-		s.ev.mayFail++
-		return s.ev.Outside(value.Fixed, name+"()", at.Range(), cty.DynamicPseudoType).WithInputs(survey.Inputs)
-	case funcs.DocumentFormat(name) != "" && len(args) == 1 && args[0].IsKnown(cty.String):
-		return malformed(at, name, args[0], err)
-	case survey.Loose && survey.Null == nil:
-		return value.UnsureAt(at, value.UnknownType, fmt.Sprintf("The type of an argument of %s is not known.", name))
-	case !strings.Contains(err.Error(), "null"):
-		return failure(at, value.FailedFunction, fmt.Sprintf("%s cannot take these arguments", name)).WithInputs(survey.Inputs)
-	}
-	if op.step.Kind == value.Function {
-		name += "()"
-	}
-	var argument function.ArgError
-	if errors.As(err, &argument) && argument.Index < min(len(args), len(op.operands)) {
-		args, at = args[argument.Index:argument.Index+1], op.operands[argument.Index]
-	}
-	if null := value.FindNull(args...); null != nil {
-		return nullFailure(null, at, fmt.Sprintf("%s cannot take null", name))
-	}
-	return failure(at, value.FailedFunction, fmt.Sprintf("%s cannot take these arguments", name))
 }
 
 // invoke calls a function as HCL does, converting each argument to its parameter's type.

@@ -92,7 +92,8 @@ func (b *builder) add(key, element *value.Value, step value.Step, unique bool) {
 	case b.grouped:
 		b.byKey[name] = append(b.byKey[name], element)
 	case unique && b.byKey[name] != nil:
-		b.fail(failure(step.At, value.DuplicateKey, "two items have the same key"))
+		fault := &value.Fault{Problem: value.DuplicateKey, Range: step.At.Range(), Why: "two items have the same key", Key: key}
+		b.fail(value.NewFailed(fault, key.Trail))
 	default:
 		b.byKey[name] = []*value.Value{element}
 	}

@@ -141,8 +141,11 @@ func (c *call) throughCty() *value.Value {
 		return after(v, c.args...) // cty drops marks when it cannot tell an argument's type
 	case v.Kind == value.Failed && funcs.ReadsFile(c.name) && len(c.args) == 1 && c.args[0].IsKnown(cty.String):
 		fault := *v.Fault()
+		if path := c.scope.ev.World.Absolute(c.args[0].Text()); c.scope.ev.World.isMissing(path) {
+			fault = *missingFile(c.expr, c.name, path, c.args[0])
+		}
 		fault.Unread = c.scope.contentOf(c.expr, c.args[0]).Inputs.Only(value.FileContent)
-		return value.NewFailed(&fault, v.Trail).WithMarks(v.Marks).WithInputs(v.Inputs)
+		return value.NewFailed(&fault, c.args[0].Trail).WithMarks(v.Marks).WithInputs(v.Inputs)
 	case v.Kind != value.Known && v.Kind != value.Opaque || len(c.args) == 0:
 	case funcs.ReadsFile(c.name):
 		if v.Kind == value.Opaque {

@@ -179,7 +179,7 @@ func (c *call) lookup() *value.Value {
 	if !keyed(collection) || key.Kind != value.Known && key.Kind != value.Opaque {
 		return nil
 	}
-	fallback := missing(c.expr)
+	var fallback *value.Value
 	if len(c.args) == 3 {
 		fallback = c.args[2]
 		if collection.Shape() == value.Map {
@@ -189,6 +189,12 @@ func (c *call) lookup() *value.Value {
 		}
 	}
 	found := c.scope.pick(collection, key, c.expr)
+	if fallback == nil {
+		if found.Kind == value.Failed {
+			return found
+		}
+		fallback = possible(c.expr)
+	}
 	switch {
 	case found.Kind == value.Failed:
 		found = fallback.After(collection)
@@ -206,7 +212,7 @@ func (c *call) element() *value.Value {
 		return nil
 	case list.IsOpen() || index.Kind == value.Opaque:
 		c.scope.ev.mayFail++
-		return value.Join(list.Inputs.Union(index.Inputs), append(list.Elements(), missing(c.expr))...)
+		return value.Join(list.Inputs.Union(index.Inputs), append(list.Elements(), possible(c.expr))...)
 	}
 	i, ok := value.WholeNumber(index.Unmarked())
 	if !ok || i < 0 || list.Len() == 0 {

@@ -1,6 +1,9 @@
 package eval
 
 import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -45,31 +48,32 @@ func branchOf(condition *value.Value) int {
 	return 1
 }
 
-// decided evaluates the branch that a known condition takes, and the other only if that can
-// change the type or add a mark.
+// decided takes the branch that a known condition picks. The other one's errors are dropped, but it
+// still has a say in the type and the marks.
 func (s *Scope) decided(e *hclsyntax.ConditionalExpr, condition *value.Value) *value.Value {
 	exprs, i := [2]hclsyntax.Expression{e.TrueResult, e.FalseResult}, branchOf(condition)
-	taken, other := s.Value(exprs[i]), value.UntypedNull
-	if taken.Kind == value.Composite || taken.Type() != cty.String || s.ev.Rules.MarksSurvive && !rendersTemplate(exprs[1-i]) {
-		risks := s.ev.mayFail
-		other = s.Value(exprs[1-i])
-		s.ev.mayFail = risks // its errors are dropped
-	}
+	taken := s.Value(exprs[i])
+	mayFail := s.ev.mayFail
+	other := s.Value(exprs[1-i])
+	s.ev.mayFail = mayFail
 	if stopsPlan(other) {
 		return other
 	}
 	return s.choose(e, condition, taken, other)
 }
 
+// branchesDiffer is the error of a conditional whose results have no type in common.
+func branchesDiffer(e *hclsyntax.ConditionalExpr, a, b *value.Value) *value.Value {
+	why := fmt.Sprintf("one branch of the conditional is %s and the other %s", a.TypeName(), b.TypeName())
+	if a.Shape().Keyed() && b.Shape().Keyed() || a.Shape().Sequence() && b.Shape().Sequence() {
+		why = "the branches of the conditional have elements of different types"
+	}
+	return failure(value.Span(hcl.RangeBetween(e.TrueResult.Range(), e.FalseResult.Range())), value.WrongType, why)
+}
+
 // stopsPlan reports whether a branch refers to a declaration that fails. The engine then never
 // evaluates the conditional, whichever branch it would take (null-in-untaken-branch-false-list).
 func stopsPlan(branch *value.Value) bool { return branch.Kind == value.Failed && branch.Fault().Fatal }
-
-// rendersTemplate picks out the one kind of branch that costs too much to evaluate for its marks alone.
-func rendersTemplate(expr hclsyntax.Expression) bool {
-	call, ok := expr.(*hclsyntax.FunctionCallExpr)
-	return ok && (call.Name == "templatefile" || len(call.Args) == 1 && rendersTemplate(call.Args[0]))
-}
 
 // unify returns the type that both branches are converted to, which is dynamic where none is.
 func unify(a, b *value.Value) (cty.Type, bool) {
@@ -81,22 +85,11 @@ func unify(a, b *value.Value) (cty.Type, bool) {
 		return at, true
 	case at == cty.DynamicPseudoType || bt == cty.DynamicPseudoType:
 		return cty.DynamicPseudoType, true
-	case isEmptyTuple(at) && holdsOnePrimitive(bt):
-		return cty.List(bt.TupleElementType(0)), true
-	case isEmptyTuple(bt) && holdsOnePrimitive(at):
-		return cty.List(at.TupleElementType(0)), true
 	}
 	if ty, _ := convert.UnifyUnsafe([]cty.Type{at, bt}); ty != cty.NilType {
 		return ty, true
 	}
 	return cty.DynamicPseudoType, false
-}
-
-func isEmptyTuple(ty cty.Type) bool { return ty.IsTupleType() && ty.Length() == 0 }
-
-// holdsOnePrimitive picks out the [""] of a dynamic block that is switched on and off.
-func holdsOnePrimitive(ty cty.Type) bool {
-	return ty.IsTupleType() && ty.Length() == 1 && ty.TupleElementType(0).IsPrimitiveType()
 }
 
 // choose takes a branch. The other one still has a say in the type, and in the marks.
@@ -114,7 +107,7 @@ func (s *Scope) choose(e *hclsyntax.ConditionalExpr, condition, taken, other *va
 			}
 			return v.Loosened()
 		case !ok:
-			return failure(e, value.WrongType, "the branches have different types")
+			return branchesDiffer(e, v, other)
 		}
 		return s.in.convert(v, conversion{to: ty, result: ty, step: s.in.Step(value.Type, e, "")})
 	})
@@ -147,7 +140,7 @@ func (s *Scope) undecided(e *hclsyntax.ConditionalExpr, condition *value.Value, 
 		Condition: &hclsyntax.LiteralValueExpr{Val: cty.UnknownVal(cty.Bool)}, TrueResult: literals[0], FalseResult: literals[1],
 	})
 	if err != nil && !blurred {
-		return failure(e, value.WrongType, "the branches have different types")
+		return branchesDiffer(e, branches[0], branches[1])
 	}
 
 	v := value.NewUnknown(cty.DynamicVal, condition.Trail.Then(s.in.Step(value.Condition, e.Condition, ""))).WithInputs(inputs)

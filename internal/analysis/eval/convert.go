@@ -1,9 +1,11 @@
 package eval
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
@@ -49,8 +51,20 @@ func (c conversion) part(key string, pick func(cty.Type) cty.Type) conversion {
 	return part
 }
 
-func (c conversion) mismatch() *value.Value {
-	return failure(c.step.At, value.WrongType, "a value does not have the required type")
+// mismatch is the error of a value that cannot be converted.
+func (c conversion) mismatch(v *value.Value) *value.Value {
+	want := value.ShapeOf(c.to)
+	why := fmt.Sprintf("%s is given where %s is required", v.TypeName(), value.TypeName(c.to))
+	switch {
+	case v.Type() == cty.String && c.to.IsPrimitiveType():
+		why = "the string is not " + value.TypeName(c.to)
+	case want == value.Scalar || v.Shape() == value.Scalar || want.Keyed() != v.Shape().Keyed():
+	case c.to.IsCollectionType() && c.to.ElementType().HasDynamicTypes():
+		why = fmt.Sprintf("all elements of %s must have the same type", value.TypeName(c.to))
+	default:
+		why = "its elements do not fit " + typeexpr.TypeString(c.resultType())
+	}
+	return failure(c.step.At, value.WrongType, why)
 }
 
 // convert converts element by element, so that each keeps its kind and its trail.
@@ -92,7 +106,7 @@ func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
 			return value.UnsureAt(c.step.At, value.UnknownType, "The type of a value is not known.").WithView(converted)
 		}
 	case err != nil:
-		return c.mismatch()
+		return c.mismatch(v)
 	}
 	switch {
 	case v.Kind == value.Unknown:
@@ -140,7 +154,7 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 	shape := value.ShapeOf(c.to)
 	switch {
 	case shape.Keyed() != v.Shape().Keyed() || shape == value.Scalar:
-		return c.mismatch()
+		return c.mismatch(v)
 	case !c.to.IsCollectionType():
 		if v.Traits()&value.HidesUnknown == 0 {
 			return value.NewOpaque(c.resultType(), nil).Within(v)
@@ -190,7 +204,7 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 	shape := value.ShapeOf(c.to)
 	switch {
 	case shape == value.Scalar || shape.Keyed() != v.Shape().Keyed():
-		return c.mismatch()
+		return c.mismatch(v)
 	case shape == value.Object:
 		return in.convertObject(v, c)
 	case v.Partial():
@@ -198,7 +212,7 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 	case v.Len() == 0 && shape != value.Tuple:
 		return in.convertWhole(value.Of(v.Unmarked()).Within(v), c)
 	case shape == value.Tuple && (v.Shape() == value.Set || v.Len() != c.to.Length()):
-		return c.mismatch()
+		return c.mismatch(v)
 	case shape == value.List:
 		if cause := unknownMember(v); cause != nil {
 			// Two unknown elements may be equal, so neither the length nor the order is known.
@@ -215,7 +229,7 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 		case err == nil:
 			c.to, c.result = converted.Type(), converted.Type()
 		case !v.MayHaveOtherType():
-			return c.mismatch()
+			return c.mismatch(v)
 		}
 	}
 
@@ -270,7 +284,7 @@ func (in *Instance) convertObject(v *value.Value, c conversion) *value.Value {
 	if !v.Partial() {
 		for name := range types {
 			if _, found := slices.BinarySearch(v.Keys(), name); !found && !c.to.AttributeOptional(name) {
-				return c.mismatch()
+				return c.lacks(v)
 			}
 		}
 	}
@@ -313,4 +327,19 @@ func (in *Instance) orDefault(given *value.Value, constant cty.Value) *value.Val
 // ConvertTo converts a value to a type that a provider asks for. A value that does not fit is unsure.
 func (in *Instance) ConvertTo(v *value.Value, ty cty.Type, step value.Step) *value.Value {
 	return in.convert(v, conversion{to: ty, result: ty, step: step}).AsUnsure()
+}
+
+// lacks is the error of an object without the attributes that its type requires.
+func (c conversion) lacks(v *value.Value) *value.Value {
+	var names []string
+	for name := range c.to.AttributeTypes() {
+		if !c.to.AttributeOptional(name) && !slices.Contains(v.Keys(), name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	if v.Traits()&value.HasProviderObject != 0 {
+		return possible(c.step.At)
+	}
+	return failure(c.step.At, value.WrongType, "a required attribute is left out: "+strings.Join(names, ", "))
 }

@@ -1,15 +1,20 @@
 package eval
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 )
 
 // SampleDocument is the text that replays try for an input that is decoded as JSON or YAML.
@@ -51,14 +56,52 @@ func (c *call) cached(run func([]cty.Value) (cty.Value, error)) func([]cty.Value
 
 // malformed is the error of a function that cannot decode a text. It names the file, if the text is just that.
 func malformed(at value.Located, function string, text *value.Value, err error) *value.Value {
-	subject := fmt.Sprintf("The text given to %s()", function)
+	subject := fmt.Sprintf("the text given to %s()", function)
 	files := slices.DeleteFunc(text.Inputs.Only(value.FileContent), func(input *value.Input) bool { return input.Name == "fileset" })
 	if len(files) == 1 && !text.Is(value.Private) {
 		subject = filepath.Base(files[0].Path)
 	}
-	fault := &value.Fault{Problem: value.FailedFunction, Range: at.Range(), Why: fmt.Sprintf("%s is not valid %s", subject, funcs.DocumentFormat(function)), Malformed: true}
+	fault := &value.Fault{Problem: value.FailedFunction, Range: at.Range(), Why: fmt.Sprintf("%s is not valid %s", subject, funcs.DocumentFormat(function))}
 	if line := funcs.ErrorLine(function, text.Text(), err); line > 0 {
 		fault.Why = fmt.Sprintf("%s (line %d)", fault.Why, line)
 	}
 	return value.NewFailed(fault, nil).WithInputs(text.Inputs)
+}
+
+func (w *World) isMissing(path string) bool {
+	_, err := w.sources.Stat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// missingFile is the error of a function that does not find the file which its first argument names.
+func missingFile(e *hclsyntax.FunctionCallExpr, function, path string, written *value.Value) *value.Fault {
+	why := function + "() does not find its file"
+	if !written.Is(value.Private) {
+		why = fmt.Sprintf("%s() does not find %q", function, filepath.ToSlash(filepath.Clean(written.Text())))
+	}
+	return &value.Fault{Problem: value.MissingFile, Range: e.Args[0].Range(), Why: why, File: path, Function: function}
+}
+
+func (s *Scope) holdsSecrets(path string) bool {
+	path = s.ev.World.Absolute(path)
+	secret, known := s.ev.World.secretFiles[path]
+	if !known {
+		raw, _ := s.ev.World.sources.ReadFile(path) // a function has just read it
+		secret = config.HoldsSecrets(path, raw)
+		s.ev.World.secretFiles[path] = secret
+	}
+	return secret
+}
+
+// contentOf returns what the result of a file function takes from its path: where the engine runs
+// only finds the file, but what the file holds may change.
+func (s *Scope) contentOf(e *hclsyntax.FunctionCallExpr, path *value.Value) *value.Value {
+	from := unmarked.WithMarks(path.Marks).WithInputs(path.Inputs).Without(value.Place)
+	if !path.IsKnown(cty.String) {
+		return from
+	}
+	file := s.ev.World.Absolute(path.Unmarked().AsString())
+	return from.WithInputs(value.Inputs{s.ev.World.input(file+"@"+e.Range().String(), func(input *value.Input) {
+		input.Kind, input.Name, input.Range, input.Path = value.FileContent, strings.TrimPrefix(e.Name, "core::"), e.Range(), file
+	})})
 }

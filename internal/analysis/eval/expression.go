@@ -25,8 +25,6 @@ type Scope struct {
 	symbols *symbol
 	// notNull lists the references that an enclosing test has shown not to be null.
 	notNull []hcl.Traversal
-	// template is the call that renders this template, in which only symbols can be referred to.
-	template hclsyntax.Expression
 	// operands collects those of the term that is being made, or is nil.
 	operands *[]*value.Value
 	// invariants is nil outside a long loop.
@@ -240,6 +238,7 @@ func (s *Scope) Operand(v *value.Value, ty cty.Type, at value.Located, role stri
 				return v.WithView(converted)
 			}
 		}
-		return failure(at, value.WrongType, fmt.Sprintf("%s is not a %s", role, ty.FriendlyName()))
+		return failure(at, value.WrongType, fmt.Sprintf("%s is %s, not %s", role, v.TypeName(), value.TypeName(ty))).
+			WithTrail(v.Trail).WithInputs(v.Inputs)
 	})
 }

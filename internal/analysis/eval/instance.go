@@ -31,9 +31,10 @@ type Instance struct {
 	expansions map[*config.Block]*Expansion
 }
 
+// memo is the value of a declaration. That is nil while it is being worked out.
 type memo struct {
-	// value is nil while it is being worked out.
-	value            *value.Value
+	// own has the declaration's errors as they arose, and value is as those who refer to it get it.
+	own, value       *value.Value
 	versionDependent bool
 }
 
@@ -89,21 +90,23 @@ func (in *Instance) Noted(kind value.StepKind, at value.Located, name string, wh
 }
 
 // remember evaluates a declaration once.
-func (in *Instance) remember(declaration any, at hcl.Range, compute func() *value.Value) *value.Value {
+func (in *Instance) remember(declaration any, at hcl.Range, compute func() *value.Value) *memo {
 	if m := in.recall(declaration); m != nil {
 		if m.value == nil {
-			return value.NewUnsure(value.CycleGap(at))
+			cycle := value.NewUnsure(value.CycleGap(at))
+			return &memo{own: cycle, value: cycle}
 		}
 		in.ev.versionDependent = in.ev.versionDependent || m.versionDependent
-		return m.value
+		return m
 	}
 	if in.memo == nil {
 		in.memo = map[any]*memo{}
 	}
 	m := &memo{}
 	in.memo[declaration] = m
-	m.versionDependent = in.metered(declaration, func() { m.value = fatal(compute()) })
-	return m.value
+	m.versionDependent = in.metered(declaration, func() { m.own = compute() })
+	m.value = fatal(m.own)
+	return m
 }
 
 // recall returns what is remembered of a declaration, here or as a constant in a wider evaluation.
@@ -130,7 +133,8 @@ func (e *Evaluator) Apart(evaluate func()) bool {
 	return versionDependent
 }
 
-// fatal marks the errors of a declaration, which fail the plan whoever refers to it.
+// fatal is a declaration as others get it. They are not evaluated if it fails, but a count still
+// reports the null that breaks it.
 func fatal(v *value.Value) *value.Value {
 	switch {
 	case v.Kind == value.OneOf:
@@ -150,6 +154,10 @@ func (in *Instance) Local(local *config.Local) *value.Value {
 	if local.Broken {
 		return value.NewUnsure(value.BrokenGap("local."+local.Name, local.NameRange))
 	}
+	return in.local(local).value
+}
+
+func (in *Instance) local(local *config.Local) *memo {
 	return in.remember(local, local.NameRange, func() *value.Value { return in.Scope().Value(local.Expr) })
 }
 
@@ -158,8 +166,15 @@ func (in *Instance) Output(output *config.Output) *value.Value {
 	if output.Broken || output.Expr == nil {
 		return value.NewUnsure(value.BrokenGap("output "+output.Name, output.Header))
 	}
+	return in.output(output).value
+}
+
+func (in *Instance) output(output *config.Output) *memo {
 	return in.remember(output, output.Header, func() *value.Value {
 		v := in.Scope().Value(output.Expr)
+		if v.Kind == value.Failed {
+			return v
+		}
 		header := value.Span(output.Header)
 		if in.ev.Rules.OutputTypes && output.Type != cty.NilType {
 			v = in.convert(v, conversion{to: output.Type, defaults: output.TypeDefaults, step: in.Step(value.Type, header, "output "+output.Name)})

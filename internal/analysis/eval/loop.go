@@ -17,7 +17,7 @@ func (s *Scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 	case source.IsNull():
 		return nullFailure(source, e.CollExpr, "a for expression cannot go over null")
 	case source.Type().IsPrimitiveType():
-		return failure(e.CollExpr, value.WrongType, "a for expression needs a collection")
+		return failure(e.CollExpr, value.WrongType, "a for expression needs a collection, not "+source.TypeName()).WithTrail(source.Trail)
 	case source.Partial():
 		return partialObject(e.CollExpr)
 	case source.Kind == value.Unknown:

@@ -29,6 +29,8 @@ type Outcome struct {
 	Sink  hcl.Range
 	Why   string
 
+	// Fault is set if an expression cannot be evaluated, as against a value that the argument cannot take.
+	Fault *value.Fault
 	// Gap is set if the argument was not analysed, or not for all inputs.
 	Gap *value.Gap
 	// Delicate means that another engine may come to another outcome.
@@ -89,9 +91,10 @@ func Combine(v *value.Value, judgeForm func(*value.Value) *Outcome) *Outcome {
 		}
 		if outcome.Problem == "" || one.Problem == value.UnknownValue && outcome.Problem != value.UnknownValue {
 			outcome.Problem, outcome.Trail, outcome.Sink, outcome.Why = one.Problem, one.Trail, one.Sink, one.Why
+			outcome.Fault = one.Fault
 		}
 	}
-	if outcome.Suspected && outcome.Problem == value.InvalidValue {
+	if outcome.Suspected && (outcome.Problem == value.InvalidValue || !outcome.Problem.IsAboutValue()) {
 		outcome.Problem, outcome.Suspected = "", false // a wrong input is the user's to avoid
 	}
 	return outcome
@@ -101,7 +104,7 @@ func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
 	argument := in.ev.Argument(block)
 	var outcome *Outcome
 	switch {
-	case v.Kind == value.Failed && v.Fault().FromNull():
+	case v.Kind == value.Failed && v.Fault().Problem != value.Possible:
 		return Broken(v)
 	case v.Kind == value.Failed || v.Kind == value.Unsure:
 		return &Outcome{Gap: v.AsUnsure().Gap()}
@@ -119,9 +122,10 @@ func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
 	return outcome
 }
 
-// Broken is the outcome of an expression that a null has broken.
+// Broken is the outcome of an expression that cannot be evaluated.
 func Broken(failed *value.Value) *Outcome {
-	return &Outcome{Problem: value.NullValue, Trail: failed.Trail, Inputs: failed.Inputs, Sink: failed.Fault().Range, Why: failed.Fault().Why}
+	fault := failed.Fault()
+	return &Outcome{Problem: fault.Problem, Trail: failed.Trail, Inputs: failed.Inputs, Sink: fault.Range, Why: fault.Why, Fault: fault}
 }
 
 // Refuse is the outcome of a value that has a problem. The reason may be empty.

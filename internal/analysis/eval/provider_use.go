@@ -10,7 +10,7 @@ import (
 // PlansWith reports whether the instance of a call certainly has an object that is planned with
 // the provider configuration which the called module knows under a name.
 func (s *Scope) PlansWith(call *config.Block, name string) bool {
-	return s.ev.Phase != Validation && s.in.Expand(call).Child(s.position()).plansWith(name)
+	return s.ev.Phase != Validation && s.callee(call).plansWith(name)
 }
 
 func (in *Instance) plansWith(name string) bool {

@@ -22,9 +22,6 @@ func (s *Scope) reference(e *hclsyntax.ScopeTraversalExpr) *value.Value {
 			return s.passed(v, e)
 		}
 	}
-	if s.template != nil {
-		return failure(s.template, value.FailedFunction, fmt.Sprintf("the template refers to %s, which it is not given", root))
-	}
 	v, used := s.resolve(e)
 	return s.passed(s.traverse(v, e.Traversal, used), e)
 }

@@ -51,8 +51,8 @@ func (w *World) countTo(n int) []*repetition {
 	return w.indexes[:n:n]
 }
 
-// position returns the position of the scope's instance in its block.
-func (s *Scope) position() int {
+// Position returns the place of the scope's instance in its block.
+func (s *Scope) Position() int {
 	if s.each == nil {
 		return 0
 	}

@@ -144,3 +144,47 @@ func CanReplay(existence *value.Value) bool {
 	isUnread := func(input *value.Input) bool { return input.Unread }
 	return existence == nil || existence.Kind != value.Unsure && !slices.ContainsFunc(existence.Inputs, isUnread)
 }
+
+// Argument is Value for a whole argument of a block, a local or an output. What the module remembers
+// is not evaluated again.
+func (s *Scope) Argument(block *config.Block, argument *hclsyntax.Attribute) *value.Value {
+	switch module := s.in.Node.Module; {
+	case block.Kind == config.LocalValue:
+		return s.in.local(module.Locals[block.Name]).own
+	case block.Kind == config.OutputValue && module.Outputs[block.Name].Expr == argument.Expr:
+		return s.in.output(module.Outputs[block.Name]).own
+	case block.Kind == config.Call && block.Body.Attributes[argument.Name] == argument:
+		return s.callee(block).argument(argument)
+	}
+	return s.Value(argument.Expr)
+}
+
+// callee returns the module instance that the scope of a call stands for.
+func (s *Scope) callee(call *config.Block) *Instance {
+	if s.ev.Phase == Validation {
+		return s.ev.Validation(s.in.Node.Child(call))
+	}
+	return s.in.Expand(call).Child(s.Position())
+}
+
+// WithSelf returns the scope of a postcondition, in which self is the instance of the resource.
+func (s *Scope) WithSelf(resource *config.Block) *Scope {
+	if s.ev.Phase == Validation {
+		return s
+	}
+	return s.with("self", s.ev.resources.Object(s.in.Expand(resource), s.Position()))
+}
+
+// WithChecked returns the scope of a variable's validation blocks. Even in the Validation phase they
+// see the value that the call gives it.
+func (s *Scope) WithChecked(variable *config.Variable) *Scope {
+	in := s.in
+	if s.ev.Phase != Validation || in.Node.Parent == nil {
+		return s
+	}
+	checked := fatal(in.received(variable))
+	return s.with("var", value.NewLazy(value.Lazy{
+		Shape: value.Object, Keys: []string{variable.Name}, Fetch: func(int) *value.Value { return checked },
+		Other: func(string) *value.Value { return value.NewUnknown(cty.DynamicVal, nil) },
+	}))
+}

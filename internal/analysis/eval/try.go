@@ -51,7 +51,7 @@ func (s *Scope) attempt(e *hclsyntax.FunctionCallExpr, arg hclsyntax.Expression,
 		return value.OrUnknown(survey, succeed(v), step)
 	})
 	if risky && v.Kind != value.Unsure && result.Kind != value.Failed {
-		v = value.Join(result.Inputs, v, fail(missing(arg)))
+		v = value.Join(result.Inputs, v, fail(possible(arg)))
 	}
 	if referred != nil {
 		return value.OrUnknown(referred, v, step)
@@ -75,7 +75,7 @@ func (s *Scope) referredBy(expr hclsyntax.Expression) *value.Survey {
 
 func (s *Scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) *value.Value {
 	if len(args) == 0 {
-		return failure(e, value.FailedFunction, "try needs an argument")
+		return failure(e, value.FailedFunction, "try() needs an argument")
 	}
 	var rest *value.Value
 	return s.attempt(e, args[0], func(v *value.Value) *value.Value { return v }, func(failed *value.Value) *value.Value {
@@ -84,10 +84,16 @@ func (s *Scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) 
 			if failed.Fault().FromNull() {
 				return nullFailure(failed, e, failed.Fault().Why)
 			}
-			return failure(e, value.FailedFunction, "no argument of try succeeds")
+			if failed.Fault().Problem == value.Possible || failed.Fault().Problem == value.MissingFile {
+				return failed
+			}
+			return failure(e, value.FailedFunction, "no argument of try() succeeds")
 		}
 		if rest == nil {
 			rest = s.try(e, args[1:])
+		}
+		if rest.Kind == value.Failed && failed.Fault().Problem == value.Possible && !rest.Fault().FromNull() {
+			return failed // this argument may succeed after all
 		}
 		return rest
 	})
@@ -95,7 +101,7 @@ func (s *Scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) 
 
 func (s *Scope) can(e *hclsyntax.FunctionCallExpr) *value.Value {
 	if len(e.Args) != 1 {
-		return failure(e, value.FailedFunction, "can takes one argument")
+		return failure(e, value.FailedFunction, "can() takes one argument")
 	}
 	answer := func(known cty.Value) func(*value.Value) *value.Value {
 		return func(v *value.Value) *value.Value {

@@ -2,8 +2,8 @@ package eval
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/addrs"
@@ -18,67 +18,91 @@ func (in *Instance) Variable(variable *config.Variable) *value.Value {
 		return value.NewUnsure(value.BrokenGap("var."+variable.Name, variable.Header))
 	}
 	return in.remember(variable, variable.Header, func() *value.Value {
-		v := in.received(variable)
-		if variable.MayBeSensitive {
-			v = v.WithMarks(value.Private)
+		if in.ev.Phase == Validation {
+			return in.marked(variable, value.NewUnknown(cty.UnknownVal(variable.ValueType), nil))
 		}
-		if variable.Sensitive {
-			v = in.Mark(v, value.Sensitive, value.Span(variable.Header), fmt.Sprintf("var.%s is declared sensitive", variable.Name))
-		}
-		if variable.Ephemeral {
-			v = in.Mark(v, value.Ephemeral, value.Span(variable.Header), fmt.Sprintf("var.%s is declared ephemeral", variable.Name))
-		}
-		return v
-	})
+		return in.marked(variable, in.received(variable))
+	}).value
 }
 
-func (in *Instance) received(variable *config.Variable) *value.Value {
-	switch {
-	case in.ev.Phase == Validation:
-		return value.NewUnknown(cty.UnknownVal(variable.ValueType), nil)
-	case in.Parent == nil:
-		return in.rootVariable(variable)
+func (in *Instance) marked(variable *config.Variable, v *value.Value) *value.Value {
+	if variable.MayBeSensitive {
+		v = v.WithMarks(value.Private)
 	}
-	argument, passed := in.Node.Call.Body.Attributes[variable.Name]
-	if !passed {
+	if variable.Sensitive {
+		v = in.Mark(v, value.Sensitive, value.Span(variable.Header), fmt.Sprintf("var.%s is declared sensitive", variable.Name))
+	}
+	if variable.Ephemeral {
+		v = in.Mark(v, value.Ephemeral, value.Span(variable.Header), fmt.Sprintf("var.%s is declared ephemeral", variable.Name))
+	}
+	return v
+}
+
+// received is the value of a variable, after its default and its type apply.
+func (in *Instance) received(variable *config.Variable) *value.Value {
+	switch given := in.Given(variable); {
+	case given != nil:
+		return in.accept(variable, given)
+	case in.Node.Parent == nil && (variable.Default == nil || in.isUnseen(variable)):
+		return in.unseen(variable)
+	default:
 		return in.defaultOf(variable)
 	}
-	given := in.Parent.scopeOf(in.each).Value(argument.Expr)
-	if given.Kind != value.Failed {
-		given = given.Via(in.Step(value.Argument, argument, variable.Name))
-	}
-	return in.accept(variable, given)
 }
 
-func (in *Instance) rootVariable(variable *config.Variable) *value.Value {
+// Given returns the value that a call, a var file or a flag gives a variable, before its type
+// applies. It is nil if nothing in sight decides the value.
+func (in *Instance) Given(variable *config.Variable) *value.Value {
+	if in.Node.Parent != nil {
+		if argument := in.Node.Call.Body.Attributes[variable.Name]; argument != nil {
+			return in.argument(argument)
+		}
+		return nil
+	}
 	assignment, assigned := in.ev.World.values[variable.Name]
 	switch {
-	case in.ev.Unseen != nil && in.ev.Unseen(variable):
-		return in.unseen(variable)
+	case !assigned || in.ev.Phase == Validation || in.ev.Unseen != nil && in.ev.Unseen(variable):
+		return nil
 	case assignment.Raw != nil:
-		return in.accept(variable, in.assigned(assignment, in.fromCommandLine(variable, *assignment.Raw)))
-	case assignment.Given != nil && !assignment.Given.IsKnown():
-		return in.ev.valueOf(in.ev.World.VariableInput(variable))
-	case assignment.Given != nil:
-		return in.accept(variable, in.assigned(assignment, in.given(*assignment.Given, in.ev.World.VariableInput(variable))))
-	case assigned && assignment.Expr != nil:
-		given := in.Scope().Value(assignment.Expr)
-		return in.accept(variable, given.Via(in.Step(value.Assigned, assignment.Expr, variable.Name)))
-	case assigned && !assignment.Unseen:
-		return value.NewUnsure(value.BrokenGap(fmt.Sprintf("the value given for var.%s", variable.Name), variable.Header))
+		return in.assigned(assignment, in.fromCommandLine(variable, *assignment.Raw))
+	case assignment.Given != nil && assignment.Given.IsKnown():
+		return in.assigned(assignment, in.given(*assignment.Given, in.ev.World.VariableInput(variable)))
+	case assignment.Expr != nil && assignment.Given == nil:
+		return in.remember(assignment.Expr, variable.Header, func() *value.Value {
+			return in.Scope().Value(assignment.Expr).Via(in.Step(value.Assigned, assignment.Expr, variable.Name))
+		}).own
+	case assignment.Given == nil && !assignment.Unseen:
+		return value.NewUnsure(value.BrokenGap("the value given for var."+variable.Name, variable.Header))
 	}
-	input := in.ev.World.VariableInput(variable)
-	if variable.Default != nil && in.ev.BindingOf(input) == nil {
-		return in.defaultOf(variable)
-	}
-	return in.unseen(variable)
+	return nil
+}
+
+// argument evaluates an input value of the call that makes this instance.
+func (in *Instance) argument(argument *hclsyntax.Attribute) *value.Value {
+	return in.remember(argument, argument.NameRange, func() *value.Value {
+		caller := in.Parent
+		if in.ev.Phase == Validation {
+			caller = in.ev.Validation(in.Node.Parent)
+		}
+		v := caller.scopeOf(in.each).Value(argument.Expr)
+		if v.Kind == value.Failed {
+			return v
+		}
+		return v.Via(in.Step(value.Argument, argument, argument.Name))
+	}).own
+}
+
+// isUnseen reports whether a root variable that is given no value may still differ from its default.
+func (in *Instance) isUnseen(variable *config.Variable) bool {
+	return in.ev.Unseen != nil && in.ev.Unseen(variable) || in.ev.World.values[variable.Name].Given != nil ||
+		len(in.ev.Bindings) > 0 && in.ev.BindingOf(in.ev.World.VariableInput(variable)) != nil
 }
 
 // unseen is a root variable that something out of sight may set. It may differ from the base's if
 // the value that it otherwise takes does.
 func (in *Instance) unseen(variable *config.Variable) *value.Value {
 	input := in.ev.World.VariableInput(variable)
-	if in.ev.Compared {
+	if given := in.ev.World.values[variable.Name].Given; in.ev.Compared && (given == nil || given.IsKnown()) {
 		if fallback := in.ev.World.Fallback(variable.Name); fallback.Type() != cty.NilType {
 			return in.ev.WithTerm(in.ev.valueOf(input), input, value.Of(fallback))
 		}
@@ -130,60 +154,4 @@ func (in *Instance) conversionOf(variable *config.Variable) conversion {
 		return conversion{to: cty.DynamicPseudoType}
 	}
 	return conversion{variable.Type, variable.TypeDefaults, in.Step(value.Type, variable.TypeExpr, "var."+variable.Name), variable.ValueType}
-}
-
-// Rejected reports whether a validation block certainly refuses a variable that a block waits for,
-// or any input that the scenario assumes. The plan then stops there, and never reaches the block.
-func (in *Instance) Rejected(place graph.Place) bool {
-	var upstream map[graph.Vertex]graph.Edge
-	for at := in; at != nil; at = at.Parent {
-		for _, variable := range at.Node.Module.Variables {
-			v := graph.Vertex{Node: at.Node, Name: addrs.Name{Kind: addrs.Variable, Name: variable.Name}}
-			if len(variable.Validations) == 0 || place.Vertex() == v {
-				continue
-			}
-			if upstream == nil {
-				upstream = place.Vertex().Upstream(func(graph.Vertex) bool { return true })
-			}
-			_, waits := upstream[v]
-			if (waits || at.Parent == nil && len(in.ev.Bindings) > 0) && at.refuses(variable) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (in *Instance) refuses(variable *config.Variable) bool {
-	return slices.ContainsFunc(variable.Validations, func(condition config.Condition) bool {
-		v := in.Scope().Value(condition.Test)
-		return v.Kind == value.Failed && !v.Fault().Fatal || v.Kind == value.Known && v.Unmarked().RawEquals(cty.False)
-	})
-}
-
-// Given returns the value that a variable is given, before its type and its default apply. It is
-// nil if the module's call does not set it.
-func (in *Instance) Given(variable *config.Variable) (v *value.Value) {
-	if in.Node.Parent == nil {
-		if in.ev.Phase == Validation {
-			return value.NewUnknown(cty.DynamicVal, nil)
-		}
-		lenient := *variable
-		lenient.Nullable = true
-		in.metered(variable, func() { v = in.rootVariable(&lenient) })
-		return v
-	}
-	argument := in.Node.Call.Body.Attributes[variable.Name]
-	if argument == nil {
-		return nil
-	}
-	caller := in.Parent
-	if in.ev.Phase == Validation {
-		caller = in.ev.Validation(in.Node.Parent)
-	}
-	in.metered(argument, func() { v = caller.scopeOf(in.each).Value(argument.Expr) })
-	if v.Kind == value.Failed {
-		return v
-	}
-	return v.Via(in.Step(value.Argument, argument, variable.Name))
 }

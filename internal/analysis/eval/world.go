@@ -36,7 +36,7 @@ type World struct {
 	// decoded files, templates by name and text, and the keys of counts and objects.
 	inputs    map[string]*value.Input
 	documents map[document]outcomeOfCall
-	templates map[[2]string]hclsyntax.Expression
+	templates map[[2]string]*parsedTemplate
 	indexes   []*repetition
 	layouts   map[*hclsyntax.ObjectConsExpr]*layout
 	// defaults has the converted default of each variable.
@@ -59,7 +59,7 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, values 
 	w := &World{
 		ctx: ctx, sources: sources, workspace: workspace,
 		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{},
-		documents: map[document]outcomeOfCall{}, templates: map[[2]string]hclsyntax.Expression{},
+		documents: map[document]outcomeOfCall{}, templates: map[[2]string]*parsedTemplate{},
 		layouts: map[*hclsyntax.ObjectConsExpr]*layout{}, spent: map[meter]int{}, secretFiles: map[string]bool{},
 		defaults: map[graph.Vertex]*value.Value{}, overflows: map[*graph.Node]*value.Gap{},
 	}

@@ -14,13 +14,18 @@ import (
 // Finding tells a failure.
 func Finding(p *plan.Plan, f *plan.Failure) diag.Finding {
 	finding := diag.Finding{
-		Code:     f.Site.Demand.Codes[f.Problem],
+		Code:     f.Site.Demand.Code(f.Problem),
 		Severity: p.Severity(f),
-		Message:  message(p, f), Advice: advice(p, f),
-		Root: p.Module.Dir, Address: f.Address(), Problem: f.Problem,
+		Root:     p.Module.Dir, Address: f.Address(), Problem: f.Problem,
 		Block: f.Site.Address(), Argument: f.Site.Path, Occurrence: occurrence(f),
-		Sink: f.Sink, Range: blame(p, f), Site: f.Site.Argument.Range(),
-		Trace: trace(p, f), Hops: hops(p, f.Steps), Calls: plan.CallsTo(f.Site.Node), NewEnvironment: f.NewEnvironment,
+		Sink: f.Sink, Site: f.Site.Argument.Range(),
+		Calls: plan.CallsTo(f.Site.Node), NewEnvironment: f.NewEnvironment,
+	}
+	if f.Problem.IsAboutValue() {
+		finding.Message, finding.Advice = message(p, f), advice(p, f)
+		finding.Range, finding.Trace, finding.Hops = blame(p, f), trace(p, f), hops(p, f.Steps)
+	} else {
+		tellOtherError(p, f, &finding)
 	}
 	if f.New {
 		finding.NewSince = p.Base.Name()

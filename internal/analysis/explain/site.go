@@ -26,7 +26,8 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 	switch {
 	case len(failures) > 0 && failures[0].Engines == nil:
 		f := failures[0]
-		site.Verdict, site.Label, site.Detail, site.Trace = diag.Failing, failureLabel(p, f), message(p, f), trace(p, f)
+		told := Finding(p, f)
+		site.Verdict, site.Label, site.Detail, site.Trace = diag.Failing, failureLabel(p, f), told.Message, told.Trace
 	case len(assessed.Outcomes) == 0:
 		site.Verdict, site.Label = diag.Unreached, "module has no instances"
 		site.Detail = caller + " has no instances, so the plan does not evaluate this."

@@ -31,6 +31,11 @@ func show(constant cty.Value) string {
 		}
 		text = strings.NewReplacer("{, ", "{ ", ", }", " }").Replace(strings.Join(lines, ", "))
 	}
+	return cut(text, maxRunes)
+}
+
+// cut shortens a long text.
+func cut(text string, maxRunes int) string {
 	if runes := []rune(text); len(runes) > maxRunes {
 		return string(runes[:maxRunes]) + "…"
 	}

@@ -18,7 +18,7 @@ type reference struct {
 	to addrs.Name
 	// written is nil where no traversal names it, as for the files that file() reads.
 	written hcl.Traversal
-	// late marks a reference in a validation, postcondition or provisioner. These run after the
+	// late marks a reference in a validation, postcondition, provisioner or action trigger. These run after the
 	// declaration has its value, and may name the declaration itself.
 	late bool
 }
@@ -191,7 +191,7 @@ func (s *scanner) block(b *config.Block) {
 		s.expression(trigger)
 	}
 	s.late = true
-	for _, nested := range b.Provisioning {
+	for _, nested := range slices.Concat(b.Provisioning, b.Triggers) {
 		s.body(nested.Body)
 	}
 	s.late = false

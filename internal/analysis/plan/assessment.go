@@ -45,6 +45,10 @@ func (s *Assessment) take(site *Site, in *eval.Instance, outcome *eval.Outcome) 
 	switch {
 	case outcome.Problem == "":
 		s.Gap = cmp.Or(s.Gap, outcome.Gap)
+	case !outcome.Problem.IsAboutValue() && (existence != nil || len(in.Evaluator().Bindings) > 0):
+		if existence == nil {
+			s.Gap = &value.Gap{Reason: value.AnotherError, Why: "With these inputs it fails: " + outcome.Why + "."}
+		}
 	case existence != nil && existence.Kind == value.Unsure:
 		s.Gap = existence.Gap()
 	case existence != nil:
@@ -53,7 +57,7 @@ func (s *Assessment) take(site *Site, in *eval.Instance, outcome *eval.Outcome) 
 	case outcome.Suspected:
 		s.Suspected, s.Suspects = true, s.Suspects.Union(outcome.Inputs)
 	case s.covers(outcome):
-	case in.Rejected(site.Place):
+	case isRejected(in, site.Place):
 		s.Gap = &value.Gap{Reason: value.AnotherError, Why: "A validation block refuses an input first, so the plan does not get this far."}
 	default:
 		s.add(NewFailure(site, in, outcome))

@@ -14,7 +14,8 @@ import (
 type Failure struct {
 	Site *Site
 	*eval.Outcome
-	// Module is the address of the failing module instance.
+	// In is the failing module instance, and Module its address.
+	In     *eval.Instance
 	Module string
 	Steps  []value.Step
 
@@ -40,7 +41,7 @@ type Failure struct {
 
 // NewFailure is the failure that an outcome is in one module instance.
 func NewFailure(site *Site, in *eval.Instance, outcome *eval.Outcome) *Failure {
-	return &Failure{Site: site, Outcome: outcome, Module: in.Address(), Steps: outcome.Trail.Steps(), Early: outcome.Static}
+	return &Failure{Site: site, Outcome: outcome, In: in, Module: in.Address(), Steps: outcome.Trail.Steps(), Early: outcome.Static}
 }
 
 // Step returns the first step of one of the kinds, or nil.

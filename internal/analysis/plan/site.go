@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -24,6 +25,8 @@ type Site struct {
 	// Around has the dynamic blocks that Argument is in, and Role says what it is for.
 	Around []*hclsyntax.Block
 	Role   config.Role
+	// Refusal is set for a site that fails whatever any value is, such as a cycle.
+	Refusal *eval.Outcome
 }
 
 // SiteAt returns the site at a position in a module.
@@ -69,7 +72,7 @@ func (s *Site) Each(in *eval.Instance, judge func(*eval.Scope) []*eval.Outcome) 
 
 // isBehindFailedPrecondition reports whether the plan certainly stops before it gets to the site.
 func (s *Site) isBehindFailedPrecondition(in *eval.Instance, scope *eval.Scope) bool {
-	if s.Role == config.Test || s.Role == config.Complaint || in.Evaluator().Phase == eval.Validation {
+	if s.Role == config.Test || s.Role == config.ErrorMessage || in.Evaluator().Phase == eval.Validation {
 		return false
 	}
 	return slices.ContainsFunc(s.Block.Conditions, func(condition config.Condition) bool {
@@ -95,7 +98,7 @@ func (s *Site) Address() string { return addrs.Qualify(s.Node.Address(), s.Block
 
 // Demand is what the engine asks of an argument.
 type Demand struct {
-	// Codes has a code for each refusal that is reported.
+	// Codes has a code for each refusal of the argument's value. See Code for the other problems.
 	Codes map[value.Problem]diag.Code
 	// Judge says what the engine makes of a site in one instance of its module.
 	Judge func(in *eval.Instance, site *Site) []*eval.Outcome
@@ -109,10 +112,10 @@ type Demand struct {
 	// Repeats means that the argument decides a block's instances. Only such sites are listed when
 	// they pass, and probed for hints.
 	Repeats bool
-	// NeedsInputs leaves out the failures that validate reports too.
-	NeedsInputs bool
 	// RecheckOnAnyResource judges the site again whenever any resource of the root changes.
 	RecheckOnAnyResource bool
+	// RecheckAlways judges it again after any edit. Its rule lists only the sites that may fail.
+	RecheckAlways bool
 }
 
 // Verdict is all that was found out about a site.
@@ -124,4 +127,9 @@ type Verdict struct {
 	Failures []*Failure
 	// Troubled means that some plan refused it or was suspected to.
 	Troubled bool
+}
+
+// Code returns the code of a problem at the demand's sites.
+func (d *Demand) Code(problem value.Problem) diag.Code {
+	return cmp.Or(d.Codes[problem], diag.CodeOf(problem))
 }

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"github.com/zclconf/go-cty/cty"
+
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/resource"
@@ -13,6 +15,8 @@ type Variant struct {
 	// Stateless plans a new environment. Defaults has a caller who sets no optional variable.
 	// Layered allows for the target's Layers. Overridden lets a variable differ from its default.
 	Stateless, Defaults, Layered, Overridden bool
+	// Placeholders lets a variable differ from a default such as "" or [], which only holds its place.
+	Placeholders bool
 }
 
 // Evaluator returns the evaluation of a variant.
@@ -27,7 +31,9 @@ func (p *Plan) Evaluator(v Variant) *eval.Evaluator {
 	}
 	p.variants[v] = p.World.Evaluate(eval.Scenario{
 		Engine: v.Engine, Compared: options.Base != nil, Resources: resource.Planner(options),
-		Unseen: unseenIn(p.World, v, func(variable *config.Variable) bool { return open || v.Layered && p.Layers.maySet(variable.Name) }),
+		Unseen: unseenIn(p.World, v, func(variable *config.Variable) bool {
+			return open || v.Layered && p.Layers.maySet(variable.Name) || v.Placeholders && hasBlankDefault(variable)
+		}),
 	})
 	return p.variants[v]
 }
@@ -71,4 +77,12 @@ func unseenIn(world *eval.World, v Variant, overridesDefault func(*config.Variab
 		}
 		return overridesDefault(variable)
 	}
+}
+
+func hasBlankDefault(variable *config.Variable) bool {
+	if variable.Default == nil {
+		return false
+	}
+	v, diagnostics := variable.Default.Value(nil)
+	return !diagnostics.HasErrors() && (v.IsNull() || v.RawEquals(cty.StringVal("")) || v.CanIterateElements() && v.LengthInt() == 0)
 }

@@ -59,7 +59,7 @@ func (b *base) Objects(resource addrs.Address) []Object {
 		for i := range x.Len() {
 			index, secret := x.Index(i)
 			o := outer
-			o.Address, o.SecretKeys = append(slices.Clip(o.Address), addrs.Step{block.Address, index}), o.SecretKeys || secret
+			o.Address, o.SecretKeys = append(slices.Clip(o.Address), addrs.Step{Name: block.Address, Index: index}), o.SecretKeys || secret
 			if block.Kind == config.Call {
 				descend(x.Child(i), o)
 			} else {

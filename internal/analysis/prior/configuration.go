@@ -46,27 +46,6 @@ func (c Configuration) blocks(address addrs.Address) []*config.Block {
 
 // lacks reports whether the configuration certainly has no instance at an address.
 func (c Configuration) lacks(address addrs.Address) bool {
-	in := c.Root
-	for _, step := range address {
-		declarations := in.Node.Module
-		if declarations == nil {
-			return false
-		}
-		block := declarations.ByAddress[step.Name]
-		if block == nil {
-			return len(declarations.Problems) == 0
-		}
-		x := in.Expand(block)
-		if x.Unlisted() != nil {
-			return false
-		}
-		i, found := x.Position(step.Index)
-		if !found {
-			return true
-		}
-		if block.Kind == config.Call {
-			in = x.Child(i)
-		}
-	}
-	return false
+	has, certain := c.Root.Has(address)
+	return certain && !has
 }

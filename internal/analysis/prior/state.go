@@ -25,11 +25,7 @@ func FromState(file *config.State) Prior {
 		if instance.Kind != config.Managed {
 			continue
 		}
-		var address addrs.Address
-		for _, step := range instance.Module {
-			address = append(address, addrs.Step{"module." + step.Name, addrs.IndexOf(step.Key)})
-		}
-		address = append(address, addrs.Step{instance.Type + "." + instance.Name, addrs.IndexOf(instance.Key)})
+		address := AddressOf(instance)
 		resource := address.Block().String()
 		if s.objects[resource] == nil {
 			s.resources = append(s.resources, address.Block())
@@ -89,4 +85,13 @@ func (s *stored) Compare(given, held *value.Value, like provider.Likeness) Compa
 func plain(v *value.Value) cty.Value {
 	view, _ := v.View().UnmarkDeep()
 	return view
+}
+
+// AddressOf returns the address of an object in a state.
+func AddressOf(instance *config.StateInstance) addrs.Address {
+	var address addrs.Address
+	for _, step := range instance.Module {
+		address = append(address, addrs.Step{Name: "module." + step.Name, Index: addrs.IndexOf(step.Key)})
+	}
+	return append(address, addrs.Step{Name: instance.Type + "." + instance.Name, Index: addrs.IndexOf(instance.Key)})
 }

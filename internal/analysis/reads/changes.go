@@ -32,7 +32,7 @@ type Changes struct {
 func (c *Changes) Affects(site *plan.Site, suspected bool) bool {
 	readsAnyResource := c.hasPrior || site.Demand.RecheckOnAnyResource || site.Block.Kind == config.ProviderBlock
 	switch b := site.Block; {
-	case suspected && (c.rootVariable || c.resource && readsAnyResource):
+	case site.Demand.RecheckAlways, suspected && (c.rootVariable || c.resource && readsAnyResource):
 		return true
 	case site.Input != "" && suspected && c.Touches(site.Node.Child(b)):
 		return true // it waits for all that the variable does

@@ -13,10 +13,7 @@ import (
 // isImported reports whether an import block may name the instance.
 func (o *object) isImported() bool {
 	root := o.planner.ev.Root
-	for _, block := range root.Node.Module.Blocks {
-		if block.Kind != config.Import || block.Body.Attributes["to"] == nil {
-			continue
-		}
+	for _, block := range config.Derived(root.Node.Module, listImports) {
 		to := block.Body.Attributes["to"].Expr
 		if path, ok := root.Scope().StaticAddress(to); !ok || path.Address().Block().String() != o.path().Block().String() {
 			continue
@@ -60,4 +57,12 @@ func (o *object) importChange() *plannedChange {
 		}
 	}
 	return result
+}
+
+type importBlocks []*config.Block
+
+func listImports(module *config.Module) importBlocks {
+	return slices.DeleteFunc(slices.Clone(module.Blocks), func(block *config.Block) bool {
+		return block.Kind != config.Import || block.Body.Attributes["to"] == nil
+	})
 }

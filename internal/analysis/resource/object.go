@@ -91,7 +91,7 @@ func (o *object) value() *value.Value {
 	if o.whole != nil {
 		return o.whole
 	}
-	lazy := value.Lazy{Shape: value.Object, Traits: value.Unexplored}
+	lazy := value.Lazy{Shape: value.Object, Traits: value.Unexplored | value.HasProviderObject}
 	if o.schema == nil {
 		lazy.Keys = slices.Compact(slices.Sorted(slices.Values(append(config.ArgumentNames(o.block.Body), "id"))))
 		lazy.Other = o.attribute
@@ -225,7 +225,7 @@ func (o *object) nested(at field, given *value.Value) *value.Value {
 			}
 			bare := given.Bare()
 			return value.NewLazy(value.Lazy{
-				Shape: value.Object, Keys: schema.Names, Traits: value.Unexplored, Type: schema.Type,
+				Shape: value.Object, Keys: schema.Names, Traits: value.Unexplored | value.HasProviderObject, Type: schema.Type,
 				Fetch: func(i int) *value.Value {
 					name := schema.Names[i]
 					inner := field{name, at.path + "." + name, schema.Attributes[name]}

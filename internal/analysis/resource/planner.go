@@ -107,3 +107,16 @@ func Deferrals(in *eval.Instance, block *config.Block) []*value.Value {
 	}
 	return causes
 }
+
+// Action returns "create" or "update" if the plan certainly does that to an instance of a resource, with
+// the cause. Otherwise it returns "".
+func Action(in *eval.Instance, block *config.Block, position int) (string, *value.Value) {
+	switch change := plannerOf(in.Evaluator()).object(in.Expand(block), position).change(); {
+	case !certain(change.cause):
+	case change.action >= replace:
+		return "create", change.cause
+	case change.action == update:
+		return "update", change.cause
+	}
+	return "", nil
+}

@@ -7,7 +7,6 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
-	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -26,23 +25,16 @@ var _ = register(Rule{
 		SensitiveDynamic: "The for_each of a dynamic block is sensitive",
 		InvalidDynamic:   "The for_each of a dynamic block has a value that the engine refuses",
 	},
-	Sites: doubtfulDynamics,
-	Demand: &plan.Demand{
-		Codes: map[value.Problem]diag.Code{value.NullValue: NullDynamic, value.SensitiveValue: SensitiveDynamic, value.InvalidValue: InvalidDynamic},
-		Judge: evaluated(judgeDynamic),
-		Wants: "a list, set or map: x[*] makes a list of one value, or an empty one of null",
-		Advice: map[value.Problem]string{
-			value.NullValue:      "Give the value an empty collection as its default, or write x == null ? [] : x.",
-			value.SensitiveValue: "Wrap the collection in nonsensitive(), or use a newer engine.",
-		},
-	},
 })
 
-func doubtfulDynamics(p *Pass, node *graph.Node) []*plan.Site {
-	return sitesAmong(p, node, true, func(at config.Position) bool {
-		holds, breaks := p.Nulls.At(node, at)
-		return breaks || holds.Null() || holds.Scalar() || holds.Marked()
-	})
+var dynamicDemand = &plan.Demand{
+	Codes: map[value.Problem]diag.Code{value.NullValue: NullDynamic, value.SensitiveValue: SensitiveDynamic, value.InvalidValue: InvalidDynamic},
+	Judge: evaluated(judgeDynamic),
+	Wants: "a list, set or map: x[*] makes a list of one value, or an empty one of null",
+	Advice: map[value.Problem]string{
+		value.NullValue:      "Give the value an empty collection as its default, or write x == null ? [] : x.",
+		value.SensitiveValue: "Wrap the collection in nonsensitive(), or use a newer engine.",
+	},
 }
 
 func judgeDynamic(in *eval.Instance, site *plan.Site) []*eval.Outcome {

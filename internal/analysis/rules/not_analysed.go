@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
@@ -35,13 +33,6 @@ func Skipped(p *Pass) {
 			}
 		}
 	})
-	var told []*value.Gap
-	for _, verdict := range p.Verdicts {
-		if gap := verdict.Next.Gap; gap != nil && gap.Reason == value.MalformedDocument && !slices.ContainsFunc(told, gap.Equal) {
-			told = append(told, gap)
-			skip(p, diag.Warning, nil, *gap)
-		}
-	}
 	for _, gap := range p.World.Limits() {
 		skip(p, diag.Info, nil, *gap)
 	}

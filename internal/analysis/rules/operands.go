@@ -12,29 +12,16 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// brokenIn returns what nulls make of an expression. Evaluation stops at the first error, but the
-// engine reports one for each operand, so the operands of a broken expression are looked at in turn.
-func brokenIn(s *eval.Scope, expr hclsyntax.Expression) []*eval.Outcome {
-	return judgeOperation(s, expr, s.Value(expr))
-}
-
-// brokenLocal is brokenIn for a local value, which it evaluates a second time only if that fails.
-func brokenLocal(in *eval.Instance, s *eval.Scope, local *config.Local) []*eval.Outcome {
-	v := in.Local(local)
-	if slices.ContainsFunc(v.Arms(), func(form *value.Value) bool { return form.Kind == value.Failed || form.Kind == value.Unsure }) {
-		return brokenIn(s, local.Expr)
-	}
-	return judgeOperation(s, local.Expr, v)
-}
-
-func judgeOperation(s *eval.Scope, expr hclsyntax.Expression, v *value.Value) []*eval.Outcome {
+// errorsIn returns the errors of an expression that has a value. Evaluation stops at the first error,
+// but the engine reports one for each operand, so the operands of a failed expression are looked at in turn.
+func errorsIn(s *eval.Scope, expr hclsyntax.Expression, v *value.Value) []*eval.Outcome {
 	if v.Kind == value.Failed {
 		if outcomes := brokenOperands(s, expr); len(outcomes) > 0 {
 			return outcomes
 		}
 	}
-	outcome := judgeValue(v, expr, func(*value.Value) *eval.Outcome { return &eval.Outcome{} })
-	if v.Kind == value.Composite && v.Traits()&value.Unexplored == 0 && v.Traits()&value.HasInputs != 0 {
+	outcome := judgeValue(v, expr, accept)
+	if v.Kind == value.Composite && v.Traits()&(value.Unexplored|value.HasInputs) == value.HasInputs {
 		outcome.Inputs = value.Examine(v).Inputs
 	}
 	return []*eval.Outcome{outcome}
@@ -51,7 +38,9 @@ func hasLogic(expr hclsyntax.Expression) (found bool) {
 
 func brokenOperands(s *eval.Scope, expr hclsyntax.Expression) []*eval.Outcome {
 	var outcomes []*eval.Outcome
-	look := func(operand hclsyntax.Expression) { outcomes = append(outcomes, brokenIn(s, operand)...) }
+	look := func(operand hclsyntax.Expression) {
+		outcomes = append(outcomes, errorsIn(s, operand, s.Value(operand))...)
+	}
 	switch e := expr.(type) {
 	case *hclsyntax.TupleConsExpr, *hclsyntax.ObjectConsExpr, *hclsyntax.ParenthesesExpr, *hclsyntax.TemplateWrapExpr:
 		config.EachOperand(e, look)
@@ -66,16 +55,16 @@ func brokenOperands(s *eval.Scope, expr hclsyntax.Expression) []*eval.Outcome {
 	case *hclsyntax.ConditionalExpr:
 		if condition := s.Value(e.Condition); condition.Kind == value.Known && !condition.IsNull() {
 			if condition = s.Operand(condition, cty.Bool, e.Condition, "the condition"); condition.Kind == value.Known {
-				look(map[bool]hclsyntax.Expression{true: e.TrueResult, false: e.FalseResult}[condition.IsTrue()])
+				taken := e.FalseResult
+				if condition.IsTrue() {
+					taken = e.TrueResult
+				}
+				look(taken)
 			}
 		}
 	case *hclsyntax.TemplateExpr:
 		for _, part := range e.Parts {
-			if v := s.Value(part); v.IsNull() {
-				outcomes = append(outcomes, eval.Broken(s.Operand(v, cty.String, part, "a value in a string template")))
-			} else if v.Kind == value.Failed {
-				look(part)
-			}
+			outcomes = append(outcomes, errorsIn(s, part, s.Operand(s.Value(part), cty.String, part, "a value in a string template"))...)
 		}
 	}
 	return slices.DeleteFunc(outcomes, func(outcome *eval.Outcome) bool { return !outcome.Fails() })

@@ -3,7 +3,6 @@ package rules
 import (
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
@@ -15,13 +14,11 @@ import (
 var _ = register(Rule{
 	Sites: repeatedProviders,
 	Demand: &plan.Demand{
-		Codes: map[value.Problem]diag.Code{
-			value.UnknownValue: UnknownForEach, value.NullValue: NullForEach, value.SensitiveValue: SensitiveForEach, value.InvalidValue: InvalidForEach,
-		},
+		Codes:   forEachCodes,
 		Judge:   judgeProviderForEach,
 		Repeats: true,
 		Keys:    true,
-		Wants:   "a map, or a set of strings: toset() makes one from a list",
+		Wants:   forEachWants,
 		Advice:  map[value.Problem]string{value.UnknownValue: staticAdvice},
 	},
 })

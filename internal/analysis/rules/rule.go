@@ -1,5 +1,5 @@
-// Package rules has the checks, one in each file. A rule names its codes, the sites that it asks
-// for and its demand on them; judging, replay and wording are shared.
+// Package rules is the table of what the engine demands. Each rule is a row: its codes, the sites that
+// it asks for and its demand on them. Judging, replay and wording are shared.
 package rules
 
 import (
@@ -8,7 +8,6 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/graph"
-	"tfknown-ls/internal/analysis/nulls"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/search"
 	"tfknown-ls/internal/config"
@@ -21,7 +20,7 @@ type Rule struct {
 
 	// Demand is what the engine asks at each of the rule's sites.
 	Demand *plan.Demand
-	// Sites lists those of one module. The caller fills in their Demand.
+	// Sites lists those of one module. They get the rule's Demand unless they name another.
 	Sites func(p *Pass, node *graph.Node) []*plan.Site
 
 	// Input looks at one variable of a reusable module, given the sites that it has a say in.
@@ -64,17 +63,24 @@ func Repeats(code diag.Code) bool {
 // Pass is what a rule is given.
 type Pass struct {
 	*plan.Plan
-	Nulls *nulls.Flow
 	// Earlier is nil unless an earlier analysis can be built on.
 	Earlier Earlier
 	// Only, if set, is the address of the one block whose sites are wanted. A rule may list others too.
-	Only string
-	// Verdicts has those that were not kept from an earlier analysis.
-	Verdicts []*plan.Verdict
-	Report   func(diag.Finding)
+	Only   string
+	Report func(diag.Finding)
 }
 
 func (p *Pass) wants(block *config.Block) bool { return p.Only == "" || p.Only == block.Address }
+
+// needs is false after an edit for an argument that passed before, and that the edit does not reach.
+func (p *Pass) needs(place graph.Place, path string) bool {
+	return p.Earlier == nil || p.Earlier.Reaches(place) || p.Earlier.SitesIn(place.Node)[place.Block.Address][path]
+}
+
+// mayNeed is false where needs is for everything in a module.
+func (p *Pass) mayNeed(node *graph.Node) bool {
+	return p.Earlier == nil || p.Earlier.Touches(node) || len(p.Earlier.SitesIn(node)) > 0
+}
 
 // Earlier is what an earlier analysis asked for, and what has changed since.
 type Earlier interface {
@@ -84,7 +90,9 @@ type Earlier interface {
 	// Found returns the findings of a Check, where their text now is. It fails if some of that text
 	// is gone, or if files or the order of blocks have changed.
 	Found(code diag.Code) ([]diag.Finding, bool)
-	// SitesIn has the positions at which a module had sites.
+	// Edited lists the declarations whose own text changed.
+	Edited() []graph.Vertex
+	// SitesIn has the arguments of a module that failed, or were suspected to.
 	SitesIn(node *graph.Node) Paths
 }
 
@@ -92,4 +100,4 @@ type Earlier interface {
 type Paths map[string]map[string]bool
 
 // NewPass returns a pass over a plan, with no Report yet.
-func NewPass(p *plan.Plan) *Pass { return &Pass{Plan: p, Nulls: nulls.New(p)} }
+func NewPass(p *plan.Plan) *Pass { return &Pass{Plan: p} }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -53,65 +54,12 @@ func evaluated(judge func(*eval.Instance, *plan.Site) []*eval.Outcome) func(*eva
 	}
 }
 
-// sitesAmong returns the sites at those positions of a module that the plan may get to and that a
-// rule has doubts about. After an edit, the earlier answer stands where nothing that it read has changed.
-func sitesAmong(p *Pass, node *graph.Node, dynamic bool, doubtful func(config.Position) bool) []*plan.Site {
-	touched := p.Earlier == nil || p.Earlier.Touches(node)
-	var had Paths
-	if p.Earlier != nil {
-		had = p.Earlier.SitesIn(node)
-	}
-	if !touched && len(had) == 0 {
-		return nil
-	}
-	var last *config.Block
-	var reached bool
-	inReach := func(block *config.Block) bool {
-		if dynamic {
-			block = anyBlock // validation looks at a block whatever its count
-		}
-		if block != last {
-			last, reached = block, p.Next.Reaches(node, block)
-		}
-		return reached
-	}
-	if p.Earlier == nil && !inReach(anyBlock) {
-		return nil
-	}
-	var asked graph.Place
-	var edited bool
-	stands := func(at config.Position) bool {
-		if place := plan.PlaceAt(node, at); touched && place != asked {
-			asked, edited = place, p.Earlier.Reaches(place)
-		}
-		return !edited
-	}
-	var sites []*plan.Site
-	for _, at := range config.Positions(node.Module) {
-		if (at.Role == config.DynamicForEach) != dynamic || at.Block.Kind == config.Action && !p.Engine.Rules().Actions || !p.wants(at.Block) {
-			continue
-		}
-		switch {
-		case p.Earlier != nil && stands(at):
-			if had[at.Block.Address][at.Path] {
-				sites = append(sites, plan.SiteAt(node, at))
-			}
-		case inReach(at.Block) && doubtful(at):
-			sites = append(sites, plan.SiteAt(node, at))
-		}
-	}
-	return sites
-}
-
-// anyBlock has an instance wherever its module has.
-var anyBlock = &config.Block{}
-
-// judgeValue decides on the value of an expression from what a demand makes of each of its arms. A
-// null that breaks another declaration is left to that one.
+// judgeValue decides on the value of an expression from what a demand makes of each of its arms. An
+// error in another declaration is left to that one.
 func judgeValue(v *value.Value, expr hclsyntax.Expression, demand func(*value.Value) *eval.Outcome) *eval.Outcome {
 	outcome := eval.Combine(v, func(arm *value.Value) *eval.Outcome {
 		switch {
-		case arm.Kind == value.Failed && arm.Fault().FromNull() && !arm.Fault().Fatal:
+		case arm.Kind == value.Failed && arm.Fault().Problem != value.Possible && !arm.Fault().Fatal:
 			return eval.Broken(arm)
 		case arm.Kind == value.Failed || arm.Kind == value.Unsure:
 			return &eval.Outcome{}
@@ -122,4 +70,23 @@ func judgeValue(v *value.Value, expr hclsyntax.Expression, demand func(*value.Va
 	})
 	outcome.Delicate = outcome.Delicate || hasLogic(expr)
 	return outcome
+}
+
+// accept is the demand of an argument that takes any value.
+func accept(*value.Value) *eval.Outcome { return &eval.Outcome{} }
+
+// siteAround returns a site that is no expression, such as a block's header.
+func siteAround(node *graph.Node, block *config.Block, path string, at hcl.Range) *plan.Site {
+	return siteOf(node, block, config.ArgumentOf(path, &hclsyntax.LiteralValueExpr{SrcRange: at}))
+}
+
+// refuseSite is the outcome of a site that fails as a whole.
+func refuseSite(site *plan.Site, problem value.Problem, why string, trail *value.Trail) []*eval.Outcome {
+	return []*eval.Outcome{{Problem: problem, Why: why, Trail: trail, Sink: site.Argument.Range()}}
+}
+
+// staticDemand is that of the sites with a Refusal.
+var staticDemand = &plan.Demand{
+	RecheckAlways: true,
+	Judge:         func(_ *eval.Instance, site *plan.Site) []*eval.Outcome { return []*eval.Outcome{site.Refusal} },
 }

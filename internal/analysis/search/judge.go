@@ -5,8 +5,6 @@ package search
 import (
 	"slices"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
@@ -15,8 +13,8 @@ import (
 // Searcher searches the plans of one target.
 type Searcher struct {
 	*plan.Plan
-	// validates has the arguments that pass validation, which does not depend on the caller.
-	validates map[*hclsyntax.Attribute]bool
+	// validates has the arguments that pass validation.
+	validates map[validated]bool
 	// setElsewhere is the result of isSetElsewhere.
 	setElsewhere bool
 	// troubled is set once any evaluation of the present site has had a problem, even a suspected one.
@@ -25,7 +23,7 @@ type Searcher struct {
 
 // New returns a searcher for a plan.
 func New(p *plan.Plan) *Searcher {
-	return &Searcher{Plan: p, validates: map[*hclsyntax.Attribute]bool{}, setElsewhere: isSetElsewhere(p.Target)}
+	return &Searcher{Plan: p, validates: map[validated]bool{}, setElsewhere: isSetElsewhere(p.Target)}
 }
 
 // Judge decides on a site: in the next plan, and if that passes, in the plans that differ from it.
@@ -48,9 +46,7 @@ func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
 	if len(failures) == 0 && next.Delicate {
 		failures = s.onOlderEngines(site)
 	}
-	if len(failures) > 0 && site.Demand.NeedsInputs {
-		failures = s.beyondValidation(site, slices.Clone(failures))
-	}
+	failures = s.onlyCertain(failures)
 	if s.Layers != nil {
 		failures = s.despiteLayers(site, slices.Clone(failures))
 	}

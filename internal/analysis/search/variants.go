@@ -6,44 +6,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/dialect"
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 )
-
-// inValidation finds what the engine refuses before it plans, with every variable unknown. That
-// pass comes first, covers modules with no instances, and keeps marks that known values lose.
-func (s *Searcher) inValidation(site *plan.Site, assessed *plan.Assessment) []*plan.Failure {
-	passes := len(assessed.Outcomes) > 0 && len(assessed.Failures) == 0 && !assessed.Suspected
-	if site.Demand.NeedsInputs || s.validates[site.Argument] || passes && (!assessed.Delicate || site.Demand.Codes[value.SensitiveValue] == "") {
-		return nil
-	}
-	in := s.Next.Validation(site.Node)
-	for _, outcome := range site.Demand.Judge(in, site) {
-		if !outcome.Fails() || outcome.Problem == value.UnknownValue {
-			continue
-		}
-		f := plan.NewFailure(site, in, outcome)
-		// The plan's account of the same failure is the fuller one.
-		if i := slices.IndexFunc(assessed.Failures, func(other *plan.Failure) bool {
-			return other.Problem == f.Problem && other.Sink == f.Sink && len(other.Conditions) == 0
-		}); i >= 0 {
-			f = assessed.Failures[i]
-		}
-		f.Early = true
-		return []*plan.Failure{f}
-	}
-	s.validates[site.Argument] = true
-	return nil
-}
-
-// beyondValidation drops the failures that validation finds too.
-func (s *Searcher) beyondValidation(site *plan.Site, failures []*plan.Failure) []*plan.Failure {
-	early := site.Demand.Judge(s.Next.Validation(site.Node), site)
-	return slices.DeleteFunc(failures, func(f *plan.Failure) bool {
-		return slices.ContainsFunc(early, func(o *eval.Outcome) bool { return o.Fails() && o.Sink == f.Sink })
-	})
-}
 
 // InNewEnvironment assesses a site that passes today as if nothing existed yet.
 func (s *Searcher) InNewEnvironment(site *plan.Site, today *plan.Assessment) *plan.Assessment {

@@ -40,7 +40,6 @@ const (
 	ModuleCycle        Reason = "module cycle"
 	UnreadableFile     Reason = "file out of reach"
 	AnotherError       Reason = "another error"
-	MalformedDocument  Reason = "malformed document"
 	TooManyArms        Reason = "too many alternatives"
 	NotReproduced      Reason = "no failure could be reproduced"
 	TooManyInstances   Reason = "too many instances"

@@ -1,10 +1,6 @@
 package value
 
-import (
-	"fmt"
-
-	"github.com/zclconf/go-cty/cty"
-)
+import "github.com/zclconf/go-cty/cty"
 
 // Traits says cheaply what may be found anywhere inside a value.
 type Traits uint16
@@ -27,9 +23,12 @@ const (
 	HasInputs
 	// Unexplored is an object whose attributes have not been looked at, such as a resource.
 	Unexplored
+	// HasProviderObject is an object whose attributes a provider declares. Another version of the
+	// provider may have more of them.
+	HasProviderObject
 
 	// Harmless is what cannot make a count or for_each fail.
-	Harmless = HasOpaque | HasPrivate | HasInputs
+	Harmless = HasProviderObject | HasOpaque | HasPrivate | HasInputs
 	// Unsettled is what may keep a value from being wholly known to the plan.
 	Unsettled = HasUnknown | HasUnsure | HasChoice | HasFailure | Unexplored
 )
@@ -186,16 +185,13 @@ func (v *Value) explored() Inputs {
 	return inputs
 }
 
-// AsUnsure turns an error that is not ours to report into a gap.
+// AsUnsure turns an error into a gap, for what depends on it. The error is reported where it arises.
 func (v *Value) AsUnsure() *Value {
 	if v.Kind != Failed {
 		return v
 	}
 	fault := v.Fault()
-	gap := &Gap{Reason: AnotherError, Why: fmt.Sprintf("It depends on an expression that fails: %s.", fault.Why), Range: fault.Range}
-	if fault.Malformed {
-		gap.Reason, gap.Why = MalformedDocument, fmt.Sprintf("%s, so the plan fails and what reads it is not analysed: correct it.", fault.Why)
-	}
+	gap := &Gap{Reason: AnotherError, Why: "It depends on an expression that fails: " + fault.Why + ".", Range: fault.Range}
 	return NewUnsure(gap).WithView(cty.UnknownVal(v.Type()))
 }
 

@@ -159,3 +159,26 @@ func (v *Value) ElementType() cty.Type {
 	}
 	return cty.DynamicPseudoType
 }
+
+// TypeName says what kind of value it is, for a message: "a string", "an object".
+func (v *Value) TypeName() string {
+	if shape := v.Shape(); shape != Scalar {
+		return shape.withArticle()
+	}
+	return TypeName(v.Type())
+}
+
+// TypeName says what kind of value has a type.
+func TypeName(ty cty.Type) string {
+	if shape := ShapeOf(ty); shape != Scalar {
+		return shape.withArticle()
+	}
+	return "a " + ty.FriendlyName()
+}
+
+func (s Shape) withArticle() string {
+	if s == Object {
+		return "an object"
+	}
+	return "a " + s.String()
+}
