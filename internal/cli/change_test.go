@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"testing"
 
@@ -177,4 +178,28 @@ locals { n = null }
 		}
 		equal(t, path, roots, want)
 	}
+}
+
+func TestAFileThatWasNeverCheckedOutIsNoDeletion(t *testing.T) {
+	t.Parallel()
+	p := inPullRequest(t, `
+-- app/main.tf --
+terraform {
+  backend "s3" {}
+}
+resource "random_pet" "a" { keepers = { files = length(fileset(path.module, "*.py")) } }
+resource "terraform_data" "a" { count = random_pet.a.id != null ? 1 : 0 }
+-- app/handler.py --
+print()
+-- large.csv --
+1,2
+`)
+	p.write("app/more.tf", "locals {}\n")
+	gittest.Commit(t, p.dir)
+	p.git("sparse-checkout set --no-cone *.tf *.csv")
+	p.finds("")
+
+	blob := p.git("rev-parse HEAD:large.csv")
+	p.check(errors.Join(os.Remove(p.path("large.csv")), os.Remove(p.path(".git/objects/"+blob[:2]+"/"+blob[2:]))))
+	mentions(t, p.expect(exitClean, "check").stdout, "1 file changed")
 }

@@ -148,3 +148,23 @@ func (s *server) fields(question string, n int) ([]string, error) {
 	}
 	return fields, nil
 }
+
+// indexEntry is a file as git's index has it. isLeftOut means that a sparse checkout keeps it off the disk.
+type indexEntry struct {
+	id        string
+	isLeftOut bool
+}
+
+// index returns the entries of git's index by path. A submodule is one path.
+func (r *repository) index() map[string]indexEntry {
+	lines, _ := r.run("ls-files", "-z", "-t", "--stage") // what git cannot read counts as untracked
+	index := make(map[string]indexEntry, len(lines))
+	for _, line := range lines {
+		// A line is the status, the mode, the id, the stage, a tab and the path.
+		head, path, _ := strings.Cut(line, "\t")
+		if fields := strings.Fields(head); len(fields) == 4 {
+			index[path] = indexEntry{fields[2], fields[0] == "S"}
+		}
+	}
+	return index
+}

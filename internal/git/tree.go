@@ -31,6 +31,8 @@ type Tree struct {
 	// isLocal picks further paths that are taken from the disk.
 	isLocal func(path string, inBase bool) bool
 	nodes   sync.Map
+	// indexes has a func() map[string]indexEntry for each *repository.
+	indexes sync.Map
 	changes func() (Changes, error)
 }
 
@@ -148,10 +150,25 @@ func (t *Tree) link(target string, links int) *node {
 	return &end
 }
 
+// wasNeverCheckedOut reports whether a file that the disk lacks is no deletion: git's index has it as the
+// base does, but the checkout is sparse, or the clone lacks its content.
+func (t *Tree) wasNeverCheckedOut(r *repository, physical, id string) bool {
+	index, _ := t.indexes.LoadOrStore(r, sync.OnceValue(r.index))
+	entry := index.(func() map[string]indexEntry)()[t.relative(r, physical)]
+	if entry.id != id || entry.isLeftOut {
+		return entry.id == id
+	}
+	_, _, err := r.object(id)
+	return err != nil
+}
+
 // file returns the disk's entry if a checkout of a blob would leave it as it is.
 func (t *Tree) file(r *repository, path, physical, id string) *files.Entry {
 	onDisk := t.disk.Tree().Entry(path)
 	if _, known := t.base.unchanged.Load(onDisk.Version); known {
+		return onDisk
+	}
+	if files.IsMissing(onDisk.Err) && t.wasNeverCheckedOut(r, physical, id) {
 		return onDisk
 	}
 	content, err := t.disk.Content(path).Bytes(files.MaxFileSize)
