@@ -17,7 +17,7 @@ provide() {
   micromamba "$verb" --yes --quiet --prefix "$prefix" --channel conda-forge "${missing[@]}"
 }
 
-for engine in terraform-{1.5.7,1.7.5,1.11.2,1.15.5} opentofu-1.11.5; do
+for engine in terraform-{1.3.9,1.5.7,1.7.5,1.8.5,1.9.8,1.10.3,1.11.2,1.13.5,1.14.9,1.15.5} opentofu-{1.9.1,1.11.5}; do
   provide "$engine" "${engine/-/=}"
 done
 provide providers terraform-provider-{archive=2.8.0,aws=6.46.0,cloudinit=2.4.0,external=2.4.0,google=7.33.0} \

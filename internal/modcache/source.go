@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	getter "github.com/hashicorp/go-getter/v2"
 	"github.com/hashicorp/go-version"
@@ -108,6 +109,9 @@ var (
 
 // ParseURL reads a source that is not in a registry, and spells out its shorthand.
 func ParseURL(source string) (Source, error) {
+	if strings.ContainsFunc(source, unicode.IsControl) {
+		return Source{}, errInvalidURL
+	}
 	if unescapedUser.MatchString(options.ReplaceAllString(source, "")) && !strings.Contains(source, "file://") {
 		return Source{}, errUnescapedUser
 	}

@@ -43,7 +43,7 @@ func TestParseRefuses(t *testing.T) {
 			"file:///a", "bucket.s3-eu-west-1.amazonaws.com/a.zip", "git::codecommit::us-east-1://vpc", "git::--help",
 		},
 		errNoAddress:  {"", "modules/a"},
-		errInvalidURL: {"git::https://example.com:port/a"},
+		errInvalidURL: {"git::https://example.com:port/a", "git::https://to#\nken@example.com/a"},
 		errUnescapedUser: {
 			"git::https://to/ken@example.com/a.git", "git::https://me:12/34==@example.com/a", "https://to//ken@10.0.0.1/a.zip",
 			"git::https://me:a@b/c@git:8443/a", "git::https://to/ken@git/a", "git::https://me:1#2@example.com/a",

@@ -44,7 +44,8 @@ func Parse(name string) (Engine, error) {
 	return Engine{product, number(match[2]), number(match[3]), number(match[4])}, nil
 }
 
-// Releases lists the last release of each minor version that has rules of its own, oldest first.
+// Releases lists a release of each minor version up to the newest that is measured, oldest first.
+// Later ones apply only where they are asked for, by name or by required_version.
 func Releases(product Product) []Engine {
 	first, patches := oldestTerraform, []int{10, 7, 7, 6, 5, 5, 8, 5, 4, 2, 5, 9, 5}
 	if product == OpenTofu {
@@ -57,7 +58,7 @@ func Releases(product Product) []Engine {
 	return releases
 }
 
-// Newest is the latest release whose rules are known.
+// Newest is the latest release whose rules are measured.
 func Newest(product Product) Engine {
 	releases := Releases(product)
 	return releases[len(releases)-1]

@@ -27,9 +27,10 @@ func TestReleasesOutOfRangeGetTheNearestRules(t *testing.T) {
 		if ancient := (Engine{product, 0, 12, 31}); ancient.Rules() != oldest.Rules() || !ancient.Since(0, 0) {
 			t.Errorf("%v does not behave as %v", ancient, oldest)
 		}
+		announced := Engine{product, 1, 16, 0}
 		for _, future := range []Engine{{product, 1, 99, 0}, {product, 2, 0, 0}} {
-			if future.Rules() != Newest(product).Rules() {
-				t.Errorf("%v does not behave as %v", future, Newest(product))
+			if future.Rules() != announced.Rules() {
+				t.Errorf("%v does not behave as %v", future, announced)
 			}
 		}
 	}

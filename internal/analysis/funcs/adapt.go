@@ -26,7 +26,7 @@ func adapt(engine dialect.Engine, f function.Function, traits entry) function.Fu
 		}
 	}, func(args []cty.Value) (cty.Value, error) {
 		args = slices.Clone(args)
-		cutShort := false
+		isSkipped := false
 		for i, arg := range args {
 			param := params.at(i)
 			var err error
@@ -39,7 +39,7 @@ func adapt(engine dialect.Engine, f function.Function, traits entry) function.Fu
 				return cty.NilVal, argumentError(i, err)
 			}
 			args[i] = arg
-			cutShort = cutShort || !arg.IsKnown() && !param.AllowUnknown ||
+			isSkipped = isSkipped || !arg.IsKnown() && !param.AllowUnknown ||
 				arg.Type() == cty.DynamicPseudoType && !param.AllowDynamicType
 		}
 		if traits.limit != nil {
@@ -48,7 +48,7 @@ func adapt(engine dialect.Engine, f function.Function, traits entry) function.Fu
 			}
 		}
 		result, err := f.Call(args)
-		if err == nil && cutShort && !keepsMarks {
+		if err == nil && isSkipped && !keepsMarks {
 			result, _ = result.UnmarkDeep()
 		}
 		return result, err
@@ -86,8 +86,8 @@ func respecify(f function.Function, change func(*function.Parameter)) *function.
 	return spec
 }
 
-// blindBeforeRefinements is for a function that looks at an unknown argument only to refine its result.
-func blindBeforeRefinements(engine dialect.Engine, f function.Function) function.Function {
+// withoutRefinements is for a function that looks at an unknown argument only to refine its result.
+func withoutRefinements(engine dialect.Engine, f function.Function) function.Function {
 	if refinements.in(engine) {
 		return f
 	}

@@ -62,8 +62,11 @@ func anyTrue(dialect.Engine) function.Function {
 	})
 }
 
-// contains refuses to look for null on every engine, unlike the standard library's.
-func contains(dialect.Engine) function.Function {
+// contains refuses to look for null on all but the newest engines, unlike the standard library's.
+func contains(engine dialect.Engine) function.Function {
+	if nullArguments.in(engine) {
+		return stdlib.ContainsFunc
+	}
 	spec := respecify(stdlib.ContainsFunc, func(p *function.Parameter) { p.AllowNull = false })
 	spec.RefineResult = notNull
 	return function.New(spec)

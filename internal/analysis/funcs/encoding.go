@@ -97,3 +97,10 @@ func charsetFunc(recode func(string, encoding.Encoding) (string, error)) functio
 		return stringResult(text, argumentError(0, err))
 	})
 }
+
+func base64Gzip(engine dialect.Engine) function.Function {
+	if newDeflate.in(engine) {
+		return textFunc(func(string) (string, error) { return "", ErrOutOfSight })
+	}
+	return textFunc(gzipBase64)
+}

@@ -83,8 +83,11 @@ func keys(engine dialect.Engine) function.Function {
 	})
 }
 
-// merge fails on every engine, unlike the standard library's, for nothing but null objects of one type.
-func merge(dialect.Engine) function.Function {
+// merge fails if all its arguments are null objects of one type. The standard library's and the newest engines' do not.
+func merge(engine dialect.Engine) function.Function {
+	if nullArguments.in(engine) {
+		return stdlib.MergeFunc
+	}
 	return around(stdlib.MergeFunc, nil, func(args []cty.Value) (cty.Value, error) {
 		usable := func(v cty.Value) bool {
 			ty := v.Type()

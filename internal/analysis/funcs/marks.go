@@ -7,8 +7,8 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 )
 
-// remark makes a function that changes only the marks of its argument.
-func remark(change func(cty.Value) (cty.Value, error)) function.Function {
+// changingMarks makes a function that changes only the marks of its argument.
+func changingMarks(change func(cty.Value) (cty.Value, error)) function.Function {
 	return function.New(&function.Spec{
 		Params: []function.Parameter{anyValue("value", cty.DynamicPseudoType)},
 		Type:   typeOfFirst,
@@ -17,11 +17,11 @@ func remark(change func(cty.Value) (cty.Value, error)) function.Function {
 }
 
 func sensitive(dialect.Engine) function.Function {
-	return remark(func(v cty.Value) (cty.Value, error) { return v.Mark(Sensitive), nil })
+	return changingMarks(func(v cty.Value) (cty.Value, error) { return v.Mark(Sensitive), nil })
 }
 
 func nonSensitive(engine dialect.Engine) function.Function {
-	return remark(func(v cty.Value) (cty.Value, error) {
+	return changingMarks(func(v cty.Value) (cty.Value, error) {
 		if !lenientNonSensitive.in(engine) && v.IsKnown() && !v.HasMark(Sensitive) {
 			return cty.NilVal, function.NewArgErrorf(0, "the value is not sensitive")
 		}
@@ -54,7 +54,7 @@ func isSensitive(engine dialect.Engine) function.Function {
 }
 
 func ephemeralAsNull(engine dialect.Engine) function.Function {
-	return remark(func(v cty.Value) (cty.Value, error) {
+	return changingMarks(func(v cty.Value) (cty.Value, error) {
 		return cty.Transform(v, func(_ cty.Path, part cty.Value) (cty.Value, error) {
 			switch ephemeral := part.HasMark(Ephemeral); {
 			case !part.IsKnown() && (ephemeral || engine.Product == dialect.OpenTofu):

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"net"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -76,8 +77,21 @@ func cidrSubnet(dialect.Engine) function.Function {
 	})
 }
 
-func cidrSubnets(dialect.Engine) function.Function {
-	return neverNull(rewriting(cidrfuncs.SubnetsFunc, 0, infallible(trimZeros)))
+func cidrSubnets(engine dialect.Engine) function.Function {
+	f := neverNull(rewriting(cidrfuncs.SubnetsFunc, 0, infallible(trimZeros)))
+	if !wideSubnets.in(engine) {
+		return f
+	}
+	// The library stops at 32 bits.
+	isWide := func(bits cty.Value) bool {
+		return bits.IsKnown() && !bits.IsNull() && bare(bits).GreaterThan(cty.NumberIntVal(32)).True()
+	}
+	return around(f, nil, func(args []cty.Value) (cty.Value, error) {
+		if prefix, _ := knownString(args[0]); strings.Contains(prefix, ":") && slices.ContainsFunc(args[1:], isWide) {
+			return cty.NilVal, ErrOutOfSight
+		}
+		return f.Call(args)
+	})
 }
 
 func cidrContains(dialect.Engine) function.Function {

@@ -42,22 +42,26 @@ func TestResultsEqualTheEngines(t *testing.T) {
 		expression := parse(t, probe)
 		results := make([]string, len(engines))
 		for i, engine := range engines {
-			switch v, diagnostics := expression.Value(scopes[i]); {
-			case diagnostics.HasErrors():
-				results[i] = failed
-				if refused := refusal(diagnostics); refused != nil {
-					results[i] = refused.Error()
-				}
-			case refinements.in(engine):
-				results[i] = describe(v)
-			default:
-				results[i] = describe(unrefined(v))
-			}
+			results[i] = resultOf(expression, engine, scopes[i])
 		}
 		if want := recorded.rows[probe]; !slices.Equal(results, want) {
 			t.Errorf("%s\n got %s\nwant %s", probe, recorded.format(results), recorded.format(want))
 		}
 	}
+}
+
+// resultOf is an expression's value as the recordings spell it.
+func resultOf(expression hcl.Expression, engine dialect.Engine, scope *hcl.EvalContext) string {
+	v, diagnostics := expression.Value(scope)
+	switch {
+	case refusal(diagnostics) != nil:
+		return refusal(diagnostics).Error()
+	case diagnostics.HasErrors():
+		return failed
+	case refinements.in(engine):
+		return describe(v)
+	}
+	return describe(unrefined(v))
 }
 
 // refusal is the ErrTooLarge or ErrOutOfSight behind the diagnostics, if any.

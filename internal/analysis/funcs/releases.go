@@ -33,3 +33,17 @@ var (
 	// issensitive is unknown for an unknown value.
 	sensitivityUnknown = release{10, 10}
 )
+
+// Changes in releases that cannot be installed yet. They come from the changelogs, and are not measured.
+var (
+	// The assume… functions.
+	assumptions = release{dialect.Never, 13}
+	// contains looks for null, and merge takes nothing but null objects.
+	nullArguments = release{16, 13}
+	// yamldecode merges a list of mappings, as in <<: [*a, *b].
+	yamlMergesLists = release{dialect.Never, 12}
+	// cidrsubnets extends an IPv6 prefix by more than 32 bits.
+	wideSubnets = release{dialect.Never, 13}
+	// base64gzip compresses to other bytes.
+	newDeflate = release{dialect.Never, 13}
+)

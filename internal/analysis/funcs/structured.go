@@ -46,7 +46,7 @@ func ErrorLine(function, text string, err error) int {
 }
 
 func jsonEncode(engine dialect.Engine) function.Function {
-	return blindBeforeRefinements(engine, stdlib.JSONEncodeFunc)
+	return withoutRefinements(engine, stdlib.JSONEncodeFunc)
 }
 
 func jsonDecode(engine dialect.Engine) function.Function {
@@ -83,7 +83,7 @@ func yamlDecode(engine dialect.Engine) function.Function {
 		}
 		for pending := []*yaml.Node{&document}; len(pending) > 0; pending = append(pending[1:], pending[0].Content...) {
 			node := pending[0]
-			if mergesSequence(node) {
+			if mergesSequence(node) && !yamlMergesLists.in(engine) {
 				return "", errors.New("only a mapping can be merged into a mapping")
 			}
 			if lenient && node.Style == 0 && groupedDigits.MatchString(node.Value) && node.Line <= len(lines) {

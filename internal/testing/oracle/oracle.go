@@ -21,6 +21,12 @@ import (
 // Engines are the releases that cases are recorded with.
 var Engines = []string{"terraform-1.5.7", "terraform-1.7.5", "terraform-1.11.2", "terraform-1.15.5", "opentofu-1.11.5"}
 
+// EdgeEngines has a release of every minor version that can be installed, to find where a rule changes.
+var EdgeEngines = []string{
+	"terraform-1.3.9", "terraform-1.5.7", "terraform-1.7.5", "terraform-1.8.5", "terraform-1.9.8", "terraform-1.10.3",
+	"terraform-1.11.2", "terraform-1.13.5", "terraform-1.14.9", "terraform-1.15.5", "opentofu-1.9.1", "opentofu-1.11.5",
+}
+
 const commandTimeout = 5 * time.Minute
 
 // Oracle runs engines. It is safe for concurrent use.
