@@ -159,7 +159,7 @@ func (c *call) throughCty() *value.Value {
 			v = v.WithMarks(value.Private)
 		}
 		return v.Without(value.Place).After(c.scope.contentOf(c.expr, path))
-	case c.name == "basename" && v.Kind == value.Known && v.Text() != filepath.Base(c.scope.ev.World.Root.Module.Dir):
+	case c.name == "basename" && v.Kind == value.Known && v.Text() != filepath.Base(c.scope.ev.World.dir):
 		// Only the root's own folder can have another name in another checkout.
 		return v.Without(value.Place)
 	case slices.Contains([]string{"coalesce", "replace", "trimprefix"}, c.name) && v.IsKnown(cty.String) && c.cutsOffPlace(v):
@@ -175,7 +175,7 @@ func (c *call) throughCty() *value.Value {
 
 // cutsOffPlace reports whether an argument had the root's folder in it, and the result has not.
 func (c *call) cutsOffPlace(result *value.Value) bool {
-	root := filepath.ToSlash(c.scope.ev.World.Root.Module.Dir)
+	root := filepath.ToSlash(c.scope.ev.World.dir)
 	return slices.ContainsFunc(c.args, func(arg *value.Value) bool { return strings.HasPrefix(arg.Text(), root) }) &&
 		!strings.Contains(result.Text(), filepath.Base(root))
 }

@@ -77,7 +77,7 @@ type Evaluator struct {
 
 // Evaluate starts an evaluation. No work is done until something is asked of it.
 func (w *World) Evaluate(scenario Scenario) *Evaluator {
-	return w.evaluate(scenario, funcs.NewTable(scenario.Engine, w.Root.Module.Dir, w.sources))
+	return w.evaluate(scenario, funcs.NewTable(scenario.Engine, w.dir, w.sources))
 }
 
 func (w *World) evaluate(scenario Scenario, functions *funcs.Table) *Evaluator {

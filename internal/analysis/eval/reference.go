@@ -74,16 +74,16 @@ func (s *Scope) named(name addrs.Name, at value.Located) *value.Value {
 }
 
 func (s *Scope) path(name string, at value.Located) *value.Value {
-	root := s.ev.World.Root.Module.Dir
+	root := s.ev.World.dir
 	switch name {
 	case "root":
 		return value.Of(cty.StringVal("."))
 	case "cwd":
 		return value.Of(cty.StringVal(filepath.ToSlash(root))).WithInputs(s.place("path.cwd", at))
 	case "module":
-		dir, err := filepath.Rel(root, s.in.Node.Module.Dir)
-		if err != nil {
-			dir = s.in.Node.Module.Dir
+		dir := s.ev.World.sources.EnginePath(s.in.Node.Module.Dir)
+		if relative, err := filepath.Rel(root, dir); err == nil {
+			dir = relative
 		}
 		return value.Of(cty.StringVal(filepath.ToSlash(dir)))
 	}

@@ -19,12 +19,16 @@ import (
 type Sources interface {
 	funcs.Files
 	graph.Loader
+	// EnginePath returns the path at which the engine finds a folder of the workspace. Terragrunt runs it in a copy.
+	EnginePath(dir string) string
 }
 
 // World is what all evaluations of one root share. It is not safe for concurrent use.
 type World struct {
 	Root *graph.Node
 
+	// dir is the folder that the engine runs in.
+	dir       string
 	ctx       context.Context
 	sources   Sources
 	values    map[string]config.Assignment
@@ -57,7 +61,7 @@ type World struct {
 func NewWorld(ctx context.Context, root *config.Module, sources Sources, values []config.Assignment, workspace string,
 ) *World {
 	w := &World{
-		ctx: ctx, sources: sources, workspace: workspace,
+		dir: sources.EnginePath(root.Dir), ctx: ctx, sources: sources, workspace: workspace,
 		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{},
 		documents: map[document]outcomeOfCall{}, templates: map[[2]string]*parsedTemplate{},
 		layouts: map[*hclsyntax.ObjectConsExpr]*layout{}, spent: map[meter]int{}, secretFiles: map[string]bool{},
@@ -75,7 +79,7 @@ func (w *World) Absolute(path string) string {
 	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
-	return filepath.Join(w.Root.Module.Dir, path)
+	return filepath.Join(w.dir, path)
 }
 
 // Overflow returns a gap if Instances leaves out some of a module's instances.

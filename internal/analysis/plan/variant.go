@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"github.com/zclconf/go-cty/cty"
-
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/resource"
@@ -15,7 +13,8 @@ type Variant struct {
 	// Stateless plans a new environment. Defaults has a caller who sets no optional variable.
 	// Layered allows for the target's Layers. Overridden lets a variable differ from its default.
 	Stateless, Defaults, Layered, Overridden bool
-	// Placeholders lets a variable differ from a default such as "" or [], which only holds its place.
+	// Placeholders lets a variable differ from a value that only holds its place: a default such as
+	// "" or [], or "<your-name>" in a var file.
 	Placeholders bool
 }
 
@@ -73,16 +72,8 @@ func (p *Plan) AfterApply(anyInputs bool, identify func(address string) string) 
 func unseenIn(world *eval.World, v Variant, overridesDefault func(*config.Variable) bool) func(*config.Variable) bool {
 	return func(variable *config.Variable) bool {
 		if assignment, assigned := world.Assignment(variable.Name); assigned {
-			return assignment.Unseen && !v.Defaults
+			return assignment.Unseen && !v.Defaults || v.Placeholders && holdsPlaceholder(assignment.Expr)
 		}
 		return overridesDefault(variable)
 	}
-}
-
-func hasBlankDefault(variable *config.Variable) bool {
-	if variable.Default == nil {
-		return false
-	}
-	v, diagnostics := variable.Default.Value(nil)
-	return !diagnostics.HasErrors() && (v.IsNull() || v.RawEquals(cty.StringVal("")) || v.CanIterateElements() && v.LengthInt() == 0)
 }

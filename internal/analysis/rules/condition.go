@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
@@ -84,7 +85,7 @@ func failedValidation(in *eval.Instance, variable *config.Variable, outcome *eva
 	outcome.Problem, outcome.Sink = value.FailedValidation, variable.Header
 	if given != nil {
 		outcome.Trail = given.Trail
-		if in.Node.Parent != nil || in.Evaluator().Engine.Since(9, 9) {
+		if in.Node.Parent != nil || in.Evaluator().Engine.Since(9, dialect.Never) {
 			outcome.Sink = givenAt(in.Evaluator().World, in.Node, variable).Expr.Range()
 		}
 	}

@@ -1,0 +1,32 @@
+package plan
+
+import (
+	"regexp"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
+)
+
+func hasBlankDefault(variable *config.Variable) bool {
+	if variable.Default == nil {
+		return false
+	}
+	v, diagnostics := variable.Default.Value(nil)
+	return !diagnostics.HasErrors() && (v.IsNull() || v.RawEquals(cty.StringVal("")) || v.CanIterateElements() && v.LengthInt() == 0)
+}
+
+// placeholder matches the text that a reader or a pipeline is meant to replace: <name>, __NAME__,
+// #{name}#, {{ name }}, $(name), and ${name} written with a doubled dollar sign.
+var placeholder = regexp.MustCompile(`(?i)<[\w .-]+>|__[\w.-]+__|#\{.+\}|\{\{.+\}\}|\$[({].+[)}]|change.?me|replace.?me`)
+
+// holdsPlaceholder looks at the strings in a value of a var file, which may be nil.
+func holdsPlaceholder(expr hclsyntax.Expression) (found bool) {
+	if literal, ok := expr.(*hclsyntax.LiteralValueExpr); ok {
+		return placeholder.MatchString(value.Of(literal.Val).Text())
+	}
+	config.EachOperand(expr, func(operand hclsyntax.Expression) { found = found || holdsPlaceholder(operand) })
+	return found
+}
