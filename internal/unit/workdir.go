@@ -138,3 +138,6 @@ func (w *workDir) generate(generated []terragrunt.Generated) {
 		}
 	}
 }
+
+// EnginePath implements eval.Sources.
+func (w *workDir) EnginePath(dir string) string { return dir }

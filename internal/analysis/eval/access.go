@@ -145,7 +145,7 @@ func (s *Scope) missing(collection, key *value.Value, at value.Located) *value.V
 	onlyTyped := collection.Kind != value.Known && collection.Kind != value.Composite
 	fromProvider := collection.Traits()&value.HasProviderObject != 0 || collection.Kind == value.Known && collection.Is(value.Private) ||
 		onlyTyped && s.ev.Phase != Validation && len(collection.Inputs.Only(value.Variable)) == 0
-	if collection.Shape() == value.Object && fromProvider || onlyTyped && collection.Loose {
+	if collection.Shape() == value.Object && fromProvider && key.Type() != cty.Number || onlyTyped && collection.Loose {
 		fault.Problem = value.Possible
 	}
 	return value.NewFailed(fault, nil).WithInputs(collection.Inputs).WithInputs(key.Inputs)

@@ -39,6 +39,8 @@ func missingKey(f *plan.Failure) otherError {
 		e.what, e.inPlace = subject+" has no instances, so it has no instance "+wanted, true
 	case isRepeated && shape.Sequence() && key.Type() == cty.String:
 		e.what, e.inPlace = subject+" has count, so it needs an index before "+wanted, true
+	case block != nil && !isRepeated && key.Type() == cty.Number:
+		e.what, e.inPlace, listed = subject+" has no count, so it takes no index", true, false
 	case shape == value.Set:
 		e.what, e.inPlace = subject+" is a set, whose elements have no index or key", true
 	case shape == value.Scalar || shape.Sequence() && key.Type() == cty.String:

@@ -46,7 +46,7 @@ func judgeDynamic(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 			return eval.Refuse(value.NullValue, v, "")
 		case v.Type().IsPrimitiveType() && !v.Loose:
 			return eval.Refuse(value.InvalidValue, v, fmt.Sprintf("it is a %s, not a collection", v.Type().FriendlyName()))
-		case v.Is(value.Sensitive) && v.Type() != cty.DynamicPseudoType && !s.Rules().SensitiveDynamic:
+		case v.Is(value.Sensitive) && (v.Type() != cty.DynamicPseudoType || v.IsOpen()) && !s.Rules().SensitiveDynamic:
 			return eval.Refuse(value.SensitiveValue, v, "this engine cannot make blocks from such a value")
 		case v.Is(value.Ephemeral) && stored && v.Expand().Kind == value.Composite && v.Expand().Len() > 0:
 			outcome := eval.Refuse(value.InvalidValue, v, "it is ephemeral, and the plan stores the blocks")

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
@@ -14,20 +13,17 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// The refusals of the condition of an action_trigger.
-const (
-	UnknownTrigger diag.Code = "unknown-trigger"
-	NullTrigger    diag.Code = "null-trigger"
-)
+// UnknownTrigger is the condition of an action_trigger that is not known. A null one counts as false
+// (trigger-condition-null).
+const UnknownTrigger diag.Code = "unknown-trigger"
 
 var _ = register(Rule{
 	Titles: map[diag.Code]string{
 		UnknownTrigger: "The condition of an action trigger is not known until apply",
-		NullTrigger:    "The condition of an action trigger is null, or a null breaks it",
 	},
 	Sites: triggerConditions,
 	Demand: &plan.Demand{
-		Codes:                map[value.Problem]diag.Code{value.UnknownValue: UnknownTrigger, value.NullValue: NullTrigger},
+		Codes:                map[value.Problem]diag.Code{value.UnknownValue: UnknownTrigger, value.NullValue: NullOperand},
 		Judge:                judgeTrigger,
 		RecheckOnAnyResource: true,
 		Advice:               map[value.Problem]string{value.UnknownValue: "Decide it from variables, or from arguments that are written in the configuration."},
@@ -66,10 +62,10 @@ func judgeTrigger(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 			return []*eval.Outcome{{Waived: true}}
 		}
 		outcome := judgeValue(s.Value(site.Argument.Expr), site.Argument.Expr, func(v *value.Value) *eval.Outcome {
-			if outcome := eval.JudgeScalar(v, cty.Bool, "the condition is not true or false"); outcome.Problem != value.InvalidValue {
-				return outcome
+			if v.Kind == value.Unknown {
+				return eval.Refuse(value.UnknownValue, v, "")
 			}
-			return eval.Refuse(value.WrongType, v, "the condition is not true or false")
+			return &eval.Outcome{}
 		})
 		if outcome.Problem != "" && outcome.Problem != value.UnknownValue {
 			outcome.Trail = outcome.Trail.Concat(cause.Trail) // it fails only because of that change

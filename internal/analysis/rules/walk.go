@@ -62,6 +62,9 @@ func walk(p *Pass, node *graph.Node) []*plan.Site {
 }
 
 func judgeExpression(in *eval.Instance, site *plan.Site) []*eval.Outcome {
+	if site.Block.Kind == config.Check && in.Evaluator().Phase == eval.Validation {
+		return nil // check-in-module-off
+	}
 	return site.Each(in, func(s *eval.Scope) []*eval.Outcome {
 		return errorsIn(s, site.Argument.Expr, s.Argument(site.Block, site.Argument))
 	})
