@@ -159,3 +159,8 @@ func (d *DependsOn) References() []hcl.Traversal {
 	}
 	return d.Entries
 }
+
+// Holds reports whether a reference is an entry of a depends_on, which may be nil.
+func (d *DependsOn) Holds(reference hcl.Traversal) bool {
+	return d != nil && reference != nil && d.Attribute.Range().Overlaps(reference.SourceRange())
+}

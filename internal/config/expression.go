@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -35,8 +34,10 @@ func ParseExpression(text []byte, filename string) (hclsyntax.Expression, error)
 	return parseStandalone(text, filename, inBrackets)
 }
 
-// ErrOverLimit is the error for text that may be valid, but is too large or nested too deeply to parse.
-var ErrOverLimit = errors.New("over a limit")
+// LimitError is the error for text that may be valid, but is too large or nested too deeply to parse.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
 
 // ParseTemplate parses the text of a template file within the limits that apply to other files.
 func ParseTemplate(text []byte, filename string) (hclsyntax.Expression, error) {
@@ -45,14 +46,14 @@ func ParseTemplate(text []byte, filename string) (hclsyntax.Expression, error) {
 
 func parseStandalone(text []byte, filename string, kind frameKind) (hclsyntax.Expression, error) {
 	if len(text) > MaxFileSize {
-		return nil, fmt.Errorf("%w: %s", ErrOverLimit, overFileSize)
+		return nil, LimitError(overFileSize)
 	}
 	var s scanner
 	expression, fault := s.parse(text, filename, kind)
 	switch {
 	case fault == nil:
 	case s.overLimit:
-		return nil, fmt.Errorf("%w: %s", ErrOverLimit, fault.message)
+		return nil, LimitError(fault.message)
 	default:
 		return nil, errors.New(fault.message)
 	}

@@ -96,7 +96,8 @@ func (w *World) template(text, name string) *parsedTemplate {
 	key := [2]string{name, text}
 	if w.templates[key] == nil {
 		expr, err := config.ParseTemplate([]byte(text), name)
-		w.templates[key] = &parsedTemplate{expr: expr, tooLarge: errors.Is(err, config.ErrOverLimit)}
+		_, tooLarge := errors.AsType[config.LimitError](err)
+		w.templates[key] = &parsedTemplate{expr: expr, tooLarge: tooLarge}
 		if err == nil {
 			w.templates[key].names = graph.References(expr)
 		}

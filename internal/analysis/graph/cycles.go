@@ -82,13 +82,14 @@ func (s *cycleSearch) visit(v Vertex) int {
 }
 
 // certainDependencies leaves out what may not be an edge for the engine: the checks that run after a
-// declaration has its value, and whatever a missing module may use.
+// declaration has its value, a block's depends_on of itself, and whatever a missing module may use.
 func (v Vertex) certainDependencies() []Edge {
 	if v.Node.Module == nil && v.Kind == addrs.End || v.Name == addrs.Imports {
 		return nil
 	}
 	return slices.DeleteFunc(v.Dependencies(), func(edge Edge) bool {
-		return edge.late || edge.To.Kind == addrs.End && edge.To.Node.isPartlyRead()
+		waitsForItself := edge.To == v && v.Block() != nil && v.Block().DependsOn.Holds(edge.Reference)
+		return edge.late || waitsForItself || edge.To.Kind == addrs.End && edge.To.Node.isPartlyRead()
 	})
 }
 

@@ -84,7 +84,7 @@ func cycleStep(from graph.Vertex, edge graph.Edge) value.Step {
 		target = "everything in " + target
 	}
 	step.Note.Remark = from.String() + " refers to " + target
-	if block != nil && block.DependsOn != nil && block.DependsOn.Attribute.Range().Overlaps(at) {
+	if block != nil && block.DependsOn.Holds(edge.Reference) {
 		step.Kind, step.Note.Remark = value.DependsOn, "depends_on makes "+from.String()+" wait for "+target
 	}
 	return step
