@@ -102,7 +102,8 @@ module "stack" {
   n      = 1
 }
 `
-	newProject(t, called).finds("")
+	// Only a test calls it, so it is a reusable module too.
+	newProject(t, called).finds("", "warning null-count stack/main.tf:2")
 	for _, sign := range []string{
 		"b.tf --\nterraform {\n backend \"s3\" {}\n}", `b.tf.json --` + "\n" + `{"terraform": {"backend": {"s3": {}}}}`,
 		"terraform.tfvars --", "a.auto.tfvars --", "terraform.tfstate --",

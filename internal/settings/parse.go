@@ -48,7 +48,7 @@ type parser struct {
 
 func (p parser) file(body hcl.Body) {
 	content := p.content(body,
-		[]string{"format_version", "engine", "first_apply", "since", "exclude", "provider_schemas", "severity"},
+		[]string{"format_version", "engine", "first_apply", "since", "exclude", "provider_schemas", "severity", "workspaces"},
 		"root", "module_source")
 	if version := content.Attributes["format_version"]; version != nil {
 		value, ok := p.constant(version.Expr, cty.Number, "a number")
@@ -72,6 +72,7 @@ func (p parser) file(body hcl.Body) {
 			p.reject(element.Range(), "%q is not a valid pattern.", pattern)
 		}
 	}
+	p.Workspaces = p.workspaces(content.Attributes["workspaces"])
 	p.SchemaFiles = p.files(p.dir, p.elements(content.Attributes["provider_schemas"])...)
 	if severity := content.Attributes["severity"]; severity != nil {
 		p.severities(severity.Expr)
@@ -126,11 +127,12 @@ func (p parser) root(block *hcl.Block) {
 		p.reject(block.DefRange, "The root %q is outside the folder of this file, which is all that it governs.", block.Labels[0])
 		return
 	}
-	content := p.content(block.Body, []string{"engine", "var_files", "state", "workspace"}, "environment")
+	content := p.content(block.Body, []string{"engine", "var_files", "state", "workspace", "workspaces"}, "environment")
 	root := &Root{
-		Range:  block.DefRange,
-		Engine: p.engine(content.Attributes["engine"]),
-		Shared: p.environment(dir, "", content),
+		Range:      block.DefRange,
+		Engine:     p.engine(content.Attributes["engine"]),
+		Shared:     p.environment(dir, "", content),
+		Workspaces: p.workspaces(content.Attributes["workspaces"]),
 	}
 	for _, inner := range content.Blocks {
 		name := inner.Labels[0]
@@ -155,6 +157,28 @@ func (p parser) environment(dir, name string, content *hcl.BodyContent) Environm
 		environment.Workspace, _ = p.text(workspace.Expr)
 	}
 	return environment
+}
+
+// workspaces reads one pattern, or a list of them.
+func (p parser) workspaces(attribute *hcl.Attribute) []string {
+	if attribute == nil {
+		return nil
+	}
+	elements, diagnostics := hcl.ExprList(attribute.Expr)
+	if diagnostics.HasErrors() {
+		elements = []hcl.Expression{attribute.Expr}
+	}
+	var patterns []string
+	for _, element := range elements {
+		switch pattern, ok := p.text(element); {
+		case !ok:
+		case pattern == "" || strings.ContainsAny(strings.ReplaceAll(pattern, dirPlaceholder, ""), "{}*?/ "):
+			p.reject(element.Range(), `Write the name of a workspace, in which %s stands for the root's folder: "{dir}-production".`, dirPlaceholder)
+		default:
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
 }
 
 func (p parser) moduleSource(block *hcl.Block) {

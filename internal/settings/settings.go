@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
@@ -35,6 +36,8 @@ type Settings struct {
 	// Patterns are those of exclude, relative to the file's folder.
 	Patterns    []string
 	SchemaFiles []NamedFile
+	// Workspaces has patterns for those of each root that uses terraform.workspace.
+	Workspaces []string
 	// Roots is keyed by folder.
 	Roots         map[string]*Root
 	moduleSources []moduleSource
@@ -50,6 +53,20 @@ type Root struct {
 	// Shared applies to every environment.
 	Shared       Environment
 	Environments []Environment
+	// Workspaces has patterns for its workspaces.
+	Workspaces []string
+}
+
+// dirPlaceholder stands in the name of a workspace for that of the root's folder.
+const dirPlaceholder = "{dir}"
+
+// Expand returns the workspaces that patterns such as {dir}-production name for the root in a folder.
+func Expand(patterns []string, dir string) []string {
+	names := make([]string, len(patterns))
+	for i, pattern := range patterns {
+		names[i] = strings.ReplaceAll(pattern, dirPlaceholder, filepath.Base(dir))
+	}
+	return names
 }
 
 // Environment is one way of planning a root.

@@ -39,6 +39,12 @@ func (l Loader) chooseEngine(dir string, signOfOpenTofu func() string) engineCho
 	if configured.Product != "" {
 		return engineChoice{configured, true, settings.FileName}
 	}
+	projects, _, _ := l.atlantisProjects(dir) // the root's environments tell of a file that cannot be read
+	for _, project := range projects {
+		if engine, isPinned := project.engine(); isPinned {
+			return engineChoice{engine, true, atlantisFile}
+		}
+	}
 	product, from := dialect.Terraform, "the default"
 	if sign := signOfOpenTofu(); sign != "" {
 		product, from = dialect.OpenTofu, sign

@@ -1,11 +1,16 @@
 package unit
 
 import (
+	"cmp"
+	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
 
-	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/settings"
+	"tfknown-ls/internal/source"
 )
 
 // environment is one way of planning a root.
@@ -14,9 +19,14 @@ type environment struct {
 	settings.Environment
 	// varFile is the var file that makes it, if nothing declares that file.
 	varFile string
-	// variable is the value of a required variable that makes it, if it is inferred from one.
-	variable       *config.Assignment
+	// values come last, as on the command line: those of an Atlantis project, or the inferred one.
+	values         []Value
 	isFromAtlantis bool
+	// isPartial means that the code names only a part of the inferred value, and the rest is a stand-in.
+	isPartial bool
+	// isWorkspaceOpen means that the workspace cannot be the default one. With namesAllWorkspaces, it
+	// can only be one of those that are inferred.
+	isWorkspaceOpen, namesAllWorkspaces bool
 	// isFurther means that another environment of the root comes first, and covers the modules without instances.
 	isFurther bool
 }
@@ -27,6 +37,9 @@ type environments struct {
 	plain    environment
 	hasPlain bool
 	list     []environment
+	// declaresWorkspaces means that the settings or Atlantis say which workspaces there are.
+	declaresWorkspaces bool
+	skipped            []Skipped
 }
 
 // named returns an environment, or the plain one for a name that the root lacks.
@@ -37,12 +50,44 @@ func (e *environments) named(name string) environment {
 	return e.plain
 }
 
-// Environments lists those that the settings give a root, or else those that its var files make.
+// pair gives a workspace to the environments that are called after it, and reports whether there are any.
+func (e *environments) pair(workspace string) bool {
+	isPaired := false
+	for i, env := range e.list {
+		if !env.Inferred && env.Workspace == "" && isWorkspaceOf(workspace, env.Name) {
+			e.list[i].Workspace = workspace
+		}
+		isPaired = isPaired || e.list[i].Workspace == workspace || env.Name == workspace
+	}
+	return isPaired
+}
+
+// isWorkspaceOf reports whether a workspace is that of an environment, as prod and app-prod are of prod.
+func isWorkspaceOf(workspace, environment string) bool {
+	return workspace == environment || strings.HasSuffix(workspace, "-"+environment) || strings.HasSuffix(workspace, "_"+environment)
+}
+
+// addWorkspace adds a workspace that is declared.
+func (e *environments) addWorkspace(workspace string) {
+	e.declaresWorkspaces = true
+	if !e.pair(workspace) {
+		env := e.plain
+		env.Name, env.Workspace, env.isFurther = workspace, workspace, len(e.list) > 0
+		e.list = append(e.list, env)
+	}
+}
+
+// Environments lists those of a root: from the settings, Atlantis, its var files and its code.
 func (l Loader) Environments(dir string) []settings.Environment {
 	var all []settings.Environment
-	for _, env := range l.environments(dir).list {
+	for _, env := range l.environmentsOrNone(dir).list {
 		if env.varFile != "" {
 			env.VarFiles = append(slices.Clip(env.VarFiles), settings.NamedFile{Path: env.varFile})
+		}
+		for _, value := range env.values {
+			if value.File != "" {
+				env.VarFiles = append(slices.Clip(env.VarFiles), settings.NamedFile{Path: value.File})
+			}
 		}
 		all = append(all, env.Environment)
 	}
@@ -51,7 +96,7 @@ func (l Loader) Environments(dir string) []settings.Environment {
 
 // RootsAt returns what to analyse for a folder as if nothing called it: the chosen environment, or else all.
 func (l Loader) RootsAt(dir string) []Root {
-	found, chosen := l.environments(dir), l.Options.inputs(dir).Environment
+	found, chosen := l.environmentsOrNone(dir), l.Options.inputs(dir).Environment
 	if chosen != "" && found.named(chosen).Name == chosen {
 		return []Root{{Dir: dir, Environment: chosen}}
 	}
@@ -60,7 +105,8 @@ func (l Loader) RootsAt(dir string) []Root {
 	for _, member := range members {
 		roots = append(roots, Root{Dir: member.Dir})
 	}
-	if l.hasOneState(dir) && slices.ContainsFunc(found.list, func(env environment) bool { return env.varFile != "" }) {
+	isGuessed := func(env environment) bool { return env.varFile != "" || env.Inferred }
+	if l.hasOneState(dir) && slices.ContainsFunc(found.list, isGuessed) {
 		return []Root{{Dir: dir}} // the state belongs to one environment, and nothing says to which
 	}
 	if found.hasPlain || len(roots)+len(found.list) == 0 {
@@ -78,19 +124,32 @@ func (l Loader) hasOneState(dir string) bool {
 		l.Settings(dir).Environment(dir, "").State.Path != ""
 }
 
+// environmentsOrNone survives a bug in the analyser. Loading the root meets that again, and reports it.
+func (l Loader) environmentsOrNone(dir string) *environments {
+	found := &environments{}
+	parallel.Recovering(func() { found = l.environments(dir) })
+	return found
+}
+
 func (l Loader) environments(dir string) *environments {
 	type key string
 	return remember(l, key(dir), func(l Loader) *environments {
 		chosen := l.Settings(dir)
 		found := &environments{plain: environment{Environment: chosen.Environment(dir, "")}}
-		if declared := chosen.Roots[dir]; declared != nil {
-			for _, env := range declared.Environments {
-				found.list = append(found.list, environment{Environment: chosen.Environment(dir, env.Name)})
-			}
+		declared := cmp.Or(chosen.Roots[dir], &settings.Root{})
+		for _, env := range declared.Environments {
+			found.list = append(found.list, environment{Environment: chosen.Environment(dir, env.Name)})
 		}
 		if l.seeksVarFiles(dir) {
 			l.addVarFileEnvironments(found, dir)
+			l.addAtlantisProjects(found, dir)
 		}
+		if l.Options.Workspace == "" {
+			for _, workspace := range settings.Expand(declared.Workspaces, dir) {
+				found.addWorkspace(workspace)
+			}
+		}
+		l.addInferred(found, dir)
 		return found
 	})
 }
@@ -117,6 +176,47 @@ func (l Loader) addVarFileEnvironments(found *environments, dir string) {
 	found.hasPlain = len(varFiles.files) > 0 && slices.ContainsFunc(l.autoLoadedFiles(dir), func(file varFile) bool {
 		return file.setsAny(isAlwaysReplaced)
 	})
+}
+
+// addAtlantisProjects adds the projects that name var files or a workspace.
+func (l Loader) addAtlantisProjects(found *environments, dir string) {
+	projects, path, err := l.atlantisProjects(dir)
+	if err != nil {
+		found.skipped = append(found.skipped, note(source.StartOf(path), "The projects of Atlantis are not used: %v.", err))
+	}
+	for _, project := range projects {
+		switch {
+		case len(project.values) > 0:
+			found.addProject(project, dir)
+		case project.Workspace != "":
+			found.addWorkspace(project.Workspace)
+		case len(l.rootVarFiles(dir).files) == 0:
+			found.hasPlain = true
+		}
+	}
+	for i := range found.list {
+		found.list[i].isFurther = i > 0
+	}
+}
+
+// addProject adds an Atlantis project that names its values, in place of the environments of its var files.
+func (e *environments) addProject(project atlantisProject, dir string) {
+	env := e.plain
+	env.Workspace, env.isFromAtlantis = project.Workspace, true
+	name := "" // that of its last var file
+	for _, value := range project.values {
+		if value.File != "" {
+			value.File = files.Resolve(dir, value.File)
+			name, _, _ = strings.Cut(filepath.Base(value.File), ".")
+			e.list = slices.DeleteFunc(e.list, func(other environment) bool { return other.varFile == value.File })
+		}
+		env.values = append(env.values, value)
+	}
+	env.Name = cmp.Or(project.Name, project.Workspace, name, defaultWorkspace)
+	if e.named(env.Name).Name == env.Name {
+		env.Name += fmt.Sprintf(" (%d)", len(e.list)+1)
+	}
+	e.list, e.declaresWorkspaces = append(e.list, env), e.declaresWorkspaces || project.Workspace != ""
 }
 
 func (l Loader) autoLoadedFiles(dir string) []varFile {

@@ -1,6 +1,7 @@
 package unit
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -58,7 +59,7 @@ func (b *baseRoot) findFormer() formerRoot {
 		if file := former.environment.varFile; file != "" {
 			former.environment.varFile = files.Resolve(former.root.Dir, b.unit.code.relative(file))
 		}
-	case b.namesAnotherState():
+	case b.namesAnotherState() || b.isNewWorkspace():
 		former.existence = absent
 	default:
 		former.environment, former.existence = b.formerEnvironment()
@@ -181,6 +182,18 @@ func (b *baseRoot) namesAnotherState() bool {
 	return false
 }
 
+// isNewWorkspace reports whether the change gives a root that Atlantis plans a further workspace.
+func (b *baseRoot) isNewWorkspace() bool {
+	dir, workspace := b.unit.Root.Dir, b.unit.environment.Workspace
+	if workspace == "" {
+		return false
+	}
+	plansIt := func(project atlantisProject) bool { return cmp.Or(project.Workspace, defaultWorkspace) == workspace }
+	now, _, _ := b.now.atlantisProjects(dir)
+	before, _, _ := b.before.atlantisProjects(dir)
+	return slices.ContainsFunc(now, plansIt) && len(before) > 0 && !slices.ContainsFunc(before, plansIt)
+}
+
 // alike reports whether at least half of the blocks of an old module are in a new one.
 func alike(old, now *config.Module) bool {
 	shared := 0
@@ -259,7 +272,7 @@ func (f namedVarFile) likenessTo(old namedVarFile) existence {
 		case !old.sets(name):
 		case value().RawEquals(old.values[name]()):
 			same++
-		case mentions(value(), f.name) && mentions(old.values[name](), old.name):
+		case hasText(value(), f.name) && hasText(old.values[name](), old.name):
 			return absent // as where stage = "demo" gives way to stage = "prod"
 		default:
 			changed++
@@ -274,6 +287,6 @@ func (f namedVarFile) likenessTo(old namedVarFile) existence {
 	return absent
 }
 
-func mentions(v cty.Value, name string) bool {
+func hasText(v cty.Value, name string) bool {
 	return name != "" && v.Type() == cty.String && v.IsKnown() && !v.IsNull() && strings.Contains(v.AsString(), name)
 }

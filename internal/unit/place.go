@@ -6,37 +6,36 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis"
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
 )
 
-// Place moves the findings and verdicts of a Terragrunt unit to where its user can see them: out of
-// generated files, and onto the input to blame. It changes the slices that it is given, and nothing
-// that they point to.
-func (u *Unit) Place(ctx context.Context, findings []diag.Finding, sites []diag.Site) {
-	if u.code.terragrunt == nil {
-		return
-	}
+// placeInUnit moves the findings and verdicts of a Terragrunt unit to where its user can see them: out of
+// generated files, and onto the input to blame.
+func (u *Unit) placeInUnit(findings []diag.Finding, sites []diag.Site) {
+	s, unit := u.code.sources, u.code.terragrunt
 	mover := diag.Mover{Move: func(span hcl.Range) (hcl.Range, bool) { return u.origin(span), true }}
-	deciding := sync.OnceValue(func() []diag.Finding { return u.withUnseenInputs(ctx) })
 	for i := range findings {
 		finding := &findings[i]
 		finding.Root = u.Root.Dir
-		if generated, _ := u.code.sources.generated[finding.Range.Filename]; generated.IsUnseen && finding.Code == diag.NotAnalysed {
+		if s.generated[finding.Range.Filename].IsUnseen && finding.Code == diag.NotAnalysed {
 			finding.Severity = diag.Info
 			finding.Message = "What is generated here is out of sight, so nothing that depends on it is analysed."
 		}
-		if finding.Severity >= diag.Warning && finding.Site.Filename != "" && (finding.Range == finding.Sink || !u.code.sources.Editable(finding.Range.Filename)) {
-			finding.Range = u.blame(*finding, deciding)
+		hasOwnPlace := finding.Range != finding.Sink && s.Editable(finding.Range.Filename)
+		if finding.Severity >= diag.Warning && finding.Site.Filename != "" && !hasOwnPlace {
+			finding.Range = u.blame(*finding)
 		}
-		if _, isGenerated := u.code.sources.generated[finding.Range.Filename]; !isGenerated && !u.code.sources.Editable(finding.Range.Filename) {
-			finding.Range = cmp.Or(u.code.terragrunt.Source().Range, source.StartOf(u.code.terragrunt.Path()))
+		if _, isGenerated := s.generated[finding.Range.Filename]; !isGenerated && !s.Editable(finding.Range.Filename) {
+			finding.Range = cmp.Or(unit.Source().Range, source.StartOf(unit.Path()))
 		}
 		*finding = mover.Finding(*finding)
 	}
@@ -72,45 +71,55 @@ func (u *Unit) origin(span hcl.Range) hcl.Range {
 
 // blame returns the input whose value reaches the failure, or else one that turns it on, or else
 // the finding's own range.
-func (u *Unit) blame(finding diag.Finding, deciding func() []diag.Finding) hcl.Range {
+func (u *Unit) blame(finding diag.Finding) hcl.Range {
 	for _, hop := range finding.Hops {
-		if where, isInput := u.inputRanges[hop.Name]; isInput && hop.Kind == value.Assigned && hop.Range == where && u.code.sources.Editable(where.Filename) {
+		if where, isInput := u.editableInput(hop.Name); isInput && hop.Kind == value.Assigned && hop.Range == where {
 			return where
 		}
 	}
-	for _, other := range deciding() {
-		if other.Sink != finding.Sink || other.Code != finding.Code {
-			continue
-		}
-		for _, step := range other.Trace {
-			for name, where := range u.inputRanges {
-				if u.Target.Module.Variables[name].Header == step.Range && u.code.sources.Editable(where.Filename) {
-					return where
-				}
-			}
+	for _, name := range u.switchesOf(finding) {
+		if where, isInput := u.editableInput(name); isInput {
+			return where
 		}
 	}
 	return finding.Range
 }
 
-// withUnseenInputs analyses the unit as if its inputs could be anything. The trace of each finding
-// then starts at the variables that decide it.
-func (u *Unit) withUnseenInputs(ctx context.Context) []diag.Finding {
-	if len(u.inputRanges) == 0 {
-		return nil
+func (u *Unit) editableInput(variable string) (hcl.Range, bool) {
+	where, isInput := u.inputRanges[variable]
+	return where, isInput && u.code.sources.Editable(where.Filename)
+}
+
+// switchesOf lists the root variables that decide the instances of a failing block, or of the calls
+// above it, nearest first. It does not look through resources: what they are given decides no count.
+func (u *Unit) switchesOf(finding diag.Finding) []string {
+	node := graph.NewRoot(u.Target.Module, u.code.sources)
+	var queue []graph.Edge
+	for _, at := range append(slices.Clip(finding.Calls), finding.Site) {
+		i := slices.IndexFunc(node.Module.Blocks, func(block *config.Block) bool {
+			return block.Header == at || block.Syntax != nil && block.Syntax.Range().Overlaps(at)
+		})
+		if i < 0 {
+			break
+		}
+		block := node.Module.Blocks[i]
+		queue = append(node.Edges(graph.RepetitionSyntax(block)...), queue...)
+		if block.Kind != config.Call || node.Child(block).Module == nil {
+			break
+		}
+		node = node.Child(block)
 	}
-	target := u.Target
-	target.Values = slices.Clone(target.Values)
-	for i, assignment := range target.Values {
-		if where, isInput := u.inputRanges[assignment.Name]; isInput && assignment.NameRange == where {
-			target.Values[i].Unseen = true
+	var names []string
+	for seen := map[graph.Vertex]bool{}; len(queue) > 0; queue = queue[1:] {
+		switch v := queue[0].To; {
+		case seen[v] || v.Kind == addrs.Block || v.Kind == addrs.Start:
+		case v.Kind == addrs.Variable && v.Node.Parent == nil:
+			seen[v], names = true, append(names, v.Name.Name)
+		default:
+			seen[v], queue = true, append(queue, v.Dependencies()...)
 		}
 	}
-	result, err := analysis.Analyze(ctx, &target)
-	if err != nil {
-		return nil
-	}
-	return result.Findings
+	return names
 }
 
 // Inspect describes what is at a byte offset of a file. An input of a Terragrunt unit stands for its variable.

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
@@ -78,7 +79,8 @@ func (l Loader) IsDeclared(dir string) bool {
 
 // IsPlanned reports whether someone plans a module by itself, whoever else calls it.
 func (l Loader) IsPlanned(dir string) bool {
-	if l.IsDeclared(dir) || hasUnitFile(l.Files, dir) {
+	projects, _, _ := l.atlantisProjects(dir)
+	if l.IsDeclared(dir) || hasUnitFile(l.Files, dir) || len(projects) > 0 {
 		return true
 	}
 	children, _ := l.Files.List(dir)
@@ -87,6 +89,23 @@ func (l Loader) IsPlanned(dir string) bool {
 	}) {
 		return true
 	}
+	return l.hasBackend(dir)
+}
+
+// IsExampleOf reports whether a folder only shows, tests or wraps a module that it calls, as examples/basic does.
+func (l Loader) IsExampleOf(caller, module string) bool {
+	for dir := range files.Ancestors(caller) {
+		if files.Within(dir, module) {
+			break
+		}
+		if slices.Contains(exampleFolders, strings.ToLower(filepath.Base(dir))) {
+			return !l.hasBackend(caller) && !hasUnitFile(l.Files, caller)
+		}
+	}
+	return false
+}
+
+func (l Loader) hasBackend(dir string) bool {
 	if !l.Scan(dir).mayHaveBackend {
 		return false
 	}

@@ -95,7 +95,7 @@ func TestRestrictedModeReadsOnlyInsideTheWorkspace(t *testing.T) {
 	f.Link("ws/file", "../ws2/outside.txt")
 	f.Link("ws/folder", "../ws2")
 	f.options = Options{Folders: []string{f.Path("ws")}, Restricted: true}
-	sources := f.load("ws")
+	sources := f.load("ws").Target.Sources
 	must(sources.ReadFile(f.Path("ws/inside.txt")))
 	for _, name := range []string{"ws2/outside.txt", "ws2/missing.txt", "ws/file", "ws/folder/outside.txt"} {
 		_, readErr := sources.ReadFile(f.Path(name))

@@ -79,7 +79,7 @@ func (s localStates) workspace(env environment, mayBeRemote bool) (string, bool)
 			return defaultWorkspace, false
 		}
 	}
-	return cmp.Or(selected, defaultWorkspace), selected != "" || !mayBeRemote
+	return cmp.Or(selected, defaultWorkspace), selected != "" || !mayBeRemote && !env.isWorkspaceOpen
 }
 
 // selectedWorkspace returns the one that TF_WORKSPACE or `workspace select` names, or "".

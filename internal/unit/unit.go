@@ -4,6 +4,7 @@ package unit
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -36,6 +37,8 @@ type Root struct {
 	Environment string
 	// MayBeSource means that the folder may be the source of a Terragrunt unit, which could set any variable.
 	MayBeSource bool
+	// IsReusable means that only examples, tests and wrappers call the folder, so it is no root whatever it looks like.
+	IsReusable bool
 }
 
 // Loader loads units from one view of the files. With another view it loads them from there.
@@ -68,7 +71,6 @@ type Unit struct {
 	// Skipped is what could not be read, apart from modules.
 	Skipped []Skipped
 
-	*sources
 	code        *rootCode
 	environment environment
 	// inputRanges has the place where a Terragrunt unit sets each variable.
@@ -80,6 +82,23 @@ func (u *Unit) Settings() *settings.Settings { return u.code.sources.settings }
 
 // Source returns the very text that was analysed, or nil.
 func (u *Unit) Source(path string) *source.File { return u.code.sources.text(path) }
+
+// Finish returns the findings of an analysis of the unit as its user is to see them, and places the sites likewise.
+// It changes the slices that it is given, and nothing that they point to.
+func (u *Unit) Finish(findings []diag.Finding, sites []diag.Site) []diag.Finding {
+	findings = append(u.environment.temper(findings), u.workspaceNote(sites)...)
+	if u.code.terragrunt != nil {
+		u.placeInUnit(findings, sites)
+	}
+	return findings
+}
+
+// Place is Finish for a caller who keeps the same slice.
+func (u *Unit) Place(_ context.Context, findings []diag.Finding, sites []diag.Site) {
+	if finished := u.Finish(slices.Clone(findings), sites); len(finished) >= len(findings) {
+		copy(findings, finished)
+	}
+}
 
 // Setup says with what a root was analysed.
 type Setup struct {
@@ -132,7 +151,8 @@ func (e *SourceError) Error() string { return e.Skipped[0].Message }
 
 // Load gathers all that a plan of a root would see. Its error may be a *SourceError.
 func (l Loader) Load(root Root) (*Unit, error) {
-	u, err := l.load(root, l.environments(root.Dir).named(root.Environment))
+	found := l.environments(root.Dir)
+	u, err := l.load(root, found.named(root.Environment))
 	if err != nil {
 		return nil, err
 	}
@@ -140,6 +160,7 @@ func (l Loader) Load(root Root) (*Unit, error) {
 		message := "This folder was not analysed: it allows only Terraform releases before 1.0, whose rules differ."
 		return nil, &SourceError{Skipped: []Skipped{note(pin, "%s", message)}}
 	}
+	u.Skipped = append(u.Skipped, found.skipped...)
 	return u, nil
 }
 
@@ -149,10 +170,11 @@ func (l Loader) load(root Root, env environment) (*Unit, error) {
 		return nil, err
 	}
 	chosen := code.sources.settings
-	u := &Unit{Root: root, Tree: code.tree, Skipped: slices.Clone(code.skipped), sources: code.sources, code: code, environment: env}
+	u := &Unit{Root: root, Tree: code.tree, Skipped: slices.Clone(code.skipped), code: code, environment: env}
 	u.Target = analysis.Target{
 		Module:         code.module,
-		Reusable:       code.isReusable,
+		Reusable:       code.isReusable || root.IsReusable,
+		Terragrunt:     code.terragrunt != nil,
 		IsExample:      code.isExample,
 		Engine:         code.engine.engine,
 		OlderEngines:   code.olderEngines,
@@ -164,10 +186,10 @@ func (l Loader) load(root Root, env environment) (*Unit, error) {
 		ReadLock:       code.lockFile,
 	}
 	u.Setup = Setup{
-		Reusable: code.isReusable, Engine: code.engine.engine, EngineFrom: code.engine.from,
+		Reusable: u.Target.Reusable, Engine: code.engine.engine, EngineFrom: code.engine.from,
 		ModuleDir: code.module.Dir, State: "no state (reusable module)", MissingModules: code.missingModules,
 	}
-	if !code.isReusable {
+	if !u.Target.Reusable {
 		backend := code.backend()
 		l.setVariables(u, backend)
 		l.setState(u, backend)

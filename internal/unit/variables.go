@@ -41,14 +41,12 @@ func (l Loader) setVariables(u *Unit, backend backend) {
 	} else {
 		l.addEnvironment(v, u)
 	}
+	for _, value := range u.environment.values {
+		v.add(value, false)
+	}
 	for i, value := range l.Options.inputs(dir).Values {
-		if value.File == "" {
-			v.values = append(v.values, config.Assignment{Name: value.Name, Raw: &value.Text})
-			continue
-		}
 		// TF_CLI_ARGS reaches every root of a monorepo, and may be meant for some of them only.
-		isNamed := i >= len(l.Options.PlanArguments.Values) || slices.Contains(l.Options.Roots, dir)
-		v.addFile(settings.NamedFile{Path: value.File}, isNamed)
+		v.add(value, i >= len(l.Options.PlanArguments.Values) || slices.Contains(l.Options.Roots, dir))
 	}
 	u.Target.Values, u.Target.HiddenInputs, u.Setup.VarFiles = v.values, v.isHidden, v.files
 	u.Skipped, u.inputRanges = append(u.Skipped, v.skipped...), v.inputRanges
@@ -70,7 +68,7 @@ func secretsWithDefaults(module *config.Module) []string {
 func (l Loader) addEnvironment(v *variables, u *Unit) {
 	dir, module := u.Root.Dir, u.code.module
 	found := &rootVarFiles{}
-	if l.seeksVarFiles(dir) {
+	if l.seeksVarFiles(dir) && !v.environment.isFromAtlantis {
 		found = l.rootVarFiles(dir)
 		v.mayBeSet(l.setFromOutside(dir, module))
 		if len(found.files) == 0 && l.isSetByAnotherTool(dir, module) {
@@ -88,9 +86,6 @@ func (l Loader) addEnvironment(v *variables, u *Unit) {
 	v.isHidden = v.isHidden || likely.Any
 	u.Target.OnlyReached = v.environment.isFurther && l.Options.inputs(dir).Environment == ""
 
-	if inferred := v.environment.variable; inferred != nil {
-		v.values = append(v.values, *inferred)
-	}
 	v.values = append(v.values, l.Options.Ambient...)
 	v.addRootFiles(nil)
 	if v.environment.varFile != "" {
@@ -157,7 +152,16 @@ func (v *variables) addRootFiles(firstAuto []config.Assignment) {
 		v.addFile(settings.NamedFile{Path: dir.rootFile(name)}, false)
 	}
 	for _, file := range v.environment.VarFiles {
-		v.addFile(file, !v.environment.isFromAtlantis)
+		v.addFile(file, true)
+	}
+}
+
+// add adds a -var or -var-file argument.
+func (v *variables) add(value Value, isNamed bool) {
+	if value.File != "" {
+		v.addFile(settings.NamedFile{Path: value.File}, isNamed)
+	} else {
+		v.values = append(v.values, config.Assignment{Name: value.Name, Raw: &value.Text})
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/unit"
 )
@@ -17,9 +18,9 @@ import (
 type Index struct {
 	// callees and callers are sorted. Every module folder is a key of callees.
 	callees, callers map[string][]string
-	roots            []unit.Root
-	// rootsAt divides roots by folder.
-	rootsAt map[string][]unit.Root
+	// planned has the folders that are analysed by themselves. What to analyse for one is worked out when it is
+	// first asked for, since its environments may take a parse.
+	planned map[string]plannedFolder
 	// feeding has the folders with a Terragrunt unit or stack. fed has their sources and the files that
 	// they include, sourceNames the names by which they may mean other folders.
 	feeding          map[string]*unit.Feeding
@@ -30,6 +31,11 @@ type Index struct {
 	Unreadable map[string]error
 	// Settings lists the settings files that govern the folders, by path.
 	Settings []*settings.Settings
+}
+
+type plannedFolder struct {
+	role  role
+	roots func() []unit.Root
 }
 
 // Index finds the modules. The first call reads every configuration file; after a change only
@@ -87,8 +93,29 @@ func (s *Snapshot) Skips(path string) bool {
 	return s.Settings(filepath.Dir(path)).Excludes(path)
 }
 
+// Modules lists the module folders, sorted.
+func (x *Index) Modules() []string { return slices.Sorted(maps.Keys(x.callees)) }
+
+// RootDirs lists the folders that a full check analyses, sorted. It parses nothing.
+func (x *Index) RootDirs() []string { return slices.Sorted(maps.Keys(x.planned)) }
+
 // Roots lists what a full check analyses, by folder.
-func (x *Index) Roots() []unit.Root { return x.roots }
+func (x *Index) Roots() []unit.Root { return x.RootsIn(x.RootDirs()...) }
+
+// RootsIn lists what to analyse for those of some folders that are RootDirs.
+func (x *Index) RootsIn(dirs ...string) []unit.Root {
+	found := make([][]unit.Root, len(dirs))
+	parallel.For(len(dirs), func(i int) {
+		if folder, isPlanned := x.planned[dirs[i]]; isPlanned {
+			found[i] = folder.roots()
+		}
+	})
+	return slices.Concat(found...)
+}
+
+// IsShownByExamples reports whether a module has callers, and all of them are examples, tests or wrappers.
+// It is then analysed through them, and as a reusable module too.
+func (x *Index) IsShownByExamples(dir string) bool { return x.planned[dir].role == shownByExamples }
 
 // Has reports whether a folder is a module in the index.
 func (x *Index) Has(dir string) bool {
@@ -141,41 +168,16 @@ func (x *Index) Sharing(path string) []string {
 	return slices.Compact(dirs)
 }
 
-// RootsReaching lists the roots that are one of the folders or call one, however indirectly.
-func (x *Index) RootsReaching(dirs ...string) []unit.Root {
-	reaching := map[string]bool{}
-	for _, dir := range dirs {
-		unit.Reach(x.callers, dir, reaching)
-	}
-	var roots []unit.Root
-	for _, dir := range slices.Sorted(maps.Keys(reaching)) {
-		roots = append(roots, x.rootsAt[dir]...)
-	}
-	return roots
-}
-
-// Modules lists the module folders, sorted.
-func (x *Index) Modules() []string { return slices.Sorted(maps.Keys(x.callees)) }
-
-// RootDirs lists the folders that a full check analyses, sorted.
-func (x *Index) RootDirs() []string {
-	return slices.DeleteFunc(x.Modules(), func(dir string) bool { return len(x.rootsAt[dir]) == 0 })
-}
-
-// RootsIn lists what to analyse for some of the RootDirs.
-func (x *Index) RootsIn(dirs ...string) []unit.Root {
-	var roots []unit.Root
-	for _, dir := range dirs {
-		roots = append(roots, x.rootsAt[dir]...)
-	}
-	return roots
-}
-
 // RootDirsReaching lists the RootDirs that are one of the folders or call one, however indirectly.
 func (x *Index) RootDirsReaching(dirs ...string) []string {
 	reaching := map[string]bool{}
 	for _, dir := range dirs {
 		unit.Reach(x.callers, dir, reaching)
 	}
-	return slices.DeleteFunc(x.RootDirs(), func(dir string) bool { return !reaching[dir] })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(reaching)), func(dir string) bool { return x.planned[dir].role == called })
+}
+
+// RootsReaching lists what to analyse for the RootDirsReaching some folders.
+func (x *Index) RootsReaching(dirs ...string) []unit.Root {
+	return x.RootsIn(x.RootDirsReaching(dirs...)...)
 }

@@ -98,35 +98,74 @@ func (s *Snapshot) findRoots(index *Index) {
 			index.callers[callee] = append(index.callers[callee], dir)
 		}
 	}
-	found := make([][]unit.Root, len(dirs))
-	parallel.For(len(dirs), func(i int) { found[i] = s.rootsOf(index, dirs[i]) })
+	roles := make([]role, len(dirs))
+	parallel.For(len(dirs), func(i int) { roles[i] = s.roleOf(index, dirs[i]) })
 	reached := map[string]bool{}
 	for i, dir := range dirs {
-		if found[i] != nil {
+		if roles[i] != called {
 			unit.Reach(index.callees, dir, reached)
 		}
 	}
-	index.rootsAt = map[string][]unit.Root{}
+	index.planned = map[string]plannedFolder{}
 	for i, dir := range dirs {
 		// Modules that call each other in a cycle would otherwise all go unseen.
-		if !reached[dir] && !index.fed[filepath.Join(dir, terragrunt.UnitFile)] {
+		if !reached[dir] && !index.isIncluded(dir) {
 			unit.Reach(index.callees, dir, reached)
-			found[i] = s.RootsAt(dir)
+			roles[i] = standsAlone
 		}
-		index.roots, index.rootsAt[dir] = append(index.roots, found[i]...), found[i]
+		if roles[i] != called {
+			index.planned[dir] = plannedFolder{roles[i], sync.OnceValue(func() []unit.Root { return s.rootsOf(dir, roles[i]) })}
+		}
 	}
 }
 
-// rootsOf returns nil for a module that is analysed only through its callers.
-func (s *Snapshot) rootsOf(index *Index, dir string) []unit.Root {
-	switch loader := s.Loader(); {
+// role says how a module folder is analysed.
+type role uint8
+
+const (
+	// called is for a module that is analysed only through its callers.
+	called role = iota
+	// standsAlone is for a root, and for a module that nothing calls.
+	standsAlone
+	// shownByExamples is for a module that only examples, tests and wrappers call.
+	shownByExamples
+	// mayBeSource is for a module that a Terragrunt unit may name by a remote address.
+	mayBeSource
+)
+
+func (s *Snapshot) roleOf(index *Index, dir string) role {
+	loader, callers := s.Loader(), index.callers[dir]
+	switch {
 	case loader.IsDeclared(dir):
-	case index.fed[dir], index.fed[filepath.Join(dir, terragrunt.UnitFile)], len(index.callers[dir]) > 0 && !loader.IsPlanned(dir):
-		return nil
+	case index.fed[dir] || index.isIncluded(dir):
+		return called
+	case len(callers) > 0 && !loader.IsPlanned(dir):
+		if slices.ContainsFunc(callers, func(caller string) bool { return !loader.IsExampleOf(caller, dir) }) {
+			return called
+		}
+		return shownByExamples
 	case index.feeding[dir] == nil && (index.sourceNames[""] || index.sourceNames[filepath.Base(dir)]):
-		return []unit.Root{{Dir: dir, MayBeSource: true}}
+		return mayBeSource
 	}
-	return s.RootsAt(dir)
+	return standsAlone
+}
+
+// isIncluded reports whether the terragrunt.hcl in a folder only holds settings for the units that include it.
+func (x *Index) isIncluded(dir string) bool { return x.fed[filepath.Join(dir, terragrunt.UnitFile)] }
+
+func (s *Snapshot) rootsOf(dir string, role role) []unit.Root {
+	switch role {
+	case called:
+		return nil
+	case standsAlone:
+		return s.RootsAt(dir)
+	}
+	return []unit.Root{{Dir: dir, MayBeSource: role == mayBeSource, IsReusable: role == shownByExamples}}
+}
+
+// hasOtherRoots reports whether what to analyse for a folder is no longer what the index says.
+func (s *Snapshot) hasOtherRoots(dir string) bool {
+	return !slices.Equal(s.rootsOf(dir, s.roleOf(s.index, dir)), s.index.RootsIn(dir))
 }
 
 // changesIndex reports whether the buffer at a path makes the index out of date.
@@ -137,7 +176,7 @@ func (s *Snapshot) changesIndex(path string) bool {
 		including = append(including, dir)
 	}
 	if slices.ContainsFunc(including, func(dir string) bool {
-		return !s.Skips(dir) && (!s.Loader().Scan(dir).Terragrunt.Equal(s.index.feeding[dir]) || !slices.Equal(s.rootsOf(s.index, dir), s.index.rootsAt[dir]))
+		return !s.Skips(dir) && (!s.Loader().Scan(dir).Terragrunt.Equal(s.index.feeding[dir]) || s.hasOtherRoots(dir))
 	}) {
 		return true
 	}
@@ -152,5 +191,5 @@ func (s *Snapshot) changesIndex(path string) bool {
 		inFolders := slices.ContainsFunc(s.options.Folders, func(folder string) bool { return files.Within(folder, dir) })
 		return inFolders && !s.Skips(dir)
 	}
-	return !slices.Equal(s.Loader().Scan(dir).Callees, s.index.callees[dir]) || !slices.Equal(s.rootsOf(s.index, dir), s.index.rootsAt[dir])
+	return !slices.Equal(s.Loader().Scan(dir).Callees, s.index.callees[dir]) || s.hasOtherRoots(dir)
 }

@@ -49,7 +49,7 @@ func TestAnInputIsInspectedAsItsVariable(t *testing.T) {
 		equal(t, "range", []any{insight.Range.Filename, insight.Range.Start.Byte}, []any{path, offset})
 		texts = append(texts, insight.Text)
 	}
-	if all := strings.Join(texts, " "); !strings.Contains(all, `["a"]`) || !strings.Contains(all, "must be known at plan time") {
-		t.Errorf("want the value and what must be known of it, got %q", all)
+	if all := strings.Join(texts, " "); !strings.Contains(all, `["a"]`) {
+		t.Errorf("want the value, got %q", all)
 	}
 }

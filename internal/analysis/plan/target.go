@@ -12,6 +12,8 @@ type Target struct {
 	Module *config.Module
 	// Reusable means that the folder is a module with no caller in sight, not a root.
 	Reusable bool
+	// Terragrunt means that the folder is planned through a unit.
+	Terragrunt bool
 	// IsExample means that the root only shows or tests a reusable module.
 	IsExample bool
 	// HiddenInputs means that something out of sight, such as Terragrunt, may set any variable.
