@@ -4,11 +4,13 @@ import (
 	"maps"
 	"slices"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/rules"
+	"tfknown-ls/internal/analysis/search"
 )
 
-// reportHints runs the rules about inputs on each variable that has a say in some site.
+// reportHints runs the rules about inputs on each variable that decides some count or for_each.
 func (r *run) reportHints() {
 	decided := map[string][]*plan.Site{}
 	for _, j := range r.judged {
@@ -17,16 +19,28 @@ func (r *run) reportHints() {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(decided)) {
-		variable, sites := r.Module.Variables[name], decided[name]
-		found, kept := r.keptHints(name, sites)
-		if !kept {
-			found = hints{sites: len(sites)}
+		r.hint(name, decided[name], func(p *search.Prober) (findings []diag.Finding) {
+			if name == theCall {
+				return rules.FragileReads(p)
+			}
 			for _, rule := range rules.All() {
 				if rule.Input != nil {
-					found.findings = append(found.findings, rule.Input(r.searcher.Prober(sites), variable)...)
+					findings = append(findings, rule.Input(p, r.Module.Variables[name])...)
 				}
 			}
-		}
-		r.result.Findings, r.hints[name] = append(r.result.Findings, found.findings...), found
+			return findings
+		})
 	}
+}
+
+// theCall stands in for a variable's name where hints are about the module's call as a whole.
+const theCall = ""
+
+// hint reports the hints about one variable: those of the earlier analysis if they still hold.
+func (r *run) hint(name string, sites []*plan.Site, find func(*search.Prober) []diag.Finding) {
+	found, kept := r.keptHints(name, sites)
+	if !kept {
+		found = hints{findings: find(r.searcher.Prober(sites)), sites: len(sites)}
+	}
+	r.result.Findings, r.hints[name] = append(r.result.Findings, found.findings...), found
 }

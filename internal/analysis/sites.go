@@ -71,8 +71,8 @@ func (r *run) enter(verdict *plan.Verdict) *entry {
 	if e.site.Range = verdict.Site.Argument.Range(); e.listed {
 		e.site = explain.Site(r.Plan, verdict)
 	}
-	if r.Reusable && verdict.Site.Demand.Repeats && search.WorthProbing(verdict) {
-		e.deciding = search.Deciding(verdict)
+	if r.Reusable && verdict.Site.Demand.Repeats && !search.ReadsUnseenFile(verdict.Next) {
+		e.deciding = append(search.Deciding(verdict), theCall)
 	}
 	return e
 }

@@ -42,6 +42,8 @@ func (f *Finding) Cause() Cause {
 		cause.Code = f.Code
 		if len(f.Trace) == 0 {
 			cause.Occurrence = f.ID().Occurrence
+		} else {
+			cause.Range = cause.Origin // a fragile input is marked at its variable and at each count
 		}
 	}
 	return cause

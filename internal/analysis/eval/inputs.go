@@ -195,3 +195,9 @@ func (e *Evaluator) sized(b *Binding) *value.Value {
 func (w *World) UnmeasuredInput() *value.Input {
 	return w.input("an unset attribute", func(input *value.Input) { input.Kind = value.Fixed })
 }
+
+// CallerInput stands for a depends_on on the call of a reusable module. Bound to an unknown, it has a
+// change pending.
+func (w *World) CallerInput() *value.Input {
+	return w.input("the call's depends_on", func(input *value.Input) { input.Kind = value.Fixed })
+}

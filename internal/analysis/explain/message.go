@@ -68,11 +68,7 @@ func circumstances(p *plan.Plan, f *plan.Failure) string {
 		text += " for any value of " + enumerate(inputNames(f.AnyValueOf))
 	}
 	if len(f.Conditions) > 0 {
-		clauses := make([]string, len(f.Conditions))
-		for i, c := range f.Conditions {
-			clauses[i] = clause(c)
-		}
-		text += " when " + enumerate(clauses)
+		text += " when " + enumerate(clauses(f.Conditions))
 	}
 	return text
 }
@@ -87,6 +83,14 @@ func inNewEnvironment(p *plan.Plan, f *plan.Failure) string {
 		text += ", and whenever " + quote(p, *dependsOn) + " has a change pending"
 	}
 	return text
+}
+
+func clauses(conditions []plan.Condition) []string {
+	texts := make([]string, len(conditions))
+	for i, c := range conditions {
+		texts[i] = clause(c)
+	}
+	return texts
 }
 
 // clause words a condition, to follow "when" or "suppose that".

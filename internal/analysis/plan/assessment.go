@@ -13,6 +13,8 @@ type Assessment struct {
 	Outcomes []*eval.Outcome
 	Failures []*Failure
 	Inputs   value.Inputs
+	// Existence has the inputs that decide whether the instances exist.
+	Existence value.Inputs
 	// Suspected means that some inputs may make it fail; Suspects are those that decide.
 	Suspected bool
 	Suspects  value.Inputs
@@ -41,6 +43,9 @@ func (s *Assessment) take(site *Site, in *eval.Instance, outcome *eval.Outcome) 
 	s.Troubled = s.Troubled || outcome.Problem != "" || outcome.Waived
 	s.Outcomes = append(s.Outcomes, outcome)
 	s.Inputs = s.Inputs.Union(outcome.Inputs)
+	if existence != nil {
+		s.Existence = s.Existence.Union(existence.Inputs)
+	}
 	s.Delicate = s.Delicate || outcome.Delicate
 	switch {
 	case outcome.Problem == "":

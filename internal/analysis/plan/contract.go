@@ -1,29 +1,52 @@
 package plan
 
-// Contract is what a module needs of one of its inputs.
+import (
+	"slices"
+
+	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// Contract is what a module needs from its callers.
 type Contract struct {
-	// Computed is the failure that a computed value causes, and Null the one that a null does.
-	Computed, Null *Failure
-	// Respect and Attributes say what must be known for Computed not to happen.
-	Respect    Respect
-	Attributes []string
-	// Undecided means that the search for Computed gave up.
-	Undecided bool
+	Requirements []Requirement
+	// Undecided has the sites that a computed value may fail, although the search for the other inputs gave up.
+	Undecided []Undecided
 }
 
-// Respect is the part of a value that must be known.
-type Respect uint8
+// Requirement is what one site needs of one input.
+type Requirement struct {
+	// Input is a variable or a part of one, and Path its name in a contract, such as rules[*].name.
+	// A requirement on the call itself has neither.
+	Input *value.Input
+	Path  string
+	Need  diag.Need
+	// Trap is as in diag.Requirement.
+	Trap bool
+	// Failure is what happens to a caller who does not meet it, and Call is what that caller passes.
+	*Failure
+	Call []eval.Binding
+}
 
-// The respects. Length and Keys may come with attributes that each element must have known.
-const (
-	Whole Respect = iota
-	Nullness
-	// Blankness is whether a string is null, empty or a keyword.
-	Blankness
-	Length
-	Keys
-	// LengthAndKeys is for an input without a type, which may be a list or a map.
-	LengthAndKeys
-	Elements
-	Attributes
-)
+// Undecided is an input and a site that may need it. Path is as in Requirement.
+type Undecided struct {
+	Path string
+	Site *Site
+}
+
+// SelectsByKeyword reports whether the unknown is compared with written texts, as in var.mode == "ipv6",
+// and not just tested for being there or used as a key.
+func (f *Failure) SelectsByKeyword() bool {
+	first := slices.IndexFunc(f.Steps, func(step value.Step) bool {
+		isCall := step.Kind == value.Function && (step.Name == "length" || step.Name == "contains" || step.Name == "lookup")
+		return isCall || slices.Contains(tests, step.Kind)
+	})
+	if first < 0 {
+		return false
+	}
+	step := f.Steps[first]
+	return step.Kind == value.Comparison || step.Kind == value.Index || step.Kind == value.Function && step.Name != "length"
+}
+
+var tests = []value.StepKind{value.Comparison, value.Index, value.NullTest, value.EmptyTest, value.Try, value.Deferred}

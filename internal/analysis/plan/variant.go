@@ -16,6 +16,8 @@ type Variant struct {
 	// Placeholders lets a variable differ from a value that only holds its place: a default such as
 	// "" or [], or "<your-name>" in a var file.
 	Placeholders bool
+	// WithOtherParts allows for the target's OtherParts. NoImports creates what import blocks would bring in.
+	WithOtherParts, NoImports bool
 }
 
 // Evaluator returns the evaluation of a variant.
@@ -24,14 +26,15 @@ func (p *Plan) Evaluator(v Variant) *eval.Evaluator {
 		return p.variants[v]
 	}
 	open := (p.Reusable || p.HiddenInputs || v.Overridden) && !v.Defaults
-	options := resource.Options{Providers: p.Providers, CallerUnseen: open}
+	options := resource.Options{Providers: p.Providers, CallerUnseen: open, NoImports: v.NoImports}
 	if !v.Stateless {
 		options.State, options.Base = p.State, p.appliedBase(v)
 	}
 	p.variants[v] = p.World.Evaluate(eval.Scenario{
 		Engine: v.Engine, Compared: options.Base != nil, Resources: resource.Planner(options),
 		Unseen: unseenIn(p.World, v, func(variable *config.Variable) bool {
-			return open || v.Layered && p.Layers.maySet(variable.Name) || v.Placeholders && hasBlankDefault(variable)
+			return open || v.Layered && p.Layers.maySet(variable.Name) || v.WithOtherParts && p.OtherParts.maySet(variable.Name) ||
+				v.Placeholders && hasBlankDefault(variable)
 		}),
 	})
 	return p.variants[v]
@@ -48,7 +51,7 @@ func (p *Plan) appliedBase(v Variant) *resource.Base {
 		if world == nil {
 			return nil
 		}
-		open := p.Base.Target().HiddenInputs && !v.Defaults
+		open := (p.Base.Target().HiddenInputs || v.Overridden) && !v.Defaults
 		return world.Evaluate(eval.Scenario{
 			Engine: v.Engine, Phase: eval.Applied, Compared: true,
 			Resources: resource.Planner(resource.Options{Providers: p.Providers, CallerUnseen: open}),

@@ -53,7 +53,7 @@ func (o *object) planChange() *plannedChange {
 	}
 	old, perhaps := o.find()
 	switch {
-	case old == nil && o.isImported():
+	case old == nil && !o.planner.NoImports && o.isImported():
 		return o.importChange()
 	case old == nil:
 		return &plannedChange{action: create, cause: value.NewUnknown(cty.DynamicVal, value.Begin(o.creation(perhaps)))}

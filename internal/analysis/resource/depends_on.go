@@ -45,6 +45,9 @@ func (p *planner) waits(x *eval.Expansion) *value.Value {
 			}
 		}
 	}
+	if call := p.ev.BindingOf(p.ev.World.CallerInput()); call != nil && !certain(result) {
+		deferred(call.Value, fmt.Sprintf("%s is inside the module, so it is read only during apply", block.Address))
+	}
 	if len(block.Conditions) > 0 && !certain(result) {
 		deferred(p.changeUpstream(in, graph.Place{Node: in.Node, Block: block}.Vertex()), fmt.Sprintf("%s depends on that and has a precondition or postcondition, so it is read only during apply", block.Address))
 	}

@@ -16,6 +16,8 @@ type Options struct {
 	// State or Base says what exists. With neither, nothing does.
 	State *config.State
 	Base  *Base
+	// NoImports creates what import blocks would bring in.
+	NoImports bool
 	// CallerUnseen means that a caller whom we cannot see configures the providers.
 	CallerUnseen bool
 	// Identify, if set, gives every new object the id or ARN that it will have after apply. All else

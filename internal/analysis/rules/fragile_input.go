@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/diag"
-	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/explain"
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/plan"
@@ -18,89 +16,93 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// maxProbeDepth is how far into an object or collection inputs are probed.
-const maxProbeDepth = 3
-
-// computedName matches what callers tend to take from a resource that they create.
-var computedName = regexp.MustCompile(`(?i)(^|_)(id|arn|policy|policie|json|document|email|member|principal|identifier|self_link|security_group|subnet)s?$`)
-
-// FragileInput is an input that must not be computed.
-const FragileInput diag.Code = "fragile-input"
+// FragileInput is an input that must not be computed, and FragileDependsOn a count or for_each that a
+// depends_on of the module's call breaks.
+const (
+	FragileInput     diag.Code = "fragile-input"
+	FragileDependsOn diag.Code = "fragile-depends-on"
+)
 
 var _ = register(Rule{
-	Titles: map[diag.Code]string{FragileInput: "A module fails if a caller passes this input a computed value"},
-	Input:  fragileInput,
+	Titles: map[diag.Code]string{
+		FragileInput:     "A module fails if a caller passes this input a computed value",
+		FragileDependsOn: "A module fails if its call has a depends_on",
+	},
+	Input: fragileInput,
 })
 
-// fragileInput hints at an input that callers must not compute.
+// fragileInput hints at a variable that callers are likely to compute and must not, and at each count
+// or for_each that needs it.
 func fragileInput(p *search.Prober, variable *config.Variable) []diag.Finding {
-	if f := fragile(p, p.World.VariableInput(variable), variable.Name, nil); f != nil {
-		return []diag.Finding{explain.Hint(p.Plan, FragileInput, variable, f)}
+	var findings []diag.Finding
+	marked := map[*plan.Site]bool{}
+	for _, r := range p.KnownTexts(variable) {
+		if marked[r.Site] || !IsTrap(p, variable, r) {
+			continue
+		}
+		if len(marked) == 0 {
+			findings = append(findings, explain.Hint(p.Plan, FragileInput, variable, r))
+		}
+		marked[r.Site] = true
+		findings = append(findings, explain.HintAtSite(p.Plan, FragileInput, r))
 	}
-	return nil
+	return findings
 }
 
-// fragile finds a part of an input that callers plausibly compute, and that must not be. The
-// bindings make the collections around it exist.
-func fragile(p *search.Prober, input *value.Input, name string, around []eval.Binding) *plan.Failure {
-	ty := search.LikelyType(input)
+// FragileReads hints at each count or for_each that a data source decides.
+func FragileReads(p *search.Prober) []diag.Finding {
+	var findings []diag.Finding
+	for _, r := range p.NoDependsOn().Requirements {
+		findings = append(findings, explain.HintAtSite(p.Plan, FragileDependsOn, r))
+	}
+	return findings
+}
+
+// computedName matches what callers take from a resource whatever the module does with it.
+var computedName = regexp.MustCompile(`(?i)(^|_)(id|arn|policy|policie|json|document|email|member|principal|identifier|self_link|security_group|subnet)s?$`)
+
+// IsTrap reports whether a requirement is on a text that callers can be expected to compute: the module
+// passes it on as data, as it would an ARN, and yet needs it at plan time.
+func IsTrap(p *search.Prober, variable *config.Variable, r plan.Requirement) bool {
+	return r.Problem == value.UnknownValue && isLikelyComputed(p, variable, r) && !p.HasWayOut(r)
+}
+
+func isLikelyComputed(p *search.Prober, variable *config.Variable, r plan.Requirement) bool {
+	ty := search.LikelyType(r.Input)
+	if ty.IsCollectionType() && (r.Need == diag.KnownValue || strings.HasSuffix(r.Path, "[*]")) {
+		ty = ty.ElementType()
+	}
+	isText := ty == cty.String || ty == cty.DynamicPseudoType
+	isPath := slices.ContainsFunc(r.Steps, func(s value.Step) bool { return s.Kind == value.Function && funcs.ReadsFile(s.Name) })
+	if !isText || isPath || r.Need == diag.KnownKeys || r.Need == diag.KnownLength {
+		return false
+	}
 	// In roles_by_principal, the last word names the keys, not the values.
-	if subject, _, _ := strings.Cut(name, "_by_"); computedName.MatchString(subject) {
-		if ty == cty.DynamicPseudoType && strings.HasSuffix(name, "s") {
-			ty = cty.List(ty)
-		}
-		if computed := search.ComputedTexts(input, ty); computed != nil {
-			if p.MakesPath(input) {
-				return nil
-			}
-			if f := p.Probe(input, computed, value.UnknownValue, around); f != nil && !namesFile(f) && !hasWayOut(p, f, input, computed, around) {
-				return f
-			}
-			return nil
-		}
-	}
+	name, _, _ := strings.Cut(lastName(r.Path), "_by_")
 	switch {
-	case len(around) >= maxProbeDepth || p.Exhausted():
-	case ty.IsObjectType():
-		for _, attribute := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
-			part := p.World.PartOf(input, cty.StringVal(attribute))
-			if f := fragile(p, part, attribute, append(slices.Clip(around), eval.Binding{Input: input, Form: eval.Present})); f != nil {
-				return f
-			}
-		}
-	case ty.IsCollectionType() && ty.ElementType().IsObjectType():
-		key := cty.Zero
-		if ty.IsMapType() {
-			key = cty.StringVal("a")
-		}
-		one := eval.Binding{Input: input, Form: eval.Sized, Shape: value.ShapeOf(ty), Len: 1}
-		if ty.IsSetType() {
-			one.Len = 2 // it takes two elements for the length of a set to be unknown
-		}
-		return fragile(p, p.World.PartOf(input, key), "", append(slices.Clip(around), one))
+	case computedName.MatchString(name):
+		return true
+	case r.SelectsByKeyword(), isLabel(r):
+		return false
+	case ty == cty.DynamicPseudoType && r.Need == diag.KnownNullness:
+		return false // it may well be an object
 	}
-	return nil
+	return passesOn(p.World.Root, variable.Name)
 }
 
-// hasWayOut reports whether a failure needs an optional flag or number to be left null, and goes away
-// whatever that is set to. The author has then provided for callers who compute the input.
-func hasWayOut(p *search.Prober, f *plan.Failure, input *value.Input, computed *value.Value, around []eval.Binding) bool {
-	settings := map[cty.Type][]cty.Value{cty.Bool: {cty.True, cty.False}, cty.Number: {cty.NumberIntVal(1), cty.Zero}}
-	bindings := slices.Clip(around)
-	for _, c := range f.Conditions {
-		fails := func(setting cty.Value) bool {
-			return p.Probe(input, computed, value.UnknownValue, append(slices.Clip(bindings), eval.Binding{Input: c.Input, Constant: setting})) != nil
-		}
-		if c.Form == eval.Equals && c.Constant.IsNull() && c.Input.Type.IsPrimitiveType() && settings[c.Input.Type] != nil &&
-			!slices.ContainsFunc(settings[c.Input.Type], fails) {
-			return true
-		}
-		bindings = append(bindings, c.Binding)
-	}
-	return false
+// lastName returns the name of rules[*].name and of rules[*]["name"].
+func lastName(path string) string {
+	names := strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune(`.[]*"`, r) })
+	return names[len(names)-1]
 }
 
-// namesFile reports whether the input is a path, which callers write out whatever it is called.
-func namesFile(f *plan.Failure) bool {
-	return slices.ContainsFunc(f.Steps, func(s value.Step) bool { return s.Kind == value.Function && funcs.ReadsFile(s.Name) })
+// isLabel reports whether a text is what instances are meant to be told apart by: an attribute that
+// the elements of a collection are keyed by, or a part of a composed key.
+func isLabel(r plan.Requirement) bool {
+	if r.Need != diag.KnownValue || r.Step(value.Try, value.ForFilter, value.Deferred, value.Condition) != nil {
+		return false
+	}
+	isAttribute := strings.Contains(r.Path, "[*]") && !strings.HasSuffix(r.Path, "[*]")
+	isComposed := r.Step(value.Template) != nil && search.LikelyType(r.Input) == cty.String
+	return isAttribute || isComposed
 }

@@ -20,8 +20,8 @@ func nullableInput(p *search.Prober, variable *config.Variable) []diag.Finding {
 	if !p.NullableInputs {
 		return nil
 	}
-	if f := p.BrokenByNull(p.World.VariableInput(variable)); f != nil {
-		return []diag.Finding{explain.Hint(p.Plan, NullableInput, variable, f)}
+	if broken := p.NotNull(variable); len(broken) > 0 {
+		return []diag.Finding{explain.Hint(p.Plan, NullableInput, variable, broken[0])}
 	}
 	return nil
 }

@@ -58,7 +58,7 @@ func checkUnstableValues(p *Pass) {
 	if s.keepsEarlier() {
 		return
 	}
-	s.until = p.World.Steps() + search.ExtraSteps
+	s.until = p.World.Steps() + search.Steps
 	p.EachModule(func(node *graph.Node) {
 		if !s.reach.Touches(node) {
 			return

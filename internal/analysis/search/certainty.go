@@ -15,7 +15,7 @@ import (
 
 // dropNeedlessConditions clears the conditions of a failure that every value of its inputs leads to.
 func (s *Searcher) dropNeedlessConditions(e *eval.Evaluator, f *plan.Failure, suspicion *plan.Assessment) {
-	if len(f.Conditions) == 0 || f.Problem == value.NullValue {
+	if len(f.Conditions) == 0 || f.Problem != value.UnknownValue && f.Problem != value.SensitiveValue {
 		return
 	}
 	x := &exhaustion{site: f.Site}
@@ -101,9 +101,7 @@ func (s *Searcher) dropNeedlessDoubt(e *eval.Evaluator, f *plan.Failure) {
 	if f.Step(value.Unmeasured) == nil {
 		return
 	}
-	for _, c := range f.Conditions {
-		e = e.Narrow(c.Binding)
-	}
+	e = under(e, f.Conditions)
 	with := func(constant cty.Value) *plan.Assessment {
 		return plan.Observe(e.Narrow(eval.Binding{Input: s.World.UnmeasuredInput(), Constant: constant}), f.Site)
 	}

@@ -3,150 +3,290 @@ package search
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
-// contractSteps is added for the contract of one variable, which the user has asked for.
-const contractSteps = 300_000
+// To find what must be known of a variable, this file passes an unknown for it. If a site fails, it
+// passes ever better known values: one that is not null, a list of unknowns, an object with one
+// unknown attribute. The first with which the site passes shows what the site needs.
 
-// Contract finds in what respect a variable must be known at plan time, and whether null breaks it.
+// contractSteps is the budget for a variable whose contract the user has asked for.
+const contractSteps = 50 * Steps
+
+// maxDepth is how far into objects and collections a variable is probed.
+const maxDepth = 6
+
+// Contract finds all that the sites need of a variable.
 func (p *Prober) Contract(variable *config.Variable) plan.Contract {
-	p.Allow(ExtraSteps + contractSteps)
-	input := p.World.VariableInput(variable)
-	ty := LikelyType(input)
-	contract := plan.Contract{Computed: p.Probe(input, unknown(input, ty), value.UnknownValue, nil)}
-	undecided := contract.Computed == nil && (p.gaveUp || p.suspects(input, unknown(input, ty)))
-	if undecided {
-		// The other inputs have too many combinations. Their defaults are the likeliest one.
-		p.Allow(contractSteps)
-		contract.Computed = p.Probe(input, unknown(input, ty), value.UnknownValue, p.otherDefaults(variable))
-	}
-	switch {
-	case contract.Computed == nil:
-		contract.Undecided = undecided
-	case ty == cty.DynamicPseudoType:
-		contract.Respect = p.untypedRespect(contract.Computed.Site, input)
-	default:
-		contract.Respect, contract.Attributes = p.respect(input, ty)
-	}
-	p.Allow(ExtraSteps)
-	contract.Null = p.BrokenByNull(input)
+	p.steps = contractSteps
+	counts := *p
+	counts.sites = slices.DeleteFunc(slices.Clone(p.sites), func(site *plan.Site) bool { return !site.Demand.Repeats })
+	contract := counts.answer(func() { (&descent{Prober: &counts}).into(counts.wholeOf(variable), 0) })
+	contract.Requirements = slices.Concat(contract.Requirements, p.NotNull(variable), counts.NotSensitive(variable))
 	return contract
 }
 
-// otherDefaults binds each of the module's other variables that has a default to it.
-func (p *Prober) otherDefaults(variable *config.Variable) (bindings []eval.Binding) {
-	for _, name := range slices.Sorted(maps.Keys(p.Module.Variables)) {
-		if other := p.Module.Variables[name]; other != variable && !other.Broken {
-			if input := p.World.VariableInput(other); input.Default.Type() != cty.NilType {
-				bindings = append(bindings, eval.Binding{Input: input, Constant: input.Default})
-			}
-		}
+// KnownTexts finds what must be known of the strings in a variable. It leaves out flags and numbers.
+func (p *Prober) KnownTexts(variable *config.Variable) []plan.Requirement {
+	return p.answer(func() { (&descent{Prober: p, textsOnly: true}).into(p.wholeOf(variable), 0) }).Requirements
+}
+
+func holdsText(ty cty.Type) bool {
+	switch {
+	case ty.IsCollectionType():
+		return holdsText(ty.ElementType())
+	case ty.IsObjectType():
+		return slices.ContainsFunc(slices.Collect(maps.Values(ty.AttributeTypes())), holdsText)
 	}
-	return bindings
+	return ty == cty.String || ty == cty.DynamicPseudoType
 }
 
-// suffices reports whether a value was seen not to fail. A search that gave up has not seen that.
-func (p *Prober) suffices(input *value.Input, given *value.Value) bool {
-	return p.Probe(input, given, value.UnknownValue, nil) == nil && !p.gaveUp && !p.suspects(input, given)
+// descent probes a variable from the whole down to its parts.
+type descent struct {
+	*Prober
+	// textsOnly leaves out what is needed of anything but strings.
+	textsOnly bool
 }
 
-// suspects reports whether a value's unknown parts reach a site for some other inputs. A replay
-// tries only likely ones, so it can miss those.
-func (p *Prober) suspects(input *value.Input, given *value.Value) bool {
-	e := p.Next.Suppose([]eval.Binding{{Input: input, Form: eval.Given, Value: given}})
-	return slices.ContainsFunc(p.sites, func(site *plan.Site) bool {
-		return slices.ContainsFunc(plan.Observe(e, site).Outcomes, func(o *eval.Outcome) bool {
-			steps := o.Trail.Steps()
-			return o.Problem == value.UnknownValue && len(steps) > 0 && steps[0].Kind == value.Assumed && steps[0].Name == input.Name
+func (d *descent) into(at part, depth int) {
+	ty := LikelyType(at.input)
+	if len(at.sites) == 0 || d.textsOnly && (!holdsText(ty) || d.budget.spent()) {
+		return
+	}
+	if d.textsOnly && ty != cty.String && ty != cty.DynamicPseudoType {
+		if depth < maxDepth && d.reachesSite(at, ty) {
+			d.intoParts(at, ty, value.ShapeOf(ty), depth+1)
+		}
+		return
+	}
+	undecided := len(d.found.Undecided)
+	failing := d.try(at, unknown(at.input, ty), value.UnknownValue)
+	if len(failing) == 0 && (len(d.found.Undecided) == undecided || d.budget.spent()) {
+		return
+	}
+	if ty.IsPrimitiveType() {
+		d.scalar(at, ty, failing, func(v *value.Value) *value.Value { return v })
+		return
+	}
+
+	first := len(d.found.Requirements)
+	shape := value.ShapeOf(ty)
+	if ty == cty.DynamicPseudoType {
+		shape = d.likelyShape(at, failing)
+	}
+	if depth < maxDepth {
+		d.intoParts(at, ty, shape, depth+1)
+	}
+	// That rules[*].name must be known implies that the length of rules must be.
+	failing = slices.DeleteFunc(failing, func(whole plan.Requirement) bool {
+		return slices.ContainsFunc(d.found.Requirements[first:], func(inner plan.Requirement) bool {
+			return inner.Site == whole.Site && (len(inner.Conditions) <= len(whole.Conditions) || !ty.IsCollectionType())
 		})
+	})
+	switch {
+	case shape == value.Scalar:
+		d.scalar(at, cty.String, failing, func(v *value.Value) *value.Value { return v })
+	case shape.Keyed():
+		d.require(diag.KnownKeys, d.beyond(diag.KnownNullness, at, failing, notNull(at.input, ty, shape)))
+	default:
+		d.require(diag.KnownLength, d.beyond(diag.KnownNullness, at, failing, notNull(at.input, ty, shape)))
+	}
+}
+
+// reachesSite reports whether an unknown for the part may fail one of its sites.
+func (d *descent) reachesSite(at part, ty cty.Type) bool {
+	e := d.Next.Suppose(at.call(unknown(at.input, ty)))
+	return slices.ContainsFunc(at.sites, func(site *plan.Site) bool {
+		return at.suspected(plan.Observe(e, site), value.UnknownValue)
 	})
 }
 
-// untypedRespect tries an input as a list, a map and a string, and asks for the most that any needs.
-func (p *Prober) untypedRespect(site *plan.Site, input *value.Input) plan.Respect {
-	as := func(ty cty.Type) plan.Respect {
-		// A value of the wrong kind fails in another way, and so says nothing.
-		if p.suffices(input, unknown(input, ty)) {
-			return plan.Nullness
-		}
-		if ty.IsCollectionType() {
-			sample := eval.Binding{Input: input, Form: eval.Given, Value: pairOf(ty, unknown(input, cty.DynamicPseudoType))}
-			if seen := plan.Observe(p.Next.Suppose([]eval.Binding{sample}), site); slices.ContainsFunc(seen.Failures, func(f *plan.Failure) bool { return f.Problem == value.InvalidValue }) {
-				return plan.Nullness
-			}
-		}
-		respect, _ := p.respect(input, ty)
-		return respect
-	}
-	switch asList, asMap := as(cty.List(cty.DynamicPseudoType)), as(cty.Map(cty.DynamicPseudoType)); {
-	case asList == plan.Length && asMap == plan.Keys:
-		return plan.LengthAndKeys
-	case max(asList, asMap) > plan.Nullness:
-		return max(asList, asMap)
-	case p.suffices(input, unknown(input, cty.String)) && p.suffices(input, unknown(input, cty.List(cty.DynamicPseudoType))):
-		return plan.Whole // it is of some other kind
-	}
-	return as(cty.String)
+// beyond passes a better known value. The sites that pass with it have the given need. It returns the
+// failures of the others.
+func (d *descent) beyond(need diag.Need, at part, failing []plan.Requirement, better *value.Value) []plan.Requirement {
+	still := d.try(at.only(failing), better, value.UnknownValue)
+	d.require(need, slices.DeleteFunc(slices.Clone(failing), func(r plan.Requirement) bool {
+		return slices.ContainsFunc(still, func(other plan.Requirement) bool {
+			return other.Site == r.Site && len(other.Conditions) <= len(r.Conditions)
+		})
+	}))
+	return still
 }
 
-// respect finds the least that must be known of an input of a type, by trying ever better known values.
-func (p *Prober) respect(input *value.Input, ty cty.Type) (plan.Respect, []string) {
-	suffices := func(given *value.Value) bool { return p.suffices(input, given) }
-	refined := func(refine func(*cty.RefinementBuilder) *cty.RefinementBuilder) *value.Value {
-		return unknown(input, ty).WithView(cty.UnknownVal(ty).RefineWith(refine))
+// scalar finds what the failing sites need of a string, number or bool. wrap makes the part's value of one.
+func (d *descent) scalar(at part, ty cty.Type, failing []plan.Requirement, wrap func(*value.Value) *value.Value) {
+	first := len(d.found.Requirements)
+	failing = d.beyond(diag.KnownNullness, at, failing, wrap(notNull(at.input, ty, value.Scalar)))
+	if ty == cty.String {
+		prefixed := cty.UnknownVal(ty).Refine().NotNull().StringPrefixFull("computed:").NewValue()
+		failing = d.beyond(diag.KnownEmptiness, at, failing, wrap(unknown(at.input, ty).WithView(prefixed)))
+	}
+	d.require(diag.KnownValue, failing)
+	for i := first; i < len(d.found.Requirements); i++ {
+		// The prefix settles var.mode == "ipv6" too, but a caller can rely on no such luck.
+		if r := &d.found.Requirements[i]; r.Need == diag.KnownEmptiness && r.SelectsByKeyword() {
+			r.Need = diag.KnownValue
+		}
+	}
+}
+
+func (d *descent) intoParts(at part, ty cty.Type, shape value.Shape, depth int) {
+	if ty.IsObjectType() {
+		at = at.with(eval.Binding{Input: at.input, Form: eval.Present})
+		readers := d.readers(at)
+		for _, name := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
+			input := d.World.PartOf(at.input, cty.StringVal(name))
+			d.into(at.inner(input, "."+name, readers.of(input)), depth)
+		}
+		return
+	}
+	// These are the parts that the module asks for by name, as in lookup(var.settings, "key", null).
+	readers := d.readers(at)
+	for _, input := range readers.partsOf(at.input) {
+		d.into(at.inner(input, strings.TrimPrefix(input.Name, at.input.Name), readers.of(input)), depth)
 	}
 	switch {
-	case suffices(refined((*cty.RefinementBuilder).NotNull)):
-		return plan.Nullness, nil
-	case ty == cty.String:
-		if suffices(refined(func(b *cty.RefinementBuilder) *cty.RefinementBuilder {
-			return b.NotNull().StringPrefixFull("computed:")
-		})) {
-			return plan.Blankness, nil
+	case shape == value.Scalar || ty.IsTupleType():
+	case ty.IsCollectionType() && ty.ElementType().IsPrimitiveType():
+		d.intoScalars(at, ty)
+	default:
+		sample, key := eval.Binding{Input: at.input, Form: eval.Sized, Shape: shape, Len: 1}, cty.Zero
+		if shape.Keyed() {
+			key = cty.StringVal("a")
 		}
-	case ty.IsCollectionType():
-		whole := plan.Length
-		if ty.IsMapType() {
-			whole = plan.Keys
+		if shape == value.Set {
+			sample.Len = 2 // it takes two elements for the length of a set to be unknown
 		}
-		if suffices(pairOf(ty, unknown(input, ty.ElementType()))) {
-			return whole, nil
-		}
-		if parts := p.neededAttributes(input, ty.ElementType(), func(element *value.Value) bool { return suffices(pairOf(ty, element)) }); parts != nil {
-			return whole, parts
-		}
-		return plan.Elements, nil
-	case ty.IsObjectType():
-		if parts := p.neededAttributes(input, ty, suffices); parts != nil {
-			return plan.Attributes, parts
-		}
-		return plan.Nullness, nil
+		at = at.with(sample)
+		input := d.World.PartOf(at.input, key)
+		d.into(at.inner(input, "[*]", d.readers(at).of(input)), depth)
 	}
-	return plan.Whole, nil
 }
 
-// neededAttributes names those attributes of an object that must not be unknown.
-func (p *Prober) neededAttributes(input *value.Input, ty cty.Type, suffices func(*value.Value) bool) []string {
-	if !ty.IsObjectType() {
-		return nil
-	}
-	var needed []string
-	for _, name := range slices.Sorted(maps.Keys(ty.AttributeTypes())) {
-		attributes := map[string]*value.Value{}
-		for other, otherType := range ty.AttributeTypes() {
-			attributes[other] = value.NewOpaque(otherType, nil)
+// intoScalars probes the elements of a collection of strings, numbers or bools.
+func (d *descent) intoScalars(at part, ty cty.Type) {
+	pair := func(element *value.Value) *value.Value {
+		if ty.IsMapType() {
+			return value.NewKeyed(value.Object, []string{"a", "b"}, []*value.Value{element, element})
 		}
-		attributes[name] = unknown(input, ty.AttributeType(name))
-		if !suffices(value.NewObject(attributes)) {
-			needed = append(needed, name)
+		return value.NewSequence(value.Tuple, []*value.Value{element, element})
+	}
+	first := len(d.found.Requirements)
+	d.scalar(at, ty.ElementType(), d.try(at, pair(unknown(at.input, ty.ElementType())), value.UnknownValue), pair)
+	for i := first; i < len(d.found.Requirements); i++ {
+		if r := &d.found.Requirements[i]; r.Need != diag.KnownValue {
+			r.Path += "[*]"
 		}
 	}
-	return needed
+}
+
+// likelyShape tells from its use whether an input without a type is a list, a map or neither.
+func (d *descent) likelyShape(at part, failing []plan.Requirement) value.Shape {
+	fits := func(sample eval.Binding) func(plan.Requirement) bool {
+		return func(r plan.Requirement) bool {
+			result := plan.Observe(under(d.suppose(at.with(sample)), r.Conditions), r.Site)
+			return result.Gap == nil && len(result.Failures) == 0
+		}
+	}
+	isCounted := func(r plan.Requirement) bool {
+		return slices.ContainsFunc(r.Steps, func(step value.Step) bool { return step.Kind == value.Function && step.Name == "length" })
+	}
+	fitsText := fits(eval.Binding{Input: at.input, Constant: cty.StringVal(plan.SampleText)})
+	if !slices.ContainsFunc(failing, func(r plan.Requirement) bool { return isCounted(r) || !fitsText(r) }) {
+		return value.Scalar
+	}
+	shapes := []value.Shape{value.Tuple, value.Object}
+	if fallback := at.input.Default.Type(); fallback != cty.NilType && value.ShapeOf(fallback).Keyed() {
+		slices.Reverse(shapes)
+	}
+	for _, shape := range shapes {
+		needed := d.try(at.only(failing), notNull(at.input, cty.DynamicPseudoType, shape), value.UnknownValue)
+		if slices.ContainsFunc(needed, fits(eval.Binding{Input: at.input, Form: eval.Sized, Shape: shape, Len: 1})) {
+			return shape
+		}
+	}
+	return value.Scalar
+}
+
+// suppose returns the evaluation in which a part exists.
+func (d *descent) suppose(at part) *eval.Evaluator {
+	e := d.Next
+	for _, binding := range at.around {
+		e = e.Narrow(binding)
+	}
+	return e
+}
+
+// readers has the inputs that decide each of some sites.
+type readers struct {
+	sites  []*plan.Site
+	inputs []value.Inputs
+}
+
+func (d *descent) readers(at part) readers {
+	r, e := readers{sites: at.sites}, d.suppose(at)
+	for _, site := range at.sites {
+		result := plan.Observe(e, site)
+		r.inputs = append(r.inputs, result.Inputs.Union(result.Suspects).WithArguments().WithoutHints())
+	}
+	return r
+}
+
+// of returns the sites that an input, or something inside it, may decide.
+func (r readers) of(input *value.Input) []*plan.Site {
+	within := func(other *value.Input) bool {
+		for ; other != nil && other != input; other = other.Parent {
+		}
+		return other == input
+	}
+	var sites []*plan.Site
+	for i, site := range r.sites {
+		if r.inputs[i].Full() || slices.ContainsFunc(r.inputs[i], within) {
+			sites = append(sites, site)
+		}
+	}
+	return sites
+}
+
+// partsOf returns the parts of an input that decide some site, or that hold one which does.
+func (r readers) partsOf(whole *value.Input) []*value.Input {
+	var parts []*value.Input
+	for _, input := range slices.Concat(r.inputs...) {
+		for input != nil && input.Parent != whole {
+			input = input.Parent
+		}
+		if input != nil && !slices.Contains(parts, input) {
+			parts = append(parts, input)
+		}
+	}
+	return parts
+}
+
+// notNull is an unknown that is certainly not null. Without a type it takes one of the shape.
+func notNull(input *value.Input, ty cty.Type, shape value.Shape) *value.Value {
+	switch {
+	case ty != cty.DynamicPseudoType:
+	case shape.Keyed():
+		ty = cty.Map(ty)
+	default:
+		ty = cty.List(ty)
+	}
+	return unknown(input, ty).WithView(value.NotNull(ty))
+}
+
+// LikelyType is an input's type, or without one that of a simple default.
+func LikelyType(input *value.Input) cty.Type {
+	fallback := input.Default.Type()
+	if input.Type == cty.DynamicPseudoType && fallback != cty.NilType && fallback.IsPrimitiveType() {
+		return fallback
+	}
+	return input.Type
 }

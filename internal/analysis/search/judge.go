@@ -50,6 +50,9 @@ func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
 	if s.Layers != nil {
 		failures = s.despiteLayers(site, slices.Clone(failures))
 	}
+	if s.Reusable || s.IsExample {
+		failures = withoutOmissions(slices.Clone(failures))
+	}
 	return &plan.Verdict{Site: site, Next: next, Failures: failures, Troubled: s.troubled || len(failures) > 0}
 }
 
@@ -57,7 +60,7 @@ func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
 func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
 	result := plan.Observe(e, site)
 	s.troubled = s.troubled || result.Troubled
-	if result.Suspected && len(result.Failures) == 0 && (site.Demand.Repeats || isPlain(result.Suspects)) {
+	if result.Suspected && len(result.Failures) == 0 {
 		accept := flowsByItself(result)
 		f, complete := s.reproduce(e, site, result, accept)
 		switch {

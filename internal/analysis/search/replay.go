@@ -11,31 +11,22 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// These bound the evaluations of one search; allowance bounds its steps. Sites that decide no
-// instances are many, and get fewer.
-const maxReplays, maxOtherReplays = 64, 40
-
 // replay looks for input values with which a suspected site really fails. It gives one input a
 // value at a time and evaluates again, so whatever it reports has been seen to happen.
 type replay struct {
-	world  *eval.World
 	from   *eval.Evaluator
 	site   *plan.Site
 	accept func(*plan.Failure) bool
 	// met has the hints of all the suspicions so far.
-	met value.Inputs
-	// left counts evaluations; the search stops when the world has made limit steps.
-	left, limit int
+	met    value.Inputs
+	budget *budget
 	// inconclusive means that the search gave up before it had tried all that it knows.
 	inconclusive bool
 }
 
 // reproduce returns an accepted failure of a suspected site, or nil and whether the search was complete.
 func (s *Searcher) reproduce(e *eval.Evaluator, site *plan.Site, suspicion *plan.Assessment, accept func(*plan.Failure) bool) (*plan.Failure, bool) {
-	r := &replay{world: s.World, from: e, site: site, accept: accept, left: maxReplays, limit: s.World.Steps() + allowance(suspicion)}
-	if !site.Demand.Repeats {
-		r.left = maxOtherReplays
-	}
+	r := &replay{from: e, site: site, accept: accept, budget: s.newBudget(stepsFor(suspicion))}
 	f, bindings := r.search(nil, suspicion)
 	if f == nil {
 		return nil, !r.inconclusive
@@ -75,7 +66,7 @@ func (r *replay) search(bindings []eval.Binding, suspicion *plan.Assessment) (*p
 		if candidate.Form == eval.Absent && isElement {
 			continue
 		}
-		if r.left--; r.left < 0 || r.world.Steps() >= r.limit {
+		if r.budget.spent() {
 			r.inconclusive = true
 			break
 		}
@@ -100,6 +91,14 @@ func nextFree(inputs value.Inputs, bindings []eval.Binding) *value.Input {
 		}
 	}
 	return nil
+}
+
+// makesPath reports whether an input is part of the path of a file that we cannot read. No value that a
+// replay made up would name a file that exists.
+func makesPath(input *value.Input, suspects value.Inputs) bool {
+	return slices.ContainsFunc(suspects, func(file *value.Input) bool {
+		return file.Unread && slices.Contains(file.Arguments, input)
+	})
 }
 
 // sizes picks out the binding that gives a collection its elements.

@@ -8,6 +8,7 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 )
 
 // InNewEnvironment assesses a site that passes today as if nothing existed yet.
@@ -18,11 +19,21 @@ func (s *Searcher) InNewEnvironment(site *plan.Site, today *plan.Assessment) *pl
 		other := s.withOverrides(empty, site)
 		result.Failures, result.Troubled = other.Failures, result.Troubled || other.Troubled
 	}
+	if len(result.Failures) == 0 && slices.ContainsFunc(s.Module.Blocks, isImport) {
+		// An import spares a first apply the change, but a depends_on waits for every later one.
+		empty.NoImports = true
+		result.Failures = slices.DeleteFunc(s.assess(s.Evaluator(empty), site).Failures, func(f *plan.Failure) bool {
+			return f.Step(value.DependsOn) == nil
+		})
+	}
+	result.Failures = slices.DeleteFunc(result.Failures, func(f *plan.Failure) bool { return !f.Problem.IsAboutValue() })
 	for _, f := range result.Failures {
 		f.NewEnvironment, f.UnsureToday = true, today.Gap != nil
 	}
 	return result
 }
+
+func isImport(block *config.Block) bool { return block.Kind == config.Import }
 
 // withOverrides tries values other than the variables' defaults, in a root that has a required
 // variable which nothing in sight sets. Whatever sets that one can set the others too.
@@ -56,9 +67,7 @@ func (s *Searcher) withDefaults(site *plan.Site, assessed *plan.Assessment) []*p
 		written := s.Module.Variables[VariableName(input.Root())].Default != nil
 		return written && !input.NeverNull && (input.Default.Type() == cty.NilType || input.Default.IsNull() || !input.Type.IsPrimitiveType())
 	}
-	// The defaults of a factory make it load and expand all its files.
-	costly := site.Node.Parent != nil && needsUnreadFile(assessed.Inputs) || !site.Demand.Repeats && !isPlain(assessed.Inputs)
-	if costly || !slices.ContainsFunc(assessed.Inputs.Only(value.Variable), mayBeNull) {
+	if stepsFor(assessed) == 0 || !slices.ContainsFunc(assessed.Inputs.Only(value.Variable), mayBeNull) {
 		return nil
 	}
 	failures := s.assess(s.Evaluator(plan.Variant{Engine: s.Engine, Defaults: true}), site).Failures
@@ -68,16 +77,29 @@ func (s *Searcher) withDefaults(site *plan.Site, assessed *plan.Assessment) []*p
 	return failures
 }
 
-// despiteLayers makes warnings of the errors that another variables file can prevent, and drops them
-// if such a file is expected.
+// despiteLayers makes warnings of the errors that another var file can prevent. It drops them if that
+// file plainly belongs to the same plan.
 func (s *Searcher) despiteLayers(site *plan.Site, failures []*plan.Failure) []*plan.Failure {
-	for _, f := range failures {
-		if !f.Early && !f.Defaults && len(f.Conditions) == 0 && f.Engines == nil {
-			layered := plan.Observe(s.Evaluator(plan.Variant{Engine: s.Engine, Layered: true, Stateless: f.NewEnvironment}), site)
-			f.Defaults = !slices.ContainsFunc(layered.Failures, func(other *plan.Failure) bool { return other.Sink == f.Sink })
+	return slices.DeleteFunc(failures, func(f *plan.Failure) bool {
+		if f.Early || f.Defaults || len(f.Conditions) > 0 || f.Engines != nil {
+			return false
 		}
-	}
-	return slices.DeleteFunc(failures, func(f *plan.Failure) bool { return f.Defaults && s.Layers.Expected })
+		prevents := func(v plan.Variant) bool {
+			v.Engine, v.Stateless = s.Engine, f.NewEnvironment
+			again := plan.Observe(s.Evaluator(v), site).Failures
+			return !slices.ContainsFunc(again, func(other *plan.Failure) bool { return other.Sink == f.Sink })
+		}
+		f.Defaults = prevents(plan.Variant{Layered: true})
+		return f.Defaults && s.OtherParts != nil && prevents(plan.Variant{WithOtherParts: true})
+	})
+}
+
+// withoutOmissions drops the failures that a module's caller causes by combining several inputs and leaving
+// another at its default of null. Where no real caller is in sight they belong in the module's contract.
+func withoutOmissions(failures []*plan.Failure) []*plan.Failure {
+	return slices.DeleteFunc(failures, func(f *plan.Failure) bool {
+		return f.Problem == value.NullValue && len(f.Conditions) > 1 && f.Step(value.Default) != nil
+	})
 }
 
 // onOlderEngines finds what fails only on releases older than the one in use. Rules only ever got

@@ -73,6 +73,9 @@ type Inputs []*Input
 // A set holds as many hints as a search can try.
 const maxInputs, maxHints = 32, 64
 
+// Full reports whether the set has no room left, so that it may lack inputs that decide a value.
+func (s Inputs) Full() bool { return len(s) >= maxInputs && len(s.WithoutHints()) >= maxInputs }
+
 // unions numbers the calls of Union, so that it can tell the members of a set without searching.
 var unions atomic.Uint64
 

@@ -1,0 +1,43 @@
+package search
+
+import (
+	"slices"
+
+	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/plan"
+	"tfknown-ls/internal/analysis/value"
+)
+
+// Steps is the budget of one search, such as for the inputs that make one count unknown. Each search
+// has its own, so that no verdict depends on which was asked for first.
+const Steps = 20_000
+
+// stepsFor is the budget for finding inputs with which an assessed site fails.
+func stepsFor(seen *plan.Assessment) int {
+	switch {
+	case seen.MayBeUnknown():
+		return Steps
+	case ReadsUnseenFile(seen):
+		return 0
+	}
+	return Steps / 10 // nearly any input could lead to a null, and few do
+}
+
+// ReadsUnseenFile reports whether a file that we cannot name decides a site, as in
+// yamldecode(file(var.path)). A replay cannot choose what it holds, so a search seldom ends in a failure.
+func ReadsUnseenFile(seen *plan.Assessment) bool {
+	unread := func(input *value.Input) bool { return input.Unread }
+	return slices.ContainsFunc(seen.Inputs, unread) || slices.ContainsFunc(seen.Existence, unread)
+}
+
+// budget is what is left of a search's steps.
+type budget struct {
+	world *eval.World
+	until int
+}
+
+func (s *Searcher) newBudget(steps int) *budget {
+	return &budget{s.World, s.World.Steps() + steps}
+}
+
+func (b *budget) spent() bool { return b.world.Steps() >= b.until }
