@@ -168,3 +168,51 @@ resource "terraform_data" "a" { count = null }
 	}
 	mentions(t, p.expect(exitFindings, "check").stdout, "Checked 2 roots", "when planning live/prod/.terragrunt-stack/pair/.terragrunt-stack/inner")
 }
+
+func TestAUnitInJSONSyntax(t *testing.T) {
+	const unit = `{"terraform": {"source": "../../modules/app"}, "locals": {"a": true},` + "\n" + `"inputs": {"audit": "${local.a}"}}`
+	newProject(t, audited+"-- live/a/terragrunt.hcl.json --\n"+unit).finds("", "error unknown-for-each live/a/terragrunt.hcl.json:2")
+}
+
+func TestWhatIsNotModelledLeavesAUnitUnsure(t *testing.T) {
+	const on = "inputs = { audit = true }\n"
+	for _, archive := range []string{
+		unitWith("a", on) + "-- live/a/terragrunt.autoinclude.hcl --\ninputs = { audit = false }",
+		unitWith("a", on+"novelty {}"),
+		unitWith("a", on+"dependency \"b\" {\n expansion {}\n}"),
+		"-- units/a/terragrunt.hcl --\nterraform { source = \"../../modules/app\" }\n" + on +
+			"-- live/terragrunt.stack.hcl --\nunit \"a\" {\n source = \"../units/a\"\n path = \"a\"\n autoinclude {\n inputs = { audit = false }\n }\n}",
+	} {
+		mentions(t, newProject(t, audited+archive).expect(exitClean, "check").stdout, "is not analysed, so what Terragrunt gives the plan is not known")
+	}
+}
+
+func TestAUnitThatRunAllLeavesOutIsNotAnalysed(t *testing.T) {
+	for _, settings := range []string{"skip = true", "feature \"off\" { default = true }\nexclude {\n if = feature.off.value\n actions = [\"all\"]\n}"} {
+		p := newProject(t, audited+unitWith("a", "inputs = { audit = true }\n"+settings))
+		mentions(t, p.expect(exitClean, "check").stdout, "Terragrunt does not plan it")
+	}
+}
+
+func TestTheEnvironmentNamesTheEngineOfAUnit(t *testing.T) {
+	p := newProject(t, audited+unitWith("a", `terraform_binary = "terraform"`))
+	p.environ = []string{"TG_TF_PATH=/opt/bin/tofu"}
+	mentions(t, p.expect(exitClean, "check").stdout, "opentofu-")
+}
+
+func TestASourceAtTheTopOfARepositoryNamesNoOtherRoot(t *testing.T) {
+	const root = "-- other/main.tf --\nprovider \"random\" {}\nvariable \"on\" { default = false }\nresource \"terraform_data\" \"key\" {}\n" +
+		"resource \"terraform_data\" \"a\" { count = var.on ? length(terraform_data.key.id) : 0 }\n"
+	for _, ending := range []string{"//?ref=main", "//.?ref=main", "/", ""} {
+		p := newProject(t, root+"-- live/terragrunt.hcl --\nterraform { source = \"git::https://example.com/acme/app.git"+ending+"\" }")
+		p.expect(exitClean, "check --fail-on warning")
+	}
+}
+
+func TestAFindingInATemplateOfAUnitNamesTheFileInTheWorkspace(t *testing.T) {
+	p := newProject(t, "-- modules/app/main.tf --\noutput \"a\" { value = templatefile(\"${path.module}/a.tftpl\", { a = null }) }\n"+
+		"-- modules/app/a.tftpl --\nname = ${a}\n"+unitWith("a", ""))
+	if report := p.expect(exitFindings, "check --format json").stdout; strings.Contains(report, ".terragrunt-cache") {
+		t.Errorf("the report names Terragrunt's copy:\n%s", report)
+	}
+}

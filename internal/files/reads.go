@@ -119,8 +119,3 @@ func (r *Reads) covers(path string) bool {
 	}
 	return false
 }
-
-// Beside returns the record as it is.
-//
-// Deprecated: records share their parts through Include.
-func (r *Reads) Beside(*Reads) *Reads { return r }

@@ -14,12 +14,14 @@ type WorkTree struct {
 	repository *repository
 	// index has the status letter of each path in git's index. A submodule is one path.
 	index func() map[string]string
+	// searches has the answers of Mentions.
+	searches sync.Map
 }
 
 // OpenWorkTree returns the work tree whose top folder is given. It runs nothing yet.
 func OpenWorkTree(top string, environ []string) *WorkTree {
 	r := openRepository(top, environ)
-	return &WorkTree{r, sync.OnceValue(func() map[string]string {
+	return &WorkTree{repository: r, index: sync.OnceValue(func() map[string]string {
 		lines, _ := r.run("ls-files", "-t", "-z") // what git cannot read counts as untracked
 		index := make(map[string]string, len(lines))
 		for _, line := range lines {
@@ -43,6 +45,20 @@ func (w *WorkTree) LeavesOut(path string) bool { return w.status(path) == "S" }
 
 func (w *WorkTree) status(path string) string {
 	return w.index()[files.Relative(w.repository.top, path)]
+}
+
+// Mentions reports whether a text is in a tracked file whose name has none of some endings.
+func (w *WorkTree) Mentions(text string, endings ...string) bool {
+	arguments := []string{"grep", "--quiet", "--fixed-strings", "--no-textconv", "-I", "-e", text, "--"}
+	for _, ending := range endings {
+		arguments = append(arguments, ":(exclude)*"+ending)
+	}
+	question := strings.Join(arguments, "\x00")
+	answer, _ := w.searches.LoadOrStore(question, sync.OnceValue(func() bool {
+		_, err := w.repository.run(arguments...) // it exits with 1 if it finds nothing
+		return err == nil
+	}))
+	return answer.(func() bool)()
 }
 
 // IgnoredIn returns those of the paths that the .gitignore files exclude in a folder that is no

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/value"
@@ -20,8 +21,10 @@ type Arguments struct {
 	Environ map[string]string
 	// IsIncomplete means that more is added, which is out of sight and may set any variable.
 	IsIncomplete bool
-	// HasHook means that a hook may write a variables file.
+	// HasHook means that a hook may write a var file or a configuration file.
 	HasHook bool
+	// Narrowed is the block that makes the plan leave resources out, as with -target. It is unset without one.
+	Narrowed hcl.Range
 }
 
 // Arguments evaluates the extra_arguments blocks that apply to plan.
@@ -31,7 +34,7 @@ func (u *Unit) Arguments() Arguments {
 	for _, settings := range u.top.blocks("terraform") {
 		extras = append(extras, settings.blocks("extra_arguments")...)
 		for _, hook := range slices.Concat(settings.blocks("before_hook"), settings.blocks("after_hook")) {
-			arguments.HasHook = arguments.HasHook || bytes.Contains(hook.file.textOf(hook.Range()), []byte("tfvars"))
+			arguments.HasHook = arguments.HasHook || namesEngineFile.Match(hook.file.textOf(hook.Range()))
 		}
 	}
 	for _, extra := range strongest(extras) {
@@ -40,9 +43,18 @@ func (u *Unit) Arguments() Arguments {
 			arguments.IsIncomplete = true
 		} else if slices.Contains(commands, "plan") {
 			u.addArguments(&arguments, extra)
+			if arguments.Narrowed.Empty() && arguments.narrowsPlan() {
+				arguments.Narrowed = extra.Attributes["commands"].Range()
+			}
 		}
 	}
 	return arguments
+}
+
+var narrowingFlag = regexp.MustCompile(`(^|\s)--?(target|exclude|destroy|refresh-only)(-file)?(\s|=|$)`)
+
+func (a *Arguments) narrowsPlan() bool {
+	return slices.ContainsFunc(append([]string{a.Environ["TF_CLI_ARGS"], a.Environ["TF_CLI_ARGS_plan"]}, a.Words...), narrowingFlag.MatchString)
 }
 
 func (u *Unit) addArguments(arguments *Arguments, extra block) {
@@ -53,6 +65,8 @@ func (u *Unit) addArguments(arguments *Arguments, extra block) {
 		arguments.IsIncomplete = arguments.IsIncomplete || !inSight && !isHarmless
 		if inSight {
 			arguments.Words = append(arguments.Words, written)
+		} else if flag := narrowingFlag.Find(bytes.TrimPrefix(word.source, []byte(`"`))); flag != nil {
+			arguments.Words = append(arguments.Words, string(flag))
 		}
 	}
 	for _, name := range []string{"required_var_files", "optional_var_files"} {
@@ -77,9 +91,11 @@ func (u *Unit) addArguments(arguments *Arguments, extra block) {
 		if inSight {
 			arguments.Environ[name] = written
 		}
-		arguments.IsIncomplete = arguments.IsIncomplete || !inSight && strings.HasPrefix(name, "TF_VAR_")
+		arguments.IsIncomplete = arguments.IsIncomplete || !inSight && (strings.HasPrefix(name, "TF_VAR_") || strings.HasPrefix(name, "TF_CLI_ARGS"))
 	}
 }
+
+var namesEngineFile = regexp.MustCompile(`tfvars|\.tf\b`)
 
 var harmlessFlag = regexp.MustCompile(`^"--?(out|lock|parallelism|refresh|input|state|backup)`)
 

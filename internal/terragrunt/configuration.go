@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/files"
@@ -54,7 +55,10 @@ func (u *Unit) open(path, dir string) *configuration {
 			u.noteUnseen(attribute.Range(), "The included file")
 			continue
 		}
-		strategy, _ := text(written.get("merge_strategy"))
+		strategy, inSight := text(written.get("merge_strategy"))
+		if merge := written.Attributes["merge_strategy"]; merge != nil && !inSight {
+			u.noteUnseen(merge.Range(), "How this file is merged")
+		}
 		c.includes = append(c.includes, &include{c.load(files.Resolve(dir, included), attribute.Range()), written.label, strategy})
 	}
 	return c
@@ -67,9 +71,11 @@ func (c *configuration) merged() []*include {
 }
 
 // blocks lists the blocks of a type that apply, the weakest first.
-func (c *configuration) blocks(kind string) []block {
+func (c *configuration) blocks(kind string) []block { return blocksOf(c.merged(), kind) }
+
+func blocksOf(layers []*include, kind string) []block {
 	var blocks []block
-	for _, layer := range c.merged() {
+	for _, layer := range layers {
 		blocks = append(blocks, layer.blocks(kind)...)
 	}
 	return blocks
@@ -108,54 +114,69 @@ func (c *configuration) settings(name string) *value.Value {
 	return nil
 }
 
-// exposed is what read_terragrunt_config returns, or an exposed include holds.
+// exposedTexts are the top-level arguments that another file reads as "" where they are not set.
+var exposedTexts = []string{
+	"download_dir", "iam_assume_role_session_name", "iam_role", "iam_web_identity_token",
+	"terraform_binary", "terraform_version_constraint", "terragrunt_version_constraint",
+}
+
+// exposed is what read_terragrunt_config returns, or an exposed include holds. Terragrunt adds further
+// attributes, and fills in those of blocks. What is not modelled here is opaque, and never missing.
 func (c *configuration) exposed(layers []*include) *value.Value {
 	own := layers[len(layers)-1].file
-	return object([]string{"dependency", "generate", "inputs", "locals", "remote_state", "terraform"}, func(name string) *value.Value {
+	names := append([]string{"dependency", "generate", "inputs", "locals", "prevent_destroy", "remote_state", "terraform"}, exposedTexts...)
+	slices.Sort(names)
+	return openObject(names, func(name string) *value.Value {
 		switch name {
 		case "locals":
+			if len(own.blocks(name)) == 0 {
+				return null
+			}
 			return own.locals()
 		case "inputs":
+			if !slices.ContainsFunc(layers, func(layer *include) bool { return layer.body.Attributes[name] != nil }) {
+				return null
+			}
 			return inputsOf(layers).value()
 		case "dependency":
 			return c.dependencies()
 		case "generate":
-			return labelled(own.blocks(name), block.value)
+			return labelled(blocksOf(layers, name), block.exposed)
 		}
-		return cmp.Or(own.settings(name), opaque)
-	})
-}
-
-// dependencies is the value of the name dependency.
-func (c *configuration) dependencies() *value.Value {
-	return labelled(c.blocks("dependency"), func(b block) *value.Value {
-		return value.NewLazy(value.Lazy{
-			Shape: value.Object, Keys: []string{"outputs"}, Traits: value.Unexplored,
-			Fetch: func(int) *value.Value { return c.outputs(b) }, Other: func(string) *value.Value { return opaque },
-		})
-	})
-}
-
-// outputs are those of another unit's last apply, which the plan has, or else the mocks.
-func (c *configuration) outputs(dependency block) *value.Value {
-	mocks := dependency.get("mock_outputs")
-	commands := dependency.get("mock_outputs_allowed_terraform_commands")
-	isUnapplied := c.FirstApply || is(dependency.get("skip_outputs"), cty.True) || is(dependency.get("enabled"), cty.False)
-	if allowed, inSight := textList(commands); mocks == nil || !isUnapplied || commands != nil && (!inSight || !slices.Contains(allowed, "plan")) {
+		for _, layer := range slices.Backward(layers) {
+			if blocks := layer.blocks(name); len(blocks) > 0 {
+				return blocks[0].exposed()
+			}
+			if attribute := layer.body.Attributes[name]; attribute != nil {
+				return layer.evaluate(attribute.Expr)
+			}
+		}
+		if slices.Contains(exposedTexts, name) {
+			return textValue("")
+		}
 		return opaque
-	}
-	return mocks
+	})
 }
 
 // features is the value of the name feature.
 func (c *configuration) features() *value.Value {
 	return labelled(c.blocks("feature"), func(b block) *value.Value {
-		flag := c.overridable(cmp.Or(b.get("default"), opaque))
-		if strings.Contains(c.Environ["TG_FEATURE"], b.label+"=") {
-			flag = opaque
-		}
-		return value.NewObject(map[string]*value.Value{"value": flag})
+		return value.NewObject(map[string]*value.Value{"value": c.feature(b.label, cmp.Or(b.get("default"), opaque))})
 	})
+}
+
+// feature returns the value of a flag, which TG_FEATURE=name=value,… sets.
+func (c *configuration) feature(name string, fallback *value.Value) *value.Value {
+	for setting := range strings.SplitSeq(c.Environ["TG_FEATURE"], ",") {
+		if written, isSet := strings.CutPrefix(strings.TrimSpace(setting), name+"="); isSet {
+			converted, err := convert.Convert(cty.StringVal(written), fallback.Type())
+			if err != nil || fallback.Kind != value.Known {
+				return opaque
+			}
+			return value.Of(converted).WithMarks(value.Private)
+		}
+	}
+	return c.overridable(fallback)
 }
 
 // overridable is a default that the environment of the real run may replace.
@@ -171,8 +192,7 @@ func (c *configuration) stackValues() *value.Value {
 	if c.values == nil {
 		c.values = opaque
 		if path := filepath.Join(c.Dir, valuesFile); c.Files.Exists(path) {
-			f := c.load(path, source.StartOf(path))
-			c.values = block{f.body, f, ""}.value()
+			c.values = c.load(path, source.StartOf(path)).arguments()
 		}
 	}
 	return c.values
@@ -187,6 +207,11 @@ func (b block) get(name string) *value.Value {
 }
 
 func (b block) value() *value.Value { return object(slices.Sorted(maps.Keys(b.Attributes)), b.get) }
+
+// exposed is the block as another file reads it.
+func (b block) exposed() *value.Value {
+	return openObject(slices.Sorted(maps.Keys(b.Attributes)), b.get)
+}
 
 // labelled is an object with a value for each label.
 func labelled(blocks []block, valueOf func(block) *value.Value) *value.Value {

@@ -2,7 +2,6 @@ package terragrunt
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -35,17 +34,21 @@ type parsedFile struct {
 	problems []config.Problem
 }
 
+func parse(found files.Content) (parsed parsedFile, err error) {
+	parsed.text, err = found.File()
+	switch {
+	case err != nil:
+	case config.IsJSON(found.Path):
+		parsed.body, parsed.problems = config.ParseJSONBody(parsed.text, blockTypes)
+	default:
+		parsed.body, parsed.problems = config.ParseBody(parsed.text)
+	}
+	return parsed, err
+}
+
 // load reads a file. One that cannot be read is noted at the place that names it, and counts as empty.
 func (c *configuration) load(path string, named hcl.Range) *file {
-	parsed, err := files.Decode(c.Files, c.Cache, "terragrunt", path, func(found files.Content) (parsed parsedFile, err error) {
-		if config.IsJSON(path) {
-			return parsed, errors.New("JSON syntax is not supported for Terragrunt")
-		}
-		if parsed.text, err = found.File(); err == nil {
-			parsed.body, parsed.problems = config.ParseBody(parsed.text)
-		}
-		return parsed, err
-	})
+	parsed, err := files.Decode(c.Files, c.Cache, "terragrunt", path, parse)
 	if err != nil {
 		c.note(named, "%s cannot be read: %v", filepath.Base(path), err)
 	}
@@ -53,6 +56,7 @@ func (c *configuration) load(path string, named hcl.Range) *file {
 		c.note(problem.Range, "This file cannot be read: %s", problem.Message)
 	}
 	f := &file{configuration: c, path: path, text: parsed.text, body: cmp.Or(parsed.body, &hclsyntax.Body{}), evaluated: map[hclsyntax.Expression]*value.Value{}}
+	c.noteUnmodelled(unmodelled(f.body, blockTypes))
 	f.module = &config.Module{Dir: filepath.Dir(path), Locals: map[string]*config.Local{}}
 	for _, locals := range f.blocks("locals") {
 		for name, attribute := range locals.Attributes {
@@ -91,6 +95,9 @@ func (f *file) settings(name string) *value.Value {
 	}
 	return block{f.body, f, ""}.get(name)
 }
+
+// arguments is the value of a file that has only arguments, as terragrunt.values.hcl does.
+func (f *file) arguments() *value.Value { return block{f.body, f, ""}.value() }
 
 func (f *file) locals() *value.Value {
 	return object(slices.Sorted(maps.Keys(f.module.Locals)), func(name string) *value.Value { return f.evaluate(f.module.Locals[name].Expr) })

@@ -30,6 +30,7 @@ func init() {
 		"get_repo_root":               func(f *file, _ []string) *value.Value { return pathValue(f.repository()) },
 		"get_path_from_repo_root":     func(f *file, _ []string) *value.Value { return relativeValue(f.repository(), f.dir) },
 		"get_path_to_repo_root":       func(f *file, _ []string) *value.Value { return relativeValue(f.dir, f.repository()) },
+		"abspath":                     (*file).absolutePath,
 		"find_in_parent_folders":      (*file).findInParentFolders,
 		"read_tfvars_file":            (*file).readTfvars,
 		"mark_as_read":                func(_ *file, args []string) *value.Value { return textValue(cmp.Or(args...)) },
@@ -45,7 +46,7 @@ func init() {
 // Has implements eval.Host.
 func (f *file) Has(function string) bool {
 	_, isTerraforms := funcs.Resolve(f.instance.Evaluator().Engine, function)
-	return !isTerraforms
+	return !isTerraforms || functions[function] != nil
 }
 
 // Call implements eval.Host.
@@ -113,6 +114,16 @@ func (f *file) parentDir(args []string) string {
 	return ""
 }
 
+// absolutePath starts at the folder in which Terragrunt was started, and not at the file as Terraform's
+// other functions do. With `run --all` that need not be the unit's.
+func (f *file) absolutePath(args []string) *value.Value {
+	written := cmp.Or(args...)
+	if !f.Exact && !filepath.IsAbs(filepath.FromSlash(written)) {
+		return opaque
+	}
+	return pathValue(files.Resolve(f.Dir, written))
+}
+
 func (f *file) findInParentFolders(args []string) *value.Value {
 	name := UnitFile
 	if len(args) > 0 {
@@ -150,14 +161,23 @@ func (f *file) readConfig(path string, fallback *value.Value) *value.Value {
 	if files.IsMissing(err) {
 		return cmp.Or(fallback, opaque)
 	}
+	switch {
+	case err != nil || filepath.Base(path) == StackFile:
+		return opaque
+	case strings.HasSuffix(path, valuesFile):
+		path = filepath.Join(filepath.Dir(path), valuesFile) // Terragrunt reads that one, whatever comes before the name
+	}
 	read, isOpened := f.opened[path]
-	if !isOpened && err == nil && len(f.opened) < maxOpenedFiles && !config.IsJSON(path) {
+	if !isOpened && len(f.opened) < maxOpenedFiles {
 		f.opened[path] = nil
 		read = f.open(path, filepath.Dir(path))
 		f.opened[path] = read
 	}
 	if read == nil {
 		return opaque
+	}
+	if filepath.Base(path) == valuesFile {
+		return read.own.arguments()
 	}
 	return read.exposed(read.merged())
 }

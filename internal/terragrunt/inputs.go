@@ -141,18 +141,19 @@ func mergeDeeply(weaker, stronger cty.Value) cty.Value {
 // value is the inputs as another file reads them.
 func (in Inputs) value() *value.Value {
 	names := slices.Sorted(maps.Keys(in.ByName))
-	lazy := value.Lazy{Shape: value.Object, Keys: names, Traits: value.Unexplored, Fetch: func(i int) *value.Value {
-		input := in.ByName[names[i]]
-		v := value.FromView(input.Value, false, func(cty.Value) *value.Value { return opaque })
-		if input.Private {
-			return v.WithMarks(value.Private)
-		}
-		return v
-	}}
+	input := func(name string) *value.Value { return in.ByName[name].value() }
 	if in.HasOthers {
-		lazy.Other = func(string) *value.Value { return opaque }
+		return openObject(names, input)
 	}
-	return value.NewLazy(lazy)
+	return object(names, input)
+}
+
+func (i Input) value() *value.Value {
+	v := value.FromView(i.Value, false, func(cty.Value) *value.Value { return opaque })
+	if i.Private {
+		return v.WithMarks(value.Private)
+	}
+	return v
 }
 
 // Text is a value that is wholly in sight as TF_VAR_ carries it: a string as it is, anything else as JSON.

@@ -39,6 +39,7 @@ func (r *Reader) Stack(dir string, find Finder) ([]Member, []Problem) {
 
 func (u *Unit) addMembers(members *[]Member, find Finder, stacks []string) {
 	stack := u.open(filepath.Join(u.Home, StackFile), u.Dir)
+	u.noteOverlay(autoIncludeStackFile)
 	for _, b := range slices.Concat(stack.blocks("unit"), stack.blocks("stack")) {
 		attribute := b.Attributes["source"]
 		if attribute == nil || b.Attributes["path"] == nil {
@@ -54,6 +55,7 @@ func (u *Unit) addMembers(members *[]Member, find Finder, stacks []string) {
 		}
 		member := Member{Source: b.file.source(attribute), Stacks: stacks}
 		member.Dir, member.values = filepath.Join(u.Dir, StackFolder, path), cmp.Or(b.get("values"), value.Of(cty.EmptyObjectVal))
+		member.unmodelled = cmp.Or(unmodelled(b.Body, nil), u.unmodelled)
 		if is(b.get("no_dot_terragrunt_stack"), cty.True) {
 			member.Dir = filepath.Join(u.Dir, path)
 		}

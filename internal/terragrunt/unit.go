@@ -4,16 +4,19 @@
 package terragrunt
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/source"
 )
 
 // The names of Terragrunt's files and folders.
@@ -48,6 +51,8 @@ type Location struct {
 	Dir, Home string
 	// values is nil unless a stack gives them.
 	values *value.Value
+	// unmodelled is a block by which the stack changes the unit, such as autoinclude, or nil.
+	unmodelled *hclsyntax.Block
 }
 
 // Unit is a terragrunt.hcl with all that it includes. It is not safe for concurrent use.
@@ -80,7 +85,16 @@ func (r *Reader) Open(at Location) *Unit {
 		path += ".json"
 	}
 	u.top = u.open(path, at.Dir)
+	u.noteUnmodelled(at.unmodelled)
+	u.noteOverlay(autoIncludeFile)
 	return u
+}
+
+// noteOverlay notes a file that Terragrunt lays over the unit or stack, if there is one.
+func (u *Unit) noteOverlay(name string) {
+	if path := filepath.Join(u.Home, name); u.Files.Exists(path) {
+		u.add(Problem{config.Problem{Range: source.StartOf(path), Message: "This file is not analysed"}, true})
+	}
 }
 
 // Path is that of the unit's own file.
@@ -95,10 +109,15 @@ func (u *Unit) Includes() []string {
 	return paths
 }
 
-// Binary returns the program that terraform_binary names, or "".
-func (u *Unit) Binary() string {
-	binary, _ := text(u.top.attribute("terraform_binary"))
-	return binary
+// Binary returns the program that runs the plan, or "" if nothing names it, and what names it.
+func (u *Unit) Binary() (binary, from string) {
+	for _, name := range []string{"TG_TF_PATH", "TERRAGRUNT_TFPATH"} {
+		if u.Environ[name] != "" {
+			return u.Environ[name], name
+		}
+	}
+	binary, _ = text(u.top.attribute("terraform_binary"))
+	return binary, "terraform_binary"
 }
 
 // Backend is the remote_state of a unit.
@@ -106,6 +125,8 @@ type Backend struct {
 	// Type is empty if it is out of sight. Path is that of the local backend.
 	Type, Path    string
 	HasUnseenPath bool
+	// Key picks the state in a bucket. It is empty if it is out of sight.
+	Key string
 }
 
 // Backend returns nil for a unit without remote_state.
@@ -117,6 +138,7 @@ func (u *Unit) Backend() *Backend {
 	backend := &Backend{}
 	backend.Type, _ = text(member(state, "backend"))
 	if settings := member(state, "config"); settings != nil {
+		backend.Key, _ = text(cmp.Or(member(settings, "key"), member(settings, "prefix")))
 		path, inSight := text(member(settings, "path"))
 		backend.Path, backend.HasUnseenPath = path, !inSight && (keyed(settings) == nil || member(settings, "path") != nil)
 	}

@@ -1,6 +1,8 @@
 package terragrunt
 
 import (
+	"slices"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -10,11 +12,21 @@ import (
 // opaque is what Terragrunt has before the engine starts, and we do not.
 var opaque = value.NewOpaque(cty.DynamicPseudoType, value.Inputs{{Name: "Terragrunt", Kind: value.Fixed, Type: cty.DynamicPseudoType}})
 
+var null = value.Of(cty.NullVal(cty.DynamicPseudoType))
+
 func textValue(text string) *value.Value { return value.Of(cty.StringVal(text)) }
 
 // object has attributes that are worked out when they are asked for. The names are sorted.
 func object(names []string, attribute func(name string) *value.Value) *value.Value {
 	return value.NewLazy(value.Lazy{Shape: value.Object, Keys: names, Traits: value.Unexplored, Fetch: func(i int) *value.Value { return attribute(names[i]) }})
+}
+
+// openObject is an object that may have further attributes, which are opaque.
+func openObject(names []string, attribute func(name string) *value.Value) *value.Value {
+	return value.NewLazy(value.Lazy{
+		Shape: value.Object, Keys: names, Traits: value.Unexplored,
+		Fetch: func(i int) *value.Value { return attribute(names[i]) }, Other: func(string) *value.Value { return opaque },
+	})
 }
 
 // The functions below take nil for an argument that is not written.
@@ -65,9 +77,12 @@ func keyed(v *value.Value) *value.Value {
 	return v
 }
 
-// member returns an attribute, or nil.
+// member returns an attribute that is certainly there, or nil.
 func member(v *value.Value, name string) *value.Value {
-	if v = keyed(v); v == nil {
+	if v == nil {
+		return nil
+	}
+	if v = v.Expand(); v.Kind != value.Composite || !v.Shape().Keyed() || !slices.Contains(v.Keys(), name) {
 		return nil
 	}
 	return v.Get(name)

@@ -21,6 +21,8 @@ type rootCode struct {
 	sources *sources
 	// terragrunt is nil unless the root is a Terragrunt unit.
 	terragrunt *terragrunt.Unit
+	// arguments are what its extra_arguments add to the plan.
+	arguments terragrunt.Arguments
 
 	module *config.Module
 	// tree has each module that the root reaches once, its own first.
@@ -79,7 +81,7 @@ func (l Loader) loadCode(dir string) (*rootCode, error) {
 		c.sources.product = c.engine.engine.Product
 	}
 	var err error
-	if c.module, err = c.sources.loadRootModule(); err != nil {
+	if c.module, err = c.sources.loadModule(c.sources.dir); err != nil {
 		return nil, err
 	}
 	c.tree = c.sources.loadTree(c.module)

@@ -84,9 +84,10 @@ func (l Loader) signOfOpenTofu(dir string) string {
 }
 
 func (c *rootCode) signOfOpenTofuInUnit() string {
-	switch binary := strings.TrimSuffix(filepath.Base(c.terragrunt.Binary()), ".exe"); binary {
+	binary, from := c.terragrunt.Binary()
+	switch strings.TrimSuffix(filepath.Base(binary), ".exe") {
 	case command(dialect.OpenTofu):
-		return "terraform_binary"
+		return from
 	case command(dialect.Terraform):
 		return ""
 	}

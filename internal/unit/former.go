@@ -162,12 +162,12 @@ func stateName(backend *config.Backend) map[string]string {
 // A new bucket or type of backend is taken for a migration, which carries the state over.
 func (b *baseRoot) namesAnotherState() bool {
 	code := b.unit.code
-	now := code.module.Backend
-	if now == nil || code.terragrunt != nil {
-		return false
+	if code.terragrunt != nil {
+		return b.unitNamesAnotherState()
 	}
-	if path := now.Range.Filename; b.before.Files.Content(path).Version() == b.now.Files.Content(path).Version() {
-		return false // this spares parsing the base
+	now := code.module.Backend
+	if now == nil || !b.hasChanged(now.Range.Filename) {
+		return false
 	}
 	old, err := b.before.Module(code.dir, code.sources.product)
 	if err != nil || old.Backend == nil || old.Backend.Type != now.Type {
@@ -180,6 +180,21 @@ func (b *baseRoot) namesAnotherState() bool {
 		}
 	}
 	return false
+}
+
+// unitNamesAnotherState is namesAnotherState for the remote_state of a Terragrunt unit.
+func (b *baseRoot) unitNamesAnotherState() bool {
+	unit := b.unit.code.terragrunt
+	if b.unit.code.isStackMember() || !slices.ContainsFunc(append(unit.Includes(), unit.Path()), b.hasChanged) {
+		return false
+	}
+	now, old := unit.Backend(), b.before.newSources(unit.Dir).terragruntReader().Open(unit.Location).Backend()
+	return now != nil && old != nil && now.Type == old.Type && now.Key != "" && old.Key != "" && now.Key != old.Key
+}
+
+// hasChanged tells without a parse whether a file differs from the base's.
+func (b *baseRoot) hasChanged(path string) bool {
+	return b.before.Files.Content(path).Version() != b.now.Files.Content(path).Version()
 }
 
 // isNewWorkspace reports whether the change gives a root that Atlantis plans a further workspace.

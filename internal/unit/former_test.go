@@ -102,3 +102,12 @@ func TestARootForOldEnginesIsNotAnalysed(t *testing.T) {
 		equal(t, archive, err != nil, isSkipped)
 	}
 }
+
+func TestAUnitWithAnotherStateKeyHasNothingApplied(t *testing.T) {
+	unit := func(key, more string) string {
+		return "-- app/terragrunt.hcl --\nremote_state {\n backend = \"s3\"\n config = { key = \"" + key + "\" }\n}\n" + more
+	}
+	before := "-- app/main.tf --\nlocals {}\n" + unit("app", "")
+	equal(t, "another key", newChange(t, before, unit("other", "")).load("app").Setup.State, isNew)
+	equal(t, "another edit", newChange(t, before, unit("app", "inputs = {}\n")).load("app").Setup.State, applied)
+}

@@ -79,14 +79,16 @@ func (s *sources) MayAppear(path string) bool {
 	if !isInside || s.isCopy() || !s.Editable(path) || len(s.gitIgnored(path)) > 0 {
 		return true
 	}
+	if !inRepository {
+		return false
+	}
 	// Git tracks the file, which a sparse checkout lacks, or a submodule above it, which may not be checked out.
-	for above := range files.Ancestors(path) {
-		if !inRepository || above == top {
-			break
-		}
-		if s.workTree(top).Tracks(above) {
+	tree := s.workTree(top)
+	for above := path; above != top; above = filepath.Dir(above) {
+		if tree.Tracks(above) {
 			return true
 		}
 	}
-	return false
+	// A script or a pipeline's definition that names the file may write it.
+	return tree.Mentions(filepath.Base(path), ".tf", ".tofu", ".tfvars", ".hcl", ".md", ".json", ".csv")
 }

@@ -27,13 +27,15 @@ func TestGitIgnores(t *testing.T) {
 }
 
 func TestWhichMissingFilesAPipelineMayHave(t *testing.T) {
-	f := newTree(t, "-- app/main.tf --\n-- data/a.json --\n-- .gitignore --\n*.zip\nbuild/\n")
+	f := newTree(t, "-- app/main.tf --\n-- data/a.json --\n-- .gitignore --\n*.zip\nbuild/\n"+
+		"-- plan.sh --\ncurl -O users.json\n-- README.md --\nb.json\n")
 	gittest.Commit(t, f.Dir)
 	gittest.Must(t, f.Dir, "sparse-checkout set app")
 	sources := f.load("app").Target.Sources
 	for path, want := range map[string]bool{
 		"app/a.zip": true, "app/build/a.js": true, "data/a.json": true, "../a.json": true, "app/.terraform/modules/m/a.json": true,
-		"app/a.json": false, "data/b.json": false,
+		"app/users.json": true,
+		"app/a.json":     false, "data/b.json": false,
 	} {
 		equal(t, path, sources.MayAppear(f.Path(path)), want)
 	}

@@ -22,7 +22,9 @@ func (w *workDir) Glob(dir, pattern string) ([]string, error) {
 	fixed, rest := doublestar.SplitPattern(path.Clean(pattern))
 	folder := &globFiles{dir: w, top: filepath.Join(dir, filepath.FromSlash(fixed))}
 	if strings.Contains(rest, "/") || strings.Contains(rest, "**") {
-		w.view.Watch(folder.top, files.Everything)
+		for _, from := range w.origins(folder.top) {
+			w.view.Watch(from.path, files.Everything)
+		}
 	}
 	matches, err := doublestar.Glob(folder, rest, doublestar.WithFailOnIOErrors())
 	if err != nil {
@@ -59,7 +61,7 @@ func (g *globFiles) ReadDir(name string) ([]fs.DirEntry, error) {
 	if g.listed++; g.listed > maxGlobFolders {
 		return nil, fmt.Errorf("the pattern is over the limit of %d folders", maxGlobFolders)
 	}
-	if !g.dir.mayRead(dir) {
+	if found, _ := g.dir.locate(dir); !g.dir.mayRead(found) {
 		return nil, errRestricted
 	}
 	children, err := g.dir.list(dir)

@@ -15,6 +15,7 @@ import (
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/source"
 )
 
@@ -47,6 +48,9 @@ func (u *Unit) placeInUnit(findings []diag.Finding, sites []diag.Site) {
 
 // origin returns where the text of a range is written.
 func (u *Unit) origin(span hcl.Range) hcl.Range {
+	if s := u.code.sources; s.isCopy() && files.Within(s.copyTop, span.Filename) {
+		span.Filename, _ = s.locate(span.Filename) // a template that the plan reads from Terragrunt's copy
+	}
 	generated, isGenerated := u.code.sources.generated[span.Filename]
 	switch {
 	case !isGenerated:

@@ -1,6 +1,7 @@
 package unit
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -71,7 +72,8 @@ func (s *sources) Callee(caller *config.Module, call *config.Block, key string) 
 
 func (s *sources) findCallee(caller *config.Module, call *config.Block, key string) (*config.Module, error) {
 	if config.IsLocalSource(call.Source) {
-		module, err := s.loadModule(s.locate(s.Files.Follow(caller.Dir, strings.ReplaceAll(call.Source, `\`, "/"))))
+		dir := s.Files.Follow(caller.Dir, strings.ReplaceAll(call.Source, `\`, "/"))
+		module, err := s.loadModule(s.find(dir, "."))
 		if err != nil {
 			return nil, fmt.Errorf("the folder %s cannot be read (%w): check the module's source", call.Source, err)
 		}
@@ -97,7 +99,7 @@ func (s *sources) loadModule(dir string) (*config.Module, error) {
 	if module != nil {
 		return module, nil
 	}
-	module, err := s.Module(dir, s.product)
+	module, err := s.readModule(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -109,23 +111,24 @@ func (s *sources) loadModule(dir string) (*config.Module, error) {
 	return s.modules[dir], nil
 }
 
-// loadRootModule reads the module that the engine is started in.
-func (s *sources) loadRootModule() (*config.Module, error) {
-	if !s.isCopy() {
-		return s.loadModule(s.root)
+// readModule returns the module that the engine finds in a folder.
+func (s *sources) readModule(dir string) (*config.Module, error) {
+	if s.EnginePath(dir) == dir {
+		return s.Module(dir, s.product)
 	}
 	var contents []files.Content
-	for _, name := range config.SelectFiles(s.rootFiles(), s.product == dialect.OpenTofu) {
-		contents = append(contents, s.Files.Content(s.rootFile(name)))
+	for _, name := range config.SelectFiles(s.fileNames(dir), s.product == dialect.OpenTofu) {
+		contents = append(contents, s.Files.Content(s.find(dir, name)))
 	}
-	if len(contents) == 0 {
-		return nil, ErrNoConfiguration
+	// The units of one source share the parses of its files, and the whole module where they add none.
+	shared, err := s.cachedModule(dir, s.product)
+	switch {
+	case len(contents) == 0:
+		return nil, cmp.Or(err, ErrNoConfiguration)
+	case shared.isMadeOf(contents):
+		return shared.module, nil
 	}
-	// The units of one source share the parses of its files.
-	shared, _ := s.cachedModule(s.dir, s.product)
-	module := s.Cache.module(s.root, s.dir, contents, shared).module
-	s.modules[s.dir] = module
-	return module, nil
+	return s.Cache.module(s.origins(s.EnginePath(dir))[0].path, dir, contents, shared).module, nil
 }
 
 // loadTree loads every module that the root calls, a level at a time on all cores, and returns

@@ -31,7 +31,9 @@ func ParseState(raw []byte) (*config.State, error) {
 func (l Loader) setState(u *Unit, backend backend) {
 	local, inputs := localStates{l, backend, u.Root.Dir, &u.Target}, l.Options.inputs(u.Root.Dir)
 	mayBeRemote := backend.kind != localBackend || u.Root.MayBeSource
-	workspace, isCertain := local.workspace(u.environment, mayBeRemote)
+	env := u.environment
+	env.Workspace = cmp.Or(env.Workspace, u.code.arguments.Environ["TF_WORKSPACE"])
+	workspace, isCertain := local.workspace(env, mayBeRemote)
 	if isCertain {
 		u.Target.Workspace, u.Setup.Workspace = workspace, workspace
 	}

@@ -58,8 +58,16 @@ func (c *rootCode) openTerragrunt() error {
 		return err
 	}
 	c.skipped, c.terragrunt = append(c.skipped, skipped...), s.terragruntReader().Open(*at)
-	dir := at.Home
-	if written := c.terragrunt.Source(); written.Range.Filename != "" {
+	if where, isExcluded := c.terragrunt.Exclusion(); isExcluded {
+		return &SourceError{Skipped: []Skipped{note(where, "This unit was not analysed: Terragrunt does not plan it.")}}
+	}
+	c.arguments = c.terragrunt.Arguments()
+	if where := c.arguments.Narrowed; !where.Empty() {
+		const why = "its extra_arguments limit the plan, with a flag such as -target"
+		return &SourceError{Skipped: []Skipped{note(where, "This unit was not analysed: %s.", why)}}
+	}
+	dir, written := at.Home, c.terragrunt.Source()
+	if written.Range.Filename != "" {
 		dir, err = s.findSource(at.Dir, written)
 		if err != nil && at.Home != at.Dir {
 			// A stack may adapt a relative source to where it puts the unit.
@@ -73,10 +81,29 @@ func (c *rootCode) openTerragrunt() error {
 		return &SourceError{Skipped: terragruntProblems(c.terragrunt.Problems)}
 	}
 	// The unit goes on reading the files as they are in the workspace.
-	s.workDir = &workDir{view: s.Files, options: s.Options, dir: dir, unitDir: at.Home}
+	s.workDir = &workDir{
+		view: s.Files, options: s.Options, dir: dir, unitDir: at.Home,
+		sourceTop: topOfSource(dir, written), copyTop: filepath.Join(at.Dir, copyFolder),
+		isSourceFiltered: !s.isRemoteSource, rules: c.terragrunt.CopyRules(),
+	}
 	s.generate(c.terragrunt.Generated())
 	s.Files, s.Found = s.view, nil
 	return nil
+}
+
+// topOfSource returns the folder that a source names before its //, given the one that it names as a whole.
+func topOfSource(dir string, written terragrunt.Source) string {
+	for _, candidate := range written.Candidates {
+		candidate, _, _ = strings.Cut(candidate, "?")
+		if _, afterScheme, hasScheme := strings.Cut(candidate, "://"); hasScheme {
+			candidate = afterScheme
+		}
+		_, subdir, _ := strings.Cut(candidate, "//")
+		if top, isBelow := strings.CutSuffix(dir, filepath.Join(string(filepath.Separator), subdir)); isBelow && top != "" {
+			return top
+		}
+	}
+	return dir
 }
 
 // locateUnit returns nil for a root that Terragrunt does not run. It also returns what cannot be read

@@ -1,6 +1,7 @@
 package unit
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -9,14 +10,13 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/config"
-	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/terragrunt"
 )
 
 // addUnit adds what a Terragrunt unit gives the variables, in the order in which it reaches the engine.
 func (v *variables) addUnit() {
-	nulls, arguments := v.addInputs(), v.code.terragrunt.Arguments()
+	nulls, arguments := v.addInputs(), v.code.arguments
 	v.values = append(v.values, v.code.sources.Options.Ambient...)
 	v.addExtraEnviron(arguments)
 	v.addRootFiles(nulls)
@@ -57,14 +57,17 @@ func (v *variables) addInputs() (nulls []config.Assignment) {
 // addExtraArguments adds the values on the command line that extra_arguments writes.
 func (v *variables) addExtraArguments(arguments terragrunt.Arguments) {
 	var extra Inputs
-	if err := extra.addWords(arguments.Words); err != nil || arguments.IsIncomplete {
+	err := errors.Join(
+		extra.addArguments(arguments.Environ["TF_CLI_ARGS_plan"]), extra.addArguments(arguments.Environ["TF_CLI_ARGS"]),
+		extra.addWords(arguments.Words))
+	if err != nil || arguments.IsIncomplete {
 		v.hide()
 		return
 	}
 	for _, value := range extra.Values {
 		if value.File != "" {
 			dir := v.code.sources.workDir
-			v.addFile(settings.NamedFile{Path: dir.locate(files.Resolve(dir.dir, value.File))}, false)
+			v.addFile(settings.NamedFile{Path: dir.find(dir.dir, value.File)}, false)
 		} else {
 			v.values = append(v.values, config.Assignment{Name: value.Name, Raw: &value.Text, Private: true})
 		}

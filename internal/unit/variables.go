@@ -78,9 +78,7 @@ func (l Loader) addEnvironment(v *variables, u *Unit) {
 	own, likely := found.at(v.environment.varFile), &found.all
 	if own != nil {
 		likely, u.Target.OtherParts = found.around(own.varFile)
-		all := found.all
-		all.Expected = u.Target.OtherParts != nil
-		u.Target.Layers = &all
+		u.Target.Layers = &found.all
 	}
 	v.mayBeSet(slices.Collect(maps.Keys(likely.Variables)))
 	v.isHidden = v.isHidden || likely.Any
@@ -143,13 +141,13 @@ func (v *variables) mayBeSet(names []string) {
 // files that the environment declares.
 func (v *variables) addRootFiles(firstAuto []config.Assignment) {
 	dir := v.code.sources.workDir
-	plain, auto := autoLoaded(dir.rootFiles())
+	plain, auto := autoLoaded(dir.fileNames(dir.dir))
 	for _, name := range plain {
-		v.addFile(settings.NamedFile{Path: dir.rootFile(name)}, false)
+		v.addFile(settings.NamedFile{Path: dir.find(dir.dir, name)}, false)
 	}
 	v.values = append(v.values, firstAuto...)
 	for _, name := range auto {
-		v.addFile(settings.NamedFile{Path: dir.rootFile(name)}, false)
+		v.addFile(settings.NamedFile{Path: dir.find(dir.dir, name)}, false)
 	}
 	for _, file := range v.environment.VarFiles {
 		v.addFile(file, true)

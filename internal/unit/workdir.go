@@ -1,6 +1,7 @@
 package unit
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -13,64 +14,119 @@ import (
 )
 
 // workDir shows the files as the engine finds them when it runs, to the loader and to functions such
-// as file and fileset.
+// as file and fileset. For most roots that is as they are.
 //
-// Terragrunt runs the engine in a copy of the unit's source, with the unit's own files and the
-// generated ones laid over it. Here each file keeps the path that it has in the workspace, and a
-// generated one has that of a file in the unit.
+// Terragrunt copies a unit's source to a folder in its cache, lays the unit's own files and the generated
+// ones over it, and runs the engine there. A plan sees paths in that copy, which need not exist. Modules
+// and findings keep the paths of the files in the workspace, and a generated file has one in the unit.
 type workDir struct {
 	view    files.View
 	options *Options
-	// dir is the folder of the root module. unitDir has the files of a Terragrunt unit, and is empty for other roots.
-	dir, unitDir string
-	// generated is keyed by path.
+	// dir is the folder of the root module.
+	dir string
+
+	// The rest is set for a Terragrunt unit. unitDir has its own files.
+	unitDir string
+	// sourceTop is the part of the source before its //, which is copied to copyTop.
+	sourceTop, copyTop string
+	// isSourceFiltered means that rules apply to the source too, as it is no download.
+	isSourceFiltered bool
+	rules            terragrunt.CopyRules
+	// generated is keyed by the path in the unit.
 	generated map[string]terragrunt.Generated
 }
 
 var errRestricted = errors.New("it is outside the workspace, which is not trusted")
 
+// copyFolder stands for the two folders that Terragrunt names by hashes.
+var copyFolder = filepath.Join(terragrunt.CacheFolder, strings.Repeat("0", 27), strings.Repeat("1", 27))
+
 // isCopy reports whether Terragrunt makes the folder.
 func (w *workDir) isCopy() bool { return w.unitDir != "" }
 
-// inUnit returns the path in a Terragrunt unit that is copied over a path in its source.
-func (w *workDir) inUnit(path string) (string, bool) {
-	if !w.isCopy() || w.dir == w.unitDir || !files.Within(w.dir, path) {
-		return "", false
+// EnginePath implements analysis.Sources.
+func (w *workDir) EnginePath(dir string) string {
+	switch {
+	case !w.isCopy():
+		return dir
+	case files.Within(w.unitDir, dir) && !files.Within(w.dir, dir):
+		return moved(moved(dir, w.unitDir, w.dir), w.sourceTop, w.copyTop)
+	case files.Within(w.sourceTop, dir):
+		return moved(dir, w.sourceTop, w.copyTop)
 	}
-	return filepath.Join(w.unitDir, path[len(w.dir):]), true
+	return dir
 }
 
-// locate returns the file that stands at a path when the engine runs.
-func (w *workDir) locate(path string) string {
-	over, isCovered := w.inUnit(path)
-	if !isCovered {
-		return path
+// moved returns the path that is to one folder as a path is to another.
+func moved(path, from, to string) string { return filepath.Join(to, path[len(from):]) }
+
+// origins returns the paths in the unit and in the source that are copied to a path, the stronger first.
+// Any path outside Terragrunt's copy is its own origin.
+func (w *workDir) origins(path string) []origin {
+	if !w.isCopy() || !files.Within(w.copyTop, path) {
+		return []origin{{path: path}}
 	}
-	if info, err := w.view.Stat(over); err == nil && (!info.IsDir() || !w.view.Exists(path)) {
-		return over
+	inSource := origin{path: moved(path, w.copyTop, w.sourceTop)}
+	if w.isSourceFiltered {
+		inSource.top = w.sourceTop
 	}
-	return path
+	if !files.Within(w.dir, inSource.path) || w.dir == w.unitDir {
+		return []origin{inSource}
+	}
+	return []origin{{moved(inSource.path, w.dir, w.unitDir), w.unitDir}, inSource}
 }
 
-// list returns the entries that a folder has when the engine runs.
+// origin is a path in the workspace. top is the folder whose files the copy rules pick from, if they apply.
+type origin struct{ path, top string }
+
+func (w *workDir) isCopied(from origin, isDir bool) bool {
+	if generated, isGenerated := w.generated[from.path]; isGenerated {
+		return !generated.IsRemoved
+	}
+	return from.top == "" || w.rules.Copies(files.Relative(from.top, from.path), isDir)
+}
+
+// locate returns the file or folder of the workspace that the engine finds at a path. If there is none, it
+// returns the path in the source, and false.
+func (w *workDir) locate(path string) (string, bool) {
+	origins, found := w.origins(path), ""
+	for _, from := range origins {
+		if w.generated[from.path].IsRemoved {
+			break
+		}
+		// A folder that both have is the source's.
+		if info, err := w.view.Stat(from.path); err == nil && w.isCopied(from, info.IsDir()) {
+			found = from.path
+			if !info.IsDir() {
+				break
+			}
+		}
+	}
+	return cmp.Or(found, origins[len(origins)-1].path), found != ""
+}
+
+// list returns the entries that the engine finds in a folder.
 func (w *workDir) list(dir string) ([]files.Child, error) {
-	children, err := w.view.List(dir)
-	overDir, isCovered := w.inUnit(dir)
-	if !isCovered {
-		return children, err
+	origins := w.origins(dir)
+	if origins[0].path == dir {
+		return w.view.List(dir)
 	}
-	over, overErr := w.view.List(overDir)
-	if overErr != nil {
-		return children, err
+	var all []files.Child
+	for _, from := range origins {
+		children, _ := w.view.List(from.path) // one of the two need not exist
+		all = append(all, children...)
 	}
-	children = slices.Concat(over, children)
-	slices.SortStableFunc(children, files.CompareChildren)
-	return slices.CompactFunc(children, func(a, b files.Child) bool { return a.Name == b.Name }), nil
+	slices.SortStableFunc(all, files.CompareChildren)
+	all = slices.CompactFunc(all, func(a, b files.Child) bool { return a.Name == b.Name })
+	return slices.DeleteFunc(all, func(item files.Child) bool {
+		_, isThere := w.locate(filepath.Join(dir, item.Name))
+		return !isThere
+	}), nil
 }
 
-// rootFiles lists the files that the engine finds in the root module's folder, by name.
-func (w *workDir) rootFiles() []string {
-	children, _ := w.list(w.dir)
+// fileNames lists the files that the engine finds in a folder of the workspace.
+func (w *workDir) fileNames(dir string) []string {
+	children, _ := w.list(w.EnginePath(dir))
 	var names []string
 	for _, item := range children {
 		if !item.IsDir {
@@ -80,27 +136,49 @@ func (w *workDir) rootFiles() []string {
 	return names
 }
 
-// rootFile returns the path of one of the rootFiles.
-func (w *workDir) rootFile(name string) string { return w.locate(filepath.Join(w.dir, name)) }
+// find returns what the engine finds under a name, or a relative path, in a folder of the workspace.
+func (w *workDir) find(dir, name string) string {
+	path, _ := w.locate(files.Resolve(w.EnginePath(dir), name))
+	return path
+}
+
+// open returns the file of the workspace that a function reads at a path.
+func (w *workDir) open(path string) (string, error) {
+	path = filepath.Clean(path)
+	found, isThere := w.locate(path)
+	switch {
+	case !w.mayRead(found):
+		return "", errRestricted
+	case !isThere && found != path:
+		return "", fs.ErrNotExist
+	}
+	return found, nil
+}
 
 // ReadFile implements analysis.Sources.
 func (w *workDir) ReadFile(path string) ([]byte, error) {
-	if !w.mayRead(path) {
-		return nil, errRestricted
+	path, err := w.open(path)
+	if err != nil {
+		return nil, err
 	}
-	path = w.locate(filepath.Clean(path))
-	if w.generated[path].IsUnseen {
+	generated := w.generated[path]
+	if generated.IsUnseen {
 		return nil, errors.New("its generated content is out of sight")
 	}
-	return w.view.Content(path).Bytes(files.MaxFileSize)
+	content, err := w.view.Content(path).Bytes(files.MaxFileSize)
+	if generated.Signature != "" {
+		content = append([]byte(generated.Signature), content...)
+	}
+	return content, err
 }
 
 // Stat implements analysis.Sources.
 func (w *workDir) Stat(path string) (fs.FileInfo, error) {
-	if !w.mayRead(path) {
-		return nil, errRestricted
+	path, err := w.open(path)
+	if err != nil {
+		return nil, err
 	}
-	return w.view.Stat(w.locate(filepath.Clean(path)))
+	return w.view.Stat(path)
 }
 
 func (w *workDir) mayRead(path string) bool {
@@ -121,23 +199,29 @@ const unseenText = "?\n"
 func (w *workDir) generate(generated []terragrunt.Generated) {
 	w.generated = map[string]terragrunt.Generated{}
 	for _, file := range generated {
-		if present, err := w.view.File(w.rootFile(file.Name)); err == nil && !file.Overwrites {
-			if !file.OverwritesOwn || !strings.Contains(string(present.Line(1)), terragrunt.Signature) {
-				continue
-			}
-		}
-		text := []byte(file.Text)
-		if file.IsUnseen {
-			text, file.CopyOf = []byte(unseenText), ""
-		} else if file.CopyOf != "" {
-			text, _ = w.ReadFile(file.CopyOf) // it was just read
+		present, isThere := w.locate(files.Resolve(w.EnginePath(w.dir), file.Name))
+		if isThere && !file.Overwrites && !(file.OverwritesOwn && w.isSigned(present)) {
+			continue
 		}
 		path := filepath.Join(w.unitDir, file.Name)
+		text := []byte(file.Text)
+		switch {
+		case file.IsRemoved:
+			w.generated[path] = file
+			continue
+		case file.IsUnseen:
+			text, file.CopyOf = []byte(unseenText), ""
+		case file.CopyOf != "":
+			text, _ = w.ReadFile(file.CopyOf) // it was just read
+		}
 		if content, err := source.NewFile(path, text); err == nil {
 			w.view, w.generated[path] = w.view.WithDerived(content), file
 		}
 	}
 }
 
-// EnginePath implements eval.Sources.
-func (w *workDir) EnginePath(dir string) string { return dir }
+// isSigned reports whether Terragrunt has written a file.
+func (w *workDir) isSigned(path string) bool {
+	file, err := w.view.File(path)
+	return err == nil && strings.Contains(string(file.Line(1)), terragrunt.Signature)
+}

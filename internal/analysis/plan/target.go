@@ -98,8 +98,6 @@ type Layers struct {
 	Variables map[string]bool
 	// Any means that one of them cannot be read.
 	Any bool
-	// Expected means that the file in sight is plainly only a part of the values.
-	Expected bool
 }
 
 func (l *Layers) maySet(variable string) bool { return l != nil && (l.Any || l.Variables[variable]) }
