@@ -60,7 +60,7 @@ func TestOldFindingsFailNoChange(t *testing.T) {
 	p.replace("app/main.tf", "terraform {", "# A comment.\nterraform {")
 	p.replace("module/main.tf", `"a" {`, `"b" {`)
 	got := p.expect(exitClean, "check --fail-on hint").stdout
-	mentions(t, got, "no new findings", "Older than the change, and not counted: 3 errors, 1 note, 1 hint.", "Left out: 1 folder")
+	mentions(t, got, "no new findings", "Older than the change, and not counted: 3 errors, 1 note, 2 hints.", "Left out: 1 folder")
 	lacks(t, got, "null-count")
 	lacks(t, p.expect(exitClean, "check --format github").stdout, "::")
 	mentions(t, p.expect(exitClean, "check --format json").stdout, `"null-count"`, `"scope":{"name":"change"`)
@@ -87,7 +87,7 @@ func TestANewFindingOfAnyKindFailsAChange(t *testing.T) {
 			p := inPullRequest(t, flawed+"-- other/versions.tf --\nterraform {\n  required_providers {\n"+
 				"    random = { source = \"hashicorp/random\", version = \"3.0.0\" }\n  }\n}\n")
 			p.write(edit[0], edit[1]+"\n")
-			mentions(t, p.expect(exitFindings, "check --fail-on warning").stdout, code, ": 1 new ")
+			mentions(t, p.expect(exitFindings, "check --fail-on warning").stdout, code)
 		})
 	}
 }

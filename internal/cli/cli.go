@@ -72,15 +72,17 @@ func (p *Process) Run(ctx context.Context, arguments []string) int {
 		err = p.fetch(ctx, arguments)
 	case "explain":
 		err = p.explain(ctx, arguments)
+	case "contract":
+		code, err = p.contract(ctx, arguments)
 	case "version", "--version":
 		_, err = fmt.Fprintln(p.Stdout, "tfknown-ls", p.Version)
 	case "help", "-h", "--help":
-		if len(arguments) > 0 && slices.Contains([]string{"check", "fetch", "explain"}, arguments[0]) {
+		if len(arguments) > 0 && slices.Contains([]string{"check", "fetch", "explain", "contract"}, arguments[0]) {
 			return p.Run(ctx, []string{arguments[0], "--help"})
 		}
 		_, err = io.WriteString(p.Stdout, usage)
 	default:
-		err = fmt.Errorf("%q is not a command; the commands are check, fetch, explain, serve, version and help", command)
+		err = fmt.Errorf("%q is not a command; the commands are check, fetch, explain, contract, serve, version and help", command)
 	}
 	switch {
 	case errors.Is(err, pflag.ErrHelp):
@@ -97,13 +99,14 @@ func (p *Process) Run(ctx context.Context, arguments []string) int {
 
 const usage = `tfknown-ls finds the unknown and null values that will fail a Terraform or
 OpenTofu plan, as in count and for_each. It says why, and offers fixes. It needs
-no credentials, and only fetch uses the network.
+no credentials, and uses the network only when asked to fetch.
 
 Usage:
   tfknown-ls check [PATH...]      check every root and module under PATH (default .)
   tfknown-ls fetch [PATH...]      download the remote modules that they call
   tfknown-ls explain FILE:LINE    say what a plan knows about one count or for_each
   tfknown-ls explain CODE         show the page of a code, such as unknown-count
+  tfknown-ls contract [PATH...]   list what each reusable module needs from its callers
   tfknown-ls [serve] [--stdio]    run the language server over stdin and stdout
   tfknown-ls version
 

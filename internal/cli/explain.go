@@ -19,6 +19,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/rules"
+	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/report"
 	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
@@ -29,9 +30,10 @@ const explainUsage = `Usage: tfknown-ls explain [flags] FILE:LINE
        tfknown-ls explain [CODE]
 
 Says what a plan knows about the count, for_each or enabled at a line, and why,
-for each root that uses it. With --log it reads the output of a failed plan, and
-gives the cause and the fix of each error. With a code it prints that code's
-page, and with nothing it lists the codes.
+for each root that uses it. At a variable it says what callers may pass. With
+--log it reads the output of a failed plan, and gives the cause and the fix of
+each error. With a code it prints that code's page, and with nothing it lists
+the codes.
 
 Examples:
   tfknown-ls explain main.tf:12
@@ -141,6 +143,9 @@ func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string,
 			}
 		}
 	}
+	if variable := variableAt(found.snapshot, path, line); len(explanations) == 0 && variable != nil && crashed == nil {
+		return p.explainVariable(ctx, found, variable, files)
+	}
 	if len(explanations) == 0 {
 		return fmt.Errorf("cannot explain %s:%d: %w", files.Name(path), line, cmp.Or(crashed, reason))
 	}
@@ -158,12 +163,45 @@ func linesToExplain(snapshot *workspace.Snapshot, path string, line int) (first,
 			if block.Syntax == nil {
 				continue
 			}
-			if where := block.Syntax.Range(); where.Filename == path && where.Start.Line <= line && line <= where.End.Line {
+			if where := block.Syntax.Range(); spansLine(where, path, line) {
 				return where.Start.Line, where.End.Line
 			}
 		}
 	}
 	return line, line
+}
+
+func variableAt(snapshot *workspace.Snapshot, path string, line int) *config.Variable {
+	module, err := snapshot.Module(filepath.Dir(path), dialect.OpenTofu)
+	if err != nil {
+		return nil
+	}
+	for _, variable := range module.Variables {
+		if variable.Syntax != nil && spansLine(variable.Syntax.Range(), path, line) {
+			return variable
+		}
+	}
+	return nil
+}
+
+func spansLine(where hcl.Range, path string, line int) bool {
+	return where.Filename == path && where.Start.Line <= line && line <= where.End.Line
+}
+
+// explainVariable prints what hover says of a variable: what it needs from callers, and what each root gives it.
+func (p *Process) explainVariable(ctx context.Context, found *scope, variable *config.Variable, files *report.Files) error {
+	var insights []diag.Insight
+	for _, root := range found.roots {
+		more, err := found.snapshot.Inspect(ctx, root, variable.Header.Filename, variable.Header.Start.Byte)
+		if err != nil {
+			return fmt.Errorf("cannot explain var.%s for %s: %w", variable.Name, files.Name(root.Dir), err)
+		}
+		insights = append(insights, more...)
+	}
+	if len(insights) == 0 {
+		return fmt.Errorf("cannot explain var.%s: no plan reaches it", variable.Name)
+	}
+	return report.WriteInsights(p.Stdout, insights, files)
 }
 
 // explainSites describes the sites that were asked for, or whose failure shows at the place asked for.

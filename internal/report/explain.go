@@ -67,3 +67,24 @@ func (e Explanation) context(files *Files) string {
 	}
 	return text + "; " + e.Setup.Engine.String() + " (from " + e.Setup.EngineFrom + "); " + e.Setup.State
 }
+
+// WriteInsights writes what is known of a variable, saying each thing once.
+func WriteInsights(w io.Writer, insights []diag.Insight, files *Files) error {
+	out := newPrinter(w, files, false)
+	told := map[string]bool{}
+	for _, insight := range insights {
+		heading := insight.Subject
+		if insight.Root != "" {
+			heading += ", when planning " + files.Name(insight.Root)
+		}
+		if insight.Caller != "" {
+			heading += ", in " + insight.Caller
+		}
+		if !told[heading+insight.Text] {
+			told[heading+insight.Text] = true
+			out.line("%s: %s", heading, insight.Text)
+			out.why(insight.Trace)
+		}
+	}
+	return out.flush()
+}

@@ -105,7 +105,7 @@ func (a *Analysis) fill(ctx context.Context, loader unit.Loader, run analyzer) e
 		return err
 	}
 	findings := slices.Concat(raw.Findings, a.skipped(loaded.Skipped))
-	loaded.Place(ctx, findings, raw.Sites)
+	findings = loaded.Finish(findings, raw.Sites)
 	for _, module := range loaded.Tree {
 		for _, problem := range module.Problems {
 			a.broken[problem.Range] = true
