@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"tfknown-ls/internal/testing/gittest"
 )
 
 const environments = `
@@ -193,4 +195,68 @@ names = {}
 	p.finds("", "warning null-for-each main.tf:4")
 	p.write("env/e7.tfvars", "n = 1\nnames = null")
 	p.finds("", "error null-for-each main.tf:4")
+}
+
+func TestOnlyValuesThatAreNotSensitiveAreShown(t *testing.T) {
+	p := newProject(t, `
+-- main.tf --
+resource "terraform_data" "a" { for_each = toset([var.plain]) }
+resource "terraform_data" "b" { for_each = toset([nonsensitive(var.marked)]) }
+resource "terraform_data" "c" { for_each = toset([nonsensitive(var.ambient)]) }
+resource "terraform_data" "d" { for_each = toset([var.passed]) }
+variable "plain" {}
+variable "marked" { sensitive = true }
+variable "ambient" { sensitive = true }
+variable "passed" {}
+module "m" {
+  source   = "./m"
+  password = var.passed
+}
+-- m/main.tf --
+variable "password" { sensitive = true }
+-- terraform.tfvars --
+plain  = "open"
+marked = "hush"
+passed = "hush"
+`)
+	p.environ = []string{"TF_VAR_ambient=hush"}
+	mentions(t, p.expect(exitClean, "explain main.tf:1").stdout, `"open"`)
+	for _, line := range []string{"2", "3", "4"} {
+		if told := p.expect(exitClean, "explain main.tf:"+line).stdout; strings.Contains(told, "hush") || !strings.Contains(told, "known") {
+			t.Errorf("want a verdict without the value for line %s, got:\n%s", line, told)
+		}
+	}
+}
+
+func TestAnInferredEnvironmentIsAnErrorOnlyForWhatAChangeBreaks(t *testing.T) {
+	p := newProject(t, `
+-- main.tf --
+locals { size = { dev = 1, prod = 1 }[terraform.workspace] }
+resource "terraform_data" "a" { count = local.size }
+terraform {
+  backend "s3" {}
+}
+`)
+	gittest.Commit(t, p.dir)
+	p.replace("main.tf", "prod = 1", "prod = null")
+	p.finds("", "error null-count main.tf:2")
+	mentions(t, p.expect(exitFindings, "check").stdout, "It fails in environment prod.")
+	p.finds("--environment dev")
+	p.finds("--since none", "warning null-count main.tf:2")
+	p.write(".tfknown.hcl", `workspaces = "prod"`)
+	p.finds("--since none", "error null-count main.tf:2")
+}
+
+func TestAVerdictThatTheWorkspaceHidesIsToldOf(t *testing.T) {
+	p := newProject(t, `
+-- main.tf --
+resource "terraform_data" "key" {}
+resource "terraform_data" "a" { for_each = toset(terraform.workspace == "prod" ? [] : [terraform_data.key.id]) }
+terraform {
+  backend "s3" {}
+}
+`)
+	mentions(t, p.expect(exitClean, "check --first-apply --fail-on warning").stdout, "depends on terraform.workspace")
+	p.write(".tfknown.hcl", `workspaces = ["dev", "prod"]`)
+	p.finds("--first-apply", "error unknown-for-each main.tf:2")
 }

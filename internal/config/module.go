@@ -248,7 +248,7 @@ type Assignment struct {
 	Raw *string
 	// Given, in place of those, is a value whose unknown parts are out of sight.
 	Given *cty.Value
-	// Private forbids showing a Raw or Given value.
+	// Private forbids showing the value.
 	Private bool
 	// Unseen means that something out of sight may outrank this value, or without one, the default.
 	Unseen bool

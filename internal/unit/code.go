@@ -32,6 +32,9 @@ type rootCode struct {
 	// isExample means that the root only shows or tests a reusable module.
 	isExample bool
 
+	// secrets has the variables that the root hands to a sensitive variable of a module.
+	secrets map[string]bool
+
 	engine engineChoice
 	// olderEngines lists the older releases that required_version allows, oldest first.
 	olderEngines []dialect.Engine
@@ -88,6 +91,7 @@ func (l Loader) loadCode(dir string) (*rootCode, error) {
 	c.missingModules = len(c.sources.uninstalled)
 	c.isReusable = c.terragrunt == nil && !l.isRoot(c.module)
 	c.isExample = !c.isReusable && c.isExampleOfModule()
+	c.secrets = c.sources.passedAsSecrets(c.module)
 	c.applyRequiredVersion()
 	c.readLock()
 	c.loadProviders()

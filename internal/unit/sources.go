@@ -8,6 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
@@ -172,6 +175,28 @@ func (s *sources) loadTree(root *config.Module) []*config.Module {
 		Reach(localCalls, root.Dir, s.own)
 	}
 	return tree
+}
+
+// passedAsSecrets picks the variables of the root that a call gives to a sensitive variable, as in
+// password = var.db_password. Their values are secrets, though the root does not say so.
+func (s *sources) passedAsSecrets(root *config.Module) map[string]bool {
+	secrets := map[string]bool{}
+	for _, call := range root.Blocks {
+		callee := s.callees[placedCall{call, call.Name}].module
+		if callee == nil {
+			continue
+		}
+		for name, argument := range call.Body.Attributes {
+			reference, isReference := argument.Expr.(*hclsyntax.ScopeTraversalExpr)
+			if !isReference || callee.Variables[name] == nil || !callee.Variables[name].Sensitive {
+				continue
+			}
+			if passed, used := addrs.Parse(reference.Traversal); passed.Kind == addrs.Variable && used == len(reference.Traversal) {
+				secrets[passed.Name] = true
+			}
+		}
+	}
+	return secrets
 }
 
 // Editable implements analysis.Sources. A checkout that stands for a remote module is not

@@ -48,6 +48,9 @@ func (l Loader) setVariables(u *Unit, backend backend) {
 		// TF_CLI_ARGS reaches every root of a monorepo, and may be meant for some of them only.
 		v.add(value, i >= len(l.Options.PlanArguments.Values) || slices.Contains(l.Options.Roots, dir))
 	}
+	for i, assignment := range v.values {
+		v.values[i].Private = assignment.Private || u.code.secrets[assignment.Name]
+	}
 	u.Target.Values, u.Target.HiddenInputs, u.Setup.VarFiles = v.values, v.isHidden, v.files
 	u.Skipped, u.inputRanges = append(u.Skipped, v.skipped...), v.inputRanges
 }

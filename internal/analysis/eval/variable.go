@@ -69,7 +69,11 @@ func (in *Instance) Given(variable *config.Variable) *value.Value {
 		return in.assigned(assignment, in.given(*assignment.Given, in.ev.World.VariableInput(variable)))
 	case assignment.Expr != nil && assignment.Given == nil:
 		return in.remember(assignment.Expr, variable.Header, func() *value.Value {
-			return in.Scope().Value(assignment.Expr).Via(in.Step(value.Assigned, assignment.Expr, variable.Name))
+			v := in.Scope().Value(assignment.Expr).Via(in.Step(value.Assigned, assignment.Expr, variable.Name))
+			if assignment.Private {
+				return v.WithMarks(value.Private)
+			}
+			return v
 		}).own
 	case assignment.Given == nil && !assignment.Unseen:
 		return value.NewUnsure(value.BrokenGap("the value given for var."+variable.Name, variable.Header))
