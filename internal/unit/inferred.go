@@ -11,47 +11,12 @@ import (
 
 	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/infer"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
-	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/settings"
 )
-
-// mentions is what the text of some files suggests, before they are parsed.
-type mentions struct{ workspace, values bool }
-
-// mentionsIn looks at the files of a root, and for the workspace also at the local modules that it calls.
-func (l Loader) mentionsIn(root string) mentions {
-	var all mentions
-	seen := map[string]bool{root: true}
-	for queue := []string{root}; len(queue) > 0 && !all.workspace; queue = queue[1:] {
-		own, callees := l.mentionsInFolder(queue[0])
-		all.workspace, all.values = own.workspace, all.values || own.values && queue[0] == root
-		for _, callee := range callees {
-			if !seen[callee] {
-				seen[callee], queue = true, append(queue, callee)
-			}
-		}
-	}
-	return all
-}
-
-func (l Loader) mentionsInFolder(dir string) (all mentions, callees []string) {
-	for _, name := range l.Files.FileNames(dir) {
-		if config.IsConfigFile(name) {
-			// The analysis reports a file that cannot be read.
-			own, _ := files.Decode(l.Files, &l.Cache.Shared, "mentions", filepath.Join(dir, name), readMentions)
-			all = mentions{all.workspace || own.workspace, all.values || own.values}
-		}
-	}
-	return all, l.Scan(dir).Callees
-}
-
-func readMentions(found files.Content) (mentions, error) {
-	text, err := found.Bytes(config.MaxFileSize)
-	return mentions{infer.MentionsWorkspace(text), infer.MayNameValues(text)}, err
-}
 
 // inference finds the environments that the code of one root names.
 type inference struct {
@@ -70,6 +35,11 @@ func (l Loader) addInferred(found *environments, dir string) {
 	}
 	mentioned := l.mentionsIn(dir)
 	if !mentioned.workspace && (!mentioned.values || len(found.list) > 0) {
+		return
+	}
+	// This spares most folders a load of their modules.
+	module, err := l.Module(dir, dialect.OpenTofu)
+	if err != nil || !l.isRoot(module) || !mentioned.workspace && !requiresVariables(module) {
 		return
 	}
 	plain, err := l.load(Root{Dir: dir}, found.plain)

@@ -1,9 +1,7 @@
 package unit
 
 import (
-	"bytes"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,66 +9,6 @@ import (
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 )
-
-// Folder is what can be told of a folder before anything is analysed.
-type Folder struct {
-	// IsModule means that it has configuration files, of either product.
-	IsModule bool
-	// Callees lists the other folders that it calls, sorted.
-	Callees []string
-	// Terragrunt is nil unless it has a unit or a stack.
-	Terragrunt *Feeding
-	// ReadsFiles means that its code may read files outside the folders of its modules.
-	ReadsFiles bool
-	// mayHaveBackend spares most folders a parse.
-	mayHaveBackend bool
-}
-
-type scannedFile struct {
-	calls                      []string
-	mayHaveBackend, readsFiles bool
-}
-
-var (
-	cloudStart    = regexp.MustCompile(`cloud"?\s*[:{]`)
-	backendStart  = regexp.MustCompile(`(?m)^\s*(backend\s+["\w]|cloud\s*\{)|"(backend|cloud)"\s*:`)
-	settingsStart = regexp.MustCompile(`terraform"?\s*[:{]`)
-)
-
-// mayDeclareBackend asks the quick questions first, which rule out most files.
-func mayDeclareBackend(text []byte) bool {
-	return bytes.Contains(text, []byte("terraform")) && settingsStart.Match(text) &&
-		(bytes.Contains(text, []byte("backend")) || cloudStart.Match(text)) && backendStart.Match(text)
-}
-
-// Scan looks at the configuration files in a folder without parsing them.
-func (l Loader) Scan(dir string) Folder {
-	var folder Folder
-	for _, name := range l.Files.FileNames(dir) {
-		if !config.IsConfigFile(name) {
-			continue
-		}
-		// The analysis reports a file that cannot be read.
-		scanned, _ := files.Decode(l.Files, &l.Cache.Shared, "scan", filepath.Join(dir, name), func(found files.Content) (scannedFile, error) {
-			text, err := found.Bytes(config.MaxFileSize)
-			return scannedFile{config.ScanCalls(text), mayDeclareBackend(text), config.ScanPaths(text)}, err
-		})
-		folder.IsModule, folder.mayHaveBackend = true, folder.mayHaveBackend || scanned.mayHaveBackend
-		folder.ReadsFiles = folder.ReadsFiles || scanned.readsFiles
-		for _, written := range scanned.calls {
-			if callee := l.Files.Follow(dir, written); callee != dir {
-				folder.Callees = append(folder.Callees, callee)
-			}
-		}
-	}
-	if folder.Terragrunt = l.scanTerragrunt(dir); folder.Terragrunt != nil {
-		folder.IsModule = folder.IsModule || folder.Terragrunt.isPlanned
-		folder.Callees = append(folder.Callees, folder.Terragrunt.Sources...)
-	}
-	slices.Sort(folder.Callees)
-	folder.Callees = slices.Compact(folder.Callees)
-	return folder
-}
 
 // IsDeclared reports whether the options or the settings make a root of a folder.
 func (l Loader) IsDeclared(dir string) bool {
@@ -106,7 +44,7 @@ func (l Loader) IsExampleOf(caller, module string) bool {
 }
 
 func (l Loader) hasBackend(dir string) bool {
-	if !l.Scan(dir).mayHaveBackend {
+	if !l.mayHaveBackend(dir) {
 		return false
 	}
 	module, err := l.Module(dir, dialect.OpenTofu)

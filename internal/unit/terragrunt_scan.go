@@ -8,8 +8,8 @@ import (
 	"tfknown-ls/internal/terragrunt"
 )
 
-// Feeding is what the Terragrunt unit or stack in a folder makes of other folders.
-type Feeding struct {
+// TerragruntRefs lists the source folders and the included files of the unit or stack in a folder.
+type TerragruntRefs struct {
 	// Sources lists the folders that it plans as its own, and Includes the files that it includes.
 	Sources, Includes []string
 	// Names has the last part of each source that may name a folder here in another way, such as
@@ -22,46 +22,46 @@ type Feeding struct {
 }
 
 // Equal reports whether two scans, which may be nil, have the same result.
-func (f *Feeding) Equal(other *Feeding) bool {
-	if f == nil || other == nil {
-		return f == other
+func (r *TerragruntRefs) Equal(other *TerragruntRefs) bool {
+	if r == nil || other == nil {
+		return r == other
 	}
-	return f.isPlanned == other.isPlanned && slices.Equal(f.Sources, other.Sources) && slices.Equal(f.Includes, other.Includes) && slices.Equal(f.Names, other.Names)
+	return r.isPlanned == other.isPlanned && slices.Equal(r.Sources, other.Sources) && slices.Equal(r.Includes, other.Includes) && slices.Equal(r.Names, other.Names)
 }
 
-func (l Loader) scanTerragrunt(dir string) *Feeding {
+func (l Loader) scanTerragrunt(dir string) *TerragruntRefs {
 	hasUnit, hasStack := hasUnitFile(l.Files, dir), slices.Contains(l.Files.FileNames(dir), terragrunt.StackFile)
 	if !hasUnit && !hasStack {
 		return nil
 	}
-	feeding := &Feeding{Reads: files.NewReads(), isPlanned: hasStack}
-	l.Files = l.Files.Recording(feeding.Reads)
+	refs := &TerragruntRefs{Reads: files.NewReads(), isPlanned: hasStack}
+	l.Files = l.Files.Recording(refs.Reads)
 	s := l.newSources(dir)
 	if hasUnit {
-		feeding.add(s, terragrunt.Location{Dir: dir, Home: dir})
+		refs.add(s, terragrunt.Location{Dir: dir, Home: dir})
 	}
 	members, _ := s.stack(dir)
 	for _, member := range members {
-		if feeding.Sources = append(feeding.Sources, member.Stacks...); member.Err == nil {
-			feeding.Sources = append(feeding.Sources, member.Home)
-			feeding.add(s, member.Location)
+		if refs.Sources = append(refs.Sources, member.Stacks...); member.Err == nil {
+			refs.Sources = append(refs.Sources, member.Home)
+			refs.add(s, member.Location)
 		}
 	}
-	return feeding
+	return refs
 }
 
-func (f *Feeding) add(s *sources, at terragrunt.Location) {
+func (r *TerragruntRefs) add(s *sources, at terragrunt.Location) {
 	opened := s.terragruntReader().Open(at)
 	written := opened.Source()
 	dirs := s.localSources(at, written)
-	f.Includes = append(f.Includes, opened.Includes()...)
-	f.Sources = append(f.Sources, slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return dir == s.root })...)
+	r.Includes = append(r.Includes, opened.Includes()...)
+	r.Sources = append(r.Sources, slices.DeleteFunc(slices.Clone(dirs), func(dir string) bool { return dir == s.root })...)
 	hasSource := written.Range.Filename != "" || len(opened.Problems) > 0
-	if f.isPlanned = f.isPlanned || hasSource; !hasSource || len(dirs) > 0 {
+	if r.isPlanned = r.isPlanned || hasSource; !hasSource || len(dirs) > 0 {
 		return
 	}
 	if checkout, found := s.settings.Checkout(written.Ending); found {
-		f.Sources = append(f.Sources, checkout)
+		r.Sources = append(r.Sources, checkout)
 	}
 	ending, _, _ := strings.Cut(written.Ending, "?")
 	// A source that ends in // names the top of its repository.
@@ -69,5 +69,5 @@ func (f *Feeding) add(s *sources, at terragrunt.Location) {
 	if !strings.Contains(ending, "/") {
 		ending = "" // it may be the end of a longer name
 	}
-	f.Names = append(f.Names, strings.TrimSuffix(ending[strings.LastIndex(ending, "/")+1:], ".git"))
+	r.Names = append(r.Names, strings.TrimSuffix(ending[strings.LastIndex(ending, "/")+1:], ".git"))
 }

@@ -21,10 +21,10 @@ type Index struct {
 	// planned has the folders that are analysed by themselves. What to analyse for one is worked out when it is
 	// first asked for, since its environments may take a parse.
 	planned map[string]plannedFolder
-	// feeding has the folders with a Terragrunt unit or stack. fed has their sources and the files that
+	// units has the folders with a Terragrunt unit or stack. usedByUnits has their sources and the files that
 	// they include, sourceNames the names by which they may mean other folders.
-	feeding          map[string]*unit.Feeding
-	fed, sourceNames map[string]bool
+	units                    map[string]*unit.TerragruntRefs
+	usedByUnits, sourceNames map[string]bool
 	// links maps each configuration file that is a symbolic link to the file that it leads to.
 	links map[string]string
 	// Unreadable says why each folder that could not be listed was skipped.
@@ -136,8 +136,8 @@ func (x *Index) Owner(path string) string {
 // Including lists the Terragrunt units and stacks that include a file, or read it to find their source.
 func (x *Index) Including(path string) []string {
 	var dirs []string
-	for dir, feeding := range x.feeding {
-		if feeding.Reads.Has(path) {
+	for dir, refs := range x.units {
+		if refs.Reads.Has(path) {
 			dirs = append(dirs, dir)
 		}
 	}

@@ -18,7 +18,7 @@ import (
 func (s *Snapshot) buildIndex(ctx context.Context) (*Index, error) {
 	index := &Index{
 		callees: map[string][]string{}, callers: map[string][]string{}, links: map[string]string{},
-		feeding: map[string]*unit.Feeding{}, fed: map[string]bool{}, sourceNames: map[string]bool{},
+		units: map[string]*unit.TerragruntRefs{}, usedByUnits: map[string]bool{}, sourceNames: map[string]bool{},
 		Unreadable: map[string]error{},
 	}
 	var mutex sync.Mutex
@@ -45,7 +45,7 @@ func (s *Snapshot) buildIndex(ctx context.Context) (*Index, error) {
 		maps.Copy(index.links, links)
 		governing[chosen.Path] = chosen
 		if folder.Terragrunt != nil {
-			index.addFeeding(dir, folder.Terragrunt)
+			index.addTerragrunt(dir, folder.Terragrunt)
 		}
 		if folder.IsModule {
 			index.callees[dir] = folder.Callees
@@ -69,12 +69,12 @@ func (s *Snapshot) buildIndex(ctx context.Context) (*Index, error) {
 	return index, nil
 }
 
-func (x *Index) addFeeding(dir string, feeding *unit.Feeding) {
-	x.feeding[dir] = feeding
-	for _, path := range slices.Concat(feeding.Sources, feeding.Includes) {
-		x.fed[path] = true
+func (x *Index) addTerragrunt(dir string, refs *unit.TerragruntRefs) {
+	x.units[dir] = refs
+	for _, path := range slices.Concat(refs.Sources, refs.Includes) {
+		x.usedByUnits[path] = true
 	}
-	for _, name := range feeding.Names {
+	for _, name := range refs.Names {
 		x.sourceNames[name] = true
 	}
 }
@@ -137,21 +137,23 @@ func (s *Snapshot) roleOf(index *Index, dir string) role {
 	loader, callers := s.Loader(), index.callers[dir]
 	switch {
 	case loader.IsDeclared(dir):
-	case index.fed[dir] || index.isIncluded(dir):
+	case index.usedByUnits[dir] || index.isIncluded(dir):
 		return called
 	case len(callers) > 0 && !loader.IsPlanned(dir):
 		if slices.ContainsFunc(callers, func(caller string) bool { return !loader.IsExampleOf(caller, dir) }) {
 			return called
 		}
 		return shownByExamples
-	case index.feeding[dir] == nil && (index.sourceNames[""] || index.sourceNames[filepath.Base(dir)]):
+	case index.units[dir] == nil && (index.sourceNames[""] || index.sourceNames[filepath.Base(dir)]):
 		return mayBeSource
 	}
 	return standsAlone
 }
 
 // isIncluded reports whether the terragrunt.hcl in a folder only holds settings for the units that include it.
-func (x *Index) isIncluded(dir string) bool { return x.fed[filepath.Join(dir, terragrunt.UnitFile)] }
+func (x *Index) isIncluded(dir string) bool {
+	return x.usedByUnits[filepath.Join(dir, terragrunt.UnitFile)]
+}
 
 func (s *Snapshot) rootsOf(dir string, role role) []unit.Root {
 	switch role {
@@ -176,7 +178,7 @@ func (s *Snapshot) changesIndex(path string) bool {
 		including = append(including, dir)
 	}
 	if slices.ContainsFunc(including, func(dir string) bool {
-		return !s.Skips(dir) && (!s.Loader().Scan(dir).Terragrunt.Equal(s.index.feeding[dir]) || s.hasOtherRoots(dir))
+		return !s.Skips(dir) && (!s.Loader().Scan(dir).Terragrunt.Equal(s.index.units[dir]) || s.hasOtherRoots(dir))
 	}) {
 		return true
 	}

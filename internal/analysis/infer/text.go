@@ -15,17 +15,26 @@ func MayNameValues(text []byte) bool {
 	if bytes.Contains(text, []byte("validation")) && validation.Match(text) {
 		return true
 	}
-	for line := range bytes.Lines(text) {
-		hasReference := bytes.Contains(line, []byte("var.")) || bytes.Contains(line, []byte("local."))
-		if hasReference && bytes.ContainsAny(line, "[(") && picking.Match(line) {
-			return true
+	// In map[var.x], lookup(map, local.x) and file("${var.x}.yml") a reference follows on the same line.
+	for _, start := range []string{"[", "lookup(", "file(", "fileexists("} {
+		for rest := text; ; {
+			before, after, found := bytes.Cut(rest, []byte(start))
+			if !found {
+				break
+			}
+			rest = after
+			line := after[:min(len(after), maxLookahead)]
+			line, _, _ = bytes.Cut(line, []byte("\n"))
+			isList := start == "[" && len(before) > 0 && bytes.ContainsAny(before[len(before)-1:], " \t\n=(,[")
+			if !isList && (bytes.Contains(line, []byte("var.")) || bytes.Contains(line, []byte("local."))) {
+				return true
+			}
 		}
 	}
 	return false
 }
 
-var (
-	validation = regexp.MustCompile(`\bvalidation"?\s*[:{]`)
-	// picking matches a line such as map[var.x], lookup(map, local.x) or file("${var.x}.yml").
-	picking = regexp.MustCompile(`([\w\])}]\[|lookup\(|file(exists)?\([^,]*?).*\b(var|local)\.`)
-)
+// maxLookahead keeps the search linear in a file that is one long line, as JSON may be.
+const maxLookahead = 300
+
+var validation = regexp.MustCompile(`\bvalidation"?\s*[:{]`)
