@@ -12,8 +12,7 @@ import (
 // as the disk does not change. It is safe for concurrent use.
 type WorkTree struct {
 	repository *repository
-	// index has the status letter of each path in git's index. A submodule is one path.
-	index func() map[string]string
+	index      func() map[string]indexEntry
 	// searches has the answers of Mentions.
 	searches sync.Map
 }
@@ -21,15 +20,7 @@ type WorkTree struct {
 // OpenWorkTree returns the work tree whose top folder is given. It runs nothing yet.
 func OpenWorkTree(top string, environ []string) *WorkTree {
 	r := openRepository(top, environ)
-	return &WorkTree{repository: r, index: sync.OnceValue(func() map[string]string {
-		lines, _ := r.run("ls-files", "-t", "-z") // what git cannot read counts as untracked
-		index := make(map[string]string, len(lines))
-		for _, line := range lines {
-			status, path, _ := strings.Cut(line, " ")
-			index[path] = status
-		}
-		return index
-	})}
+	return &WorkTree{repository: r, index: sync.OnceValue(r.index)}
 }
 
 // Ignores reports whether the ignore files exclude a path, tracked or not.
@@ -38,12 +29,12 @@ func (w *WorkTree) Ignores(path string) bool {
 }
 
 // Tracks reports whether git's index has a file or a submodule, whether or not it is on disk.
-func (w *WorkTree) Tracks(path string) bool { return w.status(path) != "" }
+func (w *WorkTree) Tracks(path string) bool { return w.entry(path).id != "" }
 
 // LeavesOut reports whether a sparse checkout keeps a tracked file off the disk.
-func (w *WorkTree) LeavesOut(path string) bool { return w.status(path) == "S" }
+func (w *WorkTree) LeavesOut(path string) bool { return w.entry(path).isLeftOut }
 
-func (w *WorkTree) status(path string) string {
+func (w *WorkTree) entry(path string) indexEntry {
 	return w.index()[files.Relative(w.repository.top, path)]
 }
 

@@ -4,7 +4,6 @@ package unit
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -91,13 +90,6 @@ func (u *Unit) Finish(findings []diag.Finding, sites []diag.Site) []diag.Finding
 		u.placeInUnit(findings, sites)
 	}
 	return findings
-}
-
-// Place is Finish for a caller who keeps the same slice.
-func (u *Unit) Place(_ context.Context, findings []diag.Finding, sites []diag.Site) {
-	if finished := u.Finish(slices.Clone(findings), sites); len(finished) >= len(findings) {
-		copy(findings, finished)
-	}
 }
 
 // Setup says with what a root was analysed.

@@ -26,7 +26,7 @@ import (
 )
 
 // Workspace stands for terraform.workspace where the name of a variable is expected.
-const Workspace = "terraform.workspace"
+const Workspace = value.Workspace
 
 // Names is what the code of one root says about its workspace and its required variables.
 type Names struct {
