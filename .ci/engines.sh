@@ -38,6 +38,6 @@ trap 'rm -rf "$tools"' EXIT
 go build -o "$tools" ./cmd/tfknown-ls ./tools/difftest
 "$tools/difftest" run -binary "$tools/tfknown-ls" -seed 1 -probes 1500 -min-found 99
 "$tools/difftest" values -binary "$tools/tfknown-ls" -seed 1 -probes 500 -min-found 90
-"$tools/difftest" errors -binary "$tools/tfknown-ls" -seed 1 -probes 1000 -min-found 0
+"$tools/difftest" errors -binary "$tools/tfknown-ls" -seed 1 -probes 1000 -min-found 85
 "$tools/difftest" state -binary "$tools/tfknown-ls" -seed 1 -rounds 20 -min-found 95
 "$tools/difftest" change -binary "$tools/tfknown-ls" -seed 1 -rounds 10 -min-found 95

@@ -31,7 +31,11 @@ func newIndex(errors []Error) index {
 			found[indexKey{}] = append(found[indexKey{}], n)
 			continue
 		}
-		for _, key := range []indexKey{{file: file, block: lastName(logged.block)}, {file: file, code: logged.code}} {
+		keys := []indexKey{{file: file, block: lastName(logged.block)}, {file: file, code: logged.code}}
+		if logged.namesBlock() {
+			keys = append(keys, indexKey{block: logged.block}) // a variable's value may be in any file
+		}
+		for _, key := range keys {
 			found[key] = append(found[key], n)
 		}
 	}

@@ -43,7 +43,12 @@ func (l *Log) match(view files.View, result *workspace.Analysis) map[int]*candid
 	}
 	for _, finding := range result.Findings {
 		near := [][]int{l.index.withoutPlace(), l.index.inBlock(finding.Site.Filename, finding.Address)}
-		if !finding.Site.Overlaps(finding.Sink) {
+		if isOtherError(finding) {
+			near = append(near, l.index[indexKey{block: finding.Block}])
+			for _, place := range placesOf(finding) {
+				near = append(near, l.index.atLines(view, place))
+			}
+		} else if !finding.Site.Overlaps(finding.Sink) {
 			near = append(near, l.index.atLines(view, finding.Sink))
 		}
 		for _, n := range distinct(near...) {
@@ -80,6 +85,9 @@ func (e Error) isAboutLockFile() bool {
 }
 
 func (e Error) fitsFinding(view files.View, finding diag.Finding) fit {
+	if isOtherError(finding) {
+		return e.fitsOtherError(view, finding)
+	}
 	switch finding.Code {
 	case rules.UnstablePlanValue:
 		if e.isInconsistentPlan() {
@@ -93,7 +101,8 @@ func (e Error) fitsFinding(view files.View, finding diag.Finding) fit {
 	default:
 		fits := e.fitsSite(view, finding.Root, finding.Address, finding.Site)
 		// A null may break an expression far from the argument, such as a local value.
-		if !finding.Site.Overlaps(finding.Sink) && e.isInFile(finding.Root, finding.Address, finding.Sink.Filename) && e.isAt(view, finding.Sink) {
+		isElsewhere := !finding.Site.Overlaps(finding.Sink)
+		if isElsewhere && e.isInFile(finding.Root, finding.Address, finding.Sink.Filename) && e.isAt(view, finding.Sink) {
 			fits = exactFit
 		}
 		return fits

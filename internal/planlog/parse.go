@@ -53,8 +53,9 @@ var (
 	bareColourCodes = regexp.MustCompile(`\[(?:[014]|[39][0-9]|[0-9]+;[0-9;]+)m`)
 	versionLine     = regexp.MustCompile(`\b(Terraform|OpenTofu) v?(\d+\.\d+\.\d+)\b`)
 	// A pipeline, Terragrunt and the engine's own frame each put their words before a line.
-	headingLine = regexp.MustCompile(`^(.*?[\s│|\]])??(Error|Warning): (.+)`)
-	placeLine   = regexp.MustCompile(`\bon (\S.*?) line (\d{1,9})(?:, in (.+))?:\s*$`)
+	headingLine    = regexp.MustCompile(`^(.*?[\s│|\]])??(Error|Warning): (.+)`)
+	placeLine      = regexp.MustCompile(`\bon (\S.*?) line (\d{1,9})(?:, in (.+))?:\s*$`)
+	variableHeader = regexp.MustCompile(`^variable +"?([\w-]+)`)
 	// A provider's summary goes on to quote names and values.
 	summaryValues = regexp.MustCompile(`\s*[:("'=].*`)
 	// The engine's own summaries quote keywords, which are no values.
@@ -120,6 +121,9 @@ func parseError(heading, following []string) (found Error, detail []string) {
 			found.Line, _ = strconv.Atoi(place[2]) // the pattern admits only numbers that fit
 		} else if _, code, isCode := strings.Cut(" "+line, fmt.Sprintf(" %d: ", found.Line)); isCode && found.code == "" {
 			found.code = withoutSpace(code)
+			if name := variableHeader.FindStringSubmatch(code); name != nil && found.block == "" {
+				found.block = "var." + name[1] // the engines name no block for its own header
+			}
 		} else if words := strings.Fields(line); len(words) > margin {
 			detail = append(detail, words[margin:]...)
 		}

@@ -84,7 +84,7 @@ func LogEvidence(answer planlog.Answer, causes int) string {
 	lead := answer.Findings[0]
 	var sentences []string
 	switch {
-	case answer.IsApproximate && lead.Site.Filename == "":
+	case answer.IsApproximate && (lead.Site.Filename == "" || answer.File == ""):
 		sentences = append(sentences, "The log does not single out a cause; this is the likely one.")
 	case answer.IsApproximate:
 		sentences = append(sentences, "That line has changed since, and can still fail.")
@@ -133,8 +133,8 @@ func (p *printer) unexplained(logged []planlog.Error) {
 	if more := len(logged) - maxUnexplainedErrors; more > 0 {
 		p.line("  - and %d more", more)
 	}
-	p.line("Only errors about unknown, null or sensitive values, lock files and inconsistent plans can be explained.")
-	p.line("For one of those, check out the commit that was planned, and run this from the top of the repository.")
+	p.line("Errors of a provider or its API cannot be explained. For any other, check out the commit that was planned,")
+	p.line("run this from the top of the repository, and give it the plan's values with --var-file or --var.")
 	if slices.ContainsFunc(logged, func(one planlog.Error) bool { return strings.Contains(one.File, ".terraform/modules/") }) {
 		p.line("To see inside remote modules, run tfknown-ls fetch first.")
 	}
