@@ -34,7 +34,7 @@ func Contract(ctx context.Context, target *Target) (*diag.Contract, error) {
 		}
 		add(found)
 	}
-	add(r.searcher.Prober(r.repetitions()).NoDependsOn())
+	add(r.searcher.Prober(r.repetitions()).Thorough().NoDependsOn())
 	rules.Skipped(r.Pass)
 	contract := &diag.Contract{
 		Dir: r.Module.Dir, Variables: variables, Skipped: r.result.Findings,

@@ -84,7 +84,7 @@ func isLikelyComputed(p *search.Prober, variable *config.Variable, r plan.Requir
 		return true
 	case r.SelectsByKeyword(), isLabel(r):
 		return false
-	case ty == cty.DynamicPseudoType && r.Need == diag.KnownNullness:
+	case ty == cty.DynamicPseudoType && (r.Need == diag.KnownNullness || r.Step(value.Try) != nil):
 		return false // it may well be an object
 	}
 	return passesOn(p.World.Root, variable.Name)

@@ -24,9 +24,15 @@ const contractSteps = 50 * Steps
 // maxDepth is how far into objects and collections a variable is probed.
 const maxDepth = 6
 
+// Thorough gives the prober the budget of a contract.
+func (p *Prober) Thorough() *Prober {
+	p.steps = contractSteps
+	return p
+}
+
 // Contract finds all that the sites need of a variable.
 func (p *Prober) Contract(variable *config.Variable) plan.Contract {
-	p.steps = contractSteps
+	p.Thorough()
 	counts := *p
 	counts.sites = slices.DeleteFunc(slices.Clone(p.sites), func(site *plan.Site) bool { return !site.Demand.Repeats })
 	contract := counts.answer(func() { (&descent{Prober: &counts}).into(counts.wholeOf(variable), 0) })
@@ -92,6 +98,8 @@ func (d *descent) into(at part, depth int) {
 		})
 	})
 	switch {
+	case shape == value.Scalar && d.textsOnly && !slices.ContainsFunc(failing, d.fitsText(at)):
+		// It is a flag or a number without a type.
 	case shape == value.Scalar:
 		d.scalar(at, cty.String, failing, func(v *value.Value) *value.Value { return v })
 	case shape.Keyed():
@@ -190,16 +198,10 @@ func (d *descent) intoScalars(at part, ty cty.Type) {
 
 // likelyShape tells from its use whether an input without a type is a list, a map or neither.
 func (d *descent) likelyShape(at part, failing []plan.Requirement) value.Shape {
-	fits := func(sample eval.Binding) func(plan.Requirement) bool {
-		return func(r plan.Requirement) bool {
-			result := plan.Observe(under(d.suppose(at.with(sample)), r.Conditions), r.Site)
-			return result.Gap == nil && len(result.Failures) == 0
-		}
-	}
 	isCounted := func(r plan.Requirement) bool {
 		return slices.ContainsFunc(r.Steps, func(step value.Step) bool { return step.Kind == value.Function && step.Name == "length" })
 	}
-	fitsText := fits(eval.Binding{Input: at.input, Constant: cty.StringVal(plan.SampleText)})
+	fitsText := d.fitsText(at)
 	if !slices.ContainsFunc(failing, func(r plan.Requirement) bool { return isCounted(r) || !fitsText(r) }) {
 		return value.Scalar
 	}
@@ -209,11 +211,23 @@ func (d *descent) likelyShape(at part, failing []plan.Requirement) value.Shape {
 	}
 	for _, shape := range shapes {
 		needed := d.try(at.only(failing), notNull(at.input, cty.DynamicPseudoType, shape), value.UnknownValue)
-		if slices.ContainsFunc(needed, fits(eval.Binding{Input: at.input, Form: eval.Sized, Shape: shape, Len: 1})) {
+		if slices.ContainsFunc(needed, d.fits(at, eval.Binding{Input: at.input, Form: eval.Sized, Shape: shape, Len: 1})) {
 			return shape
 		}
 	}
 	return value.Scalar
+}
+
+// fits returns a test of whether a site takes a sample of the part, where it failed for an unknown.
+func (d *descent) fits(at part, sample eval.Binding) func(plan.Requirement) bool {
+	return func(r plan.Requirement) bool {
+		result := plan.Observe(under(d.suppose(at.with(sample)), r.Conditions), r.Site)
+		return result.Gap == nil && len(result.Failures) == 0
+	}
+}
+
+func (d *descent) fitsText(at part) func(plan.Requirement) bool {
+	return d.fits(at, eval.Binding{Input: at.input, Constant: cty.StringVal(plan.SampleText)})
 }
 
 // suppose returns the evaluation in which a part exists.

@@ -94,11 +94,11 @@ func (s *Searcher) despiteLayers(site *plan.Site, failures []*plan.Failure) []*p
 	})
 }
 
-// withoutOmissions drops the failures that a module's caller causes by combining several inputs and leaving
-// another at its default of null. Where no real caller is in sight they belong in the module's contract.
+// withoutOmissions drops the failures that a module's caller causes by combining several inputs with a
+// null for another. Where no real caller is in sight they belong in the module's contract.
 func withoutOmissions(failures []*plan.Failure) []*plan.Failure {
 	return slices.DeleteFunc(failures, func(f *plan.Failure) bool {
-		return f.Problem == value.NullValue && len(f.Conditions) > 1 && f.Step(value.Default) != nil
+		return f.Problem == value.NullValue && len(f.Conditions) > 1 && f.Step(value.Default, value.Argument) != nil
 	})
 }
 
