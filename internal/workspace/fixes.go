@@ -153,7 +153,7 @@ func (p *project) sum(impacts []rootImpact) (total fix.Impact) {
 		}
 		total.Harms = total.Harms || impact.Harms
 		for _, loss := range impact.Losses {
-			loss.Name += " (in " + where + ")"
+			loss.Where = where
 			total.Losses = append(total.Losses, loss)
 		}
 	}

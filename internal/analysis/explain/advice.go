@@ -64,15 +64,15 @@ func advice(p *plan.Plan, f *plan.Failure) string {
 func unknownAdvice(p *plan.Plan, f *plan.Failure) string {
 	subject, respect := whatMustBeKnown(p, f)
 	need := "The plan must know " + fmt.Sprintf(respect, subject)
-	switch deferred, try := f.Step(value.Deferred), f.Step(value.Try); {
+	switch try := f.Step(value.Try); {
 	case f.Engines != nil:
 		return need + " only on the older engines that required_version allows."
 	case f.Step(value.Readdressed) != nil:
 		return need + ". The object exists, and the plan takes it for a new one only because its address changed."
 	case f.Step(value.Impure) != nil:
 		return need + ", but that rests on " + f.Step(value.Impure).Name + "(), which is new on every run, so no earlier apply helps."
-	case deferred != nil:
-		return need + ", and it cannot read " + brief(deferred.Name) + " while what that waits for is pending."
+	case f.Step(value.Deferred) != nil:
+		return need + ", but it reads no data source that waits for a pending change."
 	case try != nil && f.Step(value.NullTest, value.EmptyTest) == nil:
 		return "Only an apply can tell " + subject + ", and " + try.Name + "() then makes all that is in it unknown."
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
@@ -118,27 +119,23 @@ func switchSteps(f *plan.Failure) (steps []diag.Step) {
 }
 
 // attributeRead returns the attribute that later steps read of a whole resource, as name in
-// `for s in x.all : s.name => s`, or "" if that is not plain.
+// `for s in x.all : s.name => s` or in var.secret.name, or "" if that is not plain.
 func attributeRead(steps []value.Step) string {
 	for _, step := range steps {
-		expr, ok := step.At.(hclsyntax.Expression)
-		if !ok || step.Kind == value.ForSource {
-			continue
-		}
-		var names []string
-		for _, reference := range expr.Variables() {
-			own := 1 // the names that only say which value it is
-			if slices.Contains([]string{"var", "local", "each"}, reference.RootName()) {
-				own = 2
+		reference, ok := step.At.(*hclsyntax.ScopeTraversalExpr)
+		switch {
+		case step.Kind == value.Output, step.Kind == value.Argument, step.Kind == value.ForSource:
+		case !ok:
+			return ""
+		default:
+			own := 1 // the steps that only say which value it is: here the symbol of a for expression
+			if step.Kind == value.Reference {
+				_, own = addrs.Parse(reference.Traversal)
 			}
-			if last, ok := reference[len(reference)-1].(hcl.TraverseAttr); ok && len(reference) == own+1 {
-				names = append(names, last.Name)
+			last, ok := reference.Traversal[len(reference.Traversal)-1].(hcl.TraverseAttr)
+			if ok && len(reference.Traversal) > own {
+				return last.Name
 			}
-		}
-		if len(names) == 1 {
-			return names[0]
-		} else if step.Kind != value.Reference {
-			break
 		}
 	}
 	return ""

@@ -102,20 +102,13 @@ func applied(ctx context.Context, target *analysis.Target, openVariables bool) a
 // instancesOf counts a block's instances over all those of its module, and lists the variables that
 // decide. The count is negative if it cannot be told, or if the plan fails.
 func (r appliedRoot) instancesOf(address string) (count int, variables value.Inputs) {
-	node := r.top
-	for node.Module != nil && node.Module.ByAddress[address] == nil {
-		names := strings.SplitN(address, ".", 3)
-		if len(names) < 3 || node.Module.ByAddress[names[0]+"."+names[1]] == nil {
-			return -1, nil
-		}
-		node, address = node.Child(node.Module.ByAddress[names[0]+"."+names[1]]), names[2]
-	}
-	if node.Module == nil {
+	node, block := findBlock(r.top, address)
+	if block == nil {
 		return -1, nil
 	}
 	exact := true
 	for _, in := range r.Instances(node) {
-		x := in.Expand(node.Module.ByAddress[address])
+		x := in.Expand(block)
 		count, variables = count+x.Len(), variables.Union(x.Outcome.Inputs.Only(value.Variable))
 		if existence := eval.BothExist(in.Existence(), x.Existence); existence != nil {
 			exact, variables = false, variables.Union(existence.Inputs.Only(value.Variable))
@@ -125,4 +118,19 @@ func (r appliedRoot) instancesOf(address string) (count int, variables value.Inp
 		return -1, variables
 	}
 	return count, variables
+}
+
+// findBlock returns the block at an address without instance keys, or nil, and the module that it is in.
+func findBlock(node *graph.Node, address string) (*graph.Node, *config.Block) {
+	if node.Module == nil {
+		return nil, nil
+	}
+	if block := node.Module.ByAddress[address]; block != nil {
+		return node, block
+	}
+	// The address goes on after a call: module.a.x.y.
+	if names := strings.SplitN(address, ".", 3); len(names) == 3 && node.Called(names[0]+"."+names[1]) != nil {
+		return findBlock(node.Called(names[0]+"."+names[1]), names[2])
+	}
+	return nil, nil
 }

@@ -6,15 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"tfknown-ls/internal/analysis"
 	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/prior"
 )
 
 // Loss is an object that exists, and that the plan destroys or replaces once a fix lets it pass.
 type Loss struct {
-	// Name is its address, and where it is if that is another root or environment.
-	Name              string
+	// Name is its address. Where is empty, or names the other root or environment that it is in.
+	Name, Where       string
 	Replaced, Certain bool
 }
 
@@ -65,16 +67,32 @@ func lossesOf(before, after *version, cured []diag.Finding, rekeys bool) []Loss 
 		}
 	}
 	var losses []Loss
+	for _, finding := range cured {
+		// Other inputs than those in sight bring this failure about, so what exists is not in sight either.
+		if rekeys && finding.Severity < diag.Error && !finding.NewEnvironment && baseDeclares(after.Target, finding.Block) {
+			losses = append(losses, Loss{Name: finding.Block})
+		}
+	}
 	for _, loss := range after.Losses() {
 		block, isNew := loss.Object.Address.Block(), !earlier[loss.Object.Address.String()]
 		counts := loss.Certain || loss.Kind == prior.Destroyed ||
 			loss.Kind == prior.Replaced && origins[loss.Object.Address.String()]
 		isRekeyed := rekeys && (isNew || isWithin(block, failing))
 		if isRekeyed || counts && (isNew || len(cured) > 0) {
-			losses = append(losses, Loss{loss.Name(), loss.Kind == prior.Replaced, loss.Certain})
+			losses = append(losses, Loss{Name: loss.Name(), Replaced: loss.Kind == prior.Replaced, Certain: loss.Certain})
 		}
 	}
 	return losses
+}
+
+// baseDeclares reports whether the base is taken as applied, and has the block at an address.
+func baseDeclares(target *analysis.Target, address string) bool {
+	if !target.BaseIsApplied() || target.Base.Target() == nil {
+		return false
+	}
+	base := target.Base.Target()
+	_, block := findBlock(graph.NewRoot(base.Module, base.Sources), address)
+	return block != nil
 }
 
 // isWithin reports whether a block, or a module call above it, is among some addresses.
@@ -85,17 +103,23 @@ func isWithin(block addrs.Address, addresses map[string]bool) bool {
 // tellLosses words losses for a title: "the plan then destroys a and b, and may replace c".
 func tellLosses(losses []Loss) string {
 	var clauses []string
+	told := map[string]bool{}
 	for _, verb := range []struct {
 		words             string
 		replaced, certain bool
 	}{{"destroys", false, true}, {"replaces", true, true}, {"may destroy", false, false}, {"may replace", true, false}} {
 		var names []string
 		for _, loss := range losses {
-			if loss.Replaced == verb.replaced && loss.Certain == verb.certain {
-				names = append(names, loss.Name)
+			if loss.Replaced != verb.replaced || loss.Certain != verb.certain || told[loss.Name] {
+				continue
 			}
+			told[loss.Name] = true
+			if loss.Where != "" {
+				loss.Name += " (in " + loss.Where + ")"
+			}
+			names = append(names, loss.Name)
 		}
-		if names = slices.Compact(names); len(names) > 0 {
+		if len(names) > 0 {
 			clauses = append(clauses, fmt.Sprintf("%s %s", verb.words, strings.Join(firstFew(names, "objects"), ", ")))
 		}
 	}

@@ -152,6 +152,24 @@ func (s *Scope) IsUnknownInPlan(expr hclsyntax.Expression) (isUnknown bool) {
 	return isUnknown
 }
 
+// ValuesWhereUnknown writes the strings that one expression has in the loop rounds in which the next plan
+// does not know another. It returns nil if one of them is not a string that may be shown.
+func (s *Scope) ValuesWhereUnknown(name, other hclsyntax.Expression) (texts []string) {
+	var names, others []*value.Value
+	s.inNextPlan(name, func(v *value.Value) { names = append(names, v) })
+	s.inNextPlan(other, func(v *value.Value) { others = append(others, v) })
+	for i, v := range names {
+		if others[i].Kind != value.Unknown {
+			continue
+		}
+		if v.Kind != value.Known || v.Marks != 0 || v.Type() != cty.String || v.IsNull() {
+			return nil
+		}
+		texts = append(texts, syntax.Quoted(v.Unmarked()))
+	}
+	return slices.Compact(slices.Sorted(slices.Values(texts)))
+}
+
 // inNextPlan visits the value of an expression in each instance and loop round that it is written for.
 func (s *Scope) inNextPlan(expr hclsyntax.Expression, visit func(*value.Value)) {
 	module, context := s.ModuleOf(expr), s.contextOf(expr)

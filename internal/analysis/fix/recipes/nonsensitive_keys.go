@@ -36,6 +36,10 @@ func nonsensitiveKeys(p *problem.Problem) []Candidate {
 		candidates = append(candidates, propose(syntax.Surround(syntax.Bare(condition), open, closing),
 			"Mark the test "+p.Brief(condition)+" as not sensitive", "plans then show its outcome")...)
 	}
+	if id := sensitiveIdentifier(p); id != nil {
+		candidates = append(candidates,
+			propose(syntax.Surround(id, open, closing), "Mark "+p.Brief(id)+" as not sensitive", "plans then show its value")...)
+	}
 	if keysAreSecret(p) {
 		return candidates
 	}
@@ -58,6 +62,21 @@ func nonsensitiveKeys(p *problem.Problem) []Candidate {
 		}
 	}
 	return candidates
+}
+
+// sensitiveIdentifier returns the first place where the user reads the sensitive value, if that is a module's
+// output and only the id or ARN of an object, which is no secret. Otherwise it returns nil.
+func sensitiveIdentifier(p *problem.Problem) hclsyntax.Expression {
+	i := p.Hop(value.Output)
+	if i < 0 || p.ExprAt(p.Hops[i].Range) == nil || !p.ReadsIdentifier(p.Resolve(p.ExprAt(p.Hops[i].Range))) {
+		return nil
+	}
+	for _, reference := range p.ExpressionsAt(value.Reference) {
+		if call, _ := p.BlockOf(reference); call != nil && call.Kind == config.Call && p.ReadsOwnAttribute(p.Whole(reference)) {
+			return p.Whole(reference)
+		}
+	}
+	return nil
 }
 
 const keysShow = "the keys then show in plans and in instance addresses"

@@ -10,23 +10,29 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// RemoveSensitive drops a sensitive that hides nothing but instance keys, which every plan shows anyway.
+// RemoveSensitive drops a sensitive that hides nothing but instance keys, which every plan shows anyway,
+// or the id or ARN of an object.
 var RemoveSensitive = &Recipe{
 	ID:      "remove-sensitive",
 	Codes:   []diag.Code{rules.SensitiveForEach},
-	Advice:  "If these values are no secret, stop marking them as sensitive: they are the instance keys.",
+	Advice:  "If these values are no secret, stop marking them as sensitive: they decide the instance keys.",
 	Propose: removeSensitive,
 	Rounds:  3,
 }
 
 func removeSensitive(p *problem.Problem) []Candidate {
 	marked := p.Hop(value.Marked)
-	if marked < 0 || !p.Editable(p.Hops[marked].Range) || p.Hop(value.Condition, value.ForFilter) >= 0 || keysAreSecret(p) {
+	if marked < 0 || !p.Editable(p.Hops[marked].Range) {
 		return nil
 	}
+	isKeys := p.Hop(value.Condition, value.ForFilter) < 0 && !keysAreSecret(p)
+	isNeedless := func(expr hclsyntax.Expression) bool {
+		return isKeys && holdsOnlyKeys(p, expr) || p.ReadsIdentifier(p.Resolve(expr))
+	}
+	const effect = "plans then show its value"
 	at := p.Hops[marked].Range
-	if call := syntax.CallOf(p.ExprAt(at), "sensitive"); call != nil && holdsOnlyKeys(p, call.Args[0]) {
-		return propose(p.Unwrap(call, false), "Remove sensitive() from "+p.Brief(call.Args[0]), keysShow)
+	if call := syntax.CallOf(p.ExprAt(at), "sensitive"); call != nil && isNeedless(call.Args[0]) {
+		return propose(p.Unwrap(call, false), "Remove sensitive() from "+p.Brief(call.Args[0]), effect)
 	}
 	statement := p.StatementAround(at)
 	if statement == nil {
@@ -41,8 +47,8 @@ func removeSensitive(p *problem.Problem) []Candidate {
 			content = uses[0]
 		}
 	}
-	if flag == nil || content == nil || !holdsOnlyKeys(p, content) {
+	if flag == nil || content == nil || !isNeedless(content) {
 		return nil
 	}
-	return propose(syntax.One(p.Remove(flag.Range())), "Remove sensitive from "+block.Type+" "+block.Labels[0], keysShow)
+	return propose(syntax.One(p.Remove(flag.Range())), "Remove sensitive from "+block.Type+" "+block.Labels[0], effect)
 }

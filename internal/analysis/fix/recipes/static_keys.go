@@ -47,8 +47,8 @@ func staticKeys(p *problem.Problem) []Candidate {
 			candidates = append(candidates, k.candidate(outputs)...)
 		}
 	}
-	// This one is for when the others would destroy instances, so it must be among those that are tried.
-	return slices.Insert(candidates, min(len(candidates), 2), keepOldKeys(p, argument)...)
+	// These are for when the others would destroy instances, so they must be among those that are tried.
+	return slices.Insert(candidates, min(len(candidates), 2), append(keepOldKeys(p, argument), nameNewKeys(p, argument)...)...)
 }
 
 // keying is one way to give a for_each keys that the plan knows.

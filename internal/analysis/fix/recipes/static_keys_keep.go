@@ -23,7 +23,7 @@ import (
 // Where the list is passed to a module, they go to a new input.
 func keepOldKeys(p *problem.Problem, forEach *hclsyntax.Attribute) []Candidate {
 	list, elsewhere := writtenList(p)
-	if list == nil || !isAboutNewObject(p) {
+	if list == nil || !isAboutNewObjects(p, list) {
 		return nil
 	}
 	var fresh, kept []hclsyntax.Expression
@@ -57,18 +57,62 @@ func keepOldKeys(p *problem.Problem, forEach *hclsyntax.Attribute) []Candidate {
 	edits = append(edits, syntax.Surround(forEach.Expr, "merge("+open, closing+", "+added+")")...)
 	isComputed := func(element hclsyntax.Expression) bool { return !syntax.IsConstant(element) }
 	candidates := propose(edits, "Keep the keys that exist, and key only "+strings.Join(names, ", ")+" by name", effect,
-		unless(!slices.ContainsFunc(kept, isComputed), "a new environment still cannot know the other keys"),
-		"the new instances keep that name as their key")
+		unless(!slices.ContainsFunc(kept, isComputed), otherKeysUnknown), nameStays)
 	candidates[0].KeepsKeys = true
 	return candidates
 }
 
-// isAboutNewObject reports whether the failing value is that of an object which is added to others, so
-// that no instance has it as a key yet.
-func isAboutNewObject(p *problem.Problem) bool {
+// nameNewKeys changes a key such as users[user.email].id only for the instances that are new:
+//
+//	(contains(["new@example.com"], user.email) ? user.email : users[user.email].id) => user
+func nameNewKeys(p *problem.Problem, forEach *hclsyntax.Attribute) []Candidate {
+	keys := p.ExpressionsAt(value.ForKey)
+	if len(keys) != 1 {
+		return nil
+	}
+	loop, isLoop := p.Parent(keys[0]).(*hclsyntax.ForExpr)
+	index, isIndexed := syntax.Accessed(syntax.Bare(keys[0])).(*hclsyntax.IndexExpr)
+	if !isLoop || !isIndexed || loop.Group || !isAboutNewObjects(p, keys[0]) {
+		return nil
+	}
+	k := &keying{route: &route{Problem: p, rekeyed: true}, block: p.TopBlock(forEach)}
+	k.changes = append(k.changes, keys[0].Range())
+	k.keepKeyOf(loop)
+	names := p.ValuesWhereUnknown(index.Key, keys[0])
+	name := p.Operand(index.Key)
+	k.edits = append(k.edits, syntax.Surround(keys[0], "(contains(["+strings.Join(names, ", ")+"], "+name+") ? "+name+" : ",
+		")")...)
+	edits, isConfined := k.confined()
+	uses, isRewritten := k.rewriteEach()
+	if len(names) == 0 || !k.flowsWhole(keys[0]) || !isConfined || !isRewritten {
+		return nil
+	}
+	candidates := propose(append(edits, uses...),
+		"Keep the keys that exist, and key only the new instances by "+p.Brief(index.Key),
+		otherKeysUnknown, nameStays)
+	candidates[0].KeepsKeys = true
+	return candidates
+}
+
+const (
+	otherKeysUnknown = "a new environment still cannot know the other keys"
+	nameStays        = "the new instances keep that name as their key"
+)
+
+// isAboutNewObjects reports whether what some code does not know comes from objects that are added to
+// others, and not renamed, so that no instance has it as a key yet.
+func isAboutNewObjects(p *problem.Problem, code hclsyntax.Node) bool {
 	isAdded := p.Target.BaseIsApplied() && p.NewSince != "" || p.Target.State != nil && !p.NewEnvironment
-	mayBeRenamed := func(loss prior.Loss) bool { return loss.Move != nil }
-	return isAdded && p.Hop(value.Created) == 0 && !slices.ContainsFunc(p.Losses(), mayBeRenamed)
+	if !isAdded || p.Hop(value.Created) != 0 {
+		return false
+	}
+	types := map[string]bool{}
+	for _, block := range blocksBefore(p.ModuleOf(code), code) {
+		types[block.Type] = true
+	}
+	return !slices.ContainsFunc(p.Losses(), func(loss prior.Loss) bool {
+		return loss.Move != nil && (len(types) == 0 || types[loss.Object.Address.ResourceType()])
+	})
 }
 
 // writtenList returns the list that the failing value is written in, if nothing but the site reads it,

@@ -105,6 +105,14 @@ func fallingBack(p *problem.Problem, tried hclsyntax.Expression, fallback string
 
 func withoutCan(p *problem.Problem, call *hclsyntax.FunctionCallExpr) []Candidate {
 	tried := call.Args[0]
+	if p.FirstInstanceOf(tried) == nil && p.CannotFail(tried) {
+		edit := decided(p, &problem.Test{Span: call.Range()}, syntax.True)
+		stillWaits := slices.ContainsFunc(p.UsesIn(p.TopBlock(call).Range()), func(use *hclsyntax.ScopeTraversalExpr) bool {
+			return use != tried && p.Text(use) == p.Text(tried) && p.TopBlock(call).Type != "locals"
+		})
+		return propose(syntax.One(edit), "Remove "+p.Brief(call)+", which is always true",
+			unless(stillWaits, "the test no longer waits for "+p.Brief(tried)))
+	}
 	if block := p.FirstInstanceOf(tried); block != nil && (p.EndsAtInstance(tried) || p.ReadsOwnAttribute(tried)) {
 		edit := p.Substitute(call, "length("+block.Address+") > 0")
 		if _, ok := p.Parent(call).(*hclsyntax.ConditionalExpr); ok {

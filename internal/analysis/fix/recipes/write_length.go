@@ -84,6 +84,9 @@ func withLength(p *problem.Problem, list hclsyntax.Expression, length string) []
 	if !p.IsList(list) {
 		open, closing = open+"tolist(", ")"+closing
 	}
+	if list == p.SiteExpr() {
+		open, closing = "toset("+open, closing+")"
+	}
 	return syntax.Surround(list, open, closing)
 }
 
