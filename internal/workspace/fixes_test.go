@@ -129,7 +129,9 @@ func TestFixesMatchTheGoldenFiles(t *testing.T) {
 				}
 				suppressed := o
 				suppressed.snapshot = must(o.snapshot.WithEdits(fixes[last].Edits))
-				if slices.ContainsFunc(suppressed.findings(), func(other diag.Finding) bool { return other.Address == finding.Address }) {
+				if slices.ContainsFunc(suppressed.findings(), func(other diag.Finding) bool {
+					return other.Address == finding.Address
+				}) {
 					t.Errorf("suppress leaves the finding at %s", finding.Address)
 				}
 				for _, patch := range o.snapshot.WithFixes(t.Context(), o.root, finding).UpstreamFixes {
@@ -197,14 +199,16 @@ module "store" {
 func TestFixesOffered(t *testing.T) {
 	const all = "assert-not-null add-flag-variable wrap-in-object suppress"
 	for name, test := range map[string]struct{ files, engine, want string }{
-		"plain":                         {testsForNull + passesNewID, newest, all},
-		"an engine without refinements": {testsForNull + passesNewID, "terraform-1.5.7", "add-flag-variable wrap-in-object suppress"},
+		"plain": {testsForNull + passesNewID, newest, all},
+		"an engine without refinements": {testsForNull + passesNewID, "terraform-1.5.7",
+			"add-flag-variable wrap-in-object suppress"},
 		"a module that allows such an engine": {testsForNull + passesNewID + `
 -- app/versions.tf --
 terraform {
   required_version = ">= 1.0"
 }`, newest, all},
-		"a splat that tests for null": {strings.Replace(testsForNull, "var.key_id != null ? 1 : 0", "length(var.key_id[*])", 1) + passesNewID,
+		"a splat that tests for null": {strings.Replace(testsForNull, "var.key_id != null ? 1 : 0", "length(var.key_id[*])",
+			1) + passesNewID,
 			newest, "assert-not-null suppress"},
 		"another caller in JSON": {testsForNull + passesNewID + `
 -- other/main.tf.json --
@@ -328,7 +332,8 @@ module "store" {
 `)
 	o := files.offers("app", newest)
 	o.snapshot = New(unit.Options{Folders: []string{files.path("app")}})
-	if got := o.apply("wrap-in-object").text("other/main.tf"); !strings.Contains(got, "key_id = var.key != null ? { id = var.key } : null\n") {
+	got := o.apply("wrap-in-object").text("other/main.tf")
+	if !strings.Contains(got, "key_id = var.key != null ? { id = var.key } : null\n") {
 		t.Errorf("the other caller is now:\n%s", got)
 	}
 }
@@ -337,7 +342,8 @@ func TestFixesKeepTheBytesAroundThem(t *testing.T) {
 	windows := func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") }
 	const untidy = "resource \"random_pet\"   \"key\" {\n    length=2\n}\n\n"
 	files := newTree(t, testsForNull)
-	files.write("app/main.tf", windows(untidy+"module \"store\" {\n  source = \"../store\"\n  key_id = random_pet.key.id # é\n}"))
+	files.write("app/main.tf",
+		windows(untidy+"module \"store\" {\n  source = \"../store\"\n  key_id = random_pet.key.id # é\n}"))
 	o := files.offers("app", newest)
 
 	equal(t, "with a flag", o.apply("add-flag-variable").text("app/main.tf"),
@@ -406,7 +412,8 @@ module "store" {
   key_id = "k"
 }
 `)
-	if got := files.offers("app", newest).apply("wrap-in-object").text("legacy/main.tf"); !strings.Contains(got, `key_id = { id = "k" }`) {
+	got := files.offers("app", newest).apply("wrap-in-object").text("legacy/main.tf")
+	if !strings.Contains(got, `key_id = { id = "k" }`) {
 		t.Errorf("the excluded caller is now:\n%s", got)
 	}
 }
@@ -416,4 +423,17 @@ func recipeIDs() (ids []string) {
 		ids = append(ids, r.ID)
 	}
 	return slices.Sorted(slices.Values(ids))
+}
+
+func TestAnEngineWithAFunctionForItAssumesNotNull(t *testing.T) {
+	const onlyNew = "-- app/versions.tf --\nterraform {\n  required_version = \">= 1.13\"\n}\n"
+	o := newTree(t, testsForNull+passesNewID+onlyNew).offers("app", "opentofu-1.13.0").apply("assert-not-null")
+	if got := o.text("app/main.tf"); !strings.Contains(got, "key_id = assumenotnull(random_pet.key.id)") {
+		t.Errorf("the call is now:\n%s", got)
+	}
+}
+
+func TestAMistypedArgumentIsCorrected(t *testing.T) {
+	o := newTree(t, testsForNull+"-- app/main.tf --\nmodule \"store\" {\n  source = \"../store\"\n  key_ids = \"k\"\n}\n").offers("app", newest)
+	equal(t, "findings", len(o.apply("correct-name").findings()), 0)
 }

@@ -37,7 +37,7 @@ func ImpactOn(ctx context.Context, unedited, edited Project, rekeys bool) Impact
 		return Impact{Harms: true}
 	}
 	cured := slices.DeleteFunc(slices.Clone(before.Findings), func(f diag.Finding) bool {
-		return !before.failsNow(&f) || after.failsNow(&f)
+		return !before.failsNow(&f) || after.findings[f.ID()] != nil && after.failsNow(after.findings[f.ID()])
 	})
 	if len(cured) == 0 && !rekeys {
 		return Impact{}

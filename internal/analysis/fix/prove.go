@@ -154,7 +154,8 @@ func (t *trial) remaining(j *job) *diag.Finding {
 	forExisting := j.steps[0].recipe == recipes.AddMovedBlock || j.steps[0].KeepsKeys
 	for _, finding := range j.cause {
 		left := t.findings[finding.ID()]
-		if left != nil && (t.failsNow(left) || !t.prover.unedited().failsNow(&finding)) && !(forExisting && left.NewEnvironment) {
+		if left != nil && (t.failsNow(left) || !t.prover.unedited().failsNow(&finding)) &&
+			(!forExisting || !left.NewEnvironment) {
 			return left
 		}
 	}

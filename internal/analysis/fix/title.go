@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -15,7 +16,8 @@ import (
 // change, and after a colon the effects, the gravest first.
 func (j *job) describe(edits []source.Edit, losses []Loss) diag.Fix {
 	steps := j.steps
-	fix := diag.Fix{ID: steps[0].recipe.ID, Advice: steps[0].recipe.Advice, Edits: edits, Destroys: len(losses) > 0}
+	fix := diag.Fix{ID: steps[0].recipe.ID, Advice: cmp.Or(steps[0].Advice, steps[0].recipe.Advice), Edits: edits,
+		Destroys: len(losses) > 0}
 	fix.Manual = fix.Destroys
 	// The id must tell of a new input.
 	flag := slices.IndexFunc(steps, func(s step) bool { return s.recipe == recipes.AddFlagVariable })

@@ -65,7 +65,8 @@ func open(ctx context.Context, project Project) *version {
 
 // failsNow reports whether a finding is a failure on the engine in use, and not only on an older one.
 func (v *version) failsNow(finding *diag.Finding) bool {
-	return finding.FailsPlan() && v.sites[placeOf(finding)].Verdict == diag.Failing
+	site, isListed := v.sites[placeOf(finding)]
+	return finding.FailsPlan() && (site.Verdict == diag.Failing || !isListed && finding.Severity > diag.Info)
 }
 
 // causeOf lists the failures that have the same cause as a finding, itself among them.

@@ -11,6 +11,7 @@ import (
 	"tfknown-ls/internal/analysis/fix/syntax"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/source"
 )
 
 // Scope is the modules that have been looked at for one problem. It is not safe for concurrent use.
@@ -108,6 +109,19 @@ func (s *Scope) HasOneCall(module *Module) bool {
 // Editable reports whether a range is in the user's own, well-formed native syntax.
 func (s *Scope) Editable(at hcl.Range) bool {
 	return (s.Upstream || !s.IsDownloaded(at)) && s.Body(at.Filename) != nil
+}
+
+// Load makes a file known that is in no module, such as a var file or a Terragrunt unit. One that cannot
+// be read is simply not Editable.
+func (r *Root) Load(path string) {
+	if r.File(path) != nil {
+		return
+	}
+	if raw, err := r.Target.Sources.ReadFile(path); err == nil {
+		if file, err := source.NewFile(path, raw); err == nil {
+			r.Add(file, nil)
+		}
+	}
 }
 
 // IsDownloaded reports whether a range is in a module that is not the user's own.

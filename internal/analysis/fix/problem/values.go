@@ -170,6 +170,23 @@ func (s *Scope) ValuesWhereUnknown(name, other hclsyntax.Expression) (texts []st
 	return slices.Compact(slices.Sorted(slices.Values(texts)))
 }
 
+// KnownUpTo counts the elements of a list that the next plan has, if all those after them are unknown.
+// Otherwise it returns 0.
+func (s *Scope) KnownUpTo(list hclsyntax.Expression) (count int) {
+	isUnknown := func(element *value.Value) bool { return element.Kind == value.Unknown }
+	s.inNextPlan(list, func(v *value.Value) {
+		if v = v.Expand(); v.Kind != value.Composite || !v.Shape().Sequence() || v.Shape() == value.Set {
+			return
+		}
+		elements := v.Elements()
+		first := slices.IndexFunc(elements, isUnknown)
+		if first > 0 && len(slices.DeleteFunc(slices.Clone(elements), isUnknown)) == first {
+			count = first
+		}
+	})
+	return count
+}
+
 // inNextPlan visits the value of an expression in each instance and loop round that it is written for.
 func (s *Scope) inNextPlan(expr hclsyntax.Expression, visit func(*value.Value)) {
 	module, context := s.ModuleOf(expr), s.contextOf(expr)

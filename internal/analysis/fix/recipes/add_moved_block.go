@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/prior"
 	"tfknown-ls/internal/source"
@@ -17,7 +18,7 @@ import (
 // It also ends any other fix whose plan would destroy them.
 var AddMovedBlock = &Recipe{
 	ID:      "add-moved-block",
-	Codes:   unknownValues(),
+	Codes:   append(unknownValues(), diag.PreventedDestroy),
 	Advice:  "Add a moved block, so that the existing object is kept and its attributes stay known.",
 	Propose: addMovedBlock,
 	Rounds:  6,

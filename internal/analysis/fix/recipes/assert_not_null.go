@@ -10,6 +10,7 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
+	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/source"
@@ -20,7 +21,6 @@ import (
 var AssertNotNull = &Recipe{
 	ID:      "assert-not-null",
 	Codes:   unknownRepetition(),
-	Advice:  "Wrap the computed value in coalesce(), which tells the plan that it is not null.",
 	Propose: assertNotNull,
 	Rounds:  8,
 	Sequels: []string{"pass-flag", "static-keys"},
@@ -44,7 +44,8 @@ func assertNotNull(p *problem.Problem) []Candidate {
 	var candidates []Candidate
 	for _, expr := range placesToAssert(p, tested, testedType) {
 		for _, c := range assertionsAt(p, expr, testedType == cty.String) {
-			c.Edits = append(c.Edits, p.AddComment(expr, "coalesce tells the plan that this is never null")...)
+			c.Edits = append(c.Edits, p.AddComment(expr, asserter(p)+" tells the plan that this is never null")...)
+			c.Advice = "Wrap the computed value in " + asserter(p) + "(), which tells the plan that it is not null."
 			candidates = append(candidates, c)
 		}
 	}
@@ -58,7 +59,7 @@ func assertionsAt(p *problem.Problem, expr hclsyntax.Expression, isText bool) []
 	var candidates []Candidate
 	parent, _ := p.Outer(expr)
 	call, ok := parent.(*hclsyntax.FunctionCallExpr)
-	already := ok && call.Name == "coalesce" && len(call.Args) == 1
+	already := ok && call.Name == asserter(p) && len(call.Args) == 1
 	if isAsserted(p, expr) || already && !triedBefore(p, expr) {
 		return nil
 	}
@@ -66,15 +67,15 @@ func assertionsAt(p *problem.Problem, expr hclsyntax.Expression, isText bool) []
 	typeable := isText || p.IsText(expr)
 	// try leaves a value without a type, and coalesce promises nothing about such a one.
 	if !already && (!typeable || !triedBefore(p, expr)) {
-		candidates = append(candidates, assertion(p, expr, "coalesce(", ")")...)
+		candidates = append(candidates, assertion(p, expr, asserter(p)+"(", ")")...)
 	}
 	switch {
 	case !typeable:
 	case already:
 		candidates = append(candidates, propose(syntax.Surround(expr, "tostring(", ")"),
-			"Give "+p.Brief(expr)+" a type with tostring(…), so that coalesce promises that it is not null")...)
+			"Give "+p.Brief(expr)+" a type with tostring(…), so that "+asserter(p)+" promises that it is not null")...)
 	default:
-		candidates = append(candidates, assertion(p, expr, "coalesce(tostring(", "))")...)
+		candidates = append(candidates, assertion(p, expr, asserter(p)+"(tostring(", "))")...)
 	}
 	return candidates
 }
@@ -123,7 +124,7 @@ func isAsserted(p *problem.Problem, expr hclsyntax.Expression) bool {
 		return false
 	}
 	outer, ok := p.Parent(inner).(*hclsyntax.FunctionCallExpr)
-	return ok && outer.Name == "coalesce"
+	return ok && outer.Name == asserter(p)
 }
 
 // triedBefore reports whether the value came through try on its way to an expression.
@@ -153,13 +154,13 @@ func assertionInstead(p *problem.Problem, call *hclsyntax.FunctionCallExpr, read
 		return nil
 	}
 	attribute := tried.Instance + "." + syntax.LastName(read)
-	asserted := "coalesce(" + attribute + ")"
+	asserted := asserter(p) + "(" + attribute + ")"
 	if tried.Block.Kind == config.Call {
 		// Where the instance exists, its output may still be null.
 		if condition, _ := givenWhen(p, read); condition != syntax.True && condition.Exists() {
 			return nil
 		}
-		asserted = "coalesce(tostring(" + attribute + "))"
+		asserted = asserter(p) + "(tostring(" + attribute + "))"
 	}
 	edit := p.Substitute(call, tried.Exists.Condition()+" ? "+asserted+" : "+syntax.Quoted(tried.Fallback))
 	return asserting(p, syntax.One(edit), attribute, p.ReadsIdentifier(read))
@@ -207,6 +208,18 @@ func asserting(p *problem.Problem, edits []source.Edit, subject string, safe boo
 	if !p.EveryEngine(func(engine dialect.Engine) bool { return engine.Rules().Refinements }) {
 		since = " (works from version 1.6)"
 	}
-	return propose(edits,
-		"Assert with coalesce that "+subject+" is not null"+since, unless(safe, "the run fails if it is ever null or empty"))
+	risk := "the run fails if it is ever null"
+	if asserter(p) == "coalesce" {
+		risk += " or empty"
+	}
+	return propose(edits, "Assert with "+asserter(p)+" that "+subject+" is not null"+since, unless(safe, risk))
+}
+
+// asserter names the function that promises a value: the one made for that, if every allowed engine has it.
+func asserter(p *problem.Problem) string {
+	const made = "assumenotnull"
+	if p.EveryEngine(func(engine dialect.Engine) bool { _, found := funcs.Resolve(engine, made); return found }) {
+		return made
+	}
+	return "coalesce"
 }

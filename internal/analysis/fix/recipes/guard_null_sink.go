@@ -82,10 +82,18 @@ func guardAround(p *problem.Problem, use hclsyntax.Expression, subject string) [
 	for expr := use; ; {
 		var candidates []Candidate
 		for _, nothing := range nothingAt(p, expr) {
+			if expr == use && isSubject && nothing == "false" && p.IsText(use) {
+				test := subject + " != null"
+				if _, isCondition := p.Parent(use).(*hclsyntax.ConditionalExpr); !isCondition {
+					test = "(" + test + ")"
+				}
+				candidates = propose(syntax.One(syntax.Replace(use.Range(), test)), "Test whether "+p.Brief(use)+" is given",
+					`any text, even "false", then counts as true`)
+			}
 			if expr == use && isSubject && (nothing == "0" || nothing == "false") {
 				// Modules also use null for "decide for me", which may well be true.
-				return propose(syntax.Surround(use, "coalesce(", ", "+nothing+")"),
-					"Take "+p.Brief(use)+" as "+nothing+" when it is null", "the code declares no default that says so")
+				return append(candidates, propose(syntax.Surround(use, "coalesce(", ", "+nothing+")"),
+					"Take "+p.Brief(use)+" as "+nothing+" when it is null", "the code declares no default that says so")...)
 			}
 			candidates = append(candidates, guard(p, expr, subject, nothing)...)
 		}

@@ -75,8 +75,10 @@ func toOwnInput(p *problem.Problem) []Candidate {
 		}
 		m, name := &mover{Problem: p}, explain.WaitInput(module.Module).Name
 		if m.asArgument(call, list, name); !m.failed && !needsOrdering(p, call, entry, true) {
-			return propose(m.edits, "Pass depends_on to the module's input "+name,
+			candidates := propose(m.edits, "Pass depends_on to the module's input "+name,
 				"only what the module makes wait for "+name+" still waits", earlyRead(p))
+			candidates[0].Advice = "Pass these entries as " + name + ", the module's own input for waiting, in place of depends_on."
+			return candidates
 		}
 	}
 	return nil

@@ -38,6 +38,8 @@ type Candidate struct {
 	Action  string
 	Effects []string
 	Edits   []source.Edit
+	// Advice, if set, replaces that of the recipe.
+	Advice string
 	// Alone means that it is to be offered only if it needs no further step.
 	Alone bool
 	// Rekeys means that instances which exist may get other keys. KeepsKeys means that they keep keys
@@ -54,7 +56,8 @@ func (c Candidate) Safe() bool { return len(c.Effects) == 0 }
 // expression, then those that change an interface, and last those that change addresses.
 func All() []*Recipe {
 	return []*Recipe{
-		AddMovedBlock, ShortCircuit, UseKnownValue, MoveDependsOn, RemoveDependsOn, ReadThroughLocal, UsePlanTimestamp,
+		AddMovedBlock, CorrectName, MarkOutputSensitive,
+		ShortCircuit, UseKnownValue, MoveDependsOn, RemoveDependsOn, ReadThroughLocal, UsePlanTimestamp,
 		PassFlag, AssertNotNull, TryToLookup, SetNullableFalse, GuardNull, RemoveSensitive, NonsensitiveKeys, ConvertType,
 		AddFlagVariable, WrapInObject, StaticKeys, UpgradeModule, WriteLength,
 	}

@@ -40,11 +40,7 @@ func refuseNull(p *problem.Problem, variable *config.Variable) []Candidate {
 		!p.Editable(variable.Header) {
 		return nil
 	}
-	block := p.BlockAt(variable.Header)
-	edits := p.AddArgument(block, nil, "nullable = false")
-	if written := block.Body.Attributes["nullable"]; written != nil {
-		edits = syntax.One(syntax.Replace(written.Expr.Range(), "false"))
-	}
+	edits := p.SetArgument(p.BlockAt(variable.Header), nil, "nullable", "false")
 	effect := "a caller who passes null then gets the default"
 	if variable.Default == nil {
 		effect = "a caller can no longer pass null"

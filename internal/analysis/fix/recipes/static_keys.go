@@ -48,7 +48,8 @@ func staticKeys(p *problem.Problem) []Candidate {
 		}
 	}
 	// These are for when the others would destroy instances, so they must be among those that are tried.
-	return slices.Insert(candidates, min(len(candidates), 2), append(keepOldKeys(p, argument), nameNewKeys(p, argument)...)...)
+	keeping := slices.Concat(keepOldKeys(p, argument), nameNewKeys(p, argument), numberNewKeys(p, argument))
+	return slices.Insert(candidates, min(len(candidates), 2), keeping...)
 }
 
 // keying is one way to give a for_each keys that the plan knows.

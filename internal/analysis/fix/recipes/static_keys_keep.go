@@ -94,6 +94,30 @@ func nameNewKeys(p *problem.Problem, forEach *hclsyntax.Attribute) []Candidate {
 	return candidates
 }
 
+// numberNewKeys keys the elements that are added at the end of a list by position. It leaves the list as
+// it is, which other blocks may read too:
+//
+//	for_each = { for index, item in local.ids : (index < 2 ? item : index) => item }
+func numberNewKeys(p *problem.Problem, forEach *hclsyntax.Attribute) []Candidate {
+	call := syntax.CallOf(forEach.Expr, "toset")
+	// Another caller or environment may have more elements already.
+	if call == nil || p.ModuleOf(call).Node.Parent != nil || len(p.Environments) > 0 || !isAboutNewObjects(p, call) {
+		return nil
+	}
+	k := &keying{route: &route{Problem: p}, block: p.TopBlock(forEach), oldKey: "each.value"}
+	uses, isRewritten := k.rewriteEach()
+	known := p.KnownUpTo(call.Args[0])
+	if known == 0 || !isRewritten {
+		return nil
+	}
+	keys := fmt.Sprintf(" : (index < %d ? item : index) => item }", known)
+	edits := slices.Concat(uses, p.Unwrap(call, true), syntax.Surround(call.Args[0], "{ for index, item in ", keys))
+	candidates := propose(edits, "Keep the keys that exist, and key only the new instances by position",
+		otherKeysUnknown, "new elements must go at the end of the list", duplicatesStay)
+	candidates[0].KeepsKeys = true
+	return candidates
+}
+
 const (
 	otherKeysUnknown = "a new environment still cannot know the other keys"
 	nameStays        = "the new instances keep that name as their key"

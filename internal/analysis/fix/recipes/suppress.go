@@ -4,19 +4,14 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/fix/problem"
 	"tfknown-ls/internal/analysis/fix/syntax"
-	"tfknown-ls/internal/source"
 )
 
 // Suppression returns a comment above the statement that a finding is in. It is never safe, because
 // nobody but the user may decide to ignore something. A comment changes no verdict, so this one fix
 // needs no second analysis, which every finding would have to pay for.
 func Suppression(p *problem.Problem) []diag.Fix {
-	if path := p.Range.Filename; p.File(path) == nil && p.Site.Filename != "" { // the inputs of a Terragrunt unit
-		if raw, err := p.Target.Sources.ReadFile(path); err == nil {
-			if file, err := source.NewFile(path, raw); err == nil {
-				p.Add(file, nil)
-			}
-		}
+	if p.FailsPlan() || p.Site.Filename != "" {
+		p.Load(p.Range.Filename)
 	}
 	statement := p.StatementAround(p.Range)
 	for statement != nil && !p.StartsLine(statement.Range()) {

@@ -27,11 +27,8 @@ func upgradeModule(p *problem.Problem) []Candidate {
 		if version == "" {
 			return nil
 		}
-		block, quoted := p.BlockAt(call.Header), syntax.Quoted(cty.StringVal(text))
-		edits := p.AddArgument(block, block.Body.Attributes["source"], name+" = "+quoted)
-		if written := block.Body.Attributes[name]; written != nil {
-			edits = syntax.One(syntax.Replace(written.Expr.Range(), quoted))
-		}
+		block := p.BlockAt(call.Header)
+		edits := p.SetArgument(block, block.Body.Attributes["source"], name, syntax.Quoted(cty.StringVal(text)))
 		return propose(edits, "Upgrade "+call.Address+" to "+version, "all else that has changed in the module comes with it")
 	}
 	return nil

@@ -90,6 +90,14 @@ func (f *Files) AddArgument(block *hclsyntax.Block, after *hclsyntax.Attribute, 
 	return []source.Edit{Replace(f.endOfLine(after.Range()), "\n"+f.IndentOf(after.Range())+line)}
 }
 
+// SetArgument replaces the expression of an argument, or else adds it as AddArgument does.
+func (f *Files) SetArgument(block *hclsyntax.Block, after *hclsyntax.Attribute, name, text string) []source.Edit {
+	if written := block.Body.Attributes[name]; written != nil {
+		return One(Replace(written.Expr.Range(), text))
+	}
+	return f.AddArgument(block, after, name+" = "+text)
+}
+
 // inOrder sorts edits by place, an insertion before a replacement that starts there too.
 func inOrder(a, b source.Edit) int {
 	return cmp.Or(cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte), cmp.Compare(a.Range.End.Byte, b.Range.End.Byte))
