@@ -115,3 +115,14 @@ resource "terraform_data" "a" { for_each = toset(data.aws_subnets.shared.ids) }`
 		equal(t, awaited, newTree(t, strings.ReplaceAll(files, "AWAITED", awaited)).offers("app", newest).ids(), want)
 	}
 }
+
+func TestAUnitIsToldToApplyWithTerragrunt(t *testing.T) {
+	finding := newTree(t, `
+-- app/terragrunt.hcl --
+terraform { source = "../code" }
+-- code/main.tf --
+resource "random_pet" "b" {}
+resource "terraform_data" "a" { count = length(random_pet.b.id) }`).offers("app", newest).findings()[0]
+	_, command, _ := strings.Cut(finding.Advice, "first run: ")
+	equal(t, "command", command, "terragrunt apply -target=random_pet.b")
+}

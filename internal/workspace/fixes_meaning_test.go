@@ -136,7 +136,7 @@ resource "terraform_data" "a" { count = try(random_shuffle.a[0].result[0], null)
 	} {
 		t.Run(name, func(t *testing.T) {
 			o := newTree(t, test.files).offers("app", newest)
-			if finding := o.findings()[0]; !IsPlanFailure(finding.Code) {
+			if finding := o.findings()[0]; !finding.FailsPlan() {
 				t.Fatalf("the first finding is %s", finding.Message)
 			}
 			if ids := o.ids(); slices.Contains(ids, test.refused) {

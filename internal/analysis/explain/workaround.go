@@ -33,6 +33,9 @@ func workaround(p *plan.Plan, f *plan.Failure) string {
 	if p.Engine.Product == dialect.OpenTofu {
 		program = "tofu"
 	}
+	if p.Terragrunt {
+		program = "terragrunt"
+	}
 	switch {
 	// Targets come first, because they work however many other blocks fail.
 	case len(flags) > 0 && len(flags) <= maxTargets:

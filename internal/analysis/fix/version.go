@@ -2,6 +2,7 @@ package fix
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"tfknown-ls/internal/analysis"
@@ -86,6 +87,10 @@ func (v *version) lostSightOf(finding diag.Finding) bool {
 // harms reports whether an edit has made anything worse in a root, or has changed the instance keys of a
 // block that planned. What another failure used to hide is not new.
 func harms(before, after *version) bool {
+	// A module that gets the argument which was meant is supposed to have other instances.
+	correctsName := slices.ContainsFunc(before.Findings, func(f diag.Finding) bool {
+		return f.Suggestion != nil && after.findings[f.ID()] == nil
+	})
 	for at, now := range after.sites {
 		was, existed := before.sites[at]
 		// Another release of a module has other files, and may have other instances.
@@ -95,7 +100,7 @@ func harms(before, after *version) bool {
 		if now.Verdict == diag.Unsure && was.Verdict < diag.Unsure && !before.hides(at.block) {
 			return true
 		}
-		if was.Verdict == diag.Known && now.Verdict == diag.Known && was.Keys != now.Keys {
+		if was.Verdict == diag.Known && now.Verdict == diag.Known && was.Keys != now.Keys && !correctsName {
 			return true
 		}
 	}
