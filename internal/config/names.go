@@ -7,7 +7,9 @@ import (
 
 // IsConfigFile reports whether Terraform or OpenTofu reads a file of this name as configuration.
 func IsConfigFile(path string) bool {
-	return len(SelectFiles([]string{filepath.Base(path)}, true)) > 0
+	name := filepath.Base(path)
+	_, extension := splitExtension(name)
+	return extension != "" && !strings.HasPrefix(name, ".")
 }
 
 // IsVariablesFile reports whether a file holds values for variables.

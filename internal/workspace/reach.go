@@ -119,8 +119,8 @@ func (r *Reach) module(dir string) moduleReach {
 	if !known {
 		folder := r.snapshot.Loader().Scan(dir)
 		// Terragrunt looks for files in many ways, such as with find_in_parent_folders.
-		readsAnywhere := folder.Terragrunt != nil || folder.ReadsFiles || r.snapshot.dataNamesPaths(dir)
-		module = moduleReach{readsAnywhere || r.holders[dir] || isBelow(r.paths, dir), folder.Callees}
+		mayRead := r.holders[dir] || isBelow(r.paths, dir) || folder.Terragrunt != nil || folder.ReadsFiles
+		module = moduleReach{mayRead || r.snapshot.dataNamesPaths(dir), folder.Callees}
 		r.modules[dir] = module
 	}
 	return module
