@@ -33,12 +33,13 @@ func (r *run) judgeSites() {
 			if j.entry == nil {
 				j.verdict = r.searcher.Judge(site)
 				r.change.compare(j.verdict)
-				j.entry = r.enter(j.verdict)
 				r.result.Judged++
+				if !isListed(j.verdict) && !j.verdict.Troubled {
+					continue // of the many arguments that simply pass, nothing is kept
+				}
+				j.entry = r.enter(j.verdict)
 			}
-			if j.listed || j.troubled { // of the many arguments that simply pass, nothing is kept
-				r.judged = append(r.judged, j)
-			}
+			r.judged = append(r.judged, j)
 		}
 	})
 }
@@ -61,12 +62,16 @@ func sitesOf(p *rules.Pass, node *graph.Node) []*plan.Site {
 	return sites
 }
 
+// isListed picks the sites that get a hover and an inlay hint.
+func isListed(verdict *plan.Verdict) bool {
+	return verdict.Site.Demand.Repeats || len(verdict.Failures) > 0 || verdict.Next.NeedsWorkspace
+}
+
 // enter reduces a verdict to what outlives the evaluation. Its findings are worded later.
 func (r *run) enter(verdict *plan.Verdict) *entry {
 	e := &entry{
-		id: verdict.Site.ID(), listed: verdict.Site.Demand.Repeats || len(verdict.Failures) > 0 || verdict.Next.NeedsWorkspace,
-		troubled: verdict.Troubled,
-		fatal:    slices.ContainsFunc(verdict.Failures, func(f *plan.Failure) bool { return r.Severity(f) == diag.Error }),
+		id: verdict.Site.ID(), listed: isListed(verdict), troubled: verdict.Troubled,
+		fatal: slices.ContainsFunc(verdict.Failures, func(f *plan.Failure) bool { return r.Severity(f) == diag.Error }),
 	}
 	if e.site.Range = verdict.Site.Argument.Range(); e.listed {
 		e.site = explain.Site(r.Plan, verdict)

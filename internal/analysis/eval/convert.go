@@ -223,7 +223,9 @@ func (in *Instance) convertParts(v *value.Value, c conversion) *value.Value {
 	if gap := in.ev.Spend(v.Len(), c.step.At); gap != nil {
 		return value.NewUnsure(gap)
 	}
-	if shape != value.Tuple && c.defaults == nil && c.to.ElementType().HasDynamicTypes() {
+	// One element has nothing to be unified with, and its type may be costly to work out.
+	takesAnyOne := v.Len() == 1 && shape == value.Map && c.to.ElementType() == cty.DynamicPseudoType
+	if shape != value.Tuple && c.defaults == nil && c.to.ElementType().HasDynamicTypes() && !takesAnyOne {
 		converted, err := convert.Convert(oneOfEachType(v), c.to)
 		switch {
 		case err == nil:

@@ -162,12 +162,13 @@ func collect(shape value.Shape, keys []string, elements []*value.Value) *value.V
 }
 
 func (s *Scope) object(e *hclsyntax.ObjectConsExpr) *value.Value {
-	if layout := s.ev.World.layoutOf(e); layout != nil {
-		elements := make([]*value.Value, len(e.Items))
-		for i, item := range e.Items {
-			elements[layout.places[i]] = s.Value(item.ValueExpr)
+	if keys := bareKeys(e); keys != nil {
+		elements := make([]*value.Value, len(keys))
+		for _, item := range e.Items {
+			i, _ := slices.BinarySearch(keys, bareKey(item))
+			elements[i] = s.Value(item.ValueExpr)
 		}
-		return collect(value.Object, layout.keys, elements)
+		return collect(value.Object, keys, elements)
 	}
 	b := newBuilder(true, false)
 	for _, item := range e.Items {
@@ -179,34 +180,6 @@ func (s *Scope) object(e *hclsyntax.ObjectConsExpr) *value.Value {
 		return v.WithoutMarks(value.Sensitive | value.Ephemeral) // HCL drops them with the keys
 	}
 	return v
-}
-
-// layout has the sorted keys of an object constructor, and the place among them of each item.
-type layout struct {
-	keys   []string
-	places []int
-}
-
-// layoutOf returns nil unless the keys are bare names that all differ, as they nearly always are.
-func (w *World) layoutOf(e *hclsyntax.ObjectConsExpr) *layout {
-	found, ok := w.layouts[e]
-	if ok {
-		return found
-	}
-	names := make([]string, len(e.Items))
-	for i, item := range e.Items {
-		if key, ok := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); ok && !key.ForceNonLiteral {
-			names[i] = cty.NormalizeString(hcl.ExprAsKeyword(key.Wrapped))
-		}
-	}
-	if keys := slices.Compact(slices.Sorted(slices.Values(names))); len(keys) == len(names) && !slices.Contains(keys, "") {
-		found = &layout{keys, make([]int, len(keys))}
-		for i, name := range names {
-			found.places[i], _ = slices.BinarySearch(keys, name)
-		}
-	}
-	w.layouts[e] = found
-	return found
 }
 
 // key converts a value for use as an object's key.
@@ -241,4 +214,27 @@ func (s *Scope) Operand(v *value.Value, ty cty.Type, at value.Located, role stri
 		return failure(at, value.WrongType, fmt.Sprintf("%s is %s, not %s", role, v.TypeName(), value.TypeName(ty))).
 			WithTrail(v.Trail).WithInputs(v.Inputs)
 	})
+}
+
+// bareKeys returns the sorted keys of { b = 1, a = 2 }. It is nil if a key repeats, or is more than a name.
+func bareKeys(e *hclsyntax.ObjectConsExpr) []string {
+	keys := make([]string, len(e.Items))
+	for i, item := range e.Items {
+		if keys[i] = bareKey(item); keys[i] == "" {
+			return nil
+		}
+	}
+	if slices.Sort(keys); len(slices.Compact(keys)) < len(keys) {
+		return nil
+	}
+	return keys
+}
+
+func bareKey(item hclsyntax.ObjectConsItem) string {
+	if key, ok := item.KeyExpr.(*hclsyntax.ObjectConsKeyExpr); ok && !key.ForceNonLiteral {
+		if name, ok := key.Wrapped.(*hclsyntax.ScopeTraversalExpr); ok && len(name.Traversal) == 1 {
+			return cty.NormalizeString(name.Traversal.RootName())
+		}
+	}
+	return ""
 }

@@ -15,9 +15,6 @@ import (
 
 func (s *Scope) unary(e *hclsyntax.UnaryOpExpr) *value.Value {
 	operand := s.Value(e.Val)
-	if e.Op == hclsyntax.OpLogicalNot && operand.IsKnown(cty.Bool) {
-		return value.Of(operand.Unmarked().Not()).After(operand)
-	}
 	return s.apply(&operation{
 		step: s.in.Step(value.Operator, e, "the operator"), operands: []hclsyntax.Expression{e.Val},
 		run: invoke(e.Op.Impl), failed: e.Op.Type,
@@ -45,9 +42,6 @@ func (s *Scope) binary(e *hclsyntax.BinaryOpExpr) *value.Value {
 	op := s.operator(e, value.Operator)
 	op.strict = always
 	if e.Op.Type == cty.Bool {
-		if e.Op == hclsyntax.OpGreaterThan && left.IsKnown(cty.Number) && right.IsKnown(cty.Number) {
-			return value.Of(left.Unmarked().GreaterThan(right.Unmarked())).After(left).After(right)
-		}
 		op.step.Kind, op.strict, op.loose = value.Comparison, unrefined, anyLoose
 	} else {
 		op.run = boundedArithmetic(op.run)

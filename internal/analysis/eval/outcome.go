@@ -80,6 +80,11 @@ func (in *Instance) judge(block *config.Block, v *value.Value) *Outcome {
 
 // Combine judges each arm of a value. A refusal of only some of them is a suspicion.
 func Combine(v *value.Value, judgeForm func(*value.Value) *Outcome) *Outcome {
+	if v.Kind != value.OneOf {
+		outcome := judgeForm(v)
+		outcome.Value, outcome.Inputs = v, v.Inputs.Union(outcome.Inputs)
+		return outcome
+	}
 	outcome := &Outcome{Value: v, Inputs: v.Inputs}
 	for i, form := range v.Arms() {
 		one := judgeForm(form)
@@ -166,12 +171,14 @@ func (in *Instance) judgeCount(v *value.Value) *Outcome {
 
 func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
 	wrongType := in.wrongForEachType(v, importing)
-	unknown := &Outcome{}
+	var unknown *Outcome
 	switch {
 	case v.Kind == value.Unknown:
 		unknown = Refuse(value.UnknownValue, v, "")
 	case v.Shape() == value.Set || importing && !in.ev.Rules.UnknownImportValues:
 		unknown = JudgeWhole(v)
+	default:
+		unknown = &Outcome{}
 	}
 	lenient := importing && !in.ev.Rules.StrictImports
 	switch {

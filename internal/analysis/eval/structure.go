@@ -46,8 +46,6 @@ func (c *call) keepingStructure() *value.Value {
 		return c.merge()
 	case c.name == "concat":
 		return c.concat()
-	case c.name == "coalesce":
-		return c.firstText()
 	case c.name == "coalescelist":
 		return c.liftingMarks(c.firstNonEmpty(c.args))
 	case c.name == "lookup" && (n == 2 || n == 3):
@@ -66,21 +64,6 @@ func (c *call) keepingStructure() *value.Value {
 		return c.ofOneCollection(c.args[0])
 	}
 	return nil
-}
-
-// firstText is coalesce for known strings, which loops over tables call for every row.
-func (c *call) firstText() *value.Value {
-	first := slices.IndexFunc(c.args, func(v *value.Value) bool { return v.Text() != "" })
-	if first < 0 || slices.ContainsFunc(c.args, func(v *value.Value) bool {
-		return v.Kind != value.Known || v.IsMarked() || v.Type() != cty.String && v.Type() != cty.DynamicPseudoType || len(v.Inputs.Only(value.Place)) > 0
-	}) {
-		return nil
-	}
-	v := value.Of(c.args[first].Unmarked())
-	for _, arg := range c.args {
-		v = v.After(arg)
-	}
-	return v
 }
 
 // keepMarksOnTop give the marks of an argument to their result as a whole, and not to its elements,

@@ -6,7 +6,6 @@ import (
 	"context"
 	"path/filepath"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/funcs"
@@ -37,12 +36,11 @@ type World struct {
 	host Host
 
 	// These caches hold what no scenario changes, and live as long as the world: inputs by name,
-	// decoded files, templates by name and text, and the keys of counts and objects.
+	// decoded files, templates by name and text, and the keys of counts.
 	inputs    map[string]*value.Input
 	documents map[document]outcomeOfCall
 	templates map[[2]string]*parsedTemplate
 	indexes   []*repetition
-	layouts   map[*hclsyntax.ObjectConsExpr]*layout
 	// defaults has the converted default of each variable.
 	defaults map[graph.Vertex]*value.Value
 	// overflows has the modules with more instances than are looked at.
@@ -64,7 +62,7 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, values 
 		dir: sources.EnginePath(root.Dir), ctx: ctx, sources: sources, workspace: workspace,
 		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{},
 		documents: map[document]outcomeOfCall{}, templates: map[[2]string]*parsedTemplate{},
-		layouts: map[*hclsyntax.ObjectConsExpr]*layout{}, spent: map[meter]int{}, secretFiles: map[string]bool{},
+		spent: map[meter]int{}, secretFiles: map[string]bool{},
 		defaults: map[graph.Vertex]*value.Value{}, overflows: map[*graph.Node]*value.Gap{},
 	}
 	for _, assignment := range values {

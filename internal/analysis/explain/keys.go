@@ -1,8 +1,8 @@
 package explain
 
 import (
-	"crypto/sha256"
 	"fmt"
+	"hash/fnv"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -15,7 +15,7 @@ import (
 // keysDigest stands for the instance keys that a count, for_each or enabled gives in each instance
 // of its module. Unlike a hover, it covers them all, secret ones too.
 func keysDigest(outcomes []*eval.Outcome) (digest diag.Digest) {
-	hash := sha256.New()
+	hash := fnv.New128a()
 	for _, outcome := range outcomes {
 		v := outcome.Value.Expand()
 		switch {

@@ -82,9 +82,16 @@ func (e *otherError) addVariables(p *plan.Plan, f *plan.Failure) {
 		if !hasOrigin(e.steps) {
 			e.steps, e.inPlace = steps, e.inPlace || f.Fault != nil && f.Problem != value.MissingKey && f.Problem != value.MissingFile
 		}
-		if v.Size() <= few && isShowable(v) && shown < maxShown {
-			shown++
-			e.details = append(e.details, "var."+variable.Name+" is "+show(v.Unmarked())+setAt(p, steps)+".")
+		// An object may hold a password that nobody has marked.
+		isPlain := (v.Shape() == value.Scalar || v.Size() == 1) && isShowable(v)
+		switch place := setAt(p, steps); {
+		case shown == maxShown:
+		case isPlain && place != "":
+			e.details, shown = append(e.details, "var."+variable.Name+" is "+show(v.Unmarked())+", set at "+place+"."), shown+1
+		case isPlain:
+			e.details, shown = append(e.details, "var."+variable.Name+" is "+show(v.Unmarked())+"."), shown+1
+		case place != "":
+			e.details, shown = append(e.details, "var."+variable.Name+" is set at "+place+"."), shown+1
 		}
 	}
 }
@@ -101,7 +108,7 @@ func setAt(p *plan.Plan, steps []value.Step) string {
 		if step.Kind == value.Assigned {
 			at := step.At.Range()
 			name, _ := filepath.Rel(p.Module.Dir, at.Filename)
-			return fmt.Sprintf(", set at %s:%d", cmp.Or(filepath.ToSlash(name), filepath.Base(at.Filename)), at.Start.Line)
+			return fmt.Sprintf("%s:%d", cmp.Or(filepath.ToSlash(name), filepath.Base(at.Filename)), at.Start.Line)
 		}
 	}
 	return ""

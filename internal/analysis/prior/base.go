@@ -7,6 +7,7 @@ import (
 
 	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -27,7 +28,8 @@ func FromBase(applied Configuration, resource func(*eval.Expansion, int) Resourc
 // Resources includes each module that cannot be read in full, which may declare anything.
 func (b *base) Resources() []addrs.Address {
 	var resources []addrs.Address
-	walk(b.World.Root, func(calls addrs.Address, module *config.Module) {
+	b.World.Root.Walk(func(node *graph.Node) {
+		calls, module := node.Path(), node.Module
 		if module == nil || len(module.Problems) > 0 {
 			resources = append(resources, calls)
 		}

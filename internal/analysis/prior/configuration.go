@@ -5,7 +5,6 @@ import (
 
 	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/eval"
-	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -21,11 +20,6 @@ type Resource interface {
 	Argument(name string) *value.Value
 	// Ignored is as in Contents.
 	Ignored(name string) [][]cty.Value
-}
-
-// walk visits a module and all below it, each with its module path. One that cannot be loaded is nil.
-func walk(root *graph.Node, visit func(calls addrs.Address, module *config.Module)) {
-	root.Walk(func(node *graph.Node) { visit(node.Path(), node.Module) })
 }
 
 // blocks lists the blocks that an address names, as far as the configuration has them.

@@ -25,6 +25,9 @@ type group struct {
 
 // NewGroups sorts resources by the moved blocks in a call tree.
 func NewGroups(resources []addrs.Address, tree *graph.Node) *Groups {
+	if len(resources) == 0 {
+		return &Groups{}
+	}
 	g := &Groups{byBlock: map[string]*group{}, moves: movesIn(tree)}
 	bySource := map[string][]*move{}
 	for _, m := range g.moves {

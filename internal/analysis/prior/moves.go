@@ -17,12 +17,12 @@ type move struct {
 
 func movesIn(tree *graph.Node) []*move {
 	var moves []*move
-	walk(tree, func(calls addrs.Address, module *config.Module) {
-		if module == nil {
+	tree.Walk(func(node *graph.Node) {
+		if node.Module == nil {
 			return
 		}
-		for _, written := range module.Moves {
-			m := &move{calls, addrs.Words(nil).Append(written.From).Address(), addrs.Words(nil).Append(written.To).Address(), len(moves)}
+		for _, written := range node.Module.Moves {
+			m := &move{node.Path(), addrs.Words(nil).Append(written.From).Address(), addrs.Words(nil).Append(written.To).Address(), len(moves)}
 			if len(m.from) > 0 && len(m.to) > 0 {
 				moves = append(moves, m)
 			}

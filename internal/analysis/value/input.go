@@ -2,7 +2,6 @@ package value
 
 import (
 	"slices"
-	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
@@ -55,8 +54,6 @@ type Input struct {
 
 	// hints has the one hint for each constant that the input has met.
 	hints map[any]*Input
-	// union is the last of unions whose first set had the input.
-	union uint64
 }
 
 // Root is the variable or data source that the input is a part of.
@@ -76,10 +73,7 @@ const maxInputs, maxHints = 32, 64
 // Full reports whether the set has no room left, so that it may lack inputs that decide a value.
 func (s Inputs) Full() bool { return len(s) >= maxInputs && len(s.WithoutHints()) >= maxInputs }
 
-// unions numbers the calls of Union, so that it can tell the members of a set without searching.
-var unions atomic.Uint64
-
-// Union returns the members of both sets.
+// Union returns the members of both sets, as far as there is room.
 func (s Inputs) Union(other Inputs) Inputs {
 	if s.startsWith(other) {
 		return s
@@ -87,7 +81,7 @@ func (s Inputs) Union(other Inputs) Inputs {
 	if other.startsWith(s) {
 		return other
 	}
-	union, inputs, hints := unions.Add(1), maxInputs, maxHints
+	inputs, hints := maxInputs, maxHints
 	room := func(member *Input) *int {
 		if member.Kind == hint {
 			return &hints
@@ -95,12 +89,11 @@ func (s Inputs) Union(other Inputs) Inputs {
 		return &inputs
 	}
 	for _, member := range s {
-		member.union = union
 		*room(member)--
 	}
 	added := make(Inputs, 0, maxInputs+maxHints)
 	for _, member := range other {
-		if left := room(member); *left > 0 && member.union != union {
+		if left := room(member); *left > 0 && !slices.Contains(s, member) {
 			added = append(added, member)
 			*left--
 		}
@@ -108,7 +101,7 @@ func (s Inputs) Union(other Inputs) Inputs {
 	if len(added) == 0 {
 		return s
 	}
-	return append(append(make(Inputs, 0, len(s)+len(added)), s...), added...)
+	return slices.Concat(s, added)
 }
 
 func (s Inputs) startsWith(other Inputs) bool {
