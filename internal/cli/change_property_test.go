@@ -100,6 +100,23 @@ terraform { source = "../../../modules//counted" }
 -- live/b/terragrunt.hcl --
 terraform { source = "../../modules//counted" }
 inputs = { n = yamldecode(file("../../data/unit.yaml")).size }
+-- live/c/terragrunt.hcl --
+terraform { source = "../../modules/reader" }
+inputs = { path = "${get_repo_root()}/data/passed.yaml" }
+-- modules/reader/main.tf --
+variable "path" { type = string }
+resource "terraform_data" "a" { count = yamldecode(file(var.path)).size }
+-- data/passed.yaml --
+size: 11
+-- live/d/terragrunt.hcl --
+terraform { source = "../../modules/v1" }
+generate "more" {
+  path      = "more.tf"
+  if_exists = "overwrite"
+  contents  = file("../../templates/more.tf")
+}
+-- templates/more.tf --
+resource "terraform_data" "generated" { count = 11 }
 -- data/unit.yaml --
 size: 11
 `
@@ -199,7 +216,8 @@ func TestEveryFileThatARootLooksAtMayReachIt(t *testing.T) {
 		}
 	}
 	for _, name := range []string{"Makefile", "data/n.yaml", "roots/environments/env/dev.tfvars", "modules/v2/main.tf"} {
-		if snapshot.Reach([]string{p.path(name)}).MayRead(p.path("roots/caller")) {
+		reach := snapshot.Reach([]string{p.path(name)})
+		if reach.MayRead(p.path("roots/caller")) || reach.MayRead(p.path("live/a/app")) {
 			t.Errorf("%s is taken to reach a root that has nothing to do with it", name)
 		}
 	}

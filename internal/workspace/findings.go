@@ -3,7 +3,6 @@ package workspace
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"tfknown-ls/internal/analysis/diag"
 
@@ -57,10 +56,4 @@ func GroupByCause(findings []diag.Finding) [][]diag.Finding {
 		slices.SortStableFunc(group, func(a, b diag.Finding) int { return cmp.Compare(b.Severity, a.Severity) })
 	}
 	return groups
-}
-
-// IsPlanFailure reports whether a code is the engine's refusal of a value.
-func IsPlanFailure(code diag.Code) bool {
-	problem, _, _ := strings.Cut(string(code), "-")
-	return slices.Contains([]string{"unknown", "null", "sensitive", "invalid"}, problem)
 }

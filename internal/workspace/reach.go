@@ -7,12 +7,14 @@ import (
 
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/parallel"
+	"tfknown-ls/internal/terragrunt"
 )
 
 // maxScannedData is the size of the largest data file that is searched for paths. A larger one counts as having some.
 const maxScannedData = 4 << 20
 
-// Reach tells which roots may read some files, without parsing any root. It errs towards yes, and only
+// Reach tells which roots may read some files, without parsing any module. It errs towards yes, and only
 // a root's analysis can tell for sure. It is not safe for concurrent use.
 //
 // It misses one thing: a downloaded module that leaves the root's folder by a path of its own making.
@@ -118,12 +120,22 @@ func (r *Reach) module(dir string) moduleReach {
 	module, known := r.modules[dir]
 	if !known {
 		folder := r.snapshot.Loader().Scan(dir)
-		// Terragrunt looks for files in many ways, such as with find_in_parent_folders.
-		mayRead := r.holders[dir] || isBelow(r.paths, dir) || folder.Terragrunt != nil || folder.ReadsFiles
-		module = moduleReach{mayRead || r.snapshot.dataNamesPaths(dir), folder.Callees}
+		module.callees = folder.Callees
+		module.mayRead = r.holders[dir] || isBelow(r.paths, dir) || folder.ReadsFiles ||
+			folder.Terragrunt != nil && r.unitMayRead(dir) || r.snapshot.dataNamesPaths(dir)
 		r.modules[dir] = module
 	}
 	return module
+}
+
+// unitMayRead evaluates a unit's Terragrunt files, which look for others in too many ways to tell from their text.
+func (r *Reach) unitMayRead(dir string) bool {
+	mayRead := true // after a crash, which the unit's analysis reports
+	parallel.Recovering(func() {
+		reads, isAll := r.snapshot.Loader().TerragruntReads(dir)
+		mayRead = !isAll || slices.ContainsFunc(r.Paths, reads.DependsOn)
+	})
+	return mayRead
 }
 
 // isBelow reports whether dir, or a folder above it, is in a set.
@@ -140,7 +152,7 @@ func isBelow(folders map[string]bool, dir string) bool {
 // that leads out of it, or a link does.
 func (s *Snapshot) dataNamesPaths(module string) bool {
 	for path, child := range s.filesUnder(module) {
-		if config.IsConfigFile(child.Name) && !child.IsLink || isDocument(child.Name) {
+		if config.IsConfigFile(child.Name) && !child.IsLink || isDocument(child.Name) || terragrunt.IsUnitFile(child.Name) {
 			continue
 		}
 		text, err := s.view.Content(path).Bytes(maxScannedData)
