@@ -131,3 +131,21 @@ func TestAPickIsSetAsideWhileItsFileIsGone(t *testing.T) {
 		})
 	}
 }
+
+func TestInferredEnvironmentsAreNamedAndCanBePicked(t *testing.T) {
+	const text = `terraform {
+  backend "s3" {}
+}
+locals { sizes = { dev = 1, prod = null } }
+resource "terraform_data" "a" { count = local.sizes[terraform.workspace] }
+`
+	s := start(t, fileSet{"main.tf": text}, nil)
+	s.Open("main.tf")
+	mustContain(t, s.expect("main.tf", "null-count")[0].Message, "prod")
+	mustContain(t, s.Hover("main.tf", "terraform.workspace").Value, "terraform.workspace for dev", `"prod"`)
+	if got := s.rootStatus(); !slices.Equal(got.Inferred, []string{"dev", "prod"}) {
+		t.Errorf("status: %+v", got)
+	}
+	s.Call("tfknown/setEnvironment", object{"root": s.URI("."), "environment": "dev"}, nil)
+	s.expect("main.tf")
+}

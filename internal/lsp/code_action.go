@@ -91,14 +91,17 @@ func (q *inquiry) withFixes(ctx context.Context, finding rootedFinding) diag.Fin
 // fix edits besides the one that the user is in.
 func (c *client) fixAction(v *view, fix diag.Fix, current string) (protocol.CodeAction, bool) {
 	var others []string
+	verb := "edits"
 	for _, edit := range fix.Edits {
-		if name := v.shortName(edit.Range.Filename); edit.Range.Filename != current && !slices.Contains(others, name) {
+		if name := v.shortName(edit.Range.Filename); edit.Range.Filename == current {
+			verb = "also edits"
+		} else if !slices.Contains(others, name) {
 			others = append(others, name)
 		}
 	}
 	note := ""
 	if len(others) > 0 {
-		note = " (edits " + abridge(others, maxNamed) + ")"
+		note = " (" + verb + " " + abridge(others, maxNamed) + ")"
 	}
 	edit, possible := c.workspaceEdit(v, fix)
 	action := protocol.CodeAction{Title: oneLine(fix.TitleWith(note)), Kind: new(protocol.CodeActionKindQuickFix), Edit: edit}

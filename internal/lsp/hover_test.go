@@ -243,7 +243,8 @@ func TestHoverGivesTheValueOfAnyExpressionInEachEnvironment(t *testing.T) {
 func TestHoverTellsAHintBeyondItsDots(t *testing.T) {
 	s := start(t, fileSet{"main.tf": strings.ReplaceAll(childText, "name", "arn")}, object{"initializationOptions": object{"hoverHasDiagnostics": true}})
 	s.Open("main.tf")
-	hint := s.expect("main.tf", "fragile-input")[0]
+	s.settle()
+	hint := s.Shown()["main.tf"][0]
 	params := s.Document("main.tf")
 	for character, want := range map[int]bool{hint.Range.Start.Character: false, hint.Range.End.Character - 1: true} {
 		params["position"] = lsptest.Position{Line: hint.Range.Start.Line, Character: character}

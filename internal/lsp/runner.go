@@ -22,6 +22,7 @@ const (
 // runner works out which roots a change makes stale, and analyses them.
 type runner struct {
 	monitor     *monitor
+	client      *client
 	texts       *texts
 	typing      *typing
 	roots       *rootSet
@@ -189,7 +190,9 @@ func (r *runner) finish(analysed *root, full *workspace.Analysis, result *outcom
 		analysed.basis = full
 		r.basisSites += analysed.size
 	}
-	if result != nil && result.Crash != "" {
+	if result == nil {
+		r.client.warn("%s was not analysed because of a bug in tfknown-ls. The log has the details.", r.texts.shortName(analysed.Dir))
+	} else if result.Crash != "" { // which is a warning among its findings
 		r.monitor.logCrash(result.Crash)
 	}
 	if analysed.standsIn && !sameFindings(analysed.outcome, result) {

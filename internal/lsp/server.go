@@ -58,7 +58,10 @@ func newServer(stdin io.Reader, stdout, stderr io.Writer, version string) *serve
 	s.typing = newTyping(m, func() { s.runner.releaseHeld() })
 	s.roots = newRootSet(m, s.texts, s.outcomeChanged)
 	s.publisher = newPublisher(m, s.client, s.texts, s.roots)
-	s.runner = &runner{monitor: m, texts: s.texts, typing: s.typing, roots: s.roots, publisher: s.publisher, wakeIndexer: newChore()}
+	s.runner = &runner{
+		monitor: m, client: s.client, texts: s.texts, typing: s.typing, roots: s.roots, publisher: s.publisher,
+		wakeIndexer: newChore(),
+	}
 	s.editing = newEditing(s.texts, s.typing, s.roots, s.runner, s.publisher)
 	s.choices = &choices{client: s.client, texts: s.texts, runner: s.runner, byFolder: map[string]choice{}}
 	s.settings = &liveSettings{monitor: m, client: s.client, texts: s.texts, runner: s.runner, wakeFetcher: newChore()}

@@ -80,7 +80,8 @@ resource "terraform_data" "a" {
 `
 
 func TestTypingACorrectLineRaisesNothing(t *testing.T) {
-	for _, line := range []string{"count = var.on ? 1 : 0", "count = var.arn != null ? 1 : 0", "for_each = var.ids == null ? {} : {}"} {
+	for _, line := range []string{"count = var.on ? 1 : 0", "count = var.arn != null ? 1 : 0", "for_each = var.ids == null ? {} : {}",
+		`input = lookup({ ab = 1 }, "ab")`, `input = tonumber("-1")`} {
 		s := start(t, fileSet{"main.tf": emptyBlockText}, nil)
 		s.Open("main.tf")
 		at := s.Index("main.tf", "\n}\n")
@@ -149,6 +150,17 @@ func TestNothingNewShowsOnTheLineBeingTyped(t *testing.T) {
 			s.expect("main.tf", "invalid-count")
 		})
 	}
+}
+
+// The editor has closed the quotes and brackets, so every prefix of the key parses, and is missing.
+func TestAKeyBeingTypedIsNotYetMissing(t *testing.T) {
+	s := start(t, fileSet{"main.tf": strings.Replace(emptyBlockText, "  \n", "  count = { staging = 1 }[\"staging\"]\n", 1)}, nil)
+	s.Open("main.tf")
+	at := s.Index("main.tf", `staging"]`)
+	s.Splice("main.tf", at, at+len("staging"), "")
+	s.typeIn("main.tf", at, "stagin", func() { s.expect("main.tf") })
+	s.Notify("tfknown/lineFinished", nil)
+	s.expect("main.tf", "missing-key")
 }
 
 func TestALetterOverASelectionBeginsALine(t *testing.T) {

@@ -62,9 +62,10 @@ vim.cmd('TfknownExplainLog')
 follow('[modules/flow-logs/main.tf:20]')
 assert(vim.api.nvim_get_current_buf() == caller and vim.fn.line('.') == 20, 'the link led elsewhere')
 vim.cmd('TfknownExplain')
-follow('[Apply safe fix]')
-wait_for('the safe fix', function() return #errors(nil) == 0 end)
-vim.cmd.undo()
+follow('[Apply and review]')
+wait_for('the fix from the page', function() return #errors(nil) == 0 end)
+vim.cmd('silent bufdo if &modified && expand("%") != "" | undo | endif')
+vim.lsp.get_clients()[1]:notify('tfknown/lineFinished') -- which first sends the changes of both buffers
 wait_for('the undo', function() return #errors(caller) == 1 end)
 
 -- The fix edits both files.

@@ -24,7 +24,8 @@ func openInTerminal(t *testing.T, home string, editor ...string) *terminal {
 	run(t, term.workspace, []string{
 		"PATH=" + filepath.Dir(term.server) + string(os.PathListSeparator) + os.Getenv("PATH"), "LANG=C.UTF-8",
 		"HOME=" + home, "XDG_CONFIG_HOME=" + home, "XDG_CACHE_HOME=" + home,
-	}, append(append([]string{"tmux", "-S", term.socket, "new-session", "-d", "-x", "250", "-y", "60"}, editor...), "modules/flow-logs/main.tf")...)
+	}, append(append([]string{"tmux", "-S", term.socket, "new-session", "-d", "-x", "250", "-y", "40"}, editor...), "modules/flow-logs/main.tf")...)
+	run(t, term.workspace, nil, "tmux", "-S", term.socket, "set-option", "remain-on-exit", "on")
 	t.Cleanup(func() { _ = exec.Command("tmux", "-S", term.socket, "kill-server").Run() })
 	return term
 }
@@ -33,7 +34,7 @@ func openInTerminal(t *testing.T, home string, editor ...string) *terminal {
 func (term *terminal) press(until string, keys ...string) {
 	term.t.Helper()
 	screen := ""
-	for tick := range 300 {
+	for tick := range 150 {
 		if tick%20 == 0 {
 			for _, key := range keys {
 				run(term.t, term.workspace, nil, "tmux", "-S", term.socket, "send-keys", key)
@@ -48,9 +49,11 @@ func (term *terminal) press(until string, keys ...string) {
 	term.t.Fatalf("after %q the screen lacks %q:\n%s", keys, until, screen)
 }
 
-func (term *terminal) assertSavedAFix() {
+// quitFixed sends the keys that save all and quit, and checks what was saved.
+func (term *terminal) quitFixed(keys ...string) {
 	term.t.Helper()
-	run(term.t, term.workspace, nil, term.server, "check", "--since", "none")
+	term.press("Pane is dead", keys...)
+	assertFixed(term.t, term.server, term.workspace)
 }
 
 func TestHelix(t *testing.T) {
@@ -60,20 +63,20 @@ func TestHelix(t *testing.T) {
 	}
 	term := openInTerminal(t, home, "hx")
 	term.press("NOR")
-	term.press("unknown-count", "Escape", "]d")
-	term.press("must be known at plan time", "Escape", "20gg", "gs", "Space", "k")
-	term.press("coalesce", "Escape", "Space", "a")
+	term.press("aws_cloudwatch_log_group.this is created", "Escape", "]d")
+	term.press("Known only after apply", "Escape", "20gg", "gs", "Space", "k")
+	term.press("Add the input", "Escape", "Space", "a")
 	term.press("[+]", "Enter")
-	term.press("written", ":w", "Enter")
-	term.assertSavedAFix()
+	term.quitFixed(":wqa", "Enter")
 }
 
 func TestEmacs(t *testing.T) {
-	term := openInTerminal(t, t.TempDir(), "emacs", "-nw", "-q", "--no-splash", "-l", inProject(t, "editors/emacs/tfknown.el"))
+	term := openInTerminal(t, t.TempDir(), "emacs", "-nw", "-q", "--no-splash",
+		"--eval", "(setq native-comp-deferred-compilation nil)", "-l", inProject(t, "editors/emacs/tfknown.el"))
 	term.press("eglot:")
 	term.press("until apply", "C-g", "M-<", "M-x", "flymake-goto-next-error", "Enter")
-	term.press("coalesce", "C-g", "M-x", "eglot-code-actions", "Enter")
-	term.press("**", "Enter")
-	term.press("Wrote", "C-x", "C-s")
-	term.assertSavedAFix()
+	term.press("Add the input", "C-g", "M-x", "eglot-code-actions", "Enter")
+	term.press("y or n", "Enter")
+	term.press("has_policy_json = true", "y")
+	term.quitFixed("C-u", "C-x", "C-c", "yes", "Enter")
 }

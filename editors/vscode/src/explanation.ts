@@ -20,7 +20,7 @@ const refreshDelayMs = 300;
  */
 export class ExplanationPanel implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
-  private place: { document: vscode.TextDocument; offset: number } | undefined;
+  private place: { document: vscode.TextDocument; position: vscode.Position } | undefined;
   /** The log that is explained, if no place is. */
   private log = "";
   private shown: Explanation | undefined;
@@ -58,7 +58,7 @@ export class ExplanationPanel implements vscode.Disposable {
       inform("Nothing to explain here. Put the cursor on an expression or an underlined finding.");
       return;
     }
-    this.place = { document, offset: document.offsetAt(selection.active) };
+    this.place = { document, position: selection.active };
     this.log = "";
     this.codeColumn = viewColumn;
     this.reveal(explanation);
@@ -126,11 +126,11 @@ export class ExplanationPanel implements vscode.Disposable {
 
   private follow({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
     if (this.place?.document === document) {
-      for (const { rangeOffset, rangeLength, text } of contentChanges) {
-        if (rangeOffset + rangeLength <= this.place.offset) {
-          this.place.offset += text.length - rangeLength;
-        } else {
-          this.place.offset = Math.min(this.place.offset, rangeOffset);
+      // A change around the place leaves it alone: a fix may rewrite a whole block, and keep its lines.
+      for (const { range, text } of contentChanges) {
+        if (range.end.isBeforeOrEqual(this.place.position)) {
+          const addedLines = text.split("\n").length - 1 - (range.end.line - range.start.line);
+          this.place.position = this.place.position.translate(addedLines);
         }
       }
     }
@@ -154,7 +154,7 @@ export class ExplanationPanel implements vscode.Disposable {
     }
     // A link in the panel may have replaced the explained file's tab, and so closed the file.
     place.document = await vscode.workspace.openTextDocument(place.document.uri);
-    const explanation = await this.explain(place.document, place.document.positionAt(place.offset));
+    const explanation = await this.explain(place.document, place.document.validatePosition(place.position));
     if (this.place === place) {
       this.render(explanation ?? { markdown: "There is nothing to explain here any more.", actions: [] });
     }

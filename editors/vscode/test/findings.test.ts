@@ -96,7 +96,7 @@ async function openRulePage(workbench: Workbench): Promise<void> {
 /** The fix gets the focus, so that undo takes it back. */
 async function applyByButton(workbench: Workbench): Promise<void> {
   const unsaved = workbench.page.locator(".tab.dirty");
-  await webview(workbench).getByText("Apply safe fix").first().click();
+  await webview(workbench).getByText("Apply and review").first().click();
   await webview(workbench).getByText("What to do").waitFor(gone);
   await unsaved.first().waitFor();
   await workbench.page.keyboard.press("Control+Z");

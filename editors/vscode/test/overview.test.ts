@@ -9,6 +9,13 @@ import { attempt, eventually, given, withWorkbench, type Workbench } from "./wor
 const gone = { state: "detached" } as const;
 const settings = { "workbench.colorTheme": "Default Light Modern", "files.autoSave": "afterDelay", "editor.quickSuggestions": false };
 
+test("a mistyped server path gets one plain message", () =>
+  withWorkbench({ trusted: true, settings: { "tfknown.serverPath": "/bin/true" } }, async (workbench) => {
+    await workbench.notification("/bin/true is not tfknown-ls").waitFor();
+    await workbench.status.filter({ hasText: "stopped" }).waitFor();
+    assert.equal(await workbench.page.locator(".notification-toast", { hasText: "tfknown" }).count(), 1);
+  }));
+
 test("the view and the status bar tell whether each plan passes, also while one types", async () => {
   await git(given("WORKSPACE"), "init", "--initial-branch=main");
   await git(given("WORKSPACE"), "add", ".");
@@ -24,7 +31,7 @@ test("the view and the status bar tell whether each plan passes, also while one 
 
 async function readTheOverview(workbench: Workbench): Promise<void> {
   await workbench.status.filter({ hasText: "1 of 4 plans fails" }).waitFor();
-  await workbench.runCommand("Focus on Terraform Plans View");
+  await workbench.page.locator(".activitybar").getByLabel("Terraform Plans").first().click();
   await workbench.plan(/^prod\s*fails/).waitFor();
   await workbench.plan("legacy is excluded").waitFor();
   await workbench.plan("random_pet.name").click();
@@ -74,17 +81,10 @@ async function giveAnInputAValue(workbench: Workbench): Promise<void> {
   const input = workbench.plan("var.cidr is not set");
   await eventually(async () => {
     await input.hover(attempt);
-    await input.locator(".action-label").click(attempt);
+    await input.locator(".action-label").first().click(attempt);
   });
   await workbench.shows(/cidr = /);
   await workbench.page.keyboard.type('"10.0.0.0/16"');
   await input.waitFor(gone);
   await workbench.screenshot("input");
 }
-
-test("a mistyped server path gets one plain message", () =>
-  withWorkbench({ trusted: true, settings: { "tfknown.serverPath": "/bin/true" } }, async (workbench) => {
-    await workbench.notification("/bin/true is not tfknown-ls").waitFor();
-    await workbench.status.filter({ hasText: "stopped" }).waitFor();
-    assert.equal(await workbench.page.locator(".notification-toast", { hasText: "tfknown" }).count(), 1);
-  }));

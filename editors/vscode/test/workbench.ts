@@ -69,8 +69,10 @@ export async function withWorkbench(
   scenario: (workbench: Workbench) => Promise<void>,
 ): Promise<void> {
   const home = given("HOME");
-  await fs.mkdir(path.join(home, "User"), { recursive: true });
-  await fs.writeFile(path.join(home, "User", "settings.json"), JSON.stringify({ ...userSettings, ...options.settings }));
+  for (const scope of ["User", "Machine"]) {
+    await fs.mkdir(path.join(home, scope), { recursive: true });
+    await fs.writeFile(path.join(home, scope, "settings.json"), JSON.stringify({ ...userSettings, ...options.settings }));
+  }
   const args = ["--user-data-dir", home, "--extensions-dir", given("EXTENSIONS"), "--bind-addr", address];
   args.push("--auth", "none", "--disable-telemetry", "--disable-update-check", "--disable-proxy");
   if (options.trusted) {
@@ -90,7 +92,7 @@ export async function withWorkbench(
       await page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
       await scenario(workbench);
     } catch (error) {
-      await workbench.screenshot("failure");
+      await workbench.screenshot(`failure-${String(Date.now())}`);
       console.error(`The window read:\n${await page.locator("body").innerText()}`);
       throw error;
     }
@@ -111,7 +113,7 @@ export class Workbench {
 
   /** A row of the view Terraform Plans. */
   plan(text: string | RegExp): Locator {
-    return this.page.locator(".pane", { hasText: "Terraform Plans" }).locator(".monaco-list-row", { hasText: text }).first();
+    return this.page.locator(".customview-tree .monaco-list-row", { hasText: text }).first();
   }
 
   get editor(): Locator {
