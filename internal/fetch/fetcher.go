@@ -58,6 +58,8 @@ type fetcher struct {
 	records  memo[string, modcache.Record]
 	// asked has the keys of the packages that fetchAll was given.
 	asked map[string]bool
+	// unfetchable has the reason for each FILE:LINE whose source cannot be fetched.
+	unfetchable map[string]error
 
 	// mutex guards the rest while downloads run.
 	mutex       sync.Mutex
@@ -75,7 +77,7 @@ func newFetcher(cache modcache.Cache, options Options) (*fetcher, error) {
 		transport.ResponseHeaderTimeout = requestTimeout
 		options.transport = transport
 	}
-	f := &fetcher{Options: options, store: store{cache}, asked: map[string]bool{}}
+	f := &fetcher{Options: options, store: store{cache}, asked: map[string]bool{}, unfetchable: map[string]error{}}
 	f.registry = newRegistry(options.Environ, options.transport)
 	return f, f.store.prepare()
 }

@@ -26,8 +26,8 @@ func Modules(ctx context.Context, snapshot *workspace.Snapshot, roots []unit.Roo
 	if err != nil {
 		return Result{}, err
 	}
-	snapshot, unfetchable := f.fetchCalls(ctx, snapshot, roots)
-	f.addUnfetchable(unfetchable)
+	snapshot = f.fetchCalls(ctx, snapshot, roots)
+	f.reportUnfetchable()
 	if options.Newer {
 		f.fetchNewer(ctx, snapshot, roots)
 	}
@@ -35,10 +35,8 @@ func Modules(ctx context.Context, snapshot *workspace.Snapshot, roots []unit.Roo
 	return f.result, ctx.Err()
 }
 
-// fetchCalls fetches what the roots call. It returns a snapshot that sees it, and the reason for
-// each FILE:LINE whose source cannot be fetched.
-func (f *fetcher) fetchCalls(ctx context.Context, snapshot *workspace.Snapshot, roots []unit.Root) (*workspace.Snapshot, map[string]error) {
-	unfetchable := map[string]error{}
+// fetchCalls fetches what the roots call, and returns a snapshot that sees it.
+func (f *fetcher) fetchCalls(ctx context.Context, snapshot *workspace.Snapshot, roots []unit.Root) *workspace.Snapshot {
 	// Loading a root is what finds its calls, so a root is loaded again when it has more to see.
 	for range maxRounds {
 		needs := make([]workspace.RemoteModules, len(roots))
@@ -54,7 +52,7 @@ func (f *fetcher) fetchCalls(ctx context.Context, snapshot *workspace.Snapshot, 
 				waiting, wanted = append(waiting, root), append(wanted, fresh...)
 			}
 			for at, reason := range needs[i].Unfetchable {
-				unfetchable[fmt.Sprintf("%s:%d", f.fileName(at.Filename), at.Start.Line)] = reason
+				f.unfetchable[fmt.Sprintf("%s:%d", f.fileName(at.Filename), at.Start.Line)] = reason
 			}
 		}
 		changed := f.fetchAll(ctx, wanted)
@@ -63,7 +61,7 @@ func (f *fetcher) fetchCalls(ctx context.Context, snapshot *workspace.Snapshot, 
 		}
 		roots, snapshot = waiting, snapshot.Invalidate(changed...)
 	}
-	return snapshot, unfetchable
+	return snapshot
 }
 
 func (f *fetcher) fileName(path string) string {
@@ -73,11 +71,12 @@ func (f *fetcher) fileName(path string) string {
 	return files.Relative(f.Dir, path)
 }
 
-// addUnfetchable makes a failure of a source that is not valid, and a note of one that only init can download.
-func (f *fetcher) addUnfetchable(reasons map[string]error) {
-	for _, place := range slices.Sorted(maps.Keys(reasons)) {
-		failure := Failure{Source: "the module at " + place, Cause: reasons[place].Error(), Cure: "Correct the source."}
-		if errors.Is(reasons[place], modcache.ErrUnsupported) {
+// reportUnfetchable makes a failure of a source that is not valid, and a note of one that only init can download.
+func (f *fetcher) reportUnfetchable() {
+	for _, place := range slices.Sorted(maps.Keys(f.unfetchable)) {
+		reason := f.unfetchable[place]
+		failure := Failure{Source: "the module at " + place, Cause: reason.Error(), Cure: "Correct the source."}
+		if errors.Is(reason, modcache.ErrUnsupported) {
 			failure.Cure = otherWays
 			f.result.Notes = append(f.result.Notes, failure.String())
 		} else {

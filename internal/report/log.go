@@ -92,7 +92,8 @@ func LogEvidence(answer planlog.Answer, causes int) string {
 	switch {
 	case lead.Site.Filename == "":
 	case answer.OnFirstApply || lead.NewEnvironment:
-		sentences = append(sentences, "It works once everything exists. The plan did fail, so it had to create or replace the resource named below.")
+		sentences = append(sentences, "It works once everything exists.",
+			"The plan did fail, so it had to create or replace the resource named below.")
 	case lead.Severity == diag.Hint:
 		sentences = append(sentences, "No caller is in sight. The plan did fail, so its caller passed such a value.")
 	case lead.Severity < diag.Error && causes > 1:
@@ -117,7 +118,8 @@ func (p *printer) verdict(answer planlog.Answer) {
 	case answer.IsApproximate:
 		p.line("  That line has changed since the log was written, and no longer fails.")
 	default:
-		p.line("  It does not fail here, so the plan had other values, code or provider versions. If you have its values, add --var-file or --var.")
+		p.line("  It does not fail here, so the plan had other values, code or provider versions.")
+		p.line("  If you have its values, add --var-file or --var.")
 	}
 	p.line("")
 }

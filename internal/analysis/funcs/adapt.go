@@ -9,8 +9,8 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 )
 
-// adapt gives f the calling rules of the engine's own cty, and bounds its cost. It converts
-// collection arguments itself, because HCL would do so with no bound and by the newest rules.
+// adapt makes f treat its arguments as the engine's version of cty does, and applies its size limit.
+// It converts lists, sets and maps itself, because HCL would do so by the newest rules and with no limit.
 func adapt(engine dialect.Engine, f function.Function, traits entry) function.Function {
 	keepsMarks := marksOnUnknown.in(engine) && (!traits.ownMarks || ownMarksOnUnknown.in(engine))
 	params := signatureOf(f)
@@ -26,7 +26,7 @@ func adapt(engine dialect.Engine, f function.Function, traits entry) function.Fu
 		}
 	}, func(args []cty.Value) (cty.Value, error) {
 		args = slices.Clone(args)
-		isSkipped := false
+		isSkipped := false // cty returns an unknown without running f, and older versions then drop the marks
 		for i, arg := range args {
 			param := params.at(i)
 			var err error
@@ -55,8 +55,8 @@ func adapt(engine dialect.Engine, f function.Function, traits entry) function.Fu
 	})
 }
 
-// around makes a function with the parameters of f that hands every argument to call untouched.
-// change, if not nil, edits each parameter.
+// around returns a function with the parameters of f, which passes its arguments to call as they are,
+// even if unknown, null or marked. change, if not nil, edits each parameter.
 func around(f function.Function, change func(*function.Parameter), call func([]cty.Value) (cty.Value, error)) function.Function {
 	spec := respecify(f, func(p *function.Parameter) {
 		*p = anyValue(p.Name, p.Type)
@@ -86,7 +86,8 @@ func respecify(f function.Function, change func(*function.Parameter)) *function.
 	return spec
 }
 
-// withoutRefinements is for a function that looks at an unknown argument only to refine its result.
+// withoutRefinements is f for engines before 1.6, which say nothing about the result of an unknown
+// argument. Later ones know, for example, that jsonencode of an unknown object starts with {.
 func withoutRefinements(engine dialect.Engine, f function.Function) function.Function {
 	if refinements.in(engine) {
 		return f
@@ -144,7 +145,9 @@ func param(name string, ty cty.Type) function.Parameter {
 
 // anyValue takes a value as it is, even if unknown, null or marked.
 func anyValue(name string, ty cty.Type) function.Parameter {
-	return function.Parameter{Name: name, Type: ty, AllowUnknown: true, AllowDynamicType: true, AllowNull: true, AllowMarked: true}
+	return function.Parameter{
+		Name: name, Type: ty, AllowUnknown: true, AllowDynamicType: true, AllowNull: true, AllowMarked: true,
+	}
 }
 
 // fixed makes a function whose result has one type and is never null.

@@ -15,7 +15,7 @@ import (
 // about an unknown value. They follow that release's documentation, and are not measured.
 
 // assumption makes a function that returns its first argument, checked if it is known and refined if not.
-func assumption(params []function.Parameter, assume func(subject cty.Value, rest []cty.Value) (cty.Value, error)) function.Function {
+func assumption(params []function.Parameter, assume func(cty.Value, []cty.Value) (cty.Value, error)) function.Function {
 	return function.New(&function.Spec{
 		Params: params,
 		Type:   typeOfFirst,
@@ -75,16 +75,17 @@ func assumeLength(collection func(cty.Type) cty.Type, bounds ...string) builder 
 		if subject.IsNull() {
 			return subject, nil
 		}
-		possible := subject.Range()
+		least := max(limits["min"], subject.Range().LengthLowerBound())
+		most := min(limits["max"], subject.Range().LengthUpperBound())
 		switch {
-		case possible.LengthUpperBound() < limits["min"] || possible.LengthLowerBound() > limits["max"] || limits["min"] > limits["max"]:
+		case least > most:
 			return cty.NilVal, function.NewArgErrorf(0, "the length is outside the bounds")
 		case subject.IsKnown():
 			return subject, nil
-		case limits["min"] > maxElements: // equal bounds make a list of that many unknown elements
+		case least > maxElements: // equal bounds make a list of that many unknown elements
 			return cty.NilVal, tooLarge(maxElements, "elements")
 		}
-		return subject.Refine().CollectionLengthLowerBound(limits["min"]).CollectionLengthUpperBound(limits["max"]).NewValue(), nil
+		return subject.Refine().CollectionLengthLowerBound(least).CollectionLengthUpperBound(most).NewValue(), nil
 	}))
 }
 

@@ -242,7 +242,8 @@ func sortStrings(engine dialect.Engine) function.Function {
 	if refinements.in(engine) {
 		return stdlib.SortFunc
 	}
-	return fixed(cty.List(cty.String), []function.Parameter{param("list", cty.List(cty.String))}, func(args []cty.Value) (cty.Value, error) {
+	params := []function.Parameter{param("list", cty.List(cty.String))}
+	return fixed(cty.List(cty.String), params, func(args []cty.Value) (cty.Value, error) {
 		if !args[0].IsWhollyKnown() {
 			return cty.UnknownVal(cty.List(cty.String)), nil
 		}

@@ -25,11 +25,9 @@ func fileFunc(f transform) func(folder) function.Function {
 			if err != nil {
 				return "", err
 			}
-			content, err := in.files.ReadFile(resolved)
-			if errors.Is(err, fs.ErrNotExist) {
-				return "", fmt.Errorf("no file exists at %q", path)
-			} else if err != nil {
-				return "", unreadable(err)
+			content, err := in.read(path, resolved)
+			if err != nil {
+				return "", err
 			}
 			result, err := f(string(content))
 			if err != nil {
@@ -38,6 +36,23 @@ func fileFunc(f transform) func(folder) function.Function {
 			return result, limitBytes(len(result))
 		})
 	}
+}
+
+// read returns the content of the file that is written as path.
+func (in folder) read(path, resolved string) ([]byte, error) {
+	content, err := in.files.ReadFile(resolved)
+	switch {
+	case err == nil:
+		return content, nil
+	case errors.Is(err, fs.ErrNotExist) && strings.Contains(path, `\`):
+		return nil, unreadable(errors.New("the path is written for Windows, where the plan may run"))
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("no file exists at %q", path)
+	}
+	if info, statErr := in.files.Stat(resolved); statErr == nil && info.IsDir() {
+		return nil, fmt.Errorf("%q is a folder", path)
+	}
+	return nil, unreadable(err)
 }
 
 func (in folder) fileExists() function.Function {

@@ -25,15 +25,16 @@ const (
 	Ephemeral Mark = "ephemeral"
 )
 
-// ErrOutOfSight is wrapped by a function whose result the plan will know and we cannot.
-var ErrOutOfSight = errors.New("the result is out of sight")
+// ErrOutOfSight is wrapped by a function whose result is opaque: the plan has it and we cannot, as with
+// pathexpand("~"). It is no error of the plan.
+var ErrOutOfSight = errors.New("only the plan can know the result")
 
 // ErrTooLarge is wrapped by a function whose result would be over the size limit.
 var ErrTooLarge = errors.New("the result is too large")
 
 // Files is what the file functions read. Paths are absolute.
 type Files interface {
-	// ReadFile reads a regular file. Any error but fs.ErrNotExist means that the content is out of sight.
+	// ReadFile reads a regular file. Any error but fs.ErrNotExist makes the content opaque.
 	ReadFile(path string) ([]byte, error)
 	// Stat follows links.
 	Stat(path string) (fs.FileInfo, error)
@@ -49,7 +50,7 @@ type Table struct {
 	built sync.Map
 }
 
-// NewTable builds no function yet. With nil files, every file is out of sight.
+// NewTable builds no function yet. With nil files, every file is opaque.
 func NewTable(engine dialect.Engine, dir string, files Files) *Table {
 	if files == nil {
 		files = noFiles{}

@@ -33,6 +33,17 @@ func TestOutOfSight(t *testing.T) {
 	}
 }
 
+func TestFilesThatCannotBeRead(t *testing.T) {
+	context := scope(newest, t.TempDir(), disk{})
+	for source, want := range map[string]string{
+		`file("absent")`: failed, `filemd5(".")`: failed, `file("scripts\\a.ps1")`: ErrOutOfSight.Error(),
+	} {
+		if got := resultOf(parse(t, source), newest, context); got != want {
+			t.Errorf("%s is %s, want %s", source, got, want)
+		}
+	}
+}
+
 func TestReadsFile(t *testing.T) {
 	for name, want := range map[string]bool{
 		"file": true, "core::filemd5": true, "fileset": true, "fileexists": true, "templatefile": true,

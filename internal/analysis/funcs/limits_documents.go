@@ -62,7 +62,7 @@ func limitYAML(args []cty.Value) error {
 	if err := (size{separators / 2, len(text)}).check(); err != nil {
 		return err
 	}
-	if !strings.Contains(text, "&") && shallow(text) && !longNumber().MatchString(text) {
+	if !strings.Contains(text, "&") && isShallow(text) && !longNumber().MatchString(text) {
 		return nil // without an anchor nothing expands, so the cost of a second parse is spared
 	}
 	var document yaml.Node
@@ -83,9 +83,9 @@ func limitYAML(args []cty.Value) error {
 // longNumber matches whatever could be a number that is over the limit.
 var longNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[eEpP][-+]?[0-9_]{3}|[0-9_]{64}`) })
 
-// shallow proves cheaply that most documents are within maxDepth: each level takes a bracket, or a
-// column of indentation or of the dashes that open a line.
-func shallow(text string) bool {
+// isShallow tells without parsing that a YAML text is nested less than maxDepth. Each level needs a
+// bracket, or one more column of spaces and dashes at the start of a line.
+func isShallow(text string) bool {
 	columns := 0
 	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		columns = max(columns, len(line)-len(strings.TrimLeft(line, " -?:\t")))

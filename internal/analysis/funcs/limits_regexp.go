@@ -58,21 +58,21 @@ func affordableMatches(source, text string) (int, error) {
 		return 0, tooLarge(maxMatchSteps, "steps of pattern matching")
 	}
 	most := maxElements / (1 + tree.MaxCap())
-	if overshoots(tree, false) {
+	if mayScanToEnd(tree, false) {
 		most = min(most, 4*maxMatchSteps/max(steps, 1))
 	}
 	return most, nil
 }
 
-// overshoots reports whether each search may run to the end of the text and then settle for a
+// mayScanToEnd reports whether each search may run to the end of the text and then settle for a
 // short match, as a*b|a does. That takes an endless repeat inside a part that is a choice.
-func overshoots(tree *syntax.Regexp, inChoice bool) bool {
+func mayScanToEnd(tree *syntax.Regexp, inChoice bool) bool {
 	endless := tree.Op == syntax.OpStar || tree.Op == syntax.OpPlus || tree.Op == syntax.OpRepeat && tree.Max < 0
 	if endless && inChoice {
 		return true
 	}
 	inChoice = inChoice || tree.Op != syntax.OpConcat && tree.Op != syntax.OpCapture
-	return slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool { return overshoots(sub, inChoice) })
+	return slices.ContainsFunc(tree.Sub, func(sub *syntax.Regexp) bool { return mayScanToEnd(sub, inChoice) })
 }
 
 func instructions(tree *syntax.Regexp) int {

@@ -9,7 +9,9 @@ import (
 
 // limitNumeral refuses text that reads as a huge number.
 func limitNumeral(text string) error {
-	if text == "" || !strings.ContainsAny(text[:1], "+-.0123456789") || len(text) < maxExponent/4 && !strings.ContainsAny(text, "eEpP") {
+	startsAsNumber := text != "" && strings.ContainsAny(text[:1], "+-.0123456789")
+	isSmall := len(text) < maxExponent/4 && !strings.ContainsAny(text, "eEpP")
+	if !startsAsNumber || isSmall {
 		return nil
 	}
 	if len(text) > maxExponent {
@@ -84,7 +86,7 @@ func limitFormatList(args []cty.Value) error {
 	return limitFormatted(args, rows)
 }
 
-// limitFormatted bounds rows uses of a format: its widths and precisions, and each argument that a verb names.
+// limitFormatted limits the text that a format makes when it is used rows times, as in format("%9999999s", x).
 func limitFormatted(args []cty.Value, rows int) error {
 	layout, _ := knownString(args[0])
 	total, position := len(layout)*rows, 0

@@ -23,7 +23,8 @@ func signum(dialect.Engine) function.Function {
 }
 
 func sum(dialect.Engine) function.Function {
-	return fixed(cty.Number, []function.Parameter{param("list", cty.DynamicPseudoType)}, func(args []cty.Value) (cty.Value, error) {
+	params := []function.Parameter{param("list", cty.DynamicPseudoType)}
+	return fixed(cty.Number, params, func(args []cty.Value) (cty.Value, error) {
 		list := args[0]
 		errNotNumbers := function.NewArgErrorf(0, "a list, set or tuple of at least one number is required")
 		switch {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -66,7 +67,8 @@ func jsonDecode(engine dialect.Engine) function.Function {
 	})
 }
 
-// yamlDecode undoes what the library has changed since the engine bundled it.
+// yamlDecode is the newest YAML library, with two habits of older ones: 1_000 is a number, and
+// <<: [*a, *b] is refused.
 func yamlDecode(engine dialect.Engine) function.Function {
 	groupedDigits := regexp.MustCompile(`^[-+]?[0-9]+(_[0-9]+)+$`)
 	mayGroupDigits := regexp.MustCompile(`[0-9]_[0-9]`)
@@ -87,15 +89,19 @@ func yamlDecode(engine dialect.Engine) function.Function {
 				return "", errors.New("only a mapping can be merged into a mapping")
 			}
 			if lenient && node.Style == 0 && groupedDigits.MatchString(node.Value) && node.Line <= len(lines) {
-				line := lines[node.Line-1]
-				if rest := line[min(node.Column-1, len(line)):]; len(rest) >= len(node.Value) && string(rest[:len(node.Value)]) == node.Value {
-					// Padding keeps the columns of the nodes that follow.
-					copy(rest, []rune(strings.ReplaceAll(node.Value, "_", "")+strings.Repeat(" ", strings.Count(node.Value, "_"))))
-				}
+				ungroup(lines[node.Line-1], node)
 			}
 		}
 		return string(slices.Concat(lines...)), nil
 	})
+}
+
+// ungroup rewrites a node such as 1_000 in its line as 1000. Padding keeps the columns of the nodes that follow.
+func ungroup(line []rune, node *yaml.Node) {
+	rest := line[min(node.Column-1, len(line)):]
+	if strings.HasPrefix(string(rest[:min(len(rest), len(node.Value))]), node.Value) {
+		copy(rest, []rune(fmt.Sprintf("%-*s", len(node.Value), strings.ReplaceAll(node.Value, "_", ""))))
+	}
 }
 
 func mergesSequence(node *yaml.Node) bool {
