@@ -13,7 +13,7 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// message says what makes which argument fail, and then when. The culprit comes first, since a
+// message says what makes which argument fail, and then when. The cause comes first, since a
 // panel cuts a long line short.
 func message(p *plan.Plan, f *plan.Failure) string {
 	text := sentence(headline(p, f)) + " " + sentence(circumstances(p, f))

@@ -19,15 +19,15 @@ type Failure struct {
 	Module string
 	Steps  []value.Step
 
-	// Conditions are the input values that it takes.
+	// Conditions are the values of the inputs with which it fails.
 	Conditions []Condition
 	// AnyValueOf has the inputs that it was reproduced with, where every value of them fails.
 	AnyValueOf value.Inputs
-	// NewEnvironment means that it takes an empty state, although a state or the base says what exists.
+	// NewEnvironment means that the next plan passes, and it fails only where nothing exists yet.
 	NewEnvironment bool
-	// UnsureToday means that the plan with that state has no verdict, so that it may fail too.
+	// UnsureToday means that the next plan could not be analysed here, so that it may fail too.
 	UnsureToday bool
-	// Defaults means that it takes a caller who leaves variables at their defaults.
+	// Defaults means that it fails only if some variables are left at their defaults.
 	Defaults bool
 	// Engines is set if only these older releases refuse it.
 	Engines []dialect.Engine
@@ -55,7 +55,7 @@ func (f *Failure) Step(kinds ...value.StepKind) *value.Step {
 // Address names the failing block in its module instance.
 func (f *Failure) Address() string { return addrs.Qualify(f.Module, f.Site.Block.Address+f.Key) }
 
-// Condition is a binding that a failure needs. With OrMore, a longer collection fails too, and with
+// Condition is a value of an input that a failure needs. With OrMore, a longer collection fails too, and with
 // AnyText, so do strings that nothing in the configuration singles out.
 type Condition struct {
 	eval.Binding
@@ -92,8 +92,8 @@ func (p *Plan) FailsAtBase(f *Failure) bool {
 	return p.BaseIsApplied() && !f.New && f.Step(value.Created, value.Readdressed, value.Changed, value.Unset) != nil
 }
 
-// MayExistRemotely returns the step at which a failure takes a resource to be new, if a state out
-// of sight may have it.
+// MayExistRemotely returns the step at which a failure assumes that a resource is new, if a remote
+// state that we cannot read may have it.
 func (p *Plan) MayExistRemotely(f *Failure) *value.Step {
 	if !p.RemoteState || p.State != nil || p.BaseIsApplied() {
 		return nil

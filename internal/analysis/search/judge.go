@@ -1,5 +1,5 @@
-// Package search finds the circumstances in which a site fails: input values, by replay, and other
-// states and engines.
+// Package search finds when a site fails: with which values of the inputs that we cannot see, in a new
+// environment, or on an older engine. For a reusable module it finds what callers must not pass.
 package search
 
 import (
@@ -56,23 +56,25 @@ func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
 	return &plan.Verdict{Site: site, Next: next, Failures: failures, Troubled: s.troubled || len(failures) > 0}
 }
 
-// assess observes a site, and settles a suspicion by replay.
+// assess evaluates a site. If it may fail for some values of the inputs, it replays it to find such values.
 func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
 	result := plan.Observe(e, site)
 	s.troubled = s.troubled || result.Troubled
 	if result.Suspected && len(result.Failures) == 0 {
-		accept := flowsByItself(result)
+		accept := selectedByInput(result)
 		f, complete := s.reproduce(e, site, result, accept)
 		switch {
 		case f != nil:
 			result.Failures = []*plan.Failure{f}
 			// Other inputs may make it fail in another way.
-			if other, _ := s.reproduce(e, site, result, func(other *plan.Failure) bool { return other.Problem != f.Problem && accept(other) }); other != nil {
+			differs := func(other *plan.Failure) bool { return other.Problem != f.Problem && accept(other) }
+			if other, _ := s.reproduce(e, site, result, differs); other != nil {
 				result.Failures = append(result.Failures, other)
 			}
 		case !complete && result.Gap == nil && result.MayBeUnknown():
 			result.Gap = &value.Gap{
-				Reason: value.NotReproduced, Why: "It may be unknown for some inputs. The search for values that make the plan fail gave up.",
+				Reason: value.NotReproduced,
+				Why:    "It may be unknown for some inputs. The search for values that make the plan fail gave up.",
 			}
 		}
 	}
@@ -91,15 +93,17 @@ func needsWorkspace(f *plan.Failure) bool {
 	return slices.ContainsFunc(f.Conditions, func(c plan.Condition) bool { return c.Input.Name == value.Workspace })
 }
 
-// flowsByItself accepts the failures that an input only selects. That an input could itself be
-// null or wrong is no news.
-func flowsByItself(before *plan.Assessment) func(*plan.Failure) bool {
+// selectedByInput accepts a failure whose null or wrong value is written in the code, as in
+// var.on ? 1 : null. That an input could itself be null or wrong is no news.
+func selectedByInput(before *plan.Assessment) func(*plan.Failure) bool {
 	return func(f *plan.Failure) bool {
 		switch f.Problem {
 		case value.NullValue:
 			return len(f.Steps) > 0 && f.Step(value.Assumed) != &f.Steps[0]
 		case value.InvalidValue:
-			return slices.ContainsFunc(before.Outcomes, func(o *eval.Outcome) bool { return o.Fails() && o.Problem == value.InvalidValue })
+			return slices.ContainsFunc(before.Outcomes, func(o *eval.Outcome) bool {
+				return o.Fails() && o.Problem == value.InvalidValue
+			})
 		}
 		return true
 	}

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
@@ -17,7 +16,7 @@ type replay struct {
 	from   *eval.Evaluator
 	site   *plan.Site
 	accept func(*plan.Failure) bool
-	// met has the hints of all the suspicions so far.
+	// met has the inputs of all evaluations so far, with the constants that they were compared with.
 	met    value.Inputs
 	budget *budget
 	// inconclusive means that the search gave up before it had tried all that it knows.
@@ -25,7 +24,9 @@ type replay struct {
 }
 
 // reproduce returns an accepted failure of a suspected site, or nil and whether the search was complete.
-func (s *Searcher) reproduce(e *eval.Evaluator, site *plan.Site, suspicion *plan.Assessment, accept func(*plan.Failure) bool) (*plan.Failure, bool) {
+func (s *Searcher) reproduce(
+	e *eval.Evaluator, site *plan.Site, suspicion *plan.Assessment, accept func(*plan.Failure) bool,
+) (*plan.Failure, bool) {
 	r := &replay{from: e, site: site, accept: accept, budget: s.newBudget(stepsFor(suspicion))}
 	f, bindings := r.search(nil, suspicion)
 	if f == nil {
@@ -106,7 +107,8 @@ func sizes(collection *value.Input) func(eval.Binding) bool {
 	return func(b eval.Binding) bool { return b.Form == eval.Sized && b.Input == collection }
 }
 
-// generalise drops or weakens each binding that the failure does not need.
+// generalise turns bindings into the failure's conditions. It drops those that are not needed, and weakens
+// var.name = "example" to "var.name is not null" if that fails too.
 func (r *replay) generalise(f *plan.Failure, bindings []eval.Binding) *plan.Failure {
 	holds := func(trial []eval.Binding) bool {
 		_, again := r.run(trial)
@@ -118,7 +120,8 @@ func (r *replay) generalise(f *plan.Failure, bindings []eval.Binding) *plan.Fail
 	with := func(i int, b eval.Binding) []eval.Binding { return slices.Replace(slices.Clone(bindings), i, i+1, b) }
 	for i := len(bindings) - 1; i >= 0; i-- {
 		b := bindings[i]
-		if !holds(slices.Delete(slices.Clone(bindings), i, i+1)) && b.Form == eval.Equals && !b.Constant.IsNull() && b.Constant.Type() != cty.Bool {
+		needless := holds(slices.Delete(slices.Clone(bindings), i, i+1))
+		if !needless && b.Form == eval.Equals && !b.Constant.IsNull() && b.Constant.Type() != cty.Bool {
 			holds(with(i, eval.Binding{Input: b.Input, Form: eval.Present}))
 		}
 	}
@@ -145,81 +148,4 @@ func (r *replay) generalise(f *plan.Failure, bindings []eval.Binding) *plan.Fail
 		f.Conditions = append(f.Conditions, c)
 	}
 	return f
-}
-
-// candidates lists the values worth trying for an input, the likeliest first.
-func candidates(input *value.Input, hints []cty.Value) []eval.Binding {
-	var bindings []eval.Binding
-	equals := func(constants ...cty.Value) {
-		for _, constant := range constants {
-			constant, err := convert.Convert(constant, input.Type)
-			same := func(b eval.Binding) bool { return b.Form == eval.Equals && value.Identical(b.Constant, constant) }
-			if err == nil && plausible(input, constant) && !slices.ContainsFunc(bindings, same) {
-				bindings = append(bindings, eval.Binding{Input: input, Constant: constant})
-			}
-		}
-	}
-	sized := func(shape value.Shape, lengths ...int) {
-		for _, n := range lengths {
-			bindings = append(bindings, eval.Binding{Input: input, Form: eval.Sized, Shape: shape, Len: n})
-		}
-	}
-
-	ty, dynamic := input.Type, input.Type == cty.DynamicPseudoType
-	if d := input.Default; d.Type() != cty.NilType && d.Type().IsPrimitiveType() && !input.Sensitive {
-		equals(d)
-	}
-	switch {
-	case ty.IsCollectionType():
-		sized(value.ShapeOf(ty), 1, 2, 0)
-	case ty.IsObjectType() || ty.IsTupleType():
-		bindings = append(bindings, eval.Binding{Input: input, Form: eval.Present})
-	}
-	for _, hint := range hints {
-		switch {
-		case hint.IsNull():
-			equals(hint)
-		case hint.Type() == cty.Number && ty == cty.String: // a test of its length
-			equals(cty.StringVal(""))
-		case hint.Type() == cty.Number && ty.IsCollectionType():
-			if n, _ := hint.AsBigFloat().Int64(); n >= 2 && n < maxSampleLength {
-				sized(value.ShapeOf(ty), int(n)+1)
-			}
-		case hint.Type() == cty.String && hint.AsString() != "" && (ty.IsMapType() || ty.Equals(cty.Set(cty.String))):
-			bindings = append(bindings, eval.Binding{Input: input, Form: eval.Sized, Shape: value.ShapeOf(ty), Len: 1, Key: hint.AsString()})
-		case !hint.Type().IsPrimitiveType() || !dynamic && hint.Type() != ty:
-		case hint.Type() == cty.Number:
-			equals(hint.Add(cty.NumberIntVal(1)), hint)
-		case hint.Type() == cty.Bool:
-			equals(cty.True, cty.False)
-		default:
-			equals(hint)
-		}
-	}
-	switch {
-	case ty == cty.Bool:
-		equals(cty.True, cty.False)
-	case ty == cty.Number:
-		equals(cty.NumberIntVal(1), cty.NumberIntVal(2), cty.Zero)
-	case ty == cty.String:
-		equals(cty.StringVal(plan.SampleText))
-	case dynamic:
-		sized(value.Object, 1)
-		sized(value.Tuple, 1, 2, 0)
-		equals(cty.StringVal(plan.SampleText), cty.True, cty.False)
-	}
-	if input.MayBeAbsent && input.Kind == value.Variable {
-		bindings = append(bindings, eval.Binding{Input: input, Form: eval.Absent})
-	}
-	return bindings
-}
-
-const maxSampleLength = 10
-
-// plausible rules out what an input cannot be. A data source is assumed to return something real.
-func plausible(input *value.Input, constant cty.Value) bool {
-	if constant.IsNull() {
-		return input.Kind == value.Variable && !input.NeverNull
-	}
-	return input.Kind == value.Variable || !constant.RawEquals(cty.StringVal(""))
 }

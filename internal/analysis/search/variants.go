@@ -36,17 +36,20 @@ func (s *Searcher) InNewEnvironment(site *plan.Site, today *plan.Assessment) *pl
 func isImport(block *config.Block) bool { return block.Kind == config.Import }
 
 // withOverrides tries values other than the variables' defaults, in a root that has a required
-// variable which nothing in sight sets. Whatever sets that one can set the others too.
+// variable which no var file or flag sets. Whatever sets that one can set the others too.
 func (s *Searcher) withOverrides(v plan.Variant, site *plan.Site) *plan.Assessment {
 	if !s.setElsewhere || !site.Demand.Repeats {
 		return &plan.Assessment{}
 	}
 	v.Overridden = true
-	return s.assess(s.Evaluator(v), site)
+	result := s.assess(s.Evaluator(v), site)
+	// The defaults pass, so a failure that names no other value rests only on our not knowing them.
+	result.Failures = slices.DeleteFunc(result.Failures, func(f *plan.Failure) bool { return len(f.Conditions) == 0 })
+	return result
 }
 
-// isSetElsewhere reports whether a root has both a required and an optional variable that nothing in
-// sight sets, and would otherwise be planned with the default alone.
+// isSetElsewhere reports whether a root has both a required and an optional variable that no var
+// file or flag sets, and would otherwise be planned with the default alone.
 func isSetElsewhere(t *plan.Target) bool {
 	assigned := map[string]bool{}
 	for _, assignment := range t.Values {
@@ -65,7 +68,8 @@ func isSetElsewhere(t *plan.Target) bool {
 func (s *Searcher) withDefaults(site *plan.Site, assessed *plan.Assessment) []*plan.Failure {
 	mayBeNull := func(input *value.Input) bool {
 		written := s.Module.Variables[VariableName(input.Root())].Default != nil
-		return written && !input.NeverNull && (input.Default.Type() == cty.NilType || input.Default.IsNull() || !input.Type.IsPrimitiveType())
+		isPlainValue := input.Default.Type() != cty.NilType && !input.Default.IsNull() && input.Type.IsPrimitiveType()
+		return written && !input.NeverNull && !isPlainValue
 	}
 	if stepsFor(assessed) == 0 || !slices.ContainsFunc(assessed.Inputs.Only(value.Variable), mayBeNull) {
 		return nil
