@@ -64,6 +64,7 @@ func TestOldFindingsFailNoChange(t *testing.T) {
 	lacks(t, got, "null-count")
 	lacks(t, p.expect(exitClean, "check --format github").stdout, "::")
 	mentions(t, p.expect(exitClean, "check --format json").stdout, `"null-count"`, `"scope":{"name":"change"`)
+	mentions(t, p.expect(exitClean, "check --format sarif").stdout, `"baselineState":"unchanged"`)
 
 	p.environ = nil
 	mentions(t, p.expect(exitFindings, "check").stdout, "Scope: all, because this is no pipeline")

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/lsp"
 	"tfknown-ls/internal/report"
 )
@@ -36,6 +37,9 @@ type Process struct {
 	// Environ holds NAME=VALUE entries.
 	Environ []string
 	Version string
+
+	// disk tells how the paths in the arguments are spelt.
+	disk *files.Disk
 }
 
 // Main runs the program as its process was started, and returns the exit code. With an empty
@@ -58,6 +62,7 @@ func Main(version string) int {
 
 // Run runs the command that the arguments name, and returns the exit code.
 func (p *Process) Run(ctx context.Context, arguments []string) int {
+	p.Dir = files.NewView(files.NewDisk()).Spelling("", p.Dir)
 	command := "serve"
 	if len(arguments) > 0 && (!strings.HasPrefix(arguments[0], "-") || slices.Contains([]string{"-h", "--help", "--version"}, arguments[0])) {
 		command, arguments = arguments[0], arguments[1:]
@@ -159,11 +164,12 @@ func (p *Process) getenv(name string) string {
 	return ""
 }
 
+// absolute spells a path as the file system does, whatever case the user typed.
 func (p *Process) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
+	if p.disk == nil {
+		p.disk = files.NewDisk()
 	}
-	return filepath.Join(p.Dir, path)
+	return files.NewView(p.disk).Spelling(p.Dir, files.Resolve(p.Dir, path))
 }
 
 // contains reports whether path is dir or lies below it.

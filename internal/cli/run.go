@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/fetch"
 	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/report"
 	"tfknown-ls/internal/unit"
@@ -54,7 +55,7 @@ func (r *checkRun) analyzeAndFix(ctx context.Context) (*changes, error) {
 	if r.flags.fetch {
 		r.progress.stop()
 		// A module that is still missing is reported as not analysed, and the rest is checked.
-		if _, err := r.fetchModules(ctx, r.scope, false); err != nil {
+		if _, err := r.fetchWith(ctx, r.scope, fetch.Options{}); err != nil {
 			return nil, err
 		}
 		r.progress = r.startProgress(analysisProgress)

@@ -87,6 +87,12 @@ func (t *Tree) observe(path string, links int) *node {
 	}
 	i, inBase := slices.BinarySearchFunc(parent.items, name, func(it item, name string) int { return strings.Compare(it.name, name) })
 	r := parent.repository
+	if !inBase && r != nil {
+		// Git minds case, and the disk may not.
+		if spelt := t.disk.Spelling(filepath.Dir(path), path); spelt != path {
+			return t.lookup(spelt, links)
+		}
+	}
 	switch {
 	case r == nil || t.isLocal(path, inBase) || !inBase && t.isForeign(r, path, physical):
 		if target := t.disk.Tree().Entry(path).Target; target != "" {

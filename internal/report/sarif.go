@@ -60,6 +60,12 @@ func (r *Report) sarifResult(finding diag.Finding) sarifResult {
 	if finding.Severity >= diag.Warning {
 		result.Level = finding.Severity.String()
 	}
+	if r.Summary.Scope.Name == ScopeChange {
+		result.BaselineState = "unchanged"
+		if finding.NewSince != "" {
+			result.BaselineState = "new"
+		}
+	}
 	if finding.Address != "" {
 		result.Locations[0].LogicalLocations = []sarifLogicalLocation{{finding.Address, "resource"}}
 	}
