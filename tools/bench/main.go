@@ -34,13 +34,14 @@ type bench struct {
 
 // measurements maps each name that -measure takes to what it runs.
 var measurements = map[string]func(*bench) error{
-	"check":  (*bench).coldCheck,
-	"change": (*bench).changeRun,
-	"edit":   (*bench).editLatency,
-	"hover":  (*bench).keyThenHover,
-	"first":  (*bench).firstDiagnostics,
-	"memory": (*bench).serverMemory,
-	"scale":  (*bench).scaling,
+	"check":    (*bench).coldCheck,
+	"change":   (*bench).changeRun,
+	"contract": (*bench).contracts,
+	"edit":     (*bench).editLatency,
+	"hover":    (*bench).keyThenHover,
+	"first":    (*bench).firstDiagnostics,
+	"memory":   (*bench).serverMemory,
+	"scale":    (*bench).scaling,
 }
 
 func main() {
