@@ -195,7 +195,7 @@ print()
 -- large.csv --
 1,2
 `)
-	p.write("app/more.tf", "locals {}\n")
+	p.write("app/handler.py", "print(1)\n")
 	gittest.Commit(t, p.dir)
 	p.git("sparse-checkout set --no-cone *.tf *.csv")
 	p.finds("")

@@ -156,15 +156,15 @@ func (t *Tree) link(target string, links int) *node {
 	return &end
 }
 
-// wasNeverCheckedOut reports whether a file that the disk lacks is no deletion: git's index has it as the
-// base does, but the checkout is sparse, or the clone lacks its content.
-func (t *Tree) wasNeverCheckedOut(r *repository, physical, id string) bool {
+// wasNeverCheckedOut reports whether a file that the disk lacks is no deletion: git's index has it, but the
+// checkout is sparse, or the clone lacks its content. There is then nothing to compare the base's with.
+func (t *Tree) wasNeverCheckedOut(r *repository, physical string) bool {
 	index, _ := t.indexes.LoadOrStore(r, sync.OnceValue(r.index))
-	entry := index.(func() map[string]indexEntry)()[t.relative(r, physical)]
-	if entry.id != id || entry.isLeftOut {
-		return entry.id == id
+	entry, isTracked := index.(func() map[string]indexEntry)()[t.relative(r, physical)]
+	if !isTracked || entry.isLeftOut {
+		return isTracked
 	}
-	_, _, err := r.object(id)
+	_, _, err := r.object(entry.id)
 	return err != nil
 }
 
@@ -174,7 +174,7 @@ func (t *Tree) file(r *repository, path, physical, id string) *files.Entry {
 	if _, known := t.base.unchanged.Load(onDisk.Version); known {
 		return onDisk
 	}
-	if files.IsMissing(onDisk.Err) && t.wasNeverCheckedOut(r, physical, id) {
+	if files.IsMissing(onDisk.Err) && t.wasNeverCheckedOut(r, physical) {
 		return onDisk
 	}
 	content, err := t.disk.Content(path).Bytes(files.MaxFileSize)

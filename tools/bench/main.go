@@ -53,6 +53,7 @@ func main() {
 	}
 	measure := flag.String("measure", "check", "comma-separated `list` of: check (cold, against the floor and tflint), "+
 		"change (a pull request that edits one file of a git checkout), hover (a key, then a hover), "+
+		"contract (the contract command, against the floor), "+
 		"edit (edit to diagnostics), first (start to first diagnostics), memory (over many edits), scale (generated configurations)")
 	flag.StringVar(&b.server.path, "server", "", "tfknown-ls `binary` (default: built from this checkout)")
 	flag.StringVar(&b.tflint.path, "tflint", "", "tflint `binary` to compare check with")
