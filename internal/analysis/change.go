@@ -61,6 +61,9 @@ func (c *change) isNew(f *plan.Failure) bool {
 	if c.now.BaseIsApplied() && f.Step(value.Created, value.Readdressed) != nil && !f.Trail.Doubtful() {
 		return true
 	}
+	if c.now.IsUnfilled(f) {
+		return false // the base lacks the key just as well
+	}
 	asGrave := func(old *plan.Failure) bool {
 		return old.Problem == f.Problem && c.before.Certainty(old) >= c.now.Certainty(f)
 	}

@@ -60,3 +60,17 @@ resource "terraform_data" "zone" { for_each = toset(data.aws_availability_zones.
 	p.finds("", "warning unknown-for-each main.tf:3")
 	mentions(t, p.expect(exitClean, "check").stdout, "whenever aws_sqs_queue.q has a change pending")
 }
+
+func TestAWorkspaceThatNobodyFilledInFailsNoChange(t *testing.T) {
+	t.Parallel()
+	p := inPullRequest(t, s3Backend+`-- main.tf --
+locals { settings = jsondecode(file("settings.json"))[terraform.workspace] } # such as local.settings.example
+resource "terraform_data" "a" { input = try(local.settings.size, 1) }
+-- settings.json --
+{"dev": {"size": 1, "zone": "a"}, "prod": {"example": "replace me"}}
+`)
+	p.write("more.tf", `resource "terraform_data" "b" { input = local.settings.zone }`)
+	p.finds("")
+	p.replace("settings.json", `"example": "replace me"`, `"size": 2`)
+	p.finds("", "error missing-key more.tf:1")
+}

@@ -17,6 +17,8 @@ type Searcher struct {
 	validates map[validated]bool
 	// setElsewhere is the result of isSetElsewhere.
 	setElsewhere bool
+	// words has the names and texts in the code, once mentions has been asked.
+	words map[string]bool
 	// troubled is set once any evaluation of the present site has had a problem, even a suspected one.
 	troubled bool
 }
