@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"tfknown-ls/internal/analysis/diag"
+	"tfknown-ls/internal/fetch"
 	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/report"
@@ -35,7 +36,7 @@ func (p *Process) contract(ctx context.Context, arguments []string) (int, error)
 	format := addChoice(flags, "format", "the `FORMAT` of the contracts", "markdown", "json")
 	flags.StringVar(&plan.since, "since", git.None, "list what was added and dropped since the git `REVISION`")
 	flags.StringVar(&plan.engine, "engine", "", "use the rules of this `ENGINE`, such as terraform-1.15.5 (default: detected)")
-	fetch := flags.Bool("fetch", false, "download remote modules first, as the fetch command does")
+	download := flags.Bool("fetch", false, "download remote modules first, as the fetch command does")
 	if err := p.parseFlags(flags, contractUsage, arguments); err != nil {
 		return exitFailure, err
 	}
@@ -43,8 +44,8 @@ func (p *Process) contract(ctx context.Context, arguments []string) (int, error)
 	if err != nil {
 		return exitFailure, err
 	}
-	if *fetch {
-		if _, err := p.fetchModules(ctx, found, false); err != nil {
+	if *download {
+		if _, err := p.fetchWith(ctx, found, fetch.Options{}); err != nil {
 			return exitFailure, err
 		}
 	}
