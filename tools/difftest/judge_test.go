@@ -116,7 +116,7 @@ func TestShrinkingKeepsTheDisagreementAndSavesACase(t *testing.T) {
 func TestClasses(t *testing.T) {
 	probes := someProbes()
 	conditional := probes[slices.IndexFunc(probes, (*probe.Probe).Conditional)]
-	certain := slices.DeleteFunc(probes, (*probe.Probe).Conditional)[0]
+	certain := slices.DeleteFunc(probes, func(p *probe.Probe) bool { return p.Conditional() || p.ReadsSecret() })[0]
 	fails := func(code string) []casefile.Outcome { return []casefile.Outcome{{Code: code, Place: "main.tf:1"}} }
 	says := func(code, severity string, line int) []casefile.Diagnostic {
 		sink := casefile.Range{Filename: "main.tf", Start: casefile.Position{Line: line}}

@@ -71,7 +71,7 @@ func (j judge) save(ctx context.Context, v verdict, dir string) (path string, er
 	if said.Applied != nil {
 		c.Comment += "since: yes\n"
 	}
-	if v.probe.Conditional() && len(said.Outcomes) > 0 {
+	if (v.probe.Conditional() || v.probe.ReadsSecret()) && len(said.Outcomes) > 0 {
 		c.Comment += "severity: error\nseverity: warning\n"
 	}
 	c.SetOutcomes(v.engine, said.Outcomes)

@@ -81,7 +81,7 @@ func (v verdict) class() class {
 func (v verdict) lacks(wanted casefile.Outcome) bool {
 	isAnywhere := wanted.Place == casefile.NoPlace || slices.Contains(placedDifferently, wanted.Summary)
 	return !slices.ContainsFunc(v.found, func(d casefile.Diagnostic) bool {
-		isSerious := d.Severity == "error" || d.Severity == "warning" && v.probe.Conditional()
+		isSerious := d.Severity == "error" || d.Severity == "warning" && (v.probe.Conditional() || v.probe.ReadsSecret())
 		isPlaced := isAnywhere || d.Sink.Place() == wanted.Place
 		return isSerious && isPlaced && slices.ContainsFunc(v.outcomes, func(o casefile.Outcome) bool {
 			// The product has no sensitive-enabled: that refusal is one of those of invalid-enabled.

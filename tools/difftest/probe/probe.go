@@ -8,6 +8,7 @@ package probe
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 
 	"tfknown-ls/internal/analysis/dialect"
 )
@@ -59,6 +60,12 @@ func Generate(family Family, engine dialect.Engine, seed, stream uint64, count i
 // such as a withheld input. A warning is then as good as an error.
 func (p *Probe) Conditional() bool {
 	return p.production.unseen || slices.ContainsFunc(p.children, (*Probe).Conditional)
+}
+
+// ReadsSecret reports whether the probe uses a sensitive variable of the root. A pipeline may always
+// set one, so a failure that rests on its default earns a warning.
+func (p *Probe) ReadsSecret() bool {
+	return strings.Contains(p.production.text, "var.secret") || slices.ContainsFunc(p.children, (*Probe).ReadsSecret)
 }
 
 // IsOfErrors reports whether the probe is of the family Errors, in which every error of the plan counts.
