@@ -1,6 +1,7 @@
 package funcs
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -112,6 +113,20 @@ func rewriting(f function.Function, position int, rewrite transform) function.Fu
 		args = slices.Clone(args)
 		args[position] = cty.StringVal(text)
 		return f.Call(args)
+	}
+	return function.New(spec)
+}
+
+// refusing is f with a reason for the arguments on which it panics in the engines too, as log(1, 1) does.
+func refusing(f function.Function, reason string) function.Function {
+	spec := respecify(f, func(*function.Parameter) {})
+	spec.RefineResult = notNull
+	spec.Impl = func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		result, err := f.Call(args)
+		if _, hasPanicked := errors.AsType[function.PanicError](err); hasPanicked {
+			return cty.NilVal, errors.New(reason)
+		}
+		return result, err
 	}
 	return function.New(spec)
 }

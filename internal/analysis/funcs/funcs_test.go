@@ -8,6 +8,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -40,6 +41,15 @@ func TestFilesThatCannotBeRead(t *testing.T) {
 	} {
 		if got := resultOf(parse(t, source), newest, context); got != want {
 			t.Errorf("%s is %s, want %s", source, got, want)
+		}
+	}
+}
+
+func TestAKnownPanicIsARefusal(t *testing.T) {
+	for _, source := range []string{`log(1, 1)`, `pow(-1, 0.5)`, `indent(-1, "a")`} {
+		_, diagnostics := parse(t, source).Value(scope(newest, "/", nil))
+		if !diagnostics.HasErrors() || strings.Contains(diagnostics.Error(), "panic") {
+			t.Errorf("%s: got %v", source, diagnostics)
 		}
 	}
 }
