@@ -226,7 +226,7 @@ func (v View) Physical(path string) string {
 
 // Follow resolves a path that was written in a folder as init does: by its text, and then through links.
 func (v View) Follow(dir, written string) string {
-	path := Resolve(dir, written)
+	path := v.Spelling(dir, Resolve(dir, written))
 	if physical := v.Physical(path); physical != path {
 		v.reads.record(path, inItself)
 		return v.respell(dir, physical)

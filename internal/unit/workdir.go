@@ -152,7 +152,7 @@ func (w *workDir) open(path string) (string, error) {
 	case !isThere && found != path:
 		return "", fs.ErrNotExist
 	}
-	return found, nil
+	return w.view.Spelling(w.dir, found), nil
 }
 
 // ReadFile implements analysis.Sources.
