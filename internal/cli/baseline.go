@@ -40,7 +40,8 @@ func (r *checkRun) checkBaselineTarget() error {
 		return nil //nolint:nilerr // there is nothing to lose, and writing reports what else is wrong
 	}
 	if file, err := r.snapshot.File(path); err != nil || !report.IsBaseline(file.Text) {
-		return fmt.Errorf("--write-baseline: %s exists and is not a baseline that this release can read; give another name, or delete it", name)
+		return fmt.Errorf("--write-baseline: %s exists and is not a baseline that this release can read; "+
+			"give another name, or delete it", name)
 	}
 	return nil
 }

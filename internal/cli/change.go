@@ -97,6 +97,8 @@ func (r *checkRun) compare(base *git.Base, isAsked bool) report.Scope {
 		return report.Scope{Name: report.ScopeChange, Reason: "--scope change asks for it; " + differs}
 	case change.Files == 0:
 		return report.Scope{Name: report.ScopeAll, Reason: "no file differs from " + base.Name}
+	case change.IsIncidental && !base.IsNamed:
+		return report.Scope{Name: report.ScopeAll, Reason: "no file that git tracks differs from " + base.Name}
 	case base.IsNamed || git.InPipeline(r.Environ):
 		return report.Scope{Name: report.ScopeChange, Reason: differs}
 	}

@@ -204,3 +204,14 @@ print()
 	p.check(errors.Join(os.Remove(p.path("large.csv")), os.Remove(p.path(".git/objects/"+blob[:2]+"/"+blob[2:]))))
 	mentions(t, p.expect(exitClean, "check").stdout, "1 file changed")
 }
+
+func TestAScheduledRunThatSavesItsReportChecksEverything(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, flawed)
+	gittest.Commit(t, p.dir)
+	p.environ = []string{"CI=true"}
+	p.write("tfknown.sarif", "")
+	mentions(t, p.expect(exitFindings, "check").stdout, "Scope: all")
+	p.write("other/more.tf", "locals {}\n")
+	mentions(t, p.expect(exitClean, "check").stdout, "Scope: change")
+}

@@ -52,12 +52,14 @@ func (p *Process) parseCheckFlags(arguments []string) (*checkFlags, error) {
 	flags := pflag.NewFlagSet("check", pflag.ContinueOnError)
 	f.format = addChoice(flags, "format", "the `FORMAT` of the report", "text", "json", "sarif", "github")
 	f.failOn = addChoice(flags, "fail-on", "exit with 1 from this `SEVERITY` up", "error", "warning", "info", "hint", "never")
-	f.scope = addChoice(flags, "scope", "judge only what a change brings about, or everything (`SCOPE`)", "auto", report.ScopeChange, report.ScopeAll)
+	f.scope = addChoice(flags, "scope", "judge only what a change brings about, or everything (`SCOPE`)",
+		"auto", report.ScopeChange, report.ScopeAll)
 	f.register(flags)
 	flags.BoolVar(&f.fetch, "fetch", false, "first download the remote modules, and what the clone lacks of the base")
 	flags.BoolVar(&f.fetchBase, "fetch-base", false, "first download what the clone lacks of the base, and no modules")
 	flags.BoolVar(&f.fix, "fix", false, "apply safe fixes until none is left")
-	flags.BoolVar(&f.unsafeFixes, "unsafe-fixes", false, "as --fix, then also the best fix that changes addresses, ordering or an interface")
+	flags.BoolVar(&f.unsafeFixes, "unsafe-fixes", false,
+		"as --fix, then also the best fix that changes addresses, ordering or an interface")
 	flags.BoolVar(&f.diff, "diff", false, "print the fixes as a diff and change nothing")
 	flags.BoolVar(&f.verdictsOnly, "no-fixes", false, "list no fixes, which saves an analysis for each")
 	flags.StringVar(&f.baseline, "baseline", "", "report only findings that are not in `FILE`")
@@ -70,7 +72,8 @@ func (p *Process) parseCheckFlags(arguments []string) (*checkFlags, error) {
 	f.paths, f.fetchBase = flags.Args(), f.fetchBase || f.fetch
 	switch {
 	case f.diff && *f.format != "text":
-		return nil, errors.New("--diff prints a diff in place of the report, so it takes no --format; json and sarif list the edits of each fix")
+		return nil, errors.New("--diff prints a diff in place of the report, so it takes no --format; " +
+			"json and sarif list the edits of each fix")
 	case f.verdictsOnly && f.fixes():
 		return nil, errors.New("--no-fixes cannot be used with --fix, --unsafe-fixes or --diff")
 	case f.diff && f.writeBaseline != "":
@@ -126,7 +129,8 @@ func (r *checkRun) finish(changes *changes) (code int, err error) {
 		return exitFailure, unfinished
 	}
 	threshold, fails := settings.ParseSeverity(*flags.failOn)
-	if fails && slices.ContainsFunc(result.Counted(), func(finding diag.Finding) bool { return finding.Severity >= threshold }) {
+	isGrave := func(finding diag.Finding) bool { return finding.Severity >= threshold }
+	if fails && slices.ContainsFunc(result.Counted(), isGrave) {
 		return exitFindings, nil
 	}
 	return exitClean, nil

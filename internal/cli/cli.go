@@ -64,7 +64,8 @@ func Main(version string) int {
 func (p *Process) Run(ctx context.Context, arguments []string) int {
 	p.Dir = files.NewView(files.NewDisk()).Spelling("", p.Dir)
 	command := "serve"
-	if len(arguments) > 0 && (!strings.HasPrefix(arguments[0], "-") || slices.Contains([]string{"-h", "--help", "--version"}, arguments[0])) {
+	commandFlags := []string{"-h", "--help", "--version"}
+	if len(arguments) > 0 && (!strings.HasPrefix(arguments[0], "-") || slices.Contains(commandFlags, arguments[0])) {
 		command, arguments = arguments[0], arguments[1:]
 	}
 	code, err := exitClean, error(nil)
@@ -87,7 +88,8 @@ func (p *Process) Run(ctx context.Context, arguments []string) int {
 		}
 		_, err = io.WriteString(p.Stdout, usage)
 	default:
-		err = fmt.Errorf("%q is not a command; the commands are check, fetch, explain, contract, serve, version and help", command)
+		err = fmt.Errorf("%q is not a command; "+
+			"the commands are check, fetch, explain, contract, serve, version and help", command)
 	}
 	switch {
 	case errors.Is(err, pflag.ErrHelp):
@@ -143,7 +145,8 @@ func (p *Process) parseFlags(flags *pflag.FlagSet, help string, arguments []stri
 	err := flags.Parse(arguments)
 	if errors.Is(err, pflag.ErrHelp) {
 		const noise = "[=true|false]"
-		_, _ = io.WriteString(p.Stdout, help+strings.ReplaceAll(flags.FlagUsagesWrapped(100), noise, strings.Repeat(" ", len(noise))))
+		listed := strings.ReplaceAll(flags.FlagUsagesWrapped(100), noise, strings.Repeat(" ", len(noise)))
+		_, _ = io.WriteString(p.Stdout, help+listed)
 	} else if err != nil {
 		return fmt.Errorf("%w; run tfknown-ls %s", err, strings.TrimSpace(flags.Name()+" --help"))
 	}

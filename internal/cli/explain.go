@@ -54,7 +54,8 @@ var locationForms = []*regexp.Regexp{
 func (p *Process) explain(ctx context.Context, arguments []string) error {
 	var plan planFlags
 	flags := pflag.NewFlagSet("explain", pflag.ContinueOnError)
-	log := flags.String("log", "", "explain the errors in the log `FILE` (- for stdin): plain, coloured, -json or Terragrunt's")
+	log := flags.String("log", "",
+		"explain the errors in the log `FILE` (- for stdin): plain, coloured, -json or Terragrunt's")
 	plan.register(flags)
 	color := addColorFlag(flags)
 	if err := p.parseFlags(flags, explainUsage, arguments); err != nil {
@@ -116,7 +117,8 @@ func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string,
 	first, last := linesToExplain(found.snapshot, path, line)
 	target := physicalPath(path)
 	isAskedFor := func(where hcl.Range) bool {
-		return where.Start.Line <= last && first <= where.End.Line && (where.Filename == path || physicalPath(where.Filename) == target)
+		return where.Start.Line <= last && first <= where.End.Line &&
+			(where.Filename == path || physicalPath(where.Filename) == target)
 	}
 	var explanations []report.Explanation
 	var crashed error
@@ -138,7 +140,8 @@ func (p *Process) explainLine(ctx context.Context, plan *planFlags, name string,
 			}
 		}
 		for _, finding := range result.Findings {
-			if finding.Code == diag.NotAnalysed && finding.Range.Filename == path && (result.IsSyntaxError(finding) || isAskedFor(finding.Range)) {
+			isNoteOnFile := finding.Code == diag.NotAnalysed && finding.Range.Filename == path
+			if isNoteOnFile && (result.IsSyntaxError(finding) || isAskedFor(finding.Range)) {
 				reason = fmt.Errorf("line %d: %s", finding.Range.Start.Line, finding.Message)
 			}
 		}
@@ -208,6 +211,7 @@ func (p *Process) explainVariable(ctx context.Context, found *scope, variable *c
 func explainSites(
 	ctx context.Context, snapshot *workspace.Snapshot, result *workspace.Analysis, isAskedFor func(hcl.Range) bool,
 ) (explanations []report.Explanation, crashes []string) {
+	showsThere := func(f diag.Finding) bool { return isAskedFor(f.Sink) || isAskedFor(f.Range) }
 	var direct, indirect []report.Explanation
 	for _, site := range result.Sites {
 		explanation := report.Explanation{Site: site, Root: result.Root, Setup: result.Setup}
@@ -218,7 +222,7 @@ func explainSites(
 		}
 		if isAskedFor(site.Range) {
 			direct = append(direct, explanation)
-		} else if slices.ContainsFunc(explanation.Findings, func(f diag.Finding) bool { return isAskedFor(f.Sink) || isAskedFor(f.Range) }) {
+		} else if slices.ContainsFunc(explanation.Findings, showsThere) {
 			indirect = append(indirect, explanation)
 		}
 	}
@@ -231,6 +235,5 @@ func explainSites(
 }
 
 func isFailureOf(site diag.Site, finding diag.Finding) bool {
-	return finding.Site == site.Range && finding.FailsPlan() &&
-		workspace.WithoutKeys(finding.Address) == workspace.WithoutKeys(site.Address)
+	return finding.Site == site.Range && finding.FailsPlan() && finding.Block == site.Address
 }

@@ -40,14 +40,18 @@ func (f *planFlags) register(flags *pflag.FlagSet) {
 			return nil
 		}
 	}
-	flags.StringVar(&f.engine, "engine", "", "use the rules of this `ENGINE`, such as terraform-1.15.5 or opentofu-1.11.5 (default: detected for each root)")
+	flags.StringVar(&f.engine, "engine", "",
+		"use the rules of this `ENGINE`, such as terraform-1.15.5 or opentofu-1.11.5 (default: detected for each root)")
 	flags.StringVar(&f.root, "root", "", "analyse just `DIR`, as plan would there, whatever it looks like")
 	flags.Func("var", "set a variable of the root, as `NAME=VALUE`; repeatable", variable(false))
 	flags.Func("var-file", "read variables of the root from `FILE`; repeatable", variable(true))
-	flags.StringVar(&f.state, "state", "", "read the prior state from `FILE` (- for stdin), the output of \"state pull\" or \"show -json\"")
-	flags.StringVar(&f.since, "since", "", "take the git `REVISION` to be applied where the state is remote, or none (default: what the pipeline names, or where HEAD left the default branch)")
+	flags.StringVar(&f.state, "state", "",
+		"read the prior state from `FILE` (- for stdin), the output of \"state pull\" or \"show -json\"")
+	flags.StringVar(&f.since, "since", "", "take the git `REVISION` to be applied where the state is remote, or none "+
+		"(default: what the pipeline names, or where HEAD left the default branch)")
 	flags.BoolVar(&f.firstApply, "first-apply", false, "make errors of what fails when nothing exists yet")
-	flags.StringVar(&f.environment, "environment", "", "use only the environment `NAME` of "+settings.FileName+", or the variables file of that name (default: all)")
+	flags.StringVar(&f.environment, "environment", "",
+		"use only the environment `NAME` of "+settings.FileName+", or the variables file of that name (default: all)")
 }
 
 // planOptions checks the flags, and turns them and the engine's environment variables into options.

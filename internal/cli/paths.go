@@ -95,7 +95,8 @@ func (s *scope) noteUnreadable(folders []string) error {
 			return fmt.Errorf("%s cannot be searched: %w", dir, err)
 		}
 		if isInAny(folders, dir) {
-			problem := config.Problem{Range: source.StartOf(dir), Message: fmt.Sprintf("This folder cannot be searched: %v.", err)}
+			message := fmt.Sprintf("This folder cannot be searched: %v.", err)
+			problem := config.Problem{Range: source.StartOf(dir), Message: message}
 			s.unreadable = append(s.unreadable, workspace.NotAnalysed(dir, problem))
 		}
 	}

@@ -55,7 +55,9 @@ func (p *Process) newSnapshot(flags *planFlags) (*workspace.Snapshot, error) {
 }
 
 // findFolders parses nothing. A folder stands for all that is under it, and any path for the roots that read it.
-func (p *Process) findFolders(ctx context.Context, snapshot *workspace.Snapshot, root string, names []string) (*scope, error) {
+func (p *Process) findFolders(
+	ctx context.Context, snapshot *workspace.Snapshot, root string, names []string,
+) (*scope, error) {
 	switch {
 	case root != "" && len(names) > 0:
 		return nil, errors.New("--root names the one folder to analyse, so it takes no PATH")
@@ -162,7 +164,8 @@ func (s *scope) applyInputs() error {
 	inputs := options.Inputs
 	if inputs.Environment != "" {
 		if !slices.ContainsFunc(s.roots, func(root unit.Root) bool { return root.Environment == inputs.Environment }) {
-			return fmt.Errorf("--environment: no root here has an environment named %q, as a variables file or in %s", inputs.Environment, settings.FileName)
+			return fmt.Errorf("--environment: no root here has an environment named %q, as a variables file or in %s",
+				inputs.Environment, settings.FileName)
 		}
 		s.roots = slices.DeleteFunc(s.roots, func(root unit.Root) bool {
 			return root.Environment != "" && root.Environment != inputs.Environment
@@ -178,7 +181,8 @@ func (s *scope) applyInputs() error {
 		s.snapshot = s.snapshot.WithOptions(options)
 	}
 	for _, value := range inputs.Values {
-		if value.Name != "" && len(s.roots) > 0 && !slices.ContainsFunc(s.roots, func(root unit.Root) bool { return s.mayDeclare(root, value.Name) }) {
+		mayDeclare := func(root unit.Root) bool { return s.mayDeclare(root, value.Name) }
+		if value.Name != "" && len(s.roots) > 0 && !slices.ContainsFunc(s.roots, mayDeclare) {
 			return fmt.Errorf("--var: no root here declares a variable named %q", value.Name)
 		}
 	}
@@ -186,7 +190,8 @@ func (s *scope) applyInputs() error {
 	for i := 0; i < len(s.roots) && hasState; i++ {
 		if target, err := s.snapshot.Target(s.roots[i]); err == nil && !target.Reusable {
 			if planned++; planned > 1 {
-				return errors.New("--state is the state of one root, and there are several here: choose one with --root, and --environment if it has any")
+				return errors.New("--state is the state of one root, and there are several here: " +
+					"choose one with --root, and --environment if it has any")
 			}
 		}
 	}

@@ -15,6 +15,8 @@ type Changes struct {
 	// Paths lists the files that were added, edited or deleted, committed or not. A renamed file is
 	// there under both names, and a submodule that is at another commit as its folder.
 	Paths []string
+	// Untracked lists those of them that have not been added to git.
+	Untracked []string
 	// Foreign lists the folders of which git knows nothing: ignored ones, and other repositories.
 	Foreign []string
 }
@@ -52,8 +54,8 @@ func (t *Tree) addUncommitted(changes *Changes, r *repository) error {
 		return err
 	}
 	// Git would look into submodules itself, but with their own filters.
-	entries, err := r.run(append(options,
-		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty")...)
+	entries, err := r.run(append(options, "status", "--porcelain", "-z", "--no-renames",
+		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=dirty")...)
 	if err != nil {
 		return err
 	}
@@ -64,6 +66,9 @@ func (t *Tree) addUncommitted(changes *Changes, r *repository) error {
 			changes.Foreign = append(changes.Foreign, path)
 		case state != "!!" && t.Differs(path):
 			changes.Paths = append(changes.Paths, path)
+			if state == "??" {
+				changes.Untracked = append(changes.Untracked, path)
+			}
 		}
 	}
 	for _, name := range r.submodules() {
@@ -89,7 +94,8 @@ func (t *Tree) Differs(path string) bool {
 
 // withoutFilters returns the options that keep git status from running filters such as git-crypt's.
 func (r *repository) withoutFilters() ([]string, error) {
-	keys, _ := r.run("config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`) // it fails if none is set
+	// It fails if none is set.
+	keys, _ := r.run("config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`)
 	var options []string
 	for _, key := range keys {
 		if strings.Contains(key, "=") {

@@ -95,7 +95,8 @@ func (f fetcher) history(refspecs ...string) error {
 }
 
 func (f fetcher) fetch(depthIfShallow string, wanted ...string) error {
-	arguments := []string{"-c", "gc.auto=0", "-c", "maintenance.auto=false", "fetch", "--quiet", "--no-tags", "--no-recurse-submodules"}
+	arguments := []string{"-c", "gc.auto=0", "-c", "maintenance.auto=false"}
+	arguments = append(arguments, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
 	if facts, _ := f.run("rev-parse", "--is-shallow-repository"); slices.Contains(facts, "true") {
 		arguments = append(arguments, depthIfShallow)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -188,16 +189,15 @@ func lacking(what string, into target, remote string, shallow bool) error {
 	return errors.New(text)
 }
 
+var plainName = regexp.MustCompile(`^[\w./][\w./-]*$`)
+
 // fetchCommand returns the command that fetches a branch with its history. It is meant to be
 // pasted into a shell, so it spells out no name that has unusual characters.
 func fetchCommand(remote, branch string, shallow bool) string {
-	isPlain := func(name string) bool {
-		return !strings.HasPrefix(name, "-") && strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789._/-") == ""
-	}
-	if !isPlain(remote) {
+	if !plainName.MatchString(remote) {
 		remote = "origin"
 	}
-	if !isPlain(branch) {
+	if !plainName.MatchString(branch) {
 		branch = "*"
 	}
 	command := "git fetch "

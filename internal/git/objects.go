@@ -76,6 +76,8 @@ const (
 // item is an entry of a tree object.
 type item struct{ name, mode, id string }
 
+func compareItems(a, b item) int { return strings.Compare(a.name, b.name) }
+
 func (i item) isFolder() bool { return i.mode == modeFolder || i.mode == modeSubmodule }
 
 // items lists a tree object, or the top of a commit, by name.
@@ -93,7 +95,7 @@ func (r *repository) items(name string) ([]item, error) {
 		mode, name, _ := strings.Cut(string(head), " ")
 		items, content = append(items, item{name, mode, hex.EncodeToString(rest[:idLength])}), rest[idLength:]
 	}
-	slices.SortFunc(items, func(a, b item) int { return strings.Compare(a.name, b.name) })
+	slices.SortFunc(items, compareItems)
 	return items, nil
 }
 

@@ -34,12 +34,18 @@ var pipelines = []pipeline{
 		// Only merged results pipelines and merge trains set the first.
 		bases: []string{"CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA"},
 	},
-	{branch: "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME", tip: "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_SHA", cure: gitlabCure},
+	{
+		branch: "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME", cure: gitlabCure,
+		tip: "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_SHA",
+	},
 	{
 		branch:   "SYSTEM_PULLREQUEST_TARGETBRANCH",
 		mergeRef: "BUILD_SOURCEBRANCH", mergeCommit: "BUILD_SOURCEVERSION", cure: "set `fetchDepth: 0` on the checkout step",
 	},
-	{branch: "BITBUCKET_PR_DESTINATION_BRANCH", tip: "BITBUCKET_PR_DESTINATION_COMMIT", cure: "set `depth: full` under `clone`"},
+	{
+		branch: "BITBUCKET_PR_DESTINATION_BRANCH", cure: "set `depth: full` under `clone`",
+		tip: "BITBUCKET_PR_DESTINATION_COMMIT",
+	},
 	{branch: "BUILDKITE_MERGE_QUEUE_BASE_BRANCH", bases: []string{"BUILDKITE_MERGE_QUEUE_BASE_COMMIT"}, isQueue: true},
 	{branch: "BUILDKITE_PULL_REQUEST_BASE_BRANCH"},
 	{branch: "CHANGE_TARGET"}, // Jenkins
@@ -101,7 +107,8 @@ func (r *repository) target(remotes []string) target {
 	}
 
 	found := target{from: fromDefaultBranch}
-	found.branch = cmp.Or(event.Repository.DefaultBranch, r.getenv("CI_DEFAULT_BRANCH"), r.getenv("BUILDKITE_PIPELINE_DEFAULT_BRANCH"))
+	found.branch = cmp.Or(event.Repository.DefaultBranch,
+		r.getenv("CI_DEFAULT_BRANCH"), r.getenv("BUILDKITE_PIPELINE_DEFAULT_BRANCH"))
 	if found.branch == "" {
 		found.branch = r.defaultBranch(remotes)
 	}
@@ -136,7 +143,8 @@ func (r *repository) pullRequest(p pipeline) target {
 		found.base = cmp.Or(found.base, commitID(r.getenv(name)))
 	}
 	ref := r.getenv(p.mergeRef)
-	if strings.HasPrefix(ref, "refs/pull/") && strings.HasSuffix(ref, "/merge") && r.commit("HEAD") == r.getenv(p.mergeCommit) {
+	isMergeRef := strings.HasPrefix(ref, "refs/pull/") && strings.HasSuffix(ref, "/merge")
+	if isMergeRef && r.commit("HEAD") == r.getenv(p.mergeCommit) {
 		if parents := r.parents("HEAD"); len(parents) == 2 {
 			found.base = parents[0]
 		}

@@ -43,7 +43,8 @@ func (l listing) List(dir string) ([]files.Child, error) {
 	inBase := children[:len(children):len(children)]
 	onDisk, _ := l.tree.disk.List(dir)
 	for _, child := range onDisk {
-		if _, found := slices.BinarySearchFunc(inBase, child, files.CompareChildren); !found && l.tree.Entry(filepath.Join(dir, child.Name)).Err == nil {
+		_, found := slices.BinarySearchFunc(inBase, child, files.CompareChildren)
+		if !found && l.tree.Entry(filepath.Join(dir, child.Name)).Err == nil {
 			children = append(children, child)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"tfknown-ls/internal/files"
@@ -85,7 +84,7 @@ func (t *Tree) observe(path string, links int) *node {
 	if physical == t.top {
 		return t.folder(physical, t.base.repository, t.base.Commit)
 	}
-	i, inBase := slices.BinarySearchFunc(parent.items, name, func(it item, name string) int { return strings.Compare(it.name, name) })
+	i, inBase := slices.BinarySearchFunc(parent.items, item{name: name}, compareItems)
 	r := parent.repository
 	if !inBase && r != nil {
 		// Git minds case, and the disk may not.
@@ -152,7 +151,9 @@ func (t *Tree) link(target string, links int) *node {
 		return failed(target, nil, errLinkLoop)
 	}
 	end := *t.lookup(target, links+1)
-	end.Entry = &files.Entry{Version: end.Version, Info: end.Info, Err: end.Err, Target: end.physical, Store: redirect{t, end.physical}}
+	end.Entry = &files.Entry{
+		Version: end.Version, Info: end.Info, Err: end.Err, Target: end.physical, Store: redirect{t, end.physical},
+	}
 	return &end
 }
 

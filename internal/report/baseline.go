@@ -85,7 +85,8 @@ func ParseBaseline(dir string, text []byte) (*Baseline, error) {
 	err := json.Unmarshal(text, &file)
 	switch {
 	case file.FormatVersion > baselineFormatVersion:
-		return nil, fmt.Errorf("it has format_version %d, and this release reads only %d: upgrade tfknown-ls", file.FormatVersion, baselineFormatVersion)
+		return nil, fmt.Errorf("it has format_version %d, and this release reads only %d: upgrade tfknown-ls",
+			file.FormatVersion, baselineFormatVersion)
 	case err != nil && baselineOpening.Match(text):
 		return nil, fmt.Errorf("it is damaged (%w): write it again with --write-baseline", err)
 	case err != nil || file.FormatVersion != baselineFormatVersion || file.Findings == nil:

@@ -90,7 +90,8 @@ func (r *Report) WriteJSON(w io.Writer) error {
 func (r *Report) jsonDiagnostic(finding diag.Finding) jsonDiagnostic {
 	diagnostic := jsonDiagnostic{
 		Code: finding.Code, Severity: finding.Severity.String(), Message: finding.Message, Advice: finding.Advice,
-		Root: r.Files.Name(finding.Root), Address: finding.Address, Environments: finding.Environments, New: finding.NewSince != "",
+		Root: r.Files.Name(finding.Root), Address: finding.Address, Environments: finding.Environments,
+		New:  finding.NewSince != "",
 		Sink: r.jsonRange(finding.Sink), Range: r.jsonRange(finding.Range),
 		Trace: []jsonStep{}, Fixes: r.jsonFixes(finding.Fixes), UpstreamFixes: r.jsonFixes(finding.UpstreamFixes),
 	}

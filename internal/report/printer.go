@@ -107,7 +107,8 @@ func (p *printer) excerptWithout(secrets []hcl.Range, where hcl.Range, underline
 		p.line("%s %s", styled{faint, fmt.Sprintf("%6d |", number)}, before+marked+after)
 		if where.Start.Line == where.End.Line {
 			carets := strings.Repeat("^", max(1, uniseg.StringWidth(Printable(marked))))
-			p.line("%s %s%s", styled{faint, "       |"}, strings.Repeat(" ", uniseg.StringWidth(Printable(before))), styled{underline, carets})
+			margin := strings.Repeat(" ", uniseg.StringWidth(Printable(before)))
+			p.line("%s %s%s", styled{faint, "       |"}, margin, styled{underline, carets})
 		}
 	}
 	if last < where.End.Line {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -82,17 +81,16 @@ func isNote(finding diag.Finding) bool {
 	return finding.Code == diag.NotAnalysed || finding.Code == diag.LockNotShared
 }
 
-var callName = regexp.MustCompile(`^module\.\S+`)
-
 func (f *Files) likeness(finding diag.Finding) likeness {
 	key := likeness{code: finding.Code, severity: finding.Severity, isNew: finding.NewSince != "", advice: finding.Advice}
 	switch {
-	case finding.Code == diag.LockNotShared:
+	// These differ only in the name of the root or of the module call.
+	case finding.Code == diag.LockNotShared, finding.Fetchable && finding.Severity == diag.Info:
 	case finding.FailsPlan():
 		// Roots share a block by calling one module, by each installing it, or by copying its text.
 		key.what = blockName(finding.Block) + " " + withoutLayout(f.slice(finding.Sink))
 	default:
-		key.what = callName.ReplaceAllString(finding.Message, "")
+		key.what = finding.Message
 	}
 	return key
 }

@@ -142,7 +142,9 @@ func (r *Report) summaryLines() []string {
 	if s.Scope.Name == ScopeChange {
 		found = cmp.Or(countBySeverity(r.Counted(), "new "), "no new findings")
 	}
-	if hidden := joinCounts(described(s.Suppressed, "suppressed"), described(s.Excluded, "left out by the settings"), described(s.Baselined, "in the baseline")); hidden != "" {
+	hidden := joinCounts(described(s.Suppressed, "suppressed"), described(s.Excluded, "left out by the settings"),
+		described(s.Baselined, "in the baseline"))
+	if hidden != "" {
 		found += " (" + hidden + ")"
 	}
 	lines := []string{fmt.Sprintf("Checked %s: %s.", checked, found), s.Sites.sentence()}
@@ -150,7 +152,8 @@ func (r *Report) summaryLines() []string {
 		lines = append(lines, "Taken as applied where the state is remote: "+base.sentence+".")
 	}
 	if s.ModulesNotInstalled > 0 {
-		lines = append(lines, fmt.Sprintf("Not counted: what is inside %s that neither fetch nor init has downloaded.", Count(s.ModulesNotInstalled, "module call")))
+		lines = append(lines, fmt.Sprintf("Not counted: what is inside %s that neither fetch nor init has downloaded.",
+			Count(s.ModulesNotInstalled, "module call")))
 	}
 	return append(lines, r.scopeLines()...)
 }
@@ -164,7 +167,8 @@ func (r *Report) scopeLines() []string {
 	var lines []string
 	older := slices.DeleteFunc(slices.Clone(r.Findings), func(finding diag.Finding) bool { return finding.NewSince != "" })
 	if len(older) > 0 {
-		lines = append(lines, fmt.Sprintf("Older than the change, and not counted: %s. To see them, add --scope all.", countBySeverity(older, "")))
+		lines = append(lines, fmt.Sprintf("Older than the change, and not counted: %s. To see them, add --scope all.",
+			countBySeverity(older, "")))
 	}
 	line := fmt.Sprintf("Scope: change, because %s.", s.Scope.Reason)
 	if s.NotReached > 0 {

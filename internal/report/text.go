@@ -83,7 +83,7 @@ func (p *printer) story(told story, verbose bool) {
 	p.line("  --> %s:%d%s", p.files.place(finding.Range), finding.Range.Start.Column, root)
 	secrets := p.files.secretsOf(finding.Root)
 	p.excerptWithout(secrets, finding.Range, color)
-	if finding.Sink.Filename != finding.Range.Filename || !finding.Sink.Overlaps(finding.Range) && finding.Sink != finding.Range {
+	if finding.Sink != finding.Range && !finding.Sink.Overlaps(finding.Range) {
 		p.line("  %s %s", styled{bold, "It fails at"}, p.files.place(finding.Sink))
 		p.excerptWithout(secrets, finding.Sink, color)
 	}

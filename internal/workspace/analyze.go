@@ -73,7 +73,8 @@ func (s *Snapshot) analyze(ctx context.Context, root unit.Root, run analyzer) (*
 	loader.Files = loader.Files.Recording(result.reads)
 	var err error
 	if result.Crash = parallel.Recovering(func() { err = result.fill(ctx, loader, run) }); result.Crash != "" {
-		result.Findings = wholeRootSkipped(loader.Files, root, "This folder was not analysed because of a bug in tfknown-ls; other roots are not affected.")
+		result.Findings = wholeRootSkipped(loader.Files, root,
+			"This folder was not analysed because of a bug in tfknown-ls; other roots are not affected.")
 		result.Findings[0].Severity = diag.Warning
 	}
 	if err != nil {
@@ -92,7 +93,8 @@ func (a *Analysis) fill(ctx context.Context, loader unit.Loader, run analyzer) e
 		return nil
 	} else if errors.Is(err, unit.ErrNoConfiguration) || files.IsMissing(err) {
 		if slices.ContainsFunc(loader.Files.FileNames(root.Dir), config.IsConfigFile) {
-			a.Findings = wholeRootSkipped(loader.Files, root, "This folder has only .tofu files, which Terraform does not read: choose an OpenTofu engine.")
+			a.Findings = wholeRootSkipped(loader.Files, root,
+				"This folder has only .tofu files, which Terraform does not read: choose an OpenTofu engine.")
 		}
 		return nil
 	} else if err != nil {

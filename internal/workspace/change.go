@@ -2,11 +2,13 @@ package workspace
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/rules"
+	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/unit"
@@ -17,7 +19,9 @@ type Change struct {
 	Base *git.Base
 	// Files counts those that differ.
 	Files int
-	reach *Reach
+	// IsIncidental means that they are all untracked, and none is code: a job has saved a report, or run init.
+	IsIncidental bool
+	reach        *Reach
 	// foreign lists the folders of which git cannot tell what has changed.
 	foreign []string
 }
@@ -29,7 +33,13 @@ func (s *Snapshot) Change(base *git.Base, unsaved ...string) (*Change, error) {
 		return nil, err
 	}
 	paths := slices.Concat(changes.Paths, unsaved)
-	return &Change{Base: base, Files: len(paths), reach: s.Reach(paths), foreign: changes.Foreign}, nil
+	isIncidental := len(changes.Untracked) == len(paths) && !slices.ContainsFunc(paths, func(path string) bool {
+		isTerragrunt := filepath.Ext(path) == ".hcl" && filepath.Base(path) != ".terraform.lock.hcl"
+		return config.IsConfigFile(path) || config.IsVariablesFile(path) || isTerragrunt
+	})
+	return &Change{
+		Base: base, Files: len(paths), IsIncidental: isIncidental, reach: s.Reach(paths), foreign: changes.Foreign,
+	}, nil
 }
 
 // MayReach reports whether the change may reach the roots in a folder, without analysing them.

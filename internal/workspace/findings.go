@@ -35,7 +35,8 @@ func CompareFindings(a, b diag.Finding) int {
 
 // CompareRanges orders ranges by file, start and end.
 func CompareRanges(a, b hcl.Range) int {
-	return cmp.Or(cmp.Compare(a.Filename, b.Filename), cmp.Compare(a.Start.Byte, b.Start.Byte), cmp.Compare(a.End.Byte, b.End.Byte))
+	return cmp.Or(cmp.Compare(a.Filename, b.Filename),
+		cmp.Compare(a.Start.Byte, b.Start.Byte), cmp.Compare(a.End.Byte, b.End.Byte))
 }
 
 // GroupByCause gathers the findings that are to be told once. Groups keep the order of their first

@@ -49,7 +49,9 @@ type Snapshot struct {
 // New returns a snapshot of the disk. It reads nothing yet.
 func New(options unit.Options) *Snapshot {
 	disk := files.NewDisk()
-	return &Snapshot{options: options, disk: disk, view: files.NewView(disk), cache: unit.NewCache(), installs: unit.NewInstalls(disk)}
+	return &Snapshot{
+		options: options, disk: disk, view: files.NewView(disk), cache: unit.NewCache(), installs: unit.NewInstalls(disk),
+	}
 }
 
 // Options returns the options in force. The caller must not change their slices and maps.
@@ -164,7 +166,8 @@ func (s *Snapshot) SettingsProblems(file *settings.Settings) []config.Problem {
 	problems := slices.Clone(file.Problems)
 	for _, dir := range slices.Sorted(maps.Keys(file.Roots)) {
 		if !s.Loader().Scan(dir).IsModule {
-			problems = append(problems, config.Problem{Range: file.Roots[dir].Range, Message: "This root's folder has no configuration files."})
+			const message = "This root's folder has no configuration files."
+			problems = append(problems, config.Problem{Range: file.Roots[dir].Range, Message: message})
 		}
 	}
 	return problems

@@ -40,7 +40,7 @@ func (s *suppressor) suppresses(finding diag.Finding) bool {
 	covered := func(where hcl.Range) bool {
 		return where.Filename != "" && s.in(where.Filename).covers(finding.Code, where)
 	}
-	if covered(finding.Range) || covered(finding.Sink) || covered(finding.Site) || slices.ContainsFunc(finding.Calls, covered) {
+	if slices.ContainsFunc(append([]hcl.Range{finding.Range, finding.Sink, finding.Site}, finding.Calls...), covered) {
 		return true
 	}
 	for _, call := range finding.Calls {
@@ -68,7 +68,8 @@ func (s *suppressor) in(path string) *suppressions {
 
 func findSuppressions(file *source.File) *suppressions {
 	found := &suppressions{}
-	if file == nil || config.IsJSON(file.Path) || len(file.Text) > config.MaxFileSize || !bytes.Contains(file.Text, []byte(IgnoreDirective)) {
+	if file == nil || config.IsJSON(file.Path) || len(file.Text) > config.MaxFileSize ||
+		!bytes.Contains(file.Text, []byte(IgnoreDirective)) {
 		return found
 	}
 	found.tokens, _ = hclsyntax.LexConfig(file.Text, file.Path, hcl.InitialPos)
