@@ -74,7 +74,7 @@ func (a *answers) explain(params *protocol.TextDocumentPositionParams) (any, err
 // The first leads, and has its fixes.
 func (e *explainer) writeCause(ctx context.Context, root unit.Root, group []diag.Finding) {
 	lead := group[0]
-	headline, rest := splitHeadline(lead)
+	headline, rest := cmp.Or(lead.Headline, lead.Message), lead.Details()
 	e.page.heading(2, headline)
 	e.page.paragraph("", rest)
 	e.writeCures(lead)
@@ -105,11 +105,6 @@ func (e *explainer) writeCause(ctx context.Context, root unit.Root, group []diag
 	} else {
 		e.page.paragraph("", string(lead.Code)+" "+note)
 	}
-}
-
-func splitHeadline(finding diag.Finding) (headline, rest string) {
-	headline, rest, _ = strings.Cut(finding.Message, ". ")
-	return headline, rest
 }
 
 func (e *explainer) writeCures(finding diag.Finding) {

@@ -23,9 +23,12 @@ func TestCases(t *testing.T) {
 			for _, engine := range c.Engines() {
 				t.Run(engine, func(t *testing.T) {
 					t.Parallel()
-					for _, miss := range c.Score(engine, run(t, dir, c.CheckArgs(engine), c.Header("env"))) {
+					found := run(t, dir, c.CheckArgs(engine), c.Header("env"))
+					for _, miss := range c.Score(engine, found) {
 						t.Error(miss)
 					}
+					outcomes, _ := c.Outcomes(engine)
+					checkWords(t, found, outcomes)
 				})
 			}
 		})

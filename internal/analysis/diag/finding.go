@@ -16,6 +16,8 @@ type Finding struct {
 	Severity Severity
 	// Message says what fails and why. Advice says in a sentence what to do about this cause.
 	Message, Advice string
+	// Headline is how Message starts. It is empty if a note is all headline. See Say.
+	Headline string
 	// Root is the folder that was analysed, Address the failing block as the engine names it.
 	Root, Address string
 	// Block is Address without instance keys, and Argument the path to what fails in it, such as

@@ -45,7 +45,7 @@ func (s *Scope) attribute(v *value.Value, name string, at value.Located) *value.
 		case v.Kind == value.Failed:
 			return v.WithView(cty.DynamicVal)
 		case v.IsNull():
-			return nullFailure(v, at, fmt.Sprintf("null has no attribute %s", name))
+			return nullFailure(v, at, "Attempt to get attribute from null value", fmt.Sprintf("null has no attribute %s", name))
 		case key == nil:
 			key = value.Of(cty.StringVal(name))
 		}
@@ -66,9 +66,9 @@ func (s *Scope) Index(collection, key *value.Value, at value.Located) *value.Val
 			case key.Kind == value.Failed:
 				return key.WithView(cty.DynamicVal)
 			case collection.IsNull():
-				return nullFailure(collection, at, "null cannot be indexed")
+				return nullFailure(collection, at, "Attempt to index null value", "null cannot be indexed")
 			case key.IsNull():
-				return nullFailure(key, at, "the index is null")
+				return nullFailure(key, at, badIndex, "the index is null")
 			}
 			v := s.pick(collection, key, at)
 			if collection.Kind == value.Unknown && collection.Shape() == value.Object && key.Shape() == value.Scalar && !s.ev.Rules.IndexKeepsType {
@@ -91,7 +91,7 @@ func (s *Scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 	case shape == value.Set && collection.Loose:
 		return value.UnsureAt(at, value.UnknownType, "It indexes a collection whose type is not known.")
 	case key.Shape() != value.Scalar:
-		return failure(at, value.WrongType, "the index is not a string or a number")
+		return failure(at, value.WrongType, badIndex, "the index is not a string or a number")
 	case key.Kind == value.Unknown || collection.Kind == value.Unknown:
 		return s.pickUnknown(collection, key, at)
 	case key.Kind == value.Unsure:
@@ -128,20 +128,31 @@ func (s *Scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 		return element
 	}
 	if null := collection.Skipped(); null != nil {
-		return nullFailure(null, at, "merge() passes over a null, and its result lacks this attribute")
+		return nullFailure(null, at, headingOfMissing(at), "merge() passes over a null, and its result lacks this attribute")
 	}
 	return s.missing(collection, key, at)
 }
 
-// possible stands for an error that some value of an opaque input may cause.
-func possible(at value.Located) *value.Value {
-	return failure(at, value.Possible, "there may be no such element")
+// headingOfMissing tells apart the errors of x.name, x["name"] and lookup(x, "name").
+func headingOfMissing(at value.Located) string {
+	switch at := at.(type) {
+	case traverser:
+		if _, isAttribute := (*at.step).(hcl.TraverseAttr); isAttribute {
+			return "Unsupported attribute"
+		}
+	case hclsyntax.Expression:
+		return "" // a function's error depends on the type of its argument
+	}
+	return badIndex
 }
 
 // missing is the error of a key that a collection lacks. It is only possible where the engine may
 // know another type for the collection, as another provider version gives a resource.
 func (s *Scope) missing(collection, key *value.Value, at value.Located) *value.Value {
-	fault := &value.Fault{Problem: value.MissingKey, Range: at.Range(), Why: "there is no such element", Collection: collection, Key: key}
+	fault := &value.Fault{
+		Problem: value.MissingKey, Range: at.Range(), Heading: headingOfMissing(at), Why: "there is no such element",
+		Collection: collection, Key: key,
+	}
 	onlyTyped := collection.Kind != value.Known && collection.Kind != value.Composite
 	fromProvider := collection.Traits()&value.HasProviderObject != 0 || collection.Kind == value.Known && collection.Is(value.Private) ||
 		onlyTyped && s.ev.Phase != Validation && len(collection.Inputs.Only(value.Variable)) == 0
@@ -226,7 +237,7 @@ func (s *Scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 	case source.Kind == value.Failed || source.Kind == value.Unsure:
 		return source.WithView(cty.DynamicVal)
 	case source.IsNull() && sequence:
-		return nullFailure(source, e.Source, "a null list cannot be splatted")
+		return nullFailure(source, e.Source, "Splat of null value", "a null list cannot be splatted")
 	case source.IsNull():
 		return value.Of(cty.EmptyTupleVal).After(around)
 	case !sequence && source.NotNull():

@@ -38,7 +38,7 @@ func (s *Scope) dynamic(b *builder, block *hclsyntax.Block, build func(*Scope, *
 	forEach := block.Body.Attributes["for_each"]
 	content := slices.IndexFunc(block.Body.Blocks, func(inner *hclsyntax.Block) bool { return inner.Type == "content" })
 	if forEach == nil || content < 0 {
-		b.fail(failure(block, value.Possible, "a dynamic block is incomplete"))
+		b.fail(possible(block))
 		return
 	}
 	add := func(b *builder, key, element *value.Value) {
@@ -57,7 +57,7 @@ func (s *Scope) dynamic(b *builder, block *hclsyntax.Block, build func(*Scope, *
 			key, element := source.AnyElement()
 			add(entry, key, element)
 		case source.Kind == value.Known:
-			entry.fail(failure(forEach, value.WrongType, "a dynamic block needs a collection"))
+			entry.fail(failure(forEach, value.WrongType, "Invalid dynamic for_each value", "a dynamic block needs a collection"))
 		case source.Kind != value.Composite:
 			entry.decide(source.AsUnsure(), step)
 		default:

@@ -92,7 +92,10 @@ func (b *builder) add(key, element *value.Value, step value.Step, unique bool) {
 	case b.grouped:
 		b.byKey[name] = append(b.byKey[name], element)
 	case unique && b.byKey[name] != nil:
-		fault := &value.Fault{Problem: value.DuplicateKey, Range: step.At.Range(), Why: "two items have the same key", Key: key}
+		fault := &value.Fault{
+			Problem: value.DuplicateKey, Range: step.At.Range(), Heading: "Duplicate object key",
+			Why: "two items have the same key", Key: key,
+		}
 		b.fail(value.NewFailed(fault, key.Trail))
 	default:
 		b.byKey[name] = []*value.Value{element}

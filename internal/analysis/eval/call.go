@@ -36,7 +36,7 @@ func (s *Scope) call(e *hclsyntax.FunctionCallExpr) *value.Value {
 	case name == "convert" && len(e.Args) == 2:
 		ty, defaults, diagnostics := typeexpr.TypeConstraintWithDefaults(e.Args[1])
 		if diagnostics.HasErrors() {
-			return failure(e, value.FailedFunction, "convert needs a type")
+			return failure(e, value.FailedFunction, badArgument, "convert needs a type")
 		}
 		return s.Value(e.Args[0]).Each(func(v *value.Value) *value.Value {
 			if v.Kind == value.Unknown {
@@ -60,9 +60,9 @@ func (s *Scope) callExpanded(e *hclsyntax.FunctionCallExpr, name string, args []
 	args = slices.Clone(args[:len(args)-1])
 	switch {
 	case last.IsNull():
-		return nullFailure(last, e.Args[len(args)], "null cannot be expanded into arguments")
+		return nullFailure(last, e.Args[len(args)], "Invalid expanding argument value", "null cannot be expanded into arguments")
 	case !last.Shape().Sequence() && last.Type() != cty.DynamicPseudoType:
-		return failure(e, value.WrongType, "only a list can be expanded into arguments")
+		return failure(e, value.WrongType, "Invalid expanding argument value", "only a list can be expanded into arguments")
 	case last.Kind == value.Unknown:
 		return value.NewUnknown(cty.DynamicVal, last.Trail.Then(s.in.Step(value.Function, e, name)))
 	case last.Kind == value.Unsure:

@@ -12,7 +12,7 @@ import (
 )
 
 func (s *Scope) conditional(e *hclsyntax.ConditionalExpr) *value.Value {
-	condition := s.Operand(s.Value(e.Condition), cty.Bool, e.Condition, "the condition")
+	condition := s.Operand(s.Value(e.Condition), cty.Bool, e.Condition, AsCondition)
 	if condition.Kind == value.Known {
 		return s.decided(e, condition)
 	}
@@ -68,7 +68,8 @@ func branchesDiffer(e *hclsyntax.ConditionalExpr, a, b *value.Value) *value.Valu
 	if a.Shape().Keyed() && b.Shape().Keyed() || a.Shape().Sequence() && b.Shape().Sequence() {
 		why = "the branches of the conditional have elements of different types"
 	}
-	return failure(value.Span(hcl.RangeBetween(e.TrueResult.Range(), e.FalseResult.Range())), value.WrongType, why)
+	branches := value.Span(hcl.RangeBetween(e.TrueResult.Range(), e.FalseResult.Range()))
+	return failure(branches, value.WrongType, "Inconsistent conditional result types", why)
 }
 
 // stopsPlan reports whether a branch refers to a declaration that fails. The engine then never

@@ -64,7 +64,7 @@ func (c conversion) mismatch(v *value.Value) *value.Value {
 	default:
 		why = "its elements do not fit " + typeexpr.TypeString(c.resultType())
 	}
-	return failure(c.step.At, value.WrongType, why)
+	return failure(c.step.At, value.WrongType, "", why)
 }
 
 // convert converts element by element, so that each keeps its kind and its trail.
@@ -343,5 +343,5 @@ func (c conversion) lacks(v *value.Value) *value.Value {
 	if v.Traits()&value.HasProviderObject != 0 {
 		return possible(c.step.At)
 	}
-	return failure(c.step.At, value.WrongType, "a required attribute is left out: "+strings.Join(names, ", "))
+	return failure(c.step.At, value.WrongType, "", "a required attribute is left out: "+strings.Join(names, ", "))
 }

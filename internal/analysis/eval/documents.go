@@ -61,7 +61,8 @@ func malformed(at value.Located, function string, text *value.Value, err error) 
 	if len(files) == 1 && !text.Is(value.Private) {
 		subject = filepath.Base(files[0].Path)
 	}
-	fault := &value.Fault{Problem: value.FailedFunction, Range: at.Range(), Why: fmt.Sprintf("%s is not valid %s", subject, funcs.DocumentFormat(function))}
+	fault := &value.Fault{Problem: value.FailedFunction, Range: at.Range(), Heading: badCall,
+		Why: fmt.Sprintf("%s is not valid %s", subject, funcs.DocumentFormat(function))}
 	if line := funcs.ErrorLine(function, text.Text(), err); line > 0 {
 		fault.Why = fmt.Sprintf("%s (line %d)", fault.Why, line)
 	}

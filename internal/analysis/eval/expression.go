@@ -184,11 +184,11 @@ func (s *Scope) object(e *hclsyntax.ObjectConsExpr) *value.Value {
 
 // key converts a value for use as an object's key.
 func (s *Scope) key(v *value.Value, at hclsyntax.Expression) *value.Value {
-	return s.Operand(v, cty.String, at, "a key")
+	return s.Operand(v, cty.String, at, asKey)
 }
 
-// Operand converts a value that must not be null; role names it in an error.
-func (s *Scope) Operand(v *value.Value, ty cty.Type, at value.Located, role string) *value.Value {
+// Operand converts a value that must not be null.
+func (s *Scope) Operand(v *value.Value, ty cty.Type, at value.Located, role Role) *value.Value {
 	if v.Kind == value.Known && !v.IsNull() && v.Type() == ty {
 		return v
 	}
@@ -197,7 +197,7 @@ func (s *Scope) Operand(v *value.Value, ty cty.Type, at value.Located, role stri
 		case v.Kind == value.Failed || v.Kind == value.Unsure:
 			return v
 		case v.IsNull():
-			return nullFailure(v, at, fmt.Sprintf("%s is null", role))
+			return nullFailure(v, at, role.ifNull, fmt.Sprintf("%s is null", role.name))
 		case v.Kind == value.Opaque:
 			if s.ev.mayFail++; ty == cty.Bool {
 				v = asFlag(v)
@@ -211,7 +211,7 @@ func (s *Scope) Operand(v *value.Value, ty cty.Type, at value.Located, role stri
 				return v.WithView(converted)
 			}
 		}
-		return failure(at, value.WrongType, fmt.Sprintf("%s is %s, not %s", role, v.TypeName(), value.TypeName(ty))).
+		return failure(at, value.WrongType, role.ifWrongType, fmt.Sprintf("%s is %s, not %s", role.name, v.TypeName(), value.TypeName(ty))).
 			WithTrail(v.Trail).WithInputs(v.Inputs)
 	})
 }

@@ -152,7 +152,7 @@ func (e *Evaluator) valueOf(input *value.Input) *value.Value {
 	var v *value.Value
 	switch b.Form {
 	case Absent:
-		return failure(assumed.At, value.Possible, fmt.Sprintf("%s does not exist", input.Name))
+		return possible(assumed.At)
 	case Sized:
 		v = e.sized(b)
 	case Given:

@@ -102,12 +102,3 @@ func (e *Evaluator) bounded(v *value.Value, at value.Located) *value.Value {
 func (e *Evaluator) tooLarge(at value.Located) *value.Value {
 	return value.NewUnsure(e.World.limit(at.Range(), fmt.Sprintf("a value is larger than about %d elements", maxValueSize)))
 }
-
-func failure(at value.Located, problem value.Problem, why string) *value.Value {
-	return value.NewFailed(&value.Fault{Problem: problem, Range: at.Range(), Why: why}, nil)
-}
-
-// nullFailure is the error that a null causes in the expression that it reaches.
-func nullFailure(null *value.Value, at value.Located, why string) *value.Value {
-	return value.NewFailed(&value.Fault{Problem: value.NullValue, Range: at.Range(), Why: why}, null.Trail).WithInputs(null.Inputs)
-}

@@ -15,9 +15,9 @@ func (s *Scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 	case source.Kind == value.Failed || source.Kind == value.Unsure:
 		return source.WithView(cty.DynamicVal)
 	case source.IsNull():
-		return nullFailure(source, e.CollExpr, "a for expression cannot go over null")
+		return nullFailure(source, e.CollExpr, "Iteration over null value", "a for expression cannot go over null")
 	case source.Type().IsPrimitiveType():
-		return failure(e.CollExpr, value.WrongType, "a for expression needs a collection, not "+source.TypeName()).WithTrail(source.Trail)
+		return failure(e.CollExpr, value.WrongType, "Iteration over non-iterable value", "a for expression needs a collection, not "+source.TypeName()).WithTrail(source.Trail)
 	case source.Partial():
 		return partialObject(e.CollExpr)
 	case source.Kind == value.Unknown:
@@ -88,7 +88,7 @@ func (s *Scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Va
 	}
 	entry := b
 	if e.CondExpr != nil {
-		filter := s.Operand(inner.Value(e.CondExpr), cty.Bool, e.CondExpr, "the if clause")
+		filter := s.Operand(inner.Value(e.CondExpr), cty.Bool, e.CondExpr, asFilter)
 		switch known := b.decide(filter, s.in.Step(value.ForFilter, e.CondExpr, "")); {
 		case known && filter.IsTrue():
 		case filter.Kind == value.Opaque || filter.Kind == value.OneOf:

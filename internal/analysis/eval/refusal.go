@@ -30,15 +30,17 @@ func (s *Scope) refusal(op *operation, args []*value.Value, survey *value.Survey
 	case funcs.DocumentFormat(name) != "" && len(args) == 1 && args[0].IsKnown(cty.String):
 		return malformed(at, name, args[0], err)
 	}
+	heading, ofArgument := "", ""
 	if op.step.Kind == value.Function {
-		name += "()"
+		name, heading, ofArgument = name+"()", badCall, badArgument
 	}
 	blamed := args
 	if argument, ok := errors.AsType[function.ArgError](err); ok && argument.Index < min(len(args), len(op.operands)) {
 		blamed, at = args[argument.Index:argument.Index+1], op.operands[argument.Index]
+		heading = ofArgument
 	}
 	if null := value.FindNull(blamed...); null != nil && (slices.ContainsFunc(blamed, (*value.Value).IsNull) || op.passesWithoutNulls(args)) {
-		return nullFailure(null, at, name+" cannot take null")
+		return nullFailure(null, at, heading, name+" cannot take null")
 	}
 	if _, panicked := errors.AsType[function.PanicError](err); panicked || survey.Loose {
 		return value.UnsureAt(at, value.UnknownType, "The type of an argument of "+name+" is not known.")
@@ -50,7 +52,7 @@ func (s *Scope) refusal(op *operation, args []*value.Value, survey *value.Survey
 	if _, isHCL := errors.AsType[hcl.Diagnostics](err); !isHCL && survey.Marks == 0 { // the text may quote an argument
 		why += ": " + strings.TrimSuffix(err.Error(), ".")
 	}
-	failed := failure(at, problem, why).WithInputs(survey.Inputs)
+	failed := failure(at, problem, heading, why).WithInputs(survey.Inputs)
 	if len(blamed) == 1 {
 		return failed.WithTrail(blamed[0].Trail)
 	}

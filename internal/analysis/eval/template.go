@@ -15,7 +15,7 @@ func (s *Scope) interpolate(e *hclsyntax.TemplateExpr) *value.Value {
 	}
 	parts := s.evalAll(e.Parts)
 	for i, part := range parts {
-		parts[i] = s.Operand(part, cty.String, e.Parts[i], "a value in a string template")
+		parts[i] = s.Operand(part, cty.String, e.Parts[i], AsTemplatePart)
 	}
 	return s.concatenate(e, parts)
 }

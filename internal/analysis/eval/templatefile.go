@@ -18,14 +18,14 @@ import (
 // render evaluates templatefile and templatestring, whose templates may hold any expression.
 func (s *Scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
 	if len(args) != 2 {
-		return failure(e, value.FailedFunction, fmt.Sprintf("%s() takes two arguments", name))
+		return failure(e, value.FailedFunction, "", fmt.Sprintf("%s() takes two arguments", name))
 	}
-	subject, variables := s.Operand(args[0], cty.String, e.Args[0], "the template"), args[1].Expand()
+	subject, variables := s.Operand(args[0], cty.String, e.Args[0], asTemplate), args[1].Expand()
 	if subject.Kind == value.Failed {
 		return subject
 	}
 	if variables.IsNull() {
-		return nullFailure(variables, e.Args[1], fmt.Sprintf("%s() cannot take null", name))
+		return nullFailure(variables, e.Args[1], badArgument, fmt.Sprintf("%s() cannot take null", name))
 	}
 	if subject.Kind != value.Known || variables.Kind != value.Composite {
 		v := s.unmodelled(e, name, args)
@@ -62,11 +62,11 @@ func (s *Scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 	}
 	return inner.Value(template.expr).Each(func(v *value.Value) *value.Value {
 		if v.Kind == value.Failed && v.Fault().FromNull() {
-			return nullFailure(v, e, fmt.Sprintf("in its template, %s", v.Fault().Why))
+			return nullFailure(v, e, badCall, fmt.Sprintf("in its template, %s", v.Fault().Why))
 		}
 		if v.Kind == value.Failed {
 			fault := *v.Fault()
-			fault.Range, fault.Why = e.Range(), "in its template, "+fault.Why
+			fault.Range, fault.Heading, fault.Why = e.Range(), badCall, "in its template, "+fault.Why
 			if fault.Problem != value.Possible && fault.Problem != value.MissingFile {
 				fault.Problem = value.FailedFunction
 				fault.Why = fmt.Sprintf("on line %d of the template, %s", v.Fault().Range.Start.Line, v.Fault().Why)
@@ -113,12 +113,12 @@ func (t *parsedTemplate) refusal(e *hclsyntax.FunctionCallExpr, variables *value
 	case t.tooLarge || !variables.Shape().Keyed() || variables.Partial():
 		return value.UnsureAt(e, value.SyntaxError, "The template cannot be parsed, or its variables are not a map.")
 	case t.expr == nil:
-		return failure(e, value.FailedFunction, "the template has a syntax error; a literal ${ is written $${")
+		return failure(e, value.FailedFunction, badCall, "the template has a syntax error; a literal ${ is written $${")
 	}
 	for _, name := range t.names {
 		if _, given := slices.BinarySearch(variables.Keys(), name.RootName()); !given {
 			why := fmt.Sprintf("line %d of the template refers to %s, which it is not given", name.SourceRange().Start.Line, name.RootName())
-			return failure(e.Args[1], value.FailedFunction, why)
+			return failure(e.Args[1], value.FailedFunction, badArgument, why)
 		}
 	}
 	return nil

@@ -75,19 +75,19 @@ func (s *Scope) referredBy(expr hclsyntax.Expression) *value.Survey {
 
 func (s *Scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) *value.Value {
 	if len(args) == 0 {
-		return failure(e, value.FailedFunction, "try() needs an argument")
+		return failure(e, value.FailedFunction, badCall, "try() needs an argument")
 	}
 	var rest *value.Value
 	return s.attempt(e, args[0], func(v *value.Value) *value.Value { return v }, func(failed *value.Value) *value.Value {
 		if len(args) == 1 {
 			s.ev.mayFail++
 			if failed.Fault().FromNull() {
-				return nullFailure(failed, e, failed.Fault().Why)
+				return nullFailure(failed, e, badCall, failed.Fault().Why)
 			}
 			if failed.Fault().Problem == value.Possible || failed.Fault().Problem == value.MissingFile {
 				return failed
 			}
-			return failure(e, value.FailedFunction, "no argument of try() succeeds")
+			return failure(e, value.FailedFunction, badCall, "no argument of try() succeeds")
 		}
 		if rest == nil {
 			rest = s.try(e, args[1:])
@@ -101,7 +101,7 @@ func (s *Scope) try(e *hclsyntax.FunctionCallExpr, args []hclsyntax.Expression) 
 
 func (s *Scope) can(e *hclsyntax.FunctionCallExpr) *value.Value {
 	if len(e.Args) != 1 {
-		return failure(e, value.FailedFunction, "can() takes one argument")
+		return failure(e, value.FailedFunction, "", "can() takes one argument")
 	}
 	answer := func(known cty.Value) func(*value.Value) *value.Value {
 		return func(v *value.Value) *value.Value {

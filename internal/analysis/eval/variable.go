@@ -133,7 +133,7 @@ func (in *Instance) accept(variable *config.Variable, given *value.Value) *value
 		switch {
 		case variable.Nullable:
 		case v.IsNull() && variable.Default == nil:
-			return failure(value.Span(variable.Header), value.Possible, fmt.Sprintf("var.%s must not be null", variable.Name))
+			return possible(value.Span(variable.Header))
 		case v.IsNull():
 			return in.defaultOf(variable).WithInputs(v.Inputs)
 		}

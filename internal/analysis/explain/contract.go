@@ -143,20 +143,22 @@ func Hint(p *plan.Plan, code diag.Code, variable *config.Variable, r plan.Requir
 // HintAtSite tells of a requirement at the count or for_each that has it.
 func HintAtSite(p *plan.Plan, code diag.Code, r plan.Requirement) diag.Finding {
 	finding := Finding(p, r.Failure)
-	var lead string
+	var trap, lead string
 	switch r.Need {
 	case diag.NoDependsOn:
-		lead = "A depends_on on the call of this module defers the read of " + r.Step(value.Deferred).Name + ": if its target has a change pending, "
+		trap = "a depends_on on this module defers the read of " + r.Step(value.Deferred).Name
+		lead = "If its target has a change pending, "
 		finding.Advice = "Keep what is read out of the keys and the count, or let callers pass it in as a variable."
 	case diag.NotNull:
-		lead = "var." + r.Path + " accepts null, but if a caller passes it, "
+		trap, lead = "var."+r.Path+" accepts null", "If a caller passes null, "
 		finding.Advice = "Set nullable = false, so that a null selects the default or is refused with a clear message."
 	default:
-		lead = "var." + r.Path + " must be known at plan time: if a caller passes a value that is computed in the same apply, "
+		trap = "var." + r.Path + " must be known at plan time"
+		lead = "If a caller passes a value that is computed in the same apply, "
 		finding.Advice = "Let a separate boolean decide, take the value inside an object, or take a map with fixed keys, so that callers can pass a computed value."
 	}
 	finding.Code, finding.Severity, finding.Problem, finding.Occurrence = code, diag.Hint, "", cmp.Or(r.Path, "depends_on")
-	finding.Message = lead + r.Site.Argument.Name + " of " + r.Site.Address() + " " + complaint(r.Failure) + ", and the plan can fail."
+	finding.Say("A caller's plan can fail", []string{trap}, lead+r.Site.Argument.Name+" of "+r.Site.Address()+" "+complaint(r.Failure)+".")
 	finding.Range = p.Editable(r.Sink, r.Site.Node)
 	finding.Sink, finding.Trace = finding.Range, contractTrace(p, r.Failure)
 	return finding

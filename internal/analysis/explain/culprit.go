@@ -7,19 +7,62 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// headline leads from the origin of a failure to the argument that fails.
-func headline(p *plan.Plan, f *plan.Failure) string {
-	argument := f.Site.Path + " of " + brief(f.Address())
+// culpritOf says what makes an argument fail. The clauses are for the headline, the fullest first,
+// and the details are the sentences that follow it.
+func culpritOf(p *plan.Plan, f *plan.Failure) (clauses, details []string) {
+	argument := f.Site.Path
+	plain := argument + " " + complaint(f)
+	needs := func(culprit, state string) []string {
+		return []string{argument + " needs " + culprit + ", which is " + state, culprit + " is " + state}
+	}
 	if origin := f.Step(value.Planned); origin != nil {
-		return argument + " is needed before the plan, so it cannot depend on " + origin.Name
+		return needs(origin.Name, "not there before the plan"), []string{sentence(plain)}
 	}
-	if culprit, reason := whyUnknown(p, f.Steps, f.NewEnvironment); f.Problem == value.UnknownValue && culprit != "" {
-		return culprit + " makes " + argument + " unknown until apply" + because(reason)
+	switch f.Problem {
+	case value.UnknownValue:
+		culprit, reason := whyUnknown(p, f.Steps, f.NewEnvironment)
+		if culprit == "" {
+			return []string{plain}, nil
+		}
+		clauses = needs(culprit, "unknown until apply")
+		if f.Step(value.DependsOn) != nil && f.Step(value.Deferred) != nil {
+			clauses = []string{culprit + " makes " + argument + " unknown until apply"}
+		}
+		return append(clauses, "a value is unknown until apply: "+culprit), []string{capitalised(reason)}
+	case value.NullValue:
+		culprit, reason := whyNull(p, f)
+		if culprit == "" {
+			break
+		}
+		return append(needs(culprit, "null"), "a value is null: "+culprit), []string{reason, capitalised(f.Why)}
+	case value.SensitiveValue:
+		if step := f.Step(value.Marked); step != nil {
+			cause := step.Note.Remark
+			return []string{argument + " is sensitive, as " + cause, cause}, []string{sentence(plain)}
+		}
 	}
-	if cause := cause(p, f); cause != "" {
-		return cause + ", so " + argument + " " + complaint(f)
+	if f.Why == "" || f.Problem == value.UnknownValue {
+		return []string{plain}, nil
 	}
-	return argument + " " + complaint(f)
+	return []string{argument + " " + shortComplaints[f.Problem]}, []string{capitalised(f.Why)}
+}
+
+var shortComplaints = map[value.Problem]string{
+	value.NullValue: "meets a null", value.SensitiveValue: "is sensitive", value.InvalidValue: "is not valid",
+}
+
+// whyNull names where a null comes from, and gives the reason as a sentence. Either may be "".
+func whyNull(p *plan.Plan, f *plan.Failure) (culprit, reason string) {
+	if step := f.Step(value.Reference); step != nil {
+		culprit = quote(p, *step)
+	}
+	if step := f.Step(value.Default, value.Omitted, value.Unset); step != nil && step == &f.Steps[0] {
+		if step.Kind == value.Default && !strings.HasPrefix(culprit, "var."+step.Name) {
+			culprit = "var." + step.Name
+		}
+		reason = capitalised(tell(p, f.Problem, *step))
+	}
+	return culprit, reason
 }
 
 func because(reason string) string {
@@ -27,27 +70,6 @@ func because(reason string) string {
 		return ""
 	}
 	return ", because " + reason
-}
-
-// cause is a clause on where a null or a sensitive value comes from, or "".
-func cause(p *plan.Plan, f *plan.Failure) string {
-	switch f.Problem {
-	case value.NullValue:
-		if step := f.Step(value.Default, value.Omitted, value.Unset); step != nil && step == &f.Steps[0] {
-			if step.Kind == value.Default {
-				return "var." + step.Name + " is left at its default, which gives a null"
-			}
-			return tell(p, f.Problem, *step)
-		}
-		if step := f.Step(value.Reference); step != nil {
-			return quote(p, *step) + " gives a null"
-		}
-	case value.SensitiveValue:
-		if step := f.Step(value.Marked); step != nil {
-			return step.Note.Remark
-		}
-	}
-	return ""
 }
 
 // whyUnknown names what makes a value unknown, and gives the reason as a clause. Either may be "".

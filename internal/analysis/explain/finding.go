@@ -22,7 +22,8 @@ func Finding(p *plan.Plan, f *plan.Failure) diag.Finding {
 		Calls: plan.CallsTo(f.Site.Node), NewEnvironment: f.NewEnvironment,
 	}
 	if f.Problem.IsAboutValue() {
-		finding.Message, finding.Advice = message(p, f), advice(p, f)
+		say(p, f, &finding)
+		finding.Advice = advice(p, f)
 		finding.Range, finding.Trace, finding.Hops = blame(p, f), trace(p, f), hops(p, f.Steps)
 	} else {
 		tellOtherError(p, f, &finding)

@@ -7,39 +7,82 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
 
-// message says what makes which argument fail, and then when. The cause comes first, since a
-// panel cuts a long line short.
-func message(p *plan.Plan, f *plan.Failure) string {
-	text := sentence(headline(p, f)) + " " + sentence(circumstances(p, f))
+// say words a failure about a value: the verdict and the culprit, then why, when and where.
+func say(p *plan.Plan, f *plan.Failure, finding *diag.Finding) {
+	clauses, details := culpritOf(p, f)
 	if input := mapInput(f); input != nil && f.Problem == value.UnknownValue {
-		text += " The module's input " + input.Name + " takes computed values under fixed keys."
+		details = append(details, "The module's input "+input.Name+" takes computed values under fixed keys.")
 	}
+	finding.Say(verdict(p, f), clauses, append(details, when(p, f), whereAndWhat(f), certainty(p, f))...)
+}
+
+// verdict starts a headline.
+func verdict(p *plan.Plan, f *plan.Failure) string {
+	switch {
+	case f.Engines != nil:
+		return "Older engines fail"
+	case f.NewEnvironment:
+		return "First plan fails"
+	case f.Trail.Doubtful():
+		return "Plan may fail"
+	case p.Severity(f) != diag.Error:
+		return "Plan can fail"
+	}
+	return "Plan fails"
+}
+
+// when is a sentence on the circumstances of a failure, or "" if the verdict says it all.
+func when(p *plan.Plan, f *plan.Failure) string {
+	if text := circumstances(p, f); text != fails && text != mayFail {
+		return sentence(text)
+	}
+	return ""
+}
+
+const fails, mayFail = "The plan fails", "The plan may fail"
+
+// certainty is a sentence on what is in doubt, or else on whether the failure is new. It may be "".
+func certainty(p *plan.Plan, f *plan.Failure) string {
 	var doubts []string
 	for _, step := range f.Steps {
 		if step.Note != nil && step.Note.Doubt != "" && !slices.Contains(doubts, step.Note.Doubt) {
 			doubts = append(doubts, step.Note.Doubt)
 		}
 	}
-	if f.New && p.BaseIsApplied() && len(doubts) == 0 {
-		text += " This is new since " + p.Base.Name() + "."
+	switch {
+	case len(doubts) > 0:
+		return "This is not certain: " + strings.Join(doubts, "; ") + "."
+	case f.New && p.BaseIsApplied():
+		return "This is new since " + p.Base.Name() + "."
 	}
-	if len(doubts) > 0 {
-		text += " This is not certain: " + strings.Join(doubts, "; ") + "."
-	}
-	return text
+	return ""
 }
 
 // sentence ends a clause with a full stop. It leaves the first letter, which may be a name's.
 func sentence(clause string) string { return strings.TrimSuffix(clause, ".") + "." }
 
+// capitalised makes a sentence of a clause. A first word that is code, as var.id and join() are, stays.
+func capitalised(clause string) string {
+	if clause == "" {
+		return ""
+	}
+	if first, _, _ := strings.Cut(clause, " "); slices.Contains(openingWords, first) {
+		clause = strings.ToUpper(clause[:1]) + clause[1:]
+	}
+	return sentence(clause)
+}
+
+var openingWords = strings.Fields("a all an at each in it its no on one only that the there these this two")
+
 func circumstances(p *plan.Plan, f *plan.Failure) string {
-	text := "The plan fails"
+	text := fails
 	switch remote := p.MayExistRemotely(f); {
 	case f.Engines != nil:
 		oldest, newest := f.Engines[0], f.Engines[len(f.Engines)-1]
@@ -51,7 +94,7 @@ func circumstances(p *plan.Plan, f *plan.Failure) string {
 	case f.NewEnvironment:
 		text = inNewEnvironment(p, f)
 	case f.Trail.Doubtful():
-		text = "The plan may fail"
+		text = mayFail
 	case remote != nil && (p.FirstApply || remote.Kind != value.Created):
 		text += " on a first apply"
 	case remote != nil:

@@ -41,10 +41,12 @@ func accountOf(p *plan.Plan, f *plan.Failure) otherError {
 	case f.Problem == value.DuplicateKey && isShowable(f.Fault.Key):
 		e.what = "a for expression gives two items the key " + show(f.Fault.Key.Unmarked())
 	case f.Problem == value.FailedValidation:
-		e.what = "the validation of var." + f.Site.Block.Name + " fails" + authorsWords(f)
+		e.what = "the validation of var." + f.Site.Block.Name + " fails"
+		e.details = authorsWords(f)
 	case f.Problem == value.FailedCondition:
 		kind, _, _ := strings.Cut(f.Site.Path, ".")
-		e.what = "a " + kind + " of " + brief(f.Address()) + " fails" + authorsWords(f)
+		e.what = "a " + kind + " of " + brief(f.Address()) + " fails"
+		e.details = authorsWords(f)
 	case f.Problem == value.WrongType && f.Fault == nil && f.Site.Block.Kind == config.InputVariable:
 		e.what = "the value for " + brief(f.Address()) + " has the wrong type: " + f.Why
 	case f.Problem == value.MismatchedCall:
@@ -59,11 +61,11 @@ func accountOf(p *plan.Plan, f *plan.Failure) otherError {
 	return e
 }
 
-func authorsWords(f *plan.Failure) string {
+func authorsWords(f *plan.Failure) []string {
 	if f.Why == "" {
-		return ""
+		return nil
 	}
-	return ": " + cut(f.Why, maxQuoted)
+	return []string{"It says: " + sentence(cut(f.Why, maxQuoted))}
 }
 
 // maxQuoted bounds an author's error message, and maxShown the variables whose values are told.
@@ -201,15 +203,38 @@ var otherAdvice = map[value.Problem]string{
 // tellOtherError fills in the words and the place of a finding.
 func tellOtherError(p *plan.Plan, f *plan.Failure, finding *diag.Finding) {
 	e := accountOf(p, f)
-	finding.Message, finding.Advice = e.message(p, f), otherAdvice[f.Problem]
+	e.say(p, f, finding)
+	finding.Advice = otherAdvice[f.Problem]
 	finding.Range, finding.Hops, finding.Trace = e.blame(p, f), hops(p, e.steps), e.trace(p, f)
 	if e.edit != nil && p.Sources.Editable(e.edit.Range.Filename) {
 		finding.Suggestion = e.edit
 	}
 }
 
-func (e *otherError) message(p *plan.Plan, f *plan.Failure) string {
-	return strings.Join(slices.Concat([]string{sentence(e.what)}, e.details, []string{sentence(circumstances(p, f))}), " ")
+func (e *otherError) say(p *plan.Plan, f *plan.Failure, finding *diag.Finding) {
+	details := append(e.details, when(p, f), whereAndWhat(f))
+	if finding.Say(verdict(p, f), []string{e.what}, details...); strings.HasSuffix(finding.Headline, e.what) {
+		return
+	}
+	// A long account follows a general headline.
+	finding.Say(verdict(p, f), []string{fmt.Sprintf(summaries[f.Problem], brief(f.Address()))}, slices.Insert(details, 0, capitalised(e.what))...)
+}
+
+// summaries has a short clause for each problem, about the failing block.
+var summaries = map[value.Problem]string{
+	value.MissingKey:       "a key is missing in %s",
+	value.MissingFile:      "a file is missing for %s",
+	value.WrongType:        "a value has the wrong type for %s",
+	value.DuplicateKey:     "a key is given twice in %s",
+	value.FailedFunction:   "a function refuses its arguments in %s",
+	value.FailedValidation: "a validation refuses %s",
+	value.FailedCondition:  "a condition is false in %s",
+	value.MismatchedCall:   "the arguments do not match the variables of %s",
+	value.SensitiveOutput:  "a sensitive value is in %s",
+	value.Cycle:            "a cycle runs through %s",
+	value.PreventedDestroy: "prevent_destroy protects %s",
+	value.MissingProvider:  "no provider block is left for %s",
+	value.WrongTarget:      "a moved or import block has a wrong address: %s",
 }
 
 func (e *otherError) trace(p *plan.Plan, f *plan.Failure) []diag.Step {

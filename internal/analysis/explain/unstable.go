@@ -24,6 +24,8 @@ type Use struct {
 	WriterHeader hcl.Range
 }
 
+const inconsistentPlan = `The error is "Provider produced inconsistent final plan".`
+
 // Unstable tells a value that may differ between plan and apply.
 func Unstable(p *plan.Plan, code diag.Code, use Use) diag.Finding {
 	input, in, block, argument := use.Input, use.In, use.Block, use.Argument
@@ -32,14 +34,14 @@ func Unstable(p *plan.Plan, code diag.Code, use Use) diag.Finding {
 	finding.Block, finding.Argument, finding.Occurrence = addrs.Qualify(in.Node.Address(), block.Address), argument, input.Name
 	if use.Writer != "" {
 		finding.Severity = diag.Warning
-		finding.Message = fmt.Sprintf("The apply can fail with an inconsistent plan: %s() reads a file during the plan that %s rewrites, so %s of %s changes while it is applied.",
-			input.Name, use.Writer, argument, address)
+		finding.Say("Apply can fail", []string{input.Name + "() reads a file that " + brief(use.Writer) + " rewrites"},
+			fmt.Sprintf("So %s of %s changes between plan and apply.", argument, address), inconsistentPlan)
 		finding.Advice = "Use an attribute of the resource that writes the file, such as its content or its hash, or read the file with a data source."
 		finding.Trace = []diag.Step{{Range: use.WriterHeader, Message: use.Writer + " rewrites the file during apply"}, {Range: input.Range, Message: input.Name + "() is evaluated during the plan, and again after that"}}
 	} else {
 		finding.Severity = diag.Info
-		finding.Message = fmt.Sprintf(`%s flows into %s of %s. If a saved plan is applied in another folder or by another user, the value can change, and the apply then fails with "Provider produced inconsistent final plan".`,
-			input.Name, argument, address)
+		finding.Say("Apply can fail elsewhere", []string{argument + " holds " + input.Name},
+			"If a saved plan is applied in another folder or by another user, "+address+" gets another value.", inconsistentPlan)
 		finding.Advice = "Use path.module or path.root, which are relative, or an input variable."
 		finding.Trace = []diag.Step{{Range: input.Range, Message: input.Name + " depends on where the engine runs"}}
 	}

@@ -2,7 +2,6 @@
 package lock
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -60,7 +59,8 @@ func (c *checker) checkLocked(required *requirement) {
 	}
 	// Not an error: the plain init that comes before most plans adds the entry.
 	finding := c.newFinding(diag.LockMissingProvider, diag.Warning, required.place, "provider "+required.name()+" is required here")
-	finding.Message = fmt.Sprintf("The lock file has no entry for provider %s: plan fails until init adds one, and init -lockfile=readonly fails.", required.name())
+	finding.Say("Plan can fail", []string{"the lock file has no entry for provider " + required.name()},
+		`It fails with "Inconsistent dependency lock file" until init adds one, and init -lockfile=readonly fails too.`)
 	finding.Advice = "Run init, then commit .terraform.lock.hcl."
 	c.findings = append(c.findings, finding)
 }
@@ -88,8 +88,8 @@ func (c *checker) checkShared() {
 		return
 	}
 	finding := c.newFinding(diag.LockNotShared, diag.Info, at, "this allows more than one version")
-	finding.Message = fmt.Sprintf("Git ignores the lock file and no constraint pins %s, so a pipeline can select another version than this machine does.",
-		strings.Join(names, ", "))
+	finding.Say("Provider versions can differ", []string{"git ignores the lock file"},
+		"No constraint pins "+strings.Join(names, ", ")+", so a pipeline can select another version than this machine does.")
 	finding.Advice = "Stop ignoring .terraform.lock.hcl (ignore .terraform/ rather than .terraform*), and commit it."
 	c.findings = append(c.findings, finding)
 }

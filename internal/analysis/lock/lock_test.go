@@ -175,7 +175,10 @@ func TestMismatchExplains(t *testing.T) {
 	for rootConstraint, advice := range map[string]string{"< 6": "Run init -upgrade", "< 5": "No version meets all"} {
 		archive := requiring("main.tf", rootConstraint) + "module \"a\" { source = \"./a\" }\n" + requiring("a/v.tf", "> 5.0.0") + locking("4.31.0")
 		finding := Check(inputOf(archive))[0]
-		if want := `The lock file selects hashicorp/aws 4.31.0, which the constraint "> 5.0.0" in module.a excludes: init and plan both fail.`; finding.Message != want {
+		want := `Plan fails: the lock file selects hashicorp/aws 4.31.0, which is not allowed. ` +
+			`The constraint "> 5.0.0" in module.a excludes it, so init and plan both fail. ` +
+			`The error is "Inconsistent dependency lock file".`
+		if finding.Message != want {
 			t.Errorf("message = %q, want %q", finding.Message, want)
 		}
 		if !strings.HasPrefix(finding.Advice, advice) {

@@ -39,13 +39,15 @@ func (c *checker) reportMismatches() {
 	// An entry of the engine in use is the surer failure, so it leads.
 	slices.SortStableFunc(c.mismatches, func(a, b mismatch) int { return strings.Compare(string(a.writer), string(b.writer)) })
 	first := c.mismatches[0]
-	severity, consequence := diag.Error, "init and plan both fail"
+	verdict, severity, engine := "Plan fails", diag.Error, ""
 	if first.writer != "" {
-		severity, consequence = diag.Warning, fmt.Sprintf("init and plan both fail with %s, which wrote that entry", first.writer.Title())
+		verdict, severity, engine = "Plan can fail", diag.Warning, " with "+first.writer.Title()+", which wrote that entry"
 	}
 	finding := c.newFinding(diag.LockMismatch, severity, first.blamed[0].place, "")
-	finding.Message = fmt.Sprintf("The lock file selects %s, which the constraint %q%s excludes: %s.%s",
-		first.selection(), first.blamed[0].text, first.blamed[0].inModule(), consequence, c.otherMismatches())
+	finding.Say(verdict, []string{"the lock file selects " + first.selection() + ", which is not allowed"},
+		fmt.Sprintf("The constraint %q%s excludes it, so init and plan both fail%s.%s",
+			first.blamed[0].text, first.blamed[0].inModule(), engine, c.otherMismatches()),
+		`The error is "Inconsistent dependency lock file".`)
 	finding.Trace = c.mismatchTrace(finding.Trace[:len(finding.Trace)-1])
 	finding.Advice = "Run init -upgrade and commit the lock file, or change the constraint to allow the locked version."
 	if i := slices.IndexFunc(c.mismatches, func(m mismatch) bool { return !canAllBeMet(m.required.constraints) }); i >= 0 {

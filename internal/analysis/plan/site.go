@@ -100,6 +100,8 @@ func (s *Site) Address() string { return addrs.Qualify(s.Node.Address(), s.Block
 type Demand struct {
 	// Codes has a code for each refusal of the argument's value. See Code for the other problems.
 	Codes map[value.Problem]diag.Code
+	// Heading is the engine's name for those refusals, if it has just one.
+	Heading string
 	// Judge says what the engine makes of a site in one instance of its module.
 	Judge func(in *eval.Instance, site *Site) []*eval.Outcome
 	// Keys means that the argument's keys must be known, and not its values.

@@ -40,7 +40,7 @@ func judgeCondition(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 			return errorsIn(s, test, v)
 		}
 		outcome := judgeValue(v, test, func(arm *value.Value) *eval.Outcome {
-			switch holds := s.Operand(arm, cty.Bool, test, "the condition"); {
+			switch holds := s.Operand(arm, cty.Bool, test, eval.AsCheck); {
 			case arm.IsNull():
 				return eval.Refuse(value.NullValue, arm, "")
 			case holds.Kind == value.Failed:

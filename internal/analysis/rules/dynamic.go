@@ -28,9 +28,10 @@ var _ = register(Rule{
 })
 
 var dynamicDemand = &plan.Demand{
-	Codes: map[value.Problem]diag.Code{value.NullValue: NullDynamic, value.SensitiveValue: SensitiveDynamic, value.InvalidValue: InvalidDynamic},
-	Judge: evaluated(judgeDynamic),
-	Wants: "a list, set or map: x[*] makes a list of one value, or an empty one of null",
+	Codes:   map[value.Problem]diag.Code{value.NullValue: NullDynamic, value.SensitiveValue: SensitiveDynamic, value.InvalidValue: InvalidDynamic},
+	Heading: "Invalid dynamic for_each value",
+	Judge:   evaluated(judgeDynamic),
+	Wants:   "a list, set or map: x[*] makes a list of one value, or an empty one of null",
 	Advice: map[value.Problem]string{
 		value.NullValue:      "Give the value an empty collection as its default, or write x == null ? [] : x.",
 		value.SensitiveValue: "Wrap the collection in nonsensitive(), or use a newer engine.",

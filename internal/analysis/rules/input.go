@@ -21,9 +21,10 @@ var _ = register(Rule{
 	Titles: map[diag.Code]string{NullInput: "A required input that is not nullable is given null"},
 	Sites:  givenValues,
 	Demand: &plan.Demand{
-		Codes:  map[value.Problem]diag.Code{value.NullValue: NullInput},
-		Judge:  judgeInput,
-		Advice: map[value.Problem]string{value.NullValue: "Pass a value that is not null, or give the variable a default, which a null then selects."},
+		Codes:   map[value.Problem]diag.Code{value.NullValue: NullInput},
+		Heading: "Required variable not set",
+		Judge:   judgeInput,
+		Advice:  map[value.Problem]string{value.NullValue: "Pass a value that is not null, or give the variable a default, which a null then selects."},
 	},
 })
 

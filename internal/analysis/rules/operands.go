@@ -54,7 +54,7 @@ func brokenOperands(s *eval.Scope, expr hclsyntax.Expression) []*eval.Outcome {
 		}
 	case *hclsyntax.ConditionalExpr:
 		if condition := s.Value(e.Condition); condition.Kind == value.Known && !condition.IsNull() {
-			if condition = s.Operand(condition, cty.Bool, e.Condition, "the condition"); condition.Kind == value.Known {
+			if condition = s.Operand(condition, cty.Bool, e.Condition, eval.AsCondition); condition.Kind == value.Known {
 				taken := e.FalseResult
 				if condition.IsTrue() {
 					taken = e.TrueResult
@@ -64,7 +64,7 @@ func brokenOperands(s *eval.Scope, expr hclsyntax.Expression) []*eval.Outcome {
 		}
 	case *hclsyntax.TemplateExpr:
 		for _, part := range e.Parts {
-			outcomes = append(outcomes, errorsIn(s, part, s.Operand(s.Value(part), cty.String, part, "a value in a string template"))...)
+			outcomes = append(outcomes, errorsIn(s, part, s.Operand(s.Value(part), cty.String, part, eval.AsTemplatePart))...)
 		}
 	}
 	return slices.DeleteFunc(outcomes, func(outcome *eval.Outcome) bool { return !outcome.Fails() })

@@ -24,6 +24,7 @@ var _ = register(Rule{
 	Sites: triggerConditions,
 	Demand: &plan.Demand{
 		Codes:                map[value.Problem]diag.Code{value.UnknownValue: UnknownTrigger, value.NullValue: NullOperand},
+		Heading:              "Condition must be known",
 		Judge:                judgeTrigger,
 		RecheckOnAnyResource: true,
 		Advice:               map[value.Problem]string{value.UnknownValue: "Decide it from variables, or from arguments that are written in the configuration."},

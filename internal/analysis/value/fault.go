@@ -59,6 +59,8 @@ func (p Problem) IsAboutValue() bool {
 type Fault struct {
 	Problem Problem
 	Range   hcl.Range
+	// Heading is the engine's name for the error, such as "Invalid index". It is empty if not known.
+	Heading string
 	// Why says what went wrong, as a clause. It quotes no private value.
 	Why string
 	// Unread has the file that could not be read, on which the choice of a try then rests.
