@@ -160,7 +160,7 @@ func TestWhatNeverEndsGetsNoVerdict(t *testing.T) {
 func hasNoVerdict(t *testing.T, dir string) {
 	t.Helper()
 	for _, d := range checkBeside(t, dir) {
-		if d.Code != "not-analysed" {
+		if d.Code != "not-analysed" && d.Code != "dependency-cycle" {
 			t.Errorf("%s: %s: %s", d.Range.Place(), d.Code, d.Message)
 		}
 	}

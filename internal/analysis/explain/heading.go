@@ -12,12 +12,10 @@ import (
 func whereAndWhat(f *plan.Failure) string {
 	name, place := heading(f), brief(f.Address())
 	switch {
-	case name == "" && place == "":
-		return ""
+	case f.Problem == value.Cycle:
+		return "" // the headline has both
 	case name == "":
 		return "The error is in " + place + "."
-	case place == "":
-		return fmt.Sprintf("The error is %q.", name)
 	}
 	return fmt.Sprintf("The error is %q, in %s.", name, place)
 }
