@@ -260,3 +260,39 @@ terraform {
 	p.write(".tfknown.hcl", `workspaces = ["dev", "prod"]`)
 	p.finds("--first-apply", "error unknown-for-each main.tf:2")
 }
+
+func TestEachRunOfATestFileCallsTheModule(t *testing.T) {
+	const module = `
+-- main.tf --
+variable "on" { type = bool }
+variable "n" { type = number }
+resource "terraform_data" "key" {}
+resource "terraform_data" "a" { count = var.n }
+resource "terraform_data" "b" { for_each = toset(var.on ? [terraform_data.key.id] : []) }
+-- tests/a.tftest.hcl --
+variables {
+  on = false
+  n  = 1
+}
+`
+	run := func(name, settings string) string { return "run \"" + name + "\" {\n" + settings + "\n}\n" }
+	const on, negative = "variables { on = true }", "variables { n = -1 }"
+	for runs, fails := range map[string]bool{
+		run("x", ""):       false,
+		run("x", negative): true,
+		run("x", on):       true,
+		run("x", "variables { n = run.setup.n }"):                         false,
+		run("x", negative+"\nexpect_failures = [var.n]"):                  false,
+		run("x", negative+"\nmodule { source = \"./other\" }"):            false,
+		run("first", "") + run("x", on):                                   false,
+		run("first", "command = plan") + run("x", on):                     true,
+		"mock_provider \"a\" {}\n" + run("x", on):                         true,
+		"mock_provider \"a\" { override_during = plan }\n" + run("x", on): false,
+	} {
+		if p := newProject(t, module+runs); fails {
+			mentions(t, p.expect(exitFindings, "check").stdout, "tests/a.tftest.hcl:x")
+		} else {
+			p.expect(exitClean, "check")
+		}
+	}
+}

@@ -22,6 +22,8 @@ type environment struct {
 	// values come last, as on the command line: those of an Atlantis project, or the inferred one.
 	values         []Value
 	isFromAtlantis bool
+	// test is nil unless it is a run block of a test file.
+	test *testRun
 	// isPartial means that the code names only a part of the inferred value, and the rest is a stand-in.
 	isPartial bool
 	// isWorkspaceOpen means that the workspace cannot be the default one. With namesAllWorkspaces, it
@@ -37,6 +39,8 @@ type environments struct {
 	plain    environment
 	hasPlain bool
 	list     []environment
+	// tests has the runs of its test files. A reusable module has these too.
+	tests []environment
 	// declaresWorkspaces means that the settings or Atlantis say which workspaces there are.
 	declaresWorkspaces bool
 	skipped            []Skipped
@@ -44,8 +48,10 @@ type environments struct {
 
 // named returns an environment, or the plain one for a name that the root lacks.
 func (e *environments) named(name string) environment {
-	if i := slices.IndexFunc(e.list, func(env environment) bool { return env.Name == name }); i >= 0 {
-		return e.list[i]
+	for _, list := range [][]environment{e.list, e.tests} {
+		if i := slices.IndexFunc(list, func(env environment) bool { return env.Name == name }); i >= 0 {
+			return list[i]
+		}
 	}
 	return e.plain
 }
@@ -115,6 +121,15 @@ func (l Loader) RootsAt(dir string) []Root {
 	for _, env := range found.list {
 		roots = append(roots, Root{Dir: dir, Environment: env.Name})
 	}
+	return append(roots, l.TestRuns(dir)...)
+}
+
+// TestRuns returns what to analyse for the run blocks of a module's test files.
+func (l Loader) TestRuns(dir string) []Root {
+	var roots []Root
+	for _, env := range l.environmentsOrNone(dir).tests {
+		roots = append(roots, Root{Dir: dir, Environment: env.Name})
+	}
 	return roots
 }
 
@@ -150,6 +165,7 @@ func (l Loader) environments(dir string) *environments {
 			}
 		}
 		l.addInferred(found, dir)
+		l.addTestRuns(found, dir)
 		return found
 	})
 }

@@ -85,6 +85,9 @@ func (u *Unit) Source(path string) *source.File { return u.code.sources.text(pat
 // Finish returns the findings of an analysis of the unit as its user is to see them, and places the sites likewise.
 // It changes the slices that it is given, and nothing that they point to.
 func (u *Unit) Finish(findings []diag.Finding, sites []diag.Site) []diag.Finding {
+	if run := u.environment.test; run != nil {
+		return run.keepCertain(findings, u.Target.Engine)
+	}
 	findings = append(u.environment.temper(findings), u.workspaceNote(sites)...)
 	if u.code.terragrunt != nil {
 		u.placeInUnit(findings, sites)
@@ -165,7 +168,7 @@ func (l Loader) load(root Root, env environment) (*Unit, error) {
 	u := &Unit{Root: root, Tree: code.tree, Skipped: slices.Clone(code.skipped), code: code, environment: env}
 	u.Target = analysis.Target{
 		Module:         code.module,
-		Reusable:       code.isReusable || root.IsReusable,
+		Reusable:       env.test == nil && (code.isReusable || root.IsReusable),
 		Terragrunt:     code.terragrunt != nil,
 		IsExample:      code.isExample,
 		Engine:         code.engine.engine,
@@ -181,7 +184,9 @@ func (l Loader) load(root Root, env environment) (*Unit, error) {
 		Reusable: u.Target.Reusable, Engine: code.engine.engine, EngineFrom: code.engine.from,
 		ModuleDir: code.module.Dir, State: "no state (reusable module)", MissingModules: code.missingModules,
 	}
-	if !u.Target.Reusable {
+	if env.test != nil {
+		l.setTestRun(u)
+	} else if !u.Target.Reusable {
 		backend := code.backend()
 		l.setVariables(u, backend)
 		l.setState(u, backend)

@@ -48,6 +48,10 @@ func (l Loader) setVariables(u *Unit, backend backend) {
 		// TF_CLI_ARGS reaches every root of a monorepo, and may be meant for some of them only.
 		v.add(value, i >= len(l.Options.PlanArguments.Values) || slices.Contains(l.Options.Roots, dir))
 	}
+	v.giveTo(u)
+}
+
+func (v *variables) giveTo(u *Unit) {
 	for i, assignment := range v.values {
 		v.values[i].Private = assignment.Private || u.code.secrets[assignment.Name]
 	}

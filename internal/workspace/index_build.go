@@ -162,7 +162,8 @@ func (s *Snapshot) rootsOf(dir string, role role) []unit.Root {
 	case standsAlone:
 		return s.RootsAt(dir)
 	}
-	return []unit.Root{{Dir: dir, MayBeSource: role == mayBeSource, IsReusable: role == shownByExamples}}
+	alone := unit.Root{Dir: dir, MayBeSource: role == mayBeSource, IsReusable: role == shownByExamples}
+	return append([]unit.Root{alone}, s.Loader().TestRuns(dir)...)
 }
 
 // hasOtherRoots reports whether what to analyse for a folder is no longer what the index says.
