@@ -189,3 +189,30 @@ resource "terraform_data" "never" { count = length(random_pet.a.id) }`)
 	equal(t, "fixes", strings.Count(got.stderr, ": fixed "), 3)
 	p.finds("", "error unknown-count main.tf:6")
 }
+
+func TestAFixIsProvenInEveryEnvironmentWhicheverIsChosen(t *testing.T) {
+	p := newProject(t, `
+-- main.tf --
+variable "ids" {}
+resource "terraform_data" "a" { for_each = var.ids }
+-- dev.tfvars --
+ids = ["a"]
+-- prod.tfvars --
+ids = { k = "v" }`)
+	p.expect(exitFindings, "check --unsafe-fixes --environment dev")
+	mentions(t, p.read("main.tf"), "for_each = var.ids }")
+}
+
+func TestKeysChangeOnlyByHandWhereNothingSaysWhatExists(t *testing.T) {
+	p := newProject(t, `
+-- main.tf --
+terraform {
+  backend "s3" {}
+}
+resource "random_pet" "a" {}
+resource "terraform_data" "a" { for_each = toset([random_pet.a.id]) }`)
+	mentions(t, p.expect(exitClean, "check --unsafe-fixes").stdout, "the plan then may destroy")
+	mentions(t, p.read("main.tf"), "toset(")
+	p.expect(exitClean, "check --unsafe-fixes --first-apply")
+	mentions(t, p.read("main.tf"), "{ a = random_pet.a.id }")
+}

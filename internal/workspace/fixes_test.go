@@ -14,6 +14,7 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/fix"
 	"tfknown-ls/internal/analysis/fix/recipes"
 	"tfknown-ls/internal/testing/casefile"
 	"tfknown-ls/internal/unit"
@@ -436,4 +437,14 @@ func TestAnEngineWithAFunctionForItAssumesNotNull(t *testing.T) {
 func TestAMistypedArgumentIsCorrected(t *testing.T) {
 	o := newTree(t, testsForNull+"-- app/main.tf --\nmodule \"store\" {\n  source = \"../store\"\n  key_ids = \"k\"\n}\n").offers("app", newest)
 	equal(t, "findings", len(o.apply("correct-name").findings()), 0)
+}
+
+func TestAProofComparesEveryInstanceKey(t *testing.T) {
+	const block = `resource "terraform_data" "a" { for_each = toset(["a", "b", "c", "d", "e", "f", "g"]) }`
+	o := newTree(t, "-- app/main.tf --\n"+block).offers("app", newest)
+	for text, want := range map[string]bool{"# a comment\n" + block: false, strings.Replace(block, `"g"`, `"h"`, 1): true} {
+		edited := o.snapshot.WithBuffer(o.buffer("app/main.tf", text))
+		impact := fix.ImpactOn(t.Context(), &project{o.snapshot, o.snapshot, o.root}, &project{edited, o.snapshot, o.root}, false)
+		equal(t, "whether it harms: "+text, impact.Harms, want)
+	}
 }
