@@ -17,11 +17,6 @@ import (
 	"tfknown-ls/internal/unit"
 )
 
-// Fixes returns the fixes for a finding of a root, best first.
-func (s *Snapshot) Fixes(ctx context.Context, root unit.Root, finding diag.Finding) []diag.Fix {
-	return s.WithFixes(ctx, root, finding).Fixes
-}
-
 // WithFixes returns a finding of a root with its Fixes and UpstreamFixes, and the Advice that goes with
 // them. The snapshot keeps the answer, since editors ask at each move of the cursor.
 func (s *Snapshot) WithFixes(ctx context.Context, root unit.Root, finding diag.Finding) diag.Finding {

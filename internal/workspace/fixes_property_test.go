@@ -31,7 +31,7 @@ func TestSafeFixesKeepWhatPlannedBefore(t *testing.T) {
 		engine := []string{newest, "terraform-1.11.2"}[random.IntN(2)]
 		o := newTree(t, "-- app/main.tf --\n"+text).offers("app", engine)
 		for _, finding := range o.findings() {
-			for _, offered := range o.snapshot.Fixes(t.Context(), o.root, finding) {
+			for _, offered := range o.snapshot.WithFixes(t.Context(), o.root, finding).Fixes {
 				if !offered.Safe {
 					continue
 				}
@@ -49,14 +49,16 @@ func TestSafeFixesKeepWhatPlannedBefore(t *testing.T) {
 					applied := maps.Clone(inputs)
 					applied["pet"] = sampleInputs["pet"][1]
 					if was != "" && was != now && before.result(applied) != "" {
-						t.Errorf("%s on %s:\n%s\nwith %#v\nplanned %s\nand now %q", offered.Title, engine, o.diff(offered), inputs, was, now)
+						t.Errorf("%s on %s:\n%s\nwith %#v\nplanned %s\nand now %q", offered.Title, engine, o.diff(offered), inputs,
+							was, now)
 						break
 					}
 				}
 			}
 		}
 	}
-	for _, id := range []string{"assert-not-null", "convert-type", "guard-null", "short-circuit", "try-to-lookup", "use-known-value"} {
+	for _, id := range []string{"assert-not-null", "convert-type", "guard-null", "short-circuit", "try-to-lookup",
+		"use-known-value"} {
 		if tried[id] < 3 {
 			t.Errorf("too few safe %s fixes were tried: %v", id, tried)
 		}
@@ -107,7 +109,8 @@ var sampleGrammar = map[string][]string{
 	"NAMES": {"null", `["a"]`, `["a", null]`},
 	"TEXT": {
 		"random_pet.a.id", "var.name", "(<TERM> ? random_pet.a.id : null)", `(var.sure ? "" : random_pet.a.id)`,
-		"one(random_pet.some[*].id)", "try(random_pet.some[0].id, null)", `join("", random_pet.some[*].id)`, "random_pet.a.prefix",
+		"one(random_pet.some[*].id)", "try(random_pet.some[0].id, null)", `join("", random_pet.some[*].id)`,
+		"random_pet.a.prefix",
 	},
 	"TERM": {"var.on", "!var.on", "var.sure", "var.acl != null", "var.acl.on", `var.name == "a"`},
 	"TEST": {
@@ -115,11 +118,13 @@ var sampleGrammar = map[string][]string{
 		`(var.acl != null ? random_pet.a.id != "" : false)`, "can(random_pet.some[0])", "length(<LIST>) > 0",
 	},
 	"LIST": {
-		"var.names", "[<TEXT>, <TEXT>]", `compact([<TEXT>, "b", <TEXT>])`, "compact(concat(var.names, [<TEXT>]))", `sort([<TEXT>, "b"])`,
+		"var.names", "[<TEXT>, <TEXT>]", `compact([<TEXT>, "b", <TEXT>])`, "compact(concat(var.names, [<TEXT>]))",
+		`sort([<TEXT>, "b"])`,
 		"distinct(<LIST>)", "tolist(var.names)", "(<TERM> ? <LIST> : null)", "try(var.names, [])",
 	},
 	"SITE": {
-		"count = <TEST> ? 1 : 0", "count = local.test && <TERM> ? 1 : 0", "count = local.text != null ? 1 : 0", "count = length(<LIST>)",
+		"count = <TEST> ? 1 : 0", "count = local.test && <TERM> ? 1 : 0", "count = local.text != null ? 1 : 0",
+		"count = length(<LIST>)",
 		"count = length(local.list)", "count = <TEST>", "count = <TERM> ? 1 : null", "count = length(try(local.list, []))",
 		`count = <TERM> && <TEXT> != "" ? 1 : 0`, `count = <TEXT> != "" && <TERM> ? 1 : 0`, `count = <TERM> || <TERM> ? 0 : 1`,
 		`count = (var.acl != null ? <TEXT> != "" : false) && <TERM> ? 1 : 0`, `count = var.sure && <TEXT> != "" ? 1 : 0`,
@@ -147,7 +152,8 @@ var sampleInputs = map[string][]cty.Value{
 	"name": {cty.StringVal("a"), cty.StringVal(""), cty.NullVal(cty.String)},
 	"acl": {
 		cty.ObjectVal(map[string]cty.Value{"on": cty.True}), cty.ObjectVal(map[string]cty.Value{"on": cty.False}),
-		cty.ObjectVal(map[string]cty.Value{"on": cty.NullVal(cty.Bool)}), cty.NullVal(cty.Object(map[string]cty.Type{"on": cty.Bool})),
+		cty.ObjectVal(map[string]cty.Value{"on": cty.NullVal(cty.Bool)}),
+		cty.NullVal(cty.Object(map[string]cty.Type{"on": cty.Bool})),
 	},
 	"names": {
 		cty.ListValEmpty(cty.String), cty.NullVal(cty.List(cty.String)),
@@ -171,7 +177,8 @@ func newStockPlan(text, engineName string) stockPlan {
 	file, _ := hclsyntax.ParseConfig([]byte(text), "main.tf", hcl.InitialPos)
 	body := file.Body.(*hclsyntax.Body)
 	last := len(body.Blocks) - 1
-	plan := stockPlan{body.Blocks[last-1].Body.Attributes, body.Blocks[last].Body.Attributes, map[string]function.Function{"try": tryfunc.TryFunc, "can": tryfunc.CanFunc}}
+	plan := stockPlan{body.Blocks[last-1].Body.Attributes, body.Blocks[last].Body.Attributes,
+		map[string]function.Function{"try": tryfunc.TryFunc, "can": tryfunc.CanFunc}}
 	table := funcs.NewTable(engine, "", nil)
 	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
 		switch e := node.(type) {
@@ -226,7 +233,8 @@ func (p stockPlan) instances(scope *hcl.EvalContext) string {
 	v, diagnostics := p.site["for_each"].Expr.Value(scope)
 	ty := v.Type()
 	switch {
-	case diagnostics.HasErrors() || !v.IsWhollyKnown() || v.IsNull() || !ty.IsSetType() && !ty.IsMapType() && !ty.IsObjectType():
+	case diagnostics.HasErrors() || !v.IsWhollyKnown() || v.IsNull() ||
+		!ty.IsSetType() && !ty.IsMapType() && !ty.IsObjectType():
 		return ""
 	case v.LengthInt() == 0:
 		return "none"

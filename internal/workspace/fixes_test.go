@@ -58,7 +58,7 @@ func (o offers) first() []diag.Fix {
 	if len(findings) == 0 {
 		o.t.Fatal("there is no finding to fix")
 	}
-	return o.snapshot.Fixes(o.t.Context(), o.root, findings[0])
+	return o.snapshot.WithFixes(o.t.Context(), o.root, findings[0]).Fixes
 }
 
 func (o offers) ids() []string {
@@ -123,7 +123,7 @@ func TestFixesMatchTheGoldenFiles(t *testing.T) {
 			var got strings.Builder
 			for _, finding := range o.findings() {
 				fmt.Fprintf(&got, "== %s at %s\n\n", finding.Code, finding.Address)
-				fixes := o.snapshot.Fixes(t.Context(), o.root, finding)
+				fixes := o.snapshot.WithFixes(t.Context(), o.root, finding).Fixes
 				last := len(fixes) - 1
 				if last < 0 || fixes[last].ID != diag.Suppress || fixes[last].Safe {
 					t.Fatalf("the fixes for %s do not end with an unsafe suppress", finding.Address)
@@ -399,7 +399,7 @@ func TestACancelledProofOffersNothingAndIsNotRemembered(t *testing.T) {
 	o := newTree(t, testsForNull+passesNewID).offers("app", newest)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	equal(t, "fixes when cancelled", len(o.snapshot.Fixes(cancelled, o.root, o.findings()[0])), 0)
+	equal(t, "fixes when cancelled", len(o.snapshot.WithFixes(cancelled, o.root, o.findings()[0]).Fixes), 0)
 	equal(t, "fixes afterwards", len(o.first()), 4)
 }
 

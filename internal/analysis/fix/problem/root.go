@@ -53,7 +53,7 @@ func NewRoot(ctx context.Context, target *plan.Target, repository Repository) *R
 	r.Losses = sync.OnceValue(func() []prior.Loss {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()
-		return resource.Losses(r.next().Next)
+		return withoutForgotten(r.next().World.Root, resource.Losses(r.next().Next))
 	})
 	return r
 }

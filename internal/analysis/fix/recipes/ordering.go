@@ -3,6 +3,7 @@ package recipes
 import (
 	"slices"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/addrs"
@@ -61,7 +62,19 @@ func needsOrdering(p *problem.Problem, waiting *hclsyntax.Block, entry hclsyntax
 		if (isOptional || onlyFailing) && !slices.ContainsFunc(p.Hops, isItsRead) {
 			return false
 		}
-		return slices.ContainsFunc(producers, func(producer *config.Block) bool { return mayRead(reader, producer) })
+		return reader != held && waitsForInput(reader) ||
+			slices.ContainsFunc(producers, func(producer *config.Block) bool { return mayRead(reader, producer) })
+	})
+}
+
+// waitsForInput reports whether a block has depends_on = [var.x], by which its authors say that it needs
+// what the caller makes.
+func waitsForInput(block *config.Block) bool {
+	if block.Syntax == nil || block.Syntax.Body.Attributes["depends_on"] == nil {
+		return false
+	}
+	return slices.ContainsFunc(graph.References(block.Syntax.Body.Attributes["depends_on"]), func(entry hcl.Traversal) bool {
+		return entry.RootName() == "var"
 	})
 }
 
