@@ -173,7 +173,7 @@ func (p parser) workspaces(attribute *hcl.Attribute) []string {
 		switch pattern, ok := p.text(element); {
 		case !ok:
 		case pattern == "" || strings.ContainsAny(strings.ReplaceAll(pattern, dirPlaceholder, ""), "{}*?/ "):
-			p.reject(element.Range(), `Write the name of a workspace, in which %s stands for the root's folder: "{dir}-production".`, dirPlaceholder)
+			p.reject(element.Range(), `Write a name such as "{dir}-production", where {dir} is the root's folder.`)
 		default:
 			patterns = append(patterns, pattern)
 		}

@@ -19,6 +19,8 @@ func TestMistakesInSettingsAreLocated(t *testing.T) {
 		`exclude = "legacy"`:                     "1:11 list of strings",
 		`exclude = ["ok", "[a"]`:                 "1:18 not a valid pattern",
 		`exclude = [null]`:                       "1:12 Write a string",
+		`workspaces = ["a", "{name}-b"]`:         "1:20 {dir} is",
+		`workspaces = 1`:                         "1:14 Write a string",
 		`severity = ["off"]`:                     "1:12 Write a map",
 		`severity = { unknown-cuont = "off" }`:   "1:14 is not a code",
 		`severity = { unknown-count = "fatal" }`: "1:30 is not a severity",

@@ -54,7 +54,8 @@ func (u *Unit) Arguments() Arguments {
 var narrowingFlag = regexp.MustCompile(`(^|\s)--?(target|exclude|destroy|refresh-only)(-file)?(\s|=|$)`)
 
 func (a *Arguments) narrowsPlan() bool {
-	return slices.ContainsFunc(append([]string{a.Environ["TF_CLI_ARGS"], a.Environ["TF_CLI_ARGS_plan"]}, a.Words...), narrowingFlag.MatchString)
+	lines := append([]string{a.Environ["TF_CLI_ARGS"], a.Environ["TF_CLI_ARGS_plan"]}, a.Words...)
+	return slices.ContainsFunc(lines, narrowingFlag.MatchString)
 }
 
 func (u *Unit) addArguments(arguments *Arguments, extra block) {
@@ -91,7 +92,8 @@ func (u *Unit) addArguments(arguments *Arguments, extra block) {
 		if inSight {
 			arguments.Environ[name] = written
 		}
-		arguments.IsIncomplete = arguments.IsIncomplete || !inSight && (strings.HasPrefix(name, "TF_VAR_") || strings.HasPrefix(name, "TF_CLI_ARGS"))
+		setsVariables := strings.HasPrefix(name, "TF_VAR_") || strings.HasPrefix(name, "TF_CLI_ARGS")
+		arguments.IsIncomplete = arguments.IsIncomplete || !inSight && setsVariables
 	}
 }
 

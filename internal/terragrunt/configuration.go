@@ -124,7 +124,7 @@ var exposedTexts = []string{
 // attributes, and fills in those of blocks. What is not modelled here is opaque, and never missing.
 func (c *configuration) exposed(layers []*include) *value.Value {
 	own := layers[len(layers)-1].file
-	names := append([]string{"dependency", "generate", "inputs", "locals", "prevent_destroy", "remote_state", "terraform"}, exposedTexts...)
+	names := append(strings.Fields("dependency generate inputs locals prevent_destroy remote_state terraform"), exposedTexts...)
 	slices.Sort(names)
 	return openObject(names, func(name string) *value.Value {
 		switch name {

@@ -55,7 +55,10 @@ func (c *configuration) load(path string, named hcl.Range) *file {
 	for _, problem := range parsed.problems {
 		c.note(problem.Range, "This file cannot be read: %s", problem.Message)
 	}
-	f := &file{configuration: c, path: path, text: parsed.text, body: cmp.Or(parsed.body, &hclsyntax.Body{}), evaluated: map[hclsyntax.Expression]*value.Value{}}
+	f := &file{
+		configuration: c, path: path, text: parsed.text, body: cmp.Or(parsed.body, &hclsyntax.Body{}),
+		evaluated: map[hclsyntax.Expression]*value.Value{},
+	}
 	c.noteUnmodelled(unmodelled(f.body, blockTypes))
 	f.module = &config.Module{Dir: filepath.Dir(path), Locals: map[string]*config.Local{}}
 	for _, locals := range f.blocks("locals") {
@@ -100,7 +103,9 @@ func (f *file) settings(name string) *value.Value {
 func (f *file) arguments() *value.Value { return block{f.body, f, ""}.value() }
 
 func (f *file) locals() *value.Value {
-	return object(slices.Sorted(maps.Keys(f.module.Locals)), func(name string) *value.Value { return f.evaluate(f.module.Locals[name].Expr) })
+	return object(slices.Sorted(maps.Keys(f.module.Locals)), func(name string) *value.Value {
+		return f.evaluate(f.module.Locals[name].Expr)
+	})
 }
 
 // localOf returns the local that an expression is a plain reference to, or nil.

@@ -146,7 +146,8 @@ func (f *file) fill(made *Generated, contents hclsyntax.Expression) {
 			written := f.textOf(e.Range())
 			declares := declaration.Match(written) || !isWhole && !configuresEngine.Match(written)
 			made.Text, made.IsUnseen = rendered, declares && (made.IsUnseen || !isWhole)
-			if _, problems := config.ParseBody(&source.File{Text: []byte(rendered)}); len(problems) > 0 && (!isWhole || strings.Contains(rendered, placeholder)) {
+			_, problems := config.ParseBody(&source.File{Text: []byte(rendered)})
+			if len(problems) > 0 && (!isWhole || strings.Contains(rendered, placeholder)) {
 				made.Text, made.IsUnseen, isWhole = "", declares, false
 			}
 			made.MayHaveBackend = !isWhole && bytes.Contains(written, []byte("backend"))

@@ -50,16 +50,19 @@ func (u *Unit) addMembers(members *[]Member, find Finder, stacks []string) {
 			path = b.label
 		}
 		if len(stacks) > maxStackDepth || len(*members) >= maxStackUnits {
-			u.note(attribute.Range(), "The stack has more than %d units or %d levels, which is the analyser's limit", maxStackUnits, maxStackDepth)
+			u.note(attribute.Range(), "The stack has more than %d units or %d levels, which is the analyser's limit",
+				maxStackUnits, maxStackDepth)
 			return
 		}
 		member := Member{Source: b.file.source(attribute), Stacks: stacks}
-		member.Dir, member.values = filepath.Join(u.Dir, StackFolder, path), cmp.Or(b.get("values"), value.Of(cty.EmptyObjectVal))
+		member.Dir = filepath.Join(u.Dir, StackFolder, path)
+		member.values = cmp.Or(b.get("values"), value.Of(cty.EmptyObjectVal))
 		member.unmodelled = cmp.Or(unmodelled(b.Body, nil), u.unmodelled)
 		if is(b.get("no_dot_terragrunt_stack"), cty.True) {
 			member.Dir = filepath.Join(u.Dir, path)
 		}
-		if member.Home, member.Err = find(u.Home, member.Source); member.Err != nil || !u.Files.Exists(filepath.Join(member.Home, StackFile)) {
+		member.Home, member.Err = find(u.Home, member.Source)
+		if member.Err != nil || !u.Files.Exists(filepath.Join(member.Home, StackFile)) {
 			*members = append(*members, member)
 			continue
 		}

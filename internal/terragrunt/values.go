@@ -10,7 +10,9 @@ import (
 )
 
 // opaque is what Terragrunt has before the engine starts, and we do not.
-var opaque = value.NewOpaque(cty.DynamicPseudoType, value.Inputs{{Name: "Terragrunt", Kind: value.Fixed, Type: cty.DynamicPseudoType}})
+var opaque = value.NewOpaque(cty.DynamicPseudoType, value.Inputs{
+	{Name: "Terragrunt", Kind: value.Fixed, Type: cty.DynamicPseudoType},
+})
 
 var null = value.Of(cty.NullVal(cty.DynamicPseudoType))
 
@@ -18,7 +20,10 @@ func textValue(text string) *value.Value { return value.Of(cty.StringVal(text)) 
 
 // object has attributes that are worked out when they are asked for. The names are sorted.
 func object(names []string, attribute func(name string) *value.Value) *value.Value {
-	return value.NewLazy(value.Lazy{Shape: value.Object, Keys: names, Traits: value.Unexplored, Fetch: func(i int) *value.Value { return attribute(names[i]) }})
+	return value.NewLazy(value.Lazy{
+		Shape: value.Object, Keys: names, Traits: value.Unexplored,
+		Fetch: func(i int) *value.Value { return attribute(names[i]) },
+	})
 }
 
 // openObject is an object that may have further attributes, which are opaque.

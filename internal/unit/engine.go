@@ -210,8 +210,10 @@ func allowedReleases(product dialect.Product, modules []*config.Module) []dialec
 			parsed, _ := version.NewConstraint(written.Text) // the engine reports a malformed one
 			constraints = append(constraints, parsed...)
 			for _, constraint := range parsed {
-				if engine, err := dialect.Parse(string(product) + "-" + strings.TrimLeft(constraint.String(), "=!<>~ ")); err == nil {
-					following := dialect.Engine{Product: product, Major: engine.Major, Minor: engine.Minor, Patch: engine.Patch + 1}
+				engine, err := dialect.Parse(string(product) + "-" + strings.TrimLeft(constraint.String(), "=!<>~ "))
+				if err == nil {
+					following := engine
+					following.Patch++
 					named = append(named, newRelease(engine), newRelease(following))
 				}
 			}

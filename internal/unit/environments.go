@@ -57,11 +57,11 @@ func (e *environments) named(name string) environment {
 }
 
 // pair gives a workspace to the environments that are called after it, and reports whether there are any.
-func (e *environments) pair(workspace string) bool {
+func (e *environments) pair(workspace string, isPartial bool) bool {
 	isPaired := false
 	for i, env := range e.list {
 		if !env.Inferred && env.Workspace == "" && isWorkspaceOf(workspace, env.Name) {
-			e.list[i].Workspace = workspace
+			e.list[i].Workspace, e.list[i].isPartial = workspace, isPartial
 		}
 		isPaired = isPaired || e.list[i].Workspace == workspace || env.Name == workspace
 	}
@@ -70,13 +70,14 @@ func (e *environments) pair(workspace string) bool {
 
 // isWorkspaceOf reports whether a workspace is that of an environment, as prod and app-prod are of prod.
 func isWorkspaceOf(workspace, environment string) bool {
-	return workspace == environment || strings.HasSuffix(workspace, "-"+environment) || strings.HasSuffix(workspace, "_"+environment)
+	return workspace == environment ||
+		strings.HasSuffix(workspace, "-"+environment) || strings.HasSuffix(workspace, "_"+environment)
 }
 
 // addWorkspace adds a workspace that is declared.
 func (e *environments) addWorkspace(workspace string) {
 	e.declaresWorkspaces = true
-	if !e.pair(workspace) {
+	if !e.pair(workspace, false) {
 		env := e.plain
 		env.Name, env.Workspace, env.isFurther = workspace, workspace, len(e.list) > 0
 		e.list = append(e.list, env)

@@ -224,7 +224,9 @@ func alike(old, now *config.Module) bool {
 // a new environment, or a further layer of an old one.
 func (b *baseRoot) formerEnvironment() (environment, existence) {
 	u, env, dir := b.unit, b.unit.environment, b.unit.Root.Dir
-	i := slices.IndexFunc(u.Setup.VarFiles, func(file string) bool { return !isAutoLoaded(dir, file) && !b.before.Files.Exists(file) })
+	i := slices.IndexFunc(u.Setup.VarFiles, func(file string) bool {
+		return !isAutoLoaded(dir, file) && !b.before.Files.Exists(file)
+	})
 	if i < 0 {
 		if env.varFile != "" {
 			if old := b.before.rootVarFiles(dir).at(env.varFile); old != nil {

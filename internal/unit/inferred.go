@@ -109,7 +109,8 @@ func (in *inference) newEnvironment(name string, named infer.Value) environment 
 
 func (in *inference) addWorkspaces() {
 	dir, found := in.plain.Root.Dir, in.found
-	isChosen := found.plain.Workspace != "" || in.Options.Workspace != "" || in.Options.BarePlan && in.plain.Target.Workspace != ""
+	isChosen := found.plain.Workspace != "" || in.Options.Workspace != "" ||
+		in.Options.BarePlan && in.plain.Target.Workspace != ""
 	if isChosen || found.declaresWorkspaces {
 		return
 	}
@@ -134,7 +135,7 @@ func (in *inference) addWorkspaces() {
 	}
 	hadEnvironments := len(found.list) > 0
 	for _, workspace := range named {
-		if found.pair(workspace.Text) || areDeclared {
+		if found.pair(workspace.Text, workspace.IsPartial) || areDeclared {
 			continue
 		}
 		env := in.newEnvironment(workspace.Name, workspace)
@@ -166,6 +167,13 @@ func (in *inference) addMatchingWorkspaces() bool {
 // temper lowers what an inferred environment reports. Nobody has said that it is in use, so only what a
 // change breaks there is an error.
 func (e *environment) temper(findings []diag.Finding) []diag.Finding {
+	if e.isPartial {
+		// A stand-in for a part of the name may fail a validation, but makes nothing unknown, null or sensitive.
+		forAnyName := []value.Problem{value.UnknownValue, value.NullValue, value.SensitiveValue}
+		findings = slices.DeleteFunc(findings, func(finding diag.Finding) bool {
+			return finding.FailsPlan() && !slices.Contains(forAnyName, finding.Problem)
+		})
+	}
 	if !e.Inferred {
 		return findings
 	}
@@ -180,11 +188,7 @@ func (e *environment) temper(findings []diag.Finding) []diag.Finding {
 			findings[i].Severity = min(finding.Severity, diag.Warning)
 		}
 	}
-	return slices.DeleteFunc(findings, func(finding diag.Finding) bool {
-		// A stand-in for a part of the name may fail a validation, but makes nothing unknown, null or sensitive.
-		holdsForAnyName := slices.Contains([]value.Problem{value.UnknownValue, value.NullValue, value.SensitiveValue}, finding.Problem)
-		return e.isPartial && finding.FailsPlan() && !holdsForAnyName
-	})
+	return findings
 }
 
 // workspaceNote says that the workspace, which is out of sight, decides whether some arguments fail.

@@ -68,7 +68,8 @@ func (s *sources) installedElsewhere(written, constraint string) string {
 	consider := func(copies []installedCopy, subdir string) {
 		for _, candidate := range copies {
 			candidate.dir = filepath.Join(candidate.dir, filepath.FromSlash(subdir))
-			if versionAllowed(constraint, candidate.version) && (best.dir == "" || isNewer(candidate.version, best.version)) && s.Files.Exists(candidate.dir) {
+			isBetter := best.dir == "" || isNewer(candidate.version, best.version)
+			if isBetter && versionAllowed(constraint, candidate.version) && s.Files.Exists(candidate.dir) {
 				best = candidate
 			}
 		}

@@ -130,8 +130,10 @@ func (u *Unit) switchesOf(finding diag.Finding) []string {
 func (u *Unit) Inspect(ctx context.Context, path string, offset int) ([]diag.Insight, error) {
 	at, input := hcl.Range{Filename: path, Start: hcl.Pos{Byte: offset}}, hcl.Range{}
 	for name, where := range u.inputRanges {
-		if where.Filename == path && where.ContainsOffset(offset) && (input.Empty() || u.Target.Module.Variables[name].Header.Start.Byte < at.Start.Byte) {
-			at, input = u.Target.Module.Variables[name].Header, where
+		// Several inputs may come from one expression. The variable that is declared first then stands for them.
+		header := u.Target.Module.Variables[name].Header
+		if where.Filename == path && where.ContainsOffset(offset) && (input.Empty() || header.Start.Byte < at.Start.Byte) {
+			at, input = header, where
 		}
 	}
 	insights, err := analysis.Inspect(ctx, &u.Target, at.Filename, at.Start.Byte)

@@ -150,7 +150,8 @@ func (s *sources) loadTree(root *config.Module) []*config.Module {
 		for _, parent := range level {
 			for _, block := range parent.callee.Blocks {
 				if block.Kind == config.Call {
-					edges = append(edges, edge{caller: parent.callee, call: block, key: strings.TrimPrefix(parent.key+"."+block.Name, ".")})
+					key := strings.TrimPrefix(parent.key+"."+block.Name, ".")
+					edges = append(edges, edge{caller: parent.callee, call: block, key: key})
 				}
 			}
 		}
@@ -191,7 +192,8 @@ func (s *sources) passedAsSecrets(root *config.Module) map[string]bool {
 			if !isReference || callee.Variables[name] == nil || !callee.Variables[name].Sensitive {
 				continue
 			}
-			if passed, used := addrs.Parse(reference.Traversal); passed.Kind == addrs.Variable && used == len(reference.Traversal) {
+			passed, used := addrs.Parse(reference.Traversal)
+			if passed.Kind == addrs.Variable && used == len(reference.Traversal) {
 				secrets[passed.Name] = true
 			}
 		}

@@ -40,7 +40,8 @@ func hasUnitFile(view files.View, dir string) bool {
 	return slices.ContainsFunc(view.FileNames(dir), terragrunt.IsUnitFile)
 }
 
-var errNotFetched = fmt.Errorf("its source is not downloaded: %w, or map it to a local checkout in %s", graph.ErrNotFetched, settings.FileName)
+var errNotFetched = fmt.Errorf("its source is not downloaded: %w, or map it to a local checkout in %s",
+	graph.ErrNotFetched, settings.FileName)
 
 func newSourceError(at terragrunt.Source, err error) *SourceError {
 	skipped := note(at.Range, "This unit was not analysed: %v.", err)
@@ -164,7 +165,8 @@ func (s *sources) localSources(at terragrunt.Location, source terragrunt.Source)
 		written, _, _ = strings.Cut(strings.TrimPrefix(written, "file://"), "?")
 		for _, from := range slices.Compact([]string{at.Dir, at.Home}) {
 			// Terragrunt also takes a path without a leading dot, if there is such a folder.
-			if dir := s.Files.Follow(from, written); (isPath(written) || !strings.Contains(written, ":")) && s.Files.Exists(dir) {
+			dir := s.Files.Follow(from, written)
+			if (isPath(written) || !strings.Contains(written, ":")) && s.Files.Exists(dir) {
 				dirs = append(dirs, dir)
 			}
 		}

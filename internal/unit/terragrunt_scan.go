@@ -26,7 +26,8 @@ func (r *TerragruntRefs) Equal(other *TerragruntRefs) bool {
 	if r == nil || other == nil {
 		return r == other
 	}
-	return r.isPlanned == other.isPlanned && slices.Equal(r.Sources, other.Sources) && slices.Equal(r.Includes, other.Includes) && slices.Equal(r.Names, other.Names)
+	return r.isPlanned == other.isPlanned && slices.Equal(r.Sources, other.Sources) &&
+		slices.Equal(r.Includes, other.Includes) && slices.Equal(r.Names, other.Names)
 }
 
 func (l Loader) scanTerragrunt(dir string) *TerragruntRefs {

@@ -74,13 +74,16 @@ func parseTestFile(found files.Content) (map[string]*testRun, error) {
 			runs[block.Labels[0]] = &run
 		}
 		command := block.Body.Attributes["command"]
-		shared.followsApply = shared.followsApply || !isOfOtherModule && (command == nil || hcl.ExprAsKeyword(command.Expr) != "plan")
+		applies := command == nil || hcl.ExprAsKeyword(command.Expr) != "plan"
+		shared.followsApply = shared.followsApply || applies && !isOfOtherModule
 	}
 	return runs, nil
 }
 
 func blocksIn(body *hclsyntax.Body, types ...string) []*hclsyntax.Block {
-	return slices.DeleteFunc(slices.Clone(body.Blocks), func(block *hclsyntax.Block) bool { return !slices.Contains(types, block.Type) })
+	return slices.DeleteFunc(slices.Clone(body.Blocks), func(block *hclsyntax.Block) bool {
+		return !slices.Contains(types, block.Type)
+	})
 }
 
 // with adds the variables and the mocks of a test file, or of a run block.

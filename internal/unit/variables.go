@@ -117,7 +117,7 @@ func (l Loader) isSetByAnotherTool(dir string, module *config.Module) bool {
 	}
 	given := l.Options.inputs(dir).Values
 	for name, variable := range module.Variables {
-		isSet := slices.ContainsFunc(l.Options.Ambient, func(assignment config.Assignment) bool { return assignment.Name == name }) ||
+		isSet := slices.ContainsFunc(l.Options.Ambient, func(set config.Assignment) bool { return set.Name == name }) ||
 			slices.ContainsFunc(given, func(value Value) bool { return value.Name == name })
 		if variable.Default == nil && !isSet {
 			return true

@@ -62,7 +62,8 @@ func listEnvironments(names []string) string {
 	case last == 0:
 		return "environment " + names[0]
 	case last >= maxNamedEnvironments:
-		return fmt.Sprintf("environments %s and %d more", strings.Join(names[:maxNamedEnvironments-1], ", "), len(names)-maxNamedEnvironments+1)
+		named := names[:maxNamedEnvironments-1]
+		return fmt.Sprintf("environments %s and %d more", strings.Join(named, ", "), len(names)-len(named))
 	}
 	return "environments " + strings.Join(names[:last], ", ") + " and " + names[last]
 }

@@ -138,6 +138,9 @@ func (n *Names) joined(node *graph.Node, parts []hclsyntax.Expression) (string, 
 	return all.String(), true
 }
 
+// textFunctions make a cut of their first argument.
+var textFunctions = strings.Fields("lower upper tostring trimspace trimprefix trimsuffix replace substr")
+
 func (n *Names) cutOfCall(node *graph.Node, call *hclsyntax.FunctionCallExpr) *cut {
 	args := call.Args
 	switch {
@@ -150,7 +153,7 @@ func (n *Names) cutOfCall(node *graph.Node, call *hclsyntax.FunctionCallExpr) *c
 	case call.Name == "format":
 		return n.cutOfFormat(node, args[0], args[1:])
 	}
-	if !slices.Contains([]string{"lower", "upper", "tostring", "trimspace", "trimprefix", "trimsuffix", "replace", "substr"}, call.Name) {
+	if !slices.Contains(textFunctions, call.Name) {
 		return nil
 	}
 	inner := n.cutOf(node, args[0])

@@ -90,7 +90,8 @@ func (t trial) lacksIn(expr hclsyntax.Expression, isReached func() bool) bool {
 		takes := func(branch cty.Value) func() bool {
 			return func() bool { return is(t.value(e.Condition), branch) && isReached() }
 		}
-		return t.lacksIn(e.Condition, isReached) || t.lacksIn(e.TrueResult, takes(cty.True)) || t.lacksIn(e.FalseResult, takes(cty.False))
+		return t.lacksIn(e.Condition, isReached) ||
+			t.lacksIn(e.TrueResult, takes(cty.True)) || t.lacksIn(e.FalseResult, takes(cty.False))
 	case *hclsyntax.ForExpr:
 		return t.lacksIn(e.CollExpr, isReached)
 	case *hclsyntax.BinaryOpExpr:

@@ -275,7 +275,8 @@ func (n *Names) pickFiles() {
 	}
 	for _, pick := range picks {
 		dir, start := path.Split(pick.prefix)
-		matches, _ := n.target.Sources.Glob(n.plan.World.Absolute(dir), start+"*"+pick.suffix) // what cannot be listed names nothing
+		// What cannot be listed names nothing.
+		matches, _ := n.target.Sources.Glob(n.plan.World.Absolute(dir), start+"*"+pick.suffix)
 		for _, match := range matches {
 			if !isFixed[n.plan.World.Absolute(dir+match)] {
 				pick.name(dir + match)

@@ -50,7 +50,7 @@ func isPartial(pattern string) bool { return strings.ContainsAny(pattern, anyTex
 
 func matches(pattern, text string) bool {
 	isMatch, _ := path.Match(pattern, text) // a pattern that is malformed matches nothing
-	return isMatch
+	return isMatch || pattern == text
 }
 
 func (s *subject) values() []Value {
@@ -69,7 +69,7 @@ func (s *subject) values() []Value {
 		if len(values) > limit {
 			return nil
 		}
-		if slices.ContainsFunc(values, func(known Value) bool { return known.Text == pattern || matches(pattern, known.Text) }) {
+		if slices.ContainsFunc(values, func(known Value) bool { return matches(pattern, known.Text) }) {
 			continue
 		}
 		if completed, isPossible := s.complete(pattern); isPossible {
