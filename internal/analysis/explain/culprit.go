@@ -5,12 +5,16 @@ import (
 
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 )
 
 // culpritOf says what makes an argument fail. The clauses are for the headline, the fullest first,
 // and the details are the sentences that follow it.
 func culpritOf(p *plan.Plan, f *plan.Failure) (clauses, details []string) {
 	argument := f.Site.Path
+	if kind := f.Site.Block.Kind; (kind == config.LocalValue || kind == config.OutputValue) && f.Site.Role == config.Content {
+		argument = f.Site.Block.Address
+	}
 	plain := argument + " " + complaint(f)
 	needs := func(culprit, state string) []string {
 		return []string{argument + " needs " + culprit + ", which is " + state, culprit + " is " + state}

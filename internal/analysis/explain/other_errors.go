@@ -48,7 +48,7 @@ func accountOf(p *plan.Plan, f *plan.Failure) otherError {
 		e.what = "a " + kind + " of " + brief(f.Address()) + " fails"
 		e.details = authorsWords(f)
 	case f.Problem == value.WrongType && f.Fault == nil && f.Site.Block.Kind == config.InputVariable:
-		e.what = "the value for " + brief(f.Address()) + " has the wrong type: " + f.Why
+		e.what, e.details = "the value for var."+f.Site.Block.Name+" has the wrong type", []string{capitalised(f.Why)}
 	case f.Problem == value.MismatchedCall:
 		e.mistypedArgument(f)
 	case f.Problem == value.PreventedDestroy:
