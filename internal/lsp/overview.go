@@ -165,7 +165,11 @@ func (v *view) unseenInputs(last *outcome) (all []unseen) {
 		})
 	}
 	if target.RemoteState && target.State == nil && !target.FirstApply {
-		all = append(all, unseen{Kind: "state", Message: last.Setup.State})
+		message := "The remote state is not loaded"
+		if target.BaseIsApplied() {
+			message += ", so " + target.Base.Name() + " is taken as applied"
+		}
+		all = append(all, unseen{Kind: "state", Message: message})
 	}
 	return all
 }

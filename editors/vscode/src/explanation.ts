@@ -75,9 +75,11 @@ export class ExplanationPanel implements vscode.Disposable {
   }
 
   private reveal(explanation: Explanation): void {
-    this.panel ??= this.createPanel();
+    // A new panel starts at the top, where the cure is. The old one would keep its scroll position.
+    const old = this.panel;
+    this.panel = this.createPanel(old?.viewColumn ?? vscode.ViewColumn.Beside);
     this.render(explanation);
-    this.panel.reveal(undefined, true);
+    old?.dispose();
   }
 
   private render(explanation: Explanation): void {
@@ -160,14 +162,18 @@ export class ExplanationPanel implements vscode.Disposable {
     }
   }
 
-  private createPanel(): vscode.WebviewPanel {
+  private createPanel(viewColumn: vscode.ViewColumn): vscode.WebviewPanel {
     const panel = vscode.window.createWebviewPanel(
       "tfknown.explanation",
       "tfknown: Explanation",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
+      { viewColumn, preserveFocus: true },
       { enableCommandUris: [openLinkCommand], enableFindWidget: true, localResourceRoots: [] },
     );
-    panel.onDidDispose(() => (this.panel = undefined));
+    panel.onDidDispose(() => {
+      if (this.panel === panel) {
+        this.panel = undefined;
+      }
+    });
     return panel;
   }
 

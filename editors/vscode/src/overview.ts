@@ -60,11 +60,9 @@ export class OverviewView implements vscode.TreeDataProvider<Row>, vscode.Dispos
   private async roots(): Promise<Row[]> {
     const { plans, isIndexed, excluded } = await this.server.client.sendRequest(overviewRequest);
     const done = plans.filter((plan) => !plan.isStale).length;
-    // A message would move the rows each time that it comes and goes, so only the first analysis gets one.
-    const isFirstRun = !isIndexed || plans.some((plan) => plan.isStale && plan.verdict === "pending");
     const progress = isIndexed ? `Checked ${String(done)} of ${String(plans.length)} plans…` : "Looking for roots…";
-    this.view.message = isFirstRun ? progress : undefined;
-    this.view.description = done < plans.length ? progress : tally(plans);
+    // The message is always there, since the rows would jump each time that it came or went.
+    this.view.message = done < plans.length || !isIndexed ? progress : tally(plans);
 
     const byRoot = new Map<string, PlanSummary[]>();
     for (const plan of plans) {

@@ -7,7 +7,11 @@ import { git } from "./remote";
 import { attempt, eventually, given, withWorkbench, type Workbench } from "./workbench";
 
 const gone = { state: "detached" } as const;
-const settings = { "workbench.colorTheme": "Default Light Modern", "files.autoSave": "afterDelay", "editor.quickSuggestions": false };
+const settings = {
+  "workbench.colorTheme": "Default Light Modern",
+  "files.autoSave": "afterDelay",
+  "editor.quickSuggestions": { other: "off", comments: "off", strings: "off" },
+};
 
 test("a mistyped server path gets one plain message", () =>
   withWorkbench({ trusted: true, settings: { "tfknown.serverPath": "/bin/true" } }, async (workbench) => {
