@@ -82,7 +82,8 @@ func serverCapabilities(can clientAbilities) protocol.ServerCapabilities {
 		capabilities.DiagnosticProvider = &protocol.DiagnosticOptions{Identifier: new(diagnosticSource), InterFileDependencies: true}
 	}
 	if can.actionLiterals {
-		capabilities.CodeActionProvider = &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}}
+		kinds := []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}
+		capabilities.CodeActionProvider = &protocol.CodeActionOptions{CodeActionKinds: kinds}
 	} else if can.applyEdits {
 		capabilities.CodeActionProvider = protocol.Boolean(true)
 		capabilities.ExecuteCommandProvider.Commands = []string{fetchCommand, applyFixCommand}

@@ -108,7 +108,8 @@ func (c *choices) environmentOfState(dir string, named *string) (string, error) 
 	if slices.Contains(roots, unit.Root{Dir: dir}) {
 		return "", nil
 	}
-	return "", jsonrpc2.NewError(jsonrpc2.InvalidParams, "this root has several environments, and a state belongs to one: name it, or pick it first")
+	return "", jsonrpc2.NewError(jsonrpc2.InvalidParams,
+		"this root has several environments, and a state belongs to one: name it, or pick it first")
 }
 
 func (c *choices) setProviderSchemas(params *setProviderSchemasParams) (any, error) {

@@ -80,7 +80,9 @@ func (e *explainer) writeAnswers(ctx context.Context, answers []planlog.Answer) 
 	told := map[diag.Cause]bool{}
 	for _, answer := range answers {
 		heading := report.LogHeading(answer.Error)
-		groups := slices.DeleteFunc(workspace.GroupByCause(answer.Findings), func(group []diag.Finding) bool { return told[group[0].Cause()] })
+		groups := slices.DeleteFunc(workspace.GroupByCause(answer.Findings), func(group []diag.Finding) bool {
+			return told[group[0].Cause()]
+		})
 		switch {
 		case len(groups) > 0:
 			e.page.separate()

@@ -216,7 +216,9 @@ func describeRoot(snapshot *workspace.Snapshot, analysed *outcome) rootStatus {
 }
 
 func (r *rootStatus) addPlan(analysed *outcome) {
-	r.Plans = append(r.Plans, planStatus{analysed.Root.Environment, analysed.Setup.Workspace, analysed.Setup.State, analysed.verdict().String()})
+	r.Plans = append(r.Plans, planStatus{
+		analysed.Root.Environment, analysed.Setup.Workspace, analysed.Setup.State, analysed.verdict().String(),
+	})
 	if r.State != analysed.Setup.State {
 		r.State = "state differs by environment"
 	}

@@ -18,7 +18,7 @@ import { looks, tally, worstOf } from "./verdicts";
 const maxOpenRows = 3;
 
 /** A row's buttons get the row for an argument. Its children are asked for only when it is open. */
-interface Row extends vscode.TreeItem {
+interface Row extends Pick<vscode.TreeItem, keyof vscode.TreeItem> {
   root?: string;
   unseen?: Unseen;
   children?: () => Row[] | Promise<Row[]>;
@@ -45,8 +45,8 @@ export class OverviewView implements vscode.TreeDataProvider<Row>, vscode.Dispos
     this.subscriptions.dispose();
   }
 
-  getTreeItem(row: Row): Row {
-    return row;
+  getTreeItem(row: Row): vscode.TreeItem {
+    return Object.assign(new vscode.TreeItem(""), row);
   }
 
   async getChildren(row?: Row): Promise<Row[]> {
@@ -140,13 +140,13 @@ function findingRow({ message, severity, location }: Finding): Row {
 
 /** Its contextValue picks the button that cures it, among the menus in package.json. */
 function unseenRow(unseen: Unseen, plan?: PlanSummary): Row {
-  const canLoadState = plan?.kind !== "unit";
+  const kind = unseen.kind === "state" && plan?.kind === "unit" ? "other" : unseen.kind; // terraform cannot load a unit's
   return {
     label: unseen.message,
     tooltip: `Not seen: ${unseen.message}`,
     iconPath: new vscode.ThemeIcon("eye-closed"),
     command: unseen.location && open(unseen.location),
-    contextValue: unseen.template ? "template" : unseen.kind !== "state" || canLoadState ? unseen.kind : undefined,
+    contextValue: unseen.template ? "template" : kind,
     root: plan?.root,
     unseen,
   };
