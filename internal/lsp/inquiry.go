@@ -47,15 +47,16 @@ const (
 	firstReaders awaited = true
 )
 
-// hasFirstAnswers reports whether a request about a file has waited a moment, some roots are done
-// with the file, and the rest would take long.
+// hasFirstAnswers reports whether a request about a file has waited a moment, some root with an
+// instance of its module is done with it, and the rest would take long.
 func (s *rootSet) hasFirstAnswers(path string, asked time.Time) bool {
 	const moment, manyRoots = 50 * time.Millisecond, 32
 	if s.indexed == 0 || time.Since(asked) < moment {
 		return false
 	}
 	done, waiting := s.progressOn(path)
-	return len(done) > 0 && waiting > manyRoots
+	folders := s.foldersWith(path)
+	return waiting > manyRoots && slices.ContainsFunc(done, func(reader *root) bool { return !reader.canSkip(path, folders) })
 }
 
 // inquire answers a request once the roots that read a document are analysed. It answers null for
