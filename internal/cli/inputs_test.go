@@ -296,3 +296,16 @@ variables {
 		}
 	}
 }
+
+func TestAWorkspaceThatTheCodeRefusesIsNotInUse(t *testing.T) {
+	newProject(t, `
+-- main.tf --
+locals {
+  is_dev = terraform.workspace == "dev"
+  suffix = regex("-[^-]*$", terraform.workspace)
+}
+terraform {
+  backend "s3" {}
+}
+`).finds("")
+}

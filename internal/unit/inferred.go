@@ -177,10 +177,7 @@ func (e *environment) temper(findings []diag.Finding) []diag.Finding {
 	if !e.Inferred {
 		return findings
 	}
-	// The base lacks a key or a file too, deeper down than inference looks.
-	if slices.ContainsFunc(findings, func(finding diag.Finding) bool {
-		return finding.NewSince == "" && (finding.Problem == value.MissingKey || finding.Problem == value.MissingFile)
-	}) {
+	if slices.ContainsFunc(findings, e.showsUnused) {
 		return nil
 	}
 	for i, finding := range findings {
@@ -189,6 +186,18 @@ func (e *environment) temper(findings []diag.Finding) []diag.Finding {
 		}
 	}
 	return findings
+}
+
+// showsUnused reports whether a failure that is not new shows that nobody plans an inferred environment. The
+// base lacks a key or a file deeper down than inference looks, or refuses the name of the workspace.
+func (e *environment) showsUnused(finding diag.Finding) bool {
+	switch finding.Problem {
+	case value.MissingKey, value.MissingFile:
+		return finding.NewSince == ""
+	case value.FailedFunction, value.FailedValidation, value.FailedCondition:
+		return finding.NewSince == "" && e.Workspace != ""
+	}
+	return false
 }
 
 // workspaceNote says that the workspace, which is out of sight, decides whether some arguments fail.
