@@ -196,6 +196,9 @@ func (c caller) argument(paths []string, ty cty.Type, sample string) string {
 		}
 		return c.argument(longer, ty, sample)
 	}
+	if ty == cty.DynamicPseudoType && c.violated != nil && strings.HasPrefix(c.violated.Input, paths[0]+"[*]") {
+		ty = cty.List(ty)
+	}
 	only := func(need diag.Need) bool {
 		return c.violated == nil && !slices.ContainsFunc(paths, func(path string) bool { return c.restricts(path) && c.needs[path] != need })
 	}

@@ -96,16 +96,20 @@ func Contract(p *plan.Plan, contract plan.Contract, gaps bool) (string, []diag.S
 			steps = contractTrace(p, r.Failure)
 		}
 	}
-	switch {
-	case steps != nil:
-	case len(contract.Undecided) > 0:
-		sentences = slices.Insert(sentences, 0, "It may have to be known at plan time: the search for a count or for_each that needs it gave up.")
-	case gaps:
-		sentences = slices.Insert(sentences, 0, "No count or for_each that could be analysed needs it to be known at plan time.")
-	default:
-		sentences = slices.Insert(sentences, 0, "It may be computed: no count or for_each needs it to be known at plan time.")
+	if steps == nil {
+		sentences = slices.Insert(sentences, 0, mayBeComputed(contract, gaps))
 	}
 	return strings.Join(sentences, " "), steps
+}
+
+func mayBeComputed(contract plan.Contract, gaps bool) string {
+	switch {
+	case len(contract.Undecided) > 0:
+		return "It may have to be known at plan time: the search for a count or for_each that needs it gave up."
+	case gaps:
+		return "No count or for_each that could be analysed needs it to be known at plan time."
+	}
+	return "It may be computed: no count or for_each needs it to be known at plan time."
 }
 
 // requirement is a sentence such as "Its keys must be known at plan time, for the for_each of aws_subnet.a."
@@ -155,7 +159,8 @@ func HintAtSite(p *plan.Plan, code diag.Code, r plan.Requirement) diag.Finding {
 	default:
 		trap = "var." + r.Path + " must be known at plan time"
 		lead = "If a caller passes a value that is computed in the same apply, "
-		finding.Advice = "Let a separate boolean decide, take the value inside an object, or take a map with fixed keys, so that callers can pass a computed value."
+		finding.Advice = "Let a separate boolean decide, take the value inside an object, or take a map with fixed keys, " +
+			"so that callers can pass a computed value."
 	}
 	finding.Code, finding.Severity, finding.Problem, finding.Occurrence = code, diag.Hint, "", cmp.Or(r.Path, "depends_on")
 	finding.Say("A caller's plan can fail", []string{trap}, lead+r.Site.Argument.Name+" of "+r.Site.Address()+" "+complaint(r.Failure)+".")
@@ -169,7 +174,8 @@ func contractTrace(p *plan.Plan, f *plan.Failure) []diag.Step {
 	first := diag.Step{Range: origin.At.Range(), Message: "suppose that a caller computes " + origin.Name}
 	switch {
 	case origin.Name == p.World.CallerInput().Name:
-		first = diag.Step{Range: f.Step(value.Deferred).At.Range(), Message: "suppose that the call has a depends_on whose target changes"}
+		first.Range = f.Step(value.Deferred).At.Range()
+		first.Message = "suppose that the call has a depends_on whose target changes"
 	case f.Problem == value.NullValue:
 		first.Message = "suppose that a caller passes null for " + origin.Name
 	}

@@ -59,7 +59,8 @@ func FragileReads(p *search.Prober) []diag.Finding {
 }
 
 // computedName matches what callers take from a resource whatever the module does with it.
-var computedName = regexp.MustCompile(`(?i)(^|_)(id|arn|policy|policie|json|document|email|member|principal|identifier|self_link|security_group|subnet)s?$`)
+var computedName = regexp.MustCompile(
+	`(?i)(^|_)(id|arn|policy|policie|json|document|email|member|principal|identifier|self_link|security_group|subnet)s?$`)
 
 // IsTrap reports whether a requirement is on a text that callers can be expected to compute: the module
 // passes it on as data, as it would an ARN, and yet needs it at plan time.

@@ -257,7 +257,8 @@ func (d *descent) readers(at part) readers {
 // of returns the sites that an input, or something inside it, may decide.
 func (r readers) of(input *value.Input) []*plan.Site {
 	within := func(other *value.Input) bool {
-		for ; other != nil && other != input; other = other.Parent {
+		for other != nil && other != input {
+			other = other.Parent
 		}
 		return other == input
 	}
