@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"tfknown-ls/internal/git"
+	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/report"
 	"tfknown-ls/internal/workspace"
 )
@@ -114,11 +115,15 @@ func (r *checkRun) changeAt(dir string) *workspace.Change {
 
 // leaveOutUnreached drops the folders that the change is sure not to reach.
 func (r *checkRun) leaveOutUnreached() {
-	isUnreached := func(dir string) bool {
-		change := r.changeAt(dir)
-		return change != nil && !change.MayReach(dir)
+	mayBeReached := func(dirs []string) []string {
+		parallel.For(len(dirs), func(i int) {
+			if change := r.changeAt(dirs[i]); change != nil && !change.MayReach(dirs[i]) {
+				dirs[i] = ""
+			}
+		})
+		return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" })
 	}
-	r.dirs, r.possibleReaders = slices.DeleteFunc(r.dirs, isUnreached), slices.DeleteFunc(r.possibleReaders, isUnreached)
+	r.dirs, r.possibleReaders = mayBeReached(r.dirs), mayBeReached(r.possibleReaders)
 }
 
 // isLeftOut reports whether an analysis shows that its root is no part of the check after all.

@@ -43,7 +43,6 @@ func (s *Snapshot) Change(base *git.Base, unsaved ...string) (*Change, error) {
 }
 
 // MayReach reports whether the change may reach the roots in a folder, without analysing them.
-// It is not safe for concurrent use.
 func (c *Change) MayReach(dir string) bool { return c.isForeign(dir) || c.reach.MayRead(dir) }
 
 // Reaches reports whether the change alters anything that an analysis looked at.

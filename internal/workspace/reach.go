@@ -1,9 +1,11 @@
 package workspace
 
 import (
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
@@ -15,7 +17,7 @@ import (
 const maxScannedData = 4 << 20
 
 // Reach tells which roots may read some files, without parsing any module. It errs towards yes, and only
-// a root's analysis can tell for sure. It is not safe for concurrent use.
+// a root's analysis can tell for sure. It is safe for concurrent use.
 //
 // It misses one thing: a downloaded module that leaves the root's folder by a path of its own making.
 type Reach struct {
@@ -27,10 +29,11 @@ type Reach struct {
 	holders, paths, shared map[string]bool
 	// hasData means that some path is no configuration file, and isEverywhere that any root may read one.
 	hasData, isEverywhere bool
-	// modules has the answer for each module folder that was asked about, without the modules that it calls.
-	modules map[string]moduleReach
+	// modules has a moduleReach for each folder that was asked about.
+	modules sync.Map
 }
 
+// moduleReach is the answer for a module folder, without the modules that it calls.
 type moduleReach struct {
 	mayRead bool
 	callees []string
@@ -39,7 +42,7 @@ type moduleReach struct {
 // Reach prepares to ask about files and folders, which need not exist.
 func (s *Snapshot) Reach(paths []string) *Reach {
 	r := &Reach{
-		snapshot: s, Paths: s.withLinks(paths), modules: map[string]moduleReach{},
+		snapshot: s, Paths: s.withLinks(paths),
 		holders: map[string]bool{}, paths: map[string]bool{}, shared: map[string]bool{},
 	}
 	for _, path := range r.Paths {
@@ -117,14 +120,14 @@ func (r *Reach) MayRead(root string) bool {
 }
 
 func (r *Reach) module(dir string) moduleReach {
-	module, known := r.modules[dir]
-	if !known {
-		folder := r.snapshot.Loader().Scan(dir)
-		module.callees = folder.Callees
-		module.mayRead = r.holders[dir] || isBelow(r.paths, dir) || folder.ReadsFiles ||
-			folder.Terragrunt != nil && r.unitMayRead(dir) || r.snapshot.dataNamesPaths(dir)
-		r.modules[dir] = module
+	if known, found := r.modules.Load(dir); found {
+		return known.(moduleReach)
 	}
+	folder := r.snapshot.Loader().Scan(dir)
+	module := moduleReach{callees: folder.Callees}
+	module.mayRead = r.holders[dir] || isBelow(r.paths, dir) || folder.ReadsFiles ||
+		folder.Terragrunt != nil && r.unitMayRead(dir) || r.snapshot.dataNamesPaths(dir)
+	r.modules.Store(dir, module)
 	return module
 }
 
@@ -169,7 +172,7 @@ func (s *Snapshot) isSearched(path string) bool {
 }
 
 // filesUnder yields the files and links in and below a folder, but for what tools have put there.
-func (s *Snapshot) filesUnder(top string) func(yield func(string, files.Child) bool) {
+func (s *Snapshot) filesUnder(top string) iter.Seq2[string, files.Child] {
 	return func(yield func(string, files.Child) bool) {
 		for pending := []string{top}; len(pending) > 0; pending = pending[1:] {
 			children, _ := s.view.List(pending[0])
