@@ -38,7 +38,7 @@ const (
 )
 
 // Positions lists those of a module. It leaves out provisioners, which only an apply evaluates,
-// import blocks, and arguments that are no more than a literal or the name of a variable or local.
+// import blocks, and arguments that cannot fail.
 func Positions(module *Module) []Position { return Derived(module, findPositions) }
 
 func findPositions(module *Module) []Position {
@@ -49,7 +49,7 @@ func findPositions(module *Module) []Position {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(module.Locals)) {
-		if local := module.Locals[name]; !local.Broken && !isPlain(local.Expr) {
+		if local := module.Locals[name]; !local.Broken && !cannotFail(local.Expr) {
 			f.add(&Block{Kind: LocalValue, Name: name, Address: "local." + name, Header: local.NameRange}, "value", local.Expr, Content)
 		}
 	}
@@ -87,7 +87,7 @@ func ArgumentOf(name string, expr hclsyntax.Expression) *hclsyntax.Attribute {
 type positionFinder struct{ found []Position }
 
 func (f *positionFinder) add(block *Block, path string, expr hclsyntax.Expression, role Role) {
-	if expr != nil && (role == Test || role == Postcondition || !isPlain(expr)) {
+	if expr != nil && (role == Test || role == Postcondition || !cannotFail(expr)) {
 		f.found = append(f.found, Position{Block: block, Path: path, Argument: ArgumentOf(path, expr), Role: role})
 	}
 }
@@ -109,7 +109,7 @@ func (f *positionFinder) conditions(block *Block, kind string, conditions []Cond
 func (f *positionFinder) body(block *Block, body *hclsyntax.Body, around []*hclsyntax.Block, prefix string) {
 	first := len(f.found)
 	for name, attribute := range body.Attributes {
-		if !isPlain(attribute.Expr) {
+		if !cannotFail(attribute.Expr) {
 			f.found = append(f.found, Position{block, around, prefix + name, attribute, Content})
 		}
 	}
@@ -130,12 +130,32 @@ func (f *positionFinder) body(block *Block, body *hclsyntax.Body, around []*hcls
 	}
 }
 
-// isPlain reports whether an expression applies no operation to anything.
-func isPlain(expr hclsyntax.Expression) bool {
-	if e, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok {
+// cannotFail reports whether an expression has no error of its own, whatever its values are.
+// Such are var.name, module.vpc, try(var.tags.team, null), and lists and objects of them.
+func cannotFail(expr hclsyntax.Expression) bool {
+	switch e := expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
 		return len(e.Traversal) == 1 || len(e.Traversal) == 2 && isNamespace(e.Traversal)
+	case *hclsyntax.FunctionCallExpr:
+		return e.Name == "try" && !e.ExpandFinal && slices.ContainsFunc(e.Args, cannotFail)
+	case *hclsyntax.TupleConsExpr:
+		return !slices.ContainsFunc(e.Exprs, func(element hclsyntax.Expression) bool { return !cannotFail(element) })
+	case *hclsyntax.ObjectConsExpr:
+		return !slices.ContainsFunc(e.Items, func(item hclsyntax.ObjectConsItem) bool {
+			return !isWrittenKey(item.KeyExpr) || !cannotFail(item.ValueExpr)
+		})
 	}
 	return IsLiteral(expr)
+}
+
+// isWrittenKey reports whether the key of an object is a name or a string, as in { a = 1, "b" = 2 }.
+func isWrittenKey(expr hclsyntax.Expression) bool {
+	key, ok := expr.(*hclsyntax.ObjectConsKeyExpr)
+	if !ok || key.ForceNonLiteral {
+		return false
+	}
+	text, isString := key.Wrapped.(*hclsyntax.TemplateExpr)
+	return isString && text.IsStringLiteral() || hcl.ExprAsKeyword(key.Wrapped) != ""
 }
 
 // IsLiteral reports whether an expression is one written number, bool, null or string.
@@ -151,5 +171,5 @@ func IsLiteral(expr hclsyntax.Expression) bool {
 
 func isNamespace(traversal hcl.Traversal) bool {
 	root := traversal.RootName()
-	return root == "var" || root == "local" || root == "each" || root == "count"
+	return root == "var" || root == "local" || root == "each" || root == "count" || root == "module"
 }

@@ -16,7 +16,7 @@ func (s *Scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 		return source.WithView(cty.DynamicVal)
 	case source.IsNull():
 		return nullFailure(source, e.CollExpr, "Iteration over null value", "a for expression cannot go over null")
-	case source.Type().IsPrimitiveType():
+	case source.Shape() == value.Scalar && source.Type().IsPrimitiveType():
 		return failure(e.CollExpr, value.WrongType, "Iteration over non-iterable value", "a for expression needs a collection, not "+source.TypeName()).WithTrail(source.Trail)
 	case source.Partial():
 		return partialObject(e.CollExpr)

@@ -107,23 +107,24 @@ func (n *Node) appendEdges(edges []Edge, from addrs.Name) []Edge {
 }
 
 // Dependencies lists what a vertex waits for directly.
-func (v Vertex) Dependencies() []Edge {
-	var edges []Edge
+func (v Vertex) Dependencies() []Edge { return v.appendDependencies(nil) }
+
+func (v Vertex) appendDependencies(edges []Edge) []Edge {
 	switch n := v.Node; v.Kind {
 	case addrs.Start:
 		if n.Parent == nil {
-			return nil
+			return edges
 		}
-		return append(n.Parent.appendEdges(nil, addrs.Of(n.Call)), Edge{To: n.Parent.start()})
+		return append(n.Parent.appendEdges(edges, addrs.Of(n.Call)), Edge{To: n.Parent.start()})
 	case addrs.End:
-		edges = n.contents()
+		edges = n.appendContents(edges)
 	case addrs.Variable:
 		if n.Parent != nil {
-			edges = n.Parent.appendEdges(nil, addrs.Name{Kind: addrs.Argument, Name: n.Call.Address, Part: v.Name.Name})
+			edges = n.Parent.appendEdges(edges, addrs.Name{Kind: addrs.Argument, Name: n.Call.Address, Part: v.Name.Name})
 		}
 		edges = n.appendEdges(edges, v.Name)
 	default:
-		edges = n.appendEdges(nil, v.Name)
+		edges = n.appendEdges(edges, v.Name)
 		if block := v.Block(); block != nil {
 			if home, name := n.ProviderOf(block); home != nil && home.Module.ProviderBodies[name] != nil {
 				edges = append(edges, Edge{To: Vertex{home, addrs.Name{Kind: addrs.Provider, Name: name}}})
@@ -133,13 +134,12 @@ func (v Vertex) Dependencies() []Edge {
 	return append(edges, Edge{To: v.Node.start()})
 }
 
-// contents leaves out locals and outputs, which lead to nothing that is not here already. A module
+// appendContents leaves out locals and outputs, which lead to nothing that is not here already. A module
 // that cannot be loaded is taken to use all that it is given.
-func (n *Node) contents() []Edge {
+func (n *Node) appendContents(edges []Edge) []Edge {
 	if n.Module == nil {
-		return n.Parent.Edges(n.Call.Body)
+		return append(edges, n.Parent.Edges(n.Call.Body)...)
 	}
-	var edges []Edge
 	for _, block := range n.Module.Blocks {
 		if block.Kind == config.Call {
 			edges = append(edges, Edge{To: n.Child(block).end()})
@@ -157,8 +157,10 @@ func (n *Node) contents() []Edge {
 // returns, for each vertex that it met, the edge back towards the first.
 func (v Vertex) Upstream(visit func(Vertex) bool) map[Vertex]Edge {
 	ways, queue := map[Vertex]Edge{v: {}}, []Vertex{v}
+	var edges []Edge
 	for i := 0; i < len(queue) && visit(queue[i]); i++ {
-		for _, next := range queue[i].Dependencies() {
+		edges = queue[i].appendDependencies(edges[:0])
+		for _, next := range edges {
 			if _, seen := ways[next.To]; !seen {
 				ways[next.To] = Edge{To: queue[i], Reference: next.Reference}
 				queue = append(queue, next.To)

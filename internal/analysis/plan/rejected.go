@@ -19,14 +19,14 @@ func isRejected(in *eval.Instance, place graph.Place) bool {
 	for at := in; at != nil; at = at.Parent {
 		for _, variable := range at.Node.Module.Variables {
 			v := graph.Vertex{Node: at.Node, Name: addrs.Name{Kind: addrs.Variable, Name: variable.Name}}
-			if len(variable.Validations) == 0 || place.Vertex() == v {
+			if len(variable.Validations) == 0 || place.Vertex() == v || !refuses(at, variable) {
 				continue
 			}
 			if upstream == nil {
 				upstream = place.Vertex().Upstream(func(graph.Vertex) bool { return true })
 			}
 			_, waits := upstream[v]
-			if (waits || at.Parent == nil && len(in.Evaluator().Bindings) > 0) && refuses(at, variable) {
+			if waits || at.Parent == nil && len(in.Evaluator().Bindings) > 0 {
 				return true
 			}
 		}
