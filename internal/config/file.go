@@ -50,16 +50,12 @@ func UnreadableFile(path string, reason error) *File {
 
 func (f *File) declareNative(previous *File) {
 	earlier := previous.piecesByText(f.Source.Path)
-	parse := recent.parse
-	if earlier != nil {
-		parse = parseBlocks // No other file repeats a block that is being typed.
-	}
 	splitter := splitter{file: f.Source, startsPiece: blockStart.Match}
 	splitter.parse = func(start hcl.Pos, end int) (*hclsyntax.Body, *fault) {
 		if old := earlier[string(f.Source.Text[start.Byte:end])]; old != nil && old.start.Column == start.Column {
 			return shiftBody(old.body, old.start, start, f.Source.Path), nil
 		}
-		body, failure := parse(f.Source, start, end)
+		body, failure := parseBlocks(f.Source, start, end)
 		if failure == nil && len(body.Blocks) == 0 {
 			name := wordAt(f.Source.Text, start.Byte)
 			return nil, &fault{start.Byte, start.Byte + len(name), "syntax error: an argument must be inside a block"}

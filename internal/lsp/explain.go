@@ -100,6 +100,9 @@ func (e *explainer) writeCause(ctx context.Context, root unit.Root, group []diag
 	if base := e.snapshot.Loader().Base(lead.Root); lead.NewSince != "" && base != nil {
 		note += " Your files are compared with " + base.String() + "."
 	}
+	if facts := diag.FactsOf(lead.Trace); facts != "" {
+		note += " " + facts
+	}
 	if page := e.client.pages.uri(lead.Code); page != "" {
 		e.page.linked(link{string(lead.Code), string(page)}, note)
 	} else {

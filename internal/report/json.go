@@ -96,6 +96,9 @@ func (r *Report) jsonDiagnostic(finding diag.Finding) jsonDiagnostic {
 		Trace: []jsonStep{}, Fixes: r.jsonFixes(finding.Fixes), UpstreamFixes: r.jsonFixes(finding.UpstreamFixes),
 	}
 	for _, step := range finding.Trace {
+		if step.Facts != "" {
+			step.Message += " (facts from " + step.Facts + ")"
+		}
 		diagnostic.Trace = append(diagnostic.Trace, jsonStep{r.jsonRange(step.Range), step.Message})
 	}
 	return diagnostic

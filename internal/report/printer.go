@@ -153,4 +153,7 @@ func (p *printer) why(trace []diag.Step) {
 		}
 		p.line("    %3d. %s %s", i+1, step.Message, styled{faint, fmt.Sprintf("(line %d)", step.Range.Start.Line)})
 	}
+	if facts := diag.FactsOf(trace); facts != "" {
+		p.line("    %s", styled{faint, facts})
+	}
 }

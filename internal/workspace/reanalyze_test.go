@@ -46,7 +46,7 @@ func TestOnlySitesWhoseReadsChangedAreJudgedAgain(t *testing.T) {
 	}{
 		{"a comment that moves all", "main.tf", "variable", "# note\nvariable", 0},
 		{"a local that nothing uses", "main.tf", "one  = 1", "one  = 1\n  unused = 2", 0},
-		{"a local that only an argument uses", "main.tf", `"a"`, `"b"`, 1},
+		{"a local that only an argument uses", "main.tf", `"a"`, `"b"`, 0},
 		{"an input that no count uses", "main.tf", `"x"`, `"y"`, 0},
 		{"a local that is passed down", "main.tf", "one  = 1", "one  = 4", 1},
 		{"a name that was missing", "main.tf", "one  = 1", "one  = 1\n  later = 2", 1},
@@ -54,7 +54,7 @@ func TestOnlySitesWhoseReadsChangedAreJudgedAgain(t *testing.T) {
 		{"a file that a function reads", "names.txt", "abc", "abcd", 1},
 		{"a variables file", "terraform.tfvars", "3", "4", 1},
 		{"a half-typed block", "main.tf", `module "m"`, "resource \"terraform_data\" \"half\" {\n  count =\nmodule \"m\"", 1},
-		{"a moved block", "main.tf", `module "m"`, "moved {\n  from = terraform_data.a\n  to = terraform_data.by_file\n}\nmodule \"m\"", 6},
+		{"a moved block", "main.tf", `module "m"`, "moved {\n  from = terraform_data.a\n  to = terraform_data.by_file\n}\nmodule \"m\"", 5},
 	} {
 		t.Run(edit.name, func(t *testing.T) {
 			files := newTree(t, fiveSites)

@@ -3,6 +3,9 @@
 package diag
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/value"
@@ -55,6 +58,22 @@ type Finding struct {
 type Step struct {
 	Range   hcl.Range
 	Message string
+	// Facts names the provider release that the step rests on, if any. It is shown as a footnote.
+	Facts string
+}
+
+// FactsOf is the footnote of a trace, or "".
+func FactsOf(trace []Step) string {
+	var releases []string
+	for _, step := range trace {
+		if step.Facts != "" && !slices.Contains(releases, step.Facts) {
+			releases = append(releases, step.Facts)
+		}
+	}
+	if releases == nil {
+		return ""
+	}
+	return "This rests on facts from " + strings.Join(releases, ", ") + "."
 }
 
 // Hop is one event on a value's way; value.StepKind lists them.

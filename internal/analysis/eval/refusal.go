@@ -34,6 +34,9 @@ func (s *Scope) refusal(op *operation, args []*value.Value, survey *value.Survey
 	if op.step.Kind == value.Function {
 		name, heading, ofArgument = name+"()", badCall, badArgument
 	}
+	if op.step.Name == "transpose" {
+		heading = "" // some engines blame its argument, and others the call
+	}
 	blamed := args
 	if argument, ok := errors.AsType[function.ArgError](err); ok && argument.Index < min(len(args), len(op.operands)) {
 		blamed, at = args[argument.Index:argument.Index+1], op.operands[argument.Index]

@@ -52,7 +52,7 @@ func accountOf(p *plan.Plan, f *plan.Failure) otherError {
 	case f.Problem == value.MismatchedCall:
 		e.mistypedArgument(f)
 	case f.Problem == value.PreventedDestroy:
-		e.details = append(e.details, sentence(f.Step(value.Changed).Note.Remark))
+		e.details = append(e.details, capitalised(f.Step(value.Changed).Note.Remark))
 	}
 	if f.Fault != nil || f.Problem == value.FailedValidation || f.Problem == value.FailedCondition {
 		e.addVariables(p, f)

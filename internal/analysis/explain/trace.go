@@ -49,9 +49,6 @@ func narrate(p *plan.Plan, problem value.Problem, steps []value.Step) []diag.Ste
 		if text == "" || step.Kind == value.Type && step.Name == "" && slices.ContainsFunc(steps[:i], makesSet) {
 			continue
 		}
-		if at, ok := step.At.(resource.Declaration); ok && at.Facts != "" {
-			text += " (facts from " + at.Facts + ")"
-		}
 		plain := step.Kind == value.Reference && step.Note == nil
 		if plain && !referred && problem == value.UnknownValue && len(told) > 0 {
 			text, plain = quote(p, step)+" is not known until then", false
@@ -64,6 +61,9 @@ func narrate(p *plan.Plan, problem value.Problem, steps []value.Step) []diag.Ste
 		}
 		referred = referred || step.Kind == value.Reference || step.Kind == value.Impure || step.Kind == value.Assumed || step.Kind == value.DependsOn
 		next, last := diag.Step{Range: step.At.Range(), Message: text}, len(told)-1
+		if at, ok := step.At.(resource.Declaration); ok {
+			next.Facts = at.Facts
+		}
 		if last >= 0 && sameLine(told[last].Range, next.Range) {
 			if plain || told[last].Message == text || spreads(step) && spread {
 				continue

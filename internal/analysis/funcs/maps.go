@@ -109,11 +109,11 @@ func transpose(dialect.Engine) function.Function {
 		owners := map[string][]cty.Value{}
 		for key, list := range args[0].Elements() {
 			if list.IsNull() {
-				return cty.NilVal, function.NewArgErrorf(0, "the map must not have a null list")
+				return cty.NilVal, errors.New("the map must not have a null list")
 			}
 			for _, v := range list.Elements() {
 				if v.IsNull() {
-					return cty.NilVal, function.NewArgErrorf(0, "the lists must not have a null element")
+					return cty.NilVal, errors.New("the lists must not have a null element")
 				}
 				owners[v.AsString()] = append(owners[v.AsString()], key)
 			}

@@ -19,8 +19,9 @@ var _ = register(Rule{
 })
 
 var (
-	movedDemand        = &plan.Demand{Judge: judgeMoved, RecheckAlways: true}
-	importTargetDemand = &plan.Demand{Judge: judgeImportTarget, RecheckAlways: true}
+	movedDemand           = &plan.Demand{Judge: judgeMoved}
+	movedFromModuleDemand = &plan.Demand{Judge: judgeMoved, RecheckAlways: true}
+	importTargetDemand    = &plan.Demand{Judge: judgeImportTarget, RecheckAlways: true}
 )
 
 func targetSites(p *Pass, node *graph.Node) []*plan.Site {
@@ -30,9 +31,14 @@ func targetSites(p *Pass, node *graph.Node) []*plan.Site {
 		if len(from) == 0 || node.Module.ByAddress[from[0].Name] == nil {
 			continue
 		}
-		if block := (&config.Block{Kind: config.Configuration, Address: "moved." + from.String(), Header: move.Range}); p.wants(block) {
-			site := siteAround(node, block, "from", move.Range)
-			site.Demand, sites = movedDemand, append(sites, site)
+		block, demand := node.Module.ByAddress[from[0].Name], movedDemand
+		if len(from) > 1 {
+			demand = movedFromModuleDemand
+		}
+		path := "moved." + from.String()
+		if p.wants(block) && (demand.RecheckAlways || p.needs(graph.Place{Node: node, Block: block}, path)) {
+			site := siteAround(node, block, path, move.Range)
+			site.Demand, sites = demand, append(sites, site)
 		}
 	}
 	for _, block := range node.Module.Blocks {
@@ -46,7 +52,7 @@ func targetSites(p *Pass, node *graph.Node) []*plan.Site {
 
 func judgeMoved(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	moves := site.Node.Module.Moves
-	move := moves[slices.IndexFunc(moves, func(m config.Move) bool { return m.Range == site.Block.Header })]
+	move := moves[slices.IndexFunc(moves, func(m config.Move) bool { return m.Range == site.Argument.Range() })]
 	from, to := addrs.Words(nil).Append(move.From).Address(), addrs.Words(nil).Append(move.To).Address()
 	if in.Evaluator().Phase == eval.Validation || len(to) == 0 {
 		return nil
