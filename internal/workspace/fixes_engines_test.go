@@ -31,11 +31,15 @@ func TestFixesMakeEveryEnginePlan(t *testing.T) {
 				o := caseOffers(t, c, engine)
 				var applied []string
 				for len(o.findings()) > 0 {
-					best := o.ids()[0]
-					if applied = append(applied, best); best == diag.Suppress {
+					var fixes []diag.Fix
+					for _, finding := range o.findings() {
+						fixes = append(fixes, o.snapshot.WithFixes(t.Context(), o.root, finding).Fixes...)
+					}
+					best := slices.IndexFunc(fixes, func(fix diag.Fix) bool { return fix.ID != diag.Suppress })
+					if best < 0 {
 						t.Fatalf("nothing mends %s", o.findings()[0].Address)
 					}
-					o = o.apply(best)
+					applied, o.snapshot = append(applied, fixes[best].ID), must(o.snapshot.WithEdits(fixes[best].Edits))
 				}
 				for _, name := range c.Files.Names() {
 					if strings.HasSuffix(name, ".tf") {

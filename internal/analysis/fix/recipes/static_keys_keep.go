@@ -46,7 +46,7 @@ func keepOldKeys(p *problem.Problem, forEach *hclsyntax.Attribute) []Candidate {
 		items[i] = names[i] + " = " + p.Text(element)
 	}
 	added, effect := "{ "+strings.Join(items, ", ")+" }", ""
-	edits := append(uses, p.KeepElements(list, kept)...)
+	edits := slices.Concat(uses, p.KeepElements(list, kept))
 	if elsewhere != nil {
 		inputEdits, input := passByKey(p, elsewhere, added)
 		if input == "" {
