@@ -51,11 +51,6 @@ func (p *Process) fetch(ctx context.Context, arguments []string) error {
 	return err
 }
 
-// fetchModules is fetchWith for check --fetch.
-func (p *Process) fetchModules(ctx context.Context, found *scope, refresh bool) (missing int, err error) {
-	return p.fetchWith(ctx, found, fetch.Options{Refresh: refresh})
-}
-
 // fetchWith fills the cache for a scope, lets the scope see it, and tells what happened. It
 // returns the number of modules that are still missing.
 func (p *Process) fetchWith(ctx context.Context, found *scope, options fetch.Options) (missing int, err error) {
