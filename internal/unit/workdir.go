@@ -200,7 +200,8 @@ func (w *workDir) generate(generated []terragrunt.Generated) {
 	w.generated = map[string]terragrunt.Generated{}
 	for _, file := range generated {
 		present, isThere := w.locate(files.Resolve(w.EnginePath(w.dir), file.Name))
-		if isThere && !file.Overwrites && !(file.OverwritesOwn && w.isSigned(present)) {
+		mayReplace := file.Overwrites || file.OverwritesOwn && w.isSigned(present)
+		if isThere && !mayReplace {
 			continue
 		}
 		path := filepath.Join(w.unitDir, file.Name)
