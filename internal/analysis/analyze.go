@@ -58,6 +58,9 @@ func Reanalyze(ctx context.Context, target *Target, earlier *Record) (*Result, e
 		r.Earlier = history{r.changes, earlier}
 	}
 	result, err := r.finish(ctx)
+	if err == nil && r.changes != nil && r.hasCycle() {
+		return Reanalyze(ctx, target, nil)
+	}
 	if err == nil {
 		result.Record = r.record(read)
 	}

@@ -8,6 +8,7 @@ import (
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/reads"
 	"tfknown-ls/internal/analysis/rules"
+	"tfknown-ls/internal/analysis/value"
 )
 
 // Record has the verdicts of an analysis and what they read. It is immutable.
@@ -21,10 +22,16 @@ type Record struct {
 	positions map[string]rules.Paths
 }
 
-// record returns nil if the run met a limit. Limits are reported for the root as a whole, so no
-// verdict that met one can be kept.
+// hasCycle reports whether declarations refer to each other. Their values then depend on which is
+// evaluated first, so no verdict can be kept from another analysis, or for one.
+func (r *run) hasCycle() bool {
+	return slices.ContainsFunc(r.result.Findings, func(f diag.Finding) bool { return f.Problem == value.Cycle })
+}
+
+// record returns nil if the run met a cycle or a limit. Limits are reported for the root as a whole,
+// so no verdict that met one can be kept.
 func (r *run) record(read *reads.Record) *Record {
-	if len(r.World.Limits()) > 0 {
+	if len(r.World.Limits()) > 0 || r.hasCycle() {
 		return nil
 	}
 	made := &Record{reads: read, sites: map[string][]*entry{}, hints: r.hints, checks: r.checks, positions: map[string]rules.Paths{}}

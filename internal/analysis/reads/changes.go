@@ -20,6 +20,8 @@ type Changes struct {
 	hasPrior bool
 	// rootVariable and resource mean that the changes reach one of them, anywhere.
 	rootVariable, resource bool
+	// variableBlock means that one is edited, so that a call may start or cease to match its module.
+	variableBlock bool
 	// reordered means that blocks have changed places.
 	reordered bool
 	// files means that what file() and its like returned may no longer hold.
@@ -32,7 +34,7 @@ type Changes struct {
 func (c *Changes) Affects(site *plan.Site, suspected bool) bool {
 	readsAnyResource := c.hasPrior || site.Demand.RecheckOnAnyResource || site.Block.Kind == config.ProviderBlock
 	switch b := site.Block; {
-	case site.Demand.RecheckAlways, suspected && (c.rootVariable || c.resource && readsAnyResource):
+	case site.Demand.RecheckAlways, suspected && (c.rootVariable || c.variableBlock || c.resource && readsAnyResource):
 		return true
 	case site.Input != "" && suspected && c.Touches(site.Node.Child(b)):
 		return true // it waits for all that the variable does
@@ -76,6 +78,7 @@ func (c *Changes) edit(node *graph.Node, made edit) {
 	for _, name := range made.names {
 		c.edited = append(c.edited, graph.Vertex{Node: node, Name: name})
 		c.add(node, name)
+		c.variableBlock = c.variableBlock || name.Kind == addrs.Variable
 		if node.Module == nil {
 			continue
 		}
