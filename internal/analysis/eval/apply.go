@@ -32,7 +32,8 @@ type operation struct {
 // maxCombinations bounds the forms of an operation's arguments that are tried one by one.
 const maxCombinations = 24
 
-// distribute calls f for each combination of the forms of the arguments. An error in one is the result.
+// distribute calls f for each combination of the arguments' arms. If an argument has failed, that is the
+// result.
 func distribute(args []*value.Value, f func([]*value.Value) *value.Value) *value.Value {
 	combinations, first := 1, -1
 	for i, arg := range args {
@@ -59,7 +60,7 @@ func distribute(args []*value.Value, f func([]*value.Value) *value.Value) *value
 	})
 }
 
-// pessimistic says that the result is opaque, or else what the worst forms of the arguments give.
+// pessimistic is for arguments with too many arms to try: the result is opaque, or what their worst arms give.
 func pessimistic(args []*value.Value, f func([]*value.Value) *value.Value) *value.Value {
 	survey := value.Examine(args...)
 	worst := make([]*value.Value, len(args))
@@ -141,7 +142,7 @@ func (s *Scope) decide(op *operation, args []*value.Value) *value.Value {
 	return v.WithMarks(survey.Marks & value.Private).WithInputs(survey.Inputs)
 }
 
-// label says what a part of a result is that cty left unknown.
+// label decides whether a part that cty left unknown is unknown to the engine too, or only opaque to us.
 func (s *Scope) label(view cty.Value, op *operation, survey *value.Survey, strict, loose bool) *value.Value {
 	opaque := value.Seen(view, survey.Inputs)
 	switch {

@@ -102,7 +102,7 @@ func (b *builder) add(key, element *value.Value, step value.Step, unique bool) {
 	}
 }
 
-// perhaps adds what another builder got from an entry that exists only for some inputs.
+// perhaps adds entries that exist only for some inputs, as those behind `if var.on` do.
 func (b *builder) perhaps(other *builder, inputs value.Inputs) {
 	b.open = true
 	b.shaping = b.shaping.WithInputs(inputs).WithInputs(other.shaping.Inputs).WithMarks(other.shaping.Marks & value.Private)

@@ -173,15 +173,16 @@ func (c *call) throughCty() *value.Value {
 	return v
 }
 
-// cutsOffPlace reports whether an argument had the root's folder in it, and the result has not.
+// cutsOffPlace reports whether a call removes the root's folder from a path, as basename(abspath("a.zip"))
+// does.
 func (c *call) cutsOffPlace(result *value.Value) bool {
 	root := filepath.ToSlash(c.scope.ev.World.dir)
 	return slices.ContainsFunc(c.args, func(arg *value.Value) bool { return strings.HasPrefix(arg.Text(), root) }) &&
 		!strings.Contains(result.Text(), filepath.Base(root))
 }
 
-// loose reports whether the function would make use of what the engine knows of an argument and we
-// do not. Few look into an unknown string, but any may use a collection's type or length.
+// loose reports whether the engine may get a better result than we do, because it knows an unknown argument's
+// type or length. Few functions look into an unknown string, but any may use those of a collection.
 func (c *call) loose(args []*value.Value, survey *value.Survey) bool {
 	switch c.name {
 	case "format", "formatlist":
@@ -193,7 +194,7 @@ func (c *call) loose(args []*value.Value, survey *value.Survey) bool {
 	return slices.ContainsFunc(args, func(v *value.Value) bool { return v.Loose && v.Kind == value.Unknown && v.Type() != cty.String })
 }
 
-// strict reports whether the unknown in the arguments spoils the result whatever the opaque ones are.
+// strict reports whether an unknown argument makes the result unknown, whatever the opaque arguments are.
 func (c *call) strict(args []*value.Value, result cty.Type) bool {
 	switch c.name {
 	case "coalesce":
@@ -217,7 +218,7 @@ func (c *call) strict(args []*value.Value, result cty.Type) bool {
 func (s *Scope) unmodelled(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
 	s.ev.mayFail++
 	survey := value.Examine(args...)
-	opaque := s.ev.Outside(value.Fixed, name+"()", e.Range(), cty.DynamicPseudoType).WithInputs(survey.Inputs)
+	opaque := s.ev.builtIn(value.Fixed, name+"()", e, cty.DynamicPseudoType).WithInputs(survey.Inputs)
 	v := value.OrUnknown(survey, opaque, s.in.Step(value.Function, e, name))
 	if v.Kind == value.Unknown {
 		v = v.Loosened()

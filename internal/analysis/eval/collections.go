@@ -344,7 +344,7 @@ func (c *call) flattenInto(b *builder, v *value.Value) {
 	}
 }
 
-// formatList formats row by row, so that an unknown spoils its own string whatever is opaque beside it.
+// formatList formats row by row, so that an unknown element makes its own string unknown, and no other.
 func (c *call) formatList() *value.Value {
 	rows := 1
 	for _, arg := range c.args {

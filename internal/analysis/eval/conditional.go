@@ -48,8 +48,8 @@ func branchOf(condition *value.Value) int {
 	return 1
 }
 
-// decided takes the branch that a known condition picks. The other one's errors are dropped, but it
-// still has a say in the type and the marks.
+// decided takes the branch that a known condition picks. The other branch's errors are dropped, but its type
+// and marks still count.
 func (s *Scope) decided(e *hclsyntax.ConditionalExpr, condition *value.Value) *value.Value {
 	exprs, i := [2]hclsyntax.Expression{e.TrueResult, e.FalseResult}, branchOf(condition)
 	taken := s.Value(exprs[i])
@@ -93,7 +93,7 @@ func unify(a, b *value.Value) (cty.Type, bool) {
 	return cty.DynamicPseudoType, false
 }
 
-// choose takes a branch. The other one still has a say in the type, and in the marks.
+// choose takes a branch, converted to the type that both branches share, and with the marks of both.
 func (s *Scope) choose(e *hclsyntax.ConditionalExpr, condition, taken, other *value.Value) *value.Value {
 	v := taken.Each(func(v *value.Value) *value.Value {
 		untyped := v.Kind == value.Unknown && v.Type() == cty.DynamicPseudoType // is never converted

@@ -14,7 +14,8 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// conversion is a type to convert to, with the step to blame where shape is lost.
+// conversion is a type to convert to. Its step goes in the trail where, say, a list becomes a set of unknown
+// length.
 type conversion struct {
 	to       cty.Type
 	defaults *typeexpr.Defaults

@@ -94,8 +94,8 @@ func (s *Scope) holdsSecrets(path string) bool {
 	return secret
 }
 
-// contentOf returns what the result of a file function takes from its path: where the engine runs
-// only finds the file, but what the file holds may change.
+// contentOf returns the inputs of a file function's result. The file's content is one. The folder that the
+// engine runs in is not, though the path may hold it.
 func (s *Scope) contentOf(e *hclsyntax.FunctionCallExpr, path *value.Value) *value.Value {
 	from := unmarked.WithMarks(path.Marks).WithInputs(path.Inputs).Without(value.Place)
 	if !path.IsKnown(cty.String) {

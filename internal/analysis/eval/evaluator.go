@@ -118,8 +118,8 @@ func (e *Evaluator) Narrow(binding Binding) *Evaluator {
 	return narrower
 }
 
-// Suppose starts an evaluation in which inputs have any values, unknown ones too. It takes from
-// this one only what no input had a say in.
+// Suppose starts an evaluation in which inputs have the given values, which may be unknown. It reuses only the
+// values of this one that depend on no input.
 func (e *Evaluator) Suppose(bindings []Binding) *Evaluator {
 	scenario := e.Scenario
 	scenario.Bindings = bindings

@@ -170,7 +170,7 @@ func (x *Expansion) Child(i int) *Instance {
 	return x.children[i]
 }
 
-// widerChild finds the module instance that is, or stands for, the same in a wider evaluation.
+// widerChild finds this module instance in the evaluation that this one was supposed from.
 func (x *Expansion) widerChild(i int) *Instance {
 	for in := x.In.wider; in != nil; in = in.wider {
 		switch wider := in.expansions[x.Block]; {

@@ -10,7 +10,7 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// hinted returns the operands of a test, with the opaque ones told of the constants among the others.
+// hinted gives the opaque operands of a test, as in var.env == "prod", the known ones as hints.
 func hinted(operands ...*value.Value) []*value.Value {
 	if !slices.ContainsFunc(operands, func(v *value.Value) bool { return v.Kind == value.Opaque || v.Kind == value.OneOf }) {
 		return operands
@@ -26,7 +26,7 @@ func hinted(operands ...*value.Value) []*value.Value {
 	return told
 }
 
-// asFlag tells an input without a type that it is used as a bool.
+// asFlag gives true and false as hints to an input without a type that is used as a condition.
 func asFlag(v *value.Value) *value.Value {
 	if self := v.Self(); self != nil && self.Type == cty.DynamicPseudoType {
 		return v.Hinted(cty.True)
@@ -34,7 +34,8 @@ func asFlag(v *value.Value) *value.Value {
 	return v
 }
 
-// hintedKey tells an opaque key of a collection's keys: first those under which something can go wrong.
+// hintedKey gives the opaque key in local.sizes[var.env] the map's keys as hints, first those whose elements
+// could fail a plan.
 func hintedKey(key, collection *value.Value) *value.Value {
 	var harmful, harmless []cty.Value
 	for i := range collection.Len() {

@@ -37,7 +37,8 @@ func (in *Instance) assigned(assignment config.Assignment, v *value.Value) *valu
 	return v.Via(in.Step(value.Assigned, value.Span(assignment.NameRange), assignment.Name))
 }
 
-// given turns a value whose unknown parts are out of sight into one in which they are parts of an input.
+// given converts a value from Terragrunt. Its unknown parts are those that we cannot see, so they become
+// opaque.
 func (in *Instance) given(view cty.Value, input *value.Input) *value.Value {
 	if !view.IsKnown() {
 		return in.ev.valueOf(input)

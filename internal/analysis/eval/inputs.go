@@ -79,6 +79,13 @@ func (e *Evaluator) Outside(kind value.InputKind, name string, at hcl.Range, ty 
 	}))
 }
 
+// builtIn is Outside for terraform.workspace, or the result of a function.
+func (e *Evaluator) builtIn(kind value.InputKind, name string, at value.Located, ty cty.Type) *value.Value {
+	return e.valueOf(e.World.input(name, func(input *value.Input) {
+		input.Kind, input.Range, input.Type, input.BuiltIn = kind, at.Range(), ty, true
+	}))
+}
+
 // unread returns the input that stands for the files that a call reads from a path out of sight.
 // Its Arguments are the inputs that make the path.
 func (c *call) unread(expr *hclsyntax.FunctionCallExpr) value.Inputs {

@@ -133,8 +133,8 @@ func (e *Evaluator) Apart(evaluate func()) bool {
 	return versionDependent
 }
 
-// fatal is a declaration as others get it. They are not evaluated if it fails, but a count still
-// reports the null that breaks it.
+// fatal marks the error of a local, output or variable as one that no try() around a reference to it can
+// catch. The engine skips what refers to it, but a count still reports the null that breaks it.
 func fatal(v *value.Value) *value.Value {
 	switch {
 	case v.Kind == value.OneOf:
@@ -193,8 +193,7 @@ func (in *Instance) output(output *config.Output) *memo {
 	})
 }
 
-// Mark makes a value sensitive or ephemeral. Unless the value has a story of its own to tell,
-// its trail begins here.
+// Mark makes a value sensitive or ephemeral. Its trail begins here, unless it may be unknown or null.
 func (in *Instance) Mark(v *value.Value, marks value.Marks, at value.Located, why string) *value.Value {
 	if v.Traits()&(value.Unsettled|value.HasNull) == 0 {
 		v = v.WithTrail(nil)

@@ -16,7 +16,7 @@ type invariants struct {
 	members     map[*value.Value]*members
 }
 
-// members has the strings in a known list, and as from, its marks and inputs.
+// members has the strings of a known list, for quick lookup. from has the list's marks and inputs.
 type members struct {
 	texts map[string]bool
 	from  *value.Value

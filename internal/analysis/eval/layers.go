@@ -11,8 +11,8 @@ import (
 // A merge or concat with an opaque collection is Open, yet part of it is there whatever the inputs
 // are. The functions here find that part in its layers.
 
-// named takes an element out of an Open value by its name, and reports whether it is certainly
-// there. Of a merge with opaque keys, only the layers that can have that name have a say in it.
+// named looks a key up in a merge() with opaque arguments, and reports whether it is certainly there. Only the
+// arguments that can have that key count.
 func named(collection *value.Value, name string) (element *value.Value, certain bool) {
 	if collection.Kind == value.Opaque || collection.Layers() == nil {
 		_, element = collection.AnyElement()
@@ -91,8 +91,8 @@ func certainUnknown(v *value.Value) *value.Value {
 	return value.Examine(certainParts(v)...).Unknown
 }
 
-// unknownIfAnyElementIs returns an unknown list in place of Open strings of which one is certainly unknown, for the
-// functions that make nothing of either.
+// unknownIfAnyElementIs is for compact and distinct, which return an unknown list if any element is unknown.
+// It returns that list if an Open one certainly holds an unknown.
 func unknownIfAnyElementIs(list *value.Value) *value.Value {
 	unknown := certainUnknown(list)
 	if unknown == nil || !list.Shape().Sequence() || unknown.Type() != cty.String || list.Representative().Type() != cty.String {
@@ -101,7 +101,8 @@ func unknownIfAnyElementIs(list *value.Value) *value.Value {
 	return value.NewUnknown(cty.UnknownVal(cty.List(cty.String)).RefineNotNull(), unknown.Trail).After(list).WithMarks(value.Examine(list).Marks)
 }
 
-// containing tells an Open sequence that has just been made of elements that it has at some position.
+// containing records elements that a new Open list certainly contains, at positions that we do not know. It
+// modifies the list.
 func containing(sequence *value.Value, elements ...*value.Value) *value.Value {
 	before := value.NewOpaque(cty.DynamicPseudoType, nil)
 	return sequence.Layered([]*value.Value{before, value.NewSequence(value.Tuple, elements)})

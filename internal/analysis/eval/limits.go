@@ -47,7 +47,7 @@ func (w *World) limit(at hcl.Range, clause string) *value.Gap {
 	return gap
 }
 
-// meter is a declaration over all instances of its module, in one evaluation.
+// meter counts the steps of one declaration, over all instances of its module.
 type meter struct {
 	evaluator   *Evaluator
 	node        *graph.Node

@@ -79,7 +79,8 @@ func anyLoose(args []*value.Value, survey *value.Survey) bool {
 	return survey.Vague || slices.ContainsFunc(args, func(v *value.Value) bool { return v.Loose })
 }
 
-// unrefined reports whether an operand is an unknown that no value of the other can be told from.
+// unrefined reports whether an operand is an unknown of which the engine knows nothing, not even that it is
+// not null. The comparison is then unknown whatever the other operand is.
 func unrefined(args []*value.Value, _ cty.Type) bool {
 	for i, arg := range args {
 		other, ty := args[1-i].Type(), arg.Type()

@@ -3,6 +3,7 @@ package eval
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -47,10 +48,10 @@ func (s *Scope) resolve(e *hclsyntax.ScopeTraversalExpr) (*value.Value, int) {
 		return v, used
 	}
 	reason, why := value.UndeclaredName, "is not declared"
-	if len(s.in.Node.Module.Problems) > 0 && name.Kind != addrs.BuiltIn {
+	if len(s.in.Node.Module.Problems) > 0 && name.Kind != addrs.BuiltIn && len(e.Traversal) > 1 {
 		reason, why = value.SyntaxError, "may be declared in a file that could not be read"
 	}
-	return value.UnsureAt(e, reason, fmt.Sprintf("It refers to %s, which %s.", name, why)), len(e.Traversal)
+	return value.UnsureAt(e, reason, fmt.Sprintf("It refers to %s, which %s.", strings.TrimSuffix(name.String(), "."), why)), len(e.Traversal)
 }
 
 // named returns nil for a name that is not declared.
@@ -106,5 +107,5 @@ func (s *Scope) terraform(name string, at value.Located) *value.Value {
 	case s.ev.World.workspace != "":
 		return value.Of(cty.StringVal(s.ev.World.workspace))
 	}
-	return s.ev.Outside(value.Reading, value.Workspace, at.Range(), cty.String)
+	return s.ev.builtIn(value.Reading, value.Workspace, at, cty.String)
 }

@@ -26,7 +26,7 @@ func (s *Scope) refusal(op *operation, args []*value.Value, survey *value.Survey
 		return s.ev.tooLarge(at)
 	case errors.Is(err, funcs.ErrOutOfSight):
 		s.ev.mayFail++
-		return s.ev.Outside(value.Fixed, name+"()", at.Range(), cty.DynamicPseudoType).WithInputs(survey.Inputs)
+		return s.ev.builtIn(value.Fixed, name+"()", at, cty.DynamicPseudoType).WithInputs(survey.Inputs)
 	case funcs.DocumentFormat(name) != "" && len(args) == 1 && args[0].IsKnown(cty.String):
 		return malformed(at, name, args[0], err)
 	}

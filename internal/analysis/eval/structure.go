@@ -139,7 +139,7 @@ func shaped(v *value.Value, shapes ...value.Shape) bool {
 	}
 }
 
-// after gives a result the marks and inputs of the arguments that shaped it.
+// after gives a result the marks and inputs of the arguments that decided its keys or length.
 func after(v *value.Value, args ...*value.Value) *value.Value {
 	for _, arg := range args {
 		if v = v.After(arg); arg.Loose && arg.Kind != value.Unknown && !arg.Partial() {
@@ -149,7 +149,7 @@ func after(v *value.Value, args ...*value.Value) *value.Value {
 	return v
 }
 
-// pooled is a collection with opaque keys, and any element of the sources for each.
+// pooled makes a collection with opaque keys, each of whose elements may be any element of the sources.
 func (c *call) pooled(shape value.Shape, sources ...*value.Value) *value.Value {
 	c.scope.ev.mayFail++
 	var elements []*value.Value

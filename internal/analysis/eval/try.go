@@ -9,9 +9,9 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// attempt evaluates an argument of try or can. It gives each form of the result to succeed or fail,
-// or makes it unknown if it is not wholly known. Where an input decides whether the argument fails,
-// both happen.
+// attempt evaluates an argument of try or can, and calls succeed or fail with it. If it is not wholly known,
+// the result is unknown. If an opaque input decides whether it fails, as in try(var.tags["a"], ""), both are
+// called.
 func (s *Scope) attempt(e *hclsyntax.FunctionCallExpr, arg hclsyntax.Expression,
 	succeed func(*value.Value) *value.Value, fail func(*value.Value) *value.Value,
 ) *value.Value {

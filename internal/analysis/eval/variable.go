@@ -102,8 +102,8 @@ func (in *Instance) isUnseen(variable *config.Variable) bool {
 		len(in.ev.Bindings) > 0 && in.ev.BindingOf(in.ev.World.VariableInput(variable)) != nil
 }
 
-// unseen is a root variable that something out of sight may set. It may differ from the base's if
-// the value that it otherwise takes does.
+// unseen is the opaque value of a root variable that a pipeline may set. If it does not, the default or var
+// file applies, so a change to those makes the value differ from the base's.
 func (in *Instance) unseen(variable *config.Variable) *value.Value {
 	input := in.ev.World.VariableInput(variable)
 	if given := in.ev.World.values[variable.Name].Given; in.ev.Compared && (given == nil || given.IsKnown()) {

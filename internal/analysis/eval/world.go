@@ -90,7 +90,8 @@ func (w *World) Overflow(node *graph.Node) *value.Gap {
 	return nil
 }
 
-// Beside makes a new world share the inputs of another, so that one name is one value in both.
+// Beside makes the base's world use the same inputs as the change's, so that an opaque var.env is one value in
+// both.
 func (w *World) Beside(other *World) *World {
 	w.inputs = other.inputs
 	for name := range w.Root.Module.Variables {

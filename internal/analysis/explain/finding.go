@@ -56,12 +56,14 @@ func hops(p *plan.Plan, steps []value.Step) []diag.Hop {
 // occurrence tells a failure from the others of its argument. A count fails as a whole. Elsewhere it is
 // the text of the sink, numbered if the block has that text before.
 func occurrence(f *plan.Failure) string {
-	header := f.Site.Block.Header
 	file := plan.FileOf(f.Site.Node.Module, f.Sink.Filename)
-	if f.Site.Demand.Repeats || file == nil || f.Sink.Filename != header.Filename || f.Sink.Start.Byte < header.Start.Byte {
+	if f.Site.Demand.Repeats || file == nil {
 		return f.Site.Path
 	}
-	text := file.Slice(f.Sink)
-	earlier := bytes.Count(file.Text[header.Start.Byte:f.Sink.Start.Byte], text)
+	text, earlier := file.Slice(f.Sink), 0
+	header := f.Site.Block.Header
+	if f.Site.Argument.Range().Overlaps(f.Sink) && f.Sink.Filename == header.Filename && header.Start.Byte <= f.Sink.Start.Byte {
+		earlier = bytes.Count(file.Text[header.Start.Byte:f.Sink.Start.Byte], text)
+	}
 	return fmt.Sprintf("%s#%d", bytes.Join(bytes.Fields(text), nil), earlier)
 }

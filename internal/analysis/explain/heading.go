@@ -36,6 +36,8 @@ func heading(f *plan.Failure) string {
 		return "" // init refuses it, in words that differ with the engine
 	case f.Problem == value.MissingKey && f.Site.Node.Module.ByAddress[indexed(f)] != nil:
 		return "" // an instance key has errors of its own
+	case f.Problem == value.MissingFile && f.Fault.Function == "file":
+		return "Invalid function argument"
 	case f.Fault != nil:
 		return f.Fault.Heading
 	case f.Problem == value.WrongType && block.Kind == config.InputVariable:

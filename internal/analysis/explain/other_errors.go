@@ -212,12 +212,13 @@ func tellOtherError(p *plan.Plan, f *plan.Failure, finding *diag.Finding) {
 }
 
 func (e *otherError) say(p *plan.Plan, f *plan.Failure, finding *diag.Finding) {
-	details := append(e.details, when(p, f), whereAndWhat(f))
+	details := slices.Concat(e.details, []string{when(p, f), whereAndWhat(f)})
 	if finding.Say(verdict(p, f), []string{e.what}, details...); strings.HasSuffix(finding.Headline, e.what) {
 		return
 	}
 	// A long account follows a general headline.
-	finding.Say(verdict(p, f), []string{fmt.Sprintf(summaries[f.Problem], brief(f.Address()))}, slices.Insert(details, 0, capitalised(e.what))...)
+	details = slices.Insert(details, 0, capitalised(e.what))
+	finding.Say(verdict(p, f), []string{fmt.Sprintf(summaries[f.Problem], f.Site.Block.Address)}, details...)
 }
 
 // summaries has a short clause for each problem, about the failing block.

@@ -1,11 +1,13 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -44,7 +46,7 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 		}
 		inputs := assessed.Inputs.Only(value.Variable, value.Reading, value.Fixed)
 		site.Label = inputsLabel(inputs, caller != "")
-		site.Detail, site.Trace = argument.Name+" is known at plan time"+ifInputsAre(p, inputs)+".", inputSteps(inputs)
+		site.Detail, site.Trace = argument.Name+" is known at plan time"+ifInputsAre(p, inputs)+".", inputSteps(inputs, site.Expr)
 		if suspicion := openSuspicion(assessed); suspicion != nil {
 			site.Sampled, site.Label = true, "may be unknown"
 			site.Detail = argument.Name + " may be unknown for some inputs, though none of the values that were tried makes the plan fail."
@@ -53,7 +55,9 @@ func Site(p *plan.Plan, verdict *plan.Verdict) diag.Site {
 	default:
 		site.Verdict = diag.Known
 		site.Keys = keysDigest(assessed.Outcomes)
-		site.Label, site.Detail = knownResults(argument.Name, assessed.Outcomes)
+		if !p.Brief {
+			site.Label, site.Detail = knownResults(argument.Name, assessed.Outcomes)
+		}
 	}
 	if isLiteral(argument.Expr) && site.Verdict != diag.Failing {
 		site.Label = ""
@@ -229,14 +233,19 @@ func inputNames(inputs value.Inputs) []string {
 	return names
 }
 
-func inputSteps(inputs value.Inputs) []diag.Step {
+// inputSteps points at the declarations of inputs. One that has none is shown at use, if that is given.
+func inputSteps(inputs value.Inputs, use hcl.Range) []diag.Step {
 	var steps []diag.Step
 	for _, input := range inputs[:min(len(inputs), few)] {
 		text := input.Name + " has no value until the plan runs"
 		if input.Kind == value.Variable {
 			text = input.Name + " has no value in the files, and is given when the plan runs"
 		}
-		steps = append(steps, diag.Step{Range: input.Range, Message: text})
+		step := diag.Step{Range: input.Range, Message: text}
+		if input.BuiltIn {
+			step.Range = cmp.Or(use, input.Range)
+		}
+		steps = append(steps, step)
 	}
 	return steps
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/diag"
@@ -119,7 +120,7 @@ func whyNotShown(p *plan.Plan, subject string, v *value.Value) (string, []diag.S
 	case survey.Unsure != nil:
 		return "Not analysed. " + survey.Unsure.Gap().Why, nil
 	case survey.Opaque:
-		return "Known at plan time" + ifInputsAre(p, inputs) + ".", inputSteps(inputs)
+		return "Known at plan time" + ifInputsAre(p, inputs) + ".", inputSteps(inputs, hcl.Range{})
 	default:
 		return "Known at plan time. " + notShown, nil
 	}

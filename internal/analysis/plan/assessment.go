@@ -26,7 +26,8 @@ type Assessment struct {
 	NeedsWorkspace bool
 }
 
-// Observe assesses a site with no replay, so that suspicions stay open.
+// Observe judges a site in each instance of its module. It makes no replay, so what depends on opaque inputs
+// stays Suspected.
 func Observe(e *eval.Evaluator, site *Site) *Assessment {
 	result := &Assessment{}
 	for _, in := range e.Instances(site.Node) {
@@ -69,8 +70,8 @@ func (s *Assessment) take(site *Site, in *eval.Instance, outcome *eval.Outcome) 
 	}
 }
 
-// MayBeUnknown tells the suspicions that put "known at plan time" in doubt from those of a null,
-// which any opaque input could be anyway.
+// MayBeUnknown reports whether some input may make the argument unknown. A possible null does not count, since
+// any opaque input could be one.
 func (s *Assessment) MayBeUnknown() bool {
 	return slices.ContainsFunc(s.Outcomes, func(o *eval.Outcome) bool { return o.Problem == value.UnknownValue })
 }

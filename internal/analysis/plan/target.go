@@ -49,7 +49,7 @@ type Target struct {
 	// NullableInputs turns the nullable-input hint on.
 	NullableInputs bool
 
-	// Brief leaves out the words about the sites that inputs decide, for a caller who only counts them.
+	// Brief leaves out the words about the sites that pass, for a caller who only counts them.
 	Brief bool
 
 	// ReadLock may be nil. Only a whole analysis calls it.
@@ -93,7 +93,7 @@ type Sources interface {
 	MayAppear(path string) bool
 }
 
-// Layers is what other variables files may set, if they are passed along with those in sight.
+// Layers is what the other var files of a root may set, if a pipeline passes several at once.
 type Layers struct {
 	Variables map[string]bool
 	// Any means that one of them cannot be read.

@@ -70,8 +70,8 @@ func (p *Plan) AfterApply(anyInputs bool, identify func(address string) string) 
 	})
 }
 
-// unseenIn picks the root variables that something we cannot see may set. overridesDefault decides
-// for those that nothing in sight sets.
+// unseenIn picks the root variables that a pipeline may set, which are opaque. For a variable that no var file
+// sets, overridesDefault decides.
 func unseenIn(world *eval.World, v Variant, overridesDefault func(*config.Variable) bool) func(*config.Variable) bool {
 	return func(variable *config.Variable) bool {
 		if assignment, assigned := world.Assignment(variable.Name); assigned {

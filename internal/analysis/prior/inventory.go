@@ -7,7 +7,7 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// Inventory is a Prior as one plan finds it: with each object at the address that moves give it.
+// Inventory is what exists, with each object at the address that it has after the moved blocks.
 type Inventory struct {
 	prior   Prior
 	groups  *Groups
@@ -21,7 +21,8 @@ type Inventory struct {
 	comparer  *comparer
 }
 
-// NewInventory lays a Prior over the configuration that is planned. The groups are those of the two.
+// NewInventory applies the moved blocks of a configuration to what exists. The groups must be made from the
+// same two.
 func NewInventory(prior Prior, groups *Groups, planned Configuration) *Inventory {
 	return &Inventory{
 		prior: prior, groups: groups, planned: planned, comparer: newComparer(),
@@ -50,7 +51,7 @@ func (v *Inventory) Find(address addrs.Address, repetitions []*value.Value) (fou
 	return nil, false
 }
 
-// mayBe reports whether an object that is not Certain may stand for the one at an address of its group.
+// mayBe reports whether an object whose instance key is opaque may be the one at an address.
 func (o *Object) mayBe(address addrs.Address) bool {
 	if len(o.Address) > len(address) || !slices.EqualFunc(o.Address, address[:len(o.Address)], addrs.SameName) {
 		return true // a moved block may name one of its instances

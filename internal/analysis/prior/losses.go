@@ -60,8 +60,8 @@ type Likeness struct {
 
 func (l Likeness) differing() int { return l.Updated + l.Replacing + l.MayReplace }
 
-// Gone returns a loss for each object that is not among those found at their addresses. expanded has
-// the resources, without keys, to which the plan gives instances.
+// Gone returns a loss for each object whose address the plan no longer has. expanded has the resources,
+// without keys, that still have instances.
 func (v *Inventory) Gone(found map[*Object]bool, expanded map[string]bool, newcomers []Newcomer) []Loss {
 	var losses []Loss
 	for _, g := range v.groups.all {
@@ -124,7 +124,8 @@ func (v *Inventory) findMoves(losses []Loss, newcomers []Newcomer) {
 	}
 }
 
-// maxRivals bounds the objects that one newcomer is compared with. Of more, only those with its key count.
+// maxRivals bounds the destroyed objects that a new one is compared with. If there are more, only those with
+// its instance key count.
 const maxRivals = 100
 
 func matchesOf(losses []Loss, newcomers []Newcomer) []*match {

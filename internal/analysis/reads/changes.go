@@ -28,9 +28,9 @@ type Changes struct {
 	files bool
 }
 
-// Affects reports whether the verdict on a site may have changed. A count that passed has read only
-// its own expression. One that failed, or was suspected to, has also looked at what the engine
-// evaluates before its block, at validation blocks, and for former addresses.
+// Affects reports whether the verdict on a site may have changed. A count that passed depends only on its own
+// expression. One that failed, or was suspected to, also depends on what the engine evaluates before its
+// block, on validation blocks, and on the addresses that exist.
 func (c *Changes) Affects(site *plan.Site, suspected bool) bool {
 	readsAnyResource := c.hasPrior || site.Demand.RecheckOnAnyResource || site.Block.Kind == config.ProviderBlock
 	switch b := site.Block; {

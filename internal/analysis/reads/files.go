@@ -26,6 +26,7 @@ const (
 	readFile method = iota
 	stat
 	glob
+	mayAppear
 )
 
 func (l *fileLog) ReadFile(path string) ([]byte, error) {
@@ -44,6 +45,12 @@ func (l *fileLog) Glob(dir, pattern string) ([]string, error) {
 	matches, err := l.Sources.Glob(dir, pattern)
 	l.note(question{glob, dir, pattern}, err, func() []byte { return []byte(strings.Join(matches, "\x00")) })
 	return matches, err
+}
+
+func (l *fileLog) MayAppear(path string) bool {
+	may := l.Sources.MayAppear(path)
+	l.note(question{method: mayAppear, path: path}, nil, func() []byte { return fmt.Append(nil, may) })
+	return may
 }
 
 func (l *fileLog) note(q question, err error, answer func() []byte) {
@@ -68,6 +75,8 @@ func (l *fileLog) confirm(earlier map[question]uint64) bool {
 			_, _ = l.Stat(q.path)
 		case glob:
 			_, _ = l.Glob(q.path, q.pattern)
+		case mayAppear:
+			l.MayAppear(q.path)
 		}
 		same = same && l.answers[q] == answer
 	}

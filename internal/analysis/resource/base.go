@@ -82,7 +82,7 @@ func (o *object) asSet(name string, given *value.Value) *value.Value {
 	return given
 }
 
-// left is a field that the base leaves to the provider, as it is after apply.
+// left is the value, after apply, of an attribute that the base does not set.
 func (o *object) left(at field) *value.Value {
 	a := at.attribute
 	if a == nil || at.name != at.path {

@@ -54,7 +54,7 @@ func actionOf(change provider.Change) action {
 	return alter
 }
 
-// field compares a value that is given, or nil, with the one that is held, or nil.
+// field compares the value that the configuration gives with the one that the object has. Either may be nil.
 func (c comparison) field(at field, given, held *value.Value) *plannedChange {
 	a, isSet := at.attribute, given != nil && !given.IsNull()
 	if c.planner.Base == nil && a.Upgrades(viewOf(held), isSet) {
@@ -131,8 +131,8 @@ func (c comparison) values(at field, given, held *value.Value) *plannedChange {
 	return c.edited(at, change, nil, fmt.Sprintf("differs from %s", c.planner.priorName()), doubt)
 }
 
-// isPlain reports whether a provider cannot take one value for the other. A state may hold more than
-// was configured, so only a base can show that something is taken away.
+// isPlain reports whether two values differ in a way that no provider would normalise away. A state may hold
+// more than was configured, so only a base can show that something was removed.
 func (c comparison) isPlain(a *provider.Attribute, given, held *value.Value) bool {
 	now, before := plainView(given), plainView(held)
 	switch {
@@ -212,7 +212,8 @@ func (c comparison) blocks(at field, given, held []*value.Value) (result *planne
 	return result
 }
 
-// edited is the planned change that a change of a field calls for, for the reason that a trail gives, if any.
+// edited is the update or replacement that a changed attribute calls for. The trail, if any, says why it
+// changed.
 func (c comparison) edited(at field, change provider.Change, trail *value.Trail, how, doubt string) *plannedChange {
 	switch {
 	case doubt != "":

@@ -10,8 +10,8 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// In this file a cause is a value: nil where nothing is pending, Unknown with the trail of what
-// is, OneOf where inputs decide, and Unsure where that cannot be told.
+// A cause says whether a change is pending, as a value: nil if none is, Unknown if one is (its trail says
+// which), OneOf if inputs decide, and Unsure if that cannot be told.
 
 // unread is a field of a data source that the configuration leaves to the provider.
 func (o *object) unread(at field) *value.Value {
@@ -73,7 +73,7 @@ func certain(cause *value.Value) bool {
 	return cause != nil && cause.Kind == value.Unknown && !cause.Trail.Doubtful()
 }
 
-// graver returns the cause that says more.
+// graver returns the more certain of two causes.
 func graver(a, b *value.Value) *value.Value {
 	rank := func(cause *value.Value) int {
 		switch {

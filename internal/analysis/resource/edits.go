@@ -84,7 +84,7 @@ func argumentSyntax(block *config.Block, name string) []hclsyntax.Node {
 	return nodes
 }
 
-// passage is some syntax that is found by name, so that the base's version can be found too.
+// passage is a declaration's syntax. It is found by name, so that the base's version can be found too.
 type passage struct {
 	node *graph.Node
 	find func(*config.Module) []hclsyntax.Node

@@ -96,7 +96,8 @@ func (o *object) perhapsReplaced(at field, f *plannedChange) *value.Value {
 	return o.unknown(at, f.cause, fmt.Sprintf("whether %s is updated in place or replaced, and keeps its %s, only the provider can tell", o.address(), at.path))
 }
 
-// lost returns the unknown value of an attribute that the changed arguments take with them, or nil.
+// lost returns an unknown for an attribute that an update recomputes, as a new policy does a version id. It is
+// nil if the attribute keeps its value.
 func (o *object) lost(at field, f *plannedChange) (result *value.Value) {
 	loss := at.attribute.Loss
 	if loss == nil {

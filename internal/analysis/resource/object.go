@@ -127,7 +127,7 @@ func (o *object) attribute(name string) *value.Value {
 	return o.guarded(v, name, attribute)
 }
 
-// guarded marks what the provider calls sensitive.
+// guarded marks an attribute as sensitive if the provider's schema does.
 func (o *object) guarded(v *value.Value, path string, attribute *provider.Attribute) *value.Value {
 	if attribute == nil || !attribute.Sensitive || v.Is(value.Sensitive) {
 		return v
@@ -188,7 +188,7 @@ func (o *object) planned(at field, given *value.Value) *value.Value {
 // a collection of scalars (resource-legacy-collections).
 func (o *object) legacy() bool { return o.block.Kind == config.Managed && o.schema.Legacy }
 
-// vanishes reports whether the old plugin SDK takes a configured value for none.
+// vanishes reports whether the old plugin SDK treats a configured value, such as "", as not set.
 func vanishes(v *value.Value, attribute *provider.Attribute) bool {
 	if v = v.Expand(); v.Kind == value.Composite {
 		return v.Len() == 0 && attribute.Nested == nil && (attribute.Type.IsMapType() || attribute.Type.IsSetType())

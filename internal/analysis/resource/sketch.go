@@ -7,8 +7,8 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// sketched is what a planned attribute becomes once the object exists: a sample if it identifies the
-// object, and otherwise opaque.
+// sketched is an attribute after apply: a made-up value if it identifies the object, as an id or ARN does, and
+// otherwise opaque.
 func (o *object) sketched(at field, planned *value.Value) *value.Value {
 	filled := o.filled(at)
 	switch isText := at.ty() == cty.String || at.attribute == nil; {

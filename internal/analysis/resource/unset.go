@@ -99,7 +99,7 @@ func (o *object) givenOf(names []string) []*value.Value {
 	return given
 }
 
-// workedOut is an attribute that is unknown if any of the arguments is.
+// workedOut is an attribute that the provider computes from some arguments. It is unknown if any of them is.
 func (o *object) workedOut(at field, arguments []*value.Value, otherwise *value.Value) *value.Value {
 	if len(arguments) == 0 || otherwise.Kind == value.Unknown {
 		return otherwise
@@ -119,7 +119,7 @@ func typed(v *value.Value, ty cty.Type) *value.Value {
 	})
 }
 
-// unknown is a field whose value comes only with apply, for the given cause and under a doubt, if any.
+// unknown is an attribute that is known after apply. A doubt, if given, says why that is not certain.
 func (o *object) unknown(at field, cause *value.Value, doubt string) *value.Value {
 	view := cty.UnknownVal(at.ty())
 	if at.attribute != nil && at.attribute.NotNull && o.planner.ev.Rules.Refinements && at.ty() != cty.DynamicPseudoType {

@@ -74,7 +74,7 @@ func NewKeyed(shape Shape, keys []string, elements []*Value) *Value {
 	return &Value{Kind: Composite, parts: p}
 }
 
-// Typed tells a Composite that has just been made its type, which saves working it out.
+// Typed sets the type of a new Composite, which saves working it out. It modifies the value.
 func (v *Value) Typed(ty cty.Type) *Value {
 	v.parts.ty = ty
 	return v
@@ -132,8 +132,8 @@ func NewOpen(shape Shape, element *Value, inputs Inputs) *Value {
 	return &Value{Kind: Open, view: view, Inputs: inputs, detail: &detail{shape: shape, element: element}}
 }
 
-// Layered tells an Open value that has just been made which collections were merged or joined
-// into it, so that what is certainly in it can still be found. A later layer wins.
+// Layered records the arguments of the merge or concat that made an Open value, so that the "a" of
+// merge(var.tags, { a = 1 }) can still be found. A later argument wins. It modifies the value.
 func (v *Value) Layered(layers []*Value) *Value {
 	v.detail.layers = layers
 	return v
@@ -183,7 +183,7 @@ func (v *Value) Keys() []string { return v.parts.keys }
 // Partial reports whether the object has more attributes than Keys lists.
 func (v *Value) Partial() bool { return v.Kind == Composite && v.parts.other != nil }
 
-// Skipped returns the null that was passed over in making an object, or nil.
+// Skipped returns the null that merge(null, { a = 1 }) passed over, or nil.
 func (v *Value) Skipped() *Value {
 	if v.Kind != Composite || v.parts.skipped == nil {
 		return nil
@@ -191,7 +191,7 @@ func (v *Value) Skipped() *Value {
 	return v.parts.skipped.Within(v)
 }
 
-// Part returns an element as it was put in, without what the whole adds to it.
+// Part returns an element without the marks, inputs and trail of its collection. Element adds those.
 func (v *Value) Part(i int) *Value {
 	p := v.parts
 	if p.elements[i] == nil {

@@ -2,13 +2,13 @@ package value
 
 import "github.com/zclconf/go-cty/cty"
 
-// A hint is a constant that an input met in a test, and that replays therefore try first. Hints
-// travel among the Inputs of a value, so a site gets those on its own way and no others.
+// A hint is a constant that an input is compared with, as "prod" is in var.env == "prod". Replays try it
+// first. Hints travel among the Inputs of a value, so a site gets only those of the expressions that it reads.
 
-// maxTested is the number of inputs behind a value up to which a test of it says something of each.
+// maxTested is the most inputs that get a hint from one comparison. With more, it says little of any of them.
 const maxTested = 4
 
-// Hinted returns the value after a test against primitive or null constants.
+// Hinted adds a hint for each of the constants to each input that decides the value.
 func (v *Value) Hinted(constants ...cty.Value) *Value {
 	if len(constants) == 0 || v.Kind != Opaque && v.Kind != OneOf {
 		return v

@@ -46,6 +46,8 @@ type Input struct {
 	NeverNull, MayBeAbsent bool
 	Sensitive              bool
 	Path                   string
+	// BuiltIn means that nothing declares it, as with plantimestamp(). Its Range is just one of its uses.
+	BuiltIn bool
 	// Unread marks the Fixed input that stands for files whose path is opaque.
 	Unread bool
 

@@ -12,8 +12,8 @@ const maxArms = 6
 
 var tooManyArms = NewUnsure(&Gap{Reason: TooManyArms, Why: "It has more possible forms than the analyser follows."})
 
-// Join returns the value that is one of the arms, as the inputs decide. The arms in which nothing
-// can go wrong merge into one opaque value, and that is all that remains if there are no others.
+// Join returns a value that is one of the arms, such as that of var.on ? a : b for an opaque var.on. The arms
+// that cannot fail a plan merge into one opaque value.
 func Join(inputs Inputs, arms ...*Value) *Value {
 	j := joiner{inputs: inputs}
 	for _, arm := range arms {
@@ -90,13 +90,13 @@ func (j *joiner) add(arm *Value) {
 	}
 }
 
-// onlyNullInside reports whether the worst in a collection is a null. One such arm is enough to
-// suggest a replay.
+// onlyNullInside reports whether a null element is the only thing in a collection that could fail a plan. One
+// such arm is enough to suggest a replay.
 func onlyNullInside(v *Value) bool {
 	return (v.Kind == Composite || v.Kind == Open) && v.Traits()&^(Harmless|HasNull|HasChoice) == 0
 }
 
-// widen makes room for an arm by pooling its elements with those of a collection like it.
+// widen keeps the number of arms down: it merges an arm with a collection of the same shape.
 func (j *joiner) widen(arm *Value) {
 	poolable := func(v *Value) bool {
 		return (v.Kind == Open || v.Kind == Composite && !v.Partial() && v.Len() > 0) &&
@@ -157,8 +157,8 @@ func merged(arms []*Value, inputs Inputs) *Value {
 	return opaque
 }
 
-// IsAnything reports whether an opaque value has nothing to it but its inputs. No failure can come of it,
-// so it needs no trail.
+// IsAnything reports whether a value is opaque, with no type, marks or trail. It cannot fail a plan, so it
+// needs no trail.
 func (v *Value) IsAnything() bool {
 	return v.Kind == Opaque && v.Marks == 0 && !v.Loose && v.Trail == nil && v.detail == nil && v.term == nil && v.view.Type() == cty.DynamicPseudoType
 }

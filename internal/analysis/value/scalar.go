@@ -18,7 +18,7 @@ func WholeNumber(v cty.Value) (int, bool) {
 	return int(n), accuracy == 0
 }
 
-// Present is an opaque value that is not null and that the same inputs decide as from.
+// Present makes an opaque value that is not null, and that has the inputs of from.
 func Present(ty cty.Type, from *Value) *Value {
 	return Seen(NotNull(ty), from.Inputs).WithMarks(from.Marks & Private)
 }

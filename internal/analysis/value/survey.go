@@ -19,7 +19,7 @@ const (
 	HasMarks
 	HasPrivate
 	HasFailure
-	// HasInputs is a value that an opaque input had a say in, even if it came out known.
+	// HasInputs is a value that depends on an opaque input, even if it came out known.
 	HasInputs
 	// Unexplored is an object whose attributes have not been looked at, such as a resource.
 	Unexplored
@@ -83,8 +83,8 @@ func hiding(values ...*Value) Traits {
 	return 0
 }
 
-// Survey is the exact account of what some values hold. Each of its values is the one most worth
-// blaming, taken out of its collections, or nil.
+// Survey says exactly what some values contain. Of several unknowns or nulls it has the most certain one, with
+// the trail of the collections around it.
 type Survey struct {
 	// Unknown is certainly there; Suspect is an unknown that some inputs would put there.
 	Unknown, Suspect     *Value
@@ -105,7 +105,7 @@ func Examine(values ...*Value) *Survey {
 	return s
 }
 
-// Blurred reports whether the view hides something that the engine knows.
+// Blurred reports whether some part is opaque or unsure, so that the engine knows more than cty is told.
 func (s *Survey) Blurred() bool { return s.Opaque || s.Unsure != nil }
 
 // enclosure is the chain of collections around a value, innermost first.

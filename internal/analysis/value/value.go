@@ -91,7 +91,7 @@ func NewOpaque(ty cty.Type, inputs Inputs) *Value {
 	return &Value{Kind: Opaque, view: cty.UnknownVal(ty), Inputs: inputs}
 }
 
-// Seen is NewOpaque for a value of which the view says more than the type.
+// Seen makes an opaque value with cty's refinements, such as a string that is not null.
 func Seen(view cty.Value, inputs Inputs) *Value {
 	return &Value{Kind: Opaque, view: view, Inputs: inputs}
 }
@@ -231,7 +231,7 @@ func (v *Value) Via(step Step) *Value {
 	return &both.Value
 }
 
-// Within returns v as it is when taken out of whole: with its marks, its inputs and its steps.
+// Within returns v as an element of whole: with the marks, inputs and trail of whole added to its own.
 func (v *Value) Within(whole *Value) *Value {
 	trail := whole.Trail
 	if whole.Marks == 0 && v.IsAnything() {
@@ -251,8 +251,8 @@ func (v *Value) Within(whole *Value) *Value {
 	return c
 }
 
-// After returns v as it is when the value of chooser picked it. The chooser's trail replaces
-// nothing: it is taken only to explain a mark that v did not have.
+// After copies to v the marks and inputs of the condition or key that selected it, as var.key does in
+// local.sizes[var.key]. The selector's trail is taken only to explain a mark that v did not have.
 func (v *Value) After(chooser *Value) *Value {
 	if chooser.Marks&^v.Marks&engineMarks != 0 && v.Kind != Unknown && v.Kind != Failed {
 		v = v.WithTrail(chooser.Trail)

@@ -95,9 +95,9 @@ func Unmark(view cty.Value) (cty.Value, Marks) {
 	return view, marks
 }
 
-// FromView turns cty's result back into a Value. It asks leaf for each part that is not known,
-// and for each set that holds such a part unless exact says that all of them are truly unknown:
-// otherwise equal elements would be counted twice.
+// FromView turns cty's result back into a Value. It calls leaf for each part that cty left unknown. A set with
+// such a part counts as one leaf, since its elements may turn out equal, unless exact says that the engine
+// knows none of them either.
 func FromView(view cty.Value, exact bool, leaf func(cty.Value) *Value) *Value {
 	view, marks := Unmark(view)
 	shape := ShapeOf(view.Type())
