@@ -21,11 +21,11 @@ type File struct {
 
 // ParseFile reads a configuration file, in JSON syntax if its name ends in .json. What cannot be
 // read becomes a Problem of the module.
-func ParseFile(file *source.File) *File { return Reparse(nil, file) }
+func ParseFile(file *source.File) *File { return Reparse(nil, file, nil) }
 
 // Reparse returns what ParseFile would, but parses only the top-level blocks whose text is not in
-// previous, an earlier version of the same file or nil.
-func Reparse(previous *File, file *source.File) *File {
+// previous, an earlier version of the same file, or among the known ones. Both may be nil.
+func Reparse(previous *File, file *source.File, known *Blocks) *File {
 	parsed := &File{Source: file}
 	switch {
 	case len(file.Text) > MaxFileSize:
@@ -34,7 +34,7 @@ func Reparse(previous *File, file *source.File) *File {
 	case IsJSON(file.Path):
 		parsed.declareJSON(file)
 	default:
-		parsed.declareNative(previous)
+		parsed.declareNative(previous, known)
 	}
 	return parsed
 }
@@ -48,14 +48,14 @@ func UnreadableFile(path string, reason error) *File {
 	return file
 }
 
-func (f *File) declareNative(previous *File) {
+func (f *File) declareNative(previous *File, known *Blocks) {
 	earlier := previous.piecesByText(f.Source.Path)
 	splitter := splitter{file: f.Source, startsPiece: blockStart.Match}
 	splitter.parse = func(start hcl.Pos, end int) (*hclsyntax.Body, *fault) {
 		if old := earlier[string(f.Source.Text[start.Byte:end])]; old != nil && old.start.Column == start.Column {
 			return shiftBody(old.body, old.start, start, f.Source.Path), nil
 		}
-		body, failure := parseBlocks(f.Source, start, end)
+		body, failure := parseOrCopy(known, f.Source, start, end)
 		if failure == nil && len(body.Blocks) == 0 {
 			name := wordAt(f.Source.Text, start.Byte)
 			return nil, &fault{start.Byte, start.Byte + len(name), "syntax error: an argument must be inside a block"}

@@ -75,7 +75,7 @@ func TestTyping(t *testing.T) {
 		for _, closer := range []string{"\n", "\n}\n"} {
 			file := whole
 			for i := range block {
-				file = Reparse(file, textFile("main.tf", before+block[:i]+closer+after))
+				file = Reparse(file, textFile("main.tf", before+block[:i]+closer+after), nil)
 				module := NewModule("/m", []*File{file})
 				checkInvariants(t, module)
 				got := strings.Fields(names(module))
@@ -105,7 +105,7 @@ func TestReparseEqualsParseFile(t *testing.T) {
 			start := rapid.IntRange(0, len(text)).Draw(t, "start")
 			end := min(len(text), start+rapid.IntRange(0, 40).Draw(t, "length"))
 			text = text[:start] + rapid.SampledFrom(fragments).Draw(t, "text") + text[end:]
-			file = Reparse(file, textFile("main.tf", text))
+			file = Reparse(file, textFile("main.tf", text), nil)
 			if fresh := ParseFile(file.Source); !reflect.DeepEqual(file, fresh) {
 				t.Fatalf("Reparse differs from ParseFile on:\n%s", text)
 			}
@@ -116,14 +116,14 @@ func TestReparseEqualsParseFile(t *testing.T) {
 func TestReparseReuses(t *testing.T) {
 	text := typical(t)
 	first := ParseFile(textFile("main.tf", text))
-	appended := Reparse(first, textFile("main.tf", text+"locals {}\n"))
+	appended := Reparse(first, textFile("main.tf", text+"locals {}\n"), nil)
 	equal(t, "shares an unmoved tree", appended.blocks[0].Syntax == first.blocks[0].Syntax, true)
 
-	shifted := Reparse(first, textFile("main.tf", "\n"+text))
+	shifted := Reparse(first, textFile("main.tf", "\n"+text), nil)
 	equal(t, "leaves the earlier file alone", reflect.DeepEqual(first, ParseFile(first.Source)), true)
 	splat := argument(shifted.blocks[2].Body, "subnet_ids").(*hclsyntax.SplatExpr)
 	equal(t, "keeps a splat linked to its item", splat.Each.(*hclsyntax.RelativeTraversalExpr).Source == splat.Item, true)
-	equal(t, "other path", Reparse(first, textFile("other.tf", text)).blocks[0].Header.Filename, "/m/other.tf")
+	equal(t, "other path", Reparse(first, textFile("other.tf", text), nil).blocks[0].Header.Filename, "/m/other.tf")
 }
 
 // FuzzParseFile holds the piecewise parser to HCL's own, and Reparse to ParseFile.
@@ -160,7 +160,7 @@ func checkAgainstHCL(t *testing.T, text string) {
 	ScanCalls(file.Source.Text)
 	ParseValues(file.Source)
 	ParseLock(file.Source)
-	if moved := textFile("main.tf", "\n"+text); !reflect.DeepEqual(Reparse(file, moved), ParseFile(moved)) {
+	if moved := textFile("main.tf", "\n"+text); !reflect.DeepEqual(Reparse(file, moved, nil), ParseFile(moved)) {
 		t.Fatalf("%q: Reparse differs from ParseFile", text)
 	}
 	// Limits, swallowed blocks and invalid bytes in names are refused on purpose.
@@ -212,7 +212,7 @@ func BenchmarkParse(b *testing.B) {
 	for name, work := range map[string]func(){
 		"HCL":       func() { _, _ = hclsyntax.ParseConfig(file.Text, file.Path, hcl.InitialPos) },
 		"ParseFile": func() { ParseFile(file) },
-		"Reparse":   func() { Reparse(parsed, editedAtTop) },
+		"Reparse":   func() { Reparse(parsed, editedAtTop, nil) },
 		"ScanCalls": func() { ScanCalls(file.Text) },
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -12,15 +12,19 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/source"
+	"tfknown-ls/internal/textcache"
 )
 
 const (
 	// parseBudget is the source text whose syntax trees are kept. They take about 13 times as much memory.
 	parseBudget = 4 << 20
+	// blockBudget and documentBudget are the text of single blocks, and of JSON and YAML files, that is kept.
+	blockBudget, documentBudget = 192 << 10, 1 << 20
 	// modulesPerFolder lets the saved files, the unsaved ones, the base revision and a trial edit
 	// each keep their module of a folder.
 	modulesPerFolder = 4
@@ -72,6 +76,9 @@ func (l Loader) File(path string) (*source.File, error) {
 type Cache struct {
 	// Shared holds what was made of the files that roots share, such as settings.
 	Shared files.Decoded
+	// blocks and documents are for the texts that repeat between roots and environments.
+	blocks    *config.Blocks
+	documents *eval.Documents
 
 	mutex   sync.Mutex
 	folders *simplelru.LRU[string, *cachedFolder]
@@ -104,7 +111,7 @@ type cachedFile struct {
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
-	cache := &Cache{}
+	cache := &Cache{blocks: textcache.New[config.ParsedBlock](blockBudget), documents: textcache.New[eval.Decoded](documentBudget)}
 	// The only error is for a size that is not positive.
 	cache.folders, _ = simplelru.NewLRU(math.MaxInt, func(_ string, folder *cachedFolder) { cache.weight -= folder.weight })
 	cache.roots, _ = simplelru.NewLRU[codeKey, func() recorded[codeOrError]](keptRoots, nil)
@@ -151,7 +158,7 @@ func (c *Cache) module(key, dir string, contents []files.Content, donor cachedMo
 		found = folder.modules[i]
 		folder.modules = slices.Delete(folder.modules, i, i+1)
 	} else {
-		found = folder.parse(dir, contents, donor)
+		found = c.parse(folder, dir, contents, donor)
 		c.weigh(key, folder, found.module)
 	}
 	folder.modules = slices.Insert(folder.modules[:min(len(folder.modules), modulesPerFolder-1)], 0, found)
@@ -180,7 +187,7 @@ func (c *Cache) weigh(dir string, folder *cachedFolder, module *config.Module) {
 	}
 }
 
-func (f *cachedFolder) parse(dir string, contents []files.Content, donor cachedModule) cachedModule {
+func (c *Cache) parse(f *cachedFolder, dir string, contents []files.Content, donor cachedModule) cachedModule {
 	parses := make([]*config.File, len(contents))
 	var pending []int
 	for i, file := range contents {
@@ -192,7 +199,7 @@ func (f *cachedFolder) parse(dir string, contents []files.Content, donor cachedM
 			pending = append(pending, i)
 		}
 	}
-	parallel.For(len(pending), func(n int) { parses[pending[n]] = reparse(parses[pending[n]], contents[pending[n]]) })
+	parallel.For(len(pending), func(n int) { parses[pending[n]] = c.reparse(parses[pending[n]], contents[pending[n]]) })
 	made := cachedModule{config.NewModule(dir, parses), make(map[string]cachedFile, len(contents))}
 	for i, file := range contents {
 		made.files[file.Path] = cachedFile{file.Version(), parses[i]}
@@ -213,12 +220,12 @@ func (f *cachedFolder) nearest(file files.Content) cachedFile {
 	return latest
 }
 
-func reparse(previous *config.File, content files.Content) *config.File {
+func (c *Cache) reparse(previous *config.File, content files.Content) *config.File {
 	file, err := content.File()
 	if errors.Is(err, source.ErrUTF16) {
 		return config.UnreadableFile(content.Path, err)
 	} else if err != nil {
 		return config.UnreadableFile(content.Path, fmt.Errorf("the file cannot be read: %w", err))
 	}
-	return config.Reparse(previous, file)
+	return config.Reparse(previous, file, c.blocks)
 }

@@ -175,6 +175,7 @@ func (l Loader) load(root Root, env environment) (*Unit, error) {
 		OlderEngines:   code.olderEngines,
 		FirstApply:     l.Options.FirstApply || chosen.FirstApply,
 		NullableInputs: chosen.Severities[rules.NullableInput] != settings.Off,
+		Documents:      l.Cache.documents,
 		Brief:          l.Options.Brief,
 		Providers:      code.providers,
 		Sources:        code.sources,

@@ -41,7 +41,7 @@ var rows = [][]string{
 	{"internal/analysis/funcs", "internal/analysis/provider"},
 	{"internal/analysis/dialect"},
 	{"internal/config", "internal/git", "internal/modcache"},
-	{"internal/files", "internal/parallel"},
+	{"internal/files", "internal/parallel", "internal/textcache"},
 	{"internal/source", "docs/rules"},
 }
 

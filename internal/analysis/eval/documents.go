@@ -15,6 +15,7 @@ import (
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/textcache"
 )
 
 // SampleDocument is the text that replays try for an input that is decoded as JSON or YAML.
@@ -27,7 +28,11 @@ type document struct {
 	args     [2]string
 }
 
-type outcomeOfCall struct {
+// Documents has the results of jsondecode and yamldecode.
+type Documents = textcache.Table[Decoded]
+
+// Decoded is the result of reading or decoding a text.
+type Decoded struct {
 	result cty.Value
 	err    error
 }
@@ -46,6 +51,12 @@ func (c *call) cached(run func([]cty.Value) (cty.Value, error)) func([]cty.Value
 		case ok:
 		case funcs.ReadsFile(c.name) && len(c.scope.ev.Bindings) > 0:
 			return cty.NilVal, funcs.ErrOutOfSight // a path that a replay made up leads nowhere worth reading
+		case funcs.DocumentFormat(c.name) != "":
+			shared, text := c.scope.ev.World.Documents, textcache.Key{Format: fmt.Sprint(c.name, key.engine), Text: key.args[0]}
+			if outcome, ok = shared.Get(text); !ok {
+				outcome.result, outcome.err = run(views)
+				shared.Add(text, outcome)
+			}
 		default:
 			outcome.result, outcome.err = run(views)
 		}

@@ -58,7 +58,9 @@ type Evaluator struct {
 	functions *funcs.Table
 	resources Resources
 	instances map[*graph.Node][]*Instance
+	// narrower has the replays that started from this evaluation since the step keptSince.
 	narrower  []*Evaluator
+	keptSince int
 	// validation is the Validation of this evaluation, and validated has that one's modules.
 	validation *Evaluator
 	validated  map[*graph.Node]*Instance
@@ -67,6 +69,7 @@ type Evaluator struct {
 
 	// budget is the number of steps left for the present declaration, and depth the present nesting.
 	budget, depth int
+	spent         map[meter]int
 	// mayFail counts the operations that fail for some value of an opaque input, such as
 	// var.map["a"]. If it rises within an argument of try, the next argument is possible too.
 	mayFail int
@@ -83,7 +86,7 @@ func (w *World) Evaluate(scenario Scenario) *Evaluator {
 func (w *World) evaluate(scenario Scenario, functions *funcs.Table) *Evaluator {
 	e := &Evaluator{
 		Scenario: scenario, World: w, Rules: scenario.Engine.Rules(), functions: functions,
-		instances: map[*graph.Node][]*Instance{}, budget: unmetered,
+		instances: map[*graph.Node][]*Instance{}, budget: unmetered, spent: map[meter]int{},
 	}
 	e.Root = &Instance{ev: e, Node: w.Root}
 	if scenario.Resources != nil {
@@ -106,8 +109,14 @@ func (e *Evaluator) Wider() *Evaluator {
 // DependsOnVersion notes that another engine version may give the present declaration another value.
 func (e *Evaluator) DependsOnVersion() { e.versionDependent = true }
 
+// maxKeptSteps is the work after which earlier replays are dropped, for their memory.
+const maxKeptSteps = 100_000
+
 // Narrow returns the evaluation in which one more input has a value. Replays share these.
 func (e *Evaluator) Narrow(binding Binding) *Evaluator {
+	if len(e.Bindings) == 0 && e.World.steps > e.keptSince+maxKeptSteps {
+		e.narrower, e.keptSince = nil, e.World.steps
+	}
 	for _, narrower := range e.narrower {
 		if narrower.Bindings[len(e.Bindings)].equal(binding) {
 			return narrower

@@ -49,7 +49,6 @@ func (w *World) limit(at hcl.Range, clause string) *value.Gap {
 
 // meter counts the steps of one declaration, over all instances of its module.
 type meter struct {
-	evaluator   *Evaluator
 	node        *graph.Node
 	declaration any
 }
@@ -57,12 +56,12 @@ type meter struct {
 // metered evaluates a declaration apart, on steps of its own. So its value is the same whichever
 // site asks for it first, and a costly one takes nothing from the others.
 func (in *Instance) metered(declaration any, evaluate func()) (delicate bool) {
-	key, outer := meter{in.ev, in.Node, declaration}, in.ev.budget
-	granted := min(maxSiteSteps, maxRepeatedSteps-in.ev.World.spent[key])
+	key, outer := meter{in.Node, declaration}, in.ev.budget
+	granted := min(maxSiteSteps, maxRepeatedSteps-in.ev.spent[key])
 	in.ev.budget = granted
 	delicate = in.ev.Apart(evaluate)
 	if taken := granted - in.ev.budget; taken > maxRepeatedSteps/maxInstances {
-		in.ev.World.spent[key] += taken // less cannot add up to the limit
+		in.ev.spent[key] += taken // less cannot add up to the limit
 	}
 	in.ev.budget = outer
 	return delicate

@@ -25,6 +25,8 @@ type Sources interface {
 // World is what all evaluations of one root share. It is not safe for concurrent use.
 type World struct {
 	Root *graph.Node
+	// Documents is shared with other worlds, and may be nil.
+	Documents *Documents
 
 	// dir is the folder that the engine runs in.
 	dir       string
@@ -38,7 +40,7 @@ type World struct {
 	// These caches hold what no scenario changes, and live as long as the world: inputs by name,
 	// decoded files, templates by name and text, and the keys of counts.
 	inputs    map[string]*value.Input
-	documents map[document]outcomeOfCall
+	documents map[document]Decoded
 	templates map[[2]string]*parsedTemplate
 	indexes   []*repetition
 	// defaults has the converted default of each variable.
@@ -49,7 +51,6 @@ type World struct {
 	secretFiles map[string]bool
 
 	limits           []*value.Gap
-	spent            map[meter]int
 	instances, steps int
 	stopped          bool
 }
@@ -61,9 +62,9 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, values 
 	w := &World{
 		dir: sources.EnginePath(root.Dir), ctx: ctx, sources: sources, workspace: workspace,
 		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{},
-		documents: map[document]outcomeOfCall{}, templates: map[[2]string]*parsedTemplate{},
-		spent: map[meter]int{}, secretFiles: map[string]bool{},
-		defaults: map[graph.Vertex]*value.Value{}, overflows: map[*graph.Node]*value.Gap{},
+		documents: map[document]Decoded{}, templates: map[[2]string]*parsedTemplate{},
+		secretFiles: map[string]bool{},
+		defaults:    map[graph.Vertex]*value.Value{}, overflows: map[*graph.Node]*value.Gap{},
 	}
 	for _, assignment := range values {
 		w.values[assignment.Name] = assignment

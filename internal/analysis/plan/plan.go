@@ -45,7 +45,9 @@ func New(ctx context.Context, target *Target) *Plan {
 }
 
 func (t *Target) newWorld(ctx context.Context) *eval.World {
-	return eval.NewWorld(ctx, t.Module, t.Sources, t.Values, t.Workspace)
+	world := eval.NewWorld(ctx, t.Module, t.Sources, t.Values, t.Workspace)
+	world.Documents = t.Documents
+	return world
 }
 
 // EachModule visits the modules of the call tree that could be loaded.

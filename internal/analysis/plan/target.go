@@ -55,6 +55,9 @@ type Target struct {
 	// ReadLock may be nil. Only a whole analysis calls it.
 	ReadLock func() LockFile
 
+	// Documents saves decoding the same text for each environment. It may be nil.
+	Documents *eval.Documents
+
 	Providers provider.Catalog
 	Sources   Sources
 }
