@@ -90,7 +90,7 @@ func (l Loader) loadCode(dir string) (*rootCode, error) {
 	c.tree = c.sources.loadTree(c.module)
 	c.missingModules = len(c.sources.uninstalled)
 	c.isReusable = c.terragrunt == nil && !l.isRoot(c.module)
-	c.isExample = !c.isReusable && c.isExampleOfModule()
+	c.isExample = c.isExampleOfModule()
 	c.secrets = c.sources.passedAsSecrets(c.module)
 	c.applyRequiredVersion()
 	c.readLock()
