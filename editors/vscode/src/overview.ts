@@ -163,7 +163,8 @@ function open({ uri, range: { start } }: Location): vscode.Command {
 }
 
 /** Adds to a file, unsaved, the lines in which the user can give a variable or the workspace its value. */
-export async function fillIn({ unseen }: Row): Promise<void> {
+export async function fillIn(row?: Row): Promise<void> {
+  const unseen = row?.unseen; // VS Code passes no row for a click that comes while the view refreshes
   if (!unseen?.file || !unseen.template) {
     return;
   }

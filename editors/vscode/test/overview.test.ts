@@ -86,6 +86,7 @@ async function giveAnInputAValue(workbench: Workbench): Promise<void> {
   await eventually(async () => {
     await input.hover(attempt);
     await input.locator(".action-label").first().click(attempt);
+    await workbench.editor.and(workbench.page.locator('[data-uri$="/local.tfvars"]')).waitFor(attempt);
   });
   await workbench.shows(/cidr = /);
   await workbench.page.keyboard.type('"10.0.0.0/16"');
