@@ -40,4 +40,6 @@ func (s *Searcher) newBudget(steps int) *budget {
 	return &budget{s.World, s.World.Steps() + steps}
 }
 
-func (b *budget) spent() bool { return b.world.Steps() >= b.until }
+func (b *budget) left() int { return b.until - b.world.Steps() }
+
+func (b *budget) spent() bool { return b.left() <= 0 }

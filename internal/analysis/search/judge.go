@@ -64,13 +64,13 @@ func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
 	s.troubled = s.troubled || result.Troubled
 	if result.Suspected && len(result.Failures) == 0 {
 		accept := selectedByInput(result)
-		f, complete := s.reproduce(e, site, result, accept)
+		f, complete := s.reproduce(e, site, result, accept, stepsFor(result))
 		switch {
 		case f != nil:
 			result.Failures = []*plan.Failure{f}
 			// Other inputs may make it fail in another way.
 			differs := func(other *plan.Failure) bool { return other.Problem != f.Problem && accept(other) }
-			if other, _ := s.reproduce(e, site, result, differs); other != nil {
+			if other, _ := s.reproduce(e, site, result, differs, stepsFor(result)); other != nil {
 				result.Failures = append(result.Failures, other)
 			}
 		case !complete && result.Gap == nil && result.MayBeUnknown():

@@ -189,7 +189,7 @@ func (p *Prober) tryAt(e *eval.Evaluator, at part, site *plan.Site, problem valu
 		again[i].Conditions = at.likely[site]
 		return again[i], true
 	}
-	f, complete = p.reproduce(e, site, seen, caused)
+	f, complete = p.reproduce(e, site, seen, caused, min(stepsFor(seen), p.budget.left()))
 	// A replay tries every value of a bool, but only some of any other input.
 	isSampled := func(input *value.Input) bool { return input.Type != cty.Bool }
 	return f, complete && !slices.ContainsFunc(seen.Suspects.WithoutHints(), isSampled)

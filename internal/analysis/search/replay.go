@@ -25,9 +25,9 @@ type replay struct {
 
 // reproduce returns an accepted failure of a suspected site, or nil and whether the search was complete.
 func (s *Searcher) reproduce(
-	e *eval.Evaluator, site *plan.Site, suspicion *plan.Assessment, accept func(*plan.Failure) bool,
+	e *eval.Evaluator, site *plan.Site, suspicion *plan.Assessment, accept func(*plan.Failure) bool, steps int,
 ) (*plan.Failure, bool) {
-	r := &replay{from: e, site: site, accept: accept, budget: s.newBudget(stepsFor(suspicion))}
+	r := &replay{from: e, site: site, accept: accept, budget: s.newBudget(steps)}
 	f, bindings := r.search(nil, suspicion)
 	if f == nil {
 		return nil, !r.inconclusive
