@@ -40,6 +40,9 @@ func (s *Scope) attempt(e *hclsyntax.FunctionCallExpr, arg hclsyntax.Expression,
 			return instead.WithInputs(v.Fault().Unread)
 		case v.Kind == value.Unsure:
 			return v.WithView(cty.DynamicVal)
+		case v.Kind == value.Composite && v.Traits()&value.HasOpaque != 0 && v.Traits()&value.Unsettled == 0:
+			// Were a caller to compute var.id, even the keys of try({ a = var.id }, {}) would be unknown.
+			return succeed(v.WithInputs(value.Examine(v).Inputs.Only(value.Variable)))
 		case !s.ev.Rules.PreciseTry, // such an engine lets through an unknown that no reference brought
 			v.Traits()&(value.Unsettled&^value.HasChoice|value.HidesUnknown) == 0:
 			return succeed(v)
