@@ -23,6 +23,7 @@ func TestMain(m *testing.M) { os.Exit(oracle.Main(m, &engines)) }
 // unseenInputs has a harmless value for each variable that an example leaves without one.
 const unseenInputs = `
 env      = "dev"
+name     = "app"
 replicas = 1
 names    = ["a"]
 sizes    = { small = 1 }
@@ -73,7 +74,9 @@ func TestRealPlansFailWhereExamplesGetAnError(t *testing.T) {
 			}
 			before := len(refused)
 			refused = slices.DeleteFunc(refused, func(o casefile.Outcome) bool {
-				return o.Place == d.Sink.Place() && (o.Code == d.Code || o.Code == casefile.Other)
+				// Some errors, such as a cycle, have no line.
+				atSink := o.Place == d.Sink.Place() || o.Place == casefile.NoPlace
+				return atSink && (o.Code == d.Code || o.Code == casefile.Other)
 			})
 			if len(refused) == before {
 				t.Errorf("%s has no %s at %s", engine, d.Code, d.Sink.Place())

@@ -1,4 +1,13 @@
 // Package docs tests that the documentation tells the truth.
+//
+// What an example should give is stated in a comment below its block, where readers do not see it.
+// Each line repeats a line of the block, and adds a note of package example:
+//
+//	<!-- test/docs expects:
+//	count = length(var.emails) # error: null-count
+//	-->
+//
+// A line such as "# tfknown-ls check --root ." gives flags that the reader does not need.
 package docs
 
 import (
@@ -21,8 +30,8 @@ const (
 )
 
 var (
-	codeBlock    = regexp.MustCompile("(?ms)^```(hcl|diff)\n(.*?)^```$")
-	findingNotes = regexp.MustCompile(`(?m) +# (error|warning|info|hint): .*$`)
+	codeBlock = regexp.MustCompile("(?ms)^```(hcl|diff)\n(.*?)^```\n(?:<!-- test/docs expects:\n(.*?)^-->$)?")
+	note      = regexp.MustCompile(`(?m) # ((error|warning|info|hint): .*|known|opaque|unsure)$`)
 )
 
 func TestExamples(t *testing.T) {
@@ -31,13 +40,22 @@ func TestExamples(t *testing.T) {
 
 func TestEachCodeHasAPageThatOpensWithAFailingAndAFixedExample(t *testing.T) {
 	for _, code := range rules.Codes() {
-		page := example.Run(t, t.TempDir(), "explain", string(code))
+		page := readPage(t, "rules/"+string(code))
 		examples := examplesIn(t, page)
 		switch {
 		case !strings.HasPrefix(page, "# "+string(code)+"\n") || len(examples) < 2:
 			t.Errorf("%s: the page needs its code as the title, and a diff", code)
 		case len(examples[0].Findings) == 0 || examples[0].Findings[len(examples[0].Findings)-1].Code != string(code):
 			t.Errorf("%s: the first example states %v", code, examples[0].Findings)
+		}
+	}
+}
+
+func TestTheIndexLinksEveryCode(t *testing.T) {
+	index := readPage(t, "errors")
+	for _, code := range rules.Codes() {
+		if !strings.Contains(index, fmt.Sprintf("[%s](rules/%s.md)", code, code)) {
+			t.Errorf("docs/errors.md has no row for %s", code)
 		}
 	}
 }
@@ -49,7 +67,7 @@ func forEachExample(t *testing.T, test func(*testing.T, *example.Example)) {
 		pages = append(pages, "rules/"+string(code))
 	}
 	for _, page := range pages {
-		for i, e := range examplesIn(t, read(t, filepath.Join(repository, "docs", page+".md"))) {
+		for i, e := range examplesIn(t, readPage(t, page)) {
 			t.Run(fmt.Sprintf("%s/%d", page, i+1), func(t *testing.T) {
 				t.Parallel()
 				test(t, e)
@@ -62,18 +80,41 @@ func forEachExample(t *testing.T, test func(*testing.T, *example.Example)) {
 func examplesIn(t *testing.T, page string) []*example.Example {
 	var examples []*example.Example
 	for _, block := range codeBlock.FindAllStringSubmatch(page, -1) {
-		if block[1] == "diff" {
-			fixed := findingNotes.ReplaceAllString(sideOf(block[2], '+'), "")
-			examples = append(examples, example.Parse(sideOf(block[2], '-')), example.Parse(fixed))
+		language, text, expectations := block[1], block[2], block[3]
+		if language == "diff" {
+			before := example.Parse(annotated(t, sideOf(text, '-'), expectations))
+			after := example.Parse(note.ReplaceAllString(sideOf(text, '+'), ""))
+			after.Flags = before.Flags
+			examples = append(examples, before, after)
 			continue
 		}
-		e := example.Parse(block[2])
+		e := example.Parse(annotated(t, text, expectations))
 		if slices.Contains(e.Flags, stateFile) {
 			e.Files[stateFile] = read(t, filepath.Join("testdata", stateFile))
 		}
 		examples = append(examples, e)
 	}
 	return examples
+}
+
+// annotated puts the note of each expectation on the line of the text that it repeats.
+func annotated(t *testing.T, text, expectations string) string {
+	lines := strings.Split(text, "\n")
+	for expectation := range strings.Lines(expectations) {
+		expectation = strings.TrimSpace(expectation)
+		if strings.HasPrefix(expectation, "# tfknown-ls check ") {
+			lines = slices.Insert(lines, 0, expectation)
+			continue
+		}
+		stated := note.FindString(expectation)
+		repeated := strings.TrimSuffix(expectation, stated)
+		i := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) == repeated })
+		if i < 0 || stated == "" {
+			t.Fatalf("%q must be a line of the example and a note:\n%s", expectation, text)
+		}
+		lines[i] += stated
+	}
+	return strings.Join(lines, "\n")
 }
 
 // sideOf returns the text before a diff, for the sign -, or after it, for +.
@@ -88,6 +129,11 @@ func sideOf(diff string, sign byte) string {
 		}
 	}
 	return text.String()
+}
+
+func readPage(t *testing.T, name string) string {
+	t.Helper()
+	return read(t, filepath.Join(repository, "docs", name+".md"))
 }
 
 func read(t *testing.T, path string) string {
