@@ -54,6 +54,7 @@ local function follow(text)
 end
 vim.cmd('fclose')
 vim.cmd.enew()
+vim.bo.buftype = 'nofile'
 vim.api.nvim_buf_set_lines(0, 0, -1, true, {
   'Error: Invalid count argument', '', '  on modules/role/main.tf line 7, in resource "aws_iam_policy" "this":', '',
   'The "count" value depends on resource attributes that cannot be determined until apply.',

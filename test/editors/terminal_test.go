@@ -74,7 +74,7 @@ func TestEmacs(t *testing.T) {
 	term := openInTerminal(t, t.TempDir(), "emacs", "-nw", "-q", "--no-splash",
 		"--eval", "(setq native-comp-deferred-compilation nil)", "-l", inProject(t, "editors/emacs/tfknown.el"))
 	term.press("eglot:")
-	term.press("until apply", "C-g", "M-<", "M-x", "flymake-goto-next-error", "Enter")
+	term.press("aws_cloudwatch_log_group.this is created", "C-g", "M-<", "M-x", "flymake-goto-next-error", "Enter")
 	term.press("Add the input", "C-g", "M-x", "eglot-code-actions", "Enter")
 	term.press("y or n", "Enter")
 	term.press("has_policy_json = true", "y")
