@@ -100,7 +100,7 @@ func TestASquashMergedBranchIsApplied(t *testing.T) {
 	s.Open("main.tf")
 	s.expect("main.tf", "unknown-count")
 	mustContain(t, s.rootStatus().Base, "main", "merge base")
-	mustContain(t, s.explain("main.tf", "count").Markdown, "merge base")
+	mustContain(t, s.explain("count").Markdown, "merge base")
 
 	gittest.Must(t, s.Dir, "branch -f main squashed")
 	s.AwaitCodes("main.tf")

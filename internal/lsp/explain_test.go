@@ -12,8 +12,8 @@ type page struct {
 	Actions        []lsptest.CodeAction
 }
 
-func (s *session) explain(name, text string) (result *page) {
-	s.Call("tfknown/explain", s.At(name, text), &result)
+func (s *session) explain(text string) (result *page) {
+	s.Call("tfknown/explain", s.At("main.tf", text), &result)
 	return result
 }
 
@@ -31,14 +31,14 @@ func mustContainInOrder(t *testing.T, text string, parts ...string) {
 func TestAnExplanationGivesTheCureAndThenTheChain(t *testing.T) {
 	s := start(t, fileSet{"main.tf": callerText + passingText, "child/main.tf": childText}, nil)
 	s.Open("main.tf")
-	got := s.explain("main.tf", callerArgument)
+	got := s.explain(callerArgument)
 	mustContainInOrder(t, got.Markdown, "## ", "### What to do", "[Apply safe fix](fix:0)", "coalesce", "### Why",
 		"[main.tf:5](file://", "```hcl\n   name   = "+callerArgument, "[child/main.tf:7](file://", "[unknown-count](file://")
 	if lines := strings.Count(got.Markdown, "\n"); lines > 45 {
 		t.Errorf("%d lines:\n%s", lines, got.Markdown)
 	}
-	mustContain(t, s.explain("main.tf", "count").Markdown, "**count**", "2")
-	if got := s.explain("main.tf", "\n\nmodule"); got != nil {
+	mustContain(t, s.explain("count").Markdown, "**count**", "2")
+	if got := s.explain("\n\nmodule"); got != nil {
 		t.Errorf("explained nothing as %q", got.Markdown)
 	}
 	s.Apply(got.Actions[0].Edit)
@@ -55,7 +55,7 @@ func TestADownloadedModuleIsNamedByItsSource(t *testing.T) {
 	s.Open("main.tf")
 	related := s.expect("main.tf", "unknown-count")[0].RelatedInformation
 	mustContain(t, related[len(related)-1].Message, "(in example/child/null)")
-	mustContain(t, s.explain("main.tf", callerArgument).Markdown, "[example/child/null/main.tf:7]")
+	mustContain(t, s.explain(callerArgument).Markdown, "[example/child/null/main.tf:7]")
 }
 
 func TestASourceIsShownWithoutItsCredentials(t *testing.T) {

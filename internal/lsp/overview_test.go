@@ -58,7 +58,7 @@ func TestTheStatusStartsWithTheVerdictAndTheEnvironment(t *testing.T) {
 		values["main.tf"], values["flag.txt"] = switchedText, "on"
 		s := start(t, values, nil)
 		s.Open("main.tf")
-		if got := s.status("main.tf").Summary; got != want {
+		if got := s.status().Summary; got != want {
 			t.Errorf("status %q, want %q", got, want)
 		}
 	}

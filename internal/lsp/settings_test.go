@@ -15,15 +15,15 @@ func (s *session) configure(section object) {
 	s.Notify("workspace/didChangeConfiguration", object{"settings": object{"tfknown": section}})
 }
 
-func (s *session) status(name string) (result statusResult) {
+func (s *session) status() (result statusResult) {
 	s.t.Helper()
-	s.Call("tfknown/status", s.Document(name), &result)
+	s.Call("tfknown/status", s.Document("main.tf"), &result)
 	return result
 }
 
 func (s *session) rootStatus() rootStatus {
 	s.t.Helper()
-	result := s.status("main.tf")
+	result := s.status()
 	if len(result.Roots) != 1 {
 		s.t.Fatalf("status: %+v", result)
 	}

@@ -143,8 +143,8 @@ func TestNothingNewShowsOnTheLineBeingTyped(t *testing.T) {
 			at := s.Index("main.tf", "\n}\n")
 			s.typeIn("main.tf", at, line, func() { s.expect("main.tf") })
 			interrupt(s, at+len(line))
-			if s.expect("main.tf"); s.labels("main.tf") != nil || s.status("main.tf").Verdict != "pending" {
-				t.Errorf("hints %q, status %+v", s.labels("main.tf"), s.status("main.tf"))
+			if s.expect("main.tf"); s.labels("main.tf") != nil || s.status().Verdict != "pending" {
+				t.Errorf("hints %q, status %+v", s.labels("main.tf"), s.status())
 			}
 			s.Notify("tfknown/lineFinished", nil)
 			s.expect("main.tf", "invalid-count")
