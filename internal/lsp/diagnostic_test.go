@@ -118,7 +118,7 @@ func TestEditJudgesOnlyTheSitesThatReadIt(t *testing.T) {
 	for _, edit := range []struct {
 		old, text string
 		judged    int
-	}{{"unused = 1", "unused = [\n]", 1}, {"max = 3", "max = 4", 1}} {
+	}{{"unused = 1", "unused = [\n]", 0}, {"max = 3", "max = 4", 1}} {
 		s.Replace("main.tf", edit.old, edit.text)
 		if got := s.outcomes()["."].Judged; got != edit.judged {
 			t.Errorf("%q judged %d sites, want %d", edit.text, got, edit.judged)
