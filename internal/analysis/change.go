@@ -46,7 +46,7 @@ func (c *change) compare(verdict *plan.Verdict) {
 		}
 	case c.now.BaseIsApplied() && verdict.Site.Demand.Repeats:
 		empty := c.now.InNewEnvironment(verdict.Site, verdict.Next)
-		verdict.Troubled = verdict.Troubled || empty.Troubled || len(empty.Failures) > 0
+		verdict.HadProblem = verdict.HadProblem || empty.HadProblem || len(empty.Failures) > 0
 		for _, f := range empty.Failures {
 			if f.New = c.isNewHazard(f); f.New {
 				verdict.Failures = append(verdict.Failures, f)

@@ -26,7 +26,7 @@ func (r *run) reportFailures() {
 			}
 		}
 	}
-	findings = withoutEchoes(findings)
+	findings = withoutRepeats(findings)
 	r.gatherByNull(findings)
 	for _, f := range findings {
 		r.Report(f.Finding)
@@ -45,9 +45,9 @@ type told struct {
 	repeats bool
 }
 
-// withoutEchoes drops the finding about an expression that another finding, which is as grave,
+// withoutRepeats drops the finding about an expression that another finding, which is as grave,
 // has as its sink. That of a count says more.
-func withoutEchoes(findings []told) []told {
+func withoutRepeats(findings []told) []told {
 	type place struct{ sink, blamed hcl.Range }
 	gravest := map[place]diag.Severity{}
 	for _, f := range findings {

@@ -59,7 +59,7 @@ type entry struct {
 	// deciding names the variables to probe the site with.
 	deciding []string
 	// fatal means that the next plan stops at the site.
-	troubled, fatal bool
+	hadProblem, fatal bool
 	// listed means that the user is told of the site. Otherwise it has only its Range.
 	listed bool
 }
@@ -103,7 +103,7 @@ func (r *run) keptEntries(node *graph.Node, sites []*plan.Site) []*entry {
 			}
 			e = byID[id]
 		}
-		if e != nil && !r.changes.Affects(site, e.troubled) {
+		if e != nil && !r.changes.Affects(site, e.hadProblem) {
 			kept[i] = r.relocated(e, site)
 		}
 	}
@@ -136,7 +136,7 @@ func (r *run) relocated(e *entry, site *plan.Site) *entry {
 	return &next
 }
 
-// keptHints returns the earlier hints about a variable, if it has a say in the same sites and
+// keptHints returns the earlier hints about a variable, if it decides the same sites and
 // nothing that a probe of them reads has changed.
 func (r *run) keptHints(variable string, sites []*plan.Site) (hints, bool) {
 	if r.changes == nil {

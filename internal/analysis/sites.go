@@ -34,7 +34,7 @@ func (r *run) judgeSites() {
 				j.verdict = r.searcher.Judge(site)
 				r.change.compare(j.verdict)
 				r.result.Judged++
-				if !isListed(j.verdict) && !j.verdict.Troubled {
+				if !isListed(j.verdict) && !j.verdict.HadProblem {
 					continue // of the many arguments that simply pass, nothing is kept
 				}
 				j.entry = r.enter(j.verdict)
@@ -70,7 +70,7 @@ func isListed(verdict *plan.Verdict) bool {
 // enter reduces a verdict to what outlives the evaluation. Its findings are worded later.
 func (r *run) enter(verdict *plan.Verdict) *entry {
 	e := &entry{
-		id: verdict.Site.ID(), listed: isListed(verdict), troubled: verdict.Troubled,
+		id: verdict.Site.ID(), listed: isListed(verdict), hadProblem: verdict.HadProblem,
 		fatal: slices.ContainsFunc(verdict.Failures, func(f *plan.Failure) bool { return r.Severity(f) == diag.Error }),
 	}
 	if e.site.Range = verdict.Site.Argument.Range(); e.listed {

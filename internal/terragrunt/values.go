@@ -21,7 +21,7 @@ func textValue(text string) *value.Value { return value.Of(cty.StringVal(text)) 
 // object has attributes that are worked out when they are asked for. The names are sorted.
 func object(names []string, attribute func(name string) *value.Value) *value.Value {
 	return value.NewLazy(value.Lazy{
-		Shape: value.Object, Keys: names, Traits: value.Unexplored,
+		Shape: value.Object, Keys: names, Traits: value.LazyPart,
 		Fetch: func(i int) *value.Value { return attribute(names[i]) },
 	})
 }
@@ -29,7 +29,7 @@ func object(names []string, attribute func(name string) *value.Value) *value.Val
 // openObject is an object that may have further attributes, which are opaque.
 func openObject(names []string, attribute func(name string) *value.Value) *value.Value {
 	return value.NewLazy(value.Lazy{
-		Shape: value.Object, Keys: names, Traits: value.Unexplored,
+		Shape: value.Object, Keys: names, Traits: value.LazyPart,
 		Fetch: func(i int) *value.Value { return attribute(names[i]) }, Other: func(string) *value.Value { return opaque },
 	})
 }
@@ -99,7 +99,7 @@ func export(v *value.Value) (view cty.Value, isPrivate bool) {
 	if v.Kind == value.Known {
 		return v.Unmarked(), v.Is(value.Private)
 	}
-	if v.Kind != value.Composite || v.Partial() || v.Shape() == value.Set && v.Traits()&(value.HasOpaque|value.Unsettled) != 0 {
+	if v.Kind != value.Composite || v.Partial() || v.Shape() == value.Set && v.MayHave(value.OpaquePart|value.NotWhollyKnown) {
 		return cty.DynamicVal, v.Is(value.Private)
 	}
 	elements, attributes := make([]cty.Value, v.Len()), map[string]cty.Value{}

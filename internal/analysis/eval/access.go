@@ -39,7 +39,7 @@ func (s *Scope) attribute(v *value.Value, name string, at value.Located) *value.
 	var key *value.Value
 	return v.Each(func(v *value.Value) *value.Value {
 		switch {
-		case v.IsAnything() && !s.ev.Compared:
+		case v.IsPlainOpaque() && !s.ev.Compared:
 			s.ev.mayFail++
 			return v
 		case v.Kind == value.Failed:
@@ -77,7 +77,7 @@ func (s *Scope) Index(collection, key *value.Value, at value.Located) *value.Val
 			if collection.Shape() == value.Object || key.Kind == value.Unknown {
 				key = key.WithoutMarks(value.Sensitive | value.Ephemeral) // as hcl.Index does
 			}
-			return v.After(key)
+			return v.SelectedBy(key)
 		})
 	})
 }
@@ -88,7 +88,7 @@ func (s *Scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 	switch {
 	case collection.Kind == value.Failed || collection.Kind == value.Unsure:
 		return collection.WithView(cty.DynamicVal)
-	case shape == value.Set && collection.Loose:
+	case shape == value.Set && collection.InexactType:
 		return value.UnsureAt(at, value.UnknownType, "It indexes a collection whose type is not known.")
 	case key.Shape() != value.Scalar:
 		return failure(at, value.WrongType, badIndex, "the index is not a string or a number")
@@ -154,9 +154,9 @@ func (s *Scope) missing(collection, key *value.Value, at value.Located) *value.V
 		Collection: collection, Key: key,
 	}
 	onlyTyped := collection.Kind != value.Known && collection.Kind != value.Composite
-	fromProvider := collection.Traits()&value.HasProviderObject != 0 || collection.Kind == value.Known && collection.Is(value.Private) ||
+	fromProvider := collection.MayHave(value.ProviderObject) || collection.Kind == value.Known && collection.Is(value.Private) ||
 		onlyTyped && s.ev.Phase != Validation && len(collection.Inputs.Only(value.Variable)) == 0
-	if collection.Shape() == value.Object && fromProvider && key.Type() != cty.Number || onlyTyped && collection.Loose {
+	if collection.Shape() == value.Object && fromProvider && key.Type() != cty.Number || onlyTyped && collection.InexactType {
 		fault.Problem = value.Possible
 	}
 	return value.NewFailed(fault, nil).WithInputs(collection.Inputs).WithInputs(key.Inputs)
@@ -172,10 +172,10 @@ func (s *Scope) pickUnknown(collection, key *value.Value, at value.Located) *val
 	if collection.Kind != value.Unknown {
 		v = value.NewUnknown(view, key.Trail.Then(s.in.Step(value.Index, at, ""))).WithMarks(collection.Marks)
 	}
-	if collection.Type().HasDynamicTypes() && collection.Traits()&value.HasOpaque != 0 || key.Kind == value.Opaque && view.Type() == cty.DynamicPseudoType {
-		v = v.Loosened().WithInputs(collection.Inputs)
+	if collection.Type().HasDynamicTypes() && collection.MayHave(value.OpaquePart) || key.Kind == value.Opaque && view.Type() == cty.DynamicPseudoType {
+		v = v.WithInexactType().WithInputs(collection.Inputs)
 	}
-	if collection.Loose || key.Kind == value.Opaque {
+	if collection.InexactType || key.Kind == value.Opaque {
 		s.ev.mayFail++
 	}
 	return v.WithView(view)
@@ -198,7 +198,7 @@ func (s *Scope) pickOpaque(collection, key *value.Value, at value.Located) *valu
 		part := s.ev.valueOf(input)
 		return s.ev.WithTerm(part.WithMarks(collection.Marks).WithTrail(part.Trail.Concat(collection.Trail)), "part", collection, key)
 	}
-	if collection.IsAnything() && len(key.Inputs) == 0 && !s.ev.Compared {
+	if collection.IsPlainOpaque() && len(key.Inputs) == 0 && !s.ev.Compared {
 		return collection
 	}
 	return s.ev.WithTerm(value.NewOpaque(view.Type(), key.Inputs).Within(collection), "part", collection, key)
@@ -239,9 +239,9 @@ func (s *Scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 	case source.IsNull() && sequence:
 		return nullFailure(source, e.Source, "Splat of null value", "a null list cannot be splatted")
 	case source.IsNull():
-		return value.Of(cty.EmptyTupleVal).After(around)
+		return value.Of(cty.EmptyTupleVal).SelectedBy(around)
 	case !sequence && source.NotNull():
-		return collect(value.Tuple, nil, []*value.Value{each(source)}).After(around)
+		return collect(value.Tuple, nil, []*value.Value{each(source)}).SelectedBy(around)
 	case source.Kind == value.Unknown:
 		return s.splatUnknown(around, each)
 	case source.Kind == value.Opaque || source.Kind == value.Open:
@@ -259,20 +259,20 @@ func (s *Scope) splat(e *hclsyntax.SplatExpr, source *value.Value) *value.Value 
 		if element.Kind == value.Failed {
 			return value.Join(source.Inputs, value.Of(cty.EmptyTupleVal), element, possible(e))
 		}
-		return value.NewOpen(shape, element, source.Inputs).After(around)
+		return value.NewOpen(shape, element, source.Inputs).SelectedBy(around)
 	}
 
 	source = inAnyOrder(source.Expand())
 	if source.Len() == 0 && shape == value.List {
 		element := each(value.NewUnknown(cty.UnknownVal(source.ElementType()), nil))
-		return value.Of(cty.ListValEmpty(element.Type())).After(source)
+		return value.Of(cty.ListValEmpty(element.Type())).SelectedBy(source)
 	}
 	bare := source.WithoutMarks(value.Sensitive | value.Ephemeral)
 	elements := make([]*value.Value, source.Len())
 	for i := range elements {
 		elements[i] = each(bare.Element(i))
 	}
-	return collect(shape, nil, elements).After(source)
+	return collect(shape, nil, elements).SelectedBy(source)
 }
 
 func (s *Scope) splatUnknown(source *value.Value, each func(*value.Value) *value.Value) *value.Value {

@@ -21,8 +21,8 @@ type operation struct {
 	// strict reports whether an unknown anywhere in the arguments makes the result unknown,
 	// whatever the values of the opaque ones are. It may be nil.
 	strict func(args []*value.Value, result cty.Type) bool
-	// loose reports whether the engine may know more of an unknown result than we do. It may be nil.
-	loose func(args []*value.Value, survey *value.Survey) bool
+	// isInexact reports whether the engine may know more of an unknown result than we do. It may be nil.
+	isInexact func(args []*value.Value, survey *value.Survey) bool
 	// failed is the type of the result after an error, which a conditional still unifies.
 	failed cty.Type
 	// plain promises that nothing inside a result is unknown or marked, which spares a walk over it.
@@ -102,7 +102,7 @@ func (s *Scope) decide(op *operation, args []*value.Value) *value.Value {
 	for i, arg := range args {
 		views[i] = arg.View()
 	}
-	if survey.Blurred() {
+	if survey.HidesParts() {
 		s.ev.mayFail++
 	}
 	if survey.Opaque && op.step.Kind != value.Template {
@@ -119,13 +119,13 @@ func (s *Scope) decide(op *operation, args []*value.Value) *value.Value {
 		return value.Of(result).WithMarks(survey.Marks & value.Private).WithInputs(survey.Inputs)
 	}
 
-	strict := survey.Unknown != nil && survey.Blurred() && op.strict != nil && op.strict(args, result.Type())
+	strict := survey.Unknown != nil && survey.HidesParts() && op.strict != nil && op.strict(args, result.Type())
 	if survey.Choice && !strict && !result.IsWhollyKnown() {
 		return pessimistic(args, func(args []*value.Value) *value.Value { return s.decide(op, args) })
 	}
-	loose := op.loose != nil && op.loose(args, survey)
-	v := value.FromView(result, !survey.Blurred(), func(view cty.Value) *value.Value {
-		leaf := s.label(view, op, survey, strict, loose)
+	inexact := op.isInexact != nil && op.isInexact(args, survey)
+	v := value.FromView(result, !survey.HidesParts(), func(view cty.Value) *value.Value {
+		leaf := s.label(view, op, survey, strict, inexact)
 		if op.step.Name == "coalesce" && result.IsKnown() && leaf.Kind == value.Unknown && survey.Unknown != nil {
 			return leaf.WithTrail(survey.Unknown.Trail) // the collection only passed through
 		}
@@ -143,8 +143,8 @@ func (s *Scope) decide(op *operation, args []*value.Value) *value.Value {
 }
 
 // label decides whether a part that cty left unknown is unknown to the engine too, or only opaque to us.
-func (s *Scope) label(view cty.Value, op *operation, survey *value.Survey, strict, loose bool) *value.Value {
-	opaque := value.Seen(view, survey.Inputs)
+func (s *Scope) label(view cty.Value, op *operation, survey *value.Survey, strict, inexact bool) *value.Value {
+	opaque := value.NewRefinedOpaque(view, survey.Inputs)
 	switch {
 	case survey.Unsure != nil && !strict:
 		return survey.Unsure.WithView(cty.UnknownVal(view.Type()))
@@ -162,10 +162,10 @@ func (s *Scope) label(view cty.Value, op *operation, survey *value.Survey, stric
 	switch {
 	case survey.Opaque && !strict:
 		return value.Join(survey.Inputs, unknown, opaque)
-	case loose && view.Type() == cty.Bool:
+	case inexact && view.Type() == cty.Bool:
 		return suspect(unknown, survey.Inputs)
-	case loose || (survey.Loose || survey.Blurred()) && view.Type().HasDynamicTypes():
-		return unknown.Loosened()
+	case inexact || (survey.InexactType || survey.HidesParts()) && view.Type().HasDynamicTypes():
+		return unknown.WithInexactType()
 	}
 	return unknown
 }

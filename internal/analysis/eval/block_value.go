@@ -56,7 +56,7 @@ func (x *Expansion) assemble() *value.Value {
 	x.In.ev.Spend(len(x.each), value.Span(x.Block.Header))
 	lazy := value.Lazy{Shape: shape, Len: len(x.each), Fetch: instance}
 	if len(x.each) > 0 {
-		lazy.Traits = value.Unexplored
+		lazy.Traits = value.LazyPart
 	}
 	if shape == value.Object {
 		lazy.Keys = make([]string, len(x.each))
@@ -79,7 +79,7 @@ func (in *Instance) outputs() *value.Value {
 		return value.NewUnsure(in.Node.Gap)
 	}
 	names := config.Derived(module, listOutputs).names
-	lazy := value.Lazy{Shape: value.Object, Keys: names, Traits: value.Unexplored, Fetch: func(i int) *value.Value {
+	lazy := value.Lazy{Shape: value.Object, Keys: names, Traits: value.LazyPart, Fetch: func(i int) *value.Value {
 		return in.Output(module.Outputs[names[i]])
 	}}
 	if len(module.Problems) > 0 {

@@ -36,9 +36,9 @@ func newBuilder(keyed, grouped bool) *builder {
 // decide takes note of a key or filter, and reports whether it is known.
 func (b *builder) decide(v *value.Value, step value.Step) bool {
 	if v.IsMarked() {
-		b.shaping = b.shaping.After(v.Via(step))
+		b.shaping = b.shaping.SelectedBy(v.Via(step))
 	} else {
-		b.shaping = b.shaping.After(v)
+		b.shaping = b.shaping.SelectedBy(v)
 	}
 	switch v.Kind {
 	case value.Known:
@@ -61,7 +61,7 @@ func (b *builder) decide(v *value.Value, step value.Step) bool {
 				b.doubts = append(b.doubts, arm)
 			case value.Known, value.Opaque:
 				if arm.Is(value.Sensitive) {
-					b.doubts = append(b.doubts, value.NewOpaque(cty.DynamicPseudoType, nil).After(arm))
+					b.doubts = append(b.doubts, value.NewOpaque(cty.DynamicPseudoType, nil).SelectedBy(arm))
 				}
 			}
 		}
@@ -77,7 +77,7 @@ func (b *builder) fail(v *value.Value) {
 
 // add takes an entry; the key is nil in a sequence. With unique, a repeated key is an error.
 func (b *builder) add(key, element *value.Value, step value.Step, unique bool) {
-	if key == nil && element.Traits()&(value.HasUnknown|value.HidesUnknown) != 0 {
+	if key == nil && element.MayHave(value.UnknownPart|value.UnknownInChoice) {
 		b.always = append(b.always, element)
 	}
 	if key == nil || !b.decide(key, step) {
@@ -108,7 +108,7 @@ func (b *builder) perhaps(other *builder, inputs value.Inputs) {
 	b.shaping = b.shaping.WithInputs(inputs).WithInputs(other.shaping.Inputs).WithMarks(other.shaping.Marks & value.Private)
 	b.doubts = append(b.doubts, other.doubts...)
 	if other.shaping.Is(value.Sensitive) {
-		b.doubts = append(b.doubts, value.NewOpaque(cty.DynamicPseudoType, nil).After(other.shaping))
+		b.doubts = append(b.doubts, value.NewOpaque(cty.DynamicPseudoType, nil).SelectedBy(other.shaping))
 	}
 	for _, doubt := range []*value.Value{other.failed, other.unknown, other.unsure} {
 		if doubt != nil {
@@ -149,13 +149,13 @@ func (b *builder) result() *value.Value {
 	case b.failed != nil:
 		return b.failed
 	case b.unknown != nil:
-		return b.unknown.After(b.shaping)
+		return b.unknown.SelectedBy(b.shaping)
 	case b.unsure != nil:
 		return b.unsure.WithView(cty.DynamicVal)
 	case b.open:
 		return b.openResult(all)
 	case !b.keyed:
-		return collect(value.Tuple, nil, b.list).After(b.shaping)
+		return collect(value.Tuple, nil, b.list).SelectedBy(b.shaping)
 	}
 	keys := slices.Sorted(maps.Keys(b.byKey))
 	elements := make([]*value.Value, len(keys))
@@ -165,7 +165,7 @@ func (b *builder) result() *value.Value {
 			elements[i] = collect(value.Tuple, nil, b.byKey[key])
 		}
 	}
-	return collect(value.Object, keys, elements).After(b.shaping)
+	return collect(value.Object, keys, elements).SelectedBy(b.shaping)
 }
 
 func (b *builder) openResult(elements []*value.Value) *value.Value {
@@ -185,5 +185,5 @@ func (b *builder) openResult(elements []*value.Value) *value.Value {
 	if len(b.doubts) > 0 {
 		v = value.Join(inputs, append(b.doubts, v)...)
 	}
-	return v.After(b.shaping)
+	return v.SelectedBy(b.shaping)
 }

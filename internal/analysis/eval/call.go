@@ -107,7 +107,7 @@ type call struct {
 func (c *call) here() value.Step { return c.scope.in.Step(value.Function, c.expr, c.name) }
 
 func (c *call) throughCty() *value.Value {
-	op := &operation{step: c.here(), operands: c.expr.Args, run: invoke(c.function), strict: c.strict, loose: c.loose}
+	op := &operation{step: c.here(), operands: c.expr.Args, run: invoke(c.function), strict: c.strict, isInexact: c.isInexact}
 	switch c.name {
 	case "timestamp", "uuid", "bcrypt":
 		origin := value.NewUnknown(cty.DynamicVal, value.Begin(c.scope.in.Step(value.Impure, c.expr, c.name)))
@@ -129,7 +129,7 @@ func (c *call) throughCty() *value.Value {
 	if v.Kind == value.Opaque && !slices.Contains([]string{"nonsensitive", "issensitive", "ephemeralasnull", "lookup"}, c.name) {
 		for _, arg := range c.args {
 			if arg.IsOpen() {
-				v = v.After(arg) // the plan has the argument, so it takes none of the shortcuts that lose marks
+				v = v.SelectedBy(arg) // the plan has the argument, so it takes none of the shortcuts that lose marks
 			}
 		}
 	}
@@ -153,45 +153,45 @@ func (c *call) throughCty() *value.Value {
 		}
 		path := c.args[0]
 		if len(c.args) == 2 && path.Text() != "" {
-			path = path.WithView(cty.StringVal(path.Text() + "/" + c.args[1].Text())).After(c.args[1])
+			path = path.WithView(cty.StringVal(path.Text() + "/" + c.args[1].Text())).SelectedBy(c.args[1])
 		}
 		if v.Kind == value.Known && v.Type() == cty.String && c.scope.holdsSecrets(path.Text()) {
 			v = v.WithMarks(value.Private)
 		}
-		return v.Without(value.Place).After(c.scope.contentOf(c.expr, path))
+		return v.Without(value.WorkingDir).SelectedBy(c.scope.contentOf(c.expr, path))
 	case c.name == "basename" && v.Kind == value.Known && v.Text() != filepath.Base(c.scope.ev.World.dir):
 		// Only the root's own folder can have another name in another checkout.
-		return v.Without(value.Place)
-	case slices.Contains([]string{"coalesce", "replace", "trimprefix"}, c.name) && v.IsKnown(cty.String) && c.cutsOffPlace(v):
-		return v.Without(value.Place)
+		return v.Without(value.WorkingDir)
+	case slices.Contains([]string{"coalesce", "replace", "trimprefix"}, c.name) && v.IsKnown(cty.String) && c.cutsOffWorkingDir(v):
+		return v.Without(value.WorkingDir)
 	case c.name == "abspath" && !strings.HasPrefix(c.args[0].Text(), "/"),
 		c.name == "pathexpand" && strings.HasPrefix(c.args[0].Text(), "~"):
 		if c.args[0].Kind == value.Known {
-			return v.WithInputs(c.scope.place(c.name+"()", c.expr))
+			return v.WithInputs(c.scope.workingDir(c.name+"()", c.expr))
 		}
 	}
 	return v
 }
 
-// cutsOffPlace reports whether a call removes the root's folder from a path, as basename(abspath("a.zip"))
+// cutsOffWorkingDir reports whether a call removes the root's folder from a path, as basename(abspath("a.zip"))
 // does.
-func (c *call) cutsOffPlace(result *value.Value) bool {
+func (c *call) cutsOffWorkingDir(result *value.Value) bool {
 	root := filepath.ToSlash(c.scope.ev.World.dir)
 	return slices.ContainsFunc(c.args, func(arg *value.Value) bool { return strings.HasPrefix(arg.Text(), root) }) &&
 		!strings.Contains(result.Text(), filepath.Base(root))
 }
 
-// loose reports whether the engine may get a better result than we do, because it knows an unknown argument's
+// isInexact reports whether the engine may get a better result than we do, because it knows an unknown argument's
 // type or length. Few functions look into an unknown string, but any may use those of a collection.
-func (c *call) loose(args []*value.Value, survey *value.Survey) bool {
+func (c *call) isInexact(args []*value.Value, survey *value.Survey) bool {
 	switch c.name {
 	case "format", "formatlist":
-		return len(args) > 0 && args[0].Kind != value.Known || survey.Vague && c.name == "formatlist"
+		return len(args) > 0 && args[0].Kind != value.Known || survey.InexactByInput && c.name == "formatlist"
 	case "length", "startswith", "contains", "index", "coalesce", "jsonencode", "lookup", "element", "one":
 		// The start of an encoded collection does not depend on what is in it.
-		return anyLoose(args, survey) && (c.name != "jsonencode" || args[0].Kind == value.Unknown)
+		return anyInexact(args, survey) && (c.name != "jsonencode" || args[0].Kind == value.Unknown)
 	}
-	return slices.ContainsFunc(args, func(v *value.Value) bool { return v.Loose && v.Kind == value.Unknown && v.Type() != cty.String })
+	return slices.ContainsFunc(args, func(v *value.Value) bool { return v.InexactType && v.Kind == value.Unknown && v.Type() != cty.String })
 }
 
 // strict reports whether an unknown argument makes the result unknown, whatever the opaque arguments are.
@@ -221,9 +221,9 @@ func (s *Scope) unmodelled(e *hclsyntax.FunctionCallExpr, name string, args []*v
 	opaque := s.ev.builtIn(value.Fixed, name+"()", e, cty.DynamicPseudoType).WithInputs(survey.Inputs)
 	v := value.OrUnknown(survey, opaque, s.in.Step(value.Function, e, name))
 	if v.Kind == value.Unknown {
-		v = v.Loosened()
+		v = v.WithInexactType()
 	} else if survey.Marked != nil && strings.HasPrefix(name, "provider::") {
-		v = v.After(survey.Marked.Via(s.in.Step(value.Function, e, name)))
+		v = v.SelectedBy(survey.Marked.Via(s.in.Step(value.Function, e, name)))
 	}
 	return v.WithMarks(survey.Marks & value.Private)
 }

@@ -17,8 +17,8 @@ func (c *call) length(v *value.Value) *value.Value {
 	case v.Shape() == value.Set && certainUnknown(v) != nil:
 		return nil
 	case v.Kind == value.Open:
-		return value.Present(cty.Number, v).After(v)
-	case v.Shape() == value.Set && v.Len() > maxSorted && v.Traits()&(value.HasOpaque|value.HasUnsure) == 0:
+		return value.Present(cty.Number, v).SelectedBy(v)
+	case v.Shape() == value.Set && v.Len() > maxSorted && !v.MayHave(value.OpaquePart|value.UnsurePart):
 		cause := unknownMember(v)
 		if cause == nil {
 			return nil
@@ -28,7 +28,7 @@ func (c *call) length(v *value.Value) *value.Value {
 	case v.Shape() == value.Set && v.Len() > 1:
 		return nil
 	}
-	return value.Of(cty.NumberIntVal(int64(v.Len()))).After(v)
+	return value.Of(cty.NumberIntVal(int64(v.Len()))).SelectedBy(v)
 }
 
 func (c *call) keysOrValues(v *value.Value) *value.Value {
@@ -36,7 +36,7 @@ func (c *call) keysOrValues(v *value.Value) *value.Value {
 	case !v.Shape().Keyed():
 		return nil
 	case v.Kind == value.Open && c.name == "keys":
-		return value.NewOpen(value.List, value.Present(cty.String, v), nil).After(v)
+		return value.NewOpen(value.List, value.Present(cty.String, v), nil).SelectedBy(v)
 	case v.Kind == value.Open:
 		return containing(c.pooled(value.Tuple, v), certainElements(v)...)
 	}
@@ -127,7 +127,7 @@ func (c *call) concat() *value.Value {
 		case allLists && sameType(c.args), slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.Shape() == value.Tuple }):
 			return pooled
 		default:
-			return pooled.Loosened() // lists may be converted to a common type
+			return pooled.WithInexactType() // lists may be converted to a common type
 		}
 	case allLists && !sameType(c.args):
 		if mayUnify(c.args) {
@@ -148,7 +148,7 @@ func (c *call) concat() *value.Value {
 func mayUnify(lists []*value.Value) bool {
 	types := make([]cty.Type, len(lists))
 	for i, list := range lists {
-		if types[i] = list.Type(); list.Loose || types[i].HasDynamicTypes() {
+		if types[i] = list.Type(); list.InexactType || types[i].HasDynamicTypes() {
 			return true
 		}
 	}
@@ -197,12 +197,12 @@ func (c *call) lookup() *value.Value {
 	}
 	switch {
 	case found.Kind == value.Failed:
-		found = fallback.After(collection)
+		found = fallback.SelectedBy(collection)
 	case key.Kind == value.Opaque || collection.Kind == value.Open,
 		found.Kind == value.Opaque && collection.Kind == value.Opaque && collection.Shape() != value.Object:
-		found = value.Join(found.Inputs, found, fallback).After(collection)
+		found = value.Join(found.Inputs, found, fallback).SelectedBy(collection)
 	}
-	return found.After(key)
+	return found.SelectedBy(key)
 }
 
 func (c *call) element() *value.Value {
@@ -218,7 +218,7 @@ func (c *call) element() *value.Value {
 	if !ok || i < 0 || list.Len() == 0 {
 		return nil
 	}
-	return list.Element(i % list.Len()).After(index)
+	return list.Element(i % list.Len()).SelectedBy(index)
 }
 
 func (c *call) one(v *value.Value) *value.Value {
@@ -248,11 +248,11 @@ func (c *call) reverse(v *value.Value) *value.Value {
 
 func (c *call) slice() *value.Value {
 	list := c.args[0].Expand()
-	if !ordered(list) || (c.args[1].Traits()|c.args[2].Traits())&^value.Harmless != 0 {
+	if !ordered(list) || (c.args[1].Traits()|c.args[2].Traits())&^value.AcceptedParts != 0 {
 		return nil
 	}
 	if slices.ContainsFunc(c.args, (*value.Value).IsOpen) {
-		return c.pooled(value.Tuple, list).Loosened()
+		return c.pooled(value.Tuple, list).WithInexactType()
 	}
 	from, okFrom := value.WholeNumber(c.args[1].Unmarked())
 	to, okTo := value.WholeNumber(c.args[2].Unmarked())
@@ -265,11 +265,11 @@ func (c *call) slice() *value.Value {
 func (c *call) zipmap() *value.Value {
 	keys, values := c.args[0], c.args[1]
 	switch {
-	case !ordered(keys) || !ordered(values) || keys.Traits()&^(value.Harmless|value.HasMarks) != 0:
+	case !ordered(keys) || !ordered(values) || !keys.HasOnly(value.AcceptedParts|value.MarkedPart):
 		return nil
-	case keys.Traits()&value.HasOpaque != 0 || values.IsOpen():
+	case keys.MayHave(value.OpaquePart) || values.IsOpen():
 		survey := value.Examine(keys)
-		return c.pooled(value.Object, values).WithInputs(survey.Inputs).After(cmp.Or(survey.Marked, unmarked))
+		return c.pooled(value.Object, values).WithInputs(survey.Inputs).SelectedBy(cmp.Or(survey.Marked, unmarked))
 	}
 	names, elements := keys.Elements(), values.Elements()
 	if len(names) != len(elements) || len(names) == 0 {
@@ -311,7 +311,7 @@ func (c *call) flattenInto(b *builder, v *value.Value) {
 		if unknown := unknownMember(v); unknown != nil {
 			b.decide(unknown, c.here())
 		}
-		b.shaping, v = b.shaping.After(v), inAnyOrder(v.WithoutMarks(value.Sensitive|value.Ephemeral))
+		b.shaping, v = b.shaping.SelectedBy(v), inAnyOrder(v.WithoutMarks(value.Sensitive|value.Ephemeral))
 		for i := range v.Len() {
 			c.flattenInto(b, v.Element(i))
 		}
@@ -352,14 +352,14 @@ func (c *call) formatList() *value.Value {
 		case arg.Type().IsPrimitiveType():
 		case list.Kind == value.Open && ordered(list) && len(c.args) == 2 && certainUnknown(list) != nil && !list.IsMarked():
 			unknown := c.scope.ev.refined(certainUnknown(list).Via(c.here()), value.NotNull(cty.String))
-			return containing(value.NewOpen(value.List, suspect(unknown, list.Inputs), nil).After(list), unknown)
+			return containing(value.NewOpen(value.List, suspect(unknown, list.Inputs), nil).SelectedBy(list), unknown)
 		case list.Kind != value.Composite || !ordered(list) || list.Len() == 0 || rows > 1 && list.Len() != rows:
 			return nil
 		default:
 			rows = list.Len()
 		}
 	}
-	op := &operation{step: c.here(), operands: c.expr.Args, run: invoke(c.function), strict: always, loose: c.loose}
+	op := &operation{step: c.here(), operands: c.expr.Args, run: invoke(c.function), strict: always, isInexact: c.isInexact}
 	elements := make([]*value.Value, rows)
 	for i := range elements {
 		row := slices.Clone(c.args)

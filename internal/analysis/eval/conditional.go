@@ -103,10 +103,10 @@ func (s *Scope) choose(e *hclsyntax.ConditionalExpr, condition, taken, other *va
 		ty, ok := unify(v, other)
 		switch {
 		case (v.MayHaveOtherType() || other.MayHaveOtherType()) && (!ok || !v.Type().IsPrimitiveType() && v.Kind != value.Opaque):
-			if v.Traits()&value.HasUnknown != 0 {
+			if v.MayHave(value.UnknownPart) {
 				v = v.WithInputs(other.Inputs) // a replay can then learn the type
 			}
-			return v.Loosened()
+			return v.WithInexactType()
 		case !ok:
 			return branchesDiffer(e, v, other)
 		}
@@ -116,31 +116,31 @@ func (s *Scope) choose(e *hclsyntax.ConditionalExpr, condition, taken, other *va
 		v = v.Via(s.in.Step(value.Condition, e.Condition, ""))
 	}
 	if !s.ev.Rules.MarksSurvive {
-		return v.After(condition.WithoutMarks(value.Sensitive | value.Ephemeral))
+		return v.SelectedBy(condition.WithoutMarks(value.Sensitive | value.Ephemeral))
 	}
 	if other.Is(value.Sensitive | value.Ephemeral) {
-		v = v.After(other)
+		v = v.SelectedBy(other)
 	}
 	if condition.Is(value.Sensitive | value.Ephemeral) {
 		condition = condition.Via(s.in.Step(value.Condition, e.Condition, ""))
 	}
-	return v.After(condition)
+	return v.SelectedBy(condition)
 }
 
 // undecided evaluates a conditional whose condition is unknown. It raises no error of a branch.
 func (s *Scope) undecided(e *hclsyntax.ConditionalExpr, condition *value.Value, branches [2]*value.Value) *value.Value {
-	blurred, inputs := false, condition.Inputs
+	hidesParts, inputs := false, condition.Inputs
 	var literals [2]hclsyntax.Expression
 	for i, branch := range branches {
 		view, _ := branch.Unmarked().UnmarkDeep()
 		literals[i] = &hclsyntax.LiteralValueExpr{Val: view}
-		blurred = blurred || branch.MayHaveOtherType() || branch.Kind != value.Composite && branch.Traits()&(value.HasOpaque|value.HasUnsure) != 0
+		hidesParts = hidesParts || branch.MayHaveOtherType() || branch.Kind != value.Composite && branch.MayHave(value.OpaquePart|value.UnsurePart)
 		inputs = inputs.Union(branch.Inputs)
 	}
 	view, err := stock(&hclsyntax.ConditionalExpr{
 		Condition: &hclsyntax.LiteralValueExpr{Val: cty.UnknownVal(cty.Bool)}, TrueResult: literals[0], FalseResult: literals[1],
 	})
-	if err != nil && !blurred {
+	if err != nil && !hidesParts {
 		return branchesDiffer(e, branches[0], branches[1])
 	}
 
@@ -148,11 +148,11 @@ func (s *Scope) undecided(e *hclsyntax.ConditionalExpr, condition *value.Value, 
 	if s.ev.Rules.UndecidedConditionMarks {
 		v = v.WithMarks(condition.Marks | branches[0].Marks | branches[1].Marks)
 	}
-	if blurred {
-		v = v.Loosened()
+	if hidesParts {
+		v = v.WithInexactType()
 	}
 	v = s.ev.refined(v.WithMarks((condition.Marks|branches[0].Marks|branches[1].Marks)&value.Private), view)
-	if blurred && s.ev.Rules.Refinements && v.Kind == value.Unknown && mayCollapse(branches) {
+	if hidesParts && s.ev.Rules.Refinements && v.Kind == value.Unknown && mayCollapse(branches) {
 		return suspect(v, inputs)
 	}
 	return v

@@ -101,7 +101,7 @@ func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
 	}
 	converted, err := c.apply(view, result)
 	switch {
-	case err != nil && (v.Loose || v.Kind == value.Unsure):
+	case err != nil && (v.InexactType || v.Kind == value.Unsure):
 		converted = cty.UnknownVal(result)
 		if v.Kind == value.Known {
 			return value.UnsureAt(c.step.At, value.UnknownType, "The type of a value is not known.").WithView(converted)
@@ -112,7 +112,7 @@ func (in *Instance) convertWhole(v *value.Value, c conversion) *value.Value {
 	switch {
 	case v.Kind == value.Unknown:
 		if v.Type() == cty.DynamicPseudoType && !c.to.HasDynamicTypes() && v.Inputs == nil {
-			v = value.NewUnknown(converted, v.Trail).WithMarks(v.Marks) // no longer loose
+			v = value.NewUnknown(converted, v.Trail).WithMarks(v.Marks) // its type is exact now
 		}
 		return in.ev.refined(v, converted)
 	case v.Kind != value.Known && converted.IsKnown():
@@ -157,7 +157,7 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 	case shape.Keyed() != v.Shape().Keyed() || shape == value.Scalar:
 		return c.mismatch(v)
 	case !c.to.IsCollectionType():
-		if v.Traits()&value.HidesUnknown == 0 {
+		if !v.MayHave(value.UnknownInChoice) {
 			return value.NewOpaque(c.resultType(), nil).Within(v)
 		}
 		bare := v.Bare().WithInputs(v.Inputs)
@@ -177,9 +177,9 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 		element = element.AsUnsure()
 	}
 	open := value.NewOpen(shape, element, nil).Within(v)
-	if shape == value.Set && v.Traits()&value.HasChoice != 0 {
+	if shape == value.Set && v.MayHave(value.ChoicePart) {
 		if marked := value.Examine(certainParts(v)...).Marked; marked != nil {
-			return value.NewOpen(shape, value.Present(cty.String, v), v.Inputs).After(marked.Via(c.step))
+			return value.NewOpen(shape, value.Present(cty.String, v), v.Inputs).SelectedBy(marked.Via(c.step))
 		}
 	}
 	if shape.Sequence() && v.Shape() != value.Set && certainUnknown(v) != nil {
@@ -193,7 +193,7 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 		return containing(open, elements...).WithInputs(value.Examine(element).Inputs)
 	}
 	if shape == value.Set || v.Shape() == value.Set {
-		if open.Traits()&value.HasChoice != 0 {
+		if open.MayHave(value.ChoicePart) {
 			return pessimistic([]*value.Value{v}, func(worst []*value.Value) *value.Value { return in.convert(worst[0], c) })
 		}
 		return open.WithInputs(value.Examine(element).Inputs)
@@ -341,7 +341,7 @@ func (c conversion) lacks(v *value.Value) *value.Value {
 		}
 	}
 	slices.Sort(names)
-	if v.Traits()&value.HasProviderObject != 0 {
+	if v.MayHave(value.ProviderObject) {
 		return possible(c.step.At)
 	}
 	return failure(c.step.At, value.WrongType, "", "a required attribute is left out: "+strings.Join(names, ", "))

@@ -108,7 +108,7 @@ func (s *Scope) holdsSecrets(path string) bool {
 // contentOf returns the inputs of a file function's result. The file's content is one. The folder that the
 // engine runs in is not, though the path may hold it.
 func (s *Scope) contentOf(e *hclsyntax.FunctionCallExpr, path *value.Value) *value.Value {
-	from := unmarked.WithMarks(path.Marks).WithInputs(path.Inputs).Without(value.Place)
+	from := unmarked.WithMarks(path.Marks).WithInputs(path.Inputs).Without(value.WorkingDir)
 	if !path.IsKnown(cty.String) {
 		return from
 	}

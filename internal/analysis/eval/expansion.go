@@ -60,7 +60,7 @@ func (in *Instance) Expand(block *config.Block) *Expansion {
 			x = &Expansion{In: in, Block: block, Outcome: &Outcome{Gap: value.CycleGap(block.Header)}}
 			x.standIn(value.NewUnsure(x.Outcome.Gap), nil)
 		}
-		in.ev.versionDependent = in.ev.versionDependent || x.Outcome.Delicate
+		in.ev.versionDependent = in.ev.versionDependent || x.Outcome.VersionDependent
 		return x
 	}
 	x := &Expansion{In: in, Block: block}
@@ -69,7 +69,7 @@ func (in *Instance) Expand(block *config.Block) *Expansion {
 	}
 	in.expansions[block] = x
 
-	argument := in.ev.Argument(block)
+	argument := in.ev.RepetitionArgument(block)
 	switch {
 	case block.Broken:
 		x.Outcome = &Outcome{Gap: value.BrokenGap(block.Address, block.Header)}
@@ -78,8 +78,8 @@ func (in *Instance) Expand(block *config.Block) *Expansion {
 		return x
 	default:
 		var outcome *Outcome
-		delicate := in.metered(argument, func() { outcome = in.judge(block, in.Scope().Value(argument.Expr)) })
-		x.Outcome, outcome.Delicate = outcome, delicate
+		versionDependent := in.metered(argument, func() { outcome = in.judge(block, in.Scope().Value(argument.Expr)) })
+		x.Outcome, outcome.VersionDependent = outcome, versionDependent
 	}
 
 	switch v := x.Outcome.Value; {

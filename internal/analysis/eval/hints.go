@@ -37,27 +37,27 @@ func asFlag(v *value.Value) *value.Value {
 // hintedKey gives the opaque key in local.sizes[var.env] the map's keys as hints, first those whose elements
 // could fail a plan.
 func hintedKey(key, collection *value.Value) *value.Value {
-	var harmful, harmless []cty.Value
+	var failing, passing []cty.Value
 	for i := range collection.Len() {
-		if constants := constantsIn(collection.KeyAt(i)); collection.Part(i).Traits()&^value.Harmless != 0 {
-			harmful = append(harmful, constants...)
+		if constants := constantsIn(collection.KeyAt(i)); !collection.Part(i).HasOnly(value.AcceptedParts) {
+			failing = append(failing, constants...)
 		} else {
-			harmless = append(harmless, constants...)
+			passing = append(passing, constants...)
 		}
 	}
-	return key.Hinted(append(harmful, harmless...)...)
+	return key.Hinted(append(failing, passing...)...)
 }
 
 // constantsIn returns a known scalar or null, or those in a known list.
 func constantsIn(v *value.Value) []cty.Value {
 	switch {
-	case v.Traits()&(value.HasPrivate|value.HasMarks) != 0:
+	case v.MayHave(value.PrivatePart | value.MarkedPart):
 		return nil
 	case v.IsNull():
 		return []cty.Value{value.UntypedNull.Unmarked()}
 	case v.Kind == value.Known && v.Type().IsPrimitiveType():
 		return []cty.Value{v.Unmarked()}
-	case v.Traits()&^value.HasInputs != 0 || !v.Shape().Sequence():
+	case !v.HasOnly(value.PartFromInput) || !v.Shape().Sequence():
 		return nil
 	}
 	// The elements of one list lead the same way, so a few stand for all.

@@ -122,9 +122,9 @@ func (in *Instance) recall(declaration any) *memo {
 	return nil
 }
 
-// Apart evaluates another declaration, whose errors a try around the reference to it cannot catch.
+// Separately evaluates another declaration, whose errors a try around the reference to it cannot catch.
 // It reports whether the result may differ by engine version.
-func (e *Evaluator) Apart(evaluate func()) bool {
+func (e *Evaluator) Separately(evaluate func()) bool {
 	mayFail, before := e.mayFail, e.versionDependent
 	e.versionDependent = false
 	evaluate()
@@ -195,7 +195,7 @@ func (in *Instance) output(output *config.Output) *memo {
 
 // Mark makes a value sensitive or ephemeral. Its trail begins here, unless it may be unknown or null.
 func (in *Instance) Mark(v *value.Value, marks value.Marks, at value.Located, why string) *value.Value {
-	if v.Traits()&(value.Unsettled|value.HasNull) == 0 {
+	if !v.MayHave(value.NotWhollyKnown | value.NullPart) {
 		v = v.WithTrail(nil)
 	}
 	return v.WithMarks(marks).Via(in.Noted(value.Marked, at, "", why))

@@ -74,7 +74,7 @@ func (s *Scope) hoisted(expr hclsyntax.Expression) *value.Value {
 // contains looks a string up in a long, constant list. It returns nil for anything else.
 func (c *call) contains(list, wanted *value.Value) *value.Value {
 	if c.scope.invariants == nil || !wanted.IsKnown(cty.String) || list.Size() < minIndexed || !list.Shape().Sequence() ||
-		!list.Constant() || (list.Traits()|wanted.Traits())&value.HasMarks != 0 {
+		!list.Constant() || (list.Traits()|wanted.Traits())&value.MarkedPart != 0 {
 		return nil
 	}
 	index := c.scope.invariants.members[list]
@@ -91,5 +91,5 @@ func (c *call) contains(list, wanted *value.Value) *value.Value {
 		}
 		c.scope.invariants.members[list] = index
 	}
-	return value.Of(cty.BoolVal(index.texts[wanted.Text()])).After(index.from).After(wanted)
+	return value.Of(cty.BoolVal(index.texts[wanted.Text()])).SelectedBy(index.from).SelectedBy(wanted)
 }

@@ -55,16 +55,16 @@ type meter struct {
 
 // metered evaluates a declaration apart, on steps of its own. So its value is the same whichever
 // site asks for it first, and a costly one takes nothing from the others.
-func (in *Instance) metered(declaration any, evaluate func()) (delicate bool) {
+func (in *Instance) metered(declaration any, evaluate func()) (versionDependent bool) {
 	key, outer := meter{in.Node, declaration}, in.ev.budget
 	granted := min(maxSiteSteps, maxRepeatedSteps-in.ev.spent[key])
 	in.ev.budget = granted
-	delicate = in.ev.Apart(evaluate)
+	versionDependent = in.ev.Separately(evaluate)
 	if taken := granted - in.ev.budget; taken > maxRepeatedSteps/maxInstances {
 		in.ev.spent[key] += taken // less cannot add up to the limit
 	}
 	in.ev.budget = outer
-	return delicate
+	return versionDependent
 }
 
 // Spend accounts for work, and returns a gap once there is no more to spend.

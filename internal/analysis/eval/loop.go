@@ -29,7 +29,7 @@ func (s *Scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 	}
 
 	b := newBuilder(e.KeyExpr != nil, e.Group)
-	b.shaping = b.shaping.After(source)
+	b.shaping = b.shaping.SelectedBy(source)
 	// The source's marks go to the result as a whole, not to the symbols.
 	source = source.WithoutMarks(value.Sensitive | value.Ephemeral).Expand()
 	if e.KeyExpr == nil {

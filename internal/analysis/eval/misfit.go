@@ -19,7 +19,7 @@ func (in *Instance) Misfit(variable *config.Variable, given *value.Value) (misfi
 
 // misfit is told the path to v within the whole, such as ["web"].port.
 func (in *Instance) misfit(v *value.Value, c conversion, path string) *value.Value {
-	if c.to == cty.DynamicPseudoType || v.Kind == value.Failed || v.Kind == value.Unsure || v.Loose && v.Kind != value.Composite {
+	if c.to == cty.DynamicPseudoType || v.Kind == value.Failed || v.Kind == value.Unsure || v.InexactType && v.Kind != value.Composite {
 		return nil
 	}
 	parts, want := v.Expand(), value.ShapeOf(c.to)

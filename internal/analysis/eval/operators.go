@@ -42,7 +42,7 @@ func (s *Scope) binary(e *hclsyntax.BinaryOpExpr) *value.Value {
 	op := s.operator(e, value.Operator)
 	op.strict = always
 	if e.Op.Type == cty.Bool {
-		op.step.Kind, op.strict, op.loose = value.Comparison, unrefined, anyLoose
+		op.step.Kind, op.strict, op.isInexact = value.Comparison, unrefined, anyInexact
 	} else {
 		op.run = boundedArithmetic(op.run)
 	}
@@ -75,8 +75,8 @@ func boundedArithmetic(run func([]cty.Value) (cty.Value, error)) func([]cty.Valu
 
 func always([]*value.Value, cty.Type) bool { return true }
 
-func anyLoose(args []*value.Value, survey *value.Survey) bool {
-	return survey.Vague || slices.ContainsFunc(args, func(v *value.Value) bool { return v.Loose })
+func anyInexact(args []*value.Value, survey *value.Survey) bool {
+	return survey.InexactByInput || slices.ContainsFunc(args, func(v *value.Value) bool { return v.InexactType })
 }
 
 // unrefined reports whether an operand is an unknown of which the engine knows nothing, not even that it is
@@ -85,7 +85,7 @@ func unrefined(args []*value.Value, _ cty.Type) bool {
 	for i, arg := range args {
 		other, ty := args[1-i].Type(), arg.Type()
 		if arg.Kind == value.Unknown && arg.Unmarked().RawEquals(cty.UnknownVal(ty)) &&
-			(ty == cty.DynamicPseudoType || ty.Equals(other) && !arg.Loose) {
+			(ty == cty.DynamicPseudoType || ty.Equals(other) && !arg.InexactType) {
 			return true
 		}
 	}
@@ -96,8 +96,8 @@ func (s *Scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 	answer := func(equal bool) *value.Value {
 		v := value.Of(cty.BoolVal(equal == (e.Op == hclsyntax.OpEqual)))
 		for _, operand := range []*value.Value{left, right} {
-			if v = v.After(operand); operand.Traits()&(value.HasMarks|value.Unexplored) != 0 && operand.Kind == value.Composite {
-				v = v.After(cmp.Or(value.Examine(operand).Marked, unmarked))
+			if v = v.SelectedBy(operand); operand.MayHave(value.MarkedPart|value.LazyPart) && operand.Kind == value.Composite {
+				v = v.SelectedBy(cmp.Or(value.Examine(operand).Marked, unmarked))
 			}
 		}
 		return v
@@ -106,7 +106,7 @@ func (s *Scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 	switch {
 	case nullTest && (left.NotNull() || right.NotNull()):
 		return answer(false)
-	case !nullTest && (left.Loose && left.Kind != value.Unknown || right.Loose && right.Kind != value.Unknown):
+	case !nullTest && (left.InexactType && left.Kind != value.Unknown || right.InexactType && right.Kind != value.Unknown):
 		// A conditional may have changed the type, and unequal types are never equal.
 		survey := value.Examine(left, right)
 		if survey.Unknown != nil || survey.Suspect != nil || survey.Unsure != nil {
@@ -143,9 +143,9 @@ func (s *Scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 	case left.IsEmptyString() || right.IsEmptyString():
 		op.step.Kind = value.EmptyTest
 	}
-	op.loose = func(args []*value.Value, survey *value.Survey) bool {
-		return survey.Vague || slices.ContainsFunc(args, func(v *value.Value) bool {
-			return v.Loose && v.Type() != cty.DynamicPseudoType && !nullTest
+	op.isInexact = func(args []*value.Value, survey *value.Survey) bool {
+		return survey.InexactByInput || slices.ContainsFunc(args, func(v *value.Value) bool {
+			return v.InexactType && v.Type() != cty.DynamicPseudoType && !nullTest
 		})
 	}
 	return s.decide(op, []*value.Value{left, right})
@@ -175,7 +175,7 @@ func (s *Scope) logical(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *va
 	decisive := e.Op == hclsyntax.OpLogicalOr
 	if left.IsKnown(cty.Bool) && right.IsKnown(cty.Bool) {
 		result := left.IsTrue() == decisive || right.IsTrue() == decisive
-		return value.Of(cty.BoolVal(result == decisive)).After(left).After(right)
+		return value.Of(cty.BoolVal(result == decisive)).SelectedBy(left).SelectedBy(right)
 	}
 	op, args := s.operator(e, value.Logic), []*value.Value{asFlag(left), asFlag(right)}
 	for _, arg := range args {
@@ -215,7 +215,7 @@ func (s *Scope) logical(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *va
 func settledBy(left, right *value.Value, decisive bool) *value.Value {
 	for _, pair := range [][2]*value.Value{{left, right}, {right, left}} {
 		if pair[0].IsKnown(cty.Bool) && pair[0].IsTrue() == decisive && pair[1].Kind == value.Opaque {
-			return pair[0].After(pair[1])
+			return pair[0].SelectedBy(pair[1])
 		}
 	}
 	return nil
@@ -248,7 +248,7 @@ func (s *Scope) pastFailure(e *hclsyntax.BinaryOpExpr, args []*value.Value, fail
 	case forced.Type() == cty.NilType || raised.HasErrors():
 		return failed
 	case forced.IsKnown():
-		return value.Of(forced).After(other)
+		return value.Of(forced).SelectedBy(other)
 	}
 	return other.WithView(forced).Via(s.in.Step(value.Logic, e, ""))
 }

@@ -33,10 +33,10 @@ type Outcome struct {
 	Fault *value.Fault
 	// Gap is set if the argument was not analysed, or not for all inputs.
 	Gap *value.Gap
-	// Delicate means that another engine may come to another outcome.
-	Delicate bool
-	// Waived means that the plan would refuse the argument if it got to it.
-	Waived bool
+	// VersionDependent means that another engine may come to another outcome.
+	VersionDependent bool
+	// NotReached means that the plan would refuse the argument if it got to it.
+	NotReached bool
 	// Static means that the value is needed before the plan, and so is refused before any other.
 	Static bool
 
@@ -55,13 +55,13 @@ func (o *Outcome) Exact() bool {
 	case v.Kind != value.Known && v.Kind != value.Composite:
 		return false
 	case v.Shape().Sequence():
-		return !v.Loose && (v.Shape() != value.Set || v.Traits()&value.HasOpaque == 0)
+		return !v.InexactType && (v.Shape() != value.Set || !v.MayHave(value.OpaquePart))
 	}
 	return true
 }
 
-// Argument returns the block's count, for_each or enabled, or nil.
-func (e *Evaluator) Argument(block *config.Block) *hclsyntax.Attribute {
+// RepetitionArgument returns the block's count, for_each or enabled, or nil.
+func (e *Evaluator) RepetitionArgument(block *config.Block) *hclsyntax.Attribute {
 	switch {
 	case block.Count != nil:
 		return block.Count
@@ -89,7 +89,7 @@ func Combine(v *value.Value, judgeForm func(*value.Value) *Outcome) *Outcome {
 	for i, form := range v.Arms() {
 		one := judgeForm(form)
 		outcome.Inputs = outcome.Inputs.Union(one.Inputs)
-		outcome.Delicate = outcome.Delicate || one.Delicate
+		outcome.VersionDependent = outcome.VersionDependent || one.VersionDependent
 		outcome.Suspected = outcome.Suspected || one.Suspected || i > 0 && one.Problem != outcome.Problem
 		if outcome.Gap == nil {
 			outcome.Gap = one.Gap
@@ -106,7 +106,7 @@ func Combine(v *value.Value, judgeForm func(*value.Value) *Outcome) *Outcome {
 }
 
 func (in *Instance) judgeForm(block *config.Block, v *value.Value) *Outcome {
-	argument := in.ev.Argument(block)
+	argument := in.ev.RepetitionArgument(block)
 	var outcome *Outcome
 	switch {
 	case v.Kind == value.Failed && v.Fault().Problem != value.Possible:
@@ -194,8 +194,8 @@ func (in *Instance) judgeForEach(v *value.Value, importing bool) *Outcome {
 		return Refuse(value.NullValue, v, "")
 	case wrongType != "" && (!unknown.Fails() || in.ev.Rules.TypeBeforeUnknown || in.ev.Phase == Validation && in.ev.Rules.UnknownBeforeSensitive && v.Shape() != value.Set):
 		return Refuse(value.InvalidValue, v, wrongType)
-	case v.Loose && v.Shape().Sequence() && v.Shape() != value.Set && !importing && unknown.Problem == "":
-		if v.Traits()&(value.Unsettled&^value.HasChoice|value.HidesUnknown) != 0 {
+	case v.InexactType && v.Shape().Sequence() && v.Shape() != value.Set && !importing && unknown.Problem == "":
+		if v.MayHave(value.MayBeUnknown) {
 			return &Outcome{Gap: &value.Gap{Reason: value.UnknownType, Why: "It may be a list or a set, and may hold unknown elements."}}
 		}
 	case unknown.Problem == "" && v.Shape() == value.Set && !lenient:
@@ -226,11 +226,11 @@ func JudgeWhole(v *value.Value) *Outcome {
 // wrongForEachType says what is wrong with the type of a for_each, or returns "".
 func (in *Instance) wrongForEachType(v *value.Value, importing bool) string {
 	switch shape := v.Shape(); {
-	case v.Loose && shape != value.Scalar || shape.Keyed() || importing && shape.Sequence():
+	case v.InexactType && shape != value.Scalar || shape.Keyed() || importing && shape.Sequence():
 	case shape == value.Set:
 		element := v.ElementType()
 		empty := v.Kind == value.Known && !v.IsNull() && v.Unmarked().LengthInt() == 0
-		typed := element != cty.DynamicPseudoType || v.Traits()&(value.Unsettled|value.HasOpaque) == 0 && !in.ev.Rules.TypeBeforeUnknown
+		typed := element != cty.DynamicPseudoType || !v.MayHave(value.NotWhollyKnown|value.OpaquePart) && !in.ev.Rules.TypeBeforeUnknown
 		if element != cty.String && typed && !empty && !v.IsOpen() && v.Kind != value.Unknown {
 			return fmt.Sprintf("it is a set of %s values, and only strings can be keys", element.FriendlyName())
 		}

@@ -17,7 +17,7 @@ func (s *Scope) reference(e *hclsyntax.ScopeTraversalExpr) *value.Value {
 	for sym := s.symbols; sym != nil; sym = sym.outer {
 		if sym.name == root {
 			v := s.traverse(sym.value, e.Traversal, 1)
-			if v.Shape() == value.Scalar && v.Traits()&^value.Harmless == 0 {
+			if v.Shape() == value.Scalar && v.HasOnly(value.AcceptedParts) {
 				return v // loops make most of the references, and these would add nothing to a trace
 			}
 			return s.passed(v, e)
@@ -32,7 +32,7 @@ func (s *Scope) passed(v *value.Value, e *hclsyntax.ScopeTraversalExpr) *value.V
 	if v.Kind == value.Failed {
 		return v
 	}
-	if v.Traits()&(value.HasUnknown|value.HasMarks|value.HasChoice|value.Unexplored) != 0 {
+	if v.MayHave(value.UnknownPart | value.MarkedPart | value.ChoicePart | value.LazyPart) {
 		s.ev.versionDependent = true
 	}
 	return v.Via(s.in.Step(value.Reference, e, ""))
@@ -80,7 +80,7 @@ func (s *Scope) path(name string, at value.Located) *value.Value {
 	case "root":
 		return value.Of(cty.StringVal("."))
 	case "cwd":
-		return value.Of(cty.StringVal(filepath.ToSlash(root))).WithInputs(s.place("path.cwd", at))
+		return value.Of(cty.StringVal(filepath.ToSlash(root))).WithInputs(s.workingDir("path.cwd", at))
 	case "module":
 		dir := s.ev.World.sources.EnginePath(s.in.Node.Module.Dir)
 		if relative, err := filepath.Rel(root, dir); err == nil {
@@ -91,10 +91,10 @@ func (s *Scope) path(name string, at value.Located) *value.Value {
 	return nil
 }
 
-// place returns the input that marks a value as depending on where the engine runs.
-func (s *Scope) place(name string, at value.Located) value.Inputs {
+// workingDir returns the input that marks a value as depending on where the engine runs.
+func (s *Scope) workingDir(name string, at value.Located) value.Inputs {
 	return value.Inputs{s.ev.World.input(name+"@"+at.Range().String(), func(input *value.Input) {
-		input.Kind, input.Range, input.Name = value.Place, at.Range(), name
+		input.Kind, input.Range, input.Name = value.WorkingDir, at.Range(), name
 	})}
 }
 

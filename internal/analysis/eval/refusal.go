@@ -45,7 +45,7 @@ func (s *Scope) refusal(op *operation, args []*value.Value, survey *value.Survey
 	if null := value.FindNull(blamed...); null != nil && (slices.ContainsFunc(blamed, (*value.Value).IsNull) || op.passesWithoutNulls(args)) {
 		return nullFailure(null, at, heading, name+" cannot take null")
 	}
-	if _, panicked := errors.AsType[function.PanicError](err); panicked || survey.Loose {
+	if _, panicked := errors.AsType[function.PanicError](err); panicked || survey.InexactType {
 		return value.UnsureAt(at, value.UnknownType, "The type of an argument of "+name+" is not known.")
 	}
 	problem, why := value.FailedFunction, name+" refuses its arguments"

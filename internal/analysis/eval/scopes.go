@@ -80,7 +80,7 @@ func (w *scopeWalk) dynamics(s *Scope, from int) {
 		if all.Kind == value.OneOf || source.IsOpen() {
 			existence = BothExist(existence, value.NewOpaque(cty.DynamicPseudoType, all.Inputs))
 		}
-		if source.Shape() == value.Set && !source.IsOpen() && source.Traits()&value.Unsettled != 0 {
+		if source.Shape() == value.Set && !source.IsOpen() && source.MayHave(value.NotWhollyKnown) {
 			continue
 		}
 		s.eachElement(source, func(key, element *value.Value) {
@@ -130,7 +130,7 @@ func iteratorValue(key, element *value.Value) *value.Value {
 // Reaches reports whether the plan may get to the arguments of a block, or with nil to the module's locals.
 func (e *Evaluator) Reaches(node *graph.Node, block *config.Block) bool {
 	return slices.ContainsFunc(e.Instances(node), func(in *Instance) bool {
-		if block == nil || e.Argument(block) == nil {
+		if block == nil || e.RepetitionArgument(block) == nil {
 			return CanReplay(in.existence)
 		}
 		x := in.Expand(block)

@@ -48,7 +48,7 @@ func (in *Instance) SetOf(elements []*value.Value, step value.Step) *value.Value
 // inAnyOrder prepares a collection for use by position. The order of a set depends on the values of
 // its elements, so if one is opaque, any of them may come at any place.
 func inAnyOrder(v *value.Value) *value.Value {
-	if v.Kind != value.Composite || v.Shape() != value.Set || v.Len() < 2 || v.Traits()&(value.HasOpaque|value.HasUnsure) == 0 {
+	if v.Kind != value.Composite || v.Shape() != value.Set || v.Len() < 2 || !v.MayHave(value.OpaquePart|value.UnsurePart) {
 		return v
 	}
 	element := value.Join(value.Examine(v).Inputs, v.Bare().Elements()...)
@@ -80,7 +80,7 @@ func distinct(elements []*value.Value, views []cty.Value, set cty.Value) []*valu
 // unknownMember returns an unknown in a set of several elements, which leaves its length open, or nil.
 // The traits alone cannot tell: they also count an unknown that merge has replaced.
 func unknownMember(v *value.Value) *value.Value {
-	if v.Shape() != value.Set || v.Len() < 2 || v.Traits()&value.HasUnknown == 0 {
+	if v.Shape() != value.Set || v.Len() < 2 || !v.MayHave(value.UnknownPart) {
 		return nil
 	}
 	return value.Examine(v).Unknown

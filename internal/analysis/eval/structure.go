@@ -26,7 +26,7 @@ func (c *call) keepingStructure() *value.Value {
 	if c.name == "nonsensitive" && len(c.args) == 1 && c.args[0].Is(value.Sensitive) {
 		return c.args[0].WithoutMarks(value.Sensitive)
 	}
-	if traits&value.HasMarks != 0 && traits&(value.HasOpaque|value.HasUnsure|value.Unexplored) == 0 {
+	if traits&value.MarkedPart != 0 && traits&(value.OpaquePart|value.UnsurePart|value.LazyPart) == 0 {
 		return nil // functions differ in which marks they lift to the top
 	}
 
@@ -38,7 +38,7 @@ func (c *call) keepingStructure() *value.Value {
 		if v == nil || c.args[marked].IsNull() { // merge passes over a null before it looks at marks
 			return v
 		}
-		return v.After(c.args[marked].Via(c.here()))
+		return v.SelectedBy(c.args[marked].Via(c.here()))
 	}
 
 	switch n := len(c.args); {
@@ -54,7 +54,7 @@ func (c *call) keepingStructure() *value.Value {
 		return c.element()
 	case c.name == "contains" && n == 2:
 		return c.contains(c.args[0], c.args[1])
-	case c.name == "formatlist" && n > 1 && traits&(value.HasUnknown|value.HidesUnknown) != 0 && traits&value.HasOpaque != 0:
+	case c.name == "formatlist" && n > 1 && traits&(value.UnknownPart|value.UnknownInChoice) != 0 && traits&value.OpaquePart != 0:
 		return c.formatList()
 	case c.name == "zipmap" && n == 2:
 		return c.zipmap()
@@ -76,7 +76,7 @@ func (c *call) ofOneCollection(v *value.Value) *value.Value {
 		switch {
 		case v.Partial():
 			return partialObject(c.expr)
-		case v.Kind == value.Unknown && v.Loose && v.Type() != cty.String:
+		case v.Kind == value.Unknown && v.InexactType && v.Type() != cty.String:
 			return suspect(c.throughCty(), v.Inputs)
 		case v.Kind == value.Opaque && v.Type() == cty.DynamicPseudoType && c.name != "length":
 			c.scope.ev.mayFail++
@@ -84,7 +84,7 @@ func (c *call) ofOneCollection(v *value.Value) *value.Value {
 			if c.name == "keys" {
 				element = value.Present(cty.String, v)
 			}
-			return value.NewOpen(value.Tuple, element, nil).After(v)
+			return value.NewOpen(value.Tuple, element, nil).SelectedBy(v)
 		}
 	}
 	if v.Kind != value.Composite && v.Kind != value.Open {
@@ -114,11 +114,11 @@ func (c *call) ofOneCollection(v *value.Value) *value.Value {
 // liftingMarks gives a result, if there is one, the marks from anywhere inside the arguments. That is
 // what cty does for a function that does not deal with marks itself.
 func (c *call) liftingMarks(result *value.Value) *value.Value {
-	if result == nil || !slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.Traits()&(value.HasMarks|value.Unexplored) != 0 }) {
+	if result == nil || !slices.ContainsFunc(c.args, func(v *value.Value) bool { return v.MayHave(value.MarkedPart | value.LazyPart) }) {
 		return result
 	}
 	if marked := value.Examine(c.args...).Marked; marked != nil {
-		return result.After(marked.Via(c.here()))
+		return result.SelectedBy(marked.Via(c.here()))
 	}
 	return result
 }
@@ -142,8 +142,8 @@ func shaped(v *value.Value, shapes ...value.Shape) bool {
 // after gives a result the marks and inputs of the arguments that decided its keys or length.
 func after(v *value.Value, args ...*value.Value) *value.Value {
 	for _, arg := range args {
-		if v = v.After(arg); arg.Loose && arg.Kind != value.Unknown && !arg.Partial() {
-			v = v.Loosened()
+		if v = v.SelectedBy(arg); arg.InexactType && arg.Kind != value.Unknown && !arg.Partial() {
+			v = v.WithInexactType()
 		}
 	}
 	return v

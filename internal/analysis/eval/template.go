@@ -25,7 +25,7 @@ func (s *Scope) concatenate(e hclsyntax.Expression, parts []*value.Value) *value
 		return s.ev.bounded(text, e)
 	}
 	return s.apply(&operation{
-		step: s.in.Step(value.Template, e, "a string template"), strict: always, loose: s.prefixHidden, failed: cty.String,
+		step: s.in.Step(value.Template, e, "a string template"), strict: always, isInexact: s.prefixHidden, failed: cty.String,
 		run: func(views []cty.Value) (cty.Value, error) {
 			literals := make([]hclsyntax.Expression, len(views))
 			for i, view := range views {
@@ -53,7 +53,7 @@ func knownText(parts []*value.Value) (*value.Value, bool) {
 			return nil, false
 		}
 		text.WriteString(part.Unmarked().AsString())
-		from = from.After(part)
+		from = from.SelectedBy(part)
 	}
 	return from.WithView(cty.StringVal(text.String())), true
 }
@@ -65,7 +65,7 @@ func (s *Scope) prefixHidden(parts []*value.Value, _ *value.Survey) bool {
 		if part.Kind == value.Unknown {
 			break
 		}
-		if part.Traits()&(value.HasOpaque|value.HasUnsure) != 0 {
+		if part.MayHave(value.OpaquePart | value.UnsurePart) {
 			return s.ev.Rules.Refinements
 		}
 	}

@@ -73,7 +73,7 @@ func (s *Scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 			}
 			return value.NewFailed(&fault, nil).WithInputs(v.Inputs)
 		}
-		return v.After(subject).After(variables.WithTrail(nil)).Via(s.in.Step(value.Function, e, name))
+		return v.SelectedBy(subject).SelectedBy(variables.WithTrail(nil)).Via(s.in.Step(value.Function, e, name))
 	})
 }
 

@@ -40,11 +40,11 @@ func (s *Scope) attempt(e *hclsyntax.FunctionCallExpr, arg hclsyntax.Expression,
 			return instead.WithInputs(v.Fault().Unread)
 		case v.Kind == value.Unsure:
 			return v.WithView(cty.DynamicVal)
-		case v.Kind == value.Composite && v.Traits()&value.HasOpaque != 0 && v.Traits()&value.Unsettled == 0:
+		case v.Kind == value.Composite && v.MayHave(value.OpaquePart) && !v.MayHave(value.NotWhollyKnown):
 			// Were a caller to compute var.id, even the keys of try({ a = var.id }, {}) would be unknown.
 			return succeed(v.WithInputs(value.Examine(v).Inputs.Only(value.Variable)))
 		case !s.ev.Rules.PreciseTry, // such an engine lets through an unknown that no reference brought
-			v.Traits()&(value.Unsettled&^value.HasChoice|value.HidesUnknown) == 0:
+			!v.MayHave(value.MayBeUnknown):
 			return succeed(v)
 		}
 		survey := value.Examine(v)
@@ -68,7 +68,7 @@ func (s *Scope) referredBy(expr hclsyntax.Expression) *value.Survey {
 	var values []*value.Value
 	for _, traversal := range expr.Variables() {
 		v := s.Value(&hclsyntax.ScopeTraversalExpr{Traversal: traversal, SrcRange: traversal.SourceRange()})
-		if v.Kind != value.Failed && v.Traits()&value.Unsettled != 0 {
+		if v.Kind != value.Failed && v.MayHave(value.NotWhollyKnown) {
 			values = append(values, v)
 		}
 	}

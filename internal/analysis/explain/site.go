@@ -195,7 +195,7 @@ func sampleKeys(collection *value.Value) string {
 	for i := range min(collection.Len(), few) {
 		if collection.Shape().Keyed() {
 			keys = append(keys, show(cty.StringVal(collection.Keys()[i])))
-		} else if element := collection.Part(i); collection.Shape() == value.Set && element.Traits()&^value.HasInputs == 0 {
+		} else if element := collection.Part(i); collection.Shape() == value.Set && element.HasOnly(value.PartFromInput) {
 			keys = append(keys, show(element.Unmarked()))
 		}
 	}

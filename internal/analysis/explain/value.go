@@ -85,7 +85,7 @@ func isShowable(v *value.Value) bool {
 		return false
 	}
 	survey := value.Examine(v)
-	return survey.Unknown == nil && survey.Suspect == nil && !survey.Blurred() && survey.Marks == 0
+	return survey.Unknown == nil && survey.Suspect == nil && !survey.HidesParts() && survey.Marks == 0
 }
 
 // describeValue says what is known of a value that cannot be shown whole.

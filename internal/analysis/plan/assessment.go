@@ -16,12 +16,12 @@ type Assessment struct {
 	// Existence has the inputs that decide whether the instances exist.
 	Existence value.Inputs
 	// Suspected means that some inputs may make it fail; Suspects are those that decide.
-	Suspected bool
-	Suspects  value.Inputs
-	Gap       *value.Gap
-	Delicate  bool
-	// Troubled means that some outcome has a problem, whatever came of it.
-	Troubled bool
+	Suspected        bool
+	Suspects         value.Inputs
+	Gap              *value.Gap
+	VersionDependent bool
+	// HadProblem means that some outcome has a problem, whatever came of it.
+	HadProblem bool
 	// NeedsWorkspace means that it fails in some workspace, which may not exist.
 	NeedsWorkspace bool
 }
@@ -41,13 +41,13 @@ func Observe(e *eval.Evaluator, site *Site) *Assessment {
 
 func (s *Assessment) take(site *Site, in *eval.Instance, outcome *eval.Outcome) {
 	existence := cmp.Or(outcome.Existence, in.Existence())
-	s.Troubled = s.Troubled || outcome.Problem != "" || outcome.Waived
+	s.HadProblem = s.HadProblem || outcome.Problem != "" || outcome.NotReached
 	s.Outcomes = append(s.Outcomes, outcome)
 	s.Inputs = s.Inputs.Union(outcome.Inputs)
 	if existence != nil {
 		s.Existence = s.Existence.Union(existence.Inputs)
 	}
-	s.Delicate = s.Delicate || outcome.Delicate
+	s.VersionDependent = s.VersionDependent || outcome.VersionDependent
 	switch {
 	case outcome.Problem == "":
 		s.Gap = cmp.Or(s.Gap, outcome.Gap)

@@ -55,8 +55,8 @@ func (s *Site) Each(in *eval.Instance, judge func(*eval.Scope) []*eval.Outcome) 
 		}
 		reached = true
 		for _, outcome := range judge(scope) {
-			passed.Inputs, passed.Delicate = passed.Inputs.Union(outcome.Inputs), passed.Delicate || outcome.Delicate
-			passed.Waived = passed.Waived || outcome.Waived
+			passed.Inputs, passed.VersionDependent = passed.Inputs.Union(outcome.Inputs), passed.VersionDependent || outcome.VersionDependent
+			passed.NotReached = passed.NotReached || outcome.NotReached
 			if outcome.Problem != "" && !slices.ContainsFunc(refused, outcome.Repeats) {
 				outcome.Existence, outcome.Key = scope.Existence, scope.Key()
 				refused = append(refused, outcome)
@@ -127,8 +127,8 @@ type Verdict struct {
 	Next *Assessment
 	// Failures come from the next plan or, if that passes, from one that differs from it.
 	Failures []*Failure
-	// Troubled means that some plan refused it or was suspected to.
-	Troubled bool
+	// HadProblem means that some plan refused it or was suspected to.
+	HadProblem bool
 }
 
 // Code returns the code of a problem at the demand's sites.

@@ -109,8 +109,8 @@ func detached(v *value.Value) *value.Value {
 	case value.OneOf:
 		inside = v.Each(detached).WithTerm(v.Term())
 	}
-	if v.Loose {
-		inside = inside.Loosened()
+	if v.InexactType {
+		inside = inside.WithInexactType()
 	}
 	return inside.WithTrail(nil)
 }

@@ -56,7 +56,7 @@ func (c *comparer) encodesOther(given, held *value.Value, like provider.Likeness
 	return !isRewritable && c.compare(a.Operands[0], b.Operands[0], provider.Identical) == Different
 }
 
-func isKnown(v *value.Value) bool { return v.Traits()&(value.Unsettled|value.HasOpaque) == 0 }
+func isKnown(v *value.Value) bool { return !v.MayHave(value.NotWhollyKnown | value.OpaquePart) }
 
 // isSomething reports whether a value is a scalar that is not null, or has one in it.
 func isSomething(v *value.Value) bool {

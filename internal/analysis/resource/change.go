@@ -42,7 +42,7 @@ type plannedChange struct {
 func (o *object) change() *plannedChange {
 	if o.decided == nil {
 		o.decided = &plannedChange{action: undecided, cause: value.NewUnsure(value.CycleGap(o.block.Header))}
-		o.planner.ev.Apart(func() { o.decided = o.planChange() })
+		o.planner.ev.Separately(func() { o.decided = o.planChange() })
 	}
 	return o.decided
 }
@@ -141,7 +141,7 @@ func (o *object) triggered(trigger hclsyntax.Expression, old *prior.Object) *pla
 					continue
 				}
 				trail = edit.Trail // the provider may keep its own spelling
-			case v.Traits()&value.Unsettled != 0 || f.prior.Compare(v, stored, like) == prior.Same:
+			case v.MayHave(value.NotWhollyKnown) || f.prior.Compare(v, stored, like) == prior.Same:
 				continue
 			case f.prior.Compare(v, stored, like) == prior.Undecided:
 				doubt = fmt.Sprintf("whether %s of %s changes rests on values that are out of sight", path[2].Name, other.address())

@@ -145,7 +145,7 @@ func (c comparison) isPlain(a *provider.Attribute, given, held *value.Value) boo
 }
 
 func isRetyped(given, held *value.Value) bool {
-	if held == nil || given.IsNull() || !given.Constant() || !held.Constant() || value.Examine(given, held).Loose {
+	if held == nil || given.IsNull() || !given.Constant() || !held.Constant() || value.Examine(given, held).InexactType {
 		return false
 	}
 	now, before := plainView(given).Type(), plainView(held).Type()
@@ -181,7 +181,7 @@ func (c comparison) blocks(at field, given, held []*value.Value) (result *planne
 	a := at.attribute
 	if len(given) > 1 {
 		now := value.NewSequence(value.Tuple, given)
-		if c.planner.Base == nil && now.Traits()&value.Unsettled == 0 && c.old.Compare(now, value.NewSequence(value.Tuple, held), provider.Roughly) == prior.Same {
+		if c.planner.Base == nil && !now.MayHave(value.NotWhollyKnown) && c.old.Compare(now, value.NewSequence(value.Tuple, held), provider.Roughly) == prior.Same {
 			return nil // a service may answer in another order
 		}
 	}

@@ -63,7 +63,7 @@ func (o *object) deferral() *value.Value {
 		cause = value.OrUnknown(survey, value.NewOpaque(cty.DynamicPseudoType, nil), step)
 	}
 	if !certain(cause) && o.block.Kind == config.Data && !o.planner.applied {
-		cause = graver(cause, o.planner.waits(o.made))
+		cause = moreCertain(cause, o.planner.waits(o.made))
 	}
 	o.decided = &plannedChange{cause: cause, arguments: value.NewKeyed(value.Object, names, arguments), readWith: survey.Inputs.WithArguments().Only(value.Variable)}
 	return cause
@@ -73,8 +73,8 @@ func certain(cause *value.Value) bool {
 	return cause != nil && cause.Kind == value.Unknown && !cause.Trail.Doubtful()
 }
 
-// graver returns the more certain of two causes.
-func graver(a, b *value.Value) *value.Value {
+// moreCertain returns the more certain of two causes.
+func moreCertain(a, b *value.Value) *value.Value {
 	rank := func(cause *value.Value) int {
 		switch {
 		case cause == nil:

@@ -21,7 +21,7 @@ func (p *planner) waits(x *eval.Expansion) *value.Value {
 	in, block := x.In, x.Block
 	header := value.Span(block.Header)
 	deferred := func(cause *value.Value, why string) {
-		result = graver(result, via(cause, in.Noted(value.Deferred, header, block.Address, why)))
+		result = moreCertain(result, via(cause, in.Noted(value.Deferred, header, block.Address, why)))
 	}
 	p.ev.DependsOnVersion()
 
@@ -96,7 +96,7 @@ func (p *planner) changeUpstream(in *eval.Instance, start graph.Vertex) *value.V
 			return false
 		}
 		change := p.changeOf(in, v)
-		if cause = graver(cause, change); cause == change {
+		if cause = moreCertain(cause, change); cause == change {
 			changing = v
 		}
 		return !certain(cause)
@@ -123,17 +123,17 @@ func (p *planner) changeOf(in *eval.Instance, v graph.Vertex) *value.Value {
 	case block == nil || block.Kind != config.Managed:
 		return nil
 	case v.Node == in.Node:
-		return graver(p.pendingIn(in.Expand(block), in), p.destroyed(v, in))
+		return moreCertain(p.pendingIn(in.Expand(block), in), p.destroyed(v, in))
 	}
 	key := pendingKey{vertex: v}
 	cause, ok := p.pending[key]
 	if !ok {
 		for _, other := range p.ev.Instances(v.Node) {
-			if cause = graver(cause, p.pendingIn(other.Expand(block), in)); certain(cause) {
+			if cause = moreCertain(cause, p.pendingIn(other.Expand(block), in)); certain(cause) {
 				break
 			}
 		}
-		cause = graver(cause, p.destroyed(v, nil))
+		cause = moreCertain(cause, p.destroyed(v, nil))
 		p.pending[key] = cause
 	}
 	return cause
@@ -143,7 +143,7 @@ func (p *planner) changeOf(in *eval.Instance, v graph.Vertex) *value.Value {
 func (p *planner) pendingIn(x *eval.Expansion, from *eval.Instance) *value.Value {
 	var cause *value.Value
 	for i := 0; i < x.Len() && !certain(cause); i++ {
-		cause = graver(cause, p.object(x, i).change().cause)
+		cause = moreCertain(cause, p.object(x, i).change().cause)
 	}
 	existence := x.Existence
 	if x.In != from {

@@ -45,7 +45,7 @@ func (o *object) editBehindCreation() (hcl.Range, bool) {
 
 // editBehindInstances finds the line that changes which instances a block has.
 func (p *planner) editBehindInstances(x *eval.Expansion) (hcl.Range, bool) {
-	if p.ev.Argument(x.Block) == nil {
+	if p.ev.RepetitionArgument(x.Block) == nil {
 		return x.Block.Header, true
 	}
 	return p.editBehind(x.In, x.Outcome.Value, func(module *config.Module) []hclsyntax.Node {

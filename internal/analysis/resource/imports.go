@@ -49,7 +49,7 @@ func (o *object) importChange() *plannedChange {
 		case effect == replace && unknown != nil:
 			return o.changed(replace, nil, unknown.Trail, fmt.Sprintf("its %s is unknown", name), "")
 		case !o.schema.Attributes[name].NotImported:
-		case effect == replace && o.set(name).Traits()&(value.Unsettled|value.HasOpaque|value.HasMarks) == 0 &&
+		case effect == replace && !o.set(name).MayHave(value.NotWhollyKnown|value.OpaquePart|value.MarkedPart) &&
 			!provider.SameButBlanks.TakesForNull(o.set(name).Unmarked()):
 			return o.changed(replace, nil, nil, fmt.Sprintf("it is imported without its %s", name), "")
 		case effect == update && o.set(name).NotNull():

@@ -87,7 +87,7 @@ func (o *object) suggestedKeys() []string {
 func (o *object) likeness(old *prior.Object) (like prior.Likeness) {
 	for _, name := range config.ArgumentNames(o.block.Body) {
 		given, result := o.set(name), prior.Undecided
-		if given.Traits()&value.Unsettled == 0 {
+		if !given.MayHave(value.NotWhollyKnown) {
 			result = old.Compare(given, old.Argument(name), provider.Roughly)
 		}
 		switch {

@@ -78,7 +78,7 @@ func (o *object) set(name string) *value.Value {
 // an unknown object with no attributes is a known, empty map.
 func (o *object) received(name string) *value.Value {
 	v := o.set(name)
-	if v == nil || o.schema == nil || v.Traits()&(value.HasUnknown|value.HidesUnknown) == 0 {
+	if v == nil || o.schema == nil || !v.MayHave(value.UnknownPart|value.UnknownInChoice) {
 		return v
 	}
 	if attribute := o.schema.Attributes[name]; attribute != nil && attribute.Nested == nil {
@@ -91,7 +91,7 @@ func (o *object) value() *value.Value {
 	if o.whole != nil {
 		return o.whole
 	}
-	lazy := value.Lazy{Shape: value.Object, Traits: value.Unexplored | value.HasProviderObject}
+	lazy := value.Lazy{Shape: value.Object, Traits: value.LazyPart | value.ProviderObject}
 	if o.schema == nil {
 		lazy.Keys = slices.Compact(slices.Sorted(slices.Values(append(config.ArgumentNames(o.block.Body), "id"))))
 		lazy.Other = o.attribute
@@ -113,7 +113,7 @@ func (o *object) value() *value.Value {
 func (o *object) attribute(name string) *value.Value {
 	attribute := o.schema.Attribute(name)
 	var v *value.Value
-	o.planner.ev.Apart(func() {
+	o.planner.ev.Separately(func() {
 		if v = o.kept(name, attribute); v != nil {
 			return
 		}
@@ -122,7 +122,7 @@ func (o *object) attribute(name string) *value.Value {
 		}
 	})
 	if o.planner.Identify != nil {
-		v = o.sketched(field{name, name, attribute}, v)
+		v = o.afterApply(field{name, name, attribute}, v)
 	}
 	return o.guarded(v, name, attribute)
 }
@@ -164,21 +164,21 @@ func (o *object) planned(at field, given *value.Value) *value.Value {
 		case a == nil && v.Shape() == value.Scalar:
 			return v
 		case a == nil:
-			return v.Loosened() // the provider may take a list as a set
+			return v.WithInexactType() // the provider may take a list as a set
 		case a.WriteOnly:
 			return o.null(at)
 		case o.legacy() && v.IsEmptyString() && a.FillsEmpty:
 			return o.filled(at)
 		case o.legacy() && vanishes(v, a):
 			return o.unset(at)
-		case o.legacy() && a.Nested == nil && v.Kind == value.Composite && v.Traits()&(value.HasUnknown|value.HidesUnknown) != 0:
+		case o.legacy() && a.Nested == nil && v.Kind == value.Composite && v.MayHave(value.UnknownPart|value.UnknownInChoice):
 			step := o.in.Noted(value.Attribute, value.Span(o.block.Header), o.block.Address,
 				fmt.Sprintf("the provider plans all of %s.%s as unknown when one element is", o.block.Address, at.path))
 			return typed(value.OrUnknown(value.Examine(v), o.filled(at), step), at.ty())
 		case a.Nested != nil && (v.Kind == value.Known || v.Kind == value.Composite || v.Kind == value.Open):
 			return o.nested(at, v)
-		case a.Rewritten && v.Traits()&value.Unsettled == 0:
-			return o.planner.ev.WithTerm(o.filled(at), "rewritten", v).After(v)
+		case a.Rewritten && !v.MayHave(value.NotWhollyKnown):
+			return o.planner.ev.WithTerm(o.filled(at), "rewritten", v).SelectedBy(v)
 		}
 		return o.viaProvider(o.in.ConvertTo(v, at.ty(), o.typeStep(at)))
 	})
@@ -202,7 +202,7 @@ func (o *object) typeStep(at field) value.Step {
 
 // viaProvider drops refinements, which do not survive the trip to a provider and back.
 func (o *object) viaProvider(v *value.Value) *value.Value {
-	if o.block.Kind != config.Managed || o.schema.InEngine || v.Traits()&value.HasUnknown == 0 {
+	if o.block.Kind != config.Managed || o.schema.InEngine || !v.MayHave(value.UnknownPart) {
 		return v
 	}
 	if v.Kind == value.Unknown {
@@ -225,7 +225,7 @@ func (o *object) nested(at field, given *value.Value) *value.Value {
 			}
 			bare := given.Bare()
 			return value.NewLazy(value.Lazy{
-				Shape: value.Object, Keys: schema.Names, Traits: value.Unexplored | value.HasProviderObject, Type: schema.Type,
+				Shape: value.Object, Keys: schema.Names, Traits: value.LazyPart | value.ProviderObject, Type: schema.Type,
 				Fetch: func(i int) *value.Value {
 					name := schema.Names[i]
 					inner := field{name, at.path + "." + name, schema.Attributes[name]}

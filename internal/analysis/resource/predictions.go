@@ -40,7 +40,7 @@ func (o *object) typeOf(prediction provider.TypeOf, at field, cause *value.Value
 		}
 		output := value.NewUnknown(cty.UnknownVal(input.Type()), cause.Trail)
 		if input.MayHaveOtherType() {
-			return output.Loosened().WithInputs(value.Examine(input).Inputs)
+			return output.WithInexactType().WithInputs(value.Examine(input).Inputs)
 		}
 		return output
 	})
@@ -68,7 +68,7 @@ func (o *object) onePerName(prediction provider.OnePerName, at field, cause *val
 		options := []*value.Value{option(first)}
 		switch {
 		case others.IsNull():
-		case others.Traits()&(value.HasUnknown|value.HasUnsure) != 0 || others.Kind == value.Known && !others.Shape().Sequence():
+		case others.MayHave(value.UnknownPart|value.UnsurePart) || others.Kind == value.Known && !others.Shape().Sequence():
 			return value.UnsureAt(value.Span(o.block.Header), value.UnmeasuredProvider, fmt.Sprintf("What the provider predicts from %s that are unknown was not measured.", prediction.Others))
 		default:
 			for _, other := range others.Elements() {

@@ -57,6 +57,6 @@ func (o *object) former() *prior.Former {
 func (o *object) resembles(old *prior.Object) bool {
 	return !slices.ContainsFunc(config.ArgumentNames(o.block.Body), func(name string) bool {
 		given := o.set(name)
-		return given.Traits()&value.Unsettled == 0 && old.Compare(given, old.Argument(name), provider.Roughly) == prior.Different
+		return !given.MayHave(value.NotWhollyKnown) && old.Compare(given, old.Argument(name), provider.Roughly) == prior.Different
 	})
 }

@@ -80,7 +80,7 @@ func errorMessage(s *eval.Scope, condition config.Condition) string {
 func failedValidation(in *eval.Instance, variable *config.Variable, outcome *eval.Outcome) *eval.Outcome {
 	given := in.Given(variable)
 	if given == nil && in.Node.Parent == nil {
-		return &eval.Outcome{Waived: true} // a root's default that fails its own validation asks for a value
+		return &eval.Outcome{NotReached: true} // a root's default that fails its own validation asks for a value
 	}
 	outcome.Problem, outcome.Sink = value.FailedValidation, variable.Header
 	if given != nil {

@@ -45,7 +45,7 @@ func judgeDynamic(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 		switch {
 		case v.IsNull():
 			return eval.Refuse(value.NullValue, v, "")
-		case v.Type().IsPrimitiveType() && !v.Loose:
+		case v.Type().IsPrimitiveType() && !v.InexactType:
 			return eval.Refuse(value.InvalidValue, v, fmt.Sprintf("it is a %s, not a collection", v.Type().FriendlyName()))
 		case v.Is(value.Sensitive) && (v.Type() != cty.DynamicPseudoType || v.IsOpen()) && !s.Rules().SensitiveDynamic:
 			return eval.Refuse(value.SensitiveValue, v, "this engine cannot make blocks from such a value")
@@ -54,6 +54,6 @@ func judgeDynamic(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 			outcome.Sink = site.Block.Header
 			return outcome
 		}
-		return &eval.Outcome{Delicate: v.Is(value.Private)}
+		return &eval.Outcome{VersionDependent: v.Is(value.Private)}
 	})(in, site)
 }

@@ -21,7 +21,7 @@ func errorsIn(s *eval.Scope, expr hclsyntax.Expression, v *value.Value) []*eval.
 		}
 	}
 	outcome := judgeValue(v, expr, accept)
-	if v.Kind == value.Composite && v.Traits()&(value.Unexplored|value.HasInputs) == value.HasInputs {
+	if v.Kind == value.Composite && v.Traits()&(value.LazyPart|value.PartFromInput) == value.PartFromInput {
 		outcome.Inputs = value.Examine(v).Inputs
 	}
 	return []*eval.Outcome{outcome}

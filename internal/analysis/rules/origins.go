@@ -132,6 +132,6 @@ func originReach(p *plan.Plan, wanted origins) (*graph.Reach, int) {
 func dependsOnPlace(p *plan.Plan, node *graph.Node, expr hclsyntax.Expression) bool {
 	return slices.ContainsFunc(p.Next.Instances(node), func(in *eval.Instance) bool {
 		v := in.Evaluate(expr)
-		return v.Kind == value.Unsure || len(v.Inputs.Only(value.Place)) > 0 // it is unsure of a loop's symbols
+		return v.Kind == value.Unsure || len(v.Inputs.Only(value.WorkingDir)) > 0 // it is unsure of a loop's symbols
 	})
 }

@@ -63,7 +63,7 @@ func judgeProviderKey(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 		outcome := judgeValue(s.Value(key.Expr), key.Expr, plainText)
 		// The key of a call is worked out for each object that needs it (providers-key-unused).
 		if outcome.Problem != "" && site.Block.Kind == config.Call && !s.PlansWith(site.Block, key.Name) {
-			outcome = &eval.Outcome{Waived: true}
+			outcome = &eval.Outcome{NotReached: true}
 		}
 		return []*eval.Outcome{outcome}
 	})

@@ -72,7 +72,7 @@ func repeating(name string) func(*Pass, *graph.Node) []*plan.Site {
 	return func(p *Pass, node *graph.Node) []*plan.Site {
 		var sites []*plan.Site
 		add := func(block *config.Block) {
-			if argument := p.Next.Argument(block); !block.Broken && argument != nil && argument.Name == name && p.wants(block) {
+			if argument := p.Next.RepetitionArgument(block); !block.Broken && argument != nil && argument.Name == name && p.wants(block) {
 				sites = append(sites, siteOf(node, block, argument))
 			}
 		}

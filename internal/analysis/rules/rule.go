@@ -23,7 +23,7 @@ type Rule struct {
 	// Sites lists those of one module. They get the rule's Demand unless they name another.
 	Sites func(p *Pass, node *graph.Node) []*plan.Site
 
-	// Input looks at one variable of a reusable module, given the sites that it has a say in.
+	// Input looks at one variable of a reusable module, given the sites that it helps to decide.
 	Input func(*search.Prober, *config.Variable) []diag.Finding
 	// Check looks at the root as a whole, once its sites have been judged. It runs again after an edit that reaches any block.
 	Check func(*Pass)

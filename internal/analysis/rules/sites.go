@@ -48,7 +48,7 @@ func evaluated(judge func(*eval.Instance, *plan.Site) []*eval.Outcome) func(*eva
 		outcomes := judge(in, site)
 		refused := slices.ContainsFunc(outcomes, func(o *eval.Outcome) bool { return o.Problem != "" })
 		if refused && site.Block.Kind == config.ProviderBlock && !site.Node.UsesProvider(site.Block.Name) {
-			return []*eval.Outcome{{Waived: true}}
+			return []*eval.Outcome{{NotReached: true}}
 		}
 		return outcomes
 	}
@@ -68,7 +68,7 @@ func judgeValue(v *value.Value, expr hclsyntax.Expression, demand func(*value.Va
 		outcome.Sink = cmp.Or(outcome.Sink, expr.Range())
 		return outcome
 	})
-	outcome.Delicate = outcome.Delicate || hasLogic(expr)
+	outcome.VersionDependent = outcome.VersionDependent || hasLogic(expr)
 	return outcome
 }
 

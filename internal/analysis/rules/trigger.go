@@ -60,7 +60,7 @@ func judgeTrigger(in *eval.Instance, site *plan.Site) []*eval.Outcome {
 	return site.Each(in, func(s *eval.Scope) []*eval.Outcome {
 		action, cause := resource.Action(in, site.Block, s.Position())
 		if !slices.Contains(events, "before_"+action) && !slices.Contains(events, "after_"+action) {
-			return []*eval.Outcome{{Waived: true}}
+			return []*eval.Outcome{{NotReached: true}}
 		}
 		outcome := judgeValue(s.Value(site.Argument.Expr), site.Argument.Expr, func(v *value.Value) *eval.Outcome {
 			if v.Kind == value.Unknown {

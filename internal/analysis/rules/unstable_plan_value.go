@@ -107,7 +107,7 @@ func (s *unstableSearch) inspect(node *graph.Node, block *config.Block, argument
 				return
 			}
 			for _, v := range resource.Arguments(in, block, name) {
-				for _, input := range recorded(v, s.keepsPrefixes(node, block)).Only(value.Place, value.FileContent) {
+				for _, input := range recorded(v, s.keepsPrefixes(node, block)).Only(value.WorkingDir, value.FileContent) {
 					s.report(input, in, block, name)
 				}
 			}

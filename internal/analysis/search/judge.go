@@ -19,8 +19,8 @@ type Searcher struct {
 	setElsewhere bool
 	// words has the names and texts in the code, once mentions has been asked.
 	words map[string]bool
-	// troubled is set once any evaluation of the present site has had a problem, even a suspected one.
-	troubled bool
+	// hadProblem is set once any evaluation of the present site has had a problem, even a suspected one.
+	hadProblem bool
 }
 
 // New returns a searcher for a plan.
@@ -30,7 +30,7 @@ func New(p *plan.Plan) *Searcher {
 
 // Judge decides on a site: in the next plan, and if that passes, in the plans that differ from it.
 func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
-	s.troubled = false
+	s.hadProblem = false
 	next := s.assess(s.Next, site)
 	failures := s.inValidation(site, next)
 	if len(failures) == 0 {
@@ -45,7 +45,7 @@ func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
 	if len(failures) == 0 {
 		failures = s.withDefaults(site, next)
 	}
-	if len(failures) == 0 && next.Delicate {
+	if len(failures) == 0 && next.VersionDependent {
 		failures = s.onOlderEngines(site)
 	}
 	failures = s.onlyCertain(failures)
@@ -55,13 +55,13 @@ func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
 	if s.Reusable || s.IsExample {
 		failures = withoutOmissions(slices.Clone(failures))
 	}
-	return &plan.Verdict{Site: site, Next: next, Failures: failures, Troubled: s.troubled || len(failures) > 0}
+	return &plan.Verdict{Site: site, Next: next, Failures: failures, HadProblem: s.hadProblem || len(failures) > 0}
 }
 
 // assess evaluates a site. If it may fail for some values of the inputs, it replays it to find such values.
 func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
 	result := plan.Observe(e, site)
-	s.troubled = s.troubled || result.Troubled
+	s.hadProblem = s.hadProblem || result.HadProblem
 	if result.Suspected && len(result.Failures) == 0 {
 		accept := selectedByInput(result)
 		f, complete := s.reproduce(e, site, result, accept, stepsFor(result))

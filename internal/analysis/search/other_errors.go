@@ -19,7 +19,7 @@ func (s *Searcher) isCertain(f *plan.Failure) bool {
 	switch {
 	case f.Defaults || f.NewEnvironment || f.Trail.Doubtful() || s.MayExistRemotely(f) != nil && !s.FirstApply:
 		return false
-	case len(f.Inputs.Only(value.Place)) > 0:
+	case len(f.Inputs.Only(value.WorkingDir)) > 0:
 		return false // the folder has another name in the pipeline
 	case f.Problem == value.MissingFile && s.mayBeBuilt(f):
 		return false

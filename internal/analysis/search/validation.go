@@ -52,7 +52,7 @@ func (s *Searcher) inValidation(site *plan.Site, assessed *plan.Assessment) []*p
 // values passes with unknown ones, but for marks.
 func (s *Searcher) needsValidation(site *plan.Site, assessed *plan.Assessment) bool {
 	switch {
-	case assessed.Troubled, assessed.Delicate && site.Demand.Codes[value.SensitiveValue] != "":
+	case assessed.HadProblem, assessed.VersionDependent && site.Demand.Codes[value.SensitiveValue] != "":
 		return true
 	case s.OnlyReached:
 		return false // another environment covers it

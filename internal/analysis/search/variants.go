@@ -17,7 +17,7 @@ func (s *Searcher) InNewEnvironment(site *plan.Site, today *plan.Assessment) *pl
 	result := s.assess(s.Evaluator(empty), site)
 	if len(result.Failures) == 0 {
 		other := s.withOverrides(empty, site)
-		result.Failures, result.Troubled = other.Failures, result.Troubled || other.Troubled
+		result.Failures, result.HadProblem = other.Failures, result.HadProblem || other.HadProblem
 	}
 	if len(result.Failures) == 0 && slices.ContainsFunc(s.Module.Blocks, isImport) {
 		// An import spares a first apply the change, but a depends_on waits for every later one.

@@ -101,7 +101,7 @@ type Lazy struct {
 	Other func(key string) *Value
 	// Skipped is a null that was passed over in making the object, which explains a missing key.
 	Skipped *Value
-	// Traits bounds those of the elements; Unexplored makes no promise.
+	// Traits bounds those of the elements; LazyPart makes no promise.
 	Traits Traits
 	// Type saves fetching every element to learn it. It may be cty.NilType.
 	Type cty.Type
@@ -112,7 +112,7 @@ type Lazy struct {
 // NewLazy makes a Composite on demand.
 func NewLazy(lazy Lazy) *Value {
 	n := max(lazy.Len, len(lazy.Keys))
-	return &Value{Kind: Composite, Loose: lazy.Other != nil, parts: &parts{
+	return &Value{Kind: Composite, InexactType: lazy.Other != nil, parts: &parts{
 		shape: lazy.Shape, keys: lazy.Keys, elements: make([]*Value, n), fetch: lazy.Fetch,
 		other: lazy.Other, skipped: lazy.Skipped, traits: lazy.Traits, size: 1 + max(n, lazy.Size), ty: lazy.Type,
 	}}
@@ -171,7 +171,7 @@ func (v *Value) Expand() *Value {
 		}
 		p.elements = append(p.elements, Of(element))
 	}
-	return &Value{Kind: Composite, Marks: v.Marks, Loose: v.Loose, Trail: v.Trail, Inputs: v.Inputs, parts: p}
+	return &Value{Kind: Composite, Marks: v.Marks, InexactType: v.InexactType, Trail: v.Trail, Inputs: v.Inputs, parts: p}
 }
 
 // Len is the number of elements. In a set with unknown elements, some may turn out equal.

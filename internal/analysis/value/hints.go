@@ -61,4 +61,6 @@ func (s Inputs) HintsFor(input *Input) []cty.Value {
 }
 
 // WithoutHints returns the members that are inputs.
-func (s Inputs) WithoutHints() Inputs { return s.Only(Variable, Reading, Fixed, Place, FileContent) }
+func (s Inputs) WithoutHints() Inputs {
+	return s.Only(Variable, Reading, Fixed, WorkingDir, FileContent)
+}

@@ -19,8 +19,8 @@ const (
 	Reading
 	// Fixed is decided by the provider or the machine, so that no replay may choose it.
 	Fixed
-	// Place is known, but differs with where the engine runs.
-	Place
+	// WorkingDir is known, but differs with where the engine runs.
+	WorkingDir
 	// FileContent is known, and is that of the file at Path, or the names of those that match it.
 	FileContent
 	// hint is no input, but says that Parent was tested against the constant in Default.

@@ -61,9 +61,9 @@ func (v *Value) Each(f func(*Value) *Value) *Value {
 }
 
 type joiner struct {
-	inputs            Inputs
-	private           Marks
-	harmless, harmful []*Value
+	inputs           Inputs
+	private          Marks
+	passing, failing []*Value
 	// firstError is of no interest as an arm: it fails the plan in some other way than ours.
 	firstError *Value
 }
@@ -74,17 +74,17 @@ func (j *joiner) add(arm *Value) {
 	switch {
 	case arm.Kind == Failed && !arm.Fault().FromNull():
 		j.firstError = cmp.Or(j.firstError, arm)
-	case arm.Traits()&^Harmless == 0 || onlyNullInside(arm) && slices.ContainsFunc(j.harmful, onlyNullInside):
-		j.harmless = append(j.harmless, arm)
+	case arm.HasOnly(AcceptedParts) || onlyNullInside(arm) && slices.ContainsFunc(j.failing, onlyNullInside):
+		j.passing = append(j.passing, arm)
 		if arm.Kind == Composite || arm.Kind == Open {
 			j.inputs = j.inputs.Union(arm.explored())
 		}
-		if arm.Traits()&HasPrivate != 0 {
+		if arm.MayHave(PrivatePart) {
 			j.private = Private
 		}
-	case slices.ContainsFunc(j.harmful, arm.alike):
-	case len(j.harmful) < maxArms:
-		j.harmful = append(j.harmful, arm)
+	case slices.ContainsFunc(j.failing, arm.alike):
+	case len(j.failing) < maxArms:
+		j.failing = append(j.failing, arm)
 	default:
 		j.widen(arm)
 	}
@@ -93,7 +93,7 @@ func (j *joiner) add(arm *Value) {
 // onlyNullInside reports whether a null element is the only thing in a collection that could fail a plan. One
 // such arm is enough to suggest a replay.
 func onlyNullInside(v *Value) bool {
-	return (v.Kind == Composite || v.Kind == Open) && v.Traits()&^(Harmless|HasNull|HasChoice) == 0
+	return (v.Kind == Composite || v.Kind == Open) && v.HasOnly(AcceptedParts|NullPart|ChoicePart)
 }
 
 // widen keeps the number of arms down: it merges an arm with a collection of the same shape.
@@ -102,13 +102,13 @@ func (j *joiner) widen(arm *Value) {
 		return (v.Kind == Open || v.Kind == Composite && !v.Partial() && v.Len() > 0) &&
 			v.Shape() != Set && v.Shape().Keyed() == arm.Shape().Keyed()
 	}
-	i := slices.IndexFunc(j.harmful, poolable)
+	i := slices.IndexFunc(j.failing, poolable)
 	if i < 0 || !poolable(arm) {
-		j.harmful[maxArms-1] = tooManyArms
+		j.failing[maxArms-1] = tooManyArms
 		return
 	}
 	var elements []*Value
-	for _, v := range []*Value{j.harmful[i], arm} {
+	for _, v := range []*Value{j.failing[i], arm} {
 		if v.Kind == Open {
 			elements = append(elements, v.Representative())
 			continue
@@ -117,21 +117,21 @@ func (j *joiner) widen(arm *Value) {
 			elements = append(elements, v.Element(k))
 		}
 	}
-	j.harmful[i] = NewOpen(arm.Shape(), Join(j.inputs, elements...), j.inputs).Loosened()
+	j.failing[i] = NewOpen(arm.Shape(), Join(j.inputs, elements...), j.inputs).WithInexactType()
 }
 
 func (j *joiner) result() *Value {
-	if len(j.harmless)+len(j.harmful) == 0 {
+	if len(j.passing)+len(j.failing) == 0 {
 		return j.firstError
 	}
-	arms := j.harmful
+	arms := j.failing
 	switch {
-	case len(j.harmless) > 0:
-		arms = append(arms, merged(j.harmless, j.inputs))
+	case len(j.passing) > 0:
+		arms = append(arms, merged(j.passing, j.inputs))
 	case j.firstError != nil:
 		arms = append(arms, NewOpaque(commonType(arms), j.inputs))
 	}
-	if len(arms) == 1 && (len(j.harmful) == 0 || arms[0].Kind == Unsure || arms[0].IsNull()) {
+	if len(arms) == 1 && (len(j.failing) == 0 || arms[0].Kind == Unsure || arms[0].IsNull()) {
 		return arms[0].WithInputs(j.inputs)
 	}
 	return &Value{Kind: OneOf, Inputs: j.inputs, view: cty.UnknownVal(commonType(arms)), detail: &detail{arms: arms, hides: hiding(arms...)}}
@@ -147,7 +147,7 @@ func merged(arms []*Value, inputs Inputs) *Value {
 	if same {
 		return first
 	}
-	if len(arms) == 1 && first.IsAnything() && len(first.Inputs) == len(inputs) {
+	if len(arms) == 1 && first.IsPlainOpaque() && len(first.Inputs) == len(inputs) {
 		return first
 	}
 	opaque := NewOpaque(commonType(arms), inputs)
@@ -157,10 +157,10 @@ func merged(arms []*Value, inputs Inputs) *Value {
 	return opaque
 }
 
-// IsAnything reports whether a value is opaque, with no type, marks or trail. It cannot fail a plan, so it
+// IsPlainOpaque reports whether a value is opaque, with no type, marks or trail. It cannot fail a plan, so it
 // needs no trail.
-func (v *Value) IsAnything() bool {
-	return v.Kind == Opaque && v.Marks == 0 && !v.Loose && v.Trail == nil && v.detail == nil && v.term == nil && v.view.Type() == cty.DynamicPseudoType
+func (v *Value) IsPlainOpaque() bool {
+	return v.Kind == Opaque && v.Marks == 0 && !v.InexactType && v.Trail == nil && v.detail == nil && v.term == nil && v.view.Type() == cty.DynamicPseudoType
 }
 
 func commonType(arms []*Value) cty.Type {
@@ -168,7 +168,7 @@ func commonType(arms []*Value) cty.Type {
 	for _, arm := range arms {
 		switch {
 		case arm.Kind == Failed:
-		case arm.Traits()&Unexplored != 0:
+		case arm.MayHave(LazyPart):
 			return cty.DynamicPseudoType
 		case common == cty.NilType:
 			common = arm.Type()
@@ -195,14 +195,14 @@ func (v *Value) alike(other *Value) bool {
 	case Open:
 		return v.detail == other.detail
 	default:
-		return v.Loose == other.Loose && Identical(v.view, other.view)
+		return v.InexactType == other.InexactType && Identical(v.view, other.view)
 	}
 }
 
-// Worst replaces every choice inside a value by its most harmful arm, and every Open collection
+// Worst replaces every choice inside a value by its arm that is likeliest to fail, and every Open collection
 // by one of two elements. What fails with it is worth a replay.
 func (v *Value) Worst() *Value {
-	if v.Traits()&(HasChoice|Unexplored) == 0 {
+	if !v.MayHave(ChoicePart | LazyPart) {
 		return v
 	}
 	switch v.Kind {
@@ -225,8 +225,8 @@ func (v *Value) Worst() *Value {
 }
 
 func (v *Value) harm() int {
-	for i, traits := range []Traits{HasUnknown | Unexplored, HidesUnknown, HasUnsure, HasMarks, HasNull | HasChoice} {
-		if v.Kind != Failed && v.Traits()&traits != 0 {
+	for i, traits := range []Traits{UnknownPart | LazyPart, UnknownInChoice, UnsurePart, MarkedPart, NullPart | ChoicePart} {
+		if v.Kind != Failed && v.MayHave(traits) {
 			return 5 - i
 		}
 	}

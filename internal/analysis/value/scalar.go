@@ -20,7 +20,7 @@ func WholeNumber(v cty.Value) (int, bool) {
 
 // Present makes an opaque value that is not null, and that has the inputs of from.
 func Present(ty cty.Type, from *Value) *Value {
-	return Seen(NotNull(ty), from.Inputs).WithMarks(from.Marks & Private)
+	return NewRefinedOpaque(NotNull(ty), from.Inputs).WithMarks(from.Marks & Private)
 }
 
 // IsKnown reports whether the value is known, of a primitive type, and not null.
@@ -43,13 +43,13 @@ func (v *Value) IsMarked() bool { return v.Is(engineMarks) }
 // MayHaveOtherType reports whether the engine may know a more exact type for the value than we do.
 func (v *Value) MayHaveOtherType() bool {
 	switch traits := v.Traits(); {
-	case v.Loose:
+	case v.InexactType:
 		return true
-	case traits&(HasOpaque|HasUnsure|Unexplored) == 0 || !v.Type().HasDynamicTypes():
+	case traits&(OpaquePart|UnsurePart|LazyPart) == 0 || !v.Type().HasDynamicTypes():
 		return false
-	case traits&(HasOpaque|HasUnsure) == 0:
+	case traits&(OpaquePart|UnsurePart) == 0:
 		survey := Examine(v)
-		return survey.Blurred() || survey.Loose
+		return survey.HidesParts() || survey.InexactType
 	}
 	return true
 }

@@ -7,31 +7,39 @@ type Traits uint16
 
 // The traits.
 const (
-	HasUnknown Traits = 1 << iota
-	HasOpaque
-	HasUnsure
-	// HasChoice is a OneOf, or an Open collection in whose elements something can go wrong.
-	HasChoice
-	// HidesUnknown is a choice with more in it than nulls and marks.
-	HidesUnknown
-	// HasNull leaves out the nulls inside Known collections.
-	HasNull
-	HasMarks
-	HasPrivate
-	HasFailure
-	// HasInputs is a value that depends on an opaque input, even if it came out known.
-	HasInputs
-	// Unexplored is an object whose attributes have not been looked at, such as a resource.
-	Unexplored
-	// HasProviderObject is an object whose attributes a provider declares. Another version of the
+	UnknownPart Traits = 1 << iota
+	OpaquePart
+	UnsurePart
+	// ChoicePart is a OneOf, or an Open collection in whose elements something can go wrong.
+	ChoicePart
+	// UnknownInChoice is a choice with more in it than nulls and marks.
+	UnknownInChoice
+	// NullPart leaves out the nulls inside Known collections.
+	NullPart
+	MarkedPart
+	PrivatePart
+	FailedPart
+	// PartFromInput is a value that depends on an opaque input, even if it came out known.
+	PartFromInput
+	// LazyPart is an object whose attributes have not been looked at, such as a resource.
+	LazyPart
+	// ProviderObject is an object whose attributes a provider declares. Another version of the
 	// provider may have more of them.
-	HasProviderObject
+	ProviderObject
 
-	// Harmless is what cannot make a count or for_each fail.
-	Harmless = HasProviderObject | HasOpaque | HasPrivate | HasInputs
-	// Unsettled is what may keep a value from being wholly known to the plan.
-	Unsettled = HasUnknown | HasUnsure | HasChoice | HasFailure | Unexplored
+	// AcceptedParts is what cannot make a count or for_each fail.
+	AcceptedParts = ProviderObject | OpaquePart | PrivatePart | PartFromInput
+	// NotWhollyKnown is what may keep a value from being wholly known to the plan.
+	NotWhollyKnown = UnknownPart | UnsurePart | ChoicePart | FailedPart | LazyPart
+	// MayBeUnknown is that without the choices whose arms are all known to the plan.
+	MayBeUnknown = NotWhollyKnown&^ChoicePart | UnknownInChoice
 )
+
+// MayHave reports whether the value may have one of some traits anywhere inside it.
+func (v *Value) MayHave(traits Traits) bool { return v.Traits()&traits != 0 }
+
+// HasOnly reports whether the value certainly has no traits but these.
+func (v *Value) HasOnly(traits Traits) bool { return v.Traits()&^traits == 0 }
 
 // Traits costs nothing and evaluates nothing, but may name more than there is.
 func (v *Value) Traits() Traits {
@@ -39,45 +47,45 @@ func (v *Value) Traits() Traits {
 	switch v.Kind {
 	case Known:
 		if v.view.IsNull() {
-			traits = HasNull
+			traits = NullPart
 		}
 	case Unknown:
-		traits = HasUnknown
+		traits = UnknownPart
 	case Opaque:
-		traits = HasOpaque
+		traits = OpaquePart
 	case Unsure:
-		traits = HasUnsure
+		traits = UnsurePart
 	case Failed:
-		traits = HasFailure
+		traits = FailedPart
 	case Composite:
 		traits = v.parts.traits
 	case Open:
-		traits = HasOpaque | v.detail.element.Traits()&HasPrivate
-		if v.detail.element.Traits()&^Harmless != 0 {
-			traits |= HasChoice | hiding(v.detail.element)
+		traits = OpaquePart | v.detail.element.Traits()&PrivatePart
+		if !v.detail.element.HasOnly(AcceptedParts) {
+			traits |= ChoicePart | hiding(v.detail.element)
 		}
 	case OneOf:
-		traits = HasOpaque | HasChoice | v.detail.hides
+		traits = OpaquePart | ChoicePart | v.detail.hides
 	}
 	if v.Is(engineMarks) {
-		traits |= HasMarks
+		traits |= MarkedPart
 	}
 	for _, input := range v.Inputs {
 		if input.Kind <= Fixed {
-			traits |= HasInputs
+			traits |= PartFromInput
 			break
 		}
 	}
 	if v.Is(Private) {
-		traits |= HasPrivate
+		traits |= PrivatePart
 	}
 	return traits
 }
 
 func hiding(values ...*Value) Traits {
 	for _, v := range values {
-		if v.Traits()&(HasUnknown|HasUnsure|HidesUnknown|Unexplored) != 0 {
-			return HidesUnknown
+		if v.MayHave(UnknownPart | UnsurePart | UnknownInChoice | LazyPart) {
+			return UnknownInChoice
 		}
 	}
 	return 0
@@ -90,10 +98,10 @@ type Survey struct {
 	Unknown, Suspect     *Value
 	Unsure, Null, Marked *Value
 	Opaque, Choice       bool
-	// Vague is an unknown that is Loose because of an input, so that a replay can make it exact.
-	Loose, Vague bool
-	Marks        Marks
-	Inputs       Inputs
+	// InexactByInput is an unknown whose type is inexact because of an input, so that a replay can make it exact.
+	InexactType, InexactByInput bool
+	Marks                       Marks
+	Inputs                      Inputs
 }
 
 // Examine walks values to their leaves, evaluating whatever is lazy.
@@ -105,8 +113,8 @@ func Examine(values ...*Value) *Survey {
 	return s
 }
 
-// Blurred reports whether some part is opaque or unsure, so that the engine knows more than cty is told.
-func (s *Survey) Blurred() bool { return s.Opaque || s.Unsure != nil }
+// HidesParts reports whether some part is opaque or unsure, so that the engine knows more than cty is told.
+func (s *Survey) HidesParts() bool { return s.Opaque || s.Unsure != nil }
 
 // enclosure is the chain of collections around a value, innermost first.
 type enclosure struct {
@@ -123,7 +131,7 @@ func (e *enclosure) takeOut(v *Value) *Value {
 
 func (s *Survey) visit(v *Value, around *enclosure, certain bool) {
 	s.Inputs = s.Inputs.Union(v.Inputs)
-	s.Loose = s.Loose || v.Loose
+	s.InexactType = s.InexactType || v.InexactType
 	s.Marks |= v.Marks & Private
 	if certain && v.Is(engineMarks) {
 		s.Marks |= v.Marks
@@ -137,7 +145,7 @@ func (s *Survey) visit(v *Value, around *enclosure, certain bool) {
 			s.Null = around.takeOut(v)
 		}
 	case Unknown:
-		s.Vague = s.Vague || v.Loose && around.takeOut(v).Traits()&HasInputs != 0
+		s.InexactByInput = s.InexactByInput || v.InexactType && around.takeOut(v).MayHave(PartFromInput)
 		slot := &s.Suspect
 		if certain {
 			slot = &s.Unknown
@@ -158,7 +166,7 @@ func (s *Survey) visit(v *Value, around *enclosure, certain bool) {
 		}
 	case Open, OneOf:
 		s.Opaque = true
-		s.Choice = s.Choice || v.Traits()&HasChoice != 0
+		s.Choice = s.Choice || v.MayHave(ChoicePart)
 		inside := &enclosure{v, around}
 		if v.Kind == Open {
 			s.visit(v.detail.element, inside, false)
@@ -175,7 +183,7 @@ func (v *Value) explored() Inputs {
 	switch {
 	case v.Kind == Open:
 		inputs = inputs.Union(v.detail.element.explored())
-	case v.Kind == Composite && v.parts.traits&HasOpaque != 0:
+	case v.Kind == Composite && v.parts.traits&OpaquePart != 0:
 		for _, element := range v.parts.elements {
 			if element != nil {
 				inputs = inputs.Union(element.explored())
@@ -197,7 +205,7 @@ func (v *Value) AsUnsure() *Value {
 
 // Constant reports whether the value is wholly known, whatever any input is.
 func (v *Value) Constant() bool {
-	return !v.Loose && v.Traits()&(Unsettled|HasOpaque|HasInputs) == 0
+	return !v.InexactType && !v.MayHave(NotWhollyKnown|OpaquePart|PartFromInput)
 }
 
 // OrUnknown returns known if all that was surveyed is wholly known to the plan, and otherwise an

@@ -51,8 +51,8 @@ const (
 type Value struct {
 	Kind  Kind
 	Marks Marks
-	// Loose means that the engine may know a more exact type or range than the view has.
-	Loose bool
+	// InexactType means that the engine may know a more exact type or range than the view has.
+	InexactType bool
 	// Trail is the way that the value came. That of a collection covers only the steps taken as
 	// a whole, and is added to an element's own when the element is taken out.
 	Trail *Trail
@@ -74,7 +74,7 @@ type detail struct {
 	shape   Shape
 	element *Value
 	layers  []*Value
-	// hides is HidesUnknown if an arm or the element warrants it.
+	// hides is UnknownInChoice if an arm or the element warrants it.
 	hides Traits
 }
 
@@ -91,8 +91,8 @@ func NewOpaque(ty cty.Type, inputs Inputs) *Value {
 	return &Value{Kind: Opaque, view: cty.UnknownVal(ty), Inputs: inputs}
 }
 
-// Seen makes an opaque value with cty's refinements, such as a string that is not null.
-func Seen(view cty.Value, inputs Inputs) *Value {
+// NewRefinedOpaque makes an opaque value with cty's refinements, such as a string that is not null.
+func NewRefinedOpaque(view cty.Value, inputs Inputs) *Value {
 	return &Value{Kind: Opaque, view: view, Inputs: inputs}
 }
 
@@ -211,13 +211,13 @@ func (v *Value) WithView(view cty.Value) *Value {
 	return c
 }
 
-// Loosened sets Loose.
-func (v *Value) Loosened() *Value {
-	if v.Loose {
+// WithInexactType sets InexactType.
+func (v *Value) WithInexactType() *Value {
+	if v.InexactType {
 		return v
 	}
 	c := v.clone()
-	c.Loose = true
+	c.InexactType = true
 	return c
 }
 
@@ -234,7 +234,7 @@ func (v *Value) Via(step Step) *Value {
 // Within returns v as an element of whole: with the marks, inputs and trail of whole added to its own.
 func (v *Value) Within(whole *Value) *Value {
 	trail := whole.Trail
-	if whole.Marks == 0 && v.IsAnything() {
+	if whole.Marks == 0 && v.IsPlainOpaque() {
 		trail = nil
 	}
 	inputs := v.Inputs
@@ -251,9 +251,9 @@ func (v *Value) Within(whole *Value) *Value {
 	return c
 }
 
-// After copies to v the marks and inputs of the condition or key that selected it, as var.key does in
+// SelectedBy copies to v the marks and inputs of the condition or key that selected it, as var.key does in
 // local.sizes[var.key]. The selector's trail is taken only to explain a mark that v did not have.
-func (v *Value) After(chooser *Value) *Value {
+func (v *Value) SelectedBy(chooser *Value) *Value {
 	if chooser.Marks&^v.Marks&engineMarks != 0 && v.Kind != Unknown && v.Kind != Failed {
 		v = v.WithTrail(chooser.Trail)
 	}

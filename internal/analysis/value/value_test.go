@@ -78,7 +78,7 @@ func TestManyArmsLoseNoSuspicion(t *testing.T) {
 
 func TestALazyElementIsFetchedOnceAndOnlyWhenNeeded(t *testing.T) {
 	var fetched []int
-	lazy := NewLazy(Lazy{Shape: Object, Keys: []string{"a", "b"}, Traits: Unexplored, Fetch: func(i int) *Value {
+	lazy := NewLazy(Lazy{Shape: Object, Keys: []string{"a", "b"}, Traits: LazyPart, Fetch: func(i int) *Value {
 		fetched = append(fetched, i)
 		return Of(cty.Zero)
 	}})

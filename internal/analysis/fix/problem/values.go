@@ -108,7 +108,7 @@ func (f *facts) add(v *value.Value) {
 	}
 	ty, shape := v.Type(), v.Shape()
 	switch {
-	case v.Loose && shape.Sequence() && shape != value.Set: // it may be converted to a set
+	case v.InexactType && shape.Sequence() && shape != value.Set: // it may be converted to a set
 		ty, shape = cty.DynamicPseudoType, value.Scalar
 	case shape.Keyed():
 		shape = value.Map

@@ -7,12 +7,12 @@ import (
 	"tfknown-ls/internal/analysis/value"
 )
 
-// sketched is an attribute after apply: a made-up value if it identifies the object, as an id or ARN does, and
+// afterApply is an attribute after apply: a made-up value if it identifies the object, as an id or ARN does, and
 // otherwise opaque.
-func (o *object) sketched(at field, planned *value.Value) *value.Value {
+func (o *object) afterApply(at field, planned *value.Value) *value.Value {
 	filled := o.filled(at)
 	switch isText := at.ty() == cty.String || at.attribute == nil; {
-	case planned.Traits()&(value.Unsettled|value.HasOpaque|value.HidesUnknown) == 0:
+	case !planned.MayHave(value.NotWhollyKnown | value.OpaquePart | value.UnknownInChoice):
 		return planned
 	case isText && provider.Identifies(o.block.Type, at.name) && (at.name == "id" || o.set(at.name) == nil):
 		return value.Of(cty.StringVal(o.planner.Identify(o.address() + "." + at.name))).WithInputs(filled.Inputs)

@@ -117,7 +117,7 @@ func (o *object) lost(at field, f *plannedChange) (result *value.Value) {
 			if i >= len(loss.With) || !isOn {
 				doubt = fmt.Sprintf("the provider may keep %s when %s changes", at.path, name)
 			}
-			result = graver(result, o.unknown(at, edit, doubt))
+			result = moreCertain(result, o.unknown(at, edit, doubt))
 		}
 	}
 	return result

@@ -33,7 +33,7 @@ func named(collection *value.Value, name string) (element *value.Value, certain 
 			break
 		}
 	}
-	if certain && len(arms) == 1 && !collection.Loose {
+	if certain && len(arms) == 1 && !collection.InexactType {
 		return arms[0], true
 	}
 	return value.Join(collection.Inputs, append(arms, value.NewOpaque(cty.DynamicPseudoType, collection.Inputs))...), certain
@@ -43,7 +43,7 @@ func named(collection *value.Value, name string) (element *value.Value, certain 
 func atPosition(sequence *value.Value, key cty.Value) *value.Value {
 	i, ok := value.WholeNumber(key)
 	for _, layer := range sequence.Layers() {
-		if layer = layer.Expand(); !ok || i < 0 || sequence.Loose || layer.Kind != value.Composite {
+		if layer = layer.Expand(); !ok || i < 0 || sequence.InexactType || layer.Kind != value.Composite {
 			break
 		}
 		if i < layer.Len() {
@@ -85,7 +85,7 @@ func certainElements(v *value.Value) []*value.Value {
 
 // certainUnknown returns an unknown that an Open collection certainly holds, or nil.
 func certainUnknown(v *value.Value) *value.Value {
-	if v.Kind != value.Open || v.Traits()&value.HidesUnknown == 0 {
+	if v.Kind != value.Open || !v.MayHave(value.UnknownInChoice) {
 		return nil
 	}
 	return value.Examine(certainParts(v)...).Unknown
@@ -98,7 +98,7 @@ func unknownIfAnyElementIs(list *value.Value) *value.Value {
 	if unknown == nil || !list.Shape().Sequence() || unknown.Type() != cty.String || list.Representative().Type() != cty.String {
 		return list
 	}
-	return value.NewUnknown(cty.UnknownVal(cty.List(cty.String)).RefineNotNull(), unknown.Trail).After(list).WithMarks(value.Examine(list).Marks)
+	return value.NewUnknown(cty.UnknownVal(cty.List(cty.String)).RefineNotNull(), unknown.Trail).SelectedBy(list).WithMarks(value.Examine(list).Marks)
 }
 
 // containing records elements that a new Open list certainly contains, at positions that we do not know. It
