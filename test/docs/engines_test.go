@@ -29,8 +29,8 @@ names    = ["a"]
 sizes    = { small = 1 }
 `
 
-// needsMoreThanAPlan matches the examples about backends, registries and lock files.
-var needsMoreThanAPlan = regexp.MustCompile(`backend "|"acme/|provider "registry`)
+// needsMoreThanAPlan matches the examples about backends, registries, lock files and provider versions.
+var needsMoreThanAPlan = regexp.MustCompile(`backend "|"acme[/_]|provider "registry|required_providers`)
 
 func TestRealPlansFailWhereExamplesGetAnError(t *testing.T) {
 	forEachExample(t, func(t *testing.T, e *example.Example) {

@@ -62,7 +62,7 @@ func TestTheIndexLinksEveryCode(t *testing.T) {
 
 // forEachExample runs a subtest for each example of the pages whose blocks are whole configurations.
 func forEachExample(t *testing.T, test func(*testing.T, *example.Example)) {
-	pages := []string{"evaluation"}
+	pages := []string{"evaluation", "providers"}
 	for _, code := range rules.Codes() {
 		pages = append(pages, "rules/"+string(code))
 	}
@@ -83,7 +83,7 @@ func examplesIn(t *testing.T, page string) []*example.Example {
 		language, text, expectations := block[1], block[2], block[3]
 		if language == "diff" {
 			before := example.Parse(annotated(t, sideOf(text, '-'), expectations))
-			after := example.Parse(note.ReplaceAllString(sideOf(text, '+'), ""))
+			after := example.Parse(sideOf(text, '+'))
 			after.Flags = before.Flags
 			examples = append(examples, before, after)
 			continue
