@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [engines, editors, release]
+  build-tags: [engines, editors, platforms, release]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, nilerr, revive, unconvert, unparam]
