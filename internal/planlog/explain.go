@@ -10,6 +10,7 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/parallel"
+	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
 )
@@ -141,7 +142,7 @@ func (l *Log) question(ctx context.Context, snapshot *workspace.Snapshot, root u
 	if err != nil {
 		return asked // ctx has ended, which the caller reports
 	}
-	asked.candidates = l.match(snapshot.Files(), result)
+	asked.candidates = l.match(&openFiles{snapshot.Files(), map[string]*source.File{}}, result)
 	asked.isNamed = len(asked.candidates) > 0 && slices.ContainsFunc(snapshot.Options().Folders, func(folder string) bool {
 		return files.Within(folder, root.Dir) && l.mentions(files.Relative(folder, root.Dir))
 	})

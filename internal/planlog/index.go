@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/source"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -51,7 +52,7 @@ func (x index) inBlock(file, address string) []int {
 }
 
 // atLines lists the errors that may be on the lines of a range.
-func (x index) atLines(view files.View, where hcl.Range) []int {
+func (x index) atLines(view *openFiles, where hcl.Range) []int {
 	file := filepath.Base(where.Filename)
 	found := slices.Clone(x[indexKey{file: file}])
 	for _, code := range linesOf(view, where) {
@@ -63,10 +64,26 @@ func (x index) atLines(view files.View, where hcl.Range) []int {
 // withoutPlace lists the errors that name no file, such as a cycle.
 func (x index) withoutPlace() []int { return x[indexKey{}] }
 
+// openFiles reads each file once, since finding its lines takes time that grows with its size.
+type openFiles struct {
+	view files.View
+	read map[string]*source.File
+}
+
+// file returns nil for a file that cannot be read.
+func (o *openFiles) file(path string) *source.File {
+	file, isRead := o.read[path]
+	if !isRead {
+		file, _ = o.view.File(path)
+		o.read[path] = file
+	}
+	return file
+}
+
 // linesOf returns the lines of a range, without their spaces.
-func linesOf(view files.View, where hcl.Range) []string {
-	file, err := view.File(where.Filename)
-	if err != nil {
+func linesOf(view *openFiles, where hcl.Range) []string {
+	file := view.file(where.Filename)
+	if file == nil {
 		return nil
 	}
 	var lines []string

@@ -33,7 +33,7 @@ type candidate struct {
 }
 
 // match finds what an analysis knows about the errors, by their positions in the log.
-func (l *Log) match(view files.View, result *workspace.Analysis) map[int]*candidate {
+func (l *Log) match(view *openFiles, result *workspace.Analysis) map[int]*candidate {
 	found := map[int]*candidate{}
 	consider := func(n int, other fit) bool {
 		if other != noFit && (found[n] == nil || other > found[n].fit) {
@@ -84,7 +84,7 @@ func (e Error) isAboutLockFile() bool {
 	return slices.Contains(lockSummaries, e.Summary) && strings.Contains(e.Summary+e.detail, "lock")
 }
 
-func (e Error) fitsFinding(view files.View, finding diag.Finding) fit {
+func (e Error) fitsFinding(view *openFiles, finding diag.Finding) fit {
 	if isOtherError(finding) {
 		return e.fitsOtherError(view, finding)
 	}
@@ -133,7 +133,7 @@ func (e Error) fitsProvider(finding diag.Finding) fit {
 // siteArguments matches the headings that name the argument, and so tell it from others in its block.
 var siteArguments = regexp.MustCompile(`^Invalid (count|for_each|enabled)\b`)
 
-func (e Error) fitsSite(view files.View, root, address string, argument hcl.Range) fit {
+func (e Error) fitsSite(view *openFiles, root, address string, argument hcl.Range) fit {
 	switch {
 	case !e.isInFile(root, address, argument.Filename) || e.block != "" && !e.isInBlock(address):
 		return noFit
@@ -173,7 +173,7 @@ func (e Error) isInBlock(address string) bool {
 }
 
 // isAt goes by the text of the line where the log has it, since lines move between commits.
-func (e Error) isAt(view files.View, where hcl.Range) bool {
+func (e Error) isAt(view *openFiles, where hcl.Range) bool {
 	if e.code == "" {
 		return where.Start.Line <= e.Line && e.Line <= where.End.Line
 	}

@@ -8,7 +8,6 @@ import (
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/value"
-	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -47,7 +46,7 @@ func placesOf(finding diag.Finding) []hcl.Range {
 	return places
 }
 
-func (e Error) fitsOtherError(view files.View, finding diag.Finding) fit {
+func (e Error) fitsOtherError(view *openFiles, finding diag.Finding) fit {
 	isAt := func(place hcl.Range) bool {
 		return e.isInFile(finding.Root, finding.Address, place.Filename) && e.isAt(view, place)
 	}
