@@ -18,8 +18,8 @@ import (
 
 const checkUsage = `Usage: tfknown-ls check [flags] [PATH...]
 
-Predicts which unknown and null values will fail a plan, in every root and
-module under PATH (default .). A PATH also stands for the roots that read it.
+Predicts whether the plan will fail, in every root and module under PATH
+(default .). A PATH also stands for the roots that read it.
 
 In a pipeline, or with --since, it judges the change: it analyses the roots that
 the change reaches, and only new findings decide the exit code.

@@ -104,9 +104,9 @@ func (p *Process) Run(ctx context.Context, arguments []string) int {
 	return code
 }
 
-const usage = `tfknown-ls finds the unknown and null values that will fail a Terraform or
-OpenTofu plan, as in count and for_each. It says why, and offers fixes. It needs
-no credentials, and uses the network only when asked to fetch.
+const usage = `tfknown-ls finds what will fail a Terraform or OpenTofu plan, such as a count
+that is unknown until apply, or a missing key. It says why, and offers fixes. It
+needs no credentials, and uses the network only when asked to fetch.
 
 Usage:
   tfknown-ls check [PATH...]      check every root and module under PATH (default .)

@@ -49,7 +49,7 @@ func TestHoverOnNames(t *testing.T) {
 }
 
 func TestHoverSaysEachThingOnce(t *testing.T) {
-	const step = "it is passed to module.child as name"
+	const step = "is passed to module.child in name"
 	for hasDiagnostics, want := range map[bool]int{false: 1, true: 0} {
 		s := start(t, callerAndChild(), object{"initializationOptions": object{"hoverHasDiagnostics": hasDiagnostics}})
 		s.Open("child/main.tf")

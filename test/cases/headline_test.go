@@ -31,13 +31,14 @@ func checkWords(t *testing.T, found []casefile.Diagnostic, outcomes []casefile.O
 			if outcome.Place != d.Sink.Place() {
 				continue
 			}
+			// A recording has one code for both "Invalid for_each argument" and "Invalid for_each set argument".
 			if match := ofRepetition.FindStringSubmatch(outcome.Code); match != nil {
 				outcome.Summary = "Invalid " + strings.ReplaceAll(match[1], "-", "_") + " argument"
 			}
 			names = append(names, outcome.Summary)
 		}
 		// OpenTofu's "Resource instance cannot be destroyed" is found by Terraform's "Instance cannot be destroyed".
-		quoted := quotedError.FindStringSubmatch(d.Message)
+		quoted := quotedError.FindStringSubmatch(strings.Replace(d.Message, "for_each set argument", "for_each argument", 1))
 		finds := func(name string) bool { return strings.Contains(strings.ToLower(name), strings.ToLower(quoted[1])) }
 		if quoted != nil && names != nil && !slices.ContainsFunc(names, finds) {
 			t.Errorf("the engine says %q, not: %s", names, d.Message)

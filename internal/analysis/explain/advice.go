@@ -23,8 +23,7 @@ func AdviceFor(finding diag.Finding) string {
 	cures := slices.DeleteFunc(slices.Clone(finding.Fixes), func(fix diag.Fix) bool { return fix.ID == diag.Suppress })
 	switch {
 	case len(cures) > 0 && cures[0].Destroys:
-		return "This failure is all that keeps the plan from destroying or replacing an object, which each fix names. " +
-			"Check that this is meant before you mend it."
+		return "Once this is mended, the plan can destroy or replace an object, which each fix names. Check that this is meant."
 	case len(cures) > 0 && (!cures[0].Manual || len(finding.UpstreamFixes) == 0):
 		return cmp.Or(cures[0].Advice, finding.Advice)
 	case len(finding.UpstreamFixes) > 0:
@@ -72,7 +71,7 @@ func unknownAdvice(p *plan.Plan, f *plan.Failure) string {
 	case f.Step(value.Impure) != nil:
 		return need + ", but that rests on " + f.Step(value.Impure).Name + "(), which is new on every run, so no earlier apply helps."
 	case f.Step(value.Deferred) != nil:
-		return need + ", but it reads no data source that waits for a pending change."
+		return need + ", but that comes from a data source which is not read until apply."
 	case try != nil && f.Step(value.NullTest, value.EmptyTest) == nil:
 		return "Only an apply can tell " + subject + ", and " + try.Name + "() then makes all that is in it unknown."
 	}

@@ -52,7 +52,7 @@ func culpritOf(p *plan.Plan, f *plan.Failure) (clauses, details []string) {
 }
 
 var shortComplaints = map[value.Problem]string{
-	value.NullValue: "meets a null", value.SensitiveValue: "is sensitive", value.InvalidValue: "is not valid",
+	value.NullValue: "cannot be worked out because of a null", value.SensitiveValue: "is sensitive", value.InvalidValue: "is not valid",
 }
 
 // whyNull names where a null comes from, and gives the reason as a sentence. Either may be "".

@@ -44,7 +44,9 @@ func heading(f *plan.Failure) string {
 		return "Invalid value for input variable"
 	case f.Problem == value.InvalidValue && !f.Site.Demand.Keys:
 		return ""
-	case f.Problem.IsAboutValue() && f.Site.Demand.Repeats && !f.Static:
+	case f.Site.Demand.Keys && hasBadElement(f):
+		return "Invalid for_each set argument"
+	case f.Problem.IsAboutValue() && f.Site.Demand.Repeats:
 		return "Invalid " + f.Site.Argument.Name + " argument"
 	case f.Problem.IsAboutValue():
 		return f.Site.Demand.Heading
@@ -60,4 +62,10 @@ func heading(f *plan.Failure) string {
 		return "Module output value precondition failed"
 	}
 	return headings[f.Problem]
+}
+
+// hasBadElement reports whether a set is refused for a null or a number in it.
+func hasBadElement(f *plan.Failure) bool {
+	return (f.Problem == value.NullValue || f.Problem == value.InvalidValue) &&
+		f.Value != nil && f.Value.Shape() == value.Set && !f.Value.IsNull() && !f.Value.IsMarked()
 }

@@ -79,7 +79,7 @@ func capitalised(clause string) string {
 	return sentence(clause)
 }
 
-var openingWords = strings.Fields("a all an at each in it its no on one only that the there these this two")
+var openingWords = strings.Fields("a all an at each in it its no null on one only that the there these this two")
 
 func circumstances(p *plan.Plan, f *plan.Failure) string {
 	text := fails

@@ -49,6 +49,9 @@ func narrate(p *plan.Plan, problem value.Problem, steps []value.Step) []diag.Ste
 		if text == "" || step.Kind == value.Type && step.Name == "" && slices.ContainsFunc(steps[:i], makesSet) {
 			continue
 		}
+		if step.Kind == value.Argument || step.Kind == value.Output {
+			text = handover(p, steps[:i], step)
+		}
 		plain := step.Kind == value.Reference && step.Note == nil
 		if plain && !referred && problem == value.UnknownValue && len(told) > 0 {
 			text, plain = quote(p, step)+" is not known until then", false
@@ -107,11 +110,9 @@ func tell(p *plan.Plan, problem value.Problem, step value.Step) string {
 	case value.Impure:
 		return step.Name + "() has no value until apply"
 	case value.Reference:
-		return "it comes through " + quote(p, step)
-	case value.Argument:
-		return "it is passed to module." + step.Module[strings.LastIndexByte(step.Module, '.')+1:] + " as " + step.Name
-	case value.Output:
-		return "it leaves the module as output " + step.Name
+		return "the value comes through " + quote(p, step)
+	case value.Argument, value.Output:
+		return handover(p, nil, step)
 	case value.DependsOn:
 		return "depends_on names " + quote(p, step) + ", so reads wait for that change" + waitInputNote(p, step)
 	}
@@ -122,6 +123,21 @@ func tell(p *plan.Plan, problem value.Problem, step value.Step) string {
 		return tellSensitive(step)
 	}
 	return tellKnown(problem, step)
+}
+
+// handover tells how a value enters or leaves a module. It names the value by the last reference to it
+// in that argument or output.
+func handover(p *plan.Plan, before []value.Step, step value.Step) string {
+	subject := "the value"
+	for _, earlier := range before {
+		if earlier.Kind == value.Reference && earlier.At.Range().Overlaps(step.At.Range()) {
+			subject = quote(p, earlier)
+		}
+	}
+	if step.Kind == value.Output {
+		return subject + " leaves the module in output " + step.Name
+	}
+	return subject + " is passed to module." + step.Module[strings.LastIndexByte(step.Module, '.')+1:] + " in " + step.Name
 }
 
 // lengthLosers has the functions that drop some elements, and which.
