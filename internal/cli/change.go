@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -166,7 +167,7 @@ func (r *checkRun) baseError() error {
 }
 
 func (r *checkRun) withFetchAdvice(err error) error {
-	if r.flags.fetchBase {
+	if r.flags.fetchBase || errors.Is(err, errNoRepository) {
 		return err
 	}
 	return fmt.Errorf("%w. With --fetch, check downloads what a clone lacks", err)

@@ -120,7 +120,7 @@ module "alias" {
 }
 `)
 	got := p.expect(exitClean, "explain modules/alias/main.tf:7").stdout
-	mentions(t, got, "count = var.target != null", "fails the plan", "Root app", "as target (line 5)", "known at plan time", "Root fixed")
+	mentions(t, got, "count = var.target != null", "fails the plan", "Root app", "in target (line 5)", "known at plan time", "Root fixed")
 	for _, place := range []string{"modules/alias/main.tf:6", "modules/alias/main.tf:7:11", "modules/alias/main.tf line 7"} {
 		equal(t, place, p.expect(exitClean, "explain "+place).stdout, got)
 	}

@@ -120,6 +120,8 @@ func (s *scope) readsNoPath(result *workspace.Analysis) bool {
 	})
 }
 
+var errNoRepository = errors.New("not in a git repository")
+
 // checkSince refuses a revision that the repository of any root lacks.
 func (s *scope) checkSince(since string) error {
 	if since == "" || since == git.None {
@@ -128,7 +130,7 @@ func (s *scope) checkSince(since string) error {
 	for _, dir := range s.dirs {
 		switch base := s.snapshot.Base(dir); {
 		case base == nil:
-			return fmt.Errorf("--since: %s is not in a git repository", dir)
+			return fmt.Errorf("--since: %s is %w", dir, errNoRepository)
 		case base.Err != nil:
 			return fmt.Errorf("--since: %w", base.Err)
 		}

@@ -50,6 +50,9 @@ func UnreadableFile(path string, reason error) *File {
 
 func (f *File) declareNative(previous *File, known *Blocks) {
 	earlier := previous.piecesByText(f.Source.Path)
+	if earlier != nil {
+		known = nil // no other file repeats a block that is being typed
+	}
 	splitter := splitter{file: f.Source, startsPiece: blockStart.Match}
 	splitter.parse = func(start hcl.Pos, end int) (*hclsyntax.Body, *fault) {
 		if old := earlier[string(f.Source.Text[start.Byte:end])]; old != nil && old.start.Column == start.Column {

@@ -90,6 +90,8 @@ func (s *Scope) pick(collection, key *value.Value, at value.Located) *value.Valu
 		return collection.WithView(cty.DynamicVal)
 	case shape == value.Set && collection.InexactType:
 		return value.UnsureAt(at, value.UnknownType, "It indexes a collection whose type is not known.")
+	case collection.Kind == value.Unknown && shape == value.Scalar && key.Shape() != value.Scalar && collection.Type() == cty.DynamicPseudoType:
+		return collection // HCL does not look at the key of an unknown that has no type
 	case key.Shape() != value.Scalar:
 		return failure(at, value.WrongType, badIndex, "the index is not a string or a number")
 	case key.Kind == value.Unknown || collection.Kind == value.Unknown:

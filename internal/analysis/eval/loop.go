@@ -102,7 +102,11 @@ func (s *Scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Va
 		entry.add(nil, inner.loopElement(e), value.Step{}, true)
 		return
 	}
-	name, step := s.key(inner.Value(e.KeyExpr), e.KeyExpr), s.in.Step(value.ForKey, e.KeyExpr, "")
+	name, step := inner.Value(e.KeyExpr), s.in.Step(value.ForKey, e.KeyExpr, "")
+	if name.Kind == value.Unknown && name.Shape() != value.Scalar {
+		name = name.WithView(cty.UnknownVal(cty.String)) // HCL does not check the type of an unknown key
+	}
+	name = s.key(name, e.KeyExpr)
 	if name.Kind == value.Unknown {
 		entry.decide(name, step) // the engine does not look at the value, nor raise its errors
 		return

@@ -29,11 +29,18 @@ func cycleSites(p *Pass, node *graph.Node) []*plan.Site {
 	}
 	var sites []*plan.Site
 	for _, cycle := range graph.Cycles(p.cycleStarts(node)) {
-		sites = append(sites, cycleSite(node, cycle))
+		site := cycleSite(node, cycle)
+		// The graph has no edge from a block to itself. The engine refuses that only when it evaluates the block.
+		if len(cycle) == 1 && !slices.ContainsFunc(p.Next.Instances(cycle[0].To.Node), existsForCertain) {
+			site.Refusal = &eval.Outcome{NotReached: true}
+		}
+		sites = append(sites, site)
 	}
 	slices.SortFunc(sites, func(a, b *plan.Site) int { return cmp.Compare(a.Path, b.Path) })
 	return sites
 }
+
+func existsForCertain(in *eval.Instance) bool { return in.Existence() == nil }
 
 // cycleStarts lists where to look. After an edit, a new cycle passes through what was edited.
 func (p *Pass) cycleStarts(root *graph.Node) []graph.Vertex {
