@@ -2,6 +2,7 @@ package files
 
 import (
 	"iter"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -26,6 +27,9 @@ func Ancestors(dir string) iter.Seq[string] {
 func Resolve(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
+	}
+	if path != "" && os.IsPathSeparator(path[0]) {
+		dir = filepath.VolumeName(dir) // on Windows, \infra starts at the top of the current drive
 	}
 	return filepath.Join(dir, filepath.FromSlash(path))
 }

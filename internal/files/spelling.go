@@ -11,7 +11,13 @@ import (
 // taken to be spelt right. Where case matters, or nothing is there, the path stays as it is.
 func (v View) Spelling(near, path string) string {
 	dir, name := filepath.Dir(path), filepath.Base(path)
-	if dir == path || Within(path, near) {
+	if Within(path, near) {
+		return path
+	}
+	if dir == path {
+		if strings.HasSuffix(filepath.VolumeName(path), ":") {
+			return strings.ToUpper(path) // c:\ is C:\
+		}
 		return path
 	}
 	dir = v.Spelling(near, dir)

@@ -23,7 +23,7 @@ import (
 // formatVersion is the newest format of the settings file.
 const formatVersion = 1
 
-func parse(file *source.File) *Settings {
+func parse(view files.View, file *source.File) *Settings {
 	settings := &Settings{
 		Path:       file.Path,
 		Severities: map[diag.Code]diag.Severity{},
@@ -34,7 +34,7 @@ func parse(file *source.File) *Settings {
 		settings.Problems = []config.Problem{{Range: problems[0].Range, Message: "The settings are not used: " + problems[0].Message + "."}}
 		return settings
 	}
-	parser{settings, filepath.Dir(file.Path)}.file(body)
+	parser{settings, filepath.Dir(file.Path), view}.file(body)
 	slices.SortStableFunc(settings.Problems, func(a, b config.Problem) int {
 		return cmp.Compare(a.Range.Start.Byte, b.Range.Start.Byte)
 	})
@@ -43,7 +43,13 @@ func parse(file *source.File) *Settings {
 
 type parser struct {
 	*Settings
-	dir string
+	dir  string
+	view files.View
+}
+
+// resolve makes a path that was written in a folder absolute, in the case that the disk has it.
+func (p parser) resolve(dir, written string) string {
+	return p.view.Spelling(dir, files.Resolve(dir, written))
 }
 
 func (p parser) file(body hcl.Body) {
@@ -118,7 +124,7 @@ func ParseSeverity(name string) (diag.Severity, bool) {
 }
 
 func (p parser) root(block *hcl.Block) {
-	dir := files.Resolve(p.dir, block.Labels[0])
+	dir := p.resolve(p.dir, block.Labels[0])
 	if p.Roots[dir] != nil {
 		p.reject(block.DefRange, "The root %q is declared twice.", block.Labels[0])
 		return
@@ -224,7 +230,7 @@ func (p parser) files(dir string, exprs ...hcl.Expression) []NamedFile {
 	var named []NamedFile
 	for _, expr := range exprs {
 		if name, ok := p.text(expr); ok {
-			named = append(named, NamedFile{files.Resolve(dir, name), expr.Range()})
+			named = append(named, NamedFile{p.resolve(dir, name), expr.Range()})
 		}
 	}
 	return named

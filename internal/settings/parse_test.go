@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/source"
 )
 
@@ -31,7 +32,7 @@ func TestMistakesInSettingsAreLocated(t *testing.T) {
 		"root \"a\" {\nenvironment \"x\" {}\nenvironment \"x\" {}\n}": "3:1 a name of its own",
 		"a = " + strings.Repeat("(", 200_000):                         "1:261 limit",
 	} {
-		problems := parse(&source.File{Path: "/ws/" + FileName, Text: []byte(text)}).Problems
+		problems := parse(files.NewView(files.NewDisk()), &source.File{Path: "/ws/" + FileName, Text: []byte(text)}).Problems
 		place, words, _ := strings.Cut(want, " ")
 		if len(problems) != 1 || fmt.Sprintf("%d:%d", problems[0].Range.Start.Line, problems[0].Range.Start.Column) != place || !strings.Contains(problems[0].Message, words) {
 			t.Errorf("%.60s: got %+v, want %s", text, problems, want)
@@ -46,7 +47,7 @@ func FuzzSettings(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, problem := range parse(file).Problems {
+		for _, problem := range parse(files.NewView(files.NewDisk()), file).Problems {
 			if problem.Range.Filename != file.Path || problem.Message == "" {
 				t.Errorf("a problem without a place or a message: %+v", problem)
 			}

@@ -145,7 +145,7 @@ func Nearest(view files.View, cache *files.Decoded, dir string) *Settings {
 			if err != nil {
 				return nil, err
 			}
-			return parse(file), nil
+			return parse(view, file), nil
 		})
 		if err == nil {
 			return settings

@@ -48,6 +48,7 @@ func parse(found files.Content) (parsed parsedFile, err error) {
 
 // load reads a file. One that cannot be read is noted at the place that names it, and counts as empty.
 func (c *configuration) load(path string, named hcl.Range) *file {
+	path = c.Files.Spelling(c.Home, path)
 	parsed, err := files.Decode(c.Files, c.Cache, "terragrunt", path, parse)
 	if err != nil {
 		c.note(named, "%s cannot be read: %v", filepath.Base(path), err)
