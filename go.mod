@@ -41,8 +41,9 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
+require github.com/agext/levenshtein v1.2.1
+
 require (
-	github.com/agext/levenshtein v1.2.1 // indirect
 	github.com/apparentlymart/go-textseg/v15 v15.0.0 // indirect
 	github.com/apparentlymart/go-textseg/v17 v17.0.1 // indirect
 	github.com/bgentry/go-netrc v0.0.0-20140422174119-9fd32a8b3d3d // indirect

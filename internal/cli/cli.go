@@ -54,6 +54,9 @@ func Main(version string) int {
 		process.note("cannot find the working directory: %v", err)
 		return exitFailure
 	}
+	if len(os.Args) > 1 && os.Args[1] == "check" {
+		delayCollection()
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once

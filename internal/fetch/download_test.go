@@ -77,7 +77,7 @@ func TestAnInterruptionEndsGitsChildren(t *testing.T) {
 	var group sync.WaitGroup
 	group.Go(func() { b.fetchUntil(ctx, "git::ssh://git@localhost/vpc") })
 	child := must(os.Open(pipe)) // returns once ssh runs
-	defer child.Close() //nolint:errcheck // it is only read
+	defer child.Close()          //nolint:errcheck // it is only read
 	interrupt()
 	check(t, child.SetReadDeadline(time.Now().Add(time.Minute)))
 	_, err := io.ReadAll(child) // ends when ssh does

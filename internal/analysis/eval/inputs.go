@@ -129,6 +129,7 @@ func partType(whole cty.Type, key cty.Value) cty.Type {
 	return cty.DynamicPseudoType
 }
 
+// BindingOf returns what this evaluation assumes of an input, or nil.
 func (e *Evaluator) BindingOf(input *value.Input) *Binding {
 	for i := range e.Bindings {
 		if e.Bindings[i].Input == input {

@@ -34,7 +34,8 @@ func (in *Instance) misfit(v *value.Value, c conversion, path string) *value.Val
 		return nil
 	}
 	for i := 0; i < parts.Len() && in.ev.Spend(1, c.step.At) == nil; i++ {
-		part, step := conversion{}, ""
+		var part conversion
+		var step string
 		switch key := parts.KeyAt(i); {
 		case want != value.Object:
 			part, step = c.part("", cty.Type.ElementType), "[*]"
