@@ -116,7 +116,7 @@ func (c *client) workspaceEdit(v *view, fix diag.Fix) (*protocol.WorkspaceEdit, 
 	var paths []string
 	edits := map[uri.URI][]protocol.TextEdit{}
 	for _, edit := range fix.Edits {
-		address := hostPlatform.uri(edit.Range.Filename)
+		address := v.uri(edit.Range.Filename)
 		if edits[address] == nil {
 			paths = append(paths, edit.Range.Filename)
 		}
@@ -125,7 +125,7 @@ func (c *client) workspaceEdit(v *view, fix diag.Fix) (*protocol.WorkspaceEdit, 
 
 	var changes []protocol.DocumentChange
 	for _, path := range paths {
-		address := hostPlatform.uri(path)
+		address := v.uri(path)
 		if _, err := v.snapshot.File(path); errors.Is(err, fs.ErrNotExist) {
 			if !c.can.createFiles {
 				return nil, false

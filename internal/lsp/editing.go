@@ -33,6 +33,7 @@ func (e *editing) didOpen(params *protocol.DidOpenTextDocumentParams) {
 	if !ok {
 		return
 	}
+	path = e.texts.noteSpelling(path)
 	opened := newDocument(path, params.TextDocument.Version, []byte(params.TextDocument.Text))
 	if covered, err := e.texts.snapshot.File(path); err == nil && !bytes.Equal(covered.Text, opened.file.Text) {
 		opened.covered = covered
@@ -51,7 +52,7 @@ func (e *editing) open(opened *document) {
 }
 
 func (e *editing) didChange(params *protocol.DidChangeTextDocumentParams) {
-	path, _ := hostPlatform.path(params.TextDocument.URI)
+	path := e.texts.path(params.TextDocument.URI)
 	before := e.texts.documents[path]
 	if before == nil {
 		before = e.deleted[path]
@@ -88,7 +89,8 @@ func (e *editing) didSave(params *protocol.DidSaveTextDocumentParams) {
 }
 
 func (e *editing) didClose(params *protocol.DidCloseTextDocumentParams) {
-	path, _ := hostPlatform.path(params.TextDocument.URI)
+	path := e.texts.path(params.TextDocument.URI)
+	delete(e.texts.openedAs, path)
 	delete(e.wasOnDisk, path)
 	delete(e.deleted, path)
 	if e.texts.documents[path] != nil {

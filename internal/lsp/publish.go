@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"tfknown-ls/internal/analysis/diag"
 )
@@ -54,6 +55,8 @@ type sentDiagnostics struct {
 	ranges []protocol.Range
 	// pushed means that the client shows them until we withdraw them.
 	pushed bool
+	// address is where they were pushed to.
+	address uri.URI
 }
 
 func newPublisher(m *monitor, client *client, texts *texts, roots *rootSet) *publisher {
@@ -141,7 +144,7 @@ func (p *publisher) isPulled(path string) bool {
 }
 
 func (p *publisher) push(latest *fileDiagnostics) {
-	params := &protocol.PublishDiagnosticsParams{URI: hostPlatform.uri(latest.path), Diagnostics: latest.items}
+	params := &protocol.PublishDiagnosticsParams{URI: p.texts.uri(latest.path), Diagnostics: latest.items}
 	if open := p.texts.documents[latest.path]; open != nil && p.client.can.diagnosticVersions {
 		params.Version = protocol.NewOptional(open.version)
 	}
@@ -151,7 +154,7 @@ func (p *publisher) push(latest *fileDiagnostics) {
 		delete(p.sent, latest.path)
 		return
 	}
-	sent := sentDiagnostics{id: latest.id, pushed: true}
+	sent := sentDiagnostics{id: latest.id, pushed: true, address: params.URI}
 	for _, diagnostic := range latest.items {
 		sent.ranges = append(sent.ranges, diagnostic.Range)
 	}
@@ -160,6 +163,11 @@ func (p *publisher) push(latest *fileDiagnostics) {
 
 // openedOrClosed switches a file between push and pull. An opened one is answered even if it is clean.
 func (p *publisher) openedOrClosed(path string) {
+	if old := p.sent[path]; old.pushed && old.address != p.texts.uri(path) {
+		// The editor now spells the file in another case, and would keep these under the old name.
+		p.client.notify(protocol.MethodTextDocumentPublishDiagnostics, &protocol.PublishDiagnosticsParams{URI: old.address})
+		delete(p.sent, path)
+	}
 	sent, isOpen := p.sent[path], p.texts.documents[path] != nil
 	p.dirty[path] = true
 	switch {
@@ -191,7 +199,7 @@ func (p *publisher) restoreOverwritten(before, after *document) {
 }
 
 func (p *publisher) pull(params *protocol.DocumentDiagnosticParams) (any, error) {
-	path, _ := hostPlatform.path(params.TextDocument.URI)
+	path := p.texts.path(params.TextDocument.URI)
 	return continuation(func(ctx context.Context) (any, error) {
 		answer := newFileDiagnostics(path, nil)
 		err := p.monitor.await(ctx, func() bool {

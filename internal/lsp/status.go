@@ -59,7 +59,7 @@ type planStatus struct {
 
 // status says with what the roots that use a file are analysed, nearest first, and whether their plans pass.
 func (a *answers) status(params *statusParams) (any, error) {
-	path, _ := hostPlatform.path(params.TextDocument.URI)
+	path := a.texts.path(params.TextDocument.URI)
 	dir, isRoot := hostPlatform.path(params.Root)
 	return continuation(func(ctx context.Context) (any, error) {
 		var snapshot *workspace.Snapshot

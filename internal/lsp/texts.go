@@ -18,6 +18,8 @@ import (
 type texts struct {
 	snapshot  *workspace.Snapshot
 	documents map[string]*document
+	// openedAs has the editor's spelling of each open file that the disk spells in another case.
+	openedAs map[string]string
 	// encoding does not change after initialize.
 	encoding source.Encoding
 	// focus is the file that was opened or edited last.
@@ -27,13 +29,12 @@ type texts struct {
 }
 
 func newTexts() *texts {
-	return &texts{documents: map[string]*document{}, schemas: map[string]provider.Catalog{}}
+	return &texts{documents: map[string]*document{}, openedAs: map[string]string{}, schemas: map[string]provider.Catalog{}}
 }
 
 // document returns nil for one that is not open.
 func (t *texts) document(address uri.URI) *document {
-	path, _ := hostPlatform.path(address)
-	return t.documents[path]
+	return t.documents[t.path(address)]
 }
 
 func (t *texts) set(next *document) {
@@ -65,6 +66,7 @@ type view struct {
 
 func (t *texts) view() *view {
 	copied := *t
+	copied.openedAs = maps.Clone(t.openedAs)
 	copied.documents, copied.schemas = maps.Clone(t.documents), maps.Clone(t.schemas)
 	return &view{
 		texts: copied, unopened: map[string]*document{},
@@ -105,5 +107,5 @@ func (v *view) convert(span hcl.Range) protocol.Range {
 }
 
 func (v *view) location(span hcl.Range) protocol.Location {
-	return protocol.Location{URI: hostPlatform.uri(span.Filename), Range: v.convert(span)}
+	return protocol.Location{URI: v.uri(span.Filename), Range: v.convert(span)}
 }

@@ -102,6 +102,7 @@ func TestAnErrorGoesAfterItsCure(t *testing.T) {
 	}{
 		"as on disk":             {filepath.Clean, module},
 		"folder in another case": {strings.ToLower, module},
+		"file in another case":   {filepath.Clean, "Modules/App/main.tf"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -117,8 +118,10 @@ func TestAnErrorGoesAfterItsCure(t *testing.T) {
 
 			editor.Close(spelling.file)
 			editor.AwaitCodes("live/main.tf", "unknown-count")
+			editor.AwaitCodes(module, "unknown-count")
 			editor.WriteFile(spelling.file, `variable "size" { type = number }`)
 			editor.AwaitCodes("live/main.tf")
+			editor.AwaitCodes(module)
 		})
 	}
 }
