@@ -38,8 +38,11 @@ async function readTheOverview(workbench: Workbench): Promise<void> {
   await workbench.page.locator(".activitybar").getByLabel("Terraform Plans").first().click();
   await workbench.plan(/^prod\s*fails/).waitFor();
   await workbench.plan("legacy is excluded").waitFor();
-  await workbench.plan("random_pet.name").click();
-  await workbench.status.filter({ hasText: "Plan fails: prod" }).waitFor();
+  // Rows move down while those above them load, so a click can land on another.
+  await eventually(async () => {
+    await workbench.plan("random_pet.name").click(attempt);
+    await workbench.status.filter({ hasText: "Plan fails: prod" }).waitFor(attempt);
+  });
   await workbench.hover(workbench.squiggles("error"), "random_pet.name");
   await workbench.screenshot("overview-light");
 
