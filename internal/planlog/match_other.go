@@ -30,6 +30,7 @@ var problems = map[string]value.Problem{
 
 	"Moved object still exists":                      value.WrongTarget,
 	"Configuration for import target does not exist": value.WrongTarget,
+	"Import block target does not exist":             value.WrongTarget,
 	"Cannot import to non-existent resource address": value.WrongTarget,
 }
 

@@ -1,7 +1,6 @@
 package cases_test
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,8 +11,6 @@ import (
 // Every construct of the cases must come out equal to itself when it is compared with the base.
 func TestWhatIsAsTheBaseHasItIsNeverNew(t *testing.T) {
 	t.Parallel()
-	top := t.TempDir()
-	var dirs []string
 	for _, c := range recordedCases(t) {
 		_, files := c.Files.Split()
 		if len(c.Want) == 0 || len(c.Header("unit")) > 0 || strings.Contains(string(c.Format()), "backend ") {
@@ -22,17 +19,17 @@ func TestWhatIsAsTheBaseHasItIsNeverNew(t *testing.T) {
 		files = files.Visible()
 		delete(files, "terraform.tfstate")
 		files["remote.tf"] = "terraform {\n  backend \"s3\" {}\n}\n"
-		dirs = append(dirs, filepath.Join(top, c.Name()))
-		if err := files.Extract(dirs[len(dirs)-1]); err != nil {
-			t.Fatal(err)
-		}
-	}
-	gittest.Commit(t, top)
-	for _, dir := range dirs {
-		for _, d := range check(t, casefile.FixEngine, dir, "--no-fixes") {
-			if d.New || strings.Contains(d.Message, "out of sight") && strings.Contains(d.Message, "whether") || strings.Contains(d.Message, "what HEAD declares") {
-				t.Errorf("%s %s: %s", dir[len(top)+1:], d.Sink.Place(), d.Message)
+		t.Run(c.Name(), func(t *testing.T) {
+			t.Parallel()
+			dir := extract(t, files)
+			gittest.Commit(t, dir)
+			for _, d := range check(t, casefile.FixEngine, dir, "--no-fixes") {
+				doubtsTheBase := strings.Contains(d.Message, "out of sight") && strings.Contains(d.Message, "whether") ||
+					strings.Contains(d.Message, "what HEAD declares")
+				if d.New || doubtsTheBase {
+					t.Errorf("%s: %s", d.Sink.Place(), d.Message)
+				}
 			}
-		}
+		})
 	}
 }

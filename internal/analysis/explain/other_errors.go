@@ -244,6 +244,10 @@ func (e *otherError) trace(p *plan.Plan, f *plan.Failure) []diag.Step {
 		return narrate(p, f.Problem, e.steps)
 	case value.SensitiveOutput:
 		return append(narrate(p, value.SensitiveValue, e.steps), diag.Step{Range: f.Sink, Message: e.what})
+	case value.WrongTarget:
+		if block := f.Site.Block; block.Kind == config.Import {
+			return []diag.Step{{Range: block.Header, Message: "an import needs a block to import into"}, {Range: f.Sink, Message: e.what}}
+		}
 	case value.FailedValidation:
 		return append(narrate(p, f.Problem, e.steps), diag.Step{Range: f.Site.Argument.Range(), Message: "this condition is false"})
 	}
