@@ -210,7 +210,8 @@ func (u *Unit) workspaceNote(sites []diag.Site) []diag.Finding {
 	if !u.code.sources.Editable(at.Filename) {
 		at = u.code.start()
 	}
-	message := fmt.Sprintf("Whether the %s of %s can be planned depends on terraform.workspace, and only the workspaces "+
+	message := fmt.Sprintf("Some workspaces were not checked. Whether the %s of %s can be planned "+
+		"depends on terraform.workspace, and only the workspaces "+
 		"that the code names were checked. List yours as `workspaces` in %s, or set TF_WORKSPACE.",
 		site.Argument, site.Address, settings.FileName)
 	return []diag.Finding{{

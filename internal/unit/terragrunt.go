@@ -44,7 +44,7 @@ var errNotFetched = fmt.Errorf("its source is not downloaded: %w, or map it to a
 	graph.ErrNotFetched, settings.FileName)
 
 func newSourceError(at terragrunt.Source, err error) *SourceError {
-	skipped := note(at.Range, "This unit was not analysed: %v.", err)
+	skipped := note(at.Range, "This unit was not analysed. The reason is that %v.", err)
 	if errors.Is(err, graph.ErrDownloadFailed) {
 		skipped.Severity = diag.Warning
 	}
@@ -65,7 +65,7 @@ func (c *rootCode) openTerragrunt() error {
 	c.arguments = c.terragrunt.Arguments()
 	if where := c.arguments.Narrowed; !where.Empty() {
 		const why = "its extra_arguments limit the plan, with a flag such as -target"
-		return &SourceError{Skipped: []Skipped{note(where, "This unit was not analysed: %s.", why)}}
+		return &SourceError{Skipped: []Skipped{note(where, "This unit was not analysed. The reason is that %s.", why)}}
 	}
 	dir, written := at.Home, c.terragrunt.Source()
 	if written.Range.Filename != "" {

@@ -189,7 +189,7 @@ func (v *variables) addFile(file settings.NamedFile, isNamed bool) {
 		skip(note(at, "The variables file %s cannot be read: %v.", name, read.err), severity)
 	}
 	for _, problem := range read.problems {
-		skip(note(problem.Range, "Part of the variables file %s cannot be read: %s.", name, problem.Message), diag.Warning)
+		skip(note(problem.Range, "Part of the variables file %s cannot be read. The problem: %s.", name, problem.Message), diag.Warning)
 	}
 	if read.isIncomplete() {
 		v.hide()

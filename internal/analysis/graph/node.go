@@ -110,7 +110,7 @@ func (n *Node) load() (*config.Module, *value.Gap) {
 	}
 	module, err := n.tree.loader.Callee(n.Parent.Module, call, n.Key)
 	if err != nil {
-		why := call.Address + " was not analysed: " + strings.TrimSuffix(err.Error(), ".") + "."
+		why := call.Address + " was not analysed. The reason is that " + strings.TrimSuffix(err.Error(), ".") + "."
 		return nil, &value.Gap{
 			Reason: value.MissingModule, Why: why, Range: call.Header,
 			Fetchable: errors.Is(err, ErrNotFetched), DownloadFailed: errors.Is(err, ErrDownloadFailed),
@@ -118,7 +118,7 @@ func (n *Node) load() (*config.Module, *value.Gap) {
 	}
 	for outer := n.Parent; outer != nil; outer = outer.Parent {
 		if outer.Module.Dir == module.Dir {
-			why := call.Address + " was not analysed: it calls a module that it is itself part of. Break the cycle."
+			why := call.Address + " was not analysed. It calls a module that it is itself part of. Break the cycle."
 			return nil, &value.Gap{Reason: value.ModuleCycle, Why: why, Range: call.Header}
 		}
 	}
