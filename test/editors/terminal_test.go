@@ -42,7 +42,10 @@ func (term *terminal) press(until string, keys ...string) {
 			}
 		}
 		time.Sleep(200 * time.Millisecond)
-		if screen = run(term.t, term.workspace, nil, "tmux", "-S", term.socket, "capture-pane", "-p"); strings.Contains(screen, until) {
+		// tmux does not always draw that the editor has ended, so it is asked as well.
+		screen = run(term.t, term.workspace, nil, "tmux", "-S", term.socket,
+			"capture-pane", "-p", ";", "display-message", "-p", "#{?pane_dead,Pane is dead,}")
+		if strings.Contains(screen, until) {
 			return
 		}
 	}
