@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"tfknown-ls/internal/testing/gittest"
 	"tfknown-ls/internal/testing/lsptest"
 )
 
@@ -58,6 +59,7 @@ var passingText = strings.Replace(failingText, failingCount, "2", 1)
 func callerAndChild() fileSet { return fileSet{"main.tf": callerText, "child/main.tf": childText} }
 
 func TestMain(m *testing.M) {
+	gittest.LeavePipeline()
 	cache, err := os.MkdirTemp("", "tfknown-cache")
 	if err != nil {
 		panic(err)

@@ -1,0 +1,14 @@
+//go:build release
+
+package release
+
+import (
+	"testing"
+
+	"tfknown-ls/internal/testing/gittest"
+)
+
+func TestMain(m *testing.M) {
+	gittest.LeavePipeline()
+	m.Run()
+}
