@@ -15,6 +15,9 @@ import (
 // blockValue evaluates a reference to a whole resource, data source or module call.
 func (in *Instance) blockValue(block *config.Block) *value.Value {
 	if in.ev.Phase == Validation {
+		if block.Kind == config.Call {
+			in.ev.depends |= onRoot
+		}
 		return value.NewUnknown(cty.UnknownVal(in.validatedType(block)), nil)
 	}
 	x := in.Expand(block)

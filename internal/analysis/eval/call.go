@@ -81,6 +81,9 @@ func (s *Scope) callExpanded(e *hclsyntax.FunctionCallExpr, name string, args []
 }
 
 func (s *Scope) callWith(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
+	if s.ev.Phase == Validation && (funcs.NeedsFolder(name) || name == "templatestring") {
+		s.ev.depends |= onRoot
+	}
 	if name == "templatefile" || name == "templatestring" {
 		return s.render(e, name, args)
 	}

@@ -69,13 +69,14 @@ type Evaluator struct {
 
 	// budget is the number of steps left for the present declaration, and depth the present nesting.
 	budget, depth int
-	spent         map[meter]int
+	// steps is all the work so far, and spent has that of the costly declarations.
+	steps int
+	spent map[meter]int
 	// mayFail counts the operations that fail for some value of an opaque input, such as
 	// var.map["a"]. If it rises within an argument of try, the next argument is possible too.
 	mayFail int
-	// versionDependent is set when the result may differ by engine version, so that older versions
-	// must be checked too.
-	versionDependent bool
+	// depends is that of the present declaration, so far.
+	depends dependence
 }
 
 // Evaluate starts an evaluation. No work is done until something is asked of it.
@@ -105,9 +106,6 @@ func (e *Evaluator) Wider() *Evaluator {
 	}
 	return e.Root.wider.ev
 }
-
-// DependsOnVersion notes that another engine version may give the present declaration another value.
-func (e *Evaluator) DependsOnVersion() { e.versionDependent = true }
 
 // maxKeptSteps is the work after which earlier replays are dropped, for their memory.
 const maxKeptSteps = 100_000

@@ -27,6 +27,7 @@ type Expansion struct {
 	positions map[string]int
 	children  []*Instance
 	whole     *value.Value
+	depends   dependence
 }
 
 // Len is the number of instances.
@@ -60,7 +61,7 @@ func (in *Instance) Expand(block *config.Block) *Expansion {
 			x = &Expansion{In: in, Block: block, Outcome: &Outcome{Gap: value.CycleGap(block.Header)}}
 			x.standIn(value.NewUnsure(x.Outcome.Gap), nil)
 		}
-		in.ev.versionDependent = in.ev.versionDependent || x.Outcome.VersionDependent
+		in.ev.inherit(x.depends)
 		return x
 	}
 	x := &Expansion{In: in, Block: block}
@@ -78,8 +79,8 @@ func (in *Instance) Expand(block *config.Block) *Expansion {
 		return x
 	default:
 		var outcome *Outcome
-		versionDependent := in.metered(argument, func() { outcome = in.judge(block, in.Scope().Value(argument.Expr)) })
-		x.Outcome, outcome.VersionDependent = outcome, versionDependent
+		x.depends = in.metered(argument, func() { outcome = in.judge(block, in.Scope().Value(argument.Expr)) })
+		x.Outcome, outcome.VersionDependent = outcome, x.depends&onVersion != 0
 	}
 
 	switch v := x.Outcome.Value; {

@@ -81,6 +81,7 @@ func (e *Evaluator) Outside(kind value.InputKind, name string, at hcl.Range, ty 
 
 // builtIn is Outside for terraform.workspace, or the result of a function.
 func (e *Evaluator) builtIn(kind value.InputKind, name string, at value.Located, ty cty.Type) *value.Value {
+	e.depends |= onRoot
 	return e.valueOf(e.World.input(name, func(input *value.Input) {
 		input.Kind, input.Range, input.Type, input.BuiltIn = kind, at.Range(), ty, true
 	}))

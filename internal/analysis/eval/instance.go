@@ -26,16 +26,17 @@ type Instance struct {
 	// wider is the same instance in the evaluation that this one narrows, or nil.
 	wider *Instance
 
-	// memo is keyed by the declaration: a *config.Variable, Local or Output.
-	memo       map[any]*memo
+	// memo is keyed by the address of the range at which a variable, local, output or argument is declared.
+	memo       map[*hcl.Range]*memo
 	expansions map[*config.Block]*Expansion
+	contents   map[*hclsyntax.Block]*content
 }
 
 // memo is the value of a declaration. That is nil while it is being worked out.
 type memo struct {
 	// own has the declaration's errors as they arose, and value is as those who refer to it get it.
-	own, value       *value.Value
-	versionDependent bool
+	own, value *value.Value
+	depends    dependence
 }
 
 // Address names the instance as the engine does, and is empty for the root.
@@ -90,27 +91,27 @@ func (in *Instance) Noted(kind value.StepKind, at value.Located, name string, wh
 }
 
 // remember evaluates a declaration once.
-func (in *Instance) remember(declaration any, at hcl.Range, compute func() *value.Value) *memo {
+func (in *Instance) remember(declaration *hcl.Range, compute func() *value.Value) *memo {
 	if m := in.recall(declaration); m != nil {
 		if m.value == nil {
-			cycle := value.NewUnsure(value.CycleGap(at))
+			cycle := value.NewUnsure(value.CycleGap(*declaration))
 			return &memo{own: cycle, value: cycle}
 		}
-		in.ev.versionDependent = in.ev.versionDependent || m.versionDependent
+		in.ev.inherit(m.depends)
 		return m
 	}
 	if in.memo == nil {
-		in.memo = map[any]*memo{}
+		in.memo = map[*hcl.Range]*memo{}
 	}
 	m := &memo{}
 	in.memo[declaration] = m
-	m.versionDependent = in.metered(declaration, func() { m.own = compute() })
+	m.depends = in.metered(declaration, func() { m.own = compute() })
 	m.value = fatal(m.own)
 	return m
 }
 
 // recall returns what is remembered of a declaration, here or as a constant in a wider evaluation.
-func (in *Instance) recall(declaration any) *memo {
+func (in *Instance) recall(declaration *hcl.Range) *memo {
 	if m := in.memo[declaration]; m != nil {
 		return m
 	}
@@ -120,17 +121,6 @@ func (in *Instance) recall(declaration any) *memo {
 		}
 	}
 	return nil
-}
-
-// Separately evaluates another declaration, whose errors a try around the reference to it cannot catch.
-// It reports whether the result may differ by engine version.
-func (e *Evaluator) Separately(evaluate func()) bool {
-	mayFail, before := e.mayFail, e.versionDependent
-	e.versionDependent = false
-	evaluate()
-	versionDependent := e.versionDependent
-	e.mayFail, e.versionDependent = mayFail, before || versionDependent
-	return versionDependent
 }
 
 // fatal marks the error of a local, output or variable as one that no try() around a reference to it can
@@ -158,7 +148,7 @@ func (in *Instance) Local(local *config.Local) *value.Value {
 }
 
 func (in *Instance) local(local *config.Local) *memo {
-	return in.remember(local, local.NameRange, func() *value.Value { return in.Scope().Value(local.Expr) })
+	return in.remember(&local.NameRange, func() *value.Value { return in.Scope().Value(local.Expr) })
 }
 
 // Output evaluates an output as the module's caller sees it.
@@ -170,7 +160,7 @@ func (in *Instance) Output(output *config.Output) *value.Value {
 }
 
 func (in *Instance) output(output *config.Output) *memo {
-	return in.remember(output, output.Header, func() *value.Value {
+	return in.remember(&output.Header, func() *value.Value {
 		v := in.Scope().Value(output.Expr)
 		if v.Kind == value.Failed {
 			return v
@@ -180,7 +170,7 @@ func (in *Instance) output(output *config.Output) *memo {
 			v = in.convert(v, conversion{to: output.Type, defaults: output.TypeDefaults, step: in.Step(value.Type, header, "output "+output.Name)})
 		}
 		if output.Sensitive {
-			in.ev.versionDependent = true
+			in.ev.DependsOnVersion()
 			v = v.WithMarks(value.Private)
 			if in.ev.Rules.SensitiveOutputs {
 				v = in.Mark(v, value.Sensitive, header, fmt.Sprintf("output %s is declared sensitive", output.Name))

@@ -34,7 +34,7 @@ const (
 // Limits lists the limits that were reached.
 func (w *World) Limits() []*value.Gap { return w.limits }
 
-// Steps is the work done so far.
+// Steps is the work done so far. It leaves out the Validation phase, which another root may have done first.
 func (w *World) Steps() int { return w.steps }
 
 // limit records that a limit was reached, once for each file and limit.
@@ -55,25 +55,31 @@ type meter struct {
 
 // metered evaluates a declaration apart, on steps of its own. So its value is the same whichever
 // site asks for it first, and a costly one takes nothing from the others.
-func (in *Instance) metered(declaration any, evaluate func()) (versionDependent bool) {
+func (in *Instance) metered(declaration any, evaluate func()) dependence {
 	key, outer := meter{in.Node, declaration}, in.ev.budget
-	granted := min(maxSiteSteps, maxRepeatedSteps-in.ev.spent[key])
+	granted := maxSiteSteps
+	if in.ev.steps > maxRepeatedSteps-maxSiteSteps {
+		granted = min(granted, maxRepeatedSteps-in.ev.spent[key])
+	}
 	in.ev.budget = granted
-	versionDependent = in.ev.Separately(evaluate)
+	depends := in.ev.separately(evaluate)
 	if taken := granted - in.ev.budget; taken > maxRepeatedSteps/maxInstances {
 		in.ev.spent[key] += taken // less cannot add up to the limit
 	}
 	in.ev.budget = outer
-	return versionDependent
+	return depends
 }
 
 // Spend accounts for work, and returns a gap once there is no more to spend.
 func (e *Evaluator) Spend(steps int, at value.Located) *value.Gap {
 	w := e.World
-	if w.steps/cancelInterval != (w.steps+steps)/cancelInterval {
+	if e.steps/cancelInterval != (e.steps+steps)/cancelInterval || e.steps == 0 {
 		w.stopped = w.ctx.Err() != nil
 	}
-	w.steps += steps
+	e.steps += steps
+	if e.Phase != Validation {
+		w.steps += steps
+	}
 	e.budget -= steps
 	switch {
 	case w.stopped:

@@ -55,5 +55,6 @@ func (s *Scope) narrowed(v *value.Value, start hcl.Traversal) *value.Value {
 	if len(arms) == 0 {
 		return v
 	}
+	s.ev.depends |= onShortCircuit
 	return value.Join(v.Inputs, arms...)
 }

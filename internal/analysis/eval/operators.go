@@ -179,7 +179,9 @@ func (s *Scope) logical(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *va
 	}
 	op, args := s.operator(e, value.Logic), []*value.Value{asFlag(left), asFlag(right)}
 	for _, arg := range args {
-		s.ev.versionDependent = s.ev.versionDependent || arg.Kind == value.Failed || arg.IsNull()
+		if arg.Kind == value.Failed || arg.IsNull() {
+			s.ev.depends |= onVersion | onShortCircuit
+		}
 	}
 	if !s.ev.Rules.ShortCircuit {
 		if settled := settledBy(left, right, decisive); settled != nil {

@@ -33,7 +33,7 @@ func (s *Scope) passed(v *value.Value, e *hclsyntax.ScopeTraversalExpr) *value.V
 		return v
 	}
 	if v.MayHave(value.UnknownPart | value.MarkedPart | value.ChoicePart | value.LazyPart) {
-		s.ev.versionDependent = true
+		s.ev.DependsOnVersion()
 	}
 	return v.Via(s.in.Step(value.Reference, e, ""))
 }
@@ -75,6 +75,7 @@ func (s *Scope) named(name addrs.Name, at value.Located) *value.Value {
 }
 
 func (s *Scope) path(name string, at value.Located) *value.Value {
+	s.ev.depends |= onRoot
 	root := s.ev.World.dir
 	switch name {
 	case "root":
@@ -99,6 +100,7 @@ func (s *Scope) workingDir(name string, at value.Located) value.Inputs {
 }
 
 func (s *Scope) terraform(name string, at value.Located) *value.Value {
+	s.ev.depends |= onRoot
 	switch {
 	case name == "applying":
 		return s.in.Mark(value.Of(cty.False), value.Ephemeral, at, "terraform.applying is ephemeral")

@@ -23,23 +23,35 @@ type Context struct {
 // At visits each scope in which the plan evaluates an expression: once for each instance of its block,
 // and each element of what is around it. It returns the inputs that decide which scopes there are.
 func (in *Instance) At(around Context, expr hclsyntax.Expression, visit func(*Scope)) value.Inputs {
-	w := scopeWalk{around: around, visit: visit}
+	var deciding value.Inputs
 	in.metered(expr, func() {
-		if around.Block == nil || in.ev.Phase == Validation {
-			s := in.Scope()
-			s.Existence = in.existence
-			w.dynamics(s, 0)
-			return
-		}
-		x := in.Expand(around.Block)
-		w.deciding = x.Outcome.Inputs
-		for i := 0; i < x.Len() && in.ev.budget >= 0; i++ {
-			s := x.Scope(i)
-			s.Existence = BothExist(in.existence, x.Existence)
-			w.dynamics(s, 0)
-		}
+		deciding = in.eachScope(around.Block, around.Dynamics, func(s *Scope) { s.inLoops(around.Loops, visit) })
 	})
-	return w.deciding
+	return deciding
+}
+
+// eachScope is At for a block, which may be nil, and some dynamic blocks in it.
+func (in *Instance) eachScope(block *config.Block, dynamics []*hclsyntax.Block, visit func(*Scope)) value.Inputs {
+	if len(dynamics) > 0 {
+		content := in.contentOf(block, dynamics)
+		for i := 0; i < len(content.scopes) && in.ev.budget >= 0; i++ {
+			visit(content.scopes[i])
+		}
+		return content.deciding
+	}
+	if block == nil || in.ev.Phase == Validation {
+		s := in.Scope()
+		s.Existence = in.existence
+		visit(s)
+		return nil
+	}
+	x := in.Expand(block)
+	for i := 0; i < x.Len() && in.ev.budget >= 0; i++ {
+		s := x.Scope(i)
+		s.Existence = BothExist(in.existence, x.Existence)
+		visit(s)
+	}
+	return x.Outcome.Inputs
 }
 
 // maxScopes bounds the values that Inside returns.
@@ -60,45 +72,16 @@ func (in *Instance) Inside(around Context, expr hclsyntax.Expression) (values []
 	return values, mayFail
 }
 
-type scopeWalk struct {
-	around   Context
-	visit    func(*Scope)
-	deciding value.Inputs
-}
-
-// dynamics enters the dynamic blocks from one on. Over an unknown collection, the plan evaluates no content.
-func (w *scopeWalk) dynamics(s *Scope, from int) {
-	if from == len(w.around.Dynamics) {
-		w.loops(s, 0)
+// inLoops enters some for expressions, outermost first, with every element, whatever their if clauses say.
+func (s *Scope) inLoops(loops []*hclsyntax.ForExpr, visit func(*Scope)) {
+	if len(loops) == 0 {
+		visit(s)
 		return
 	}
-	block := w.around.Dynamics[from]
-	all := s.Value(block.Body.Attributes["for_each"].Expr)
-	w.deciding = w.deciding.Union(all.Inputs)
-	for _, source := range all.Arms() {
-		existence := s.Existence
-		if all.Kind == value.OneOf || source.IsOpen() {
-			existence = BothExist(existence, value.NewOpaque(cty.DynamicPseudoType, all.Inputs))
-		}
-		if source.Shape() == value.Set && !source.IsOpen() && source.MayHave(value.NotWhollyKnown) {
-			continue
-		}
-		s.eachElement(source, func(key, element *value.Value) {
-			inner := s.with(config.Iterator(block), iteratorValue(key, element))
-			inner.Existence = existence
-			w.dynamics(inner, from+1)
-		})
+	loop := loops[0]
+	enter := func(key, element *value.Value) {
+		s.with(loop.ValVar, element).with(loop.KeyVar, key).inLoops(loops[1:], visit)
 	}
-}
-
-// loops enters the for expressions from one on, with every element, whatever their if clauses say.
-func (w *scopeWalk) loops(s *Scope, from int) {
-	if from == len(w.around.Loops) {
-		w.visit(s)
-		return
-	}
-	loop := w.around.Loops[from]
-	enter := func(key, element *value.Value) { w.loops(s.with(loop.ValVar, element).with(loop.KeyVar, key), from+1) }
 	for _, source := range s.Value(loop.CollExpr).Arms() {
 		if !source.IsNull() && source.Kind != value.Failed && !s.eachElement(source, enter) {
 			anything := value.UnsureAt(loop, value.UnknownType, "It is an element of a collection that is not known.")
@@ -122,11 +105,6 @@ func (s *Scope) eachElement(collection *value.Value, visit func(key, element *va
 	return true
 }
 
-// iteratorValue is what the content of a dynamic block sees under the block's name.
-func iteratorValue(key, element *value.Value) *value.Value {
-	return value.NewKeyed(value.Object, []string{"key", "value"}, []*value.Value{key, element})
-}
-
 // Reaches reports whether the plan may get to the arguments of a block, or with nil to the module's locals.
 func (e *Evaluator) Reaches(node *graph.Node, block *config.Block) bool {
 	return slices.ContainsFunc(e.Instances(node), func(in *Instance) bool {
@@ -148,15 +126,19 @@ func CanReplay(existence *value.Value) bool {
 // Argument is Value for a whole argument of a block, a local or an output. What the module remembers
 // is not evaluated again.
 func (s *Scope) Argument(block *config.Block, argument *hclsyntax.Attribute) *value.Value {
+	var declared *memo
 	switch module := s.in.Node.Module; {
 	case block.Kind == config.LocalValue:
-		return s.in.local(module.Locals[block.Name]).own
+		declared = s.in.local(module.Locals[block.Name])
 	case block.Kind == config.OutputValue && module.Outputs[block.Name].Expr == argument.Expr:
-		return s.in.output(module.Outputs[block.Name]).own
+		declared = s.in.output(module.Outputs[block.Name])
 	case block.Kind == config.Call && block.Body.Attributes[argument.Name] == argument:
-		return s.callee(block).argument(argument)
+		declared = s.callee(block).argument(argument)
+	default:
+		return s.Value(argument.Expr)
 	}
-	return s.Value(argument.Expr)
+	s.ev.depends |= declared.depends
+	return declared.own
 }
 
 // callee returns the module instance that the scope of a call stands for.

@@ -20,7 +20,7 @@ func (c *call) keepingStructure() *value.Value {
 		traits |= arg.Traits()
 	}
 	if c.name == "sensitive" && len(c.args) == 1 {
-		c.scope.ev.versionDependent = true
+		c.scope.ev.DependsOnVersion()
 		return c.scope.in.Mark(c.args[0], value.Sensitive, c.expr, "sensitive() marks the value")
 	}
 	if c.name == "nonsensitive" && len(c.args) == 1 && c.args[0].Is(value.Sensitive) {

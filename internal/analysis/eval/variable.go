@@ -17,7 +17,7 @@ func (in *Instance) Variable(variable *config.Variable) *value.Value {
 	if variable.Broken {
 		return value.NewUnsure(value.BrokenGap("var."+variable.Name, variable.Header))
 	}
-	return in.remember(variable, variable.Header, func() *value.Value {
+	return in.remember(&variable.Header, func() *value.Value {
 		if in.ev.Phase == Validation {
 			return in.marked(variable, value.NewUnknown(cty.UnknownVal(variable.ValueType), nil))
 		}
@@ -55,7 +55,7 @@ func (in *Instance) received(variable *config.Variable) *value.Value {
 func (in *Instance) Given(variable *config.Variable) *value.Value {
 	if in.Node.Parent != nil {
 		if argument := in.Node.Call.Body.Attributes[variable.Name]; argument != nil {
-			return in.argument(argument)
+			return in.argument(argument).own
 		}
 		return nil
 	}
@@ -64,11 +64,11 @@ func (in *Instance) Given(variable *config.Variable) *value.Value {
 	case !assigned || in.ev.Phase == Validation || in.ev.Unseen != nil && in.ev.Unseen(variable):
 		return nil
 	case assignment.Raw != nil:
-		return in.assigned(assignment, in.fromCommandLine(variable, *assignment.Raw))
+		return in.assigned(*assignment, in.fromCommandLine(variable, *assignment.Raw))
 	case assignment.Given != nil && assignment.Given.IsKnown():
-		return in.assigned(assignment, in.given(*assignment.Given, in.ev.World.VariableInput(variable)))
+		return in.assigned(*assignment, in.given(*assignment.Given, in.ev.World.VariableInput(variable)))
 	case assignment.Expr != nil && assignment.Given == nil:
-		return in.remember(assignment.Expr, variable.Header, func() *value.Value {
+		return in.remember(&assignment.NameRange, func() *value.Value {
 			v := in.Scope().Value(assignment.Expr).Via(in.Step(value.Assigned, assignment.Expr, variable.Name))
 			if assignment.Private {
 				return v.WithMarks(value.Private)
@@ -82,8 +82,8 @@ func (in *Instance) Given(variable *config.Variable) *value.Value {
 }
 
 // argument evaluates an input value of the call that makes this instance.
-func (in *Instance) argument(argument *hclsyntax.Attribute) *value.Value {
-	return in.remember(argument, argument.NameRange, func() *value.Value {
+func (in *Instance) argument(argument *hclsyntax.Attribute) *memo {
+	return in.remember(&argument.NameRange, func() *value.Value {
 		caller := in.Parent
 		if in.ev.Phase == Validation {
 			caller = in.ev.Validation(in.Node.Parent)
@@ -93,12 +93,12 @@ func (in *Instance) argument(argument *hclsyntax.Attribute) *value.Value {
 			return v
 		}
 		return v.Via(in.Step(value.Argument, argument, argument.Name))
-	}).own
+	})
 }
 
 // isUnseen reports whether a root variable that is given no value may still differ from its default.
 func (in *Instance) isUnseen(variable *config.Variable) bool {
-	return in.ev.Unseen != nil && in.ev.Unseen(variable) || in.ev.World.values[variable.Name].Given != nil ||
+	return in.ev.Unseen != nil && in.ev.Unseen(variable) || in.ev.World.assigned(variable.Name).Given != nil ||
 		len(in.ev.Bindings) > 0 && in.ev.BindingOf(in.ev.World.VariableInput(variable)) != nil
 }
 
@@ -106,7 +106,7 @@ func (in *Instance) isUnseen(variable *config.Variable) bool {
 // file applies, so a change to those makes the value differ from the base's.
 func (in *Instance) unseen(variable *config.Variable) *value.Value {
 	input := in.ev.World.VariableInput(variable)
-	if given := in.ev.World.values[variable.Name].Given; in.ev.Compared && (given == nil || given.IsKnown()) {
+	if given := in.ev.World.assigned(variable.Name).Given; in.ev.Compared && (given == nil || given.IsKnown()) {
 		if fallback := in.ev.World.Fallback(variable.Name); fallback.Type() != cty.NilType {
 			return in.ev.WithTerm(in.ev.valueOf(input), input, value.Of(fallback))
 		}

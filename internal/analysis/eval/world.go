@@ -32,7 +32,7 @@ type World struct {
 	dir       string
 	ctx       context.Context
 	sources   Sources
-	values    map[string]config.Assignment
+	values    map[string]*config.Assignment
 	workspace string
 	// host is nil for Terraform's own language.
 	host Host
@@ -61,13 +61,13 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, values 
 ) *World {
 	w := &World{
 		dir: sources.EnginePath(root.Dir), ctx: ctx, sources: sources, workspace: workspace,
-		values: map[string]config.Assignment{}, inputs: map[string]*value.Input{},
+		values: map[string]*config.Assignment{}, inputs: map[string]*value.Input{},
 		documents: map[document]Decoded{}, templates: map[[2]string]*parsedTemplate{},
 		secretFiles: map[string]bool{},
 		defaults:    map[graph.Vertex]*value.Value{}, overflows: map[*graph.Node]*value.Gap{},
 	}
-	for _, assignment := range values {
-		w.values[assignment.Name] = assignment
+	for i := range values {
+		w.values[values[i].Name] = &values[i]
 	}
 	w.Root = graph.NewRoot(root, sources)
 	return w
@@ -105,10 +105,10 @@ func (w *World) Beside(other *World) *World {
 
 // Fallback is the value that a root variable takes unless something out of sight sets it, or cty.NilVal.
 func (w *World) Fallback(name string) cty.Value {
-	if given := w.values[name].Given; given != nil && given.IsWhollyKnown() {
+	if given := w.assigned(name).Given; given != nil && given.IsWhollyKnown() {
 		return *given
 	}
-	expr := w.values[name].Expr
+	expr := w.assigned(name).Expr
 	if variable := w.Root.Module.Variables[name]; expr == nil && variable != nil {
 		expr = variable.Default
 	}
@@ -122,8 +122,15 @@ func (w *World) Fallback(name string) cty.Value {
 
 // Assignment returns what sets a root variable, if anything in sight does.
 func (w *World) Assignment(name string) (config.Assignment, bool) {
-	assignment, assigned := w.values[name]
-	return assignment, assigned
+	return w.assigned(name), w.values[name] != nil
+}
+
+// assigned is empty for a variable that nothing sets.
+func (w *World) assigned(name string) config.Assignment {
+	if assignment := w.values[name]; assignment != nil {
+		return *assignment
+	}
+	return config.Assignment{}
 }
 
 // ReadFile reads a file of the revision that is evaluated.

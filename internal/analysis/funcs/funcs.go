@@ -113,3 +113,9 @@ func Names(engine dialect.Engine) []string {
 func ReadsFile(name string) bool {
 	return catalogue()[strings.TrimPrefix(name, corePrefix)].readsFile
 }
+
+// NeedsFolder reports whether the function's result depends on the folder that the engine runs in.
+func NeedsFolder(name string) bool {
+	entry := catalogue()[name]
+	return entry.readsFile || entry.inFolder != nil
+}

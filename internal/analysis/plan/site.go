@@ -62,6 +62,7 @@ func (s *Site) Each(in *eval.Instance, judge func(*eval.Scope) []*eval.Outcome) 
 				refused = append(refused, outcome)
 			}
 		}
+		passed.VersionDependent = passed.VersionDependent || scope.ShortCircuited()
 	})
 	passed.Inputs = deciding.Union(passed.Inputs)
 	if !reached && passed.Inputs == nil {
@@ -114,6 +115,9 @@ type Demand struct {
 	// Repeats means that the argument decides a block's instances. Only such sites are listed when
 	// they pass, and probed for hints.
 	Repeats bool
+	// OfText means that the rule finds its sites in the text of their module, and validation judges them by
+	// their own expressions. What passes there in one root need not be validated in the next.
+	OfText bool
 	// RecheckOnAnyResource judges the site again whenever any resource of the root changes.
 	RecheckOnAnyResource bool
 	// RecheckAlways judges it again after any edit. Its rule lists only the sites that may fail.

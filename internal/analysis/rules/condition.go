@@ -19,7 +19,7 @@ var _ = register(Rule{Titles: map[diag.Code]string{
 	diag.FailedCondition:  "A precondition or postcondition is false",
 }})
 
-var conditionDemand = &plan.Demand{Codes: operandCodes, Judge: judgeCondition}
+var conditionDemand = &plan.Demand{Codes: operandCodes, Judge: judgeCondition, OfText: true}
 
 // judgeCondition demands that a validation, precondition or postcondition is true, or not yet known.
 func judgeCondition(in *eval.Instance, site *plan.Site) []*eval.Outcome {

@@ -31,6 +31,7 @@ var dynamicDemand = &plan.Demand{
 	Codes:   map[value.Problem]diag.Code{value.NullValue: NullDynamic, value.SensitiveValue: SensitiveDynamic, value.InvalidValue: InvalidDynamic},
 	Heading: "Invalid dynamic for_each value",
 	Judge:   evaluated(judgeDynamic),
+	OfText:  true,
 	Wants:   "a list, set or map: x[*] makes a list of one value, or an empty one of null",
 	Advice: map[value.Problem]string{
 		value.NullValue:      "Give the value an empty collection as its default, or write x == null ? [] : x.",

@@ -39,7 +39,7 @@ var _ = register(Rule{
 	Sites: repeating("count"),
 	Demand: &plan.Demand{
 		Codes:   map[value.Problem]diag.Code{value.UnknownValue: UnknownCount, value.NullValue: NullCount, value.InvalidValue: InvalidCount},
-		Repeats: true, Judge: expansion, Wants: "a whole number that is zero or more",
+		Repeats: true, OfText: true, Judge: expansion, Wants: "a whole number that is zero or more",
 	},
 })
 
@@ -51,7 +51,7 @@ var _ = register(Rule{
 		InvalidForEach:   "for_each has a value that the engine refuses",
 	},
 	Sites:  repeating("for_each"),
-	Demand: &plan.Demand{Codes: forEachCodes, Repeats: true, Judge: expansion, Keys: true, Wants: forEachWants},
+	Demand: &plan.Demand{Codes: forEachCodes, Repeats: true, OfText: true, Judge: expansion, Keys: true, Wants: forEachWants},
 })
 
 var _ = register(Rule{
@@ -63,7 +63,7 @@ var _ = register(Rule{
 	Sites: repeating("enabled"),
 	Demand: &plan.Demand{
 		Codes:   map[value.Problem]diag.Code{value.UnknownValue: UnknownEnabled, value.NullValue: NullEnabled, value.InvalidValue: InvalidEnabled},
-		Repeats: true, Judge: expansion, Wants: "true or false",
+		Repeats: true, OfText: true, Judge: expansion, Wants: "true or false",
 	},
 })
 

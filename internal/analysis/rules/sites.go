@@ -57,7 +57,7 @@ func evaluated(judge func(*eval.Instance, *plan.Site) []*eval.Outcome) func(*eva
 // judgeValue decides on the value of an expression from what a demand makes of each of its arms. An
 // error in another declaration is left to that one.
 func judgeValue(v *value.Value, expr hclsyntax.Expression, demand func(*value.Value) *eval.Outcome) *eval.Outcome {
-	outcome := eval.Combine(v, func(arm *value.Value) *eval.Outcome {
+	return eval.Combine(v, func(arm *value.Value) *eval.Outcome {
 		switch {
 		case arm.Kind == value.Failed && arm.Fault().Problem != value.Possible && !arm.Fault().Fatal:
 			return eval.Broken(arm)
@@ -68,8 +68,6 @@ func judgeValue(v *value.Value, expr hclsyntax.Expression, demand func(*value.Va
 		outcome.Sink = cmp.Or(outcome.Sink, expr.Range())
 		return outcome
 	})
-	outcome.VersionDependent = outcome.VersionDependent || hasLogic(expr)
-	return outcome
 }
 
 // accept is the demand of an argument that takes any value.

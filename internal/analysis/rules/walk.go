@@ -36,7 +36,7 @@ var demands = map[config.Role]*plan.Demand{
 	config.Postcondition:  conditionDemand,
 }
 
-var anyValueDemand = &plan.Demand{Codes: operandCodes, Judge: evaluated(judgeExpression)}
+var anyValueDemand = &plan.Demand{Codes: operandCodes, Judge: evaluated(judgeExpression), OfText: true}
 
 // walk returns a site for each expression of a module that the plan evaluates.
 func walk(p *Pass, node *graph.Node) []*plan.Site {

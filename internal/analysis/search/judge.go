@@ -37,7 +37,7 @@ func (s *Searcher) Judge(site *plan.Site) *plan.Verdict {
 		failures = next.Failures
 	}
 	if len(failures) == 0 {
-		failures = s.withOverrides(plan.Variant{Engine: s.Engine}, site).Failures
+		failures, _ = s.withOverrides(plan.Variant{Engine: s.Engine}, site)
 	}
 	if len(failures) == 0 && s.State != nil && len(s.State.Instances) > 0 {
 		failures = s.InNewEnvironment(site, next).Failures

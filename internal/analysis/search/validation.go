@@ -2,9 +2,12 @@ package search
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -25,12 +28,14 @@ func (s *Searcher) inValidation(site *plan.Site, assessed *plan.Assessment) []*p
 	if site.Block.Kind == config.InputVariable {
 		key.call = site.Node.Call
 	}
-	if s.validates[key] || !s.needsValidation(site, assessed) {
+	if !s.needsValidation(site, assessed) || s.validates[key] || s.passedElsewhere(site) {
 		return nil
 	}
 	in := s.Next.Validation(site.Node)
+	var outcomes []*eval.Outcome
+	isGeneral := in.HoldsInEveryRoot(func() { outcomes = site.Demand.Judge(in, site) })
 	var failures []*plan.Failure
-	for _, outcome := range site.Demand.Judge(in, site) {
+	for _, outcome := range outcomes {
 		if !outcome.Fails() || outcome.Problem == value.UnknownValue && !outcome.Static {
 			continue
 		}
@@ -44,8 +49,41 @@ func (s *Searcher) inValidation(site *plan.Site, assessed *plan.Assessment) []*p
 		f.Early = true
 		failures = append(failures, f)
 	}
-	s.validates[key] = len(failures) == 0
+	switch {
+	case len(failures) > 0:
+	case isGeneral && isOfText(site):
+		passesIn(site.Node.Module).Store(passed{site.Argument, s.Engine}, nil)
+	default:
+		s.validates[key] = true
+	}
 	return failures
+}
+
+// passed is an argument that an engine validates in any root.
+type passed struct {
+	argument *hclsyntax.Attribute
+	engine   dialect.Engine
+}
+
+// passes is the set of those in one module.
+type passes struct{ sync.Map }
+
+func passesIn(module *config.Module) *passes {
+	return config.Derived(module, func(*config.Module) *passes { return &passes{} })
+}
+
+func (s *Searcher) passedElsewhere(site *plan.Site) bool {
+	if !isOfText(site) {
+		return false
+	}
+	_, found := passesIn(site.Node.Module).Load(passed{site.Argument, s.Engine})
+	return found
+}
+
+// isOfText leaves out a variable, whose checks see what its call passes, and a provider block, which
+// counts only if something uses it.
+func isOfText(site *plan.Site) bool {
+	return site.Demand.OfText && site.Block.Kind != config.InputVariable && site.Block.Kind != config.ProviderBlock
 }
 
 // needsValidation is false where the plan has shown that validation passes: what passes with known

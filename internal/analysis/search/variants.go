@@ -16,8 +16,8 @@ func (s *Searcher) InNewEnvironment(site *plan.Site, today *plan.Assessment) *pl
 	empty := plan.Variant{Engine: s.Engine, Stateless: true}
 	result := s.assess(s.Evaluator(empty), site)
 	if len(result.Failures) == 0 {
-		other := s.withOverrides(empty, site)
-		result.Failures, result.HadProblem = other.Failures, result.HadProblem || other.HadProblem
+		failures, hadProblem := s.withOverrides(empty, site)
+		result.Failures, result.HadProblem = failures, result.HadProblem || hadProblem
 	}
 	if len(result.Failures) == 0 && slices.ContainsFunc(s.Module.Blocks, isImport) {
 		// An import spares a first apply the change, but a depends_on waits for every later one.
@@ -37,15 +37,14 @@ func isImport(block *config.Block) bool { return block.Kind == config.Import }
 
 // withOverrides tries values other than the variables' defaults, in a root that has a required
 // variable which no var file or flag sets. Whatever sets that one can set the others too.
-func (s *Searcher) withOverrides(v plan.Variant, site *plan.Site) *plan.Assessment {
+func (s *Searcher) withOverrides(v plan.Variant, site *plan.Site) (failures []*plan.Failure, hadProblem bool) {
 	if !s.setElsewhere || !site.Demand.Repeats {
-		return &plan.Assessment{}
+		return nil, false
 	}
 	v.Overridden = true
 	result := s.assess(s.Evaluator(v), site)
 	// The defaults pass, so a failure that names no other value rests only on our not knowing them.
-	result.Failures = slices.DeleteFunc(result.Failures, func(f *plan.Failure) bool { return len(f.Conditions) == 0 })
-	return result
+	return slices.DeleteFunc(result.Failures, func(f *plan.Failure) bool { return len(f.Conditions) == 0 }), result.HadProblem
 }
 
 // isSetElsewhere reports whether a root has both a required and an optional variable that no var
