@@ -20,8 +20,12 @@ func keysDigest(outcomes []*eval.Outcome) (digest diag.Digest) {
 		v := outcome.Value.Expand()
 		switch {
 		case v.Kind != value.Composite:
-			text, _ := convert.Convert(v.Unmarked(), cty.String) // count = "2" is count = 2
-			fmt.Fprintf(hash, "%#v", text)
+			if count, isCount := value.WholeNumber(v.Unmarked()); isCount { // count = "2" is count = 2
+				fmt.Fprint(hash, count, " ")
+			} else {
+				text, _ := convert.Convert(v.Unmarked(), cty.String)
+				fmt.Fprintf(hash, "%#v", text)
+			}
 		case v.Shape().Keyed():
 			fmt.Fprintf(hash, "%q", v.Keys())
 		default:

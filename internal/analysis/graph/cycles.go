@@ -50,6 +50,8 @@ type cycleSearch struct {
 	// order numbers the vertices as they are met, from 1. It is finished once their group is known.
 	order map[Vertex]int
 	stack []Vertex
+	// edges has those of each vertex that is being visited.
+	edges []Edge
 	found []Cycle
 }
 
@@ -60,13 +62,16 @@ func (s *cycleSearch) visit(v Vertex) int {
 	own, depth := len(s.order)+1, len(s.stack)
 	s.order[v], s.stack = own, append(s.stack, v)
 	earliest, waitsForItself := own, false
-	for _, edge := range v.certainDependencies() {
+	outer := len(s.edges)
+	s.edges = v.appendCertainDependencies(s.edges)
+	for _, edge := range s.edges[outer:] {
 		order := s.order[edge.To]
 		if order == 0 {
 			order = s.visit(edge.To)
 		}
 		earliest, waitsForItself = min(earliest, order), waitsForItself || edge.To == v
 	}
+	s.edges = s.edges[:outer]
 	if earliest < own {
 		return earliest
 	}
@@ -81,16 +86,18 @@ func (s *cycleSearch) visit(v Vertex) int {
 	return finished
 }
 
-// certainDependencies leaves out what may not be an edge for the engine: the checks that run after a
+// appendCertainDependencies leaves out what may not be an edge for the engine: the checks that run after a
 // declaration has its value, a block's depends_on of itself, and whatever a missing module may use.
-func (v Vertex) certainDependencies() []Edge {
+func (v Vertex) appendCertainDependencies(edges []Edge) []Edge {
 	if v.Node.Module == nil && v.Kind == addrs.End || v.Name == addrs.Imports {
-		return nil
+		return edges
 	}
-	return slices.DeleteFunc(v.Dependencies(), func(edge Edge) bool {
+	all := v.appendDependencies(edges)
+	certain := slices.DeleteFunc(all[len(edges):], func(edge Edge) bool {
 		waitsForItself := edge.To == v && v.Block() != nil && v.Block().DependsOn.Holds(edge.Reference)
 		return edge.late || waitsForItself || edge.To.Kind == addrs.End && edge.To.Node.isPartlyRead()
 	})
+	return all[:len(edges)+len(certain)]
 }
 
 func (n *Node) isPartlyRead() bool { return n.Module == nil || len(n.Module.Problems) > 0 }
@@ -119,7 +126,7 @@ func loopThrough(start Vertex, members map[Vertex]bool) Cycle {
 	// back has, for each vertex, the edge that first led to it, turned round.
 	back := map[Vertex]Edge{}
 	for queue := []Vertex{start}; back[start].To.Node == nil; queue = queue[1:] {
-		for _, edge := range queue[0].certainDependencies() {
+		for _, edge := range queue[0].appendCertainDependencies(nil) {
 			if _, seen := back[edge.To]; !seen && members[edge.To] {
 				back[edge.To], queue = Edge{To: queue[0], Reference: edge.Reference}, append(queue, edge.To)
 			}

@@ -18,9 +18,11 @@ type Changes struct {
 	moves map[string]move
 
 	hasPrior bool
-	// rootVariable and resource mean that the changes reach one of them, anywhere.
-	rootVariable, resource bool
-	// variableBlock means that one is edited, so that a call may start or cease to match its module.
+	// resource means that the changes reach one, anywhere.
+	resource bool
+	// rootVariable means that they reach one that matters to every replay.
+	rootVariable bool
+	// variableBlock means that one is edited in a called module, so that a call may start or cease to match it.
 	variableBlock bool
 	// reordered means that blocks have changed places.
 	reordered bool
@@ -78,7 +80,7 @@ func (c *Changes) edit(node *graph.Node, made edit) {
 	for _, name := range made.names {
 		c.edited = append(c.edited, graph.Vertex{Node: node, Name: name})
 		c.add(node, name)
-		c.variableBlock = c.variableBlock || name.Kind == addrs.Variable
+		c.variableBlock = c.variableBlock || name.Kind == addrs.Variable && node.Parent != nil
 		if node.Module == nil {
 			continue
 		}
@@ -101,8 +103,10 @@ func (c *Changes) edit(node *graph.Node, made edit) {
 }
 
 // sumUp sets the flags once all is added, and reports whether any verdict can be kept.
-func (c *Changes) sumUp(root *graph.Node) bool {
-	c.rootVariable = c.reach.Any(func(v graph.Vertex) bool { return v.Kind == addrs.Variable && v.Node == root })
+func (c *Changes) sumUp(root *graph.Node, concernsReplays func(variable string) bool) bool {
+	c.rootVariable = c.reach.Any(func(v graph.Vertex) bool {
+		return v.Kind == addrs.Variable && v.Node == root && concernsReplays(v.Name.Name)
+	})
 	c.resource = c.reordered || c.reach.Any(func(v graph.Vertex) bool { return v.Kind == addrs.Block || v.Kind == addrs.Start })
 	return !c.reach.Has(graph.Vertex{Node: root, Name: addrs.Imports}) // an import can concern any resource
 }

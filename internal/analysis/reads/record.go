@@ -13,6 +13,8 @@ import (
 type Record struct {
 	setting plan.Target
 	values  map[string]config.Assignment
+	// validated has the root variables with a validation block.
+	validated map[string]bool
 	// modules is by the key of each node of the call tree.
 	modules map[string]loaded
 	answers map[question]uint64
@@ -41,10 +43,15 @@ func Of(p *plan.Plan, earlier *Record) *Record {
 	}
 	r := &Record{
 		setting: p.Setting(), values: map[string]config.Assignment{}, modules: map[string]loaded{},
-		answers: p.Sources.(*fileLog).answers,
+		answers: p.Sources.(*fileLog).answers, validated: map[string]bool{},
 	}
 	for _, assignment := range p.Values {
 		r.values[assignment.Name] = assignment
+	}
+	for name, variable := range p.Module.Variables {
+		if len(variable.Validations) > 0 || variable.Broken {
+			r.validated[name] = true
+		}
 	}
 	p.World.Root.Walk(func(node *graph.Node) {
 		if node.Module == nil {
@@ -99,7 +106,9 @@ func (r *Record) Since(earlier *Record, p *plan.Plan) *Changes {
 		clear(r.answers)
 		p.EachModule(func(node *graph.Node) { c.add(node, addrs.Name{Kind: addrs.Files}) })
 	}
-	if all || !c.sumUp(root) {
+	// A replay must pass every validation block. In a root, which variables are set decides what is tried.
+	concernsReplays := func(name string) bool { return !p.Reusable || r.validated[name] || earlier.validated[name] }
+	if all || !c.sumUp(root, concernsReplays) {
 		return nil
 	}
 	return c

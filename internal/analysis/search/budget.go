@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/value"
 )
 
 // Steps is the budget of one search, such as for the inputs that make one count unknown. Each search
-// has its own, so that no verdict depends on which was asked for first.
+// has its own, so that no verdict depends on which block was asked for first.
 const Steps = 20_000
 
 // stepsFor is the budget for finding inputs with which an assessed site fails.
@@ -21,6 +22,24 @@ func stepsFor(seen *plan.Assessment) int {
 		return 0
 	}
 	return Steps / 10 // nearly any input could lead to a null, and few do
+}
+
+// searchIn names the searches for nulls in the arguments of one block.
+type searchIn struct {
+	evaluation *eval.Evaluator
+	place      graph.Place
+}
+
+// maxHalvings leaves each argument enough steps for a few replays.
+const maxHalvings = 4
+
+// stepsIn is stepsFor, halved for each argument of the block whose search for a null has given up. The
+// arguments of a block mostly depend on the same inputs, so where one search gets nowhere, the next does too.
+func (s *Searcher) stepsIn(in searchIn, seen *plan.Assessment) int {
+	if seen.MayBeUnknown() {
+		return Steps
+	}
+	return stepsFor(seen) >> min(s.gaveUp[in], maxHalvings)
 }
 
 // ReadsUnseenFile reports whether a file that we cannot name decides a site, as in

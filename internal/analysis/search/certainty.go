@@ -39,7 +39,7 @@ func (x *exhaustion) fails(e *eval.Evaluator, seen *plan.Assessment) bool {
 	if !seen.Suspected {
 		return len(seen.Failures) > 0
 	}
-	input := nextFree(seen.Suspects, e.Bindings)
+	input := nextFree(seen.Suspects, e.Bindings, nil)
 	if input == nil {
 		return false
 	}

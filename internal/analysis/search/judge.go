@@ -15,6 +15,8 @@ type Searcher struct {
 	*plan.Plan
 	// validates has the arguments that pass validation.
 	validates map[validated]bool
+	// gaveUp counts the searches that ran out of steps.
+	gaveUp map[searchIn]int
 	// setElsewhere is the result of isSetElsewhere.
 	setElsewhere bool
 	// words has the names and texts in the code, once mentions has been asked.
@@ -25,7 +27,7 @@ type Searcher struct {
 
 // New returns a searcher for a plan.
 func New(p *plan.Plan) *Searcher {
-	return &Searcher{Plan: p, validates: map[validated]bool{}, setElsewhere: isSetElsewhere(p.Target)}
+	return &Searcher{Plan: p, validates: map[validated]bool{}, gaveUp: map[searchIn]int{}, setElsewhere: isSetElsewhere(p.Target)}
 }
 
 // Judge decides on a site: in the next plan, and if that passes, in the plans that differ from it.
@@ -63,22 +65,7 @@ func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
 	result := plan.Observe(e, site)
 	s.hadProblem = s.hadProblem || result.HadProblem
 	if result.Suspected && len(result.Failures) == 0 {
-		accept := selectedByInput(result)
-		f, complete := s.reproduce(e, site, result, accept, stepsFor(result))
-		switch {
-		case f != nil:
-			result.Failures = []*plan.Failure{f}
-			// Other inputs may make it fail in another way.
-			differs := func(other *plan.Failure) bool { return other.Problem != f.Problem && accept(other) }
-			if other, _ := s.reproduce(e, site, result, differs, stepsFor(result)); other != nil {
-				result.Failures = append(result.Failures, other)
-			}
-		case !complete && result.Gap == nil && result.MayBeUnknown():
-			result.Gap = &value.Gap{
-				Reason: value.NotReproduced,
-				Why:    "It may be unknown for some inputs. The search for values that make the plan fail gave up.",
-			}
-		}
+		s.confirm(e, site, result)
 	}
 	for _, f := range result.Failures {
 		s.dropNeedlessConditions(e, f, result)
@@ -89,6 +76,36 @@ func (s *Searcher) assess(e *eval.Evaluator, site *plan.Site) *plan.Assessment {
 		result.Failures, result.NeedsWorkspace = slices.DeleteFunc(result.Failures, needsWorkspace), true
 	}
 	return result
+}
+
+// confirm replays a suspected site, and adds the failures that this brings about.
+func (s *Searcher) confirm(e *eval.Evaluator, site *plan.Site, result *plan.Assessment) {
+	accept, in := selectedByInput(result), searchIn{e, site.Place}
+	steps := s.stepsIn(in, result)
+	found := s.replay(e, site, accept, steps)
+	f := found.reproduce(result)
+	switch {
+	case f != nil:
+		result.Failures = []*plan.Failure{f}
+		if len(site.Demand.Codes) == 1 {
+			return
+		}
+		// Other inputs may make it fail in another way.
+		differs := func(other *plan.Failure) bool { return other.Problem != f.Problem && accept(other) }
+		if other := s.replay(e, site, differs, steps).reproduce(result); other != nil {
+			result.Failures = append(result.Failures, other)
+		}
+	case !found.inconclusive:
+	case !result.MayBeUnknown():
+		if steps > 0 && found.budget.spent() {
+			s.gaveUp[in]++
+		}
+	case result.Gap == nil:
+		result.Gap = &value.Gap{
+			Reason: value.NotReproduced,
+			Why:    "It may be unknown for some inputs. The search for values that make the plan fail gave up.",
+		}
+	}
 }
 
 func needsWorkspace(f *plan.Failure) bool {

@@ -96,7 +96,7 @@ func (p *Prober) HasWayOut(r plan.Requirement) bool {
 			return false
 		}
 		return !slices.ContainsFunc(settings[c.Input.Type], func(setting cty.Value) bool {
-			at := part{input: r.Call[last].Input, around: r.Call[:last], sites: []*plan.Site{r.Site}}
+			at := part{input: r.Call[last].Input, around: r.Call[:last], sites: []*plan.Site{r.Site}, onlyWhether: true}
 			at = at.with(eval.Binding{Input: c.Input, Constant: setting})
 			result := p.answer(func() { p.require(r.Need, p.try(at, r.Call[last].Value, r.Problem)) })
 			return len(result.Requirements)+len(result.Undecided) > 0
@@ -113,6 +113,8 @@ type part struct {
 	sites  []*plan.Site
 	// likely has conditions under which a site failed before, which spare a search if it does again.
 	likely map[*plan.Site][]plan.Condition
+	// onlyWhether means that the conditions of a failure are not wanted.
+	onlyWhether bool
 }
 
 func (p *Prober) wholeOf(variable *config.Variable) part {
@@ -189,10 +191,15 @@ func (p *Prober) tryAt(e *eval.Evaluator, at part, site *plan.Site, problem valu
 		again[i].Conditions = at.likely[site]
 		return again[i], true
 	}
-	f, complete = p.reproduce(e, site, seen, caused, min(stepsFor(seen), p.budget.left()))
+	found := p.replay(e, site, caused, min(stepsFor(seen), p.budget.left()))
+	if at.onlyWhether {
+		f, _ = found.search(nil, seen)
+	} else {
+		f = found.reproduce(seen)
+	}
 	// A replay tries every value of a bool, but only some of any other input.
 	isSampled := func(input *value.Input) bool { return input.Type != cty.Bool }
-	return f, complete && !slices.ContainsFunc(seen.Suspects.WithoutHints(), isSampled)
+	return f, !found.inconclusive && !slices.ContainsFunc(seen.Suspects.WithoutHints(), isSampled)
 }
 
 // under returns the evaluation in which some conditions hold.

@@ -23,16 +23,16 @@ type replay struct {
 	inconclusive bool
 }
 
-// reproduce returns an accepted failure of a suspected site, or nil and whether the search was complete.
-func (s *Searcher) reproduce(
-	e *eval.Evaluator, site *plan.Site, suspicion *plan.Assessment, accept func(*plan.Failure) bool, steps int,
-) (*plan.Failure, bool) {
-	r := &replay{from: e, site: site, accept: accept, budget: s.newBudget(steps)}
-	f, bindings := r.search(nil, suspicion)
-	if f == nil {
-		return nil, !r.inconclusive
+func (s *Searcher) replay(e *eval.Evaluator, site *plan.Site, accept func(*plan.Failure) bool, steps int) *replay {
+	return &replay{from: e, site: site, accept: accept, budget: s.newBudget(steps)}
+}
+
+// reproduce returns an accepted failure of the suspected site, with its conditions, or nil.
+func (r *replay) reproduce(suspicion *plan.Assessment) *plan.Failure {
+	if f, bindings := r.search(nil, suspicion); f != nil {
+		return r.generalise(f, bindings)
 	}
-	return r.generalise(f, bindings), true
+	return nil
 }
 
 func (r *replay) run(bindings []eval.Binding) (*plan.Assessment, *plan.Failure) {
@@ -48,12 +48,12 @@ func (r *replay) run(bindings []eval.Binding) (*plan.Assessment, *plan.Failure) 
 }
 
 func (r *replay) search(bindings []eval.Binding, suspicion *plan.Assessment) (*plan.Failure, []eval.Binding) {
-	input := nextFree(suspicion.Suspects, slices.Concat(r.from.Bindings, bindings))
+	input := nextFree(suspicion.Suspects, r.from.Bindings, bindings)
 	if input == nil {
 		r.inconclusive = true
 		return nil, nil
 	}
-	isElement := slices.ContainsFunc(slices.Concat(r.from.Bindings, bindings), sizes(input.Parent))
+	isElement := slices.ContainsFunc(r.from.Bindings, sizes(input.Parent)) || slices.ContainsFunc(bindings, sizes(input.Parent))
 	r.met = suspicion.Suspects.Union(suspicion.Inputs).Union(r.met)
 	hints := append(r.met.HintsFor(input), r.from.Allowed(input)...)
 	if isElement {
@@ -84,10 +84,10 @@ func (r *replay) search(bindings []eval.Binding, suspicion *plan.Assessment) (*p
 }
 
 // nextFree returns the first of the inputs that a replay may give a value and has not yet, or nil.
-func nextFree(inputs value.Inputs, bindings []eval.Binding) *value.Input {
+func nextFree(inputs value.Inputs, earlier, own []eval.Binding) *value.Input {
 	for _, input := range inputs {
-		bound := slices.ContainsFunc(bindings, func(b eval.Binding) bool { return b.Input == input })
-		if input.Kind <= value.Reading && !bound && !makesPath(input, inputs) {
+		binds := func(b eval.Binding) bool { return b.Input == input }
+		if input.Kind <= value.Reading && !slices.ContainsFunc(earlier, binds) && !slices.ContainsFunc(own, binds) && !makesPath(input, inputs) {
 			return input
 		}
 	}

@@ -141,7 +141,7 @@ func Identical(a, b cty.Value) bool {
 	switch {
 	case !a.Type().IsPrimitiveType() || !a.IsKnown() || a.IsNull() || !b.IsKnown() || b.IsNull():
 		return a.RawEquals(b)
-	case a.Type() == cty.Number && b.Type() == cty.Number:
+	case a.Type() == cty.Number && b.Type() == cty.Number && a != b:
 		x, y := a.AsBigFloat(), b.AsBigFloat()
 		if x.IsInt() && y.IsInt() {
 			return x.Cmp(y) == 0
