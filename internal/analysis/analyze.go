@@ -97,9 +97,7 @@ func (r *run) finish(ctx context.Context) (*Result, error) {
 	r.judgeSites()
 	r.reportSites()
 	r.reportFailures()
-	if r.Reusable {
-		r.reportHints()
-	}
+	r.reportHints()
 	r.runChecks()
 	rules.Skipped(r.Pass)
 	if err := ctx.Err(); err != nil {

@@ -12,9 +12,6 @@ import (
 
 // reportHints runs the rules about inputs on each variable that decides some count or for_each.
 func (r *run) reportHints() {
-	if r.IsExample {
-		return // the module that it shows gets the hints
-	}
 	decided := map[string][]*plan.Site{}
 	for _, j := range r.judged {
 		for _, name := range j.deciding {

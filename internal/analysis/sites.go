@@ -76,8 +76,12 @@ func (r *run) enter(verdict *plan.Verdict) *entry {
 	if e.site.Range = verdict.Site.Argument.Range(); e.listed {
 		e.site = explain.Site(r.Plan, verdict)
 	}
-	if r.Reusable && verdict.Site.Demand.Repeats && !search.ReadsUnseenFile(verdict.Next) {
-		e.deciding = append(search.Deciding(verdict), theCall)
+	// An example gets no hints: the module that it shows does.
+	if r.Reusable && !r.IsExample && verdict.Site.Demand.Repeats && !search.ReadsUnseenFile(verdict.Next) {
+		e.deciding = search.Deciding(verdict)
+		if r.searcher.MindsDependsOn(verdict.Site) {
+			e.deciding = append(e.deciding, theCall)
+		}
 	}
 	return e
 }

@@ -55,7 +55,9 @@ func Main(version string) int {
 		return exitFailure
 	}
 	if len(os.Args) > 1 && os.Args[1] == "check" {
-		delayCollection()
+		paceCollector(checkHeap)
+	} else {
+		paceCollector(serverHeap)
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

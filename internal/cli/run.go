@@ -30,6 +30,7 @@ type checkRun struct {
 	foldersFound int
 	// outcomes has an entry for each root, for the scope's snapshot.
 	outcomes []outcome
+	verdicts seenVerdicts
 }
 
 type outcome struct {
@@ -122,21 +123,16 @@ func (r *checkRun) analyze(ctx context.Context, changed []string) error {
 		}
 	}
 	// Roots that call many modules go first: they take longest, and those modules can then be freed.
-	if r.callers != nil {
-		reached := make([]int, len(r.roots))
-		for _, i := range stale {
-			reached[i] = len(r.callers.Reached(r.roots[i].Dir))
-		}
-		slices.SortStableFunc(stale, func(a, b int) int { return reached[b] - reached[a] })
-	}
+	modules := r.modulesOf(stale)
+	slices.SortStableFunc(stale, func(a, b int) int { return len(modules[r.roots[b].Dir]) - len(modules[r.roots[a].Dir]) })
 	r.progress.total.Add(int64(len(stale)))
-	files, release := r.files(), r.releaser(stale)
+	files, release := r.files(), r.releaser(stale, modules)
 	parallel.For(len(stale), func(n int) {
 		i := stale[n]
 		if ctx.Err() == nil {
 			r.outcomes[i] = r.analyzeRoot(ctx, r.roots[i], files)
 		}
-		release(r.roots[i])
+		release(r.roots[i].Dir)
 		r.progress.done.Add(1)
 	})
 	return ctx.Err()
@@ -167,6 +163,10 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root unit.Root, files *repor
 	}
 	if !r.flags.fixes() {
 		r.listFixes(ctx, &done)
+		done.analysis = r.verdicts.withoutRepeats(result)
+		if root.Environment != "" && !slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.FailsPlan() }) {
+			r.snapshot.Forget(root)
+		}
 	}
 	return done
 }

@@ -48,7 +48,7 @@ type outcome struct {
 
 func newOutcome(full *workspace.Analysis, v *view) *outcome {
 	result := &outcome{
-		Analysis: full.Reduced(func(path string) bool { return v.documents[path] != nil }),
+		Analysis: full.Reduced(func(site *diag.Site) bool { return v.documents[site.Range.Filename] != nil }),
 		buffers:  map[string]*source.File{}, isUnit: isUnit(v.snapshot, full.Root.Dir),
 		shown: slices.Concat(full.Findings, baseProblems(full, v)), steadySetup: full.Setup,
 		hasUnsureSites: slices.ContainsFunc(full.Sites, func(site diag.Site) bool { return site.Verdict == diag.Unsure }),

@@ -89,7 +89,7 @@ func Summarize(analyses []*workspace.Analysis) Summary {
 		}
 		for i, site := range result.Sites {
 			key := place{site.Range.Filename, site.Range.Start.Byte}
-			if known := worst[key]; known == nil || site.Verdict > known.Verdict {
+			if known := worst[key]; known == nil || isWorse(&site, known) {
 				worst[key] = &result.Sites[i]
 			}
 		}
@@ -104,6 +104,11 @@ func Summarize(analyses []*workspace.Analysis) Summary {
 		summary.Sites.add(site)
 	}
 	return summary
+}
+
+// isWorse orders equal verdicts by their reasons, so that the summary does not depend on the order of the roots.
+func isWorse(a, b *diag.Site) bool {
+	return cmp.Or(cmp.Compare(a.Verdict, b.Verdict), cmp.Compare(a.Reason, b.Reason)) > 0
 }
 
 func (c *Coverage) add(site *diag.Site) {

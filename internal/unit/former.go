@@ -287,9 +287,9 @@ func (f namedVarFile) likenessTo(old namedVarFile) existence {
 	for name, value := range f.values {
 		switch {
 		case !old.sets(name):
-		case value().RawEquals(old.values[name]()):
+		case valueOf(value).RawEquals(valueOf(old.values[name])):
 			same++
-		case hasText(value(), f.name) && hasText(old.values[name](), old.name):
+		case hasText(valueOf(value), f.name) && hasText(valueOf(old.values[name]), old.name):
 			return absent // as where stage = "demo" gives way to stage = "prod"
 		default:
 			changed++

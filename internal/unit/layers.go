@@ -49,11 +49,15 @@ func layersOf(found []namedVarFile, module *config.Module) layers {
 	for _, file := range found {
 		group := made.groupOf(file.varFile)
 		own := plan.Layers{Variables: map[string]bool{}, Any: file.isIncomplete()}
-		for name, given := range file.values {
+		for name, written := range file.values {
 			made.setters[name]++
-			if variable := module.Variables[name]; variable != nil && !isDefault(given, variable) {
+			variable := module.Variables[name]
+			if variable == nil {
+				continue
+			}
+			if given := valueOf(written); !isDefault(given, variable) {
 				own.Variables[name] = true
-				if given().Type().IsPrimitiveType() {
+				if given.Type().IsPrimitiveType() {
 					group.switches.Variables[name] = true
 				}
 			}
@@ -109,12 +113,12 @@ func (l *layers) around(own varFile) (likely, parts *plan.Layers) {
 	return likely, parts
 }
 
-func isDefault(given func() cty.Value, variable *config.Variable) bool {
+func isDefault(given cty.Value, variable *config.Variable) bool {
 	if variable.Default == nil {
 		return false
 	}
 	fallback, _ := variable.Default.Value(nil)
-	return given().RawEquals(fallback) && given().IsWhollyKnown()
+	return given.RawEquals(fallback) && given.IsWhollyKnown()
 }
 
 // varFileFolders are where teams keep the var files of roots that lie elsewhere.
@@ -134,7 +138,7 @@ func (l Loader) setFromOutside(root string, module *config.Module) []string {
 	var names []string
 	for _, given := range l.valuesOutside(root) {
 		for name, variable := range module.Variables {
-			replaces := func(value func() cty.Value) bool { return !isDefault(value, variable) }
+			replaces := func(value cty.Value) bool { return !isDefault(value, variable) }
 			if slices.ContainsFunc(given[name], replaces) {
 				names = append(names, name)
 			}
@@ -145,7 +149,7 @@ func (l Loader) setFromOutside(root string, module *config.Module) []string {
 
 // givenValues has, for each name, the values that some var files give it. Two that differ stand for
 // all, since one of them is not the default.
-type givenValues map[string][]func() cty.Value
+type givenValues map[string][]cty.Value
 
 func (l Loader) valuesOutside(root string) []givenValues {
 	top, inRepository := l.Files.Repository(root)
@@ -209,9 +213,9 @@ func (l Loader) valuesUnder(dir string, depth int) givenValues {
 	return remember(l, key{dir, depth}, func(l Loader) givenValues {
 		given := givenValues{}
 		for _, path := range l.varFilesUnder(dir, depth) {
-			for name, value := range l.readVarFile(dir, path).values {
-				if known := given[name]; len(known) == 0 || len(known) == 1 && !known[0]().RawEquals(value()) {
-					given[name] = append(known, value)
+			for name, written := range l.readVarFile(dir, path).values {
+				if known := given[name]; len(known) == 0 || len(known) == 1 && !known[0].RawEquals(valueOf(written)) {
+					given[name] = append(known, valueOf(written))
 				}
 			}
 		}

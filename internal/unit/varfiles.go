@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/dialect"
@@ -20,8 +20,8 @@ import (
 type varFile struct {
 	path        string
 	assignments []config.Assignment
-	// values evaluates the assignment of each name, once. One that cannot be read is unknown.
-	values   map[string]func() cty.Value
+	// values has the expression of each name, or nil for one that cannot be read.
+	values   map[string]hclsyntax.Expression
 	problems []config.Problem
 	err      error
 }
@@ -38,16 +38,10 @@ func parseVarFile(found files.Content) (varFile, error) {
 	if err != nil {
 		return varFile{}, err
 	}
-	read := varFile{values: map[string]func() cty.Value{}}
+	read := varFile{values: map[string]hclsyntax.Expression{}}
 	read.assignments, read.problems = config.ParseValues(file)
 	for _, assignment := range read.assignments {
-		read.values[assignment.Name] = sync.OnceValue(func() cty.Value {
-			if assignment.Expr == nil {
-				return cty.DynamicVal
-			}
-			constant, _ := assignment.Expr.Value(nil)
-			return constant
-		})
+		read.values[assignment.Name] = assignment.Expr
 	}
 	return read, nil
 }
@@ -55,7 +49,19 @@ func parseVarFile(found files.Content) (varFile, error) {
 // isIncomplete means that the file may set any variable, as an encrypted one may.
 func (f varFile) isIncomplete() bool { return f.err != nil || len(f.problems) > 0 }
 
-func (f varFile) sets(name string) bool { return f.values[name] != nil }
+func (f varFile) sets(name string) bool {
+	_, isSet := f.values[name]
+	return isSet
+}
+
+// valueOf evaluates one of a var file's values. One that cannot be read is unknown.
+func valueOf(written hclsyntax.Expression) cty.Value {
+	if written == nil {
+		return cty.DynamicVal
+	}
+	constant, _ := written.Value(nil)
+	return constant
+}
 
 func (f varFile) setsAny(isWanted func(name string) bool) bool {
 	return slices.ContainsFunc(f.assignments, func(assignment config.Assignment) bool { return isWanted(assignment.Name) })

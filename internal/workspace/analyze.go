@@ -141,6 +141,9 @@ func (s *Snapshot) AnalyzeOnce(ctx context.Context, root unit.Root) (*Analysis, 
 	return s.baseline(ctx, root)
 }
 
+// Forget frees what AnalyzeOnce has kept. A proof that needs the root analyses it again.
+func (s *Snapshot) Forget(root unit.Root) { s.proofs.baselines.byKey.Delete(root) }
+
 // Target gathers all that a plan of a root would see. Findings of analysis.Analyze on it are as
 // yet untouched by suppression comments and settings.
 func (s *Snapshot) Target(root unit.Root) (*analysis.Target, error) {

@@ -105,8 +105,11 @@ func (s *Snapshot) MarkNew(ctx context.Context, a *Analysis, change *Change) (*A
 	return &marked, nil
 }
 
-// WithAllNew returns a copy of the analysis in which every finding is new since a base, or with "" none is.
+// WithAllNew returns the analysis, or a copy, in which every finding is new since a base, or with "" none is.
 func (a *Analysis) WithAllNew(base string) *Analysis {
+	if !slices.ContainsFunc(a.Findings, func(finding diag.Finding) bool { return finding.NewSince != base }) {
+		return a
+	}
 	marked := *a
 	marked.Findings = slices.Clone(a.Findings)
 	for i := range marked.Findings {

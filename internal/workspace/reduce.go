@@ -1,13 +1,15 @@
 package workspace
 
-// Reduced returns a copy that is small enough to keep for every root of a monorepo. It has only the
-// Sites in some files, and nothing for Reanalyze to start from.
-func (a *Analysis) Reduced(keepsSitesIn func(path string) bool) *Analysis {
+import "tfknown-ls/internal/analysis/diag"
+
+// Reduced returns a copy that is small enough to keep for every root of a monorepo. It has only
+// some of the Sites, and nothing for Reanalyze to start from.
+func (a *Analysis) Reduced(keeps func(*diag.Site) bool) *Analysis {
 	reduced := *a
 	reduced.Sites, reduced.record = nil, nil
-	for _, site := range a.Sites {
-		if keepsSitesIn(site.Range.Filename) {
-			reduced.Sites = append(reduced.Sites, site)
+	for i := range a.Sites {
+		if keeps(&a.Sites[i]) {
+			reduced.Sites = append(reduced.Sites, a.Sites[i])
 		}
 	}
 	return &reduced

@@ -108,7 +108,7 @@ func (e *Evaluator) Wider() *Evaluator {
 }
 
 // maxKeptSteps is the work after which earlier replays are dropped, for their memory.
-const maxKeptSteps = 100_000
+const maxKeptSteps = 30_000
 
 // Narrow returns the evaluation in which one more input has a value. Replays share these.
 func (e *Evaluator) Narrow(binding Binding) *Evaluator {

@@ -46,6 +46,8 @@ type Node struct {
 	address  string
 	depth    int
 	children map[*config.Block]*Node
+	// called has all the children in source order, once the node has been walked.
+	called []*Node
 }
 
 // tree is what the nodes of one root share.
@@ -66,7 +68,7 @@ func (n *Node) Child(call *config.Block) *Node {
 	}
 	child := &Node{
 		Parent: n, Call: call, Key: addrs.Qualify(n.Key, call.Name),
-		tree: n.tree, address: addrs.Qualify(n.address, call.Address), depth: n.depth + 1,
+		tree: n.tree, depth: n.depth + 1,
 	}
 	child.Module, child.Gap = child.load()
 	if n.children == nil {
@@ -126,7 +128,12 @@ func (n *Node) load() (*config.Module, *value.Gap) {
 }
 
 // Address is the module path as text, which is empty for the root.
-func (n *Node) Address() string { return n.address }
+func (n *Node) Address() string {
+	if n.address == "" && n.Parent != nil {
+		n.address = addrs.Qualify(n.Parent.Address(), n.Call.Address)
+	}
+	return n.address
+}
 
 // Path is the module path.
 func (n *Node) Path() addrs.Address {
@@ -150,10 +157,16 @@ func (n *Node) Walk(visit func(*Node)) {
 	if n.Module == nil {
 		return
 	}
-	for _, block := range n.Module.Blocks {
-		if block.Kind == config.Call {
-			n.Child(block).Walk(visit)
+	if n.called == nil {
+		n.called = []*Node{}
+		for _, block := range n.Module.Blocks {
+			if block.Kind == config.Call {
+				n.called = append(n.called, n.Child(block))
+			}
 		}
+	}
+	for _, child := range n.called {
+		child.Walk(visit)
 	}
 }
 

@@ -25,11 +25,8 @@ type writer struct {
 func fileWriters(p *plan.Plan) map[string]writer {
 	writers := map[string]writer{}
 	p.EachModule(func(node *graph.Node) {
-		for _, block := range node.Module.Blocks {
-			arguments, writes := provider.WriterOf(resource.ModeOf(block), block.Type)
-			if !writes {
-				continue
-			}
+		for _, block := range config.Derived(node.Module, findWriters) {
+			arguments, _ := provider.WriterOf(resource.ModeOf(block), block.Type)
 			for _, in := range p.Next.Instances(node) {
 				for i, name := range resource.Arguments(in, block, arguments.Path) {
 					path, ok := knownString(name)
@@ -41,6 +38,18 @@ func fileWriters(p *plan.Plan) map[string]writer {
 		}
 	})
 	return writers
+}
+
+// writingBlocks are the resources and data sources of a module that write a file, such as local_file.
+type writingBlocks []*config.Block
+
+func findWriters(module *config.Module) (found writingBlocks) {
+	for _, block := range module.Blocks {
+		if _, writes := provider.WriterOf(resource.ModeOf(block), block.Type); writes {
+			found = append(found, block)
+		}
+	}
+	return found
 }
 
 // writesAtApply tells a writer with a change pending, or a data source whose read is deferred, from one that is done by then.

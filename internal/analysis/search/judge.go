@@ -17,6 +17,8 @@ type Searcher struct {
 	validates map[validated]bool
 	// gaveUp counts the searches that ran out of steps.
 	gaveUp map[searchIn]int
+	// waiting is the evaluation in which the module's call has a depends_on, once it is needed.
+	waiting *eval.Evaluator
 	// setElsewhere is the result of isSetElsewhere.
 	setElsewhere bool
 	// words has the names and texts in the code, once mentions has been asked.

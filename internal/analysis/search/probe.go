@@ -72,6 +72,15 @@ func (p *Prober) NotSensitive(variable *config.Variable) []plan.Requirement {
 	return p.answer(func() { p.require(diag.NotSensitive, p.try(at, secret, value.SensitiveValue)) }).Requirements
 }
 
+// MindsDependsOn reports whether a depends_on of the call may make a site unknown.
+func (s *Searcher) MindsDependsOn(site *plan.Site) bool {
+	at := part{input: s.World.CallerInput()}
+	if s.waiting == nil {
+		s.waiting = s.Next.Suppose(at.call(unknown(at.input, cty.DynamicPseudoType)))
+	}
+	return at.suspected(plan.Observe(s.waiting, site), value.UnknownValue)
+}
+
 // NoDependsOn finds the sites that fail if a depends_on of the call defers the module's data sources.
 func (p *Prober) NoDependsOn() plan.Contract {
 	at := part{input: p.World.CallerInput(), sites: p.sites}
