@@ -19,35 +19,67 @@ const (
 	maxRootsForMinorFixes = 3
 )
 
-// listFixes gives the findings of a root their fixes, if the report shows any.
+// listFixes gives the findings of a root their fixes, if the report shows any. Whether a text report
+// shows those of notes and hints is known only once all roots are done: see listMinorFixes.
 func (r *checkRun) listFixes(ctx context.Context, done *outcome) {
-	if r.flags.writeBaseline == "" && !r.flags.verdictsOnly && !r.flags.diff {
-		done.addFixes(r.snapshot.Prover(ctx, done.analysis.Root), r.provesFrom(ctx, done.analysis), true)
+	if !r.showsFixes() {
+		return
 	}
+	withMinor := !r.mayCutMinor() && r.provesMinor(ctx, done.analysis)
+	isWanted := func(finding *diag.Finding) bool { return withMinor || !isMinor(finding) }
+	done.addFixes(r.snapshot.Prover(ctx, done.analysis.Root), isWanted, true)
 }
 
-// provesFrom returns the least severity whose fixes are worked out.
-func (r *checkRun) provesFrom(ctx context.Context, result *workspace.Analysis) diag.Severity {
-	switch {
-	case !slices.ContainsFunc(result.Findings, func(f diag.Finding) bool {
-		return f.Severity < diag.Warning && f.Site.Filename != ""
-	}):
-		return diag.Hint
-	case result.Steps > maxStepsForMinorFixes:
-		return diag.Warning
+// listMinorFixes gives notes and hints their fixes, if a text report has few enough to tell them in full.
+func (r *checkRun) listMinorFixes(ctx context.Context) {
+	if !r.showsFixes() || !r.mayCutMinor() {
+		return
+	}
+	var pending []*outcome
+	for i := range r.outcomes {
+		if slices.ContainsFunc(r.outcomes[i].findings, isMinorAtSite) {
+			pending = append(pending, &r.outcomes[i])
+		}
+	}
+	if len(pending) == 0 || r.report().CutsMinor() {
+		return
+	}
+	parallel.For(len(pending), func(i int) {
+		if done := pending[i]; r.provesMinor(ctx, done.analysis) {
+			done.addFixes(r.snapshot.Prover(ctx, done.analysis.Root), isMinor, true)
+		}
+	})
+}
+
+func (r *checkRun) showsFixes() bool {
+	return r.flags.writeBaseline == "" && !r.flags.verdictsOnly && !r.flags.fixes()
+}
+
+func (r *checkRun) mayCutMinor() bool { return *r.flags.format == "text" && !r.flags.verbose }
+
+func isMinor(finding *diag.Finding) bool { return finding.Severity < diag.Warning }
+
+func isMinorAtSite(finding diag.Finding) bool {
+	return isMinor(&finding) && finding.Site.Filename != ""
+}
+
+// provesMinor reports whether the fixes of a root's notes and hints are cheap enough to work out.
+func (r *checkRun) provesMinor(ctx context.Context, result *workspace.Analysis) bool {
+	if !slices.ContainsFunc(result.Findings, isMinorAtSite) {
+		return true
+	}
+	if result.Steps > maxStepsForMinorFixes {
+		return false
 	}
 	index, err := r.snapshot.RepositoryIndex(ctx, result.Root.Dir)
-	if err != nil || len(index.RootsReaching(result.Root.Dir)) > maxRootsForMinorFixes {
-		return diag.Warning
-	}
-	return diag.Hint
+	return err == nil && len(index.RootsReaching(result.Root.Dir)) <= maxRootsForMinorFixes
 }
 
 // withFixes returns a copy of the findings with the proven fixes of those from a severity up, and
 // any panics on the way.
 func withFixes(ctx context.Context, snapshot *workspace.Snapshot, root unit.Root, findings []diag.Finding, least diag.Severity) (fixed []diag.Finding, crashes []string) {
 	done := outcome{findings: findings}
-	done.addFixes(snapshot.Prover(ctx, root), least, false)
+	done.addFixes(snapshot.Prover(ctx, root), func(finding *diag.Finding) bool { return finding.Severity >= least }, false)
 	return done.findings, done.crashes
 }
 
@@ -60,12 +92,12 @@ const (
 	proofBatch    = 10
 )
 
-// addFixes replaces the findings with a copy in which those from a severity up have their fixes.
-func (o *outcome) addFixes(prover *fix.Prover, least diag.Severity, budgeted bool) {
+// addFixes replaces the findings with a copy in which the wanted ones have their fixes.
+func (o *outcome) addFixes(prover *fix.Prover, isWanted func(*diag.Finding) bool, budgeted bool) {
 	o.findings = slices.Clone(o.findings)
 	var pending []*diag.Finding
 	for i := range o.findings {
-		if finding := &o.findings[i]; finding.Severity >= least && finding.Code != diag.NotAnalysed {
+		if finding := &o.findings[i]; isWanted(finding) && finding.Code != diag.NotAnalysed {
 			pending = append(pending, finding)
 		}
 	}
@@ -80,7 +112,7 @@ func (o *outcome) addFixes(prover *fix.Prover, least diag.Severity, budgeted boo
 		case prover.Work() < maxProofSteps:
 			size = min(size, proofBatch)
 		default:
-			fixes, o.unproven = prover.WithSuppression, size
+			fixes, o.unproven = prover.WithSuppression, o.unproven+size
 		}
 		parallel.For(size, func(i int) {
 			finding := pending[done+i]

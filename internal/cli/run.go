@@ -72,7 +72,8 @@ func (r *checkRun) analyzeAndFix(ctx context.Context) (*changes, error) {
 	}
 	made := &changes{original: r.snapshot}
 	if !r.flags.fixes() {
-		return made, nil
+		r.listMinorFixes(ctx)
+		return made, ctx.Err()
 	}
 	unfixed := slices.Clone(r.outcomes)
 	err := r.fixAll(ctx, made)

@@ -16,17 +16,12 @@ const maxMinorStories = 5
 func (r *Report) WriteText(w io.Writer) error {
 	out := newPrinter(w, r.Files, r.Color)
 	stories := r.stories()
-	minor := 0
-	for _, told := range stories {
-		if told.lead().Severity < diag.Warning && !isNote(told.lead()) {
-			minor++
-		}
-	}
+	cutsMinor := r.cutsMinor(stories)
 	var full []story
 	isShortened := false
 	for _, told := range stories {
 		lead := told.lead()
-		isCut := !r.Verbose && (isNote(lead) && len(told) > 1 || lead.Severity < diag.Warning && minor > maxMinorStories)
+		isCut := !r.Verbose && isNote(lead) && len(told) > 1 || lead.Severity < diag.Warning && cutsMinor
 		if isCut || lead.Code == diag.NotAnalysed {
 			out.brief(told)
 		} else {
@@ -50,6 +45,19 @@ func (r *Report) WriteText(w io.Writer) error {
 		out.line("For examples and cures, run: tfknown-ls explain %s", string(full[len(full)-1].lead().Code))
 	}
 	return out.flush()
+}
+
+// CutsMinor reports whether WriteText gives each note and hint a line only, and so shows none of their fixes.
+func (r *Report) CutsMinor() bool { return r.cutsMinor(r.stories()) }
+
+func (r *Report) cutsMinor(stories []story) bool {
+	minor := 0
+	for _, told := range stories {
+		if told.lead().Severity < diag.Warning && !isNote(told.lead()) {
+			minor++
+		}
+	}
+	return !r.Verbose && minor > maxMinorStories
 }
 
 func label(finding diag.Finding) styled {

@@ -26,15 +26,21 @@ type Folder struct {
 	ReadsFiles bool
 }
 
+// scanned is all that is asked of every file's text, so that it is read once for that.
+type scanned struct {
+	calls      []string
+	readsFiles bool
+	mentions
+}
+
+func scanText(text []byte) scanned {
+	return scanned{config.ScanCalls(text), config.ScanPaths(text), mentions{infer.MentionsWorkspace(text), infer.MayNameValues(text)}}
+}
+
 // Scan finds what the index needs of a folder.
 func (l Loader) Scan(dir string) Folder {
-	type scanned struct {
-		calls      []string
-		readsFiles bool
-	}
-	scan := func(text []byte) scanned { return scanned{config.ScanCalls(text), config.ScanPaths(text)} }
 	var folder Folder
-	for _, file := range scanFiles(l, dir, "calls", scan) {
+	for _, file := range scanFiles(l, dir, "text", scanText) {
 		folder.IsModule, folder.ReadsFiles = true, folder.ReadsFiles || file.readsFiles
 		for _, written := range file.calls {
 			if callee := l.Files.Follow(dir, written); callee != dir {
@@ -85,11 +91,10 @@ type mentions struct{ workspace, values bool }
 
 // mentionsIn looks at the files of a root, and for the workspace also at the local modules that it calls.
 func (l Loader) mentionsIn(root string) mentions {
-	scan := func(text []byte) mentions { return mentions{infer.MentionsWorkspace(text), infer.MayNameValues(text)} }
 	var all mentions
 	seen := map[string]bool{root: true}
 	for queue := []string{root}; len(queue) > 0 && !all.workspace; queue = queue[1:] {
-		for _, file := range scanFiles(l, queue[0], "mentions", scan) {
+		for _, file := range scanFiles(l, queue[0], "text", scanText) {
 			all = mentions{all.workspace || file.workspace, all.values || file.values && queue[0] == root}
 		}
 		for _, callee := range l.Scan(queue[0]).Callees {
