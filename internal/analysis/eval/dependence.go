@@ -8,10 +8,15 @@ const (
 	onVersion dependence = 1 << iota
 	// onRoot means that it needs more than the text of its module: a file, a path, the workspace, or a called module.
 	onRoot
+	// onCostly means that it, or a declaration that it refers to, takes over CostlySteps in itself.
+	onCostly
 	// onShortCircuit means that an && or || of its own may hide an error which older engines raise, as in
 	// var.dns != null && var.dns.enabled. It is not passed on to what refers to the declaration.
 	onShortCircuit
 )
+
+// CostlySteps is the work from which one declaration counts as costly, as a loop over a large file does.
+const CostlySteps = 2_000
 
 // separately evaluates another declaration, whose errors a try around the reference to it cannot catch.
 func (e *Evaluator) separately(evaluate func()) dependence {
@@ -36,6 +41,9 @@ func (e *Evaluator) DependsOnVersion() { e.depends |= onVersion }
 // ShortCircuited reports whether the argument that was just evaluated may fail on an engine whose
 // && and || evaluate both operands.
 func (s *Scope) ShortCircuited() bool { return s.ev.depends&onShortCircuit != 0 }
+
+// WasCostly reports whether the argument that was just evaluated needs a costly declaration.
+func (s *Scope) WasCostly() bool { return s.ev.depends&onCostly != 0 }
 
 // HoldsInEveryRoot runs a part of the Validation phase, and reports whether its result is the same
 // whichever root calls the module.

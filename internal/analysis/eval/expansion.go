@@ -80,7 +80,8 @@ func (in *Instance) Expand(block *config.Block) *Expansion {
 	default:
 		var outcome *Outcome
 		x.depends = in.metered(argument, func() { outcome = in.judge(block, in.Scope().Value(argument.Expr)) })
-		x.Outcome, outcome.VersionDependent = outcome, x.depends&onVersion != 0
+		outcome.VersionDependent, outcome.Costly = x.depends&onVersion != 0, x.depends&onCostly != 0
+		x.Outcome = outcome
 	}
 
 	switch v := x.Outcome.Value; {

@@ -63,6 +63,10 @@ func (in *Instance) metered(declaration any, evaluate func()) dependence {
 	}
 	in.ev.budget = granted
 	depends := in.ev.separately(evaluate)
+	if granted-in.ev.budget > CostlySteps {
+		depends |= onCostly
+		in.ev.inherit(onCostly)
+	}
 	if taken := granted - in.ev.budget; taken > maxRepeatedSteps/maxInstances {
 		in.ev.spent[key] += taken // less cannot add up to the limit
 	}

@@ -35,6 +35,8 @@ type Outcome struct {
 	Gap *value.Gap
 	// VersionDependent means that another engine may come to another outcome.
 	VersionDependent bool
+	// Costly means that some declaration which it needs takes over CostlySteps.
+	Costly bool
 	// NotReached means that the plan would refuse the argument if it got to it.
 	NotReached bool
 	// Static means that the value is needed before the plan, and so is refused before any other.

@@ -47,7 +47,10 @@ func PlaceAt(node *graph.Node, at config.Position) graph.Place {
 // certain refusal at each sink, those that are only suspected, and one outcome for all the rest.
 // With no scope it has none.
 func (s *Site) Each(in *eval.Instance, judge func(*eval.Scope) []*eval.Outcome) []*eval.Outcome {
-	passed, reached := &eval.Outcome{}, false
+	if !eval.CanReplay(in.Existence()) {
+		return nil
+	}
+	passed, reached := eval.Outcome{}, false
 	var refused []*eval.Outcome
 	deciding := in.At(eval.Context{Block: s.Block, Dynamics: s.Around}, s.Argument.Expr, func(scope *eval.Scope) {
 		if !eval.CanReplay(scope.Existence) || s.isBehindFailedPrecondition(in, scope) {
@@ -58,7 +61,7 @@ func (s *Site) Each(in *eval.Instance, judge func(*eval.Scope) []*eval.Outcome) 
 			passed.Inputs, passed.VersionDependent = passed.Inputs.Union(outcome.Inputs), passed.VersionDependent || outcome.VersionDependent
 			passed.NotReached = passed.NotReached || outcome.NotReached
 			if outcome.Problem != "" && !slices.ContainsFunc(refused, outcome.Repeats) {
-				outcome.Existence, outcome.Key = scope.Existence, scope.Key()
+				outcome.Existence, outcome.Key, outcome.Costly = scope.Existence, scope.Key(), scope.WasCostly()
 				refused = append(refused, outcome)
 			}
 		}
@@ -68,7 +71,7 @@ func (s *Site) Each(in *eval.Instance, judge func(*eval.Scope) []*eval.Outcome) 
 	if !reached && passed.Inputs == nil {
 		return nil
 	}
-	return append(refused, passed)
+	return append(refused, &eval.Outcome{Inputs: passed.Inputs, VersionDependent: passed.VersionDependent, NotReached: passed.NotReached})
 }
 
 // isBehindFailedPrecondition reports whether the plan certainly stops before it gets to the site.

@@ -21,7 +21,7 @@ func stepsFor(seen *plan.Assessment) int {
 	case ReadsUnseenFile(seen):
 		return 0
 	}
-	return Steps / 10 // nearly any input could lead to a null, and few do
+	return eval.CostlySteps // nearly any input could lead to a null, and few do
 }
 
 // searchIn names the searches for nulls in the arguments of one block.
@@ -36,8 +36,11 @@ const maxHalvings = 4
 // stepsIn is stepsFor, halved for each argument of the block whose search for a null has given up. The
 // arguments of a block mostly depend on the same inputs, so where one search gets nowhere, the next does too.
 func (s *Searcher) stepsIn(in searchIn, seen *plan.Assessment) int {
-	if seen.MayBeUnknown() {
+	switch {
+	case seen.MayBeUnknown():
 		return Steps
+	case slices.ContainsFunc(seen.Outcomes, func(o *eval.Outcome) bool { return o.Costly }):
+		return 0 // the first replay would use them all
 	}
 	return stepsFor(seen) >> min(s.gaveUp[in], maxHalvings)
 }

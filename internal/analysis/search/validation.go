@@ -95,6 +95,6 @@ func (s *Searcher) needsValidation(site *plan.Site, assessed *plan.Assessment) b
 	case s.OnlyReached:
 		return false // another environment covers it
 	default:
-		return len(assessed.Outcomes) == 0 || len(assessed.Inputs) > 0 || assessed.Gap != nil
+		return len(assessed.Outcomes) == 0 || slices.ContainsFunc(assessed.Inputs, (*value.Input).IsOpaque) || assessed.Gap != nil
 	}
 }

@@ -58,6 +58,9 @@ type Input struct {
 	hints map[any]*Input
 }
 
+// IsOpaque reports whether we lack the input's value. A file's content and the working folder are known.
+func (in *Input) IsOpaque() bool { return in.Kind <= Fixed }
+
 // Root is the variable or data source that the input is a part of.
 func (in *Input) Root() *Input {
 	for in.Parent != nil {

@@ -71,7 +71,7 @@ func (v *Value) Traits() Traits {
 		traits |= MarkedPart
 	}
 	for _, input := range v.Inputs {
-		if input.Kind <= Fixed {
+		if input.IsOpaque() {
 			traits |= PartFromInput
 			break
 		}
