@@ -28,7 +28,7 @@ func paceCollector(comfortable uint64) {
 
 // growth is the percentage by which a heap may grow before the next collection.
 func growth(live, comfortable uint64) int {
-	const goStartsAt, leastGrowth = 4 << 20, 70
+	const goStartsAt, leastGrowth = 4 << 20, 100
 	live = max(live, goStartsAt)
 	goal := min(48<<20+4*live, comfortable)
 	return max(int(100*goal/live)-100, leastGrowth)

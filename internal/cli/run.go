@@ -165,7 +165,7 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root unit.Root, files *repor
 	if !r.flags.fixes() {
 		r.listFixes(ctx, &done)
 		done.analysis = r.verdicts.withoutRepeats(result)
-		if root.Environment != "" && !slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.FailsPlan() }) {
+		if !slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.FailsPlan() }) {
 			r.snapshot.Forget(root)
 		}
 	}

@@ -177,8 +177,8 @@ func suspect(unknown *value.Value, inputs value.Inputs) *value.Value {
 
 // invoke calls a function as HCL does, converting each argument to its parameter's type.
 func invoke(f function.Function) func([]cty.Value) (cty.Value, error) {
-	params, rest := f.Params(), f.VarParam()
 	return func(args []cty.Value) (cty.Value, error) {
+		params, rest := f.Params(), f.VarParam()
 		for i, arg := range args {
 			param := rest
 			if i < len(params) {

@@ -143,8 +143,12 @@ func (e *Evaluator) Instances(node *graph.Node) []*Instance {
 	if known, ok := e.instances[node]; ok {
 		return known
 	}
+	parents := e.Instances(node.Parent)
+	if len(parents) == 0 {
+		return nil
+	}
 	var all []*Instance
-	for _, parent := range e.Instances(node.Parent) {
+	for _, parent := range parents {
 		x := parent.Expand(node.Call)
 		if len(all)+len(x.each) > maxInstances {
 			e.World.overflows[node] = e.World.limit(node.Call.Header, fmt.Sprintf("the module has more than %d instances", maxInstances))

@@ -1,8 +1,10 @@
 package explain
 
 import (
+	"encoding/binary"
 	"fmt"
 	"hash/fnv"
+	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -15,29 +17,33 @@ import (
 // keysDigest stands for the instance keys that a count, for_each or enabled gives in each instance
 // of its module. Unlike a hover, it covers them all, secret ones too.
 func keysDigest(outcomes []*eval.Outcome) (digest diag.Digest) {
-	hash := fnv.New128a()
+	var text []byte
+	add := func(key string) { text = append(binary.AppendUvarint(text, uint64(len(key))), key...) }
 	for _, outcome := range outcomes {
-		v := outcome.Value.Expand()
-		switch {
+		switch v := outcome.Value.Expand(); {
 		case v.Kind != value.Composite:
 			if count, isCount := value.WholeNumber(v.Unmarked()); isCount { // count = "2" is count = 2
-				fmt.Fprint(hash, count, " ")
+				add(strconv.Itoa(count))
 			} else {
-				text, _ := convert.Convert(v.Unmarked(), cty.String)
-				fmt.Fprintf(hash, "%#v", text)
+				enabled, _ := convert.Convert(v.Unmarked(), cty.String)
+				add(fmt.Sprintf("%#v", enabled))
 			}
 		case v.Shape().Keyed():
-			fmt.Fprintf(hash, "%q", v.Keys())
-		default:
-			keys := make([]string, v.Len())
-			for i := range keys {
-				if key := v.Part(i); key.Kind == value.Known && key.Type() == cty.String && !key.IsNull() {
-					keys[i] = key.Unmarked().AsString()
-				}
+			for _, key := range v.Keys() {
+				add(key)
 			}
-			fmt.Fprintf(hash, "%q", keys)
+		default:
+			for i := range v.Len() {
+				add(v.Part(i).Text())
+			}
 		}
+		text = append(text, endOfKeys...)
 	}
-	copy(digest[:], hash.Sum(nil))
+	hash := fnv.New128a()
+	_, _ = hash.Write(text) // it never fails
+	hash.Sum(digest[:0])
 	return digest
 }
+
+// endOfKeys follows the keys of one module instance. No key's length is written so.
+const endOfKeys = "\x80\x00"

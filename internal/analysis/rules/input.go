@@ -34,21 +34,30 @@ func givenValues(p *Pass, node *graph.Node) []*plan.Site {
 		return nil
 	}
 	var sites []*plan.Site
-	for _, variable := range node.Module.Variables {
-		takesAnything := variable.Type == cty.DynamicPseudoType && (variable.Nullable || variable.Default != nil)
-		if variable.Broken || takesAnything {
+	for _, block := range config.Derived(node.Module, findChoosy) {
+		if !p.wants(block) || !p.needs(graph.Place{Node: node, Block: block}, "value") {
 			continue
 		}
-		argument := givenAt(p.World, node, variable)
-		if argument == nil {
-			continue
-		}
-		if site := siteOf(node, variable.Block(), argument); p.wants(site.Block) && p.needs(site.Place, "value") {
+		if argument := givenAt(p.World, node, node.Module.Variables[block.Name]); argument != nil {
+			site := siteOf(node, block, argument)
 			site.Path = "value"
 			sites = append(sites, site)
 		}
 	}
 	return sites
+}
+
+// choosyVariables are those of a module that refuse some values.
+type choosyVariables []*config.Block
+
+func findChoosy(module *config.Module) (found choosyVariables) {
+	for _, variable := range module.Variables {
+		takesAnything := variable.Type == cty.DynamicPseudoType && (variable.Nullable || variable.Default != nil)
+		if !variable.Broken && !takesAnything {
+			found = append(found, variable.Block())
+		}
+	}
+	return found
 }
 
 // givenAt is where a variable gets its value, or nil. That is its own block for a value that no file has.

@@ -20,6 +20,9 @@ func errorsIn(s *eval.Scope, expr hclsyntax.Expression, v *value.Value) []*eval.
 			return outcomes
 		}
 	}
+	if v.Kind != value.Failed && !v.MayHave(value.ChoicePart|value.PartFromInput) && len(v.Inputs) == 0 {
+		return nil
+	}
 	outcome := judgeValue(v, expr, accept)
 	if v.Kind == value.Composite && v.Traits()&(value.LazyPart|value.PartFromInput) == value.PartFromInput {
 		outcome.Inputs = value.Examine(v).Inputs
