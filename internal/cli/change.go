@@ -10,6 +10,7 @@ import (
 	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/report"
+	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/workspace"
 )
 
@@ -60,6 +61,7 @@ func (r *checkRun) askGitEarly(snapshot *workspace.Snapshot) (wait func()) {
 
 // findChanges fills in r.change.
 func (r *checkRun) findChanges() {
+	r.awaitGit()
 	c := &r.change
 	c.byBase = map[*git.Base]*workspace.Change{}
 	isAsked := *r.flags.scope == report.ScopeChange
@@ -114,8 +116,18 @@ func (r *checkRun) changeAt(dir string) *workspace.Change {
 	return r.change.byBase[r.snapshot.Base(dir)]
 }
 
-// leaveOutUnreached drops the folders that the change is sure not to reach.
+// mayJudgeChange is false where every root is analysed whatever has changed, so that the analysis need not wait for git.
+func (r *checkRun) mayJudgeChange() bool {
+	namesBase := func(file *settings.Settings) bool { return file.Since != "" }
+	return *r.flags.scope == report.ScopeChange || git.InPipeline(r.Environ) ||
+		r.snapshot.Options().Since != "" || slices.ContainsFunc(r.settings, namesBase)
+}
+
+// leaveOutUnreached drops the folders that a change run is sure not to reach.
 func (r *checkRun) leaveOutUnreached() {
+	if r.awaitChanges(); !r.change.isChange() {
+		return
+	}
 	mayBeReached := func(dirs []string) []string {
 		parallel.For(len(dirs), func(i int) {
 			if change := r.changeAt(dirs[i]); change != nil && !change.MayReach(dirs[i]) {

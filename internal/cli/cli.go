@@ -55,9 +55,9 @@ func Main(version string) int {
 		return exitFailure
 	}
 	if len(os.Args) > 1 && os.Args[1] == "check" {
-		paceCollector(checkHeap)
+		checkPace.apply()
 	} else {
-		paceCollector(serverHeap)
+		serverPace.apply()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

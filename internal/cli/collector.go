@@ -7,29 +7,34 @@ import (
 	"runtime/metrics"
 )
 
-// Go collects garbage each time that the heap doubles, starting at 4 MiB. That costs a small repository a
-// third of its time, and a large one twice the memory that it needs. So a small heap may grow more, up to
-// a size that nobody minds, and a large one less.
-const (
-	checkHeap  = 190 << 20
-	serverHeap = 80 << 20
+// pace says how far the heap may grow before garbage is collected. Go's own rule is twice what is in use,
+// from 4 MiB up. That costs a small repository a third of its time, and a large one more memory than it needs.
+type pace struct {
+	// comfortable is a size that nobody minds. A heap that does not fit in it grows by leastGrowth.
+	comfortable uint64
+	// keepsPeak raises it to the most that the process has taken, which costs a short run nothing more.
+	keepsPeak bool
+}
+
+var (
+	checkPace  = pace{comfortable: 190 << 20, keepsPeak: true}
+	serverPace = pace{comfortable: 80 << 20}
 )
 
-// paceCollector sets how far the heap may grow, now and after each collection, unless GOGC or GOMEMLIMIT is set.
-func paceCollector(comfortable uint64) {
+const goStartsAt, leastGrowth = 4 << 20, 1.7
+
+// apply sets the collector now and after each collection, unless GOGC or GOMEMLIMIT is set.
+func (p pace) apply() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
-	debug.SetGCPercent(growth(sample[0].Value.Uint64(), comfortable))
-	runtime.AddCleanup(new([64]byte), paceCollector, comfortable)
-}
-
-// growth is the percentage by which a heap may grow before the next collection.
-func growth(live, comfortable uint64) int {
-	const goStartsAt, leastGrowth = 4 << 20, 100
-	live = max(live, goStartsAt)
-	goal := min(48<<20+4*live, comfortable)
-	return max(int(100*goal/live)-100, leastGrowth)
+	live := max(sample[0].Value.Uint64(), goStartsAt)
+	goal := max(min(48<<20+4*live, p.comfortable), uint64(leastGrowth*float64(live)))
+	if p.keepsPeak {
+		p.comfortable = max(p.comfortable, goal)
+	}
+	debug.SetGCPercent(int(100*goal/live) - 100)
+	runtime.AddCleanup(new([64]byte), pace.apply, p)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/fetch"
@@ -25,7 +26,9 @@ type checkRun struct {
 	flags    *checkFlags
 	progress *progress
 	baseline *report.Baseline
-	change   changeScope
+	// change is set once awaitChanges has returned. awaitGit waits only for git's answer.
+	change                 changeScope
+	awaitChanges, awaitGit func()
 	// foldersFound counts the folders to check, whether or not a change reaches them.
 	foldersFound int
 	// outcomes has an entry for each root, for the scope's snapshot.
@@ -47,6 +50,8 @@ type outcome struct {
 
 // analyzeAndFix analyses every root, and works out in memory the changes that the flags ask for.
 func (r *checkRun) analyzeAndFix(ctx context.Context) (*changes, error) {
+	r.awaitGit = func() {}
+	defer func() { r.awaitGit() }()
 	if err := r.findWork(ctx); err != nil {
 		return nil, err
 	}
@@ -65,6 +70,7 @@ func (r *checkRun) analyzeAndFix(ctx context.Context) (*changes, error) {
 	if err := r.analyze(ctx, nil); err != nil {
 		return nil, err
 	}
+	r.awaitChanges()
 	r.outcomes = slices.DeleteFunc(r.outcomes, func(o outcome) bool { return o.isLeftOut })
 	r.roots = r.roots[:0]
 	for _, outcome := range r.outcomes {
@@ -89,8 +95,7 @@ func (r *checkRun) findWork(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	wait := r.askGitEarly(snapshot)
-	defer wait()
+	r.awaitGit = r.askGitEarly(snapshot)
 	if r.scope, err = r.findFolders(ctx, snapshot, r.flags.root, r.flags.paths); err != nil {
 		return err
 	}
@@ -100,11 +105,10 @@ func (r *checkRun) findWork(ctx context.Context) error {
 			return err
 		}
 	}
-	wait()
-	r.findChanges()
+	r.awaitChanges = sync.OnceFunc(r.findChanges)
 	// Flags that describe a plan are checked against all the roots, whichever the change reaches.
 	options := r.snapshot.Options()
-	if r.change.isChange() && r.flags.root == "" && !describesOnePlan(options) && r.flags.environment == "" {
+	if r.mayJudgeChange() && r.flags.root == "" && !describesOnePlan(options) && r.flags.environment == "" {
 		r.leaveOutUnreached()
 	}
 	if err := r.findRoots(); err != nil {
@@ -123,9 +127,16 @@ func (r *checkRun) analyze(ctx context.Context, changed []string) error {
 			stale = append(stale, i)
 		}
 	}
-	// Roots that call many modules go first: they take longest, and those modules can then be freed.
+	// The roots that take longest go first, so that no core is left with one at the end. Those are the
+	// modules whose inputs are all tried, and then the roots that call many modules.
 	modules := r.modulesOf(stale)
-	slices.SortStableFunc(stale, func(a, b int) int { return len(modules[r.roots[b].Dir]) - len(modules[r.roots[a].Dir]) })
+	cost := func(i int) int {
+		if root := r.roots[i]; root.IsReusable {
+			return 2 * len(modules[root.Dir])
+		}
+		return len(modules[r.roots[i].Dir])
+	}
+	slices.SortStableFunc(stale, func(a, b int) int { return cost(b) - cost(a) })
 	r.progress.total.Add(int64(len(stale)))
 	files, release := r.files(), r.releaser(stale, modules)
 	parallel.For(len(stale), func(n int) {
@@ -144,6 +155,7 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root unit.Root, files *repor
 	if err != nil {
 		return outcome{} // ctx has ended, which the caller reports
 	}
+	r.awaitChanges()
 	if r.isLeftOut(result) {
 		return outcome{analysis: result, isLeftOut: true}
 	}

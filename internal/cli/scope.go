@@ -9,6 +9,7 @@ import (
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/git"
+	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/settings"
 	"tfknown-ls/internal/unit"
 	"tfknown-ls/internal/workspace"
@@ -73,9 +74,9 @@ func (s *scope) candidates() []string { return slices.Concat(s.dirs, s.possibleR
 
 // findRoots lists the environments of the folders, and checks that the flags fit them.
 func (s *scope) findRoots() error {
-	for _, dir := range s.dirs {
-		s.roots = append(s.roots, s.rootsAt(dir)...)
-	}
+	found := make([][]unit.Root, len(s.dirs))
+	parallel.For(len(s.dirs), func(i int) { found[i] = s.rootsAt(s.dirs[i]) })
+	s.roots = slices.Concat(found...)
 	return s.applyInputs()
 }
 

@@ -13,6 +13,7 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
+	"tfknown-ls/internal/parallel"
 	"tfknown-ls/internal/terragrunt"
 )
 
@@ -30,6 +31,13 @@ type varFile struct {
 func (l Loader) readVarFile(dir, path string) varFile {
 	read, err := files.Decode(l.Files, &l.Cache.folder(dir).decoded, "values", path, parseVarFile)
 	read.path, read.err = path, err
+	return read
+}
+
+// readVarFiles reads several on all cores. A root may have hundreds.
+func (l Loader) readVarFiles(dir string, paths []string) []varFile {
+	read := make([]varFile, len(paths))
+	parallel.For(len(paths), func(i int) { read[i] = l.readVarFile(dir, paths[i]) })
 	return read
 }
 
@@ -149,8 +157,7 @@ func (l Loader) rootVarFiles(dir string) *rootVarFiles {
 		if err != nil || len(module.Variables) == 0 {
 			return found
 		}
-		for _, path := range paths {
-			file := l.readVarFile(dir, path)
+		for _, file := range l.readVarFiles(dir, paths) {
 			if file.isIncomplete() || file.setsVariableOf(module) && !file.configuresBackend(module) {
 				found.files = append(found.files, namedVarFile{varFile: file})
 			}
@@ -197,13 +204,14 @@ func (l Loader) withoutOwn(dir string, paths []string) []string {
 	if err != nil || hasUnitFile(l.Files, dir) {
 		return nil
 	}
-	return slices.DeleteFunc(paths, func(path string) bool {
-		if filepath.Dir(path) == dir {
-			return true
+	var others []string
+	below := slices.DeleteFunc(paths, func(path string) bool { return filepath.Dir(path) == dir })
+	for _, file := range l.readVarFiles(dir, below) {
+		if isOwn := len(module.Variables) > 0 && file.isIncomplete() || file.setsVariableOf(module); !isOwn {
+			others = append(others, file.path)
 		}
-		file := l.readVarFile(dir, path)
-		return len(module.Variables) > 0 && file.isIncomplete() || file.setsVariableOf(module)
-	})
+	}
+	return others
 }
 
 func isModule(view files.View, dir string) bool {

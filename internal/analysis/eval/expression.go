@@ -51,7 +51,7 @@ func (s *Scope) Rules() *dialect.Rules { return &s.ev.Rules }
 func (s *Scope) Key() string { return s.each.label() }
 
 // EachValue is each.value, or nil outside a for_each.
-func (s *Scope) EachValue() *value.Value { return s.each.symbol("each.value") }
+func (s *Scope) EachValue() *value.Value { return s.each.symbol("each", "value") }
 
 // Value evaluates an expression.
 func (s *Scope) Value(expr hclsyntax.Expression) *value.Value {
@@ -139,6 +139,11 @@ func (s *Scope) literal(e *hclsyntax.LiteralValueExpr) *value.Value {
 // collect builds a collection, which fails if an element does. An element that fails only for
 // some inputs makes the failure an arm of the whole.
 func collect(shape value.Shape, keys []string, elements []*value.Value) *value.Value {
+	if len(elements) == 0 && shape == value.Object {
+		return value.EmptyObject
+	} else if len(elements) == 0 && shape == value.Tuple {
+		return value.EmptyTuple
+	}
 	var possible *value.Value
 	for i, element := range elements {
 		switch element.Kind {
@@ -162,10 +167,10 @@ func collect(shape value.Shape, keys []string, elements []*value.Value) *value.V
 }
 
 func (s *Scope) object(e *hclsyntax.ObjectConsExpr) *value.Value {
-	if keys := bareKeys(e); keys != nil {
+	if written, keys := bareKeys(e); written != nil {
 		elements := make([]*value.Value, len(keys))
-		for _, item := range e.Items {
-			i, _ := slices.BinarySearch(keys, bareKey(item))
+		for n, item := range e.Items {
+			i, _ := slices.BinarySearch(keys, written[n])
 			elements[i] = s.Value(item.ValueExpr)
 		}
 		return collect(value.Object, keys, elements)
@@ -216,18 +221,25 @@ func (s *Scope) Operand(v *value.Value, ty cty.Type, at value.Located, role Role
 	})
 }
 
-// bareKeys returns the sorted keys of { b = 1, a = 2 }. It is nil if a key repeats, or is more than a name.
-func bareKeys(e *hclsyntax.ObjectConsExpr) []string {
-	keys := make([]string, len(e.Items))
+// bareKeys returns the keys of { b = 1, a = 2 } as they are written, and sorted. They are nil if a key
+// repeats, or is more than a name.
+func bareKeys(e *hclsyntax.ObjectConsExpr) (written, sorted []string) {
+	written = make([]string, len(e.Items))
 	for i, item := range e.Items {
-		if keys[i] = bareKey(item); keys[i] == "" {
-			return nil
+		if written[i] = bareKey(item); written[i] == "" {
+			return nil, nil
 		}
 	}
-	if slices.Sort(keys); len(slices.Compact(keys)) < len(keys) {
-		return nil
+	if sorted = written; !slices.IsSorted(written) {
+		sorted = slices.Clone(written)
+		slices.Sort(sorted)
 	}
-	return keys
+	for i := 1; i < len(sorted); i++ {
+		if sorted[i] == sorted[i-1] {
+			return nil, nil
+		}
+	}
+	return written, sorted
 }
 
 func bareKey(item hclsyntax.ObjectConsItem) string {

@@ -116,7 +116,7 @@ func (s *Scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 	case nullTest && (left.Kind == value.Opaque || right.Kind == value.Opaque) && left.Marks|right.Marks == 0:
 		s.ev.mayFail++
 		return value.Present(cty.Bool, value.NewOpaque(cty.Bool, left.Inputs.Union(right.Inputs)).Hinted(value.UntypedNull.Unmarked()))
-	case left.Kind == value.Known && right.Kind == value.Known:
+	case isPlain(left) && isPlain(right):
 		if nullTest || left.Type().IsPrimitiveType() {
 			return answer(nullTest || value.Identical(left.Unmarked(), right.Unmarked()))
 		}
@@ -149,6 +149,11 @@ func (s *Scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 		})
 	}
 	return s.decide(op, []*value.Value{left, right})
+}
+
+// isPlain reports whether a value is known, or is an empty collection, so that nothing is inside it to ask about.
+func isPlain(v *value.Value) bool {
+	return v.Kind == value.Known || v.Kind == value.Composite && v.Len() == 0 && !v.Partial()
 }
 
 // mayBeToldApart reports whether cty can meet a difference before it meets an unknown. It compares

@@ -58,20 +58,25 @@ func (s *Scope) resolve(e *hclsyntax.ScopeTraversalExpr) (*value.Value, int) {
 func (s *Scope) named(name addrs.Name, at value.Located) *value.Value {
 	module := s.in.Node.Module
 	switch {
-	case !name.IsIn(module):
-		return nil
 	case name.Kind == addrs.Variable:
-		return s.in.Variable(module.Variables[name.Name])
+		return ifDeclared(module.Variables[name.Name], s.in.Variable)
 	case name.Kind == addrs.Local:
-		return s.in.Local(module.Locals[name.Name])
+		return ifDeclared(module.Locals[name.Name], s.in.Local)
 	case name.Kind != addrs.BuiltIn:
-		return s.in.blockValue(module.ByAddress[name.Name])
+		return ifDeclared(module.ByAddress[name.Name], s.in.blockValue)
 	case name.Name == "path":
 		return s.path(name.Part, at)
 	case name.Name == "terraform" || name.Name == "tofu":
 		return s.terraform(name.Part, at)
 	}
-	return s.each.symbol(name.String())
+	return s.each.symbol(name.Name, name.Part)
+}
+
+func ifDeclared[T any](declaration *T, evaluate func(*T) *value.Value) *value.Value {
+	if declaration == nil {
+		return nil
+	}
+	return evaluate(declaration)
 }
 
 func (s *Scope) path(name string, at value.Located) *value.Value {

@@ -14,12 +14,12 @@ type repetition struct {
 	position int
 }
 
-func (r *repetition) symbol(name string) *value.Value {
+func (r *repetition) symbol(root, name string) *value.Value {
 	switch {
 	case r == nil:
-	case name == "count.index" && r.element == nil, name == "each.key" && r.element != nil:
+	case root == "count" && name == "index" && r.element == nil, root == "each" && name == "key" && r.element != nil:
 		return r.key
-	case name == "each.value":
+	case root == "each" && name == "value":
 		return r.element
 	}
 	return nil

@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -141,11 +140,17 @@ func (in *Instance) accept(variable *config.Variable, given *value.Value) *value
 	})
 }
 
+// placedVariable is a variable at one module path.
+type placedVariable struct {
+	node     *graph.Node
+	variable *config.Variable
+}
+
 func (in *Instance) defaultOf(variable *config.Variable) *value.Value {
 	if variable.Default == nil {
 		return value.UnsureAt(value.Span(variable.Header), value.AnotherError, fmt.Sprintf("The call does not set the required var.%s.", variable.Name))
 	}
-	key := graph.Vertex{Node: in.Node, Name: addrs.Name{Kind: addrs.Variable, Name: variable.Name}}
+	key := placedVariable{in.Node, variable}
 	if in.ev.World.defaults[key] == nil {
 		origin := value.Begin(in.Step(value.Default, variable.Default, variable.Name))
 		in.ev.World.defaults[key] = in.convert(in.Scope().Value(variable.Default).WithTrail(origin), in.conversionOf(variable))

@@ -44,7 +44,7 @@ type World struct {
 	templates map[[2]string]*parsedTemplate
 	indexes   []*repetition
 	// defaults has the converted default of each variable.
-	defaults map[graph.Vertex]*value.Value
+	defaults map[placedVariable]*value.Value
 	// overflows has the modules with more instances than are looked at.
 	overflows map[*graph.Node]*value.Gap
 	// secretFiles tells for each file that was read whether it holds secrets.
@@ -64,7 +64,7 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, values 
 		values: map[string]*config.Assignment{}, inputs: map[string]*value.Input{},
 		documents: map[document]Decoded{}, templates: map[[2]string]*parsedTemplate{},
 		secretFiles: map[string]bool{},
-		defaults:    map[graph.Vertex]*value.Value{}, overflows: map[*graph.Node]*value.Gap{},
+		defaults:    map[placedVariable]*value.Value{}, overflows: map[*graph.Node]*value.Gap{},
 	}
 	for i := range values {
 		w.values[values[i].Name] = &values[i]

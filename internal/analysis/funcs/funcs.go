@@ -46,7 +46,7 @@ type Files interface {
 type Table struct {
 	engine dialect.Engine
 	folder folder
-	// built maps a name without core:: to its function.Function, which is built on first use.
+	// built maps a name to its function.Function, which is built on first use.
 	built sync.Map
 }
 
@@ -62,14 +62,14 @@ func NewTable(engine dialect.Engine, dir string, files Files) *Table {
 // templatefile and templatestring. The second argument of convert is a type, so the call
 // must be given that expression itself.
 func (t *Table) Lookup(name string) (function.Function, bool) {
-	name, ok := Resolve(t.engine, name)
-	if !ok {
-		return function.Function{}, false
-	}
 	if built, ok := t.built.Load(name); ok {
 		return built.(function.Function), true
 	}
-	entry := catalogue()[name]
+	bare, ok := Resolve(t.engine, name)
+	if !ok {
+		return function.Function{}, false
+	}
+	entry := catalogue()[bare]
 	var built function.Function
 	switch {
 	case entry.inFolder != nil:

@@ -66,13 +66,29 @@ func NewSequence(shape Shape, elements []*Value) *Value { return NewKeyed(shape,
 
 // NewKeyed makes an object or map from sorted keys and their elements.
 func NewKeyed(shape Shape, keys []string, elements []*Value) *Value {
-	p := &parts{shape: shape, keys: keys, elements: elements, size: 1}
+	p := parts{shape: shape, keys: keys, elements: elements, size: 1}
 	for _, element := range elements {
 		p.traits |= element.Traits()
 		p.size += element.Size()
 	}
-	return &Value{Kind: Composite, parts: p}
+	return Value{Kind: Composite}.withParts(p)
 }
+
+// withParts completes a Composite, in one allocation.
+func (v Value) withParts(p parts) *Value {
+	both := &struct {
+		Value
+		own parts
+	}{v, p}
+	both.parts = &both.own
+	return &both.Value
+}
+
+// EmptyObject and EmptyTuple are {} and [], which most modules are full of.
+var (
+	EmptyObject = Of(cty.EmptyObjectVal).Expand()
+	EmptyTuple  = Of(cty.EmptyTupleVal).Expand()
+)
 
 // Typed sets the type of a new Composite, which saves working it out. It modifies the value.
 func (v *Value) Typed(ty cty.Type) *Value {
@@ -112,10 +128,10 @@ type Lazy struct {
 // NewLazy makes a Composite on demand.
 func NewLazy(lazy Lazy) *Value {
 	n := max(lazy.Len, len(lazy.Keys))
-	return &Value{Kind: Composite, InexactType: lazy.Other != nil, parts: &parts{
+	return Value{Kind: Composite, InexactType: lazy.Other != nil}.withParts(parts{
 		shape: lazy.Shape, keys: lazy.Keys, elements: make([]*Value, n), fetch: lazy.Fetch,
 		other: lazy.Other, skipped: lazy.Skipped, traits: lazy.Traits, size: 1 + max(n, lazy.Size), ty: lazy.Type,
-	}}
+	})
 }
 
 // NewOpen makes a collection whose keys the inputs decide.
@@ -163,7 +179,7 @@ func (v *Value) Expand() *Value {
 	if v.Kind != Known || v.view.IsNull() || v.Shape() == Scalar {
 		return v
 	}
-	p := &parts{shape: v.Shape(), size: v.Size(), ty: v.view.Type(), view: v.view}
+	p := parts{shape: v.Shape(), size: v.Size(), ty: v.view.Type(), view: v.view}
 	p.elements = make([]*Value, 0, v.view.LengthInt())
 	for key, element := range v.view.Elements() {
 		if p.shape.Keyed() {
@@ -171,7 +187,7 @@ func (v *Value) Expand() *Value {
 		}
 		p.elements = append(p.elements, Of(element))
 	}
-	return &Value{Kind: Composite, Marks: v.Marks, InexactType: v.InexactType, Trail: v.Trail, Inputs: v.Inputs, parts: p}
+	return Value{Kind: Composite, Marks: v.Marks, InexactType: v.InexactType, Trail: v.Trail, Inputs: v.Inputs}.withParts(p)
 }
 
 // Len is the number of elements. In a set with unknown elements, some may turn out equal.

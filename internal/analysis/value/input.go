@@ -54,6 +54,8 @@ type Input struct {
 	// Arguments are the variables that a data source is read with.
 	Arguments Inputs
 
+	// opaque is its value, once OfInput has been asked.
+	opaque *Value
 	// hints has the one hint for each constant that the input has met.
 	hints map[any]*Input
 }
@@ -85,6 +87,15 @@ func (s Inputs) Union(other Inputs) Inputs {
 	}
 	if other.startsWith(s) {
 		return other
+	}
+	// Mostly other adds nothing, and has its members in the order of s.
+	for i := 0; i < len(s) && len(other) > 0; i++ {
+		if s[i] == other[0] {
+			other = other[1:]
+		}
+	}
+	if len(other) == 0 {
+		return s
 	}
 	inputs, hints := maxInputs, maxHints
 	room := func(member *Input) *int {

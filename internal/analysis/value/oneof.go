@@ -134,7 +134,7 @@ func (j *joiner) result() *Value {
 	if len(arms) == 1 && (len(j.failing) == 0 || arms[0].Kind == Unsure || arms[0].IsNull()) {
 		return arms[0].WithInputs(j.inputs)
 	}
-	return &Value{Kind: OneOf, Inputs: j.inputs, view: cty.UnknownVal(commonType(arms)), detail: &detail{arms: arms, hides: hiding(arms...)}}
+	return Value{Kind: OneOf, Inputs: j.inputs, view: cty.UnknownVal(commonType(arms))}.withDetail(detail{arms: arms, hides: hiding(arms...)})
 }
 
 // merged is the one value that stands for several in which nothing can go wrong.

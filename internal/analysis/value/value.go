@@ -98,9 +98,10 @@ func NewRefinedOpaque(view cty.Value, inputs Inputs) *Value {
 
 // OfInput is the opaque value of the input itself, from which those of its attributes derive.
 func OfInput(input *Input) *Value {
-	v := NewOpaque(input.Type, Inputs{input})
-	v.detail = &detail{self: input}
-	return v
+	if input.opaque == nil {
+		input.opaque = Value{Kind: Opaque, view: cty.UnknownVal(input.Type), Inputs: Inputs{input}}.withDetail(detail{self: input})
+	}
+	return input.opaque
 }
 
 // NewUnsure makes a value that was not analysed.
@@ -110,7 +111,17 @@ func NewUnsure(gap *Gap) *Value {
 
 // NewFailed makes the result of an error.
 func NewFailed(fault *Fault, trail *Trail) *Value {
-	return &Value{Kind: Failed, view: cty.DynamicVal, Trail: trail, detail: &detail{fault: fault}}
+	return Value{Kind: Failed, view: cty.DynamicVal, Trail: trail}.withDetail(detail{fault: fault})
+}
+
+// withDetail completes a value of one of the rarer kinds, in one allocation.
+func (v Value) withDetail(d detail) *Value {
+	both := &struct {
+		Value
+		own detail
+	}{v, d}
+	both.detail = &both.own
+	return &both.Value
 }
 
 // Gap is set for an Unsure value.
