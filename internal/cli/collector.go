@@ -10,18 +10,19 @@ import (
 // pace says how far the heap may grow before garbage is collected. Go's own rule is twice what is in use,
 // from 4 MiB up. That costs a small repository a third of its time, and a large one more memory than it needs.
 type pace struct {
-	// comfortable is a size that nobody minds. A heap that does not fit in it grows by leastGrowth.
+	// comfortable is a size that nobody minds. A heap that does not fit in it may take growth times what is in use.
 	comfortable uint64
+	growth      float64
 	// keepsPeak raises it to the most that the process has taken, which costs a short run nothing more.
 	keepsPeak bool
 }
 
 var (
-	checkPace  = pace{comfortable: 190 << 20, keepsPeak: true}
-	serverPace = pace{comfortable: 80 << 20}
+	checkPace  = pace{comfortable: 190 << 20, growth: 2.5, keepsPeak: true}
+	serverPace = pace{comfortable: 80 << 20, growth: 1.7}
 )
 
-const goStartsAt, leastGrowth = 4 << 20, 1.7
+const goStartsAt = 4 << 20
 
 // apply sets the collector now and after each collection, unless GOGC or GOMEMLIMIT is set.
 func (p pace) apply() {
@@ -31,7 +32,10 @@ func (p pace) apply() {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(sample[0].Value.Uint64(), goStartsAt)
-	goal := max(min(48<<20+4*live, p.comfortable), uint64(leastGrowth*float64(live)))
+	goal := min(48<<20+4*live, p.comfortable)
+	if goal < live+live/2 {
+		goal = uint64(p.growth * float64(live))
+	}
 	if p.keepsPeak {
 		p.comfortable = max(p.comfortable, goal)
 	}

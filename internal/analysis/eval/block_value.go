@@ -56,7 +56,7 @@ func (x *Expansion) assemble() *value.Value {
 		return value.Join(x.Existence.Inputs, instance(0), disabled)
 	}
 
-	x.In.ev.Spend(len(x.each), value.Span(x.Block.Header))
+	x.In.ev.Spend(len(x.each), x.In.ev.RepetitionArgument(x.Block))
 	lazy := value.Lazy{Shape: shape, Len: len(x.each), Fetch: instance}
 	if len(x.each) > 0 {
 		lazy.Traits = value.LazyPart

@@ -157,7 +157,8 @@ func (b *builder) result() *value.Value {
 	case !b.keyed:
 		return collect(value.Tuple, nil, b.list).SelectedBy(b.shaping)
 	}
-	keys := slices.Sorted(maps.Keys(b.byKey))
+	keys := slices.AppendSeq(make([]string, 0, len(b.byKey)), maps.Keys(b.byKey))
+	slices.Sort(keys)
 	elements := make([]*value.Value, len(keys))
 	for i, key := range keys {
 		elements[i] = b.byKey[key][0]

@@ -30,6 +30,12 @@ type Expansion struct {
 	depends   dependence
 }
 
+// The Outcome and the instances of every block without count or for_each.
+var (
+	unrepeated  = &Outcome{}
+	oneInstance = []*repetition{nil}
+)
+
 // Len is the number of instances.
 func (x *Expansion) Len() int { return len(x.each) }
 
@@ -75,7 +81,7 @@ func (in *Instance) Expand(block *config.Block) *Expansion {
 	case block.Broken:
 		x.Outcome = &Outcome{Gap: value.BrokenGap(block.Address, block.Header)}
 	case argument == nil:
-		x.Outcome, x.each = &Outcome{}, []*repetition{nil}
+		x.Outcome, x.each = unrepeated, oneInstance
 		return x
 	default:
 		var outcome *Outcome
@@ -129,7 +135,7 @@ func (x *Expansion) enumerate(v *value.Value) {
 		n, _ = value.WholeNumber(v.Unmarked())
 	case x.Block.ForEach == nil:
 		if enabled, _ := convert.Convert(v.Unmarked(), cty.Bool); enabled.True() {
-			x.each = []*repetition{nil}
+			x.each = oneInstance
 		}
 		return
 	case v.IsNull(): // Terraform takes it for no imports
@@ -148,7 +154,7 @@ func (x *Expansion) enumerate(v *value.Value) {
 		x.each = x.In.ev.World.countTo(n)
 		return
 	}
-	x.In.ev.Spend(n*stepsPerInstance, value.Span(x.Block.Header))
+	x.In.ev.Spend(n*stepsPerInstance, x.Block.ForEach)
 	x.each = make([]*repetition, n)
 	for i := range n {
 		x.each[i] = &repetition{key: v.KeyAt(i), element: v.Element(i), position: i}

@@ -128,6 +128,9 @@ type Lazy struct {
 // NewLazy makes a Composite on demand.
 func NewLazy(lazy Lazy) *Value {
 	n := max(lazy.Len, len(lazy.Keys))
+	if n == 0 && lazy.Shape == Object && lazy.Other == nil && lazy.Skipped == nil && lazy.Traits == 0 {
+		return EmptyObject
+	}
 	return Value{Kind: Composite, InexactType: lazy.Other != nil}.withParts(parts{
 		shape: lazy.Shape, keys: lazy.Keys, elements: make([]*Value, n), fetch: lazy.Fetch,
 		other: lazy.Other, skipped: lazy.Skipped, traits: lazy.Traits, size: 1 + max(n, lazy.Size), ty: lazy.Type,
