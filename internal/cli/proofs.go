@@ -52,10 +52,12 @@ func (r *checkRun) listMinorFixes(ctx context.Context) {
 }
 
 func (r *checkRun) showsFixes() bool {
-	return r.flags.writeBaseline == "" && !r.flags.verdictsOnly && !r.flags.fixes()
+	return r.flags.writeBaseline == "" && !r.flags.verdictsOnly && !r.flags.diff
 }
 
-func (r *checkRun) mayCutMinor() bool { return *r.flags.format == "text" && !r.flags.verbose }
+func (r *checkRun) mayCutMinor() bool {
+	return *r.flags.format == "text" && !r.flags.verbose && !r.flags.fixes()
+}
 
 func isMinor(finding *diag.Finding) bool { return finding.Severity < diag.Warning }
 

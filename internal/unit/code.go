@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
@@ -27,6 +28,7 @@ type rootCode struct {
 	module *config.Module
 	// tree has each module that the root reaches once, its own first.
 	tree           []*config.Module
+	calls          func() *graph.Node
 	missingModules int
 	isReusable     bool
 	// isExample means that the root only shows or tests a reusable module.
@@ -88,6 +90,7 @@ func (l Loader) loadCode(dir string) (*rootCode, error) {
 		return nil, err
 	}
 	c.tree = c.sources.loadTree(c.module)
+	c.calls = sync.OnceValue(func() *graph.Node { return graph.LoadAll(c.module, c.sources) })
 	c.missingModules = len(c.sources.uninstalled)
 	c.isReusable = c.terragrunt == nil && !l.isRoot(c.module)
 	c.isExample = c.isExampleOfModule()

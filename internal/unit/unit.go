@@ -168,6 +168,7 @@ func (l Loader) load(root Root, env environment) (*Unit, error) {
 	u := &Unit{Root: root, Tree: code.tree, Skipped: slices.Clone(code.skipped), code: code, environment: env}
 	u.Target = analysis.Target{
 		Module:         code.module,
+		Calls:          code.calls,
 		Reusable:       env.test == nil && (code.isReusable || root.IsReusable),
 		Terragrunt:     code.terragrunt != nil,
 		IsExample:      code.isExample,

@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
 )
@@ -21,7 +22,7 @@ type Host interface {
 
 // NewHosted returns the evaluator of a host's file, given as a module that has only locals.
 func NewHosted(module *config.Module, sources Sources, host Host) *Instance {
-	w := NewWorld(context.Background(), module, sources, nil, "")
+	w := NewWorld(context.Background(), graph.NewRoot(module, sources), sources, nil, "")
 	w.host = host
 	return w.Evaluate(Scenario{Engine: dialect.Newest(dialect.Terraform)}).Root
 }

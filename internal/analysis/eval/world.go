@@ -57,10 +57,10 @@ type World struct {
 
 // NewWorld prepares the evaluation of a root. A later entry of values wins, and an empty
 // workspace is one that is out of sight.
-func NewWorld(ctx context.Context, root *config.Module, sources Sources, values []config.Assignment, workspace string,
+func NewWorld(ctx context.Context, root *graph.Node, sources Sources, values []config.Assignment, workspace string,
 ) *World {
 	w := &World{
-		dir: sources.EnginePath(root.Dir), ctx: ctx, sources: sources, workspace: workspace,
+		Root: root, dir: sources.EnginePath(root.Module.Dir), ctx: ctx, sources: sources, workspace: workspace,
 		values: map[string]*config.Assignment{}, inputs: map[string]*value.Input{},
 		documents: map[document]Decoded{}, templates: map[[2]string]*parsedTemplate{},
 		secretFiles: map[string]bool{},
@@ -69,7 +69,6 @@ func NewWorld(ctx context.Context, root *config.Module, sources Sources, values 
 	for i := range values {
 		w.values[values[i].Name] = &values[i]
 	}
-	w.Root = graph.NewRoot(root, sources)
 	return w
 }
 

@@ -61,6 +61,13 @@ func NewRoot(module *config.Module, loader Loader) *Node {
 	return &Node{Module: module, tree: &tree{loader: loader}}
 }
 
+// LoadAll returns the node of a root module with all below it loaded. That tree is safe for concurrent use.
+func LoadAll(module *config.Module, loader Loader) *Node {
+	root := NewRoot(module, loader)
+	root.Walk(func(node *Node) { node.Address() })
+	return root
+}
+
 // Child returns the node that a call leads to.
 func (n *Node) Child(call *config.Block) *Node {
 	if child, ok := n.children[call]; ok {

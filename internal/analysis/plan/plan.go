@@ -45,7 +45,11 @@ func New(ctx context.Context, target *Target) *Plan {
 }
 
 func (t *Target) newWorld(ctx context.Context) *eval.World {
-	world := eval.NewWorld(ctx, t.Module, t.Sources, t.Values, t.Workspace)
+	root := graph.NewRoot(t.Module, t.Sources)
+	if t.Calls != nil {
+		root = t.Calls()
+	}
+	world := eval.NewWorld(ctx, root, t.Sources, t.Values, t.Workspace)
 	world.Documents = t.Documents
 	return world
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
 )
@@ -10,6 +11,8 @@ import (
 // Target is one folder to analyse, with all that a plan there would see.
 type Target struct {
 	Module *config.Module
+	// Calls, if set, returns the tree of its calls, which the environments of a root share.
+	Calls func() *graph.Node
 	// Reusable means that the folder is a module with no caller in sight, not a root.
 	Reusable bool
 	// Terragrunt means that the folder is planned through a unit.

@@ -44,12 +44,24 @@ func staticValues(p *Pass, node *graph.Node) []*plan.Site {
 		return nil
 	}
 	var sites []*plan.Site
-	add := func(block *config.Block, argument *hclsyntax.Attribute) {
-		if argument != nil && !config.IsLiteral(argument.Expr) {
-			sites = append(sites, siteOf(node, block, argument))
+	for _, at := range config.Derived(node.Module, findStaticValues) {
+		if at.Block.Kind == config.Call || node.Parent == nil && p.Engine.Product == dialect.OpenTofu {
+			sites = append(sites, siteOf(node, at.Block, at.Argument))
 		}
 	}
-	for _, block := range node.Module.Blocks {
+	return sites
+}
+
+// staticArguments are the sources, versions and backend arguments of a module that are not plain text.
+type staticArguments []config.Position
+
+func findStaticValues(module *config.Module) (found staticArguments) {
+	add := func(block *config.Block, argument *hclsyntax.Attribute) {
+		if argument != nil && !config.IsLiteral(argument.Expr) {
+			found = append(found, config.Position{Block: block, Argument: argument})
+		}
+	}
+	for _, block := range module.Blocks {
 		if block.Kind != config.Call || block.Broken {
 			continue
 		}
@@ -60,14 +72,14 @@ func staticValues(p *Pass, node *graph.Node) []*plan.Site {
 			add(block, block.Syntax.Body.Attributes["version"])
 		}
 	}
-	for _, block := range node.Module.Standalone {
-		if block.Kind == config.BackendBlock && node.Parent == nil && p.Engine.Product == dialect.OpenTofu {
+	for _, block := range module.Standalone {
+		if block.Kind == config.BackendBlock {
 			for _, name := range slices.Sorted(maps.Keys(block.Body.Attributes)) {
 				add(block, block.Body.Attributes[name])
 			}
 		}
 	}
-	return sites
+	return found
 }
 
 func judgeStaticValue(in *eval.Instance, site *plan.Site) []*eval.Outcome {
