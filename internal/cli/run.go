@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/fetch"
@@ -18,6 +19,9 @@ import (
 )
 
 const analysisProgress = "Analysed %d of %d folders"
+
+// maxKeptSites bounds the memory for the analyses that proofs start from. A proof makes the others again.
+const maxKeptSites = 30_000
 
 // checkRun is one run of check.
 type checkRun struct {
@@ -34,6 +38,8 @@ type checkRun struct {
 	// outcomes has an entry for each root, for the scope's snapshot.
 	outcomes []outcome
 	verdicts seenVerdicts
+	// keptSites adds up those of the analyses so far, which the snapshot keeps for the proofs of fixes.
+	keptSites atomic.Int64
 }
 
 type outcome struct {
@@ -177,7 +183,7 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root unit.Root, files *repor
 	if !r.flags.fixes() {
 		r.listFixes(ctx, &done)
 		done.analysis = r.verdicts.withoutRepeats(result)
-		if !slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.FailsPlan() }) {
+		if r.keptSites.Add(int64(len(result.Sites))) > maxKeptSites {
 			r.snapshot.Forget(root)
 		}
 	}

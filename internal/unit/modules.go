@@ -23,8 +23,8 @@ import (
 const (
 	// parseBudget is the source text whose syntax trees are kept. They take about 13 times as much memory.
 	parseBudget = 4 << 20
-	// blockBudget and documentBudget are the text of single blocks, and of JSON and YAML files, that is kept.
-	blockBudget, documentBudget = 192 << 10, 1 << 20
+	// blockBudget and documentBudget are the text of single blocks, and of JSON, YAML and template files, that is kept.
+	blockBudget, documentBudget = 192 << 10, 3 << 20
 	// modulesPerFolder lets the saved files, the unsaved ones, the base revision and a trial edit
 	// each keep their module of a folder.
 	modulesPerFolder = 4

@@ -28,13 +28,14 @@ type document struct {
 	args     [2]string
 }
 
-// Documents has the results of jsondecode and yamldecode.
+// Documents has the results of jsondecode and yamldecode, and the templates that were parsed.
 type Documents = textcache.Table[Decoded]
 
-// Decoded is the result of reading or decoding a text.
+// Decoded is the result of reading or decoding a text. For a template it has only that.
 type Decoded struct {
-	result cty.Value
-	err    error
+	result   cty.Value
+	err      error
+	template *parsedTemplate
 }
 
 func (c *call) cached(run func([]cty.Value) (cty.Value, error)) func([]cty.Value) (cty.Value, error) {

@@ -13,6 +13,7 @@ import (
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
+	"tfknown-ls/internal/textcache"
 )
 
 // render evaluates templatefile and templatestring, whose templates may hold any expression.
@@ -95,15 +96,26 @@ type parsedTemplate struct {
 func (w *World) template(text, name string) *parsedTemplate {
 	key := [2]string{name, text}
 	if w.templates[key] == nil {
-		expr, err := config.ParseTemplate([]byte(text), name)
-		_, tooLarge := errors.AsType[config.LimitError](err)
-		w.templates[key] = &parsedTemplate{expr: expr, tooLarge: tooLarge}
-		if err == nil {
-			w.templates[key].names = graph.References(expr)
+		shared := textcache.Key{Format: "template " + name, Text: text}
+		parsed, known := w.Documents.Get(shared)
+		if !known {
+			parsed.template = parseTemplate(text, name)
+			w.Documents.Add(shared, parsed)
 		}
+		w.templates[key] = parsed.template
 		w.steps += len(text) / templateBytesPerStep
 	}
 	return w.templates[key]
+}
+
+func parseTemplate(text, name string) *parsedTemplate {
+	expr, err := config.ParseTemplate([]byte(text), name)
+	_, tooLarge := errors.AsType[config.LimitError](err)
+	parsed := &parsedTemplate{expr: expr, tooLarge: tooLarge}
+	if err == nil {
+		parsed.names = graph.References(expr)
+	}
+	return parsed
 }
 
 // refusal returns what keeps a template from being rendered with some variables, or nil. The engine
