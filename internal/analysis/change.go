@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -154,15 +155,12 @@ func (c *change) goneBlocks() []blockIn {
 	}
 	c.gone = []blockIn{}
 	c.before.EachModule(func(old *graph.Node) {
-		var kept []string
+		var kept *config.Module
 		if node := c.now.World.Root.Counterpart(old); node != nil {
-			if node.Module == old.Module {
-				return
-			}
-			kept = addressesIn(node.Module)
+			kept = node.Module
 		}
-		for _, address := range addressesIn(old.Module) {
-			if _, found := slices.BinarySearch(kept, address); !found {
+		if kept != old.Module {
+			for _, address := range removed(old.Module, cmp.Or(kept, &config.Module{})) {
 				c.gone = append(c.gone, blockIn{old, address})
 			}
 		}
@@ -170,22 +168,31 @@ func (c *change) goneBlocks() []blockIn {
 	return c.gone
 }
 
-// addressesIn lists what a module declares, sorted.
-func addressesIn(module *config.Module) []string {
+// removed lists what one version of a module declares and the next does not, sorted.
+func removed(old, now *config.Module) []string {
 	var addresses []string
-	for _, block := range slices.Concat(module.Blocks, module.Standalone) {
-		addresses = append(addresses, block.Address)
+	kept := make(map[string]bool, len(now.Blocks))
+	for _, block := range slices.Concat(now.Blocks, now.Standalone) {
+		kept[block.Address] = true
 	}
-	for name := range module.Variables {
-		addresses = append(addresses, "var."+name)
+	for _, block := range slices.Concat(old.Blocks, old.Standalone) {
+		if !kept[block.Address] {
+			addresses = append(addresses, block.Address)
+		}
 	}
-	for name := range module.Locals {
-		addresses = append(addresses, "local."+name)
-	}
-	for name := range module.Outputs {
-		addresses = append(addresses, "output."+name)
-	}
+	addresses = appendRemoved(addresses, "var.", old.Variables, now.Variables)
+	addresses = appendRemoved(addresses, "local.", old.Locals, now.Locals)
+	addresses = appendRemoved(addresses, "output.", old.Outputs, now.Outputs)
 	slices.Sort(addresses)
+	return addresses
+}
+
+func appendRemoved[T any](addresses []string, prefix string, old, now map[string]*T) []string {
+	for name := range old {
+		if now[name] == nil {
+			addresses = append(addresses, prefix+name)
+		}
+	}
 	return addresses
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
@@ -56,6 +57,8 @@ func (r *runner) bufferChanged(path string) {
 	for _, job := range r.roots.schedule.running {
 		job.overtaken = append(job.overtaken, path)
 	}
+	r.roots.schedule.editedAt, r.roots.schedule.hasLeader = time.Now(), false
+	r.monitor.after(headStart, r.advance)
 	folders := r.roots.foldersWith(path)
 	standIns := map[string]*root{}
 	r.basisSites = 0

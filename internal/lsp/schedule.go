@@ -6,16 +6,24 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 )
 
 // maxJobs bounds the memory that analyses take at once.
 const maxJobs = 4
+
+// headStart is how long the root that is nearest to an edit runs alone. With every core busy, its answer
+// would wait to be sent, and the editor to show it.
+const headStart = 10 * time.Millisecond
 
 // schedule has the stale roots. Each is either queued or running.
 type schedule struct {
 	queue   []*root
 	sorted  bool
 	running map[*root]*job
+	// editedAt is the time of the last edit. hasLeader means that an analysis has been started since.
+	editedAt  time.Time
+	hasLeader bool
 	// finished counts the analyses that have ended.
 	finished int
 }
@@ -39,7 +47,7 @@ func (s *schedule) next(focus string) *root {
 	if !s.sorted {
 		s.sort(focus)
 	}
-	if len(s.queue) == 0 {
+	if len(s.queue) == 0 || s.hasLeader && time.Since(s.editedAt) < headStart {
 		return nil
 	}
 	// A root that reads an open file does not wait for those that do not.
@@ -52,7 +60,7 @@ func (s *schedule) next(focus string) *root {
 	if busy >= min(runtime.GOMAXPROCS(0), maxJobs) {
 		return nil
 	}
-	s.queue = s.queue[1:]
+	s.queue, s.hasLeader = s.queue[1:], true
 	return first
 }
 

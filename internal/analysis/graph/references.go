@@ -38,13 +38,17 @@ type readers struct {
 func readersIn(module *config.Module) *readers { return config.Derived(module, invert) }
 
 func invert(module *config.Module) *readers {
-	r := &readers{of: map[addrs.Name][]addrs.Name{}, results: map[string][]addrs.Name{}}
-	for reader, all := range referencesIn(module) {
+	references := referencesIn(module)
+	r := &readers{of: make(map[addrs.Name][]addrs.Name, len(references)), results: map[string][]addrs.Name{}}
+	for reader, all := range references {
 		for _, read := range all {
 			if read.to.Kind == addrs.Result && r.of[read.to] == nil {
 				r.results[read.to.Name] = append(r.results[read.to.Name], read.to)
 			}
-			r.of[read.to] = append(r.of[read.to], reader)
+			// A block often names one thing many times, as it does each.value.
+			if known := r.of[read.to]; len(known) == 0 || known[len(known)-1] != reader {
+				r.of[read.to] = append(known, reader)
+			}
 		}
 	}
 	return r
@@ -108,7 +112,7 @@ func RepetitionSyntax(block *config.Block) []hclsyntax.Node {
 }
 
 func scanModule(module *config.Module) references {
-	found, s := references{}, scanner{}
+	found, s := make(references, len(module.Locals)+len(module.Outputs)+4*len(module.Blocks)), scanner{}
 	keep := func(name addrs.Name) {
 		if len(s.found) > 0 {
 			found[name] = append(found[name], s.take()...)

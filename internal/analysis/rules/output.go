@@ -16,7 +16,7 @@ var _ = register(Rule{
 })
 
 func plainOutputs(p *Pass, node *graph.Node) []*plan.Site {
-	if node.Parent != nil || p.Reusable {
+	if node.Parent != nil || p.Reusable || !p.mayNeed(node) {
 		return nil
 	}
 	var sites []*plan.Site

@@ -26,11 +26,8 @@ var (
 
 func targetSites(p *Pass, node *graph.Node) []*plan.Site {
 	var sites []*plan.Site
-	for _, move := range node.Module.Moves {
-		from := addrs.Words(nil).Append(move.From).Address()
-		if len(from) == 0 || node.Module.ByAddress[from[0].Name] == nil {
-			continue
-		}
+	for _, move := range config.Derived(node.Module, findMovesFromBlocks) {
+		from := move.from
 		block, demand := node.Module.ByAddress[from[0].Name], movedDemand
 		if len(from) > 1 {
 			demand = movedFromModuleDemand
@@ -48,6 +45,21 @@ func targetSites(p *Pass, node *graph.Node) []*plan.Site {
 		}
 	}
 	return sites
+}
+
+// moveFromBlock is a moved block whose source starts with a block that is still declared.
+type moveFromBlock struct {
+	config.Move
+	from addrs.Address
+}
+
+func findMovesFromBlocks(module *config.Module) (found []moveFromBlock) {
+	for _, move := range module.Moves {
+		if from := addrs.Words(nil).Append(move.From).Address(); len(from) > 0 && module.ByAddress[from[0].Name] != nil {
+			found = append(found, moveFromBlock{move, from})
+		}
+	}
+	return found
 }
 
 func judgeMoved(in *eval.Instance, site *plan.Site) []*eval.Outcome {
