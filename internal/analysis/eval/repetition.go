@@ -12,6 +12,8 @@ type repetition struct {
 	key, element *value.Value
 	// position is its place among the instances of its block.
 	position int
+	// written is its index, once that has been asked for.
+	written string
 }
 
 func (r *repetition) symbol(root, name string) *value.Value {
@@ -33,7 +35,10 @@ func (r *repetition) index() string {
 	case r.key.Kind != value.Known:
 		return addrs.AnyIndex
 	}
-	return addrs.IndexOf(r.key.Unmarked())
+	if r.written == "" {
+		r.written = addrs.IndexOf(r.key.Unmarked())
+	}
+	return r.written
 }
 
 func (r *repetition) label() string {

@@ -95,9 +95,14 @@ func (v Vertex) appendCertainDependencies(edges []Edge) []Edge {
 	all := v.appendDependencies(edges)
 	certain := slices.DeleteFunc(all[len(edges):], func(edge Edge) bool {
 		waitsForItself := edge.To == v && v.Block() != nil && v.Block().DependsOn.Holds(edge.Reference)
-		return edge.late || waitsForItself || edge.To.Kind == addrs.End && edge.To.Node.isPartlyRead()
+		return edge.late || waitsForItself || edge.To.isDefault() || edge.To.Kind == addrs.End && edge.To.Node.isPartlyRead()
 	})
 	return all[:len(edges)+len(certain)]
+}
+
+// isDefault picks out a variable that no call sets. It waits only for its module's Start, as its readers do.
+func (v Vertex) isDefault() bool {
+	return v.Kind == addrs.Variable && (v.Node.Parent == nil || v.Node.Call.Body.Attributes[v.Name.Name] == nil)
 }
 
 func (n *Node) isPartlyRead() bool { return n.Module == nil || len(n.Module.Problems) > 0 }

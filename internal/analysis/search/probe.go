@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -83,7 +84,8 @@ func (s *Searcher) MindsDependsOn(site *plan.Site) bool {
 
 // NoDependsOn finds the sites that fail if a depends_on of the call defers the module's data sources.
 func (p *Prober) NoDependsOn() plan.Contract {
-	at := part{input: p.World.CallerInput(), sites: p.sites}
+	// These sites have little in common, so one that leads nowhere must leave steps for the others.
+	at := part{input: p.World.CallerInput(), sites: p.sites, stepsPerSite: p.steps / 4}
 	return p.answer(func() {
 		failing := p.try(at, unknown(at.input, cty.DynamicPseudoType), value.UnknownValue)
 		for i := range failing {
@@ -124,6 +126,8 @@ type part struct {
 	likely map[*plan.Site][]plan.Condition
 	// onlyWhether means that the conditions of a failure are not wanted.
 	onlyWhether bool
+	// stepsPerSite, if set, bounds the search at each site.
+	stepsPerSite int
 }
 
 func (p *Prober) wholeOf(variable *config.Variable) part {
@@ -200,7 +204,7 @@ func (p *Prober) tryAt(e *eval.Evaluator, at part, site *plan.Site, problem valu
 		again[i].Conditions = at.likely[site]
 		return again[i], true
 	}
-	found := p.replay(e, site, caused, min(stepsFor(seen), p.budget.left()))
+	found := p.replay(e, site, caused, min(stepsFor(seen), cmp.Or(at.stepsPerSite, p.steps), p.budget.left()))
 	if at.onlyWhether {
 		f, _ = found.search(nil, seen)
 	} else {
