@@ -57,7 +57,7 @@ func (c conversion) mismatch(v *value.Value) *value.Value {
 	want := value.ShapeOf(c.to)
 	why := fmt.Sprintf("%s is given where %s is required", v.TypeName(), value.TypeName(c.to))
 	switch {
-	case v.Type() == cty.String && c.to.IsPrimitiveType():
+	case v.Shape() == value.Scalar && v.Type() == cty.String && c.to.IsPrimitiveType():
 		why = "the string is not " + value.TypeName(c.to)
 	case want == value.Scalar || v.Shape() == value.Scalar || want.Keyed() != v.Shape().Keyed():
 	case c.to.IsCollectionType() && c.to.ElementType().HasDynamicTypes():
