@@ -2,6 +2,7 @@ package eval
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -139,8 +140,13 @@ func (s *Scope) decide(op *operation, args []*value.Value) *value.Value {
 	case v.IsNull():
 		v = v.Via(s.in.Step(value.Null, op.step.At, op.step.Name))
 	}
+	if survey.InexactType && slices.ContainsFunc(args, isSchemaless) {
+		v = v.WithoutSchema()
+	}
 	return v.WithMarks(survey.Marks & value.Private).WithInputs(survey.Inputs)
 }
+
+func isSchemaless(v *value.Value) bool { return v.MayHave(value.SchemalessObject) }
 
 // label decides whether a part that cty left unknown is unknown to the engine too, or only opaque to us.
 func (s *Scope) label(view cty.Value, op *operation, survey *value.Survey, strict, inexact bool) *value.Value {

@@ -341,7 +341,7 @@ func (c conversion) lacks(v *value.Value) *value.Value {
 		}
 	}
 	slices.Sort(names)
-	if v.MayHave(value.ProviderObject) {
+	if v.MayHave(value.ProviderObject | value.SchemalessObject) {
 		return possible(c.step.At)
 	}
 	return failure(c.step.At, value.WrongType, "", "a required attribute is left out: "+strings.Join(names, ", "))

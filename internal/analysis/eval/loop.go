@@ -59,6 +59,9 @@ func (s *Scope) loop(e *hclsyntax.ForExpr, source *value.Value) *value.Value {
 		}
 		rounds.iterate(e, b, key, source.Element(i))
 	}
+	if b.keyed && source.Shape().Keyed() && source.InexactType && isSchemaless(source) {
+		return b.result().WithoutSchema()
+	}
 	return b.result()
 }
 

@@ -164,7 +164,7 @@ func (o *object) planned(at field, given *value.Value) *value.Value {
 		case a == nil && v.Shape() == value.Scalar:
 			return v
 		case a == nil:
-			return v.WithInexactType() // the provider may take a list as a set
+			return v.WithoutSchema()
 		case a.WriteOnly:
 			return o.null(at)
 		case o.legacy() && v.IsEmptyString() && a.FillsEmpty:

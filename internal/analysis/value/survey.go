@@ -26,9 +26,11 @@ const (
 	// ProviderObject is an object whose attributes a provider declares. Another version of the
 	// provider may have more of them.
 	ProviderObject
+	// SchemalessObject is one that the configuration gives a provider whose schema is not known. See WithoutSchema.
+	SchemalessObject
 
 	// AcceptedParts is what cannot make a count or for_each fail.
-	AcceptedParts = ProviderObject | OpaquePart | PrivatePart | PartFromInput
+	AcceptedParts = ProviderObject | SchemalessObject | OpaquePart | PrivatePart | PartFromInput
 	// NotWhollyKnown is what may keep a value from being wholly known to the plan.
 	NotWhollyKnown = UnknownPart | UnsurePart | ChoicePart | FailedPart | LazyPart
 	// MayBeUnknown is that without the choices whose arms are all known to the plan.
