@@ -151,8 +151,8 @@ func headingOfMissing(at value.Located) string {
 // missing is the error of a key that a collection lacks. It is only possible where the engine may
 // know another type for the collection, as another provider version gives a resource.
 func (s *Scope) missing(collection, key *value.Value, at value.Located) *value.Value {
-	if collection.Shape().Keyed() && collection.InexactType && collection.MayHave(value.SchemalessObject) {
-		return value.UnsureAt(at, value.NoSchema, "It reads an attribute that a provider may add, and the provider's schema is not known.")
+	if collection.MayHaveMoreKeys() && key.Type() == cty.String {
+		return value.UnsureAt(at, value.NoSchema, "It reads an attribute that is in no schema at hand, and that the provider may have.")
 	}
 	fault := &value.Fault{
 		Problem: value.MissingKey, Range: at.Range(), Heading: headingOfMissing(at), Why: "there is no such element",

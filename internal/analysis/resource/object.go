@@ -98,7 +98,7 @@ func (o *object) value() *value.Value {
 	} else {
 		lazy.Keys = o.schema.Names
 		if !o.schema.InEngine {
-			lazy.Type = o.schema.Type
+			lazy.Type, lazy.OfProvider = o.schema.Type, true
 		}
 	}
 	lazy.Fetch = func(i int) *value.Value { return o.attribute(lazy.Keys[i]) }
@@ -225,7 +225,7 @@ func (o *object) nested(at field, given *value.Value) *value.Value {
 			}
 			bare := given.Bare()
 			return value.NewLazy(value.Lazy{
-				Shape: value.Object, Keys: schema.Names, Traits: value.LazyPart | value.ProviderObject, Type: schema.Type,
+				Shape: value.Object, Keys: schema.Names, Traits: value.LazyPart | value.ProviderObject, Type: schema.Type, OfProvider: true,
 				Fetch: func(i int) *value.Value {
 					name := schema.Names[i]
 					inner := field{name, at.path + "." + name, schema.Attributes[name]}

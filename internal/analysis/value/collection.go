@@ -49,16 +49,17 @@ func (s Shape) String() string {
 
 // parts are the elements of a Composite, shared by all its copies and filled in on demand.
 type parts struct {
-	shape    Shape
-	keys     []string
-	elements []*Value
-	fetch    func(i int) *Value
-	other    func(key string) *Value
-	skipped  *Value
-	traits   Traits
-	size     int
-	ty       cty.Type
-	view     cty.Value
+	shape      Shape
+	ofProvider bool
+	keys       []string
+	elements   []*Value
+	fetch      func(i int) *Value
+	other      func(key string) *Value
+	skipped    *Value
+	traits     Traits
+	size       int
+	ty         cty.Type
+	view       cty.Value
 }
 
 // NewSequence makes a tuple, list or set. An empty list or set has a type, so it must be Known.
@@ -117,6 +118,8 @@ type Lazy struct {
 	Other func(key string) *Value
 	// Skipped is a null that was passed over in making the object, which explains a missing key.
 	Skipped *Value
+	// OfProvider means that the keys are those of a provider's schema, to which another release may add.
+	OfProvider bool
 	// Traits bounds those of the elements; LazyPart makes no promise.
 	Traits Traits
 	// Type saves fetching every element to learn it. It may be cty.NilType.
@@ -132,7 +135,7 @@ func NewLazy(lazy Lazy) *Value {
 		return EmptyObject
 	}
 	return Value{Kind: Composite, InexactType: lazy.Other != nil}.withParts(parts{
-		shape: lazy.Shape, keys: lazy.Keys, elements: make([]*Value, n), fetch: lazy.Fetch,
+		shape: lazy.Shape, ofProvider: lazy.OfProvider, keys: lazy.Keys, elements: make([]*Value, n), fetch: lazy.Fetch,
 		other: lazy.Other, skipped: lazy.Skipped, traits: lazy.Traits, size: 1 + max(n, lazy.Size), ty: lazy.Type,
 	})
 }

@@ -17,3 +17,8 @@ func (v *Value) WithoutSchema() *Value {
 		return NewLazy(lazy).WithInexactType().Within(v)
 	})
 }
+
+// MayHaveMoreKeys reports whether a provider may give an object attributes that we do not know of.
+func (v *Value) MayHaveMoreKeys() bool {
+	return v.Kind == Composite && v.Shape().Keyed() && (v.parts.ofProvider || v.InexactType && v.MayHave(SchemalessObject))
+}
