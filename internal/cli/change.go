@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	"tfknown-ls/internal/git"
 	"tfknown-ls/internal/parallel"
@@ -46,22 +45,20 @@ func (r *checkRun) fetchBases(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// askGitEarly lets git find the change while the folders are searched. It returns what waits for it.
-func (r *checkRun) askGitEarly(snapshot *workspace.Snapshot) (wait func()) {
-	var asking sync.WaitGroup
+// askGitEarly lets git find the change while the folders are searched.
+func (r *checkRun) askGitEarly(snapshot *workspace.Snapshot) {
 	if !r.flags.fetchBase && r.flags.root == "" {
-		asking.Go(func() {
+		r.askingGit.Go(func() {
 			if base := snapshot.Base(r.Dir); base != nil && base.Err == nil {
 				_, _ = snapshot.Loader().BaseTree(base).Changes() // the tree keeps the answer, for findChanges
 			}
 		})
 	}
-	return asking.Wait
 }
 
 // findChanges fills in r.change.
 func (r *checkRun) findChanges() {
-	r.awaitGit()
+	r.askingGit.Wait()
 	c := &r.change
 	c.byBase = map[*git.Base]*workspace.Change{}
 	isAsked := *r.flags.scope == report.ScopeChange

@@ -188,3 +188,27 @@ resource "terraform_data" "unsure" { count = module.remote.n }
 	equal(t, "sites", sites, map[string]any{"total": 4.0, "known": 1.0, "input_dependent": 1.0, "failing": 1.0, "not_analysed": 1.0, "unreached": 0.0})
 	mentions(t, p.expect(exitFindings, "check").stdout, "Checked 2 roots", "1 proven known", "1 not analysed (module not available: 1)")
 }
+
+// The validation pass covers blocks with no instances, and what passes it in one root is not tried in the next.
+func TestAModuleThatValidatesInOneRootCanFailInAnother(t *testing.T) {
+	for _, broken := range []string{"a", "b", "c"} {
+		p := newProject(t, `
+-- shared/main.tf --
+locals { text = file("${path.root}/text.txt") }
+resource "terraform_data" "off" {
+  count = 0
+  input = jsondecode(local.text)
+}
+`)
+		for _, root := range []string{"a", "b", "c"} {
+			p.write(root+"/main.tf", "provider \"random\" {}\nmodule \"m\" { source = \"../shared\" }\n")
+			p.write(root+"/text.txt", "{}")
+		}
+		p.write(broken+"/text.txt", "{")
+		var roots []string
+		for _, found := range p.report("").Diagnostics {
+			roots = append(roots, found.Root+" "+found.Code)
+		}
+		equal(t, "findings", roots, []string{broken + " failed-function"})
+	}
+}

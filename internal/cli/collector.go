@@ -32,13 +32,18 @@ func (p pace) apply() {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(sample[0].Value.Uint64(), goStartsAt)
-	goal := min(48<<20+4*live, p.comfortable)
-	if goal < live+live/2 {
-		goal = uint64(p.growth * float64(live))
-	}
+	goal := p.goal(live)
 	if p.keepsPeak {
 		p.comfortable = max(p.comfortable, goal)
 	}
 	debug.SetGCPercent(int(100*goal/live) - 100)
 	runtime.AddCleanup(new([64]byte), pace.apply, p)
+}
+
+// goal is the size of the heap at which garbage is next collected, given what is in use.
+func (p pace) goal(live uint64) uint64 {
+	if goal := min(48<<20+4*live, p.comfortable); goal >= live+live/2 {
+		return goal
+	}
+	return uint64(p.growth * float64(live))
 }

@@ -75,7 +75,7 @@ type jsonReport struct {
 		Code, Severity, Message, Advice, Root, Address string
 		Sink, Range                                    place
 		Trace                                          []struct{ Range place }
-		Fixes                                          []struct{ ID string }
+		Fixes                                          []struct{ ID, Title string }
 	}
 }
 

@@ -30,9 +30,10 @@ type checkRun struct {
 	flags    *checkFlags
 	progress *progress
 	baseline *report.Baseline
-	// change is set once awaitChanges has returned. awaitGit waits only for git's answer.
-	change                 changeScope
-	awaitChanges, awaitGit func()
+	// change is set once awaitChanges has returned.
+	change       changeScope
+	awaitChanges func()
+	askingGit    sync.WaitGroup
 	// foldersFound counts the folders to check, whether or not a change reaches them.
 	foldersFound int
 	// outcomes has an entry for each root, for the scope's snapshot.
@@ -56,8 +57,7 @@ type outcome struct {
 
 // analyzeAndFix analyses every root, and works out in memory the changes that the flags ask for.
 func (r *checkRun) analyzeAndFix(ctx context.Context) (*changes, error) {
-	r.awaitGit = func() {}
-	defer func() { r.awaitGit() }()
+	defer r.askingGit.Wait()
 	if err := r.findWork(ctx); err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (r *checkRun) findWork(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.awaitGit = r.askGitEarly(snapshot)
+	r.askGitEarly(snapshot)
 	if r.scope, err = r.findFolders(ctx, snapshot, r.flags.root, r.flags.paths); err != nil {
 		return err
 	}

@@ -59,3 +59,17 @@ func TestManyHintsGetALineEach(t *testing.T) {
 	github := p.expect(exitClean, "check --format github").stdout
 	equal(t, "annotations, and lines in the log", []int{strings.Count(github, "::notice"), strings.Count(github, "\nhint[")}, []int{20, 10})
 }
+
+func TestAFewHintsAreToldWithTheirFixes(t *testing.T) {
+	p := newProject(t, "")
+	for i := range 3 {
+		p.write(fmt.Sprintf("m%d/main.tf", i), strings.ReplaceAll(fragileModule, "target", fmt.Sprintf("role%d_arn", i)))
+	}
+	text := p.expect(exitClean, "check").stdout
+	hints := p.report("").Diagnostics
+	equal(t, "hints in full", strings.Count(text, "Why:"), 3)
+	for _, hint := range hints {
+		mentions(t, text, hint.Fixes[0].Title)
+	}
+	lacks(t, p.expect(exitClean, "check --no-fixes").stdout, hints[0].Fixes[0].Title)
+}

@@ -72,7 +72,7 @@ var (
 		"Inconsistent dependency lock file", "Provider dependency changes detected",
 		"Failed to query available provider packages", "Failed to resolve provider packages",
 	}
-	providerNames = regexp.MustCompile(`provider [\w.-]+/([\w-]+/[\w-]+)`)
+	providerNames = regexp.MustCompile(`provider ([\w.-]+/([\w-]+/[\w-]+))`)
 	expanded      = regexp.MustCompile(`When expanding the plan for (.+?) to include`)
 )
 
@@ -121,11 +121,13 @@ func (e Error) fitsResource(finding diag.Finding) fit {
 
 func (e Error) fitsProvider(finding diag.Finding) fit {
 	named := providerNames.FindAllStringSubmatch(e.detail, -1)
-	switch {
-	case len(named) == 0:
+	if len(named) == 0 {
 		return nearFit
-	case slices.ContainsFunc(named, func(match []string) bool { return strings.Contains(finding.Message, match[1]) }):
-		return exactFit
+	}
+	for _, match := range named {
+		if slices.Contains(finding.Providers, match[1]) || slices.Contains(finding.Providers, match[2]) {
+			return exactFit
+		}
 	}
 	return noFit
 }

@@ -52,7 +52,7 @@ func (r *Report) sarifResult(finding diag.Finding) sarifResult {
 		RuleID:              finding.Code,
 		RuleIndex:           slices.Index(rules.Codes(), finding.Code),
 		Level:               "note",
-		Message:             sarifMessage(joinSentences(finding.Message, finding.Advice)),
+		Message:             sarifMessage(messageWithAdvice(finding)),
 		Locations:           []sarifLocation{r.sarifLocation(finding.Range, "")},
 		PartialFingerprints: map[string]string{"tfknown/v1": digest(root, finding.Address, r.Files.textFingerprint(finding))},
 	}

@@ -64,17 +64,17 @@ func label(finding diag.Finding) styled {
 	return styled{severityStyles[finding.Severity], fmt.Sprintf("%s[%s]", finding.Severity, finding.Code)}
 }
 
-func joinSentences(first, second string) string {
-	if second == "" {
-		return first
+func messageWithAdvice(finding diag.Finding) string {
+	if finding.Advice == "" {
+		return finding.Message
 	}
-	return strings.TrimSuffix(first, ".") + ". " + second
+	return strings.TrimSuffix(finding.Message, ".") + ". " + finding.Advice
 }
 
 // brief tells a story without its excerpts and trace.
 func (p *printer) brief(told story) {
 	lead := told.lead()
-	p.line("%s %s: %s", label(lead), p.files.place(lead.Range), joinSentences(lead.Message, lead.Advice))
+	p.line("%s %s: %s", label(lead), p.files.place(lead.Range), messageWithAdvice(lead))
 	if others := p.files.affected(told, false); len(others) > 0 {
 		p.line("  %s %s", styled{bold, "Also"}, strings.Join(others, "; "))
 	}

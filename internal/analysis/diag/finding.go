@@ -26,6 +26,8 @@ type Finding struct {
 	// Block is Address without instance keys, and Argument the path to what fails in it, such as
 	// count or ingress.cidr_blocks. Occurrence tells apart what fails in one argument. See ID.
 	Block, Argument, Occurrence string
+	// Providers names those that a finding about the lock file is about, such as hashicorp/aws.
+	Providers []string
 	// Problem is the engine's reason to fail the plan. It is empty for a hint, a note or a lock file.
 	Problem value.Problem
 	// Environments names those of the root in which the plan fails, if it has any.

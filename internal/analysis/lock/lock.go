@@ -61,6 +61,7 @@ func (c *checker) checkLocked(required *requirement) {
 	finding := c.newFinding(diag.LockMissingProvider, diag.Warning, required.place, "provider "+required.name()+" is required here")
 	finding.Say("Plan can fail", []string{"the lock file has no entry for provider " + required.name()},
 		`It fails with "Inconsistent dependency lock file" until init adds one, and init -lockfile=readonly fails too.`)
+	finding.Providers, finding.Occurrence = []string{required.name()}, required.name()
 	finding.Advice = "Run init, then commit .terraform.lock.hcl."
 	c.findings = append(c.findings, finding)
 }

@@ -54,6 +54,9 @@ func (c *checker) reportMismatches() {
 		finding.Advice = fmt.Sprintf("No version meets all the constraints on %s: make them agree, then run init -upgrade and commit the lock file.",
 			c.mismatches[i].required.name())
 	}
+	for _, m := range c.mismatches {
+		finding.Providers = append(finding.Providers, m.required.name())
+	}
 	finding.Fixes = c.matchLockedVersions()
 	c.findings = append(c.findings, finding)
 }
