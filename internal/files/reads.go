@@ -81,12 +81,20 @@ func (r *Reads) anyPart(test func(*Reads) bool) bool {
 
 // Paths lists the files and folders that were read or found missing. DependsOn is the whole test
 // of a change: it also allows for new entries of these folders.
-func (r *Reads) Paths() []string {
+func (r *Reads) Paths() []string { return PathsOf([]*Reads{r}) }
+
+// PathsOf is Paths for several records together. What they share, as the environments of a root do, is listed once.
+func PathsOf(records []*Reads) []string {
 	var paths []string
-	r.anyPart(func(part *Reads) bool {
-		paths = slices.AppendSeq(paths, maps.Keys(part.paths))
-		return false
-	})
+	seen := map[*Reads]bool{}
+	for _, record := range records {
+		record.anyPart(func(part *Reads) bool {
+			if !seen[part] {
+				seen[part], paths = true, slices.AppendSeq(paths, maps.Keys(part.paths))
+			}
+			return false
+		})
+	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }

@@ -22,3 +22,17 @@ func TestARecordHasAllThatItIncludes(t *testing.T) {
 		}
 	}
 }
+
+func TestPathsThatEnvironmentsShareAreListedOnce(t *testing.T) {
+	code, dev, prod := NewReads(), NewReads(), NewReads()
+	code.record("main.tf", inItself)
+	for name, environment := range map[string]*Reads{"dev": dev, "prod": prod} {
+		environment.Include(code)
+		environment.record(name+".tfvars", inItself)
+		environment.record("terraform.tfvars", inItself)
+	}
+	want := []string{"dev.tfvars", "main.tf", "prod.tfvars", "terraform.tfvars"}
+	if got := PathsOf([]*Reads{dev, prod}); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -94,19 +94,16 @@ func (w *watcher) rereading(changed func(*workspace.Snapshot) []string) func() {
 }
 
 // pathsBehindOpenFiles lists what the roots that read an open file have read. It takes the lock.
-func (w *watcher) pathsBehindOpenFiles() (paths []string) {
-	var outcomes []*outcome
+func (w *watcher) pathsBehindOpenFiles() []string {
+	var analyses []*workspace.Analysis
 	w.monitor.locked(func() {
 		for _, candidate := range w.roots.all {
 			if candidate.isUrgent() && candidate.outcome != nil {
-				outcomes = append(outcomes, candidate.outcome)
+				analyses = append(analyses, candidate.outcome.Analysis)
 			}
 		}
 	})
-	for _, known := range outcomes {
-		paths = append(paths, known.Paths()...)
-	}
-	return paths
+	return workspace.PathsOf(analyses)
 }
 
 // didChangeWatchedFiles leaves the changes to the indexer. A checkout is reported in many parts,

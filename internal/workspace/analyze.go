@@ -166,6 +166,15 @@ func (s *Snapshot) Inspect(ctx context.Context, root unit.Root, path string, off
 // Paths lists the files and folders that the analysis read or found missing.
 func (a *Analysis) Paths() []string { return a.reads.Paths() }
 
+// PathsOf is Paths for several analyses together.
+func PathsOf(analyses []*Analysis) []string {
+	records := make([]*files.Reads, len(analyses))
+	for i, a := range analyses {
+		records[i] = a.reads
+	}
+	return files.PathsOf(records)
+}
+
 // Read reports whether this very path was looked at.
 func (a *Analysis) Read(path string) bool { return a.reads.Has(path) }
 
