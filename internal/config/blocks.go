@@ -21,16 +21,16 @@ type ParsedBlock struct {
 // maxRepeatedBlock is the longest text that is looked up. Longer blocks seldom repeat.
 const maxRepeatedBlock = 4 << 10
 
-// parseOrCopy returns what parseBlocks would.
+// parseOrCopy returns what parseBody would.
 func parseOrCopy(known *Blocks, file *source.File, start hcl.Pos, end int) (*hclsyntax.Body, *fault) {
 	if known == nil || end-start.Byte > maxRepeatedBlock || start.Column != 1 {
-		return parseBlocks(file, start, end)
+		return parseBody(file, start, end)
 	}
 	key := textcache.Key{Text: string(file.Text[start.Byte:end])}
 	if block, found := known.Get(key); found {
 		return shiftBody(block.body, block.start, start, file.Path), nil
 	}
-	body, failure := parseBlocks(file, start, end)
+	body, failure := parseBody(file, start, end)
 	if failure == nil {
 		known.Add(key, ParsedBlock{body, start})
 	}

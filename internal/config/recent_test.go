@@ -13,7 +13,7 @@ func TestABlockFromAnotherFileIsAsIfParsedHere(t *testing.T) {
 		t.Fatal("no blocks")
 	}
 	for _, piece := range pieces {
-		if want, _ := parseBlocks(second, piece.start, piece.end); !reflect.DeepEqual(piece.body, want) {
+		if want, _ := parseBody(second, piece.start, piece.end); !reflect.DeepEqual(piece.body, want) {
 			t.Errorf("the block on line %d differs from its own parse", piece.start.Line)
 		}
 	}

@@ -77,10 +77,6 @@ func (r *relocator) expression(expression hclsyntax.Expression) hclsyntax.Expres
 		e := *original
 		r.spans(&e.SrcRange)
 		return &e
-	case *decodedType:
-		e := *original
-		e.LiteralValueExpr = r.expression(e.LiteralValueExpr).(*hclsyntax.LiteralValueExpr)
-		return &e
 	case *hclsyntax.ScopeTraversalExpr:
 		e := *original
 		e.Traversal = mapSlice(e.Traversal, r.step)

@@ -180,7 +180,6 @@ func checkAgainstHCL(t *testing.T, text string) {
 	if isValid := !diagnostics.HasErrors() && len(body.Attributes) == 0; isValid != isWhole {
 		t.Fatalf("%q: HCL says %v, we say %q", text, diagnostics, describe(module.Problems))
 	}
-	decodeTypes(body)
 	if isWhole && len(blocks)+len(body.Blocks) > 0 && !reflect.DeepEqual(blocks, body.Blocks) {
 		t.Fatalf("%q: the trees differ from HCL's", text)
 	}

@@ -161,6 +161,5 @@ func (s *Scope) TypeSyntax(variable *config.Variable) hclsyntax.Expression {
 	if variable.TypeExpr == nil || s.Body(variable.TypeExpr.Range().Filename) == nil {
 		return nil
 	}
-	written := variable.TypeExpr.Range()
-	return config.TypeSyntax(s.ExprAt(written), s.Slice(written))
+	return s.ExprAt(variable.TypeExpr.Range())
 }
