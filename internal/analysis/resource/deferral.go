@@ -15,6 +15,27 @@ import (
 
 // unread is a field of a data source that the configuration leaves to the provider.
 func (o *object) unread(at field) *value.Value {
+	return o.read(at, func(cause *value.Value) *value.Value {
+		switch {
+		case at.attribute == nil:
+			return o.unmeasured(at, cause)
+		case at.attribute.Unset == provider.Null && o.block.Kind == config.Data:
+			return o.null(at)
+		}
+		return o.unknown(at, cause, "")
+	})
+}
+
+// isAnswered reports whether a data source may give back more than the collection that a field is set to.
+// With tags = { Name = "main" }, aws_vpc finds a VPC by that tag, and then has all its tags.
+func (o *object) isAnswered(at field, given *value.Value) bool {
+	mayBeComputed := at.attribute == nil || at.attribute.Computed
+	isCollection := given.Shape() != value.Scalar || value.ShapeOf(at.ty()) != value.Scalar
+	return o.block.Kind != config.Managed && mayBeComputed && isCollection && given.Kind != value.Failed
+}
+
+// read is what a data source answers for a field, or what whenDeferred gives if it is read only during apply.
+func (o *object) read(at field, whenDeferred func(cause *value.Value) *value.Value) *value.Value {
 	reading := func() *value.Value {
 		if _, secret := o.made.Index(o.position); secret {
 			return o.filled(at)
@@ -35,12 +56,8 @@ func (o *object) unread(at field) *value.Value {
 			return cause.WithView(cty.UnknownVal(at.ty()))
 		case cause.Kind != value.Unknown:
 			return reading()
-		case at.attribute == nil:
-			return o.unmeasured(at, cause)
-		case at.attribute.Unset == provider.Null && o.block.Kind == config.Data:
-			return o.null(at)
 		}
-		return o.unknown(at, cause, "")
+		return whenDeferred(cause)
 	})
 }
 

@@ -150,9 +150,17 @@ func (at field) ty() cty.Type {
 
 // planned is what the plan holds for a field, given what the configuration sets there, or nil.
 func (o *object) planned(at field, given *value.Value) *value.Value {
-	if given == nil {
+	switch {
+	case given == nil:
 		return o.unset(at)
+	case o.isAnswered(at, given):
+		return o.read(at, func(*value.Value) *value.Value { return o.configured(at, given) }).SelectedBy(given)
 	}
+	return o.configured(at, given)
+}
+
+// configured is what the plan makes of the value that a field is set to.
+func (o *object) configured(at field, given *value.Value) *value.Value {
 	return given.Each(func(v *value.Value) *value.Value {
 		switch a := at.attribute; {
 		case v.IsNull():
