@@ -285,11 +285,13 @@ func (f namedVarFile) likenessTo(old namedVarFile) existence {
 	}
 	same, changed := 0, 0
 	for name, value := range f.values {
-		switch {
-		case !old.sets(name):
-		case valueOf(value).RawEquals(valueOf(old.values[name])):
+		if !old.sets(name) {
+			continue
+		}
+		switch now, before := valueOf(value), valueOf(old.values[name]); {
+		case now.RawEquals(before):
 			same++
-		case hasText(valueOf(value), f.name) && hasText(valueOf(old.values[name]), old.name):
+		case hasText(now, f.name) && hasText(before, old.name):
 			return absent // as where stage = "demo" gives way to stage = "prod"
 		default:
 			changed++

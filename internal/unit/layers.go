@@ -214,8 +214,12 @@ func (l Loader) valuesUnder(dir string, depth int) givenValues {
 		given := givenValues{}
 		for _, path := range l.varFilesUnder(dir, depth) {
 			for name, written := range l.readVarFile(dir, path).values {
-				if known := given[name]; len(known) == 0 || len(known) == 1 && !known[0].RawEquals(valueOf(written)) {
-					given[name] = append(known, valueOf(written))
+				known := given[name]
+				if len(known) > 1 {
+					continue
+				}
+				if value := valueOf(written); !slices.ContainsFunc(known, value.RawEquals) {
+					given[name] = append(known, value)
 				}
 			}
 		}

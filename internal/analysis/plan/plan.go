@@ -45,13 +45,16 @@ func New(ctx context.Context, target *Target) *Plan {
 }
 
 func (t *Target) newWorld(ctx context.Context) *eval.World {
-	root := graph.NewRoot(t.Module, t.Sources)
-	if t.Calls != nil {
-		root = t.Calls()
-	}
-	world := eval.NewWorld(ctx, root, t.Sources, t.Values, t.Workspace)
+	world := eval.NewWorld(ctx, t.callTree(), t.Sources, t.Values, t.Workspace)
 	world.Documents = t.Documents
 	return world
+}
+
+func (t *Target) callTree() *graph.Node {
+	if t.Calls != nil {
+		return t.Calls()
+	}
+	return graph.NewRoot(t.Module, t.Sources)
 }
 
 // EachModule visits the modules of the call tree that could be loaded.
