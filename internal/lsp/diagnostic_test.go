@@ -1,8 +1,10 @@
 package lsp
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -276,7 +278,12 @@ func TestPullDiagnostics(t *testing.T) {
 		t.Errorf("second pull: %+v", report)
 	}
 
-	s.WriteFile("child/main.tf", strings.Replace(childText, childCount, "1", 1))
+	// The file is replaced in one step. Written in place it is empty for a moment, and the first refresh may be for that.
+	staged := filepath.Join(t.TempDir(), "main.tf")
+	err := os.WriteFile(staged, []byte(strings.Replace(childText, childCount, "1", 1)), 0o600)
+	if err := errors.Join(err, os.Rename(staged, s.Path("child/main.tf"))); err != nil {
+		t.Fatal(err)
+	}
 	s.Until("a refresh", func() bool { return s.Count("workspace/diagnostic/refresh") > 0 })
 	if s.Call("textDocument/diagnostic", again, &report); report.Kind != "full" || report.Items == nil || len(report.Items) > 0 {
 		t.Errorf("third pull: %+v", report)
