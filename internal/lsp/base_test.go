@@ -48,12 +48,7 @@ func TestAnUnsavedChangeIsJudgedAgainstTheBase(t *testing.T) {
 	}
 	s.configure(object{})
 
-	actions := s.CodeActions("main.tf", s.expect("main.tf", "unknown-count")[0].Range)
-	i := slices.IndexFunc(actions, func(action lsptest.CodeAction) bool { return action.Data.ID == "add-moved-block" })
-	if i < 0 {
-		t.Fatalf("actions: %+v", actions)
-	}
-	s.Apply(actions[i].Edit)
+	s.ApplyFix("main.tf", s.expect("main.tf", "unknown-count")[0].Range, "add-moved-block")
 	s.expect("main.tf")
 }
 

@@ -59,12 +59,7 @@ func TestEditingSession(t *testing.T) {
 	editor.Close(service)
 	editor.AwaitCodes(caller, "unknown-count")
 
-	actions := editor.CodeActions(caller, squiggle.Range)
-	i := slices.IndexFunc(actions, func(action lsptest.CodeAction) bool { return action.Data.ID == "assert-not-null" })
-	if i < 0 {
-		t.Fatalf("actions: %+v", actions)
-	}
-	editor.Apply(actions[i].Edit)
+	editor.ApplyFix(caller, squiggle.Range, "assert-not-null")
 	editor.AwaitCodes(caller)
 	editor.AwaitCodes(role)
 }

@@ -342,6 +342,17 @@ func (e *Editor) CodeActions(name string, span Range) (actions []CodeAction) {
 	return actions
 }
 
+// ApplyFix applies the quick fix with an id, which must be offered in a range.
+func (e *Editor) ApplyFix(name string, span Range, id string) {
+	e.t.Helper()
+	actions := e.CodeActions(name, span)
+	i := slices.IndexFunc(actions, func(action CodeAction) bool { return action.Data.ID == id })
+	if i < 0 {
+		e.t.Fatalf("%s is not among the actions: %+v", id, actions)
+	}
+	e.Apply(actions[i].Edit)
+}
+
 // Apply makes an edit in buffers, opening them as needed.
 func (e *Editor) Apply(edit WorkspaceEdit) {
 	e.t.Helper()
