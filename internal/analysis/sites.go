@@ -21,10 +21,11 @@ type judged struct {
 
 // judgeSites judges the sites that the rules ask for, but for those whose earlier entry still holds.
 func (r *run) judgeSites() {
-	r.EachModule(func(node *graph.Node) {
-		if r.OnlyReached && len(r.Next.Instances(node)) == 0 {
-			return
-		}
+	eachModule := r.EachModule
+	if r.OnlyReached {
+		eachModule = r.EachPlannedModule
+	}
+	eachModule(func(node *graph.Node) {
 		r.result.Reached[node.Module.Dir] = true
 		sites := sitesOf(r.Pass, node)
 		entries := r.keptEntries(node, sites)

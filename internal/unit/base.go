@@ -139,7 +139,7 @@ func (b *baseRoot) load() *analysis.Target {
 	if err != nil {
 		// A module with a problem may declare anything.
 		unread := u.Target
-		unread.Calls = nil
+		unread.Calls, unread.Shared = nil, nil
 		unread.Module = config.NewModule(u.Target.Module.Dir, []*config.File{config.UnreadableFile(former.root.Dir, err)})
 		return &unread
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"tfknown-ls/internal/analysis/dialect"
+	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
@@ -27,8 +28,10 @@ type rootCode struct {
 
 	module *config.Module
 	// tree has each module that the root reaches once, its own first.
-	tree           []*config.Module
-	calls          func() *graph.Node
+	tree  []*config.Module
+	calls func() *graph.Node
+	// shared is nil for a root with one environment.
+	shared         *eval.Shared
 	missingModules int
 	isReusable     bool
 	// isExample means that the root only shows or tests a reusable module.
@@ -65,6 +68,9 @@ func (l Loader) sharedCode(root Root) (*rootCode, error) {
 	}
 	loaded := l.Cache.code(codeKey{l.Found, root.Dir}, once(l, func(l Loader) codeOrError {
 		code, err := l.loadCode(root.Dir)
+		if err == nil {
+			code.shared = &eval.Shared{}
+		}
 		return codeOrError{code, err}
 	})).use(l)
 	return loaded.code, loaded.err

@@ -169,6 +169,7 @@ func (l Loader) load(root Root, env environment) (*Unit, error) {
 	u.Target = analysis.Target{
 		Module:         code.module,
 		Calls:          code.calls,
+		Shared:         code.shared,
 		Reusable:       env.test == nil && (code.isReusable || root.IsReusable),
 		Terragrunt:     code.terragrunt != nil,
 		IsExample:      code.isExample,

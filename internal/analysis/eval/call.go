@@ -81,7 +81,7 @@ func (s *Scope) callExpanded(e *hclsyntax.FunctionCallExpr, name string, args []
 }
 
 func (s *Scope) callWith(e *hclsyntax.FunctionCallExpr, name string, args []*value.Value) *value.Value {
-	if s.ev.Phase == Validation && (funcs.NeedsFolder(name) || name == "templatestring") {
+	if funcs.NeedsFolder(name) || name == "templatestring" {
 		s.ev.depends |= onRoot
 	}
 	if name == "templatefile" || name == "templatestring" {

@@ -16,7 +16,7 @@ import (
 // Scope is where an expression is evaluated: in a module instance, perhaps in one instance of a
 // block, perhaps under the symbols of for expressions, splats and dynamic blocks.
 type Scope struct {
-	// Existence is nil if the plan certainly gets here; see Instance.Existence. Only At sets it.
+	// Existence is nil if the plan certainly gets here; see Instance.Existence. Only At adds that of the block.
 	Existence *value.Value
 
 	in      *Instance
@@ -29,6 +29,8 @@ type Scope struct {
 	operands *[]*value.Value
 	// invariants is nil outside a long loop.
 	invariants *invariants
+	// deriving notes the references of a declaration that other environments may share, or is nil.
+	deriving *derivation
 }
 
 type symbol struct {

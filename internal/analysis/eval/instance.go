@@ -26,6 +26,7 @@ type Instance struct {
 	// wider is the same instance in the evaluation that this one narrows, or nil.
 	wider *Instance
 
+	scope *Scope
 	// memo is keyed by the address of the range at which a variable, local, output or argument is declared.
 	memo       map[*hcl.Range]*memo
 	expansions map[*config.Block]*Expansion
@@ -73,7 +74,15 @@ func (in *Instance) Evaluate(expr hclsyntax.Expression) (v *value.Value) {
 // Scope returns the scope of the module's locals and outputs.
 func (in *Instance) Scope() *Scope { return in.scopeOf(nil) }
 
-func (in *Instance) scopeOf(each *repetition) *Scope { return &Scope{in: in, ev: in.ev, each: each} }
+func (in *Instance) scopeOf(each *repetition) *Scope {
+	if each != nil || in.ev.Compared { // making a term changes the scope
+		return &Scope{Existence: in.existence, in: in, ev: in.ev, each: each}
+	}
+	if in.scope == nil {
+		in.scope = &Scope{Existence: in.existence, in: in, ev: in.ev}
+	}
+	return in.scope
+}
 
 // Evaluator returns the evaluation that the instance belongs to.
 func (in *Instance) Evaluator() *Evaluator { return in.ev }
@@ -148,7 +157,7 @@ func (in *Instance) Local(local *config.Local) *value.Value {
 }
 
 func (in *Instance) local(local *config.Local) *memo {
-	return in.remember(&local.NameRange, func() *value.Value { return in.Scope().Value(local.Expr) })
+	return in.remember(&local.NameRange, func() *value.Value { return in.Scope().shared(local.Expr) })
 }
 
 // Output evaluates an output as the module's caller sees it.
@@ -161,7 +170,7 @@ func (in *Instance) Output(output *config.Output) *value.Value {
 
 func (in *Instance) output(output *config.Output) *memo {
 	return in.remember(&output.Header, func() *value.Value {
-		v := in.Scope().Value(output.Expr)
+		v := in.Scope().shared(output.Expr)
 		if v.Kind == value.Failed {
 			return v
 		}

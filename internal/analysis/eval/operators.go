@@ -117,7 +117,7 @@ func (s *Scope) equality(e *hclsyntax.BinaryOpExpr, left, right *value.Value) *v
 		s.ev.mayFail++
 		return value.Present(cty.Bool, value.NewOpaque(cty.Bool, left.Inputs.Union(right.Inputs)).Hinted(value.UntypedNull.Unmarked()))
 	case isPlain(left) && isPlain(right):
-		if nullTest || left.Type().IsPrimitiveType() {
+		if nullTest || left.Kind == value.Composite || left.Type().IsPrimitiveType() {
 			return answer(nullTest || value.Identical(left.Unmarked(), right.Unmarked()))
 		}
 		return answer(left.Unmarked().Equals(right.Unmarked()).True())

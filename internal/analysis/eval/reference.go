@@ -23,6 +23,9 @@ func (s *Scope) reference(e *hclsyntax.ScopeTraversalExpr) *value.Value {
 			return s.passed(v, e)
 		}
 	}
+	if s.deriving != nil {
+		return s.passed(s.deriving.follow(s, e), e)
+	}
 	v, used := s.resolve(e)
 	return s.passed(s.traverse(v, e.Traversal, used), e)
 }

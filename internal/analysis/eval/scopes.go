@@ -40,15 +40,16 @@ func (in *Instance) eachScope(block *config.Block, dynamics []*hclsyntax.Block, 
 		return content.deciding
 	}
 	if block == nil || in.ev.Phase == Validation {
-		s := in.Scope()
-		s.Existence = in.existence
-		visit(s)
+		visit(in.Scope())
 		return nil
 	}
 	x := in.Expand(block)
 	for i := 0; i < x.Len() && in.ev.budget >= 0; i++ {
 		s := x.Scope(i)
-		s.Existence = BothExist(in.existence, x.Existence)
+		if x.Existence != nil {
+			doubtful := *s
+			s, doubtful.Existence = &doubtful, BothExist(in.existence, x.Existence)
+		}
 		visit(s)
 	}
 	return x.Outcome.Inputs

@@ -87,7 +87,7 @@ func (in *Instance) argument(argument *hclsyntax.Attribute) *memo {
 		if in.ev.Phase == Validation {
 			caller = in.ev.Validation(in.Node.Parent)
 		}
-		v := caller.scopeOf(in.each).Value(argument.Expr)
+		v := caller.scopeOf(in.each).shared(argument.Expr)
 		if v.Kind == value.Failed {
 			return v
 		}
@@ -152,8 +152,10 @@ func (in *Instance) defaultOf(variable *config.Variable) *value.Value {
 	}
 	key := placedVariable{in.Node, variable}
 	if in.ev.World.defaults[key] == nil {
-		origin := value.Begin(in.Step(value.Default, variable.Default, variable.Name))
-		in.ev.World.defaults[key] = in.convert(in.Scope().Value(variable.Default).WithTrail(origin), in.conversionOf(variable))
+		in.ev.World.defaults[key] = in.Scope().reusing(variable.Default, func(s *Scope) *value.Value {
+			origin := value.Begin(in.Step(value.Default, variable.Default, variable.Name))
+			return in.convert(s.Value(variable.Default).WithTrail(origin), in.conversionOf(variable))
+		})
 	}
 	return in.ev.World.defaults[key]
 }

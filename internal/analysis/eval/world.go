@@ -25,8 +25,9 @@ type Sources interface {
 // World is what all evaluations of one root share. It is not safe for concurrent use.
 type World struct {
 	Root *graph.Node
-	// Documents is shared with other worlds, and may be nil.
+	// Documents is shared with all other worlds, and Shared with those of the same Root. Either may be nil.
 	Documents *Documents
+	Shared    *Shared
 
 	// dir is the folder that the engine runs in.
 	dir       string

@@ -160,8 +160,15 @@ func (n *Node) Ancestor(depth int) *Node {
 
 // Walk visits the node and all below it, also those that cannot be loaded.
 func (n *Node) Walk(visit func(*Node)) {
-	visit(n)
-	if n.Module == nil {
+	n.Descend(func(node *Node) bool {
+		visit(node)
+		return true
+	})
+}
+
+// Descend is Walk that leaves out what is below a node for which enter returns false.
+func (n *Node) Descend(enter func(*Node) bool) {
+	if !enter(n) || n.Module == nil {
 		return
 	}
 	if n.called == nil {
@@ -173,7 +180,7 @@ func (n *Node) Walk(visit func(*Node)) {
 		}
 	}
 	for _, child := range n.called {
-		child.Walk(visit)
+		child.Descend(enter)
 	}
 }
 

@@ -46,7 +46,7 @@ func New(ctx context.Context, target *Target) *Plan {
 
 func (t *Target) newWorld(ctx context.Context) *eval.World {
 	world := eval.NewWorld(ctx, t.callTree(), t.Sources, t.Values, t.Workspace)
-	world.Documents = t.Documents
+	world.Documents, world.Shared = t.Documents, t.Shared
 	return world
 }
 
@@ -63,6 +63,17 @@ func (p *Plan) EachModule(visit func(*graph.Node)) {
 		if node.Module != nil {
 			visit(node)
 		}
+	})
+}
+
+// EachPlannedModule visits only those that have an instance in the next plan.
+func (p *Plan) EachPlannedModule(visit func(*graph.Node)) {
+	p.World.Root.Descend(func(node *graph.Node) bool {
+		isPlanned := node.Module != nil && len(p.Next.Instances(node)) > 0
+		if isPlanned {
+			visit(node)
+		}
+		return isPlanned
 	})
 }
 

@@ -6,7 +6,7 @@ package plan
 func (t *Target) Setting() Target {
 	setting := *t
 	setting.Module, setting.Values, setting.Sources, setting.Base, setting.ReadLock = nil, nil, nil, nil, nil
-	setting.Documents, setting.Calls = nil, nil
+	setting.Documents, setting.Calls, setting.Shared = nil, nil, nil
 	return setting
 }
 

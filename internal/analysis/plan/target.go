@@ -13,6 +13,8 @@ type Target struct {
 	Module *config.Module
 	// Calls, if set, returns the tree of its calls, which the environments of a root share.
 	Calls func() *graph.Node
+	// Shared, if set, has the values that they have in common. It belongs to that tree.
+	Shared *eval.Shared
 	// Reusable means that the folder is a module with no caller in sight, not a root.
 	Reusable bool
 	// Terragrunt means that the folder is planned through a unit.

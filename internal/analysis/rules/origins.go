@@ -115,7 +115,7 @@ func originReach(p *plan.Plan, wanted origins) (*graph.Reach, int) {
 	// A resource's attributes are the provider's, whatever its arguments were.
 	reach := &graph.Reach{Stop: func(v graph.Vertex) bool { return v.Kind == addrs.Block }}
 	places := map[hclsyntax.Expression]bool{}
-	p.EachModule(func(node *graph.Node) {
+	p.EachPlannedModule(func(node *graph.Node) {
 		for _, o := range config.Derived(node.Module, findOrigins) {
 			if o.kind == ofPlace && dependsOnPlace(p, node, o.expr) {
 				places[o.expr] = true

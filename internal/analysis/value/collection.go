@@ -51,15 +51,17 @@ func (s Shape) String() string {
 type parts struct {
 	shape      Shape
 	ofProvider bool
-	keys       []string
-	elements   []*Value
-	fetch      func(i int) *Value
-	other      func(key string) *Value
-	skipped    *Value
-	traits     Traits
-	size       int
-	ty         cty.Type
-	view       cty.Value
+	// frozen means that nothing is left to fill in; see Freeze.
+	frozen   bool
+	keys     []string
+	elements []*Value
+	fetch    func(i int) *Value
+	other    func(key string) *Value
+	skipped  *Value
+	traits   Traits
+	size     int
+	ty       cty.Type
+	view     cty.Value
 }
 
 // NewSequence makes a tuple, list or set. An empty list or set has a type, so it must be Known.
@@ -90,6 +92,11 @@ var (
 	EmptyObject = Of(cty.EmptyObjectVal).Expand()
 	EmptyTuple  = Of(cty.EmptyTupleVal).Expand()
 )
+
+func init() {
+	EmptyObject.Freeze()
+	EmptyTuple.Freeze()
+}
 
 // Typed sets the type of a new Composite, which saves working it out. It modifies the value.
 func (v *Value) Typed(ty cty.Type) *Value {

@@ -1,6 +1,8 @@
 package value
 
 import (
+	"math"
+
 	"github.com/hashicorp/hcl/v2"
 )
 
@@ -103,6 +105,10 @@ type Trail struct {
 	step        Step
 	first, rest *Trail
 	weight      weight
+	// fromOutside means that some step is that of a var file or a replay, or has a Note.
+	fromOutside bool
+	// length counts the steps, shared ones each time, up to the most that it can hold.
+	length uint16
 }
 
 // weight ranks causes, so that of several the most certain is told.
@@ -124,7 +130,9 @@ func (t *Trail) Then(step Step) *Trail {
 }
 
 func (t *Trail) followedBy(step Step) Trail {
-	next := Trail{step: step, first: t, weight: t.rank()}
+	next := Trail{step: step, first: t, weight: t.rank(), length: 1}
+	next.fromOutside = step.Kind == Assigned || step.Kind == Assumed || step.Note != nil
+	next.include(t)
 	switch {
 	case step.Note != nil && step.Note.Doubt != "":
 		next.weight = doubtful
@@ -142,7 +150,17 @@ func (t *Trail) Concat(rest *Trail) *Trail {
 	case t == nil:
 		return rest
 	}
-	return &Trail{first: t, rest: rest, weight: t.weight}
+	both := &Trail{first: t, rest: rest, weight: t.weight}
+	both.include(t)
+	both.include(rest)
+	return both
+}
+
+func (t *Trail) include(part *Trail) {
+	if part != nil {
+		t.fromOutside = t.fromOutside || part.fromOutside
+		t.length += min(part.length, math.MaxUint16-t.length)
+	}
 }
 
 // Outweighs reports whether t is a more certain cause than other.
