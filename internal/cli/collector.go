@@ -13,12 +13,12 @@ type pace struct {
 	// comfortable is a size that nobody minds. A heap that does not fit in it may take growth times what is in use.
 	comfortable uint64
 	growth      float64
-	// keepsPeak raises it to the most that the process has taken, which costs a short run nothing more.
-	keepsPeak bool
+	// settles keeps to that growth once the heap has needed it. A run that is soon over gains nothing by shrinking.
+	settles bool
 }
 
 var (
-	checkPace  = pace{comfortable: 190 << 20, growth: 2.5, keepsPeak: true}
+	checkPace  = pace{comfortable: 190 << 20, growth: 2.25, settles: true}
 	serverPace = pace{comfortable: 80 << 20, growth: 1.7}
 )
 
@@ -33,11 +33,10 @@ func (p pace) apply() {
 	metrics.Read(sample)
 	live := max(sample[0].Value.Uint64(), goStartsAt)
 	goal := p.goal(live)
-	if p.keepsPeak {
-		p.comfortable = max(p.comfortable, goal)
-	}
 	debug.SetGCPercent(int(100*goal/live) - 100)
-	runtime.AddCleanup(new([64]byte), pace.apply, p)
+	if !p.settles || goal <= p.comfortable {
+		runtime.AddCleanup(new([64]byte), pace.apply, p)
+	}
 }
 
 // goal is the size of the heap at which garbage is next collected, given what is in use.

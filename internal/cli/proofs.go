@@ -96,10 +96,14 @@ const (
 
 // addFixes replaces the findings with a copy in which the wanted ones have their fixes.
 func (o *outcome) addFixes(prover *fix.Prover, isWanted func(*diag.Finding) bool, budgeted bool) {
+	needsFixes := func(finding diag.Finding) bool { return isWanted(&finding) && finding.Code != diag.NotAnalysed }
+	if !slices.ContainsFunc(o.findings, needsFixes) {
+		return
+	}
 	o.findings = slices.Clone(o.findings)
 	var pending []*diag.Finding
 	for i := range o.findings {
-		if finding := &o.findings[i]; isWanted(finding) && finding.Code != diag.NotAnalysed {
+		if finding := &o.findings[i]; needsFixes(*finding) {
 			pending = append(pending, finding)
 		}
 	}

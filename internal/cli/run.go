@@ -172,13 +172,10 @@ func (r *checkRun) analyzeRoot(ctx context.Context, root unit.Root, files *repor
 	if r.baseline != nil {
 		findings = r.baseline.NewFindings(result, files)
 	}
-	done := outcome{analysis: result}
-	for _, finding := range findings {
-		if r.change.isChange() && finding.NewSince == "" {
-			done.older = append(done.older, finding)
-		} else {
-			done.findings = append(done.findings, finding)
-		}
+	done := outcome{analysis: result, findings: findings}
+	if r.change.isChange() {
+		done.findings = slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return f.NewSince == "" })
+		done.older = slices.DeleteFunc(slices.Clone(findings), func(f diag.Finding) bool { return f.NewSince != "" })
 	}
 	if !r.flags.fixes() {
 		r.listFixes(ctx, &done)

@@ -80,7 +80,10 @@ func (t *Tree) observe(path string, links int) *node {
 		parent = t.lookup(filepath.Dir(path), links)
 	}
 	name := filepath.Base(path)
-	physical := filepath.Join(parent.physical, name)
+	physical := path // most paths have no link in them, and a large repository has many
+	if parent.physical != filepath.Dir(path) {
+		physical = filepath.Join(parent.physical, name)
+	}
 	if physical == t.top {
 		return t.folder(physical, t.base.repository, t.base.Commit)
 	}
