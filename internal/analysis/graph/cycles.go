@@ -15,7 +15,7 @@ type Cycle []Edge
 // Cycles returns the shortest loop of each group of declarations that wait for one another, among
 // all that some vertices wait for. It finds the groups with Tarjan's algorithm.
 func Cycles(from []Vertex) []Cycle {
-	s := &cycleSearch{order: map[Vertex]int{}}
+	s := &cycleSearch{order: make(map[Vertex]int, 2*len(from))}
 	for _, v := range from {
 		if s.order[v] == 0 {
 			s.visit(v)
