@@ -110,7 +110,7 @@ func (l Loader) loadCode(dir string) (*rootCode, error) {
 // loadProviders picks the built-in facts by provider version, and adds the schemas that the user gives.
 func (c *rootCode) loadProviders() {
 	s := c.sources
-	catalogs := slices.Concat([]provider.Catalog{provider.BuiltinFor(c.providerVersions())}, s.Options.Schemas)
+	catalogs := slices.Concat([]provider.Catalog{s.Cache.providers.For(c.providerVersions())}, s.Options.Schemas)
 	for _, file := range s.settings.SchemaFiles {
 		catalog, err := files.Decode(s.Files, &s.Cache.Shared, "schemas", file.Path, readSchemas)
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"tfknown-ls/internal/analysis/dialect"
 	"tfknown-ls/internal/analysis/eval"
+	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
 	"tfknown-ls/internal/parallel"
@@ -79,6 +80,7 @@ type Cache struct {
 	// blocks and documents are for the texts that repeat between roots and environments.
 	blocks    *config.Blocks
 	documents *eval.Documents
+	providers provider.Library
 
 	mutex   sync.Mutex
 	folders *simplelru.LRU[string, *cachedFolder]

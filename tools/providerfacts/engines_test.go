@@ -13,6 +13,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/testing/oracle"
 )
@@ -45,7 +46,7 @@ func TestTablesAgreeWithARealPlan(t *testing.T) {
 	compared := 0
 	for _, change := range plan.ResourceChanges {
 		_, address, _ := strings.Cut(change.ProviderName, "/")
-		schema := provider.BuiltinFor(newest()).Schema(address, provider.Managed, change.Type)
+		schema := new(provider.Library).For(newest()).Schema(address, provider.Managed, change.Type)
 		compared += compare(t, change.Address, schema, configured[change.Address], change.Change.After, change.Change.AfterUnknown)
 	}
 	if compared == 0 {

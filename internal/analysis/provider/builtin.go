@@ -7,12 +7,18 @@ import (
 	"sync"
 )
 
-// builtin is the embedded catalog for one choice of releases.
-type builtin struct{ choices map[string]choice }
+// Library has the facts that are compiled into the program. It decodes a type when first asked for it, and
+// keeps it. Its zero value is ready, and it is safe for concurrent use.
+type Library struct {
+	// The choices by their requirement, the catalogs by their choices, and the schemas by builtinKey.
+	choices, catalogs, schemas sync.Map
+}
 
-// The choices by their requirement, the catalogs by their choices, and the schemas by builtinKey, for
-// the life of the process.
-var choicesMade, catalogs, builtinSchemas sync.Map
+// builtin is a library's catalog for one choice of releases.
+type builtin struct {
+	library *Library
+	choices map[string]choice
+}
 
 type builtinKey struct {
 	provider string
@@ -20,49 +26,45 @@ type builtinKey struct {
 	key      Key
 }
 
-// Builtin returns the catalog that is compiled into the program, for a root that requires no version.
-// A type is decoded when first asked for.
-func Builtin() Catalog { return BuiltinFor(nil) }
-
-// BuiltinFor is Builtin for a root with requirements, by provider address. Requirements that come
+// For returns the catalog for a root with some requirements, by provider address. Requirements that come
 // to the same releases give equal catalogs.
-func BuiltinFor(required map[string]Requirement) Catalog {
+func (l *Library) For(required map[string]Requirement) Catalog {
 	choices := map[string]choice{}
 	for provider, requirement := range required {
 		if len(releasesOf(provider)) > 0 {
-			if chosen := requirement.chosen(provider); chosen != (Requirement{}).chosen(provider) {
+			if chosen := l.chosen(provider, requirement); chosen != l.chosen(provider, Requirement{}) {
 				choices[provider] = chosen
 			}
 		}
 	}
-	catalog, _ := catalogs.LoadOrStore(fmt.Sprint(choices), &builtin{choices})
+	catalog, _ := l.catalogs.LoadOrStore(fmt.Sprint(choices), &builtin{l, choices})
 	return catalog.(*builtin)
 }
 
 // chosen is choose for a provider with measured releases. The roots of an estate repeat a few requirements.
-func (r Requirement) chosen(provider string) choice {
+func (l *Library) chosen(provider string, r Requirement) choice {
 	r.Constraints = union(r.Constraints, nil)
 	key := [3]string{provider, r.Locked, strings.Join(r.Constraints, "\n")}
-	made, ok := choicesMade.Load(key)
+	made, ok := l.choices.Load(key)
 	if !ok {
-		made, _ = choicesMade.LoadOrStore(key, r.choose(releasesOf(provider)))
+		made, _ = l.choices.LoadOrStore(key, r.choose(releasesOf(provider)))
 	}
 	return made.(choice)
 }
 
 func (b *builtin) Schema(provider string, mode Mode, typeName string) *Schema {
 	key := builtinKey{provider, b.choices[provider], Key{mode, typeName}}
-	schema, ok := builtinSchemas.Load(key)
+	schema, ok := b.library.schemas.Load(key)
 	if !ok {
-		schema, _ = builtinSchemas.LoadOrStore(key, sync.OnceValue(key.load))
+		schema, _ = b.library.schemas.LoadOrStore(key, sync.OnceValue(func() *Schema { return b.library.load(key) }))
 	}
 	return schema.(func() *Schema)()
 }
 
-func (k builtinKey) load() *Schema {
+func (l *Library) load(k builtinKey) *Schema {
 	measured, chosen := releasesOf(k.provider), k.choice
 	if chosen == (choice{}) && len(measured) > 0 {
-		chosen = Requirement{}.chosen(k.provider)
+		chosen = l.chosen(k.provider, Requirement{})
 	}
 	var found []versioned[*Schema]
 	var schema *Schema

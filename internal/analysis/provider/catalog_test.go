@@ -34,7 +34,7 @@ func attributeAt(t *testing.T, path string) *Attribute {
 
 func newest(provider string) Catalog {
 	all := releasesOf(provider)
-	return BuiltinFor(map[string]Requirement{provider: {Locked: all[len(all)-1].version.Original()}})
+	return library.For(map[string]Requirement{provider: {Locked: all[len(all)-1].version.Original()}})
 }
 
 func TestBuiltinUnset(t *testing.T) {
@@ -138,7 +138,7 @@ func TestBuiltinLookUp(t *testing.T) {
 		{"../tables/hashicorp/aws", Key{Managed, "aws_vpc"}, false},
 		{"", Key{}, false},
 	} {
-		if got := Builtin().Schema(test.provider, test.key.Mode, test.key.Name); (got != nil) != test.found {
+		if got := library.For(nil).Schema(test.provider, test.key.Mode, test.key.Name); (got != nil) != test.found {
 			t.Errorf("%s %s: found = %t", test.provider, test.key, got != nil)
 		}
 	}
@@ -182,7 +182,7 @@ var commonTypes = strings.Fields(`aws_vpc aws_subnet aws_route aws_route_table a
 
 func loadCommonTypes(tb testing.TB) Catalog {
 	tb.Helper()
-	catalog := Builtin()
+	catalog := new(Library).For(nil)
 	for _, name := range commonTypes {
 		if catalog.Schema("hashicorp/aws", Managed, name) == nil {
 			tb.Fatalf("no %s", name)
@@ -199,7 +199,6 @@ func liveHeap() int64 {
 }
 
 func TestOnlyTheTypesInUseAreKept(t *testing.T) {
-	builtinSchemas.Clear()
 	before := liveHeap()
 	catalog := loadCommonTypes(t)
 	kept := liveHeap() - before
@@ -211,8 +210,7 @@ func TestOnlyTheTypesInUseAreKept(t *testing.T) {
 }
 
 func TestConcurrentCallersShareOneSchema(t *testing.T) {
-	builtinSchemas.Clear()
-	catalog := Builtin()
+	catalog := new(Library).For(nil)
 	schemas := make([]*Schema, 8)
 	var group sync.WaitGroup
 	for i := range schemas {
@@ -227,7 +225,6 @@ func TestConcurrentCallersShareOneSchema(t *testing.T) {
 func BenchmarkCommonTypes(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
-		builtinSchemas.Clear()
 		loadCommonTypes(b)
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/hashicorp/go-version"
 )
 
+var library Library
+
 func someReleases(versions string) []*release {
 	var list []*release
 	for text := range strings.FieldsSeq(versions) {
@@ -58,16 +60,16 @@ func TestChoose(t *testing.T) {
 
 func TestEqualChoicesGiveEqualCatalogs(t *testing.T) {
 	catalog := func(r Requirement) Catalog {
-		return Chain(BuiltinFor(map[string]Requirement{"hashicorp/helm": r, "acme/x": r}))
+		return Chain(library.For(map[string]Requirement{"hashicorp/helm": r, "acme/x": r}))
 	}
 	two := catalog(Requirement{Constraints: []string{"~> 2.0"}})
-	if two != catalog(Requirement{Locked: "2.12.1"}) || two == catalog(Requirement{Locked: "3.1.2"}) || catalog(Requirement{}) != Chain(Builtin()) {
+	if two != catalog(Requirement{Locked: "2.12.1"}) || two == catalog(Requirement{Locked: "3.1.2"}) || catalog(Requirement{}) != Chain(library.For(nil)) {
 		t.Error("catalogs are not equal exactly when their releases are")
 	}
 }
 
 func TestAMajorVersionThatWasNotMeasured(t *testing.T) {
-	team := BuiltinFor(map[string]Requirement{"integrations/github": {Locked: "6.6.0"}}).Schema("integrations/github", Managed, "github_team")
+	team := library.For(map[string]Requirement{"integrations/github": {Locked: "6.6.0"}}).Schema("integrations/github", Managed, "github_team")
 	id, slug, privacy := team.Attributes["id"], team.Attributes["slug"], team.Attributes["privacy"]
 	if id.Unset != Unknown || slug.Unset != AssumedUnknown || !strings.Contains(slug.Doubt, "not measured") || privacy.Unset != Filled || privacy.Change != Unmeasured {
 		t.Errorf("id = %+v\nslug = %+v\nprivacy = %+v", id, slug, privacy)

@@ -87,7 +87,7 @@ func TestFromSchemaJSONRejects(t *testing.T) {
 }
 
 func TestChainPrefersTheFirst(t *testing.T) {
-	catalog := Chain(nil, Builtin(), acmeCatalog(t))
+	catalog := Chain(nil, library.For(nil), acmeCatalog(t))
 	if !catalog.Schema("hashicorp/random", Managed, "random_id").Measured {
 		t.Error("the later catalog answered for a type that both know")
 	}
