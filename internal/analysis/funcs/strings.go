@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -72,6 +73,28 @@ func replace(dialect.Engine) function.Function {
 		}
 		return cty.StringVal(pattern.ReplaceAllString(text, replacement)), nil
 	})
+}
+
+// matching is regex or regexall, which remembers the type of result that each pattern gives. To learn that, cty
+// compiles the pattern, though the text is often unknown and many validation blocks have the same pattern.
+func matching(f function.Function) builder {
+	return func(dialect.Engine) function.Function {
+		var types sync.Map
+		spec := respecify(f, func(*function.Parameter) {})
+		spec.RefineResult = notNull
+		spec.Type = func(args []cty.Value) (cty.Type, error) {
+			pattern, isKnown := knownString(args[0])
+			if ty, isKept := types.Load(pattern); isKept && isKnown {
+				return ty.(cty.Type), nil
+			}
+			ty, err := f.ReturnTypeForValues(args)
+			if isKnown && err == nil {
+				types.Store(pattern, ty)
+			}
+			return ty, err
+		}
+		return function.New(spec)
+	}
 }
 
 // formatter gives format or formatlist the engine's treatment of arguments whose type is unknown,

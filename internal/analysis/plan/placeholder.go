@@ -19,8 +19,8 @@ func hasBlankDefault(variable *config.Variable) bool {
 }
 
 // placeholder matches the text that a reader or a pipeline is meant to replace: <name>, __NAME__,
-// #{name}#, {{ name }}, $(name), and ${name} written with a doubled dollar sign.
-var placeholder = regexp.MustCompile(`(?i)<[\w .-]+>|__[\w.-]+__|#\{.+\}|\{\{.+\}\}|\$[({].+[)}]|change.?me|replace.?me`)
+// #{name}#, {{ name }}, $(name), your_name, and ${name} written with a doubled dollar sign.
+var placeholder = regexp.MustCompile(`(?i)<[\w .-]+>|__[\w.-]+__|#\{.+\}|\{\{.+\}\}|\$[({].+[)}]|\byour[ _-]|change.?me|replace.?me`)
 
 // holdsPlaceholder looks at the strings in a value of a var file, which may be nil.
 func holdsPlaceholder(expr hclsyntax.Expression) (found bool) {

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -23,7 +21,7 @@ func passesOn(node *graph.Node, variable string) bool {
 		}
 		u.each = block.ForEach != nil && u.in(block.ForEach.Expr)
 		if block.Kind != config.Call {
-			if u.in(block.Body) {
+			if u.inBody(block.Body) {
 				return true
 			}
 			continue
@@ -47,21 +45,22 @@ type dataUse struct {
 	each   bool
 }
 
-// in reports whether the variable can be a part of the value of some syntax.
-func (u *dataUse) in(syntax hclsyntax.Node) bool {
-	var tests []hcl.Range
-	found := false
-	_ = hclsyntax.VisitAll(syntax, func(node hclsyntax.Node) hcl.Diagnostics {
-		switch node := node.(type) {
-		case *hclsyntax.ConditionalExpr:
-			tests = append(tests, node.Condition.Range())
-		case *hclsyntax.BinaryOpExpr:
-			tests = append(tests, node.Range())
-		case *hclsyntax.ScopeTraversalExpr:
-			found = found || !slices.ContainsFunc(tests, node.Range().Overlaps) && u.holds(node.Traversal)
-		}
-		return nil
-	})
+// in reports whether the variable can be a part of the value of an expression.
+func (u *dataUse) in(expr hclsyntax.Expression) (found bool) {
+	switch e := expr.(type) {
+	case *hclsyntax.ConditionalExpr:
+		return u.in(e.TrueResult) || u.in(e.FalseResult)
+	case *hclsyntax.BinaryOpExpr:
+		return false
+	case *hclsyntax.ScopeTraversalExpr:
+		return u.holds(e.Traversal)
+	}
+	config.EachOperand(expr, func(operand hclsyntax.Expression) { found = found || u.in(operand) })
+	return found
+}
+
+func (u *dataUse) inBody(body *hclsyntax.Body) (found bool) {
+	config.EachArgument(body, func(expr hclsyntax.Expression) { found = found || u.in(expr) })
 	return found
 }
 
