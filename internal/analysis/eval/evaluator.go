@@ -120,7 +120,7 @@ func (e *Evaluator) Narrow(binding Binding) *Evaluator {
 			return narrower
 		}
 	}
-	narrower := e.Suppose(append(slices.Clip(e.Bindings), binding))
+	narrower := e.Suppose(slices.Concat(e.Bindings, []Binding{binding}))
 	e.narrower = append(e.narrower, narrower)
 	return narrower
 }

@@ -39,5 +39,20 @@ var builtKinds = []string{".zip", ".jar", ".gz", ".tgz", ".tar", ".pem", ".key",
 func (s *Searcher) mayBeBuilt(f *plan.Failure) bool {
 	isText := f.Fault.Function == "file" || f.Fault.Function == "templatefile"
 	return !isText || s.Reusable || f.Site.Block.Kind == config.ProviderBlock ||
-		slices.Contains(builtKinds, filepath.Ext(f.Fault.File)) || s.Sources.MayAppear(f.Fault.File)
+		slices.Contains(builtKinds, filepath.Ext(f.Fault.File)) || s.mayRunElsewhere(f.Fault.File) || s.Sources.MayAppear(f.Fault.File)
+}
+
+// mayRunElsewhere reports whether a path such as ../shared/key.xml may start from another folder. A root that
+// has no state, and whose required variables nothing sets, may be a module that another repository calls.
+func (s *Searcher) mayRunElsewhere(path string) bool {
+	relative, err := filepath.Rel(s.World.Absolute("."), path)
+	if err != nil || filepath.IsLocal(relative) || s.RemoteState || s.State != nil {
+		return false
+	}
+	for name, variable := range s.Module.Variables {
+		if assignment, _ := s.World.Assignment(name); variable.Default == nil && assignment.Expr == nil && assignment.Raw == nil {
+			return true
+		}
+	}
+	return false
 }

@@ -71,7 +71,7 @@ func (r *replay) search(bindings []eval.Binding, suspicion *plan.Assessment) (*p
 			r.inconclusive = true
 			break
 		}
-		tried := append(slices.Clip(bindings), candidate)
+		tried := slices.Concat(bindings, []eval.Binding{candidate})
 		result, f := r.run(tried)
 		if f == nil && result.Suspected {
 			f, tried = r.search(tried, result)
