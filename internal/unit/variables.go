@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/config"
@@ -79,7 +80,7 @@ func (l Loader) addEnvironment(v *variables, u *Unit) {
 		found = l.rootVarFiles(dir)
 		v.mayBeSet(l.setFromOutside(dir, module))
 		if len(found.files) == 0 && l.isSetByAnotherTool(dir, module) {
-			v.mayBeSet(nullByDefault(module))
+			v.mayBeSet(blankByDefault(module))
 		}
 	}
 	own, likely := found.at(v.environment.varFile), &found.all
@@ -110,7 +111,7 @@ func (l Loader) addEnvironment(v *variables, u *Unit) {
 }
 
 // isSetByAnotherTool reports whether a root has no auto-loaded var file, and yet requires a variable that
-// is not set. A tool such as Atmos then supplies its inputs, and a null default asks for one more.
+// is not set. A tool such as Atmos then supplies its inputs, and a blank default asks for one more.
 func (l Loader) isSetByAnotherTool(dir string, module *config.Module) bool {
 	if slices.ContainsFunc(l.Files.FileNames(dir), config.IsAutoLoaded) {
 		return false
@@ -126,10 +127,13 @@ func (l Loader) isSetByAnotherTool(dir string, module *config.Module) bool {
 	return false
 }
 
-func nullByDefault(module *config.Module) []string {
+// blankByDefault lists the variables whose default is null, or is {} with no type to fill in attributes.
+func blankByDefault(module *config.Module) []string {
 	var names []string
 	for name, variable := range module.Variables {
-		if literal, isLiteral := variable.Default.(*hclsyntax.LiteralValueExpr); isLiteral && literal.Val.IsNull() {
+		literal, isLiteral := variable.Default.(*hclsyntax.LiteralValueExpr)
+		object, isObject := variable.Default.(*hclsyntax.ObjectConsExpr)
+		if isLiteral && literal.Val.IsNull() || isObject && len(object.Items) == 0 && variable.Type == cty.DynamicPseudoType {
 			names = append(names, name)
 		}
 	}

@@ -9,11 +9,16 @@ import (
 // MaxHeadline is the most characters in a headline, so that a narrow panel shows all of it.
 const MaxHeadline = 100
 
+// FitsHeadline reports whether Say would keep a clause whole.
+func FitsHeadline(verdict, clause string) bool {
+	return utf8.RuneCountInString(verdict+": "+clause) < MaxHeadline
+}
+
 // Say words a finding. The headline is the verdict, such as "Plan fails", and the first of some
 // clauses that fits. If none does, the last is cut. Details are whole sentences, and may be empty.
 func (f *Finding) Say(verdict string, clauses []string, details ...string) {
 	for _, clause := range clauses {
-		if f.Headline = verdict + ": " + clause; utf8.RuneCountInString(f.Headline) < MaxHeadline {
+		if f.Headline = verdict + ": " + clause; FitsHeadline(verdict, clause) {
 			f.Message = joinSentences(f.Headline+".", details)
 			return
 		}

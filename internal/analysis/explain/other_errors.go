@@ -212,13 +212,14 @@ func tellOtherError(p *plan.Plan, f *plan.Failure, finding *diag.Finding) {
 }
 
 func (e *otherError) say(p *plan.Plan, f *plan.Failure, finding *diag.Finding) {
-	details := slices.Concat(e.details, []string{when(p, f), whereAndWhat(f)})
-	if finding.Say(verdict(p, f), []string{e.what}, details...); strings.HasSuffix(finding.Headline, e.what) {
-		return
+	headline, details := e.what, slices.Concat(e.details, []string{when(p, f), whereAndWhat(f)})
+	if !diag.FitsHeadline(verdict(p, f), e.what) { // a long account follows a general headline
+		headline, details = summaries[f.Problem], slices.Insert(details, 0, capitalised(e.what))
+		if f.Problem != value.Cycle { // it has no block of its own
+			headline = fmt.Sprintf(headline, f.Site.Block.Address)
+		}
 	}
-	// A long account follows a general headline.
-	details = slices.Insert(details, 0, capitalised(e.what))
-	finding.Say(verdict(p, f), []string{fmt.Sprintf(summaries[f.Problem], f.Site.Block.Address)}, details...)
+	finding.Say(verdict(p, f), []string{headline}, details...)
 }
 
 // summaries has a short clause for each problem, about the failing block.
@@ -232,7 +233,7 @@ var summaries = map[value.Problem]string{
 	value.FailedCondition:  "a condition is false in %s",
 	value.MismatchedCall:   "the arguments do not match the variables of %s",
 	value.SensitiveOutput:  "a sensitive value is in %s",
-	value.Cycle:            "a cycle runs through %s",
+	value.Cycle:            "some declarations wait for one another",
 	value.PreventedDestroy: "prevent_destroy protects %s",
 	value.MissingProvider:  "no provider block is left for %s",
 	value.WrongTarget:      "a moved or import block has a wrong address: %s",

@@ -22,10 +22,13 @@ func hasBlankDefault(variable *config.Variable) bool {
 // #{name}#, {{ name }}, $(name), your_name, and ${name} written with a doubled dollar sign.
 var placeholder = regexp.MustCompile(`(?i)<[\w .-]+>|__[\w.-]+__|#\{.+\}|\{\{.+\}\}|\$[({].+[)}]|\byour[ _-]|change.?me|replace.?me`)
 
+// IsPlaceholder reports whether some of a text is meant to be replaced.
+func IsPlaceholder(text string) bool { return placeholder.MatchString(text) }
+
 // holdsPlaceholder looks at the strings in a value of a var file, which may be nil.
 func holdsPlaceholder(expr hclsyntax.Expression) (found bool) {
 	if literal, ok := expr.(*hclsyntax.LiteralValueExpr); ok {
-		return placeholder.MatchString(value.Of(literal.Val).Text())
+		return IsPlaceholder(value.Of(literal.Val).Text())
 	}
 	config.EachOperand(expr, func(operand hclsyntax.Expression) { found = found || holdsPlaceholder(operand) })
 	return found

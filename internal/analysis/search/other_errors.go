@@ -21,7 +21,7 @@ func (s *Searcher) isCertain(f *plan.Failure) bool {
 		return false
 	case len(f.Inputs.Only(value.WorkingDir)) > 0:
 		return false // the folder has another name in the pipeline
-	case f.Problem == value.MissingFile && s.mayBeBuilt(f):
+	case f.Problem == value.MissingFile && (s.mayBeBuilt(f) || s.mayRunElsewhere(f.Fault.File) || plan.IsPlaceholder(filepath.Base(f.Fault.File))):
 		return false
 	case f.Early:
 		return true
@@ -39,7 +39,7 @@ var builtKinds = []string{".zip", ".jar", ".gz", ".tgz", ".tar", ".pem", ".key",
 func (s *Searcher) mayBeBuilt(f *plan.Failure) bool {
 	isText := f.Fault.Function == "file" || f.Fault.Function == "templatefile"
 	return !isText || s.Reusable || f.Site.Block.Kind == config.ProviderBlock ||
-		slices.Contains(builtKinds, filepath.Ext(f.Fault.File)) || s.mayRunElsewhere(f.Fault.File) || s.Sources.MayAppear(f.Fault.File)
+		slices.Contains(builtKinds, filepath.Ext(f.Fault.File)) || s.Sources.MayAppear(f.Fault.File)
 }
 
 // mayRunElsewhere reports whether a path such as ../shared/key.xml may start from another folder. A root that
