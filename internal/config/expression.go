@@ -39,11 +39,6 @@ type LimitError string
 
 func (e LimitError) Error() string { return string(e) }
 
-// ParseTemplate parses the text of a template file within the limits that apply to other files.
-func ParseTemplate(text []byte, filename string) (hclsyntax.Expression, error) {
-	return parseStandalone(text, filename, inTemplate)
-}
-
 func parseStandalone(text []byte, filename string, kind frameKind) (hclsyntax.Expression, error) {
 	if len(text) > MaxFileSize {
 		return nil, LimitError(overFileSize)
@@ -60,10 +55,13 @@ func parseStandalone(text []byte, filename string, kind frameKind) (hclsyntax.Ex
 	return expression, nil
 }
 
-// parse checks and parses a whole template (inTemplate) or expression (inBrackets).
+// parse checks and parses a whole template (inTemplate or inFile) or expression (inBrackets).
 func (s *scanner) parse(text []byte, filename string, kind frameKind) (hclsyntax.Expression, *fault) {
 	if _, fault := s.scan(text, 0, kind); fault != nil {
 		return nil, fault
+	}
+	if kind == inFile {
+		return s.parseStretches(filename)
 	}
 	parse := hclsyntax.ParseExpression
 	if kind == inTemplate {

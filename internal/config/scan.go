@@ -22,6 +22,8 @@ type scanner struct {
 	// templateWork adds up over all scans, so that it bounds a whole file.
 	templateWork int64
 	fault        *fault
+	// cuts has the offsets at which a template file can be cut into templates of their own.
+	cuts []int
 }
 
 // fault is why some text cannot be parsed.
@@ -39,7 +41,8 @@ const (
 	inInterpolation                  // ${ } or %{ }
 	inQuotes
 	inHeredoc
-	inTemplate // a whole template file or JSON string
+	inTemplate // a whole JSON string
+	inFile     // a whole template file
 )
 
 // frame is something open.
@@ -72,7 +75,7 @@ func (s *scanner) scan(text []byte, start int, kind frameKind) (int, *fault) {
 	}
 	if len(s.frames) > 1 {
 		s.failUnclosed()
-	} else if kind == inTemplate {
+	} else if kind >= inTemplate {
 		s.chargeTemplate()
 	}
 	return s.at, s.fault
@@ -184,6 +187,7 @@ func (s *scanner) template() {
 		case c == '\n':
 			top.parts++
 			s.countToken()
+			s.cutIfLong()
 			return
 		case c == '"' && top.kind == inQuotes:
 			s.close()
