@@ -218,6 +218,9 @@ func (s *Scope) Operand(v *value.Value, ty cty.Type, at value.Located, role Role
 				return v.WithView(converted)
 			}
 		}
+		if v.Kind == value.Unknown && role.takesAnyUnknown {
+			return v.WithView(cty.UnknownVal(ty))
+		}
 		return failure(at, value.WrongType, role.ifWrongType, fmt.Sprintf("%s is %s, not %s", role.name, v.TypeName(), value.TypeName(ty))).
 			WithTrail(v.Trail).WithInputs(v.Inputs)
 	})

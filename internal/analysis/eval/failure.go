@@ -28,16 +28,20 @@ type Role struct {
 	name string
 	// ifNull and ifWrongType are the headings of its errors.
 	ifNull, ifWrongType string
+	// takesAnyUnknown means that the engine does not look at the type of an unknown value there. It fails at apply.
+	takesAnyUnknown bool
 }
 
 // The roles.
 var (
-	AsCondition    = Role{"the condition", "Null condition", "Incorrect condition type"}
-	AsCheck        = Role{"the condition", "", ""}
-	AsTemplatePart = Role{"a value in a string template", badInterpolation, badInterpolation}
-	asFilter       = Role{"the if clause", "Condition is null", "Invalid 'for' condition"}
-	asKey          = Role{"a key", "", ""}
-	asTemplate     = Role{"the template", badArgument, badArgument}
+	AsCondition    = Role{"the condition", "Null condition", "Incorrect condition type", true}
+	AsCheck        = Role{"the condition", "", "", true}
+	AsTemplatePart = Role{"a value in a string template", badInterpolation, badInterpolation, true}
+	asListFilter   = Role{"the if clause", "Condition is null", "Invalid 'for' condition", true}
+	asObjectFilter = Role{"the if clause", "Condition is null", "Invalid 'for' condition", false}
+	asLoopKey      = Role{"a key", "", "", true}
+	asKey          = Role{"a key", "", "", false}
+	asTemplate     = Role{"the template", badArgument, badArgument, false}
 )
 
 const badInterpolation = "Invalid template interpolation value"

@@ -91,7 +91,11 @@ func (s *Scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Va
 	}
 	entry := b
 	if e.CondExpr != nil {
-		filter := s.Operand(inner.Value(e.CondExpr), cty.Bool, e.CondExpr, asFilter)
+		role := asListFilter
+		if e.KeyExpr != nil {
+			role = asObjectFilter
+		}
+		filter := s.Operand(inner.Value(e.CondExpr), cty.Bool, e.CondExpr, role)
 		switch known := b.decide(filter, s.in.Step(value.ForFilter, e.CondExpr, "")); {
 		case known && filter.IsTrue():
 		case filter.Kind == value.Opaque || filter.Kind == value.OneOf:
@@ -105,11 +109,7 @@ func (s *Scope) iterate(e *hclsyntax.ForExpr, b *builder, key, element *value.Va
 		entry.add(nil, inner.loopElement(e), value.Step{}, true)
 		return
 	}
-	name, step := inner.Value(e.KeyExpr), s.in.Step(value.ForKey, e.KeyExpr, "")
-	if name.Kind == value.Unknown && name.Shape() != value.Scalar {
-		name = name.WithView(cty.UnknownVal(cty.String)) // HCL does not check the type of an unknown key
-	}
-	name = s.key(name, e.KeyExpr)
+	name, step := s.Operand(inner.Value(e.KeyExpr), cty.String, e.KeyExpr, asLoopKey), s.in.Step(value.ForKey, e.KeyExpr, "")
 	if name.Kind == value.Unknown {
 		entry.decide(name, step) // the engine does not look at the value, nor raise its errors
 		return
