@@ -1,48 +1,43 @@
 package cli
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 )
 
-// pace says how far the heap may grow before garbage is collected. Go's own rule is twice what is in use,
-// from 4 MiB up. That costs a small repository a third of its time, and a large one more memory than it needs.
+// pace says when garbage is collected. Go's own rule is whenever the heap has doubled, from 4 MiB up, which
+// costs a small repository a third of its time.
 type pace struct {
-	// comfortable is a size that nobody minds. A heap that does not fit in it may take growth times what is in use.
-	comfortable uint64
-	growth      float64
-	// settles keeps to that growth once the heap has needed it. A run that is soon over gains nothing by shrinking.
-	settles bool
+	// comfortable is a size that nobody minds. Nothing is collected below it.
+	comfortable int64
+	// percent is GOGC for a workspace that does not fit in that size.
+	percent int
 }
 
 var (
-	checkPace  = pace{comfortable: 190 << 20, growth: 2.25, settles: true}
-	serverPace = pace{comfortable: 80 << 20, growth: 1.7}
+	checkPace  = pace{comfortable: 220 << 20, percent: 125}
+	serverPace = pace{comfortable: 96 << 20, percent: 70}
 )
 
-const goStartsAt = 4 << 20
-
-// apply sets the collector now and after each collection, unless GOGC or GOMEMLIMIT is set.
+// apply sets the collector, unless GOGC or GOMEMLIMIT is set.
 func (p pace) apply() {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return
-	}
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	live := max(sample[0].Value.Uint64(), goStartsAt)
-	goal := p.goal(live)
-	debug.SetGCPercent(int(100*goal/live) - 100)
-	if !p.settles || goal <= p.comfortable {
-		runtime.AddCleanup(new([64]byte), pace.apply, p)
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(p.comfortable)
+		debug.SetGCPercent(-1)
+		p.liftIfTight()
 	}
 }
 
-// goal is the size of the heap at which garbage is next collected, given what is in use.
-func (p pace) goal(live uint64) uint64 {
-	if goal := min(48<<20+4*live, p.comfortable); goal >= live+live/2 {
-		return goal
+// liftIfTight runs after each collection, until what is in use leaves too little room.
+func (p pace) liftIfTight() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	if metrics.Read(live); int64(live[0].Value.Uint64()) < p.comfortable*3/5 {
+		runtime.AddCleanup(new([64]byte), pace.liftIfTight, p)
+		return
 	}
-	return uint64(p.growth * float64(live))
+	debug.SetGCPercent(p.percent)
+	debug.SetMemoryLimit(math.MaxInt64)
 }

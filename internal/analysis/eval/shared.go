@@ -126,9 +126,8 @@ func (d *derivation) isFromCode() bool {
 
 func (d *derivation) freeze() {
 	d.references = slices.CompactFunc(d.references, func(a, b reference) bool { return a.name == b.name && a.whole != nil && b.whole != nil })
-	for _, r := range d.references {
-		r.whole.Freeze()
-		r.part.Freeze()
+	for i, r := range d.references {
+		d.references[i].whole, d.references[i].part = r.whole.Frozen(), r.part.Frozen()
 	}
-	d.result.Freeze()
+	d.result = d.result.Frozen()
 }

@@ -51,7 +51,7 @@ func (s Shape) String() string {
 type parts struct {
 	shape      Shape
 	ofProvider bool
-	// frozen means that nothing is left to fill in; see Freeze.
+	// frozen means that nothing is left to fill in; see Frozen.
 	frozen   bool
 	keys     []string
 	elements []*Value
@@ -89,14 +89,9 @@ func (v Value) withParts(p parts) *Value {
 
 // EmptyObject and EmptyTuple are {} and [], which most modules are full of.
 var (
-	EmptyObject = Of(cty.EmptyObjectVal).Expand()
-	EmptyTuple  = Of(cty.EmptyTupleVal).Expand()
+	EmptyObject = Of(cty.EmptyObjectVal).Expand().Frozen()
+	EmptyTuple  = Of(cty.EmptyTupleVal).Expand().Frozen()
 )
-
-func init() {
-	EmptyObject.Freeze()
-	EmptyTuple.Freeze()
-}
 
 // Typed sets the type of a new Composite, which saves working it out. It modifies the value.
 func (v *Value) Typed(ty cty.Type) *Value {

@@ -34,17 +34,33 @@ func (v *Value) Complete() {
 	}
 }
 
-// Freeze makes a value that is FromCode safe for concurrent use, and cuts it loose from its evaluation.
-func (v *Value) Freeze() {
-	if v == nil || v.Kind != Composite || v.parts.frozen {
-		return
+// Frozen returns a copy of a value that is FromCode, or of nil. The copy is safe for concurrent use. It keeps
+// nothing of its evaluation alive, as a step does that was allocated together with another value.
+func (v *Value) Frozen() *Value {
+	if v == nil {
+		return nil
 	}
-	for _, element := range v.parts.elements {
-		element.Freeze()
+	frozen := v.clone()
+	frozen.Trail = v.Trail.copied()
+	if v.Kind == Composite && !v.parts.frozen {
+		p := *v.parts
+		p.view, p.skipped, p.fetch, p.frozen = v.Unmarked(), p.skipped.Frozen(), nil, true
+		p.elements = make([]*Value, v.Len())
+		for i := range p.elements {
+			p.elements[i] = v.Part(i).Frozen()
+		}
+		frozen.parts = &p
 	}
-	v.parts.skipped.Freeze()
-	v.Unmarked()
-	v.parts.fetch, v.parts.frozen = nil, true
+	return frozen
+}
+
+func (t *Trail) copied() *Trail {
+	if t == nil || t.frozen {
+		return t
+	}
+	c := *t
+	c.first, c.rest, c.frozen = t.first.copied(), t.rest.copied(), true
+	return &c
 }
 
 // Same reports whether nothing tells a value from a frozen one, not even the way that it came.

@@ -107,6 +107,8 @@ type Trail struct {
 	weight      weight
 	// fromOutside means that some step is that of a var file or a replay, or has a Note.
 	fromOutside bool
+	// frozen means that it is part of a Frozen value.
+	frozen bool
 	// length counts the steps, shared ones each time, up to the most that it can hold.
 	length uint16
 }
