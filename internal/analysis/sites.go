@@ -21,11 +21,7 @@ type judged struct {
 
 // judgeSites judges the sites that the rules ask for, but for those whose earlier entry still holds.
 func (r *run) judgeSites() {
-	eachModule := r.EachModule
-	if r.OnlyReached {
-		eachModule = r.EachPlannedModule
-	}
-	eachModule(func(node *graph.Node) {
+	r.EachCoveredModule(func(node *graph.Node) {
 		r.result.Reached[node.Module.Dir] = true
 		sites := sitesOf(r.Pass, node)
 		entries := r.keptEntries(node, sites)

@@ -66,14 +66,14 @@ func (p *Plan) EachModule(visit func(*graph.Node)) {
 	})
 }
 
-// EachPlannedModule visits only those that have an instance in the next plan.
-func (p *Plan) EachPlannedModule(visit func(*graph.Node)) {
+// EachCoveredModule is EachModule without those that OnlyReached leaves to another environment.
+func (p *Plan) EachCoveredModule(visit func(*graph.Node)) {
 	p.World.Root.Descend(func(node *graph.Node) bool {
-		isPlanned := node.Module != nil && len(p.Next.Instances(node)) > 0
-		if isPlanned {
+		isCovered := node.Module != nil && (!p.OnlyReached || len(p.Next.Instances(node)) > 0)
+		if isCovered {
 			visit(node)
 		}
-		return isPlanned
+		return isCovered
 	})
 }
 

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -109,13 +110,31 @@ func findOrigins(module *config.Module) []origin {
 	return found
 }
 
+// namesPlace is false for a module whose text has no origin ofPlace, as is true of most. To search the
+// text is far quicker than to walk its syntax.
+type namesPlace bool
+
+func mayNamePlace(module *config.Module) namesPlace {
+	for _, file := range module.Files {
+		for _, word := range []string{"cwd", "abspath", "pathexpand"} {
+			if bytes.Contains(file.Text, []byte(word)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // originReach returns the declarations that an unstable value can flow into, and the number of
 // expressions that depend on where the engine runs. Files count only for the wanted kinds.
 func originReach(p *plan.Plan, wanted origins) (*graph.Reach, int) {
 	// A resource's attributes are the provider's, whatever its arguments were.
 	reach := &graph.Reach{Stop: func(v graph.Vertex) bool { return v.Kind == addrs.Block }}
 	places := map[hclsyntax.Expression]bool{}
-	p.EachPlannedModule(func(node *graph.Node) {
+	p.EachCoveredModule(func(node *graph.Node) {
+		if wanted == 0 && !config.Derived(node.Module, mayNamePlace) {
+			return
+		}
 		for _, o := range config.Derived(node.Module, findOrigins) {
 			if o.kind == ofPlace && dependsOnPlace(p, node, o.expr) {
 				places[o.expr] = true

@@ -59,7 +59,7 @@ func checkUnstableValues(p *Pass) {
 		return
 	}
 	s.until = p.World.Steps() + search.Steps
-	p.EachPlannedModule(func(node *graph.Node) {
+	p.EachCoveredModule(func(node *graph.Node) {
 		if !s.reach.Touches(node) {
 			return
 		}

@@ -24,7 +24,7 @@ type writer struct {
 // fileWriters finds the files whose content this apply changes.
 func fileWriters(p *plan.Plan) map[string]writer {
 	writers := map[string]writer{}
-	p.EachPlannedModule(func(node *graph.Node) {
+	p.EachCoveredModule(func(node *graph.Node) {
 		for _, block := range config.Derived(node.Module, findWriters) {
 			arguments, _ := provider.WriterOf(resource.ModeOf(block), block.Type)
 			for _, in := range p.Next.Instances(node) {
