@@ -139,7 +139,7 @@ func (r *run) relocated(e *entry, site *plan.Site) *entry {
 // keptHints returns the earlier hints about a variable, if it decides the same sites and
 // nothing that a probe of them reads has changed.
 func (r *run) keptHints(variable string, sites []*plan.Site) (hints, bool) {
-	if r.changes == nil {
+	if r.changes == nil || r.changes.IsWide() { // of several sites, a hint tells of the first
 		return hints{}, false
 	}
 	earlier := r.earlier.hints[variable]

@@ -39,6 +39,15 @@ type fileOutline struct {
 	byName map[addrs.Name][]part
 }
 
+func (o *outline) has(name addrs.Name) bool {
+	for _, file := range o.byFile {
+		if file.byName[name] != nil {
+			return true
+		}
+	}
+	return false
+}
+
 // partsOf returns nothing for a nil file.
 func (f *fileOutline) partsOf(n addrs.Name) []part {
 	if f == nil {
@@ -107,14 +116,15 @@ type outliner struct {
 	hasher maphash.Hash
 }
 
-// addSettings takes in moved blocks and provider requirements. JSON and override files count too,
-// as their declarations are not one piece of text each.
+// addSettings takes in moved blocks and provider requirements. JSON files count too, as their declarations
+// are not one piece of text each. With an override file that goes for the whole module.
 func (o *outliner) addSettings(module *config.Module) {
 	var texts []string
+	hasOverride := slices.ContainsFunc(module.Files, func(file *source.File) bool { return config.IsOverride(file.Path) })
 	for _, file := range module.Files {
 		hash := maphash.Bytes(seed, file.Text)
 		o.byFile[file.Path] = &fileOutline{hash: hash}
-		if config.IsJSON(file.Path) || config.IsOverride(file.Path) {
+		if config.IsJSON(file.Path) || hasOverride {
 			texts = append(texts, file.Path, string(binary.AppendUvarint(nil, hash)))
 		} else {
 			o.files[file.Path] = file

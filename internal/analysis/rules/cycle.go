@@ -52,9 +52,9 @@ func (p *Pass) cycleStarts(root *graph.Node) []graph.Vertex {
 		switch callee := v.Node.Called(v.Name.Name); {
 		case v.Kind == addrs.Argument && callee != nil && callee.Module != nil:
 			starts = append(starts, graph.Vertex{Node: callee, Name: addrs.Name{Kind: addrs.Variable, Name: v.Part}})
-		case v.Kind == addrs.Local, v.Kind == addrs.Block && callee == nil:
+		case v.Kind == addrs.Local, v.Kind == addrs.Variable, v.Kind == addrs.Block && callee == nil:
 			starts = append(starts, v)
-		case v.Kind != addrs.Variable:
+		default:
 			return root.Declarations() // it changes where references to a module lead
 		}
 	}
