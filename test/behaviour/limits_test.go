@@ -144,6 +144,18 @@ func TestWhatNeverEndsGetsNoVerdict(t *testing.T) {
 			"main.tf":   counted("module.m.n") + "module \"m\" {\nsource = \"./m\"\nn = module.m.n\n}",
 			"m/main.tf": "variable \"n\" {}\noutput \"n\" { value = var.n }",
 		},
+		"a module that is given itself": {
+			"main.tf":   counted("length(jsonencode(module.m))") + "module \"m\" {\nsource = \"./m\"\nn = module.m\n}",
+			"m/main.tf": "variable \"n\" {}\noutput \"a\" { value = var.n }\noutput \"b\" { value = merge(var.n, {}) }",
+		},
+		"a half-typed module that is given itself": {
+			"main.tf":   counted("length(jsonencode(module.m.a))") + "module \"m\" {\nsource = \"./m\"\nn = module.m\n}",
+			"m/main.tf": "variable \"n\" {}\noutput \"a\" { value = [var.n] }\noutput \"b\" { value = }",
+		},
+		"resources that hold each other": alone(counted("length(jsonencode(terraform_data.x.input))") +
+			"resource \"terraform_data\" \"x\" { input = terraform_data.y }\nresource \"terraform_data\" \"y\" { input = [terraform_data.x] }"),
+		"a resource that holds itself": alone(counted("length(jsonencode(terraform_data.x.input))") +
+			`resource "terraform_data" "x" { input = terraform_data.x }`),
 		"a template that renders itself twice": {
 			"main.tf":  counted(`length(templatefile("self.tpl", {}))`),
 			"self.tpl": `${templatefile("self.tpl", {})}${templatefile("self.tpl", {})}`,

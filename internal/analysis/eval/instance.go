@@ -132,6 +132,15 @@ func (in *Instance) recall(declaration *hcl.Range) *memo {
 	return nil
 }
 
+// Finite gives up on a value that may hold itself, as that of var.in does with module "a" { in = module.a }.
+// No walk over it would end. That takes a cycle, and a module or resource that is passed on whole.
+func (in *Instance) Finite(v *value.Value, declaration addrs.Name, at hcl.Range) *value.Value {
+	if v != nil && v.MayHave(value.LazyPart|value.UnknownInChoice) && (graph.Vertex{Node: in.Node, Name: declaration}).MayBeInCycle() {
+		return value.NewUnsure(value.CycleGap(at))
+	}
+	return v
+}
+
 // fatal marks the error of a local, output or variable as one that no try() around a reference to it can
 // catch. The engine skips what refers to it, but a count still reports the null that breaks it.
 func fatal(v *value.Value) *value.Value {

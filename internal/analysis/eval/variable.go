@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/graph"
 	"tfknown-ls/internal/analysis/value"
 	"tfknown-ls/internal/config"
@@ -20,7 +21,8 @@ func (in *Instance) Variable(variable *config.Variable) *value.Value {
 		if in.ev.Phase == Validation {
 			return in.marked(variable, value.NewUnknown(cty.UnknownVal(variable.ValueType), nil))
 		}
-		return in.marked(variable, in.received(variable))
+		name := addrs.Name{Kind: addrs.Variable, Name: variable.Name}
+		return in.marked(variable, in.Finite(in.received(variable), name, variable.Header))
 	}).value
 }
 

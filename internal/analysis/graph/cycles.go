@@ -13,15 +13,34 @@ import (
 type Cycle []Edge
 
 // Cycles returns the shortest loop of each group of declarations that wait for one another, among
-// all that some vertices wait for. It finds the groups with Tarjan's algorithm.
-func Cycles(from []Vertex) []Cycle {
-	s := &cycleSearch{order: make(map[Vertex]int, 2*len(from))}
-	for _, v := range from {
-		if s.order[v] == 0 {
-			s.visit(v)
-		}
+// all that some vertices wait for.
+func Cycles(from []Vertex) (found []Cycle) {
+	if len(from) == 0 || !from[0].Node.tree.mayHaveCycle(from) {
+		return nil
 	}
-	return s.found
+	s := &cycleSearch{dependencies: Vertex.appendCertainDependencies}
+	s.visitAll(from)
+	for _, group := range s.groups {
+		found = append(found, shortestLoop(group))
+	}
+	return found
+}
+
+// mayHaveCycle adds to the tree's own search, which visits each vertex once for all who ask.
+func (t *tree) mayHaveCycle(from []Vertex) bool {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.search.visitAll(from)
+	return len(t.search.groups) > 0
+}
+
+// MayBeInCycle reports whether a declaration waits for itself, also through a module that is only partly read.
+func (v Vertex) MayBeInCycle() bool {
+	t := v.Node.tree
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	t.search.visitAll([]Vertex{v})
+	return t.search.order[v] == inCycle
 }
 
 // Declarations lists a vertex of every loop in the module and below it.
@@ -46,16 +65,29 @@ func (n *Node) Declarations() []Vertex {
 	return all
 }
 
+// cycleSearch finds the groups of vertices that wait for one another, with Tarjan's algorithm.
 type cycleSearch struct {
-	// order numbers the vertices as they are met, from 1. It is finished once their group is known.
+	dependencies func(Vertex, []Edge) []Edge
+	// order numbers the vertices as they are met, from 1. Once their group is known it is finished or inCycle.
 	order map[Vertex]int
 	stack []Vertex
 	// edges has those of each vertex that is being visited.
-	edges []Edge
-	found []Cycle
+	edges  []Edge
+	groups [][]Vertex
 }
 
-const finished = math.MaxInt
+const finished, inCycle = math.MaxInt, math.MaxInt - 1
+
+func (s *cycleSearch) visitAll(from []Vertex) {
+	if s.order == nil {
+		s.order = make(map[Vertex]int, 2*len(from))
+	}
+	for _, v := range from {
+		if s.order[v] == 0 {
+			s.visit(v)
+		}
+	}
+}
 
 // visit returns the earliest vertex on the stack that v leads back to.
 func (s *cycleSearch) visit(v Vertex) int {
@@ -63,7 +95,7 @@ func (s *cycleSearch) visit(v Vertex) int {
 	s.order[v], s.stack = own, append(s.stack, v)
 	earliest, waitsForItself := own, false
 	outer := len(s.edges)
-	s.edges = v.appendCertainDependencies(s.edges)
+	s.edges = s.dependencies(v, s.edges)
 	for _, edge := range s.edges[outer:] {
 		order := s.order[edge.To]
 		if order == 0 {
@@ -75,28 +107,35 @@ func (s *cycleSearch) visit(v Vertex) int {
 	if earliest < own {
 		return earliest
 	}
-	group := s.stack[depth:]
+	group, state := s.stack[depth:], finished
 	if len(group) > 1 || waitsForItself {
-		s.found = append(s.found, shortestLoop(group))
+		s.groups, state = append(s.groups, slices.Clone(group)), inCycle
 	}
 	for _, member := range group {
-		s.order[member] = finished
+		s.order[member] = state
 	}
 	s.stack = s.stack[:depth]
 	return finished
 }
 
-// appendCertainDependencies leaves out what may not be an edge for the engine: the checks that run after a
+// appendLikelyDependencies leaves out what is no edge for the engine: the checks that run after a
 // declaration has its value, a block's depends_on of itself, and whatever a missing module may use.
-func (v Vertex) appendCertainDependencies(edges []Edge) []Edge {
+func (v Vertex) appendLikelyDependencies(edges []Edge) []Edge {
 	if v.Node.Module == nil && v.Kind == addrs.End || v.Name == addrs.Imports {
 		return edges
 	}
 	all := v.appendDependencies(edges)
-	certain := slices.DeleteFunc(all[len(edges):], func(edge Edge) bool {
+	likely := slices.DeleteFunc(all[len(edges):], func(edge Edge) bool {
 		waitsForItself := edge.To == v && v.Block() != nil && v.Block().DependsOn.Holds(edge.Reference)
-		return edge.late || waitsForItself || edge.To.isDefault() || edge.To.Kind == addrs.End && edge.To.Node.isPartlyRead()
+		return edge.late || waitsForItself || edge.To.isDefault()
 	})
+	return all[:len(edges)+len(likely)]
+}
+
+// appendCertainDependencies also leaves out a whole module that is partly read. An output in its broken text may be all that is meant.
+func (v Vertex) appendCertainDependencies(edges []Edge) []Edge {
+	all := v.appendLikelyDependencies(edges)
+	certain := slices.DeleteFunc(all[len(edges):], func(edge Edge) bool { return edge.To.Kind == addrs.End && edge.To.Node.isPartlyRead() })
 	return all[:len(edges)+len(certain)]
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/value"
@@ -54,11 +55,14 @@ type Node struct {
 type tree struct {
 	loader Loader
 	size   int
+
+	mutex  sync.Mutex
+	search cycleSearch
 }
 
 // NewRoot returns the node of a root module.
 func NewRoot(module *config.Module, loader Loader) *Node {
-	return &Node{Module: module, tree: &tree{loader: loader}}
+	return &Node{Module: module, tree: &tree{loader: loader, search: cycleSearch{dependencies: Vertex.appendLikelyDependencies}}}
 }
 
 // LoadAll returns the node of a root module with all below it loaded. That tree is safe for concurrent use.

@@ -68,7 +68,7 @@ func (o *object) set(name string) *value.Value {
 			o.arguments = map[string]*value.Value{}
 		}
 		o.arguments[name] = value.NewUnsure(value.CycleGap(o.block.Header))
-		v = o.scope.Written(o.block.Body, name)
+		v = o.in.Finite(o.scope.Written(o.block.Body, name), addrs.Of(o.block), o.block.Header)
 		o.arguments[name] = v
 	}
 	return v

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/eval"
 	"tfknown-ls/internal/analysis/explain"
@@ -82,6 +83,9 @@ func (s *unstableSearch) keepsEarlier() bool {
 		return false
 	}
 	found, holds := s.Earlier.Found(UnstablePlanValue)
+	// The module of an earlier finding may be called no more.
+	isGone := func(v graph.Vertex) bool { return v.Kind == addrs.Start || v.Kind == addrs.Block && v.Block() == nil }
+	holds = holds && (len(found) == 0 || !slices.ContainsFunc(s.Earlier.Edited(), isGone))
 	matters := func(node *graph.Node, block *config.Block) bool {
 		_, writes := provider.WriterOf(resource.ModeOf(block), block.Type)
 		return writes || block.Kind == config.Managed && (block.Broken || s.isReached(node, block) ||
