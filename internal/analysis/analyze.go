@@ -58,7 +58,7 @@ func Reanalyze(ctx context.Context, target *Target, earlier *Record) (*Result, e
 		r.Earlier = history{r.changes, earlier}
 	}
 	result, err := r.finish(ctx)
-	if err == nil && r.changes != nil && r.hasCycle() {
+	if err == nil && r.changes != nil && (r.hasCycle() || r.keptWrongOrder()) {
 		return Reanalyze(ctx, target, nil)
 	}
 	if err == nil {

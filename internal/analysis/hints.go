@@ -40,7 +40,9 @@ const theCall = ""
 func (r *run) hint(name string, sites []*plan.Site, find func(*search.Prober) []diag.Finding) {
 	found, kept := r.keptHints(name, sites)
 	if !kept {
-		found = hints{findings: find(r.searcher.Prober(sites)), sites: len(sites)}
+		prober := r.searcher.Prober(sites)
+		findings := find(prober)
+		found = hints{findings, len(sites), prober.PassesOn}
 	}
 	r.result.Findings, r.hints[name] = append(r.result.Findings, found.findings...), found
 }

@@ -9,6 +9,7 @@ import (
 	"tfknown-ls/internal/analysis/reads"
 	"tfknown-ls/internal/analysis/rules"
 	"tfknown-ls/internal/analysis/value"
+	"tfknown-ls/internal/config"
 )
 
 // Record has the verdicts of an analysis and what they read. It is immutable.
@@ -20,12 +21,32 @@ type Record struct {
 	checks []diag.Finding
 	// positions has the sites that decide no instances, by module.
 	positions map[string]rules.Paths
+	// refusedCalls is the result of the run's method of that name.
+	refusedCalls []string
+}
+
+// refusedCalls lists the calls at which the plan stops, before any failure in their modules.
+func (r *run) refusedCalls() (calls []string) {
+	for _, j := range r.judged {
+		if j.fatal && j.Block.Kind == config.Call && j.Input == "" && !j.Demand.Repeats {
+			calls = append(calls, j.Address())
+		}
+	}
+	return slices.Compact(calls)
+}
+
+// keptWrongOrder reports whether a kept failure may be hidden by a call that no longer fits its module, or
+// has ceased to be. An edit that does this need not reach the failure.
+func (r *run) keptWrongOrder() bool {
+	isKeptFailure := func(j judged) bool { return j.verdict == nil && len(j.failures) > 0 }
+	return !slices.Equal(r.refusedCalls(), r.earlier.refusedCalls) && slices.ContainsFunc(r.judged, isKeptFailure)
 }
 
 // hasCycle reports whether declarations refer to each other. Their values then depend on which is
 // evaluated first, so no verdict can be kept from another analysis, or for one.
 func (r *run) hasCycle() bool {
-	return slices.ContainsFunc(r.result.Findings, func(f diag.Finding) bool { return f.Problem == value.Cycle })
+	return slices.ContainsFunc(r.result.Findings, func(f diag.Finding) bool { return f.Problem == value.Cycle }) ||
+		slices.ContainsFunc(r.judged, func(j judged) bool { return j.site.Reason == string(value.ReferenceCycle) })
 }
 
 // record returns nil if the run met a cycle or a limit. Limits are reported for the root as a whole,
@@ -35,6 +56,7 @@ func (r *run) record(read *reads.Record) *Record {
 		return nil
 	}
 	made := &Record{reads: read, sites: map[string][]*entry{}, hints: r.hints, checks: r.checks, positions: map[string]rules.Paths{}}
+	made.refusedCalls = r.refusedCalls()
 	for _, j := range r.judged {
 		key := j.Node.Key
 		if made.sites[key] = append(made.sites[key], j.entry); j.id.Demand.Repeats {
@@ -68,6 +90,8 @@ type entry struct {
 type hints struct {
 	findings []diag.Finding
 	sites    int
+	// passesOn is that of the Prober.
+	passesOn *bool
 }
 
 // history shows rules the earlier sites, so that they need not look for them again.
@@ -146,8 +170,11 @@ func (r *run) keptHints(variable string, sites []*plan.Site) (hints, bool) {
 	if earlier.sites != len(sites) || slices.ContainsFunc(sites, func(site *plan.Site) bool { return r.changes.Affects(site, true) }) {
 		return hints{}, false
 	}
+	if earlier.passesOn != nil && *earlier.passesOn != rules.PassesOn(r.World.Root, variable) {
+		return hints{}, false
+	}
 	findings, ok := moved(r.changes, earlier.findings)
-	return hints{findings, earlier.sites}, ok
+	return hints{findings, earlier.sites, earlier.passesOn}, ok
 }
 
 // keptChecks returns the earlier findings about the root as a whole, if no block has changed.

@@ -22,9 +22,8 @@ type Changes struct {
 	resource bool
 	// rootVariable means that they reach one that matters to every replay.
 	rootVariable bool
-	// callMatch means that a call may start or cease to match its module: a variable block is edited, or an
-	// argument comes or goes. The plan then gets no further, to any failure in that module.
-	callMatch bool
+	// variableBlock means that one is edited in a called module, whose validation may then stop the plan first.
+	variableBlock bool
 	// reordered means that blocks have changed places.
 	reordered bool
 	// files means that what file() and its like returned may no longer hold.
@@ -37,7 +36,7 @@ type Changes struct {
 func (c *Changes) Affects(site *plan.Site, suspected bool) bool {
 	readsAnyResource := c.hasPrior || site.Demand.RecheckOnAnyResource || site.Block.Kind == config.ProviderBlock
 	switch b := site.Block; {
-	case site.Demand.RecheckAlways, suspected && (c.rootVariable || c.callMatch || c.resource && readsAnyResource):
+	case site.Demand.RecheckAlways, suspected && (c.rootVariable || c.variableBlock || c.resource && readsAnyResource):
 		return true
 	case site.Input != "" && suspected && c.Touches(site.Node.Child(b)):
 		return true // it waits for all that the variable does
@@ -81,7 +80,7 @@ func (c *Changes) edit(node *graph.Node, made edit) {
 	for _, name := range made.names {
 		c.edited = append(c.edited, graph.Vertex{Node: node, Name: name})
 		c.add(node, name)
-		c.callMatch = c.callMatch || name.Kind == addrs.Variable && node.Parent != nil
+		c.variableBlock = c.variableBlock || name.Kind == addrs.Variable && node.Parent != nil
 		if node.Module == nil {
 			continue
 		}

@@ -39,15 +39,6 @@ type fileOutline struct {
 	byName map[addrs.Name][]part
 }
 
-func (o *outline) has(name addrs.Name) bool {
-	for _, file := range o.byFile {
-		if file.byName[name] != nil {
-			return true
-		}
-	}
-	return false
-}
-
 // partsOf returns nothing for a nil file.
 func (f *fileOutline) partsOf(n addrs.Name) []part {
 	if f == nil {

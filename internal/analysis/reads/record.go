@@ -2,7 +2,6 @@ package reads
 
 import (
 	"reflect"
-	"slices"
 
 	"tfknown-ls/internal/analysis/addrs"
 	"tfknown-ls/internal/analysis/graph"
@@ -96,9 +95,6 @@ func (r *Record) Since(earlier *Record, p *plan.Plan) *Changes {
 					// A name that seems undeclared may be in the text that cannot be read.
 					names = append(append(names, graph.Undeclared(node.Module)...), addrs.Name{Kind: addrs.End})
 				}
-				c.callMatch = c.callMatch || slices.ContainsFunc(names, func(name addrs.Name) bool {
-					return name.Kind == addrs.Argument && before.has(name) != after.has(name)
-				})
 				edits[pair] = edit{names, reordered(before.outline, after.outline, names)}
 				c.noteMoves(before.outline, after.outline)
 			}

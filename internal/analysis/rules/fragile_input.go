@@ -88,7 +88,10 @@ func isLikelyComputed(p *search.Prober, variable *config.Variable, r plan.Requir
 	case ty == cty.DynamicPseudoType && (r.Need == diag.KnownNullness || r.Step(value.Try) != nil):
 		return false // it may well be an object
 	}
-	return passesOn(p.World.Root, variable.Name)
+	if p.PassesOn == nil {
+		p.PassesOn = new(PassesOn(p.World.Root, variable.Name))
+	}
+	return *p.PassesOn
 }
 
 // lastName returns the name of rules[*].name and of rules[*]["name"].

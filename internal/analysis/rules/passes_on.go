@@ -8,9 +8,9 @@ import (
 	"tfknown-ls/internal/config"
 )
 
-// passesOn reports whether a module hands a variable to some resource or data source: in an argument,
+// PassesOn reports whether a module hands a variable to some resource or data source: in an argument,
 // or through each.key or each.value. A test of it, as in var.name == "" ? 1 : 2, hands nothing on.
-func passesOn(node *graph.Node, variable string) bool {
+func PassesOn(node *graph.Node, variable string) bool {
 	if node.Module == nil {
 		return true // a module that cannot be read is taken to use its inputs
 	}
@@ -27,7 +27,7 @@ func passesOn(node *graph.Node, variable string) bool {
 			continue
 		}
 		for name, argument := range block.Body.Attributes {
-			if u.in(argument.Expr) && passesOn(node.Child(block), name) {
+			if u.in(argument.Expr) && PassesOn(node.Child(block), name) {
 				return true
 			}
 		}

@@ -17,6 +17,9 @@ import (
 // Prober calls a reusable module as its callers might, to find what some of its sites need from them.
 type Prober struct {
 	*Searcher
+	// PassesOn says whether the module hands the variable to a resource. It is nil unless a rule had to know.
+	PassesOn *bool
+
 	sites []*plan.Site
 	// steps is the budget of each question that it is asked.
 	steps  int

@@ -87,11 +87,22 @@ func (r *replay) search(bindings []eval.Binding, suspicion *plan.Assessment) (*p
 func nextFree(inputs value.Inputs, earlier, own []eval.Binding) *value.Input {
 	for _, input := range inputs {
 		binds := func(b eval.Binding) bool { return b.Input == input }
-		if input.Kind <= value.Reading && !slices.ContainsFunc(earlier, binds) && !slices.ContainsFunc(own, binds) && !makesPath(input, inputs) {
+		if input.Kind <= value.Reading && !isTooDeep(input) && !slices.ContainsFunc(earlier, binds) && !slices.ContainsFunc(own, binds) && !makesPath(input, inputs) {
 			return input
 		}
 	}
 	return nil
+}
+
+// isTooDeep ends a search that only digs deeper, as into var.x.a.a.a. Its values get slower to build, though not in steps.
+func isTooDeep(input *value.Input) bool {
+	const maxDepth = 16
+	for range maxDepth {
+		if input = input.Parent; input == nil {
+			return false
+		}
+	}
+	return true
 }
 
 // makesPath reports whether an input is part of the path of a file that we cannot read. No value that a
