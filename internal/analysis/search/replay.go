@@ -63,6 +63,11 @@ func (r *replay) search(bindings []eval.Binding, suspicion *plan.Assessment) (*p
 			}
 		}
 	}
+	// Most lists with no type hold strings. toset(var.names) would refuse an object only once it was complete.
+	isList := func(b eval.Binding) bool { return sizes(input.Parent)(b) && b.Shape == value.Tuple }
+	if input.Type == cty.DynamicPseudoType && slices.ContainsFunc(bindings, isList) {
+		hints = append(hints, cty.StringVal(plan.SampleText))
+	}
 	for _, candidate := range candidates(input, hints) {
 		if candidate.Form == eval.Absent && isElement {
 			continue
