@@ -13,7 +13,6 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"tfknown-ls/internal/analysis/plan"
 	"tfknown-ls/internal/analysis/provider"
 	"tfknown-ls/internal/testing/oracle"
 )
