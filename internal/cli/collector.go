@@ -34,7 +34,7 @@ func (p pace) apply() {
 // liftIfTight runs after each collection, until what is in use leaves too little room.
 func (p pace) liftIfTight() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	if metrics.Read(live); int64(live[0].Value.Uint64()) < p.comfortable*3/5 {
+	if metrics.Read(live); int64(live[0].Value.Uint64()) < p.comfortable/2 {
 		runtime.AddCleanup(new([64]byte), pace.liftIfTight, p)
 		return
 	}

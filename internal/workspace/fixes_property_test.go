@@ -184,7 +184,11 @@ func newStockPlan(text, engineName string) stockPlan {
 		switch e := node.(type) {
 		case *hclsyntax.FunctionCallExpr:
 			if f, found := table.Lookup(e.Name); found {
-				plan.functions[e.Name] = f
+				plan.functions[e.Name] = function.New(&function.Spec{
+					VarParam: &function.Parameter{Type: cty.DynamicPseudoType, AllowUnknown: true, AllowDynamicType: true, AllowNull: true, AllowMarked: true},
+					Type:     function.StaticReturnType(cty.DynamicPseudoType),
+					Impl:     func(args []cty.Value, _ cty.Type) (cty.Value, error) { return f.Call(slices.Clone(args)) },
+				})
 			}
 		case *hclsyntax.BinaryOpExpr:
 			if !engine.Rules().ShortCircuit {

@@ -6,8 +6,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
-	"github.com/zclconf/go-cty/cty/function"
 
 	"tfknown-ls/internal/analysis/value"
 )
@@ -179,26 +177,4 @@ func (s *Scope) label(view cty.Value, op *operation, survey *value.Survey, stric
 // suspect is an unknown that the engine may know after all, as only a replay can tell.
 func suspect(unknown *value.Value, inputs value.Inputs) *value.Value {
 	return value.Join(inputs, unknown, value.NewOpaque(unknown.Type(), inputs))
-}
-
-// invoke calls a function as HCL does, converting each argument to its parameter's type.
-func invoke(f function.Function) func([]cty.Value) (cty.Value, error) {
-	return func(args []cty.Value) (cty.Value, error) {
-		params, rest := f.Params(), f.VarParam()
-		for i, arg := range args {
-			param := rest
-			if i < len(params) {
-				param = &params[i]
-			}
-			if param == nil || param.Type == cty.DynamicPseudoType || param.Type.Equals(arg.Type()) {
-				continue
-			}
-			converted, err := convert.Convert(arg, param.Type)
-			if err != nil {
-				return cty.NilVal, function.NewArgError(i, err)
-			}
-			args[i] = converted
-		}
-		return f.Call(args)
-	}
 }

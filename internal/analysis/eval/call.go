@@ -9,7 +9,6 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/function"
 
 	"tfknown-ls/internal/analysis/funcs"
 	"tfknown-ls/internal/analysis/value"
@@ -104,13 +103,13 @@ type call struct {
 	expr     *hclsyntax.FunctionCallExpr
 	name     string
 	args     []*value.Value
-	function function.Function
+	function *funcs.Function
 }
 
 func (c *call) here() value.Step { return c.scope.in.Step(value.Function, c.expr, c.name) }
 
 func (c *call) throughCty() *value.Value {
-	op := &operation{step: c.here(), operands: c.expr.Args, run: invoke(c.function), strict: c.strict, isInexact: c.isInexact}
+	op := &operation{step: c.here(), operands: c.expr.Args, run: c.function.Call, strict: c.strict, isInexact: c.isInexact}
 	switch c.name {
 	case "timestamp", "uuid", "bcrypt":
 		origin := value.NewUnknown(cty.DynamicVal, value.Begin(c.scope.in.Step(value.Impure, c.expr, c.name)))

@@ -359,7 +359,7 @@ func (c *call) formatList() *value.Value {
 			rows = list.Len()
 		}
 	}
-	op := &operation{step: c.here(), operands: c.expr.Args, run: invoke(c.function), strict: always, isInexact: c.isInexact}
+	op := &operation{step: c.here(), operands: c.expr.Args, run: c.function.Call, strict: always, isInexact: c.isInexact}
 	elements := make([]*value.Value, rows)
 	for i := range elements {
 		row := slices.Clone(c.args)

@@ -17,7 +17,7 @@ func (s *Scope) unary(e *hclsyntax.UnaryOpExpr) *value.Value {
 	operand := s.Value(e.Val)
 	return s.apply(&operation{
 		step: s.in.Step(value.Operator, e, "the operator"), operands: []hclsyntax.Expression{e.Val},
-		run: invoke(e.Op.Impl), failed: e.Op.Type,
+		run: operate(e.Op), failed: e.Op.Type,
 	}, []*value.Value{operand})
 }
 
@@ -52,8 +52,12 @@ func (s *Scope) binary(e *hclsyntax.BinaryOpExpr) *value.Value {
 func (s *Scope) operator(e *hclsyntax.BinaryOpExpr, kind value.StepKind) *operation {
 	return &operation{
 		step: s.in.Step(kind, e, "the operator"), operands: []hclsyntax.Expression{e.LHS, e.RHS},
-		run: invoke(e.Op.Impl), failed: e.Op.Type,
+		run: operate(e.Op), failed: e.Op.Type,
 	}
+}
+
+func operate(op *hclsyntax.Operation) func([]cty.Value) (cty.Value, error) {
+	return func(operands []cty.Value) (cty.Value, error) { return funcs.Operator(op.Impl).Call(operands) }
 }
 
 // boundedArithmetic stops numbers from growing to where printing one takes seconds.

@@ -76,7 +76,7 @@ func element(engine dialect.Engine) function.Function {
 	if negativeTupleIndex.in(engine) {
 		return stdlib.ElementFunc
 	}
-	return around(stdlib.ElementFunc, nil, func(args []cty.Value) (cty.Value, error) {
+	return around(stdlib.ElementFunc, func(args []cty.Value) (cty.Value, error) {
 		ty, position := args[0].Type(), bare(args[1])
 		if ty != cty.DynamicPseudoType && position.IsKnown() && !position.IsNull() && position.AsBigFloat().Sign() < 0 {
 			refused := !negativeListIndex.in(engine)

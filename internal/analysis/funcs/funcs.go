@@ -46,7 +46,7 @@ type Files interface {
 type Table struct {
 	engine dialect.Engine
 	folder folder
-	// built maps a name to its function.Function, which is built on first use.
+	// built maps a name to its *Function, which is built on first use.
 	built sync.Map
 }
 
@@ -61,13 +61,13 @@ func NewTable(engine dialect.Engine, dir string, files Files) *Table {
 // Lookup finds a function by name. It lacks those that evaluate expressions: try, can,
 // templatefile and templatestring. The second argument of convert is a type, so the call
 // must be given that expression itself.
-func (t *Table) Lookup(name string) (function.Function, bool) {
+func (t *Table) Lookup(name string) (*Function, bool) {
 	if built, ok := t.built.Load(name); ok {
-		return built.(function.Function), true
+		return built.(*Function), true
 	}
 	bare, ok := Resolve(t.engine, name)
 	if !ok {
-		return function.Function{}, false
+		return nil, false
 	}
 	entry := catalogue()[bare]
 	var built function.Function
@@ -77,11 +77,11 @@ func (t *Table) Lookup(name string) (function.Function, bool) {
 	case entry.build != nil:
 		built = entry.build(t.engine)
 	default:
-		return built, false
+		return nil, false
 	}
-	built = adapt(t.engine, built, entry)
-	t.built.Store(name, built)
-	return built, true
+	f := newFunction(t.engine, built, entry)
+	t.built.Store(name, f)
+	return f, true
 }
 
 const corePrefix = "core::"

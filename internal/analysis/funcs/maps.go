@@ -74,7 +74,7 @@ func keys(engine dialect.Engine) function.Function {
 	if refinements.in(engine) {
 		return stdlib.KeysFunc
 	}
-	return around(stdlib.KeysFunc, nil, func(args []cty.Value) (cty.Value, error) {
+	return around(stdlib.KeysFunc, func(args []cty.Value) (cty.Value, error) {
 		result, err := stdlib.KeysFunc.Call(args)
 		if err != nil {
 			return cty.NilVal, err
@@ -88,7 +88,7 @@ func merge(engine dialect.Engine) function.Function {
 	if nullArguments.in(engine) {
 		return stdlib.MergeFunc
 	}
-	return around(stdlib.MergeFunc, nil, func(args []cty.Value) (cty.Value, error) {
+	return around(stdlib.MergeFunc, func(args []cty.Value) (cty.Value, error) {
 		usable := func(v cty.Value) bool {
 			ty := v.Type()
 			return !v.IsNull() || !ty.IsObjectType() || len(ty.AttributeTypes()) == 0 || !ty.Equals(args[0].Type())

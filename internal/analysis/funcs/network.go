@@ -86,7 +86,7 @@ func cidrSubnets(engine dialect.Engine) function.Function {
 	isWide := func(bits cty.Value) bool {
 		return bits.IsKnown() && !bits.IsNull() && bare(bits).GreaterThan(cty.NumberIntVal(32)).True()
 	}
-	return around(f, nil, func(args []cty.Value) (cty.Value, error) {
+	return around(f, func(args []cty.Value) (cty.Value, error) {
 		if prefix, _ := knownString(args[0]); strings.Contains(prefix, ":") && slices.ContainsFunc(args[1:], isWide) {
 			return cty.NilVal, ErrOutOfSight
 		}

@@ -128,12 +128,18 @@ func scope(engine dialect.Engine, dir string, files Files) *hcl.EvalContext {
 			if !ok {
 				continue
 			}
-			functions[name] = f
-			if !refinements.in(engine) {
-				functions[name] = around(f, nil, func(args []cty.Value) (cty.Value, error) {
-					return f.Call(unrefined(cty.TupleVal(args)).AsValueSlice())
-				})
-			}
+			// HCL must leave the conversions to Call. It knows the type argument of convert by its parameter.
+			spec := respecify(f.impl, func(p *function.Parameter) {
+				if !p.Type.IsCapsuleType() {
+					p.Type = cty.DynamicPseudoType
+				}
+			})
+			functions[name] = around(function.New(spec), func(args []cty.Value) (cty.Value, error) {
+				if !refinements.in(engine) {
+					args = unrefined(cty.TupleVal(args)).AsValueSlice()
+				}
+				return f.Call(slices.Clone(args))
+			})
 		}
 	}
 	return &hcl.EvalContext{Variables: map[string]cty.Value{"u": cty.ObjectVal(named)}, Functions: functions}

@@ -10,61 +10,10 @@ import (
 	"tfknown-ls/internal/analysis/dialect"
 )
 
-// adapt makes f treat its arguments as the engine's version of cty does, and applies its size limit.
-// It converts lists, sets and maps itself, because HCL would do so by the newest rules and with no limit.
-func adapt(engine dialect.Engine, f function.Function, traits entry) function.Function {
-	keepsMarks := marksOnUnknown.in(engine) && (!traits.ownMarks || ownMarksOnUnknown.in(engine))
-	params := signatureOf(f)
-	converts := slices.ContainsFunc(params.all, func(p function.Parameter) bool {
-		return p.Type == cty.Number || p.Type.IsCollectionType()
-	})
-	if traits.limit == nil && !converts && keepsMarks {
-		return f
-	}
-	return around(f, func(p *function.Parameter) {
-		if p.Type.IsCollectionType() {
-			p.Type = cty.DynamicPseudoType
-		}
-	}, func(args []cty.Value) (cty.Value, error) {
-		args = slices.Clone(args)
-		isSkipped := false // cty returns an unknown without running f, and older versions then drop the marks
-		for i, arg := range args {
-			param := params.at(i)
-			var err error
-			if param.Type.IsCollectionType() {
-				arg, err = convertValue(engine, arg, param.Type)
-			} else if param.Type == cty.Number {
-				err = limitSize(args[i : i+1])
-			}
-			if err != nil {
-				return cty.NilVal, argumentError(i, err)
-			}
-			args[i] = arg
-			isSkipped = isSkipped || !arg.IsKnown() && !param.AllowUnknown ||
-				arg.Type() == cty.DynamicPseudoType && !param.AllowDynamicType
-		}
-		if traits.limit != nil {
-			if err := traits.limit(args); err != nil {
-				return cty.NilVal, err
-			}
-		}
-		result, err := f.Call(args)
-		if err == nil && isSkipped && !keepsMarks {
-			result, _ = result.UnmarkDeep()
-		}
-		return result, err
-	})
-}
-
 // around returns a function with the parameters of f, which passes its arguments to call as they are,
-// even if unknown, null or marked. change, if not nil, edits each parameter.
-func around(f function.Function, change func(*function.Parameter), call func([]cty.Value) (cty.Value, error)) function.Function {
-	spec := respecify(f, func(p *function.Parameter) {
-		*p = anyValue(p.Name, p.Type)
-		if change != nil {
-			change(p)
-		}
-	})
+// even if unknown, null or marked.
+func around(f function.Function, call func([]cty.Value) (cty.Value, error)) function.Function {
+	spec := respecify(f, func(p *function.Parameter) { *p = anyValue(p.Name, p.Type) })
 	spec.Type = function.StaticReturnType(cty.DynamicPseudoType)
 	spec.Impl = func(args []cty.Value, _ cty.Type) (cty.Value, error) { return call(args) }
 	return function.New(spec)
@@ -139,19 +88,6 @@ func neverNull(f function.Function) function.Function {
 }
 
 func notNull(b *cty.RefinementBuilder) *cty.RefinementBuilder { return b.NotNull() }
-
-// signature is a function's parameters, the variadic one last.
-type signature struct{ all []function.Parameter }
-
-func signatureOf(f function.Function) signature {
-	all := f.Params()
-	if variadic := f.VarParam(); variadic != nil {
-		all = append(all, *variadic)
-	}
-	return signature{all}
-}
-
-func (s signature) at(i int) function.Parameter { return s.all[min(i, len(s.all)-1)] }
 
 // param takes a value that is known and not null; its marks go to the result.
 func param(name string, ty cty.Type) function.Parameter {
