@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -27,7 +28,7 @@ func (t *Tree) Changes() (Changes, error) { return t.changes() }
 func (t *Tree) findChanges() (Changes, error) {
 	var changes Changes
 	r := t.base.repository
-	committed, err := r.differing(t.base.Commit, "HEAD")
+	committed, err := r.differing(t.base.Commit, cmp.Or(r.commit("HEAD"), "HEAD"))
 	if err == nil {
 		err = t.addUncommitted(&changes, r)
 	}
@@ -44,6 +45,9 @@ func (t *Tree) findChanges() (Changes, error) {
 
 // differing lists the files in which two commits differ.
 func (r *repository) differing(from, to string) ([]string, error) {
+	if from == to {
+		return nil, nil
+	}
 	return r.run("diff-tree", "-r", "-z", "--name-only", "--no-renames", "--ignore-submodules=none", from, to, "--")
 }
 

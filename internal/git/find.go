@@ -150,7 +150,10 @@ func (r *repository) newestMergeBase(tips []tip, into target) *Base {
 	var newest string
 	var from tip
 	for _, candidate := range tips {
-		common, _ := r.run(append([]string{"merge-base", candidate.commit}, heads...)...)
+		common := []string{candidate.commit}
+		if !slices.Contains(heads, candidate.commit) {
+			common, _ = r.run(append([]string{"merge-base", candidate.commit}, heads...)...)
+		}
 		if len(common) > 0 && (newest == "" || !r.isAncestor(common[0], newest)) {
 			newest, from = common[0], candidate
 		}

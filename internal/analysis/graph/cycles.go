@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tfknown-ls/internal/analysis/addrs"
+	"tfknown-ls/internal/config"
 )
 
 // Cycle is a loop of dependencies: each edge leads to the vertex that the next one starts at, and the
@@ -43,9 +44,20 @@ func (v Vertex) MayBeInCycle() bool {
 	return t.search.order[v] == inCycle
 }
 
-// Declarations lists a vertex of every loop in the module and below it.
-func (n *Node) Declarations() []Vertex {
+// CycleStarts lists a vertex of every loop in the module and below it.
+func (n *Node) CycleStarts() []Vertex {
 	var all []Vertex
+	n.Descend(func(node *Node) bool {
+		if node.Module == nil || config.Derived(node.Module, findOrder) == inOrder {
+			return true
+		}
+		all = node.appendDeclarations(all)
+		return false
+	})
+	return all
+}
+
+func (n *Node) appendDeclarations(all []Vertex) []Vertex {
 	n.Walk(func(node *Node) {
 		if node.Module == nil {
 			return

@@ -45,7 +45,7 @@ func existsForCertain(in *eval.Instance) bool { return in.Existence() == nil }
 // cycleStarts lists where to look. After an edit, a new cycle passes through what was edited.
 func (p *Pass) cycleStarts(root *graph.Node) []graph.Vertex {
 	if p.Earlier == nil || p.Earlier.SitesIn(root)[cycleAddress] != nil {
-		return root.Declarations()
+		return root.CycleStarts()
 	}
 	var starts []graph.Vertex
 	for _, v := range p.Earlier.Edited() {
@@ -55,7 +55,7 @@ func (p *Pass) cycleStarts(root *graph.Node) []graph.Vertex {
 		case v.Kind == addrs.Local, v.Kind == addrs.Variable, v.Kind == addrs.Block && callee == nil:
 			starts = append(starts, v)
 		default:
-			return root.Declarations() // it changes where references to a module lead
+			return root.CycleStarts() // it changes where references to a module lead
 		}
 	}
 	return starts
