@@ -18,7 +18,7 @@ type pace struct {
 }
 
 var (
-	checkPace  = pace{comfortable: 220 << 20, percent: 125}
+	checkPace  = pace{comfortable: 220 << 20, percent: 150}
 	serverPace = pace{comfortable: 96 << 20, percent: 70}
 )
 

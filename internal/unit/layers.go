@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"tfknown-ls/internal/analysis/plan"
@@ -55,7 +56,9 @@ func layersOf(found []namedVarFile, module *config.Module) layers {
 			if variable == nil {
 				continue
 			}
-			if given := valueOf(written); !isDefault(given, variable) {
+			if fillsEmptyDefault(written, variable) {
+				own.Variables[name] = true
+			} else if given := valueOf(written); !isDefault(given, variable) {
 				own.Variables[name] = true
 				if given.Type().IsPrimitiveType() {
 					group.switches.Variables[name] = true
@@ -111,6 +114,14 @@ func (l *layers) around(own varFile) (likely, parts *plan.Layers) {
 		}
 	}
 	return likely, parts
+}
+
+// fillsEmptyDefault tells, without evaluating it, that a map with entries is not the default = {}. Most of
+// a large var file is such maps.
+func fillsEmptyDefault(written hclsyntax.Expression, variable *config.Variable) bool {
+	given, isMap := written.(*hclsyntax.ObjectConsExpr)
+	fallback, hasMap := variable.Default.(*hclsyntax.ObjectConsExpr)
+	return isMap && hasMap && len(given.Items) > 0 && len(fallback.Items) == 0
 }
 
 func isDefault(given cty.Value, variable *config.Variable) bool {
