@@ -21,7 +21,7 @@ for engine in terraform-{1.3.9,1.5.7,1.7.5,1.8.5,1.9.8,1.10.3,1.11.2,1.13.5,1.14
   provide "$engine" "${engine/-/=}"
 done
 provide providers terraform-provider-{archive=2.8.0,aws=6.46.0,cloudinit=2.4.0,external=2.4.0,google=7.33.0} \
-  terraform-provider-{local=2.9.0,null=3.3.0,random=3.9.0,time=0.14.0,tls=4.3.0}
+  terraform-provider-{kubernetes=3.1.0,local=2.9.0,null=3.3.0,random=3.9.0,time=0.14.0,tls=4.3.0}
 provide provider-github-5.45.0 terraform-provider-github=5.45.0
 
 # The engines run in a network namespace, which takes unshare and ip to set up.
