@@ -70,6 +70,10 @@ func (s *Scope) render(e *hclsyntax.FunctionCallExpr, name string, args []*value
 			fault.Range, fault.Heading, fault.Why = e.Range(), badCall, "in its template, "+fault.Why
 			if fault.Problem != value.Possible && fault.Problem != value.MissingFile {
 				fault.Problem = value.FailedFunction
+				fault.InTemplate = &value.TemplateFault{Fault: v.Fault(), Source: template.expr}
+				if !subject.Is(value.Private) {
+					fault.InTemplate.Text = text
+				}
 				fault.Why = fmt.Sprintf("on line %d of the template, %s", v.Fault().Range.Start.Line, v.Fault().Why)
 			}
 			return value.NewFailed(&fault, nil).WithInputs(v.Inputs)

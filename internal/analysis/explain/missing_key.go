@@ -22,10 +22,7 @@ import (
 // missingKey says what a collection lacks, and what it has instead.
 func missingKey(f *plan.Failure) otherError {
 	collection, key := f.Fault.Collection.Expand(), f.Fault.Key
-	subject, wanted := indexed(f), "that is asked for"
-	if isShowable(key) {
-		wanted = show(key.Unmarked())
-	}
+	subject, wanted := indexed(f), showKey(key)
 	e := otherError{steps: key.Trail.Steps()}
 	isWritten := len(e.steps) == 0 && !hasReference(f)
 	if isWritten {
@@ -41,26 +38,41 @@ func missingKey(f *plan.Failure) otherError {
 		e.what, e.inPlace = subject+" has count, so it needs an index before "+wanted, true
 	case block != nil && !isRepeated && key.Type() == cty.Number:
 		e.what, e.inPlace, listed = subject+" has no count, so it takes no index", true, false
-	case shape == value.Set:
-		e.what, e.inPlace = subject+" is a set, whose elements have no index or key", true
-	case shape == value.Scalar || shape.Sequence() && key.Type() == cty.String:
-		e.what = subject + " is " + collection.TypeName() + ", so it has no element " + wanted
-	case shape.Sequence() && collection.Kind == value.Composite && !collection.Is(value.Private):
-		e.what = subject + " has " + quantity(collection.Len(), "element") + ", so it has no index " + wanted
-	case shape.Sequence():
-		e.what = subject + " has no index " + wanted
-	case isRepeated:
+	case isRepeated && shape.Keyed():
 		e.what = subject + " has no instance " + wanted
-	case strings.HasPrefix(subject, "module.") && strings.Count(subject, ".") == 1:
+	case shape.Keyed() && strings.HasPrefix(subject, "module.") && strings.Count(subject, ".") == 1:
 		e.what = subject + " has no output " + wanted
 	default:
-		e.what = subject + " has no key " + wanted
+		e.what, e.inPlace = lacking(subject, collection, key), shape == value.Set
 	}
 	if listed && len(names) > 0 {
 		e.details = append(e.details, "It has "+enumerate(names)+".")
 		e.suggest(f, names, isWritten)
 	}
 	return e
+}
+
+// lacking says that a collection, whose text is subject, has no element with a key.
+func lacking(subject string, collection, key *value.Value) string {
+	switch shape, wanted := collection.Shape(), showKey(key); {
+	case shape == value.Set:
+		return subject + " is a set, whose elements have no index or key"
+	case shape == value.Scalar || shape.Sequence() && key.Type() == cty.String:
+		return subject + " is " + collection.TypeName() + ", so it has no element " + wanted
+	case shape.Sequence() && collection.Kind == value.Composite && !collection.Is(value.Private):
+		return subject + " has " + quantity(collection.Len(), "element") + ", so it has no index " + wanted
+	case shape.Sequence():
+		return subject + " has no index " + wanted
+	default:
+		return subject + " has no key " + wanted
+	}
+}
+
+func showKey(key *value.Value) string {
+	if isShowable(key) {
+		return show(key.Unmarked())
+	}
+	return "that is asked for"
 }
 
 // namesIn lists the keys of a map or object, if they may be shown.

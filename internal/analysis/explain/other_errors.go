@@ -38,6 +38,8 @@ func accountOf(p *plan.Plan, f *plan.Failure) otherError {
 	switch {
 	case f.Problem == value.MissingKey:
 		e = missingKey(f)
+	case f.Fault != nil && f.Fault.InTemplate != nil:
+		e.lookInto(f.Fault.InTemplate)
 	case f.Problem == value.DuplicateKey && isShowable(f.Fault.Key):
 		e.what = "a for expression gives two items the key " + show(f.Fault.Key.Unmarked())
 	case f.Problem == value.FailedValidation:
@@ -75,7 +77,7 @@ const maxQuoted, maxShown = 400, 3
 // The first of them leads to the mistake, unless the failure has a way of its own.
 func (e *otherError) addVariables(p *plan.Plan, f *plan.Failure) {
 	shown := 0
-	for _, variable := range variablesIn(f.Site.Node.Module, failingExpression(f)) {
+	for _, variable := range variablesIn(f.Site.Node.Module, suspectedExpressions(f)...) {
 		v := f.In.Variable(variable)
 		steps := v.Trail.Steps()
 		if !hasOrigin(steps) {
@@ -118,10 +120,14 @@ func setAt(p *plan.Plan, steps []value.Step) string {
 
 // failingExpression returns the smallest operation of the site that holds the sink.
 func failingExpression(f *plan.Failure) hclsyntax.Expression {
-	found := f.Site.Argument.Expr
+	return smallestAround(f.Site.Argument.Expr, f.Sink)
+}
+
+func smallestAround(whole hclsyntax.Expression, sink hcl.Range) hclsyntax.Expression {
+	found := whole
 	var descend func(hclsyntax.Expression)
 	descend = func(expr hclsyntax.Expression) {
-		if at := expr.Range(); at.Filename == f.Sink.Filename && at.Start.Byte <= f.Sink.Start.Byte && f.Sink.End.Byte <= at.End.Byte {
+		if at := expr.Range(); at.Filename == sink.Filename && at.Start.Byte <= sink.Start.Byte && sink.End.Byte <= at.End.Byte {
 			found = expr
 			config.EachOperand(expr, descend)
 		}
@@ -130,11 +136,11 @@ func failingExpression(f *plan.Failure) hclsyntax.Expression {
 	return found
 }
 
-// variablesIn lists the variables that an expression refers to, directly or through a few locals.
-func variablesIn(module *config.Module, expr hclsyntax.Expression) []*config.Variable {
+// variablesIn lists the variables that some expressions refer to, directly or through a few locals.
+func variablesIn(module *config.Module, exprs ...hclsyntax.Node) []*config.Variable {
 	const maxLocals = 8
 	var variables []*config.Variable
-	references, locals := graph.References(expr), 0
+	references, locals := graph.References(exprs...), 0
 	for i := 0; i < len(references); i++ {
 		switch name, _ := addrs.Parse(references[i]); {
 		case !name.IsIn(module):

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"tfknown-ls/internal/analysis/diag"
 	"tfknown-ls/internal/analysis/plan"
@@ -231,5 +232,21 @@ func quote(p *plan.Plan, step value.Step) string {
 			return strings.Join(strings.Fields(string(file.Slice(at))), "")
 		}
 	}
+	if reference, ok := step.At.(*hclsyntax.ScopeTraversalExpr); ok {
+		return "the template's " + attributePath(reference.Traversal)
+	}
 	return "a variable of the template"
+}
+
+// attributePath writes a reference up to its first index.
+func attributePath(reference hcl.Traversal) string {
+	path := reference.RootName()
+	for _, step := range reference[1:] {
+		attribute, isAttribute := step.(hcl.TraverseAttr)
+		if !isAttribute {
+			break
+		}
+		path += "." + attribute.Name
+	}
+	return path
 }

@@ -1,6 +1,9 @@
 package value
 
-import "github.com/hashicorp/hcl/v2"
+import (
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
 
 // Problem is the engine's reason to fail a plan.
 type Problem string
@@ -71,6 +74,16 @@ type Fault struct {
 	Collection, Key *Value
 	// File is the path of a MissingFile, and Function the name of what reads it.
 	File, Function string
+	// InTemplate is set where the function renders a template that fails.
+	InTemplate *TemplateFault
+}
+
+// TemplateFault is the error inside a template.
+type TemplateFault struct {
+	*Fault
+	// Source is the whole template. Its Text is empty if it may not be shown.
+	Source hclsyntax.Expression
+	Text   string
 }
 
 // FromNull reports whether a null caused the error.
