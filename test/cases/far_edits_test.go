@@ -27,6 +27,13 @@ func TestAnEditWithAFarEffect(t *testing.T) {
 			casefile.Files{"main.tf": call, "m/main.tf": newID + counts, "m/other.tf": "locals { a = 1 }\n"},
 			"m/other.tf", "= 1", "=",
 		},
+		"a syntax error hides that a module has no such index": {
+			casefile.Files{
+				"main.tf":   "module \"m\" { source = \"./m\" }\nresource \"terraform_data\" \"a\" { count = try(module.m[0].n, 0) }\n",
+				"m/main.tf": "output \"n\" { value = 1 }\n", "m/other.tf": "locals { a = 1 }\n",
+			},
+			"m/other.tf", "= 1", "=",
+		},
 		"a new variable closes a cycle": {
 			casefile.Files{"main.tf": strings.Replace(call, `"a"`, "module.m", 1), "m/main.tf": "locals { a = 1 }\n"},
 			"m/main.tf", "locals", "variable \"name\" {}\nlocals",

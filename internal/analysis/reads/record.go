@@ -94,6 +94,9 @@ func (r *Record) Since(earlier *Record, p *plan.Plan) *Changes {
 				if before.problems != after.problems {
 					// A name that seems undeclared may be in the text that cannot be read.
 					names = append(append(names, graph.Undeclared(node.Module)...), addrs.Name{Kind: addrs.End})
+					for name := range node.Module.Outputs { // so may the 0 of module.a[0].id, if the call has no count
+						names = append(names, addrs.Name{Kind: addrs.Output, Name: name})
+					}
 				}
 				edits[pair] = edit{names, reordered(before.outline, after.outline, names)}
 				c.noteMoves(before.outline, after.outline)
