@@ -14,6 +14,9 @@ func TestAnEditWithAFarEffect(t *testing.T) {
 		newID  = "resource \"random_id\" \"new\" { byte_length = 4 }\n"
 		counts = "resource \"terraform_data\" \"a\" { count = length(random_id.new.hex) }\n"
 		call   = "module \"m\" {\n  source = \"./m\"\n  name = \"a\"\n}\n"
+
+		loopStart = "module \"a\" {\n  source = \"example/absent/aws\"\n  count = length(module.b.in)\n}\n"
+		loopEnd   = "module \"b\" {\n  source = \"./m\"\n  in = [module.a[0].id]\n}\n"
 	)
 	for name, test := range map[string]struct {
 		files                 casefile.Files
@@ -51,6 +54,32 @@ func TestAnEditWithAFarEffect(t *testing.T) {
 				"m/main.tf": "resource \"terraform_data\" \"a\" { input = abspath(path.module) }\n", "n/main.tf": newID,
 			},
 			"main.tf", "./m", "./n",
+		},
+		"a variable becomes required, so others may be set too": {
+			casefile.Files{"main.tf": "variable \"a\" { default = 1 }\nvariable \"n\" {\n  type = number\n  default = 2\n}\n" +
+				"resource \"terraform_data\" \"a\" { count = var.n > 0 ? 1 : null }\n"},
+			"main.tf", "default = 1", "",
+		},
+		"an output goes, beside one whose name is not typed yet": {
+			casefile.Files{
+				"main.tf":   "module \"m\" { source = \"./m\" }\nresource \"terraform_data\" \"a\" { for_each = module.m }\n",
+				"m/main.tf": "output \"\" { value = 1 }\noutput \"n\" { value = 1 }\n",
+			},
+			"m/main.tf", "output \"n\" { value = 1 }\n", "",
+		},
+		"a default comes to refer to a variable": {
+			casefile.Files{
+				"main.tf":   call,
+				"m/main.tf": "variable \"name\" {}\nvariable \"b\" { default = \"a\" }\nresource \"terraform_data\" \"a\" { count = length(var.b) }\n",
+			},
+			"m/main.tf", `default = "a"`, "default = var.name",
+		},
+		"blocks of a cycle change places": {
+			casefile.Files{
+				"main.tf":   loopStart + loopEnd,
+				"m/main.tf": "variable \"in\" {}\noutput \"in\" { value = var.in }\n",
+			},
+			"main.tf", loopStart + loopEnd, loopEnd + loopStart,
 		},
 		"a variable is no longer passed on": {
 			casefile.Files{"main.tf": "variable \"extra\" { type = string }\n" +

@@ -155,6 +155,10 @@ func (in *Instance) defaultOf(variable *config.Variable) *value.Value {
 	key := placedVariable{in.Node, variable}
 	if in.ev.World.defaults[key] == nil {
 		in.ev.World.defaults[key] = in.Scope().reusing(variable.Default, func(s *Scope) *value.Value {
+			if len(variable.Default.Variables()) > 0 {
+				why := fmt.Sprintf("The default of var.%s refers to another value, which Terraform does not allow.", variable.Name)
+				return value.UnsureAt(value.Span(variable.Default.Range()), value.AnotherError, why)
+			}
 			origin := value.Begin(in.Step(value.Default, variable.Default, variable.Name))
 			return in.convert(s.Value(variable.Default).WithTrail(origin), in.conversionOf(variable))
 		})

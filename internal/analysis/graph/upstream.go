@@ -79,7 +79,10 @@ func (n *Node) resolve(name addrs.Name) (Vertex, bool) {
 	return child.end(), true
 }
 
-func (n *Node) hasOutput(name string) bool { return n.Module != nil && n.Module.Outputs[name] != nil }
+// hasOutput is false for the empty name, which stands for all of module.a.
+func (n *Node) hasOutput(name string) bool {
+	return name != "" && n.Module != nil && n.Module.Outputs[name] != nil
+}
 
 // Edges resolves the references in some syntax of the module.
 func (n *Node) Edges(syntax ...hclsyntax.Node) []Edge {

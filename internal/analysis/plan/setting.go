@@ -12,3 +12,19 @@ func (t *Target) Setting() Target {
 
 // HasPrior reports whether something may exist before the plan.
 func (t *Target) HasPrior() bool { return t.State != nil || t.BaseIsApplied() }
+
+// IsSetElsewhere reports whether a root has both a required and an optional variable that no var
+// file or flag sets, and would otherwise be planned with the default alone.
+func (t *Target) IsSetElsewhere() bool {
+	assigned := map[string]bool{}
+	for _, assignment := range t.Values {
+		assigned[assignment.Name] = true
+	}
+	required, optional := false, false
+	for name, variable := range t.Module.Variables {
+		if !assigned[name] && !variable.Broken {
+			required, optional = required || variable.Default == nil, optional || variable.Default != nil
+		}
+	}
+	return required && optional && !t.Reusable && !t.HiddenInputs
+}

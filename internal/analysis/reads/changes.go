@@ -98,7 +98,7 @@ func (c *Changes) edit(node *graph.Node, made edit) {
 	}
 	if made.reordered {
 		c.reordered = true
-		c.add(node, addrs.Name{Kind: addrs.End})
+		c.add(node, addrs.Name{Kind: addrs.Start}) // the order decides where a cycle is entered
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 type Record struct {
 	setting plan.Target
 	values  map[string]config.Assignment
+	// setElsewhere decides whether values other than the defaults are tried.
+	setElsewhere bool
 	// validated has the root variables with a validation block.
 	validated map[string]bool
 	// modules is by the key of each node of the call tree.
@@ -43,7 +45,7 @@ func Of(p *plan.Plan, earlier *Record) *Record {
 	}
 	r := &Record{
 		setting: p.Setting(), values: map[string]config.Assignment{}, modules: map[string]loaded{},
-		answers: p.Sources.(*fileLog).answers, validated: map[string]bool{},
+		answers: p.Sources.(*fileLog).answers, validated: map[string]bool{}, setElsewhere: p.IsSetElsewhere(),
 	}
 	for _, assignment := range p.Values {
 		r.values[assignment.Name] = assignment
@@ -66,7 +68,7 @@ func Of(p *plan.Plan, earlier *Record) *Record {
 // Since finds what differs between the plan of a record and that of an earlier one. It returns nil
 // if no verdict can be kept.
 func (r *Record) Since(earlier *Record, p *plan.Plan) *Changes {
-	if !reflect.DeepEqual(r.setting, earlier.setting) {
+	if !reflect.DeepEqual(r.setting, earlier.setting) || r.setElsewhere != earlier.setElsewhere {
 		return nil
 	}
 	root := p.World.Root

@@ -29,7 +29,7 @@ type Searcher struct {
 
 // New returns a searcher for a plan.
 func New(p *plan.Plan) *Searcher {
-	return &Searcher{Plan: p, validates: map[validated]bool{}, gaveUp: map[searchIn]int{}, setElsewhere: isSetElsewhere(p.Target)}
+	return &Searcher{Plan: p, validates: map[validated]bool{}, gaveUp: map[searchIn]int{}, setElsewhere: p.IsSetElsewhere()}
 }
 
 // Judge decides on a site: in the next plan, and if that passes, in the plans that differ from it.

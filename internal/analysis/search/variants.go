@@ -47,22 +47,6 @@ func (s *Searcher) withOverrides(v plan.Variant, site *plan.Site) (failures []*p
 	return slices.DeleteFunc(result.Failures, func(f *plan.Failure) bool { return len(f.Conditions) == 0 }), result.HadProblem
 }
 
-// isSetElsewhere reports whether a root has both a required and an optional variable that no var
-// file or flag sets, and would otherwise be planned with the default alone.
-func isSetElsewhere(t *plan.Target) bool {
-	assigned := map[string]bool{}
-	for _, assignment := range t.Values {
-		assigned[assignment.Name] = true
-	}
-	required, optional := false, false
-	for name, variable := range t.Module.Variables {
-		if !assigned[name] && !variable.Broken {
-			required, optional = required || variable.Default == nil, optional || variable.Default != nil
-		}
-	}
-	return required && optional && !t.Reusable && !t.HiddenInputs
-}
-
 // withDefaults finds the null defaults that break a site when nobody overrides them.
 func (s *Searcher) withDefaults(site *plan.Site, assessed *plan.Assessment) []*plan.Failure {
 	mayBeNull := func(input *value.Input) bool {
