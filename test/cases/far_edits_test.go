@@ -56,7 +56,7 @@ func TestAnEditWithAFarEffect(t *testing.T) {
 			"main.tf", "./m", "./n",
 		},
 		"a variable becomes required, so others may be set too": {
-			casefile.Files{"main.tf": "variable \"a\" { default = 1 }\nvariable \"n\" {\n  type = number\n  default = 2\n}\n" +
+			casefile.Files{"main.tf": "terraform {\n  backend \"local\" {}\n}\nvariable \"a\" { default = 1 }\nvariable \"n\" {\n  type = number\n  default = 2\n}\n" +
 				"resource \"terraform_data\" \"a\" { count = var.n > 0 ? 1 : null }\n"},
 			"main.tf", "default = 1", "",
 		},
@@ -67,12 +67,13 @@ func TestAnEditWithAFarEffect(t *testing.T) {
 			},
 			"m/main.tf", "output \"n\" { value = 1 }\n", "",
 		},
-		"a default comes to refer to a variable": {
+		"a default refers to a variable that changes": {
 			casefile.Files{
-				"main.tf":   call,
-				"m/main.tf": "variable \"name\" {}\nvariable \"b\" { default = \"a\" }\nresource \"terraform_data\" \"a\" { count = length(var.b) }\n",
+				"main.tf": call,
+				"m/main.tf": "variable \"name\" {}\nvariable \"b\" { default = var.name }\n" +
+					"resource \"terraform_data\" \"a\" { count = length(var.b) }\nresource \"terraform_data\" \"b\" { count = length(var.name) }\n",
 			},
-			"m/main.tf", `default = "a"`, "default = var.name",
+			"main.tf", `"a"`, `"ab"`,
 		},
 		"blocks of a cycle change places": {
 			casefile.Files{
