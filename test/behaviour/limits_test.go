@@ -134,6 +134,25 @@ func TestCostlyShapesWithinTheLimitsGetAVerdict(t *testing.T) {
 	}
 }
 
+// With no zones the plan succeeds, so elements of the wrong type are no certain error.
+func TestASetOfUnseenElementsOfTheWrongTypeIsQuiet(t *testing.T) {
+	for _, set := range []string{"set(number)", "set(list(string))", "set(object({ name = string }))"} {
+		t.Run(set, func(t *testing.T) {
+			t.Parallel()
+			found := checkBeside(t, writeWithWitness(t, casefile.Files{
+				"main.tf": "variable \"zones\" { type = list(string) }\n" +
+					"module \"m\" {\nsource = \"./m\"\ngiven = [for zone in var.zones : { id = zone }]\n}",
+				"m/main.tf": "variable \"given\" { type = " + set + " }\n" + counted("length(var.given)"),
+			}))
+			for _, d := range found {
+				if d.Code != "not-analysed" {
+					t.Errorf("%s: %s: %s", d.Range.Place(), d.Code, d.Message)
+				}
+			}
+		})
+	}
+}
+
 func TestWhatNeverEndsGetsNoVerdict(t *testing.T) {
 	for name, files := range map[string]casefile.Files{
 		"locals in a cycle": alone(counted("local.a") + "locals {\na = local.b\nb = local.a\n}"),

@@ -193,7 +193,8 @@ func (in *Instance) convertOpen(v *value.Value, c conversion) *value.Value {
 		return containing(open, elements...).WithInputs(value.Examine(element).Inputs)
 	}
 	if shape == value.Set || v.Shape() == value.Set {
-		if open.MayHave(value.ChoicePart) {
+		// An element that does not fit the type makes a choice too, but leaves no worse form of v to try.
+		if open.MayHave(value.ChoicePart) && v.MayHave(value.ChoicePart|value.LazyPart) {
 			return pessimistic([]*value.Value{v}, func(worst []*value.Value) *value.Value { return in.convert(worst[0], c) })
 		}
 		return open.WithInputs(value.Examine(element).Inputs)
