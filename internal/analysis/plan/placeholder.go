@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"path/filepath"
 	"regexp"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -11,10 +12,11 @@ import (
 )
 
 func hasBlankDefault(variable *config.Variable) bool {
-	if variable.Default == nil {
-		return false
-	}
-	v, diagnostics := variable.Default.Value(nil)
+	return variable.Default != nil && isBlank(variable.Default)
+}
+
+func isBlank(expr hclsyntax.Expression) bool {
+	v, diagnostics := expr.Value(nil)
 	return !diagnostics.HasErrors() && (v.IsNull() || v.RawEquals(cty.StringVal("")) || v.CanIterateElements() && v.LengthInt() == 0)
 }
 
@@ -25,8 +27,14 @@ var placeholder = regexp.MustCompile(`(?i)<[\w .-]+>|__[\w.-]+__|#\{.+\}|\{\{.+\
 // IsPlaceholder reports whether some of a text is meant to be replaced.
 func IsPlaceholder(text string) bool { return placeholder.MatchString(text) }
 
-// holdsPlaceholder looks at the strings in a value of a var file, which may be nil.
+// fileToCopy matches the name of a var file that is meant to be copied and filled in, such as terraform.sample.tfvars.
+var fileToCopy = regexp.MustCompile(`(?i)(^|[._-])(sample|example|template)[._-]`)
+
+// holdsPlaceholder looks at the strings in a value of a var file, which may be nil. In a file to copy, a blank is one too.
 func holdsPlaceholder(expr hclsyntax.Expression) (found bool) {
+	if expr != nil && fileToCopy.MatchString(filepath.Base(expr.Range().Filename)) && isBlank(expr) {
+		return true
+	}
 	if literal, ok := expr.(*hclsyntax.LiteralValueExpr); ok {
 		return IsPlaceholder(value.Of(literal.Val).Text())
 	}
