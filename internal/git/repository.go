@@ -33,15 +33,16 @@ type repository struct {
 // mislead a command that is run in a submodule or another folder.
 var redirecting = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"}
 
+// checkIgnore is the command that answers isIgnored.
+var checkIgnore = []string{"check-ignore", "--stdin", "-z", "--verbose", "--non-matching", "--no-index"}
+
 func openRepository(top string, environ []string) *repository {
 	r := &repository{top: top, environ: slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(redirecting, name)
 	})}
 	r.objects.command = func() *exec.Cmd { return r.command("cat-file", "--batch") }
-	r.ignores.command = func() *exec.Cmd {
-		return r.command("check-ignore", "--stdin", "-z", "--verbose", "--non-matching", "--no-index")
-	}
+	r.ignores.command = func() *exec.Cmd { return r.command(checkIgnore...) }
 	r.attributes.command = func() *exec.Cmd {
 		return r.command(append([]string{"check-attr", "--stdin", "-z"}, rewritingAttributes...)...)
 	}

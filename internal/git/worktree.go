@@ -1,7 +1,6 @@
 package git
 
 import (
-	"os"
 	"strings"
 	"sync"
 
@@ -50,24 +49,6 @@ func (w *WorkTree) Mentions(text string, endings ...string) bool {
 		return err == nil
 	}))
 	return answer.(func() bool)()
-}
-
-// IgnoredIn returns those of the paths that the .gitignore files exclude in a folder that is no
-// repository, such as an exported tree. Git needs a repository to answer, so it gets an empty one.
-func IgnoredIn(top string, environ []string, paths ...string) []string {
-	empty, err := os.MkdirTemp("", "tfknown-git-")
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = os.RemoveAll(empty) }()
-	r := openRepository(empty, environ)
-	if _, err := r.run("init", "--quiet", "--template="); err != nil {
-		return nil
-	}
-	command := r.command("--work-tree", top, "check-ignore", "--no-index", "--stdin", "-z")
-	command.Dir, command.Stdin = top, strings.NewReader(strings.Join(paths, "\x00"))
-	output, _ := command.Output() // it exits with 1 if nothing is ignored
-	return strings.FieldsFunc(string(output), func(c rune) bool { return c == 0 })
 }
 
 // IndexAgrees reports whether git's index has a file just as the base does, or lacks it as the base does.

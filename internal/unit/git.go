@@ -35,16 +35,16 @@ func (l Loader) gitIgnored(path string) []string {
 			break
 		}
 	}
+	var ignores func(path string) bool
 	switch {
 	case inRepository:
-		tree := l.workTree(dir)
-		return slices.DeleteFunc([]string{path, dir}, func(path string) bool { return path == top || !tree.Ignores(path) })
-	case outermost == dir:
-		return git.IgnoredIn(outermost, l.Options.environ(), path)
+		ignores = l.workTree(dir).Ignores
 	case outermost != "":
-		return git.IgnoredIn(outermost, l.Options.environ(), path, dir)
+		top, ignores = outermost, l.Installs.export(outermost, l.Options).Ignores
+	default:
+		return nil
 	}
-	return nil
+	return slices.DeleteFunc([]string{path, dir}, func(path string) bool { return path == top || !ignores(path) })
 }
 
 // gitTracks reports whether a path is in git's index.

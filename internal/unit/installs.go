@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/hashicorp/go-version"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"tfknown-ls/internal/config"
 	"tfknown-ls/internal/files"
@@ -20,6 +21,8 @@ const (
 	manifestName = "modules.json"
 	// maxSearchedFolders bounds the search for installed modules: a home folder may be a repository.
 	maxSearchedFolders = 20_000
+	// maxExports bounds the git processes that wait for a question: each root may have its own .gitignore.
+	maxExports = 16
 )
 
 var manifests = &files.Filter{Matches: func(_, path string) bool { return filepath.Base(path) == manifestName }}
@@ -32,6 +35,8 @@ type Installs struct {
 	found sync.Map
 	// workTrees maps the top folder of each repository to its *git.WorkTree, which lasts as long.
 	workTrees sync.Map
+	// exports has the latest folders with a .gitignore and no repository.
+	exports *lru.Cache[string, *git.Export]
 }
 
 type installedCopies map[settings.SourceAddress][]installedCopy
@@ -39,7 +44,10 @@ type installedCopies map[settings.SourceAddress][]installedCopy
 type installedCopy struct{ version, dir, manifest string }
 
 // NewInstalls returns those of a tree.
-func NewInstalls(tree files.Tree) *Installs { return &Installs{view: files.NewView(tree)} }
+func NewInstalls(tree files.Tree) *Installs {
+	exports, _ := lru.NewWithEvict(maxExports, func(_ string, export *git.Export) { export.Pause() })
+	return &Installs{view: files.NewView(tree), exports: exports}
+}
 
 // workTree returns that of the repository in a folder. The receiver may be nil.
 func (i *Installs) workTree(top string, options *Options) *git.WorkTree {
@@ -51,6 +59,17 @@ func (i *Installs) workTree(top string, options *Options) *git.WorkTree {
 		tree, _ = i.workTrees.LoadOrStore(top, git.OpenWorkTree(top, options.environ()))
 	}
 	return tree.(*git.WorkTree)
+}
+
+// export returns that of a folder with a .gitignore and no repository. The receiver may be nil.
+func (i *Installs) export(top string, options *Options) *git.Export {
+	export := git.OpenExport(top, options.environ())
+	if i != nil {
+		if earlier, isOpen, _ := i.exports.PeekOrAdd(top, export); isOpen {
+			return earlier
+		}
+	}
+	return export
 }
 
 // installedElsewhere returns the newest copy of a source that meets a constraint, or "". It looks
